@@ -1,0 +1,28 @@
+// The LLVM backend. This header keeps LLVM's own out of the rest of the compiler.
+#pragma once
+
+#include "ir/ir.h"
+
+namespace hasten::backend {
+
+struct LlvmOptions {
+  /// 0 to 3. It applies to hot functions; the rest are always compiled as cheaply as possible.
+  int optLevel = 2;
+  /// Use every feature of this machine's processor rather than the portable baseline.
+  bool hostCpu = true;
+  /// Holds the runtime's archive and bitcode.
+  std::string runtimeDirectory;
+};
+
+/// The optimized LLVM IR of a module that has been through the whole pipeline.
+std::string emitLlvmIr(const ir::Module& module, const LlvmOptions& options);
+
+/// Compiles the module and links it, in process, with the runtime and the payload into a shared library.
+/// Throws std::system_error when the file cannot be written, and InternalFault for anything else.
+void buildArtifact(const ir::Module& module, std::string_view payload, const LlvmOptions& options,
+                   const std::string& path);
+
+/// As in "22.1.8".
+std::string llvmVersion();
+
+} // namespace hasten::backend

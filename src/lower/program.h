@@ -1,0 +1,136 @@
+// A whole program, read and lowered: all that the specializer knows of the source.
+#pragma once
+
+#include "ir/ir.h"
+#include "support/report.h"
+
+#include <map>
+#include <memory>
+#include <set>
+
+namespace hasten {
+
+using SourceModuleId = Id<struct SourceModuleTag>;
+using SourceFunctionId = Id<struct SourceFunctionTag>;
+
+/// Who can change a binding without a `global.store` or `global.delete` that the compiler sees, or can
+/// read a module's dict other than through its functions and through `module.name`.
+enum class Exposure : uint8_t {
+  Closed,  ///< Nobody.
+  Foreign, ///< Only code outside the project: it imports a library that is not known to keep to itself.
+  Dynamic, ///< The project may: through `mock`, `exec`, `globals()`, `setattr`, `module.name = ...`.
+};
+
+struct Parameter {
+  enum class Kind : uint8_t { PositionalOnly, Positional, KeywordOnly, Varargs, Keywords };
+  std::string name;
+  Kind kind = Kind::Positional;
+  bool hasDefault = false;
+  /// Set when the default is a constant expression.
+  ir::ConstantId constantDefault;
+  /// The annotation as source text, with quotes taken off; empty when there is none.
+  std::string annotation;
+};
+
+/// `@name` or `@name("constant", ...)` on a prelude function.
+struct Decorator {
+  std::string name;
+  std::vector<std::string> arguments;
+};
+
+/// A scope with a code object of its own. Comprehensions are lowered in place, so they are not listed.
+struct SourceFunction {
+  enum class Kind : uint8_t { ModuleBody, Function, Lambda, ClassBody, GeneratorExpression };
+  Kind kind = Kind::Function;
+  /// `co_name` and `co_qualname`.
+  std::string name;
+  std::string qualifiedName;
+  SourceModuleId module;
+  SourceFunctionId parent;
+  Span span;
+  /// In the order of `co_varnames`: positional, keyword-only, `*args`, `**kwargs`.
+  std::vector<Parameter> parameters;
+  std::string returnAnnotation;
+  std::vector<Decorator> decorators;
+  /// Global names that its own code may load, and may store or delete. A comprehension's count as its
+  /// function's. A generator expression's count only as its own, though it is also lowered in place.
+  std::set<std::string> globalsRead;
+  std::set<std::string> globalsWritten;
+  /// Attribute names that its own code loads or imports from a module, on whatever object.
+  std::set<std::string> attributesRead;
+};
+
+struct SourceModule {
+  /// "__main__", or the dotted name that imports it.
+  std::string name;
+  std::string file;
+  /// What a relative import starts from.
+  std::string package;
+  SourceFunctionId body;
+  /// Prelude files share one namespace, and their bodies are never run.
+  bool isPrelude = false;
+  Exposure exposure = Exposure::Closed;
+  /// When not Closed: the construct responsible, as in "`globals()` on line 3 of main.py".
+  std::string exposureCause;
+  /// Globals that the project may rebind or delete from outside, even if the module is Closed.
+  std::set<std::string> rebound;
+  /// Globals that some `del` or `except ... as` of this module unbinds.
+  std::set<std::string> deleted;
+};
+
+/// A file that the compiler read or looked for. The cache keeps a build only while these stay the same.
+struct Input {
+  std::string path;
+  /// Absent when there was no such file.
+  std::optional<std::string> content;
+};
+
+class Program {
+public:
+  virtual ~Program() = default;
+
+  ir::ConstantPool constants;
+  /// The first is the main module.
+  Table<SourceModuleId, SourceModule> modules;
+  Table<SourceFunctionId, SourceFunction> functions;
+  std::vector<Input> inputs;
+  /// Set when nothing may be compiled, as under `sys.settrace` or `breakpoint()`.
+  std::optional<Remark> staysPython;
+  /// The project may replace a function's `__code__`, `__defaults__` or `__kwdefaults__`.
+  bool rewritesFunctions = false;
+  /// As in 313.
+  int pythonVersion = 0;
+
+  /// Lowers on first use. Null when the function has to stay bytecode; `whyNotLowered` then says why.
+  /// The pointer stays valid.
+  virtual const ir::Function* lowered(SourceFunctionId function) = 0;
+  virtual Remark whyNotLowered(SourceFunctionId function) = 0;
+
+  /// What `import name` gives, for an absolute dotted name: a module of the project, or none.
+  virtual SourceModuleId projectModule(std::string_view name) const = 0;
+  /// True if `name` is a member of a C module of the standard library ("builtins.len", "math.pi"), or such
+  /// a module ("math"), and the project neither shadows nor may rebind it.
+  virtual bool isStableBuiltin(std::string_view name) const = 0;
+
+  /// The bytes from which the runtime makes the code objects, constants and tracebacks of `module`.
+  /// runtime/abi.h gives the format.
+  virtual std::string payload(const ir::Module& module) = 0;
+};
+
+struct ProgramRequest {
+  /// The main module's file, as `co_filename` should read.
+  std::string file;
+  /// Its `__package__`, under `run -m`.
+  std::string package;
+  /// The `sys.path` that it will run with.
+  std::vector<std::string> searchPath;
+  /// A module found under one of these directories, outside any installed packages, is the project's.
+  std::vector<std::string> projectRoots;
+  std::string preludeDirectory;
+};
+
+/// Null when the main module does not compile, which CPython will report when it runs it.
+/// Needs the GIL, as do the result's methods.
+std::unique_ptr<Program> loadProgram(const ProgramRequest& request);
+
+} // namespace hasten

@@ -1,0 +1,44 @@
+// The road from source to an artifact.
+#pragma once
+
+#include "lower/program.h"
+#include "support/report.h"
+
+namespace hasten {
+
+struct CompileRequest {
+  enum class Product : uint8_t {
+    Report,     ///< Analysis only.
+    LoweredIr,  ///< Text of the generic IR.
+    Ir,         ///< Text of the IR that a backend receives.
+    LlvmIr,     ///< Text of the optimized LLVM IR.
+    Artifact,   ///< A shared library at `artifactPath`.
+  };
+  Product product = Product::Artifact;
+  ProgramRequest program;
+  std::string runtimeDirectory;
+  std::string artifactPath;
+  int optLevel = 2;
+  bool compileAll = false;
+  /// Take every Nth exit to the general body; 0 for none.
+  int stressExits = 0;
+  /// Verify the IR after each pass, not only before the backend.
+  bool verifyEachPass = false;
+};
+
+struct CompileResult {
+  /// False when CPython cannot compile the main module; nothing else is set then.
+  bool valid = false;
+  /// False when nothing was worth compiling, so the program runs as plain Python.
+  bool wroteArtifact = false;
+  std::string text;
+  Report report;
+  std::vector<Input> inputs;
+  /// Seconds spent in each phase, in order.
+  std::vector<std::pair<std::string, double>> timings;
+};
+
+/// Needs the GIL. Throws InternalFault for a bug of ours, and std::system_error if writing fails.
+CompileResult compile(const CompileRequest& request);
+
+} // namespace hasten
