@@ -1,0 +1,33 @@
+# The archive that is linked into each artifact, and the bitcode of its hot parts, the *_inline.cpp files.
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpython/*.cpp)
+file(GLOB inline_sources CONFIGURE_DEPENDS core/*_inline.cpp cpython/*_inline.cpp)
+set(output_dir ${HASTEN_PACKAGE_DIR}/runtime)
+# Artifacts link to no C++ library, and CPython's headers need the last two flags.
+set(flags -O2 -DNDEBUG -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -U_FORTIFY_SOURCE
+          -fno-sanitize=all -ffp-contract=off -fno-strict-aliasing -fwrapv)
+
+add_library(hasten_runtime STATIC ${sources})
+target_compile_options(hasten_runtime PRIVATE ${flags} -fno-lto -fno-plt)
+target_include_directories(hasten_runtime PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})
+set_target_properties(hasten_runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${output_dir})
+
+# LLVM cannot read the bitcode of a newer clang, whichever compiler builds the rest.
+find_program(HASTEN_CLANG NAMES clang++-${LLVM_VERSION_MAJOR} clang++ NAMES_PER_DIR
+             HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+list(TRANSFORM inline_sources REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE includes)
+list(JOIN includes "" includes)
+file(CONFIGURE OUTPUT inline.cpp CONTENT "@includes@" @ONLY)
+list(TRANSFORM Python_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE python_includes)
+add_custom_command(
+  OUTPUT ${output_dir}/inline.bc
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${output_dir}
+  COMMAND ${HASTEN_CLANG} -std=c++20 ${flags} -fPIC -fvisibility=hidden -fno-plt -I${PROJECT_SOURCE_DIR}
+          ${python_includes} -MD -MF inline.d -emit-llvm -c inline.cpp -o ${output_dir}/inline.bc
+  DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/inline.cpp
+  DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/inline.d
+  VERBATIM)
+add_custom_target(hasten_runtime_bitcode ALL DEPENDS ${output_dir}/inline.bc)
+add_dependencies(hasten_runtime hasten_runtime_bitcode)
+
+install(FILES $<TARGET_FILE:hasten_runtime> ${output_dir}/inline.bc DESTINATION hasten/runtime)

@@ -1,0 +1,13 @@
+#include "runtime/core/list.h"
+
+void hasten_retain_native(HastenList* list) {
+  if (list) ++list->references;
+}
+
+void hasten_release_native(HastenList* list) {
+  if (list && --list->references == 0) hasten::runtime::destroyList(list);
+}
+
+int64_t hasten_list_address(HastenList* list) { return reinterpret_cast<intptr_t>(list); }
+
+bool hasten_list_is_shared(HastenList* list) { return list->references > 1; }

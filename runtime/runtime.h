@@ -1,0 +1,201 @@
+// Every function that generated code may call. abi.h gives the conventions for ownership and failure.
+// It includes nothing of CPython or LLVM.
+#pragma once
+
+#include "runtime/abi.h"
+
+using PyObject = struct _object;
+
+extern "C" {
+
+// ---- Defined by the backend
+extern const HastenProgram hasten_program;
+extern PyObject* hasten_constants[];
+
+// ---- Entries from Python
+/// Parameter `index` of the prologue's frame, read through its cell if it has one.
+PyObject* hasten_peek_argument(HastenThread* thread, int64_t index);
+/// Leaves None in the frame instead, so that native code decides when the argument dies.
+void hasten_drop_argument(HastenThread* thread, int64_t index);
+PyObject* hasten_current_function(HastenThread* thread);
+PyObject* hasten_closure_cell(PyObject* function, int64_t index);
+/// Index 0 is the last default. These two fail with TypeError when the default has been removed.
+PyObject* hasten_function_default(PyObject* function, int64_t indexFromEnd);
+PyObject* hasten_function_keyword_default(PyObject* function, PyObject* name);
+bool hasten_is_function(PyObject* object, PyObject* code, PyObject* globals);
+/// A Globals constant is null until its module has run, and nothing matches it then.
+bool hasten_is_module(PyObject* object, PyObject* globals);
+
+// ---- Errors, polls and frames
+bool hasten_error_pending();
+[[noreturn]] void hasten_no_memory();
+PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
+/// Fills `slot` and returns the value. Both are borrowed from the namespace.
+PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name);
+int32_t hasten_poll();
+/// For when `depth` is above the limit or a multiple of 1024, or a poll is wanted.
+int32_t hasten_check_depth(HastenThread* thread, int64_t depth);
+void hasten_traceback(int64_t site);
+/// A pin is 0, a PyObject*, or a HastenList* with its low bit set. This consumes `value`.
+void hasten_set_pin(uintptr_t* pin, uintptr_t value);
+void hasten_release_pins(uintptr_t* pins, int64_t count, bool toTraceback);
+void hasten_count_exit();
+/// False on every `period`th call.
+bool hasten_stress_tick(int64_t period);
+
+// ---- Reference counts. Nulls and small ints are ignored.
+void hasten_retain_object(PyObject* object);
+void hasten_release_object(PyObject* object);
+void hasten_retain_native(HastenList* list);
+void hasten_release_native(HastenList* list);
+void hasten_retain_tagged(HastenInt value);
+void hasten_release_tagged(HastenInt value);
+
+// ---- Native lists
+HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity);
+/// Makes the capacity at least `needed`.
+int32_t hasten_list_grow(HastenList* list, int64_t needed);
+/// Appends `count` elements of `from`, which has the same element format and may be `to`.
+int32_t hasten_list_extend(HastenList* to, HastenList* from, int64_t start, int64_t count);
+/// In place. `times` is at least 1.
+int32_t hasten_list_repeat(HastenList* list, int64_t times);
+int64_t hasten_list_address(HastenList* list);
+bool hasten_list_is_shared(HastenList* list);
+PyObject* hasten_bytes_from_list(HastenList* list);
+PyObject* hasten_bytearray_from_list(HastenList* list);
+
+// ---- Tagged ints. A result is small whenever it fits. No divisor is zero and no shift count negative.
+HastenInt hasten_int_add(HastenInt a, HastenInt b);
+HastenInt hasten_int_sub(HastenInt a, HastenInt b);
+HastenInt hasten_int_mul(HastenInt a, HastenInt b);
+HastenInt hasten_int_floordiv(HastenInt a, HastenInt b);
+HastenInt hasten_int_mod(HastenInt a, HastenInt b);
+HastenInt hasten_int_and(HastenInt a, HastenInt b);
+HastenInt hasten_int_or(HastenInt a, HastenInt b);
+HastenInt hasten_int_xor(HastenInt a, HastenInt b);
+HastenInt hasten_int_shl(HastenInt a, HastenInt b);
+HastenInt hasten_int_shr(HastenInt a, HastenInt b);
+bool hasten_int_eq(HastenInt a, HastenInt b);
+bool hasten_int_lt(HastenInt a, HastenInt b);
+/// 0 <= a < b, where b is not negative.
+bool hasten_int_below(HastenInt a, HastenInt b);
+double hasten_int_to_float(HastenInt value);
+HastenInt hasten_int_from_float(double value);
+/// These two end the process when memory runs out.
+HastenInt hasten_int_from_i64(int64_t value);
+HastenInt hasten_int_from_i128(uint64_t low, int64_t high);
+/// Bits 0 to 63, and 64 to 127, in two's complement.
+int64_t hasten_int_to_i64(HastenInt value);
+int64_t hasten_int_high_i64(HastenInt value);
+
+// ---- Between scalars and objects. Type tests are exact, and indexes are known to be in bounds.
+PyObject* hasten_box_int(HastenInt value);
+PyObject* hasten_box_float(double value);
+PyObject* hasten_box_char(int64_t codePoint);
+HastenInt hasten_unbox_int(PyObject* object);
+double hasten_unbox_float(PyObject* object);
+int64_t hasten_unbox_char(PyObject* object);
+bool hasten_is_int(PyObject* object);
+/// False for a NaN, whose identity matters to containers.
+bool hasten_is_float(PyObject* object);
+bool hasten_is_bool(PyObject* object);
+bool hasten_is_str(PyObject* object);
+bool hasten_is_char(PyObject* object);
+bool hasten_is_bytes(PyObject* object);
+bool hasten_is_tuple(PyObject* object, int64_t length);
+PyObject* hasten_tuple_item(PyObject* tuple, int64_t index);
+/// These four take any object, and fail as operator.index, subscripts and len do.
+HastenInt hasten_index(PyObject* object);
+PyObject* hasten_get_item_at(PyObject* object, HastenInt index);
+int32_t hasten_set_item_at(PyObject* object, HastenInt index, PyObject* value);
+int64_t hasten_length(PyObject* object);
+
+// ---- Exact str and bytes
+int64_t hasten_str_length(PyObject* text);
+int64_t hasten_str_at(PyObject* text, int64_t index);
+bool hasten_str_equal(PyObject* a, PyObject* b);
+/// -1, 0 or 1.
+int64_t hasten_str_compare(PyObject* a, PyObject* b);
+bool hasten_str_has_char(PyObject* text, int64_t codePoint);
+int64_t hasten_bytes_length(PyObject* bytes);
+int64_t hasten_bytes_at(PyObject* bytes, int64_t index);
+
+// ---- The rows of src/ir/object_ops.def
+PyObject* hasten_op_binary(int64_t op, PyObject* a, PyObject* b);
+PyObject* hasten_op_in_place(int64_t op, PyObject* a, PyObject* b);
+PyObject* hasten_op_compare(int64_t op, PyObject* a, PyObject* b);
+PyObject* hasten_op_unary(int64_t op, PyObject* operand);
+int32_t hasten_op_truth(PyObject* object);
+int32_t hasten_op_contains(PyObject* container, PyObject* item);
+
+PyObject* hasten_op_get_attribute(PyObject* object, PyObject* name);
+int32_t hasten_op_set_attribute(PyObject* object, PyObject* name, PyObject* value);
+int32_t hasten_op_delete_attribute(PyObject* object, PyObject* name);
+PyObject* hasten_op_get_item(PyObject* object, PyObject* key);
+int32_t hasten_op_set_item(PyObject* object, PyObject* key, PyObject* value);
+int32_t hasten_op_delete_item(PyObject* object, PyObject* key);
+PyObject* hasten_op_get_slice(PyObject* object, PyObject* start, PyObject* stop, PyObject* step);
+int32_t hasten_op_set_slice(PyObject* object, PyObject* start, PyObject* stop, PyObject* step,
+                            PyObject* value);
+int32_t hasten_op_delete_slice(PyObject* object, PyObject* start, PyObject* stop, PyObject* step);
+PyObject* hasten_op_make_slice(PyObject* start, PyObject* stop, PyObject* step);
+
+int32_t hasten_op_get_method(PyObject* object, PyObject* name, PyObject** results);
+PyObject* hasten_op_call(PyObject* callable, PyObject* self, PyObject* keywordNames,
+                         PyObject* const* arguments, int64_t count);
+PyObject* hasten_op_call_unpacked(PyObject* callable, PyObject* arguments, PyObject* keywords);
+
+PyObject* hasten_op_make_tuple(PyObject* const* items, int64_t count);
+PyObject* hasten_op_make_list(PyObject* const* items, int64_t count);
+PyObject* hasten_op_make_set(PyObject* const* items, int64_t count);
+PyObject* hasten_op_make_dict(PyObject* const* keysAndValues, int64_t count);
+int32_t hasten_op_list_append(PyObject* list, PyObject* item);
+int32_t hasten_op_list_extend(PyObject* list, PyObject* iterable);
+PyObject* hasten_op_list_to_tuple(PyObject* list);
+int32_t hasten_op_set_add(PyObject* set, PyObject* item);
+int32_t hasten_op_set_update(PyObject* set, PyObject* iterable);
+int32_t hasten_op_dict_update(PyObject* dict, PyObject* mapping);
+int32_t hasten_op_merge_keywords(PyObject* keywords, PyObject* mapping, PyObject* callable);
+int32_t hasten_op_unpack(int64_t star, PyObject* iterable, PyObject** results, int64_t count);
+
+PyObject* hasten_op_format(int64_t conversion, PyObject* value, PyObject* spec);
+PyObject* hasten_op_join_strings(PyObject* const* parts, int64_t count);
+
+PyObject* hasten_op_get_iterator(PyObject* iterable);
+int32_t hasten_op_next_or_null(PyObject* iterator, PyObject** result);
+
+PyObject* hasten_op_make_function(PyObject* code, PyObject* globals, PyObject* defaults,
+                                  PyObject* keywordDefaults, PyObject* annotations, PyObject* const* cells,
+                                  int64_t count);
+PyObject* hasten_op_import_name(int64_t level, PyObject* globals, PyObject* name, PyObject* fromList);
+PyObject* hasten_op_import_from(PyObject* module, PyObject* name);
+int32_t hasten_op_import_star(PyObject* globals, PyObject* module);
+int32_t hasten_op_setup_annotations(PyObject* globals);
+
+int32_t hasten_op_raise(PyObject* exception);
+int32_t hasten_op_raise_from(PyObject* exception, PyObject* cause);
+int32_t hasten_op_reraise(PyObject* exception);
+PyObject* hasten_op_active_exception();
+PyObject* hasten_op_catch();
+PyObject* hasten_op_enter_handler(PyObject* exception);
+void hasten_op_leave_handler(PyObject* previous);
+int32_t hasten_op_exception_matches(PyObject* exception, PyObject* classes);
+int32_t hasten_op_exception_info(PyObject* exception, PyObject** results);
+PyObject* hasten_op_generator_exception(PyObject* exception);
+int32_t hasten_op_split_group(PyObject* exception, PyObject* classes, PyObject** results);
+PyObject* hasten_op_merge_group(PyObject* original, PyObject* raised);
+int32_t hasten_op_context_methods(PyObject* manager, PyObject** results);
+
+int32_t hasten_op_is_sequence(PyObject* subject);
+int32_t hasten_op_is_mapping(PyObject* subject);
+PyObject* hasten_op_length(PyObject* subject);
+PyObject* hasten_op_match_class(int64_t positionalCount, PyObject* subject, PyObject* type,
+                                PyObject* keywordNames);
+PyObject* hasten_op_match_keys(PyObject* subject, PyObject* keys);
+
+int32_t hasten_op_write_global(PyObject* globals, PyObject* name, PyObject* value);
+int32_t hasten_op_erase_global(PyObject* globals, PyObject* name);
+PyObject* hasten_op_make_cell();
+PyObject* hasten_op_read_cell(PyObject* cell);
+void hasten_op_write_cell(PyObject* cell, PyObject* value);
+}
