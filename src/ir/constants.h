@@ -46,7 +46,9 @@ public:
   }
   ConstantId none() { return intern({}); }
   ConstantId string(std::string_view text) { return intern({Constant::Kind::Str, 0, std::string(text)}); }
-  ConstantId builtin(std::string_view name) { return intern({Constant::Kind::Builtin, 0, std::string(name)}); }
+  ConstantId builtin(std::string_view name) {
+    return intern({Constant::Kind::Builtin, 0, std::string(name)});
+  }
 
   /// Interning invalidates the reference.
   const Constant& operator[](ConstantId id) const { return constants_[id]; }

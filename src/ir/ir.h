@@ -8,6 +8,7 @@
 #include "support/id.h"
 #include "support/report.h"
 
+#include <array>
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -126,6 +127,13 @@ struct Function {
 
 /// How a slot of native memory is held. Bool takes a byte; U8 and I32 load as integers.
 enum class Storage : uint8_t { Bool, U8, I32, I64, Tagged, F64, Object, Native };
+
+/// What a load gives, once ints have widths.
+inline Rep repOfStorage(Storage storage) {
+  constexpr std::array kReps = {Rep::Bool,   Rep::I64, Rep::I64,    Rep::I64,
+                                Rep::Tagged, Rep::F64, Rep::Object, Rep::Native};
+  return kReps[static_cast<size_t>(storage)];
+}
 
 /// The elements of a list. Lists of different layouts never share memory.
 struct Layout {

@@ -25,7 +25,9 @@ struct Range {
   static constexpr Range only(Wide value) { return {value, value}; }
   static constexpr Range atLeast(Wide value) { return {value, kInfinity}; }
   static constexpr Range atMost(Wide value) { return {-kInfinity, value}; }
-  static constexpr Range signedBits(int bits) { return {-(Wide{1} << (bits - 1)), (Wide{1} << (bits - 1)) - 1}; }
+  static constexpr Range signedBits(int bits) {
+    return {-(Wide{1} << (bits - 1)), (Wide{1} << (bits - 1)) - 1};
+  }
   static constexpr Range unsignedBits(int bits) { return {0, (Wide{1} << bits) - 1}; }
   static constexpr Range i64() { return signedBits(64); }
   /// What a tagged word holds without a heap allocation.

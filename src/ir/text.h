@@ -18,7 +18,7 @@ struct ParseError {
   std::string message;
 };
 
-/// Checks the syntax and that names are defined; `verify` checks the rest.
+/// Checks the syntax; `verify` checks the rest.
 std::variant<Module, ParseError> parse(std::string_view text);
 
 } // namespace hasten::ir

@@ -1,0 +1,1 @@
+hasten_library(pipeline hasten_ir)

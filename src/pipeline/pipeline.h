@@ -8,11 +8,11 @@ namespace hasten {
 
 struct CompileRequest {
   enum class Product : uint8_t {
-    Report,     ///< Analysis only.
-    LoweredIr,  ///< Text of the generic IR.
-    Ir,         ///< Text of the IR that a backend receives.
-    LlvmIr,     ///< Text of the optimized LLVM IR.
-    Artifact,   ///< A shared library at `artifactPath`.
+    Report,    ///< Analysis only.
+    LoweredIr, ///< Text of the generic IR.
+    Ir,        ///< Text of the IR that a backend receives.
+    LlvmIr,    ///< Text of the optimized LLVM IR.
+    Artifact,  ///< A shared library at `artifactPath`.
   };
   Product product = Product::Artifact;
   ProgramRequest program;

@@ -1,0 +1,348 @@
+#include "ir/spelling.h"
+#include "ir/text.h"
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <charconv>
+
+namespace hasten::ir {
+namespace {
+
+/// Splits the text into words, quoted strings, single punctuation marks and line ends.
+class Tokens {
+public:
+  explicit Tokens(std::string_view text) : rest_(text) { advance(); }
+
+  std::string_view peek() const { return token_; }
+  bool atEnd() const { return token_.empty(); }
+  [[noreturn]] void fail(const std::string& message) const { throw ParseError{line_, message}; }
+  [[noreturn]] void expected(const std::string& what) const {
+    const bool lineEnd = atEnd() || token_ == "\n";
+    fail("expected " + what + ", found " +
+         (lineEnd ? "the end of the line" : "`" + std::string(token_) + "`"));
+  }
+
+  std::string_view take() {
+    const std::string_view token = token_;
+    advance();
+    return token;
+  }
+
+  bool accept(std::string_view word) { return token_ == word && (advance(), true); }
+
+  void expect(std::string_view word) {
+    if (!accept(word)) expected("`" + std::string(word) + "`");
+  }
+
+  void endLine() {
+    if (!atEnd() && token_ != "\n") expected("the end of the line");
+    while (accept("\n")) {
+    }
+  }
+
+private:
+  static bool inWord(char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_.%+-").find(c) != npos;
+  }
+
+  void advance() {
+    if (token_ == "\n") ++line_;
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r"), rest_.size()));
+    if (rest_.starts_with(';')) rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
+    size_t length = std::min<size_t>(1, rest_.size());
+    if (rest_.starts_with("->")) {
+      length = 2;
+    } else if (rest_.starts_with('"')) {
+      length = rest_.find_first_of("\"\n", 1);
+      if (length == npos || rest_[length++] != '"') fail("a string is not closed");
+    } else if (length != 0 && inWord(rest_[0])) {
+      length = std::ranges::find_if_not(rest_, inWord) - rest_.begin();
+    }
+    token_ = rest_.substr(0, length);
+    rest_.remove_prefix(length);
+  }
+
+  static constexpr size_t npos = std::string_view::npos;
+  std::string_view rest_;
+  std::string_view token_;
+  int line_ = 1;
+};
+
+class Parser : Tokens {
+public:
+  explicit Parser(std::string_view text) : Tokens(text) {}
+
+  Module parseModule() {
+    while (accept("\n")) {
+    }
+    expect("hasten_ir");
+    if (const Wide version = number(); version != kTextVersion)
+      fail("this is version " + toString(version) + " of the IR, and only " + toString(kTextVersion) +
+           " is known");
+    for (endLine(); !atEnd(); endLine()) parseDeclaration();
+    return std::move(module_);
+  }
+
+private:
+  Wide number() {
+    const std::optional<Wide> value = parseWide(peek());
+    if (!value) expected("a number");
+    take();
+    return *value;
+  }
+
+  int64_t floatBits() {
+    if (accept("bits")) return static_cast<int64_t>(number());
+    double value = 0;
+    const auto [end, error] = std::from_chars(peek().begin(), peek().end(), value);
+    if (error != std::errc() || end != peek().end()) expected("a float");
+    take();
+    return std::bit_cast<int64_t>(value);
+  }
+
+  std::string string() {
+    if (!peek().starts_with('"')) expected("a string");
+    const std::string_view text = peek().substr(1, peek().size() - 2);
+    std::string result;
+    for (size_t i = 0; i < text.size(); ++i) {
+      if (text[i] != '\\') {
+        result += text[i];
+        continue;
+      }
+      const std::optional<Wide> byte = parseWide("0x" + std::string(text.substr(i + 1, 2)));
+      if (!byte || i + 2 >= text.size()) fail("a backslash needs two hexadecimal digits");
+      result += static_cast<char>(*byte);
+      i += 2;
+    }
+    take();
+    return result;
+  }
+
+  std::optional<uint32_t> peekId(char prefix) const {
+    // Far above any real function, and small enough that a table of this size is harmless.
+    constexpr Wide kLargest = 1 << 22;
+    const std::optional<Wide> index = peek().starts_with(prefix) ? parseWide(peek().substr(1)) : std::nullopt;
+    return index && *index >= 0 && *index < kLargest ? std::optional<uint32_t>(*index) : std::nullopt;
+  }
+
+  uint32_t id(char prefix) {
+    const std::optional<uint32_t> index = peekId(prefix);
+    if (!index) expected(std::string("a name like `") + prefix + "0`");
+    take();
+    return *index;
+  }
+
+  ConstantId constantId() {
+    if (peekId('c') >= module_.constants.size()) fail("`" + std::string(peek()) + "` is not defined");
+    return ConstantId(id('c'));
+  }
+
+  /// Tables are written in order.
+  void nextId(char prefix, size_t count) { expect(prefix + std::to_string(count)); }
+
+  void define(char prefix, size_t count) {
+    nextId(prefix, count);
+    expect("=");
+  }
+
+  template <class Enum, class Words>
+  Enum word(const Words& words, const char* what) {
+    const auto found = std::ranges::find(words, peek());
+    if (found == words.end()) expected(what);
+    take();
+    return static_cast<Enum>(found - words.begin());
+  }
+
+  Storage storage() { return word<Storage>(spelling::kStorages, "a storage"); }
+  Rep rep() { return word<Rep>(spelling::kReps, "a rep"); }
+
+  template <class ParseItem>
+  void commas(ParseItem parseItem) {
+    for (parseItem(); accept(",");) parseItem();
+  }
+
+  template <class ParseItem>
+  void parenthesized(ParseItem parseItem) {
+    expect("(");
+    if (peek() != ")") commas(parseItem);
+    expect(")");
+  }
+
+  Value value() {
+    Value result{rep()};
+    if (accept("[")) {
+      if (!accept("-inf")) result.range.low = number();
+      expect(",");
+      if (!accept("inf")) result.range.high = number();
+      expect("]");
+    }
+    return result;
+  }
+
+  Location location() {
+    Location result;
+    Span& span = result.span;
+    for (int32_t* field : {&span.line, &span.column, &span.endLine, &span.endColumn}) {
+      if (field != &span.line) expect(":");
+      *field = static_cast<int32_t>(number());
+    }
+    if (peekId('c')) result.scope = constantId();
+    return result;
+  }
+
+  void parseDeclaration() {
+    if (accept("constant")) return parseConstant();
+    if (accept("extern")) return parseExtern();
+    if (accept("site")) return parseSite();
+    if (accept("function")) return parseFunction();
+    if (accept("assume")) return module_.assumptions.push_back(constantId());
+    if (accept("layout")) {
+      define('y', module_.layouts.size());
+      parenthesized([&, &layout = module_.layouts.emplace_back()] { layout.columns.push_back(storage()); });
+    } else if (accept("static")) {
+      define('s', module_.statics.size());
+      module_.statics.add(storage());
+    } else if (accept("entry")) {
+      Entry& entry = module_.entries.emplace_back(Entry{static_cast<uint32_t>(number())});
+      if (peekId('f')) entry.function = FunctionId(id('f'));
+      entry.deepStack = accept("deep");
+    } else {
+      expected("a declaration");
+    }
+  }
+
+  void parseConstant() {
+    const size_t count = module_.constants.size();
+    define('c', count);
+    Constant constant{word<Constant::Kind>(spelling::kConstantKinds, "a kind of constant")};
+    if (constant.kind == Constant::Kind::Float)
+      constant.number = floatBits();
+    else if (parseWide(peek()))
+      constant.number = static_cast<int64_t>(number());
+    if (peek().starts_with('"')) constant.text = string();
+    if (peek() == "(") parenthesized([&] { constant.items.push_back(constantId()); });
+    if (module_.constants.intern(constant).index != count) fail("this constant is defined twice");
+  }
+
+  void parseExtern() {
+    define('x', module_.externs.size());
+    Extern& callee = module_.externs.emplace_back(Extern{string()});
+    parenthesized([&] { callee.params.push_back(rep()); });
+    if (accept("->")) callee.result = value();
+    callee.effects = word<Extern::Effects>(spelling::kEffects, "its effects");
+    callee.fails = accept("fails");
+    callee.takesThread = accept("thread");
+  }
+
+  void parseSite() {
+    define('t', module_.sites.size());
+    expect("module");
+    Site& site = module_.sites.emplace_back(Site{static_cast<uint32_t>(number())});
+    expect("at");
+    site.location = location();
+    if (accept("raises")) {
+      site.error = constantId();
+      site.message = constantId();
+    }
+  }
+
+  void parseFunction() {
+    define('f', module_.functions.size());
+    Function& function = module_.functions.emplace_back();
+    function.name = string();
+    expect("->");
+    parenthesized([&] { function.results.push_back(value()); });
+    function.hot = accept("hot");
+    if (accept("pins")) function.pinCount = static_cast<uint32_t>(number());
+    if (accept("general")) function.general = FunctionId(id('f'));
+    if (accept("owns")) parenthesized([&] { function.ownedParams.push_back(use(function)); });
+    expect("{");
+    for (endLine(); accept("local"); endLine()) {
+      define('l', function.locals.size());
+      const auto kind = word<Local::Kind>(spelling::kLocalKinds, "a kind of local");
+      function.locals.add({string(), kind});
+    }
+    while (!accept("}")) parseBlock(function);
+  }
+
+  ValueId use(Function& function) {
+    const ValueId value(id('%'));
+    if (value.index >= function.values.size()) function.values.resize(value.index + 1);
+    return value;
+  }
+
+  ValueId definition(Function& function) {
+    const ValueId defined = use(function);
+    expect(":");
+    function.values[defined] = value();
+    return defined;
+  }
+
+  void parseBlock(Function& function) {
+    nextId('b', function.blocks.size());
+    Block& block = function.blocks.emplace_back();
+    if (peek() == "(") parenthesized([&] { block.params.push_back(definition(function)); });
+    block.cold = accept("cold");
+    expect(":");
+    for (endLine(); peek() != "}" && !peekId('b'); endLine()) block.insts.push_back(parseInst(function));
+  }
+
+  void parseImmediate(Inst& inst, char kind, int64_t& slot) {
+    if (const char prefix = spelling::idPrefix(kind)) {
+      slot = id(prefix);
+    } else if (kind == 'W') {
+      inst.setWideImmediate(number());
+    } else if (kind == 'F') {
+      slot = floatBits();
+    } else if (kind == 'O') {
+      const std::optional<Operator> op = operatorNamed(peek());
+      if (!op) expected("an operator");
+      take();
+      slot = static_cast<int64_t>(*op);
+    } else {
+      slot = static_cast<int64_t>(number());
+    }
+  }
+
+  Inst parseInst(Function& function) {
+    Inst inst;
+    if (peekId('%')) {
+      commas([&] { inst.results.push_back(definition(function)); });
+      expect("=");
+    }
+    const std::optional<Op> op = opNamed(peek());
+    if (!op) expected("an op");
+    take();
+    inst.op = *op;
+    if (accept("<")) {
+      const std::string_view kinds = info(*op).immediates;
+      parseImmediate(inst, kinds.empty() ? '#' : kinds[0], inst.imm);
+      if (kinds.size() > 1 && accept(",")) parseImmediate(inst, kinds[1], inst.imm2);
+      expect(">");
+    }
+    if (peekId('%')) commas([&] { inst.operands.push_back(use(function)); });
+    if (accept("to") || accept("else")) {
+      commas([&] {
+        Edge& edge = inst.edges.emplace_back(Edge{BlockId(id('b'))});
+        if (peek() == "(") parenthesized([&] { edge.arguments.push_back(use(function)); });
+      });
+    }
+    if (accept("at")) inst.location = function.locations.add(location());
+    return inst;
+  }
+
+  Module module_;
+};
+
+} // namespace
+
+std::variant<Module, ParseError> parse(std::string_view text) {
+  try {
+    return Parser(text).parseModule();
+  } catch (ParseError& error) {
+    return std::move(error);
+  }
+}
+
+} // namespace hasten::ir
