@@ -1,5 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(hasten LANGUAGES C CXX)
+
+# pyproject.toml holds the one copy of the version; everything else takes it from PROJECT_VERSION.
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9]+(\\.[0-9]+)*" version "${version}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+
+include(cmake/missing.cmake)
+include(cmake/compiler.cmake)
+project(hasten VERSION ${version} LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,7 +18,6 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(HASTEN_TESTS "Build the unit tests" OFF)
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 include(cmake/toolchain.cmake)
 
 # The build tree holds an importable copy of the package.

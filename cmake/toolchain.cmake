@@ -1,15 +1,64 @@
-# Finds LLVM and nanobind, and sets the flags that all of the compiler shares.
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+# Finds the libraries, and sets the flags that all of the compiler shares.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^${HASTEN_LLVM_MAJOR}\\.")
+  hasten_missing("clang ${HASTEN_LLVM_MAJOR} as CMAKE_CXX_COMPILER")
+endif()
+
+find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "Building Hasten needs CPython 3.11 or later with its headers (on Debian, python3-dev).")
+endif()
 
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_package(nanobind CONFIG REQUIRED)
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind QUIET CONFIG)
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "Building Hasten needs nanobind:\n  ${Python_EXECUTABLE} -m pip install nanobind")
+endif()
 
-find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+# The libraries that belong with this clang are beside it, on Debian and in a conda environment alike.
+file(REAL_PATH ${CMAKE_CXX_COMPILER} clang_path)
+cmake_path(GET clang_path PARENT_PATH clang_bin)
+cmake_path(GET clang_bin PARENT_PATH clang_prefix)
+list(PREPEND CMAKE_PREFIX_PATH ${clang_prefix})
+
+find_package(LLVM ${HASTEN_LLVM_MAJOR}.1 QUIET CONFIG)
+if(NOT LLVM_FOUND)
+  hasten_missing("LLVM ${HASTEN_LLVM_MAJOR}")
+endif()
+if(NOT TARGET zstd::libzstd_shared AND NOT TARGET zstd::libzstd_static)
+  hasten_missing("zstd")
+endif()
+if(NOT TARGET ZLIB::ZLIB)
+  hasten_missing("zlib")
+endif()
+# Debian's LLVM refers to Polly but ships it in another package.
+if(TARGET Polly AND NOT EXISTS ${LLVM_LIBRARY_DIR}/libPolly.a)
+  hasten_missing("Polly ${HASTEN_LLVM_MAJOR}")
+endif()
+
+find_program(HASTEN_LLD ld.lld PATHS ${clang_bin} ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+find_package(LLD QUIET CONFIG PATHS ${LLVM_LIBRARY_DIR}/cmake/lld NO_DEFAULT_PATH)
+if(NOT HASTEN_LLD OR NOT LLD_FOUND)
+  hasten_missing("lld ${HASTEN_LLVM_MAJOR} with its libraries")
+endif()
+
+find_package(CLI11 QUIET CONFIG)
+if(NOT CLI11_FOUND)
+  hasten_missing("CLI11")
+endif()
+
+find_program(HASTEN_CCACHE ccache)
+if(HASTEN_CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${HASTEN_CCACHE})
+endif()
+
+# A conda environment's zlib and zstd are not on the loader's path.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_link_options(-fuse-ld=lld)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 
 # hasten_library(NAME [DEPENDENCY...]): the static library hasten_NAME, from the sources in this directory.
+# Python's headers stay off it unless it asks for them, so that ccache shares it between interpreters.
 function(hasten_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(hasten_${name} STATIC ${sources})
