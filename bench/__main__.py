@@ -1,0 +1,118 @@
+"""Times each workload under Hasten, as C++ and under the peers, and checks every output."""
+
+import argparse
+import dataclasses
+import json
+import os
+import platform
+import re
+import shlex
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench import contenders, workload
+from bench.contenders import CPYTHON, PEERS, TWIN, Contender
+from bench.measure import Failure, Meter
+from bench.race import Entry, race
+from bench.report import Results, markdown
+
+START_RUNS = 30
+
+
+def peer_list(text: str) -> list[str]:
+    names = [] if text == "none" else list(dict.fromkeys(text.split(",")))
+    for name in names:
+        if name not in PEERS:
+            raise argparse.ArgumentTypeError(
+                f"no peer is named {name!r}; choose from none, {', '.join(PEERS)}"
+            )
+    return names
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("workloads", nargs="*", metavar="WORKLOAD", help="NAME, NAME=SIZE or numeric (default: all)")
+    add(
+        "--peers",
+        type=peer_list,
+        default=list(PEERS),
+        help=f"none, or some of {','.join(PEERS)} (default: all)",
+    )
+    add("--install-peers", action="store_true", help="make an environment for each of the peers, and stop")
+    add("--repeat", type=positive, default=3, metavar="N", help="take the best of N (default: 3)")
+    add("--timeout", type=positive, default=180, metavar="SECONDS", help="for each command (default: 180)")
+    add("--json", type=Path, metavar="FILE", help="also write the figures there")
+    add("--hasten", metavar="COMMAND", help="time this build, given by its absolute path, instead of .venv's")
+    return parser
+
+
+def describe_machine() -> str:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {platform.platform()}"
+
+
+def measure(
+    hasten: Contender,
+    field: Sequence[Contender],
+    workloads: Sequence[workload.Workload],
+    repeat: int,
+    timeout: int,
+) -> Results:
+    versions = {each.name: each.installed_version() for each in field}
+    with tempfile.TemporaryDirectory(prefix="hasten-bench-") as directory:
+        scratch = Path(directory)
+        meter = Meter(scratch, timeout)
+        rows = {}
+        for each in workloads:
+            print(f"==> {each.name}", file=sys.stderr)
+            entries = [
+                Entry(contender, workload.DIRECTORY / each.name, meter, scratch) for contender in field
+            ]
+            for entry in entries:
+                if versions[entry.contender.name] is None:
+                    entry.result.fail(Failure("not installed", "see ./dev bench --install-peers"))
+            rows[each.name] = race(entries, [str(each.size)], compiles=repeat, runs=repeat)
+        trivial = scratch / "trivial.py"
+        trivial.write_text("print(6 * 7)\n")
+        entries = [Entry(contender, trivial, meter, scratch) for contender in (CPYTHON, hasten)]
+        start = race(entries, [], compiles=1, runs=START_RUNS)
+    notes = {each.name: each.note for each in field}
+    sizes = {each.name: each.size for each in workloads}
+    return Results(describe_machine(), repeat, versions, notes, sizes, rows, start)
+
+
+def main() -> int:
+    parser = make_parser()
+    options = parser.parse_intermixed_args()
+    if options.install_peers:
+        return 0 if all([contenders.install(peer) for peer in options.peers]) else 1
+    try:
+        workloads = workload.select(options.workloads)
+        if options.json:
+            options.json.touch()  # Better to learn now than after an hour of measuring.
+        command = shlex.split(options.hasten or "") or [str(Path(sys.executable).with_name("hasten"))]
+    except (ValueError, OSError) as error:
+        parser.error(str(error))
+
+    hasten = contenders.hasten(tuple(command))
+    field = [TWIN, hasten, *(PEERS[peer] for peer in options.peers)]
+    results = measure(hasten, field, workloads, options.repeat, options.timeout)
+    print(markdown(results, [each.name for each in field if each.compile]))
+    if options.json:
+        options.json.write_text(json.dumps(dataclasses.asdict(results), indent=1) + "\n")
+    # A peer's failure is a finding; ours is an error.
+    ours = [row[each.name] for row in results.workloads.values() for each in (TWIN, hasten)]
+    return 1 if any(result.failure for result in [*ours, *results.start.values()]) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
