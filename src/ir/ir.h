@@ -155,6 +155,8 @@ struct Extern {
   bool fails = false;
   /// Takes the HastenThread* before its other parameters.
   bool takesThread = false;
+  /// Takes over the reference of its first argument, even when it fails.
+  bool consumesFirst = false;
 };
 
 /// A place that can appear in a traceback.

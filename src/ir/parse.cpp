@@ -233,6 +233,7 @@ private:
     callee.effects = word<Extern::Effects>(spelling::kEffects, "its effects");
     callee.fails = accept("fails");
     callee.takesThread = accept("thread");
+    callee.consumesFirst = accept("consumes");
   }
 
   void parseSite() {

@@ -153,7 +153,7 @@ std::string externText(const Extern& callee) {
                      commas(callee.params, [](Rep rep) { return spell(spelling::kReps, rep); }) + ")";
   if (callee.result) text += " -> " + valueText(*callee.result);
   return text + " " + spell(spelling::kEffects, callee.effects) + (callee.fails ? " fails" : "") +
-         (callee.takesThread ? " thread" : "");
+         (callee.takesThread ? " thread" : "") + (callee.consumesFirst ? " consumes" : "");
 }
 
 } // namespace
