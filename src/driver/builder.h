@@ -1,0 +1,36 @@
+// Gets a program's build from the cache, or else from the compiler.
+#pragma once
+
+#include "driver/cache.h"
+#include "driver/job.h"
+
+#include <memory>
+
+namespace hasten::driver {
+
+/// Trouble with the cache costs one warning and a build in a temporary directory, which lasts as long as
+/// the builder. Each build is absent when the main file is not Python source that compiles.
+/// Throws InternalFault, and Failure when an artifact can be written nowhere.
+class Builder {
+public:
+  explicit Builder(const Job& job) : job_(job), cache_(job.project.cacheDirectory) {}
+
+  std::optional<Build> obtain();
+  /// For when the cache cannot take the build, or what `obtain` gave cannot be used because of `problem`.
+  std::optional<Build> buildOutsideCache(const std::string& problem);
+  /// Whether the last build is one that a later run will find.
+  bool isCached() const { return isCached_; }
+
+private:
+  std::string key(std::string_view source) const;
+  std::optional<Build> compileIn(const fs::path& parent);
+  void warn(const std::string& message);
+
+  const Job& job_;
+  Cache cache_;
+  std::unique_ptr<ScratchDirectory> scratch_;
+  bool warned_ = false;
+  bool isCached_ = false;
+};
+
+} // namespace hasten::driver

@@ -1,0 +1,102 @@
+#include "driver/artifact.h"
+
+#include "driver/commands/commands.h"
+#include "driver/compiler.h"
+#include "driver/host.h"
+
+#include <algorithm>
+#include <sys/utsname.h>
+
+namespace hasten::driver {
+namespace {
+
+void printRow(std::string label, const std::string& value) {
+  constexpr size_t kLabelWidth = 14;
+  label.resize(kLabelWidth, ' ');
+  print(label + value + "\n");
+}
+
+void printRows(std::string label, const std::vector<std::string>& values) {
+  for (const std::string& value : values) printRow(std::exchange(label, ""), value);
+}
+
+template <class Check>
+bool printCheck(const std::string& label, Check check) {
+  try {
+    printRow(label, check());
+    return true;
+  } catch (const std::exception& error) {
+    printRow(label, paint(Stream::Out, Style::Error, "problem: ") + error.what());
+    return false;
+  }
+}
+
+std::string checkCache(const fs::path& root) {
+  const Cache cache(root);
+  cache.open();
+  writeFile(ScratchDirectory(cache.directory()).path() / "probe", "probe");
+  const CacheUsage usage = cache.usage();
+  return root.string() + " (" + counted(usage.builds, "build") + ", " + counted(usage.bytes, "byte") + ")";
+}
+
+/// Takes a small program all the way, so that every part of the installation is used.
+std::string checkCompiler(const Options& options) {
+  const ScratchDirectory scratch;
+  const fs::path source = scratch.path() / "probe.py";
+  writeFile(scratch.path() / "pyproject.toml", "");
+  writeFile(source, "total = 0\nfor i in range(1000):\n    total += i * i\nassert total == 332833500\n");
+  CompileRequest request = jobForScript(source, options).request;
+  request.artifactPath = scratch.path() / "probe.so";
+  request.compileAll = true;
+  const CompileResult result = invokeCompiler(request);
+  if (!result.wroteArtifact) throw Failure("a simple loop was not compiled");
+
+  Build build{.artifact = request.artifactPath};
+  for (const Input& input : result.inputs)
+    build.dependencies.push_back(Dependency::of(input.path, input.content));
+  const LoadedProgram program = loadArtifact(build);
+  if (!program.main) throw Failure("the compiled loop declined to run; has something replaced a builtin?");
+  const py::Object globals = py::Object::own(Py_BuildValue("{ss}", "__name__", "__main__"));
+  py::import("builtins").attr("exec")(program.main->code, globals);
+  if (program.readCounters()[0].toLong() == 0) throw Failure("the compiled loop ran as Python");
+  return "compiles, links and runs";
+}
+
+std::vector<std::string> packageFiles() {
+  std::vector<std::string> rows;
+  for (const auto& entry :
+       fs::recursive_directory_iterator(packageDirectory(), fs::directory_options::follow_directory_symlink))
+    if (entry.is_regular_file() && entry.path().extension() != ".pyc")
+      rows.push_back(entry.path().lexically_relative(packageDirectory()).string() + " (" +
+                     counted(entry.file_size(), "byte") + ")");
+  std::ranges::sort(rows);
+  return rows;
+}
+
+} // namespace
+
+int doctorCommand(const Options& options) {
+  const std::string python = Py_GetVersion();
+  utsname system{};
+  uname(&system);
+  printRow("hasten", std::string(version()) + " in " + packageDirectory().string());
+  bool healthy = printCheck("build", buildId);
+  printRow("python", python.substr(0, python.find(' ')) + " at " + py::sys("executable").toString());
+  printRow("machine", std::string(system.sysname) + " " + system.machine);
+  healthy &= printCheck("llvm", llvmVersion);
+
+  const Project project = findProject(fs::current_path());
+  printRow("project", project.root);
+  printRow("configuration", project.configFile.empty() ? "defaults" : project.configFile.string());
+  printRow("opt-level", std::to_string(options.optLevel.value_or(project.optLevel)));
+  printRows("source-roots", {project.sourceRoots.begin(), project.sourceRoots.end()});
+  healthy &= printCheck("cache", [&] { return checkCache(project.cacheDirectory); });
+  healthy &= printCheck("native code", [&] { return checkCompiler(options); });
+  if (options.verbose) {
+    printRows("sys.path", py::sys("path").toStrings());
+    printRows("files", packageFiles());
+  }
+  return healthy ? 0 : kExitProblemFound;
+}
+
+} // namespace hasten::driver

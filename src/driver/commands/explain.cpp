@@ -1,0 +1,262 @@
+// `hasten explain`: presents what the compiler learned about a file, a line or a function.
+#include "driver/commands/commands.h"
+#include "driver/compiler.h"
+#include "driver/excerpt.h"
+#include "driver/reports.h"
+
+#include <algorithm>
+#include <charconv>
+#include <functional>
+#include <llvm/ADT/StringRef.h>
+#include <map>
+
+namespace hasten::driver {
+namespace {
+
+struct RemarkTemplate {
+  std::string_view code, message, help;
+};
+
+constexpr RemarkTemplate kRemarkTemplates[] = {
+#define REMARK(Name, code, message, help) {code, message, help},
+#include "support/remarks.def"
+#undef REMARK
+};
+
+std::string withBlanks(std::string_view text) {
+  std::string result(text);
+  for (size_t at = 0; (at = result.find('{', at)) != std::string::npos; ++at)
+    if (at + 2 < result.size() && result[at + 2] == '}') result.replace(at, 3, "...");
+  return result;
+}
+
+bool explainCode(const std::string& code) {
+  std::string text;
+  for (const RemarkTemplate& remark : kRemarkTemplates) {
+    if (remark.code != code) continue;
+    text +=
+        paint(Stream::Out, Style::Warning, "remark[" + code + "]:") + " " + withBlanks(remark.message) + "\n";
+    if (!remark.help.empty()) text += "  help: " + withBlanks(remark.help) + "\n";
+  }
+  print(text);
+  return !text.empty();
+}
+
+bool isSameFile(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
+bool isIdentifierByte(char byte) {
+  return std::isalnum(static_cast<unsigned char>(byte)) || byte == '_' || byte & 0x80;
+}
+
+/// Whether some line has both words. This only picks files worth compiling, so it may say yes too often.
+bool mentions(const fs::path& file, llvm::StringRef keyword, llvm::StringRef word) {
+  const std::string source = readFile(file).value_or("");
+  const auto hasWord = [](llvm::StringRef line, llvm::StringRef wanted) {
+    for (size_t at = line.find(wanted); at != llvm::StringRef::npos; at = line.find(wanted, at + 1)) {
+      const size_t end = at + wanted.size();
+      if ((at == 0 || !isIdentifierByte(line[at - 1])) &&
+          (end == line.size() || !isIdentifierByte(line[end])))
+        return true;
+    }
+    return false;
+  };
+  for (llvm::StringRef rest = source, line; !rest.empty();) {
+    std::tie(line, rest) = rest.split('\n');
+    if (hasWord(line, keyword) && hasWord(line, word)) return true;
+  }
+  return false;
+}
+
+std::vector<fs::path> projectSources(const fs::path& directory) {
+  std::set<fs::path> files;
+  for (const fs::path& root : findProject(directory).sourceRoots)
+    for (const fs::path& file : pythonFilesUnder(root)) files.insert(file);
+  return {files.begin(), files.end()};
+}
+
+/// Narrows a file's functions to those that the user asked about.
+using Selection = std::function<void(std::vector<FunctionReport>&)>;
+
+struct Explanation {
+  /// The main file of the program that was analysed.
+  fs::path program;
+  std::vector<FunctionReport> functions;
+  std::vector<Remark> remarks;
+
+  /// How many of the functions something calls.
+  size_t reached() const {
+    return std::ranges::count_if(functions, [](const FunctionReport& function) {
+      return function.name != "<module>" && !(function.reason && function.reason->code == "never-called");
+    });
+  }
+  bool isComplete() const {
+    return reached() + std::ranges::count(functions, "<module>", &FunctionReport::name) == functions.size();
+  }
+};
+
+/// What compiling `program` shows of `file`. Absent when `program` has a syntax error.
+std::optional<Explanation> analyse(const fs::path& program, const fs::path& file, const Selection& select,
+                                   const Options& options) {
+  CompileRequest request = jobForScript(program, options).request;
+  request.product = CompileRequest::Product::Report;
+  CompileResult result = invokeCompiler(request);
+  if (!result.valid) return std::nullopt;
+  std::vector<FunctionReport>& functions = result.report.functions;
+  std::erase_if(functions, [&](const FunctionReport& function) { return !isSameFile(function.file, file); });
+  std::ranges::sort(functions, {}, [](const FunctionReport& function) {
+    return std::tuple(function.name != "<module>", function.span, function.name);
+  });
+  select(functions);
+  return Explanation{program, std::move(functions), std::move(result.report.remarks)};
+}
+
+/// A library's functions get their types from callers, so look at it through the files that import it too.
+std::optional<Explanation> analyseInContext(const fs::path& file, const Selection& select,
+                                            const Options& options) {
+  constexpr int kMostImporters = 8;
+  std::optional<Explanation> best = analyse(file, file, select, options);
+  if (!best || best->isComplete()) return best;
+  const fs::path directory = resolved(file).parent_path();
+  const std::string module = file.stem() == "__init__" ? directory.filename() : file.stem();
+  int tried = 0;
+  for (const fs::path& importer : projectSources(directory)) {
+    if (isSameFile(importer, file) || !mentions(importer, "import", module)) continue;
+    std::optional<Explanation> other = analyse(importer, file, select, options);
+    if (other && other->reached() > best->reached()) best = std::move(other);
+    if (best->isComplete() || ++tried == kMostImporters) break;
+  }
+  return best;
+}
+
+bool covers(const FunctionReport& function, int line) {
+  return function.name == "<module>" || (function.span.line <= line && line <= function.span.endLine);
+}
+
+class Presenter {
+public:
+  void present(const Explanation& explanation, const fs::path& file) {
+    if (!isSameFile(explanation.program, file))
+      paragraph(displayPath(file) + ", as " + displayPath(explanation.program) + " uses it\n");
+    for (const FunctionReport& function : explanation.functions) {
+      paragraph(summary(function));
+      if (function.reason) paragraph(remark(*function.reason, function));
+      for (const Remark& other : explanation.remarks)
+        if (concerns(other, function)) paragraph(remark(other, function));
+    }
+  }
+
+private:
+  static bool concerns(const Remark& remark, const FunctionReport& function) {
+    const std::optional<Remark>& reason = function.reason;
+    if (reason && reason->span == remark.span && reason->message == remark.message) return false;
+    return remark.function == function.name && remark.file == function.file &&
+           (remark.span.line == 0 || covers(function, remark.span.line));
+  }
+
+  static std::string summary(const FunctionReport& function) {
+    std::string text = paint(Stream::Out, Style::Strong, function.name) + " (" + displayPath(function.file) +
+                       ":" + std::to_string(std::max(function.span.line, 1)) +
+                       "): " + paintStatus(Stream::Out, function.status) + "\n";
+    for (const InstanceReport& instance : function.instances) {
+      text += "  " + function.name + instance.signature + "\n";
+      for (const VariableReport& variable : instance.variables)
+        text += "    " + variable.name + ": " + variable.type + "  (" + variable.form + ")\n";
+    }
+    return text;
+  }
+
+  std::string remark(const Remark& remark, const FunctionReport& function) {
+    const std::string& file = remark.file.empty() ? function.file : remark.file;
+    const SourceFile& source = sources_.try_emplace(file, file).first->second;
+    return paint(Stream::Out, Style::Warning, "remark[" + remark.code + "]:") + " " + remark.message + "\n" +
+           source.excerpt(remark.span, Stream::Out, Style::Warning, remark.help);
+  }
+
+  void paragraph(const std::string& text) { print((std::exchange(started_, true) ? "\n" : "") + text); }
+
+  std::map<std::string, SourceFile> sources_;
+  bool started_ = false;
+};
+
+int explainFile(const std::string& file, std::optional<int> line, const Options& options) {
+  if (isDirectory(file)) throw Failure(file + " is a directory", "name a file, or a function");
+  sourcesOfTarget(file);
+  const Selection innermost = [line](std::vector<FunctionReport>& functions) {
+    if (!line) return;
+    std::erase_if(functions, [&](const FunctionReport& function) { return !covers(function, *line); });
+    // They are in the order in which they start, so an inner one comes after those around it.
+    if (!functions.empty()) functions.erase(functions.begin(), functions.end() - 1);
+  };
+  const std::optional<Explanation> explanation = analyseInContext(file, innermost, options);
+  if (!explanation) {
+    printSyntaxError(absoluteAsPython(file));
+    return kExitProblemFound;
+  }
+  if (const size_t lines = SourceFile(file).lineCount();
+      line && (*line < 1 || static_cast<size_t>(*line) > lines))
+    throw Failure(file + " has no line " + std::to_string(*line), "it has " + counted(lines, "line"));
+  Presenter().present(*explanation, file);
+  return 0;
+}
+
+/// `name` may be any tail of `package.module.Class.function`, with or without the `<locals>`.
+bool isNamed(const FunctionReport& function, const fs::path& file, const std::string& name) {
+  const fs::path module = file.stem() == "__init__" ? file.parent_path() : file.parent_path() / file.stem();
+  std::string full = module.string() + "." + function.name;
+  std::ranges::replace(full, '/', '.');
+  if (full.ends_with("." + name)) return true;
+  constexpr std::string_view kLocals = ".<locals>";
+  for (size_t at; (at = full.find(kLocals)) != std::string::npos;) full.erase(at, kLocals.size());
+  return full.ends_with("." + name);
+}
+
+int explainName(const std::string& name, const Options& options) {
+  Presenter presenter;
+  int status = 0;
+  bool found = false;
+  const std::string ownName = name.substr(name.rfind('.') + 1);
+  for (const fs::path& file : projectSources(fs::current_path())) {
+    if (ownName.empty() || !mentions(file, "def", ownName)) continue;
+    const Selection named = [&](std::vector<FunctionReport>& functions) {
+      std::erase_if(functions,
+                    [&](const FunctionReport& function) { return !isNamed(function, file, name); });
+    };
+    if (const std::optional<Explanation> explanation = analyseInContext(file, named, options)) {
+      presenter.present(*explanation, file);
+      found |= !explanation->functions.empty();
+    } else {
+      printSyntaxError(file);
+      status = kExitProblemFound;
+    }
+  }
+  if (found || status != 0) return status;
+  std::vector<std::string> codes;
+  for (const RemarkTemplate& remark : kRemarkTemplates) codes.emplace_back(remark.code);
+  throw Failure(
+      "there is no file, function or remark called " + quote(name),
+      suggest(name, codes,
+              "functions are looked for in the project at " + findProject(fs::current_path()).root.string()));
+}
+
+} // namespace
+
+int explainCommand(const Options& options) {
+  const std::string& location = options.target;
+  if (isFile(location)) return explainFile(location, std::nullopt, options);
+  if (const size_t colon = location.rfind(':'); colon != std::string::npos) {
+    int line = 0;
+    const char* last = location.data() + location.size();
+    const auto [end, error] = std::from_chars(location.data() + colon + 1, last, line);
+    if (error != std::errc() || end != last)
+      throw Failure(quote(location) + " does not end in a line number");
+    return explainFile(location.substr(0, colon), line, options);
+  }
+  if (location.ends_with(".py") || location.find('/') != std::string::npos)
+    return explainFile(location, std::nullopt, options);
+  return explainCode(location) ? 0 : explainName(location, options);
+}
+
+} // namespace hasten::driver

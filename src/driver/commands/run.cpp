@@ -1,0 +1,57 @@
+#include "driver/launch.h"
+
+#include "driver/builder.h"
+#include "driver/commands/commands.h"
+#include "driver/host.h"
+#include "driver/reports.h"
+#include "support/fault.h"
+
+namespace hasten::driver {
+namespace {
+
+Job jobFor(LaunchKind kind, const Options& options) {
+  if (options.module) return jobForModule(*options.module, options);
+  return (kind == LaunchKind::Script ? jobForScript : jobForPathEntry)(options.target, options);
+}
+
+LoadedProgram load(Builder& builder, const Build& build) {
+  try {
+    return loadArtifact(build);
+  } catch (const LoadFailure& failure) {
+    if (!builder.isCached())
+      throw Failure(std::string("cannot load the compiled program: ") + failure.what());
+    const std::optional<Build> rebuilt = builder.buildOutsideCache(failure.what());
+    return rebuilt ? load(builder, *rebuilt) : LoadedProgram{};
+  }
+}
+
+/// Whatever goes wrong on our side, the program can still run as Python.
+LoadedProgram prepare(const Job& job, const Options& options) {
+  const bool wantsReport = options.reportText || !options.reportJsonFile.empty();
+  Report report;
+  LoadedProgram program;
+  try {
+    Builder builder(job);
+    if (const std::optional<Build> build = builder.obtain()) {
+      program = load(builder, *build);
+      if (wantsReport) report = reportFromJson(build->reportJson);
+    }
+  } catch (const InternalFault& fault) {
+    if (isSwitchedOn("HASTEN_STRICT")) throw;
+    printNote(std::string("running as plain Python because of a bug in Hasten: ") + fault.what());
+  } catch (const Failure& failure) {
+    printWarning(std::string("running as plain Python: ") + failure.what());
+  }
+  deliverReport(report, options, Stream::Err);
+  return program;
+}
+
+} // namespace
+
+int runCommand(const Options& options) {
+  const LaunchKind kind = launchKind(options);
+  const Job job = jobFor(kind, options);
+  launch(kind, job, options, prepare(job, options));
+}
+
+} // namespace hasten::driver

@@ -1,0 +1,124 @@
+// `hasten test`: runs each program under CPython and under Hasten, and compares all that it shows.
+#include "driver/python.h"
+
+#include "driver/commands/commands.h"
+#include "driver/host.h"
+#include "driver/job.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace hasten::driver {
+namespace {
+
+using Words = std::vector<std::string>;
+
+struct Outcome {
+  std::string out;
+  std::string err;
+  long status = 0;
+};
+
+Outcome execute(Words command, const Words& arguments, const py::Object& input) {
+  command.front() = py::sys("executable").toString();
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const py::Object positional = py::Object::own(PyTuple_Pack(1, py::list(command).get()));
+  const py::Object keywords =
+      py::Object::own(Py_BuildValue("{sOsO}", "capture_output", Py_True, "input", input.get()));
+  const py::Object done = py::Object::own(
+      PyObject_Call(py::import("subprocess").attr("run").get(), positional.get(), keywords.get()));
+  return {.out = done.attr("stdout").toString(),
+          .err = done.attr("stderr").toString(),
+          .status = done.attr("returncode").toLong()};
+}
+
+Words commandUnderHasten(const std::string& file, const Options& options) {
+  Words command = hastenCommand();
+  command.insert(command.end(), {"run", file});
+  if (options.optLevel) command.push_back("-O" + std::to_string(*options.optLevel));
+  if (options.compileAll) command.emplace_back("--compile-all");
+  if (options.stressExits) command.push_back("--stress-exits=" + std::to_string(options.stressExits));
+  // Hasten's own warnings are not the program's output.
+  command.insert(command.end(), {"--quiet", "--"});
+  return command;
+}
+
+std::string diff(const std::string& stream, const std::string& expected, const std::string& actual) {
+  constexpr size_t kMostLines = 60;
+  if (expected == actual) return {};
+  const auto linesOf = [](const std::string& text) {
+    return py::utf8(text).attr("splitlines")(py::integer(1));
+  };
+  const std::vector<py::Object> lines =
+      py::import("difflib")
+          .attr("unified_diff")(linesOf(expected), linesOf(actual), py::str(stream + " under CPython"),
+                                py::str(stream + " under Hasten"))
+          .items();
+  std::string result;
+  for (size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) {
+    std::string line = lines[i].toUtf8();
+    if (line.ends_with('\n'))
+      line.pop_back();
+    else
+      line += " (no newline at the end)";
+    if (line[0] == '+' || line[0] == '-')
+      line = paint(Stream::Out, line[0] == '+' ? Style::Success : Style::Error, line);
+    result += "  " + line + "\n";
+  }
+  if (lines.size() > kMostLines) result += "  and " + counted(lines.size() - kMostLines, "more line") + "\n";
+  return result.empty() ? "  " + stream + " differs in bytes that are not UTF-8\n" : result;
+}
+
+std::string describeStatus(long status) {
+  return status < 0 ? "signal " + std::to_string(-status) : std::to_string(status);
+}
+
+/// Empty when they agree.
+std::string differences(const Outcome& expected, const Outcome& actual) {
+  std::string result = diff("stdout", expected.out, actual.out) + diff("stderr", expected.err, actual.err);
+  if (expected.status != actual.status)
+    result += "  exit status: " + describeStatus(expected.status) + " under CPython, " +
+              describeStatus(actual.status) + " under Hasten\n";
+  return result;
+}
+
+/// A file redirected to `hasten test` is given to every run. A pipe or terminal might never end.
+py::Object sharedInput() {
+  struct stat status{};
+  if (fstat(STDIN_FILENO, &status) != 0 || !S_ISREG(status.st_mode)) return py::bytes("");
+  return py::sys("stdin").attr("buffer").attr("read")();
+}
+
+} // namespace
+
+int testCommand(const Options& options) {
+  const std::string target = options.target.empty() ? "." : options.target;
+  std::vector<fs::path> files = sourcesOfTarget(target);
+  if (isDirectory(target))
+    std::erase_if(files, [](const fs::path& file) { return file.filename() == "__init__.py"; });
+  if (files.empty()) throw Failure("there is no program under " + target);
+  // A wrong configuration is an error of this command, and not a difference in every program.
+  for (const fs::path& file : files) jobForScript(file, options);
+
+  const py::Object input = sharedInput();
+  size_t mismatches = 0;
+  for (const fs::path& file : files) {
+    Words underPython = pythonCommand();
+    underPython.push_back(file);
+    const Outcome expected = execute(underPython, options.arguments, input);
+    const std::string found =
+        differences(expected, execute(commandUnderHasten(file, options), options.arguments, input));
+    mismatches += !found.empty();
+    if (!found.empty())
+      print(paint(Stream::Out, Style::Error, "differs") + "  " + displayPath(file) + "\n" + found);
+    else
+      printProgress(
+          paint(Stream::Out, Style::Success, "matches") + "  " + displayPath(file) +
+          (expected.status == 0 ? "" : " (both end with status " + describeStatus(expected.status) + ")"));
+  }
+  printProgress(std::to_string(files.size() - mismatches) + " of " + counted(files.size(), "program") +
+                " matched CPython");
+  return mismatches == 0 ? 0 : kExitProblemFound;
+}
+
+} // namespace hasten::driver

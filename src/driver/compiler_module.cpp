@@ -1,0 +1,37 @@
+// hasten._compiler: the pipeline with LLVM and lld, imported only when something has to be compiled.
+#include <Python.h>
+
+#include "driver/compiler_api.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <system_error>
+
+namespace hasten::driver {
+namespace {
+
+CompileOutcome compileWithoutThrowing(const CompileRequest& request) noexcept {
+  try {
+    return {.result = compile(request)};
+  } catch (const std::system_error& error) {
+    return {.kind = CompileOutcome::Kind::WriteFailed, .error = error.what()};
+  } catch (const std::exception& error) {
+    return {.kind = CompileOutcome::Kind::Fault, .error = error.what()};
+  }
+}
+
+CompilerApi api{.compile = compileWithoutThrowing, .llvmVersion = LLVM_VERSION_STRING};
+
+int initialize(PyObject* module) {
+  PyObject* capsule = PyCapsule_New(&api, kCompilerCapsule, nullptr);
+  const int status = PyModule_AddObjectRef(module, "api", capsule);
+  Py_XDECREF(capsule);
+  return status;
+}
+
+PyModuleDef_Slot slots[] = {{Py_mod_exec, reinterpret_cast<void*>(initialize)}, {}};
+PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT, .m_name = "hasten._compiler", .m_slots = slots};
+
+} // namespace
+} // namespace hasten::driver
+
+PyMODINIT_FUNC PyInit__compiler() { return PyModuleDef_Init(&hasten::driver::definition); }

@@ -1,0 +1,28 @@
+// Source lines with carets under them.
+#pragma once
+
+#include "driver/console.h"
+#include "support/report.h"
+
+namespace hasten::driver {
+
+class SourceFile {
+public:
+  /// A file that cannot be read or decoded has no lines.
+  explicit SourceFile(const std::string& path);
+
+  size_t lineCount() const { return lines_.size(); }
+  /// Turns a column counted in characters into one counted as in Span.
+  int32_t byteOffset(int32_t line, int32_t characters) const;
+  /// The location, the span's first line with the span marked, and the help if there is any.
+  std::string excerpt(Span span, Stream stream, Style style, const std::string& help = {}) const;
+
+private:
+  const std::string* line(int32_t number) const;
+
+  std::string path_;
+  /// In UTF-8.
+  std::vector<std::string> lines_;
+};
+
+} // namespace hasten::driver

@@ -1,0 +1,94 @@
+// Finding a module stays entirely Python's work, so its spec, its loader, `sys.meta_path`, `__pycache__` and
+// compile-time warnings are the ordinary ones. We only override `SourceFileLoader.get_code`, to swap its
+// answer for the compiled code of the same file, once. The override adds no frame to tracebacks, and it
+// takes itself out when every module has been served.
+#include "driver/import_hook.h"
+
+#include <algorithm>
+
+namespace hasten::driver {
+namespace {
+
+struct Hook {
+  LoadedProgram waiting;
+  py::Object loaderClass;
+  py::Object ordinaryGetCode;
+  py::Object override;
+};
+
+// Never destroyed: static destructors run after the interpreter has gone.
+Hook* hook = nullptr;
+
+PyObject* importedModule(const char* name) { return PyDict_GetItemString(PyImport_GetModuleDict(), name); }
+
+bool isCalledByRunpy() {
+  PyObject* runpy = importedModule("runpy");
+  return runpy && PyModule_Check(runpy) && PyModule_GetDict(runpy) == PyEval_GetGlobals();
+}
+
+/// False when someone only wants to look at the code, or to run it in a namespace of their own.
+bool isImporting(const py::Object& loader, const std::string& name) {
+  PyObject* module = importedModule(name.c_str());
+  return module && py::Object::borrow(module).attr("__spec__").attr("loader").get() == loader.get();
+}
+
+std::optional<CompiledModule> takeModuleFor(const py::Object& loader) {
+  // A subclass may well transform the source.
+  if (!Py_IS_TYPE(loader.get(), reinterpret_cast<PyTypeObject*>(hook->loaderClass.get())))
+    return std::nullopt;
+  const std::string name = loader.attr("name").toString();
+  const std::string file = loader.attr("path").toString();
+  LoadedProgram& waiting = hook->waiting;
+  if (waiting.main && waiting.main->source.path == file && isCalledByRunpy())
+    return std::exchange(waiting.main, std::nullopt);
+
+  const auto found = std::ranges::find_if(waiting.imports, [&](const CompiledModule& module) {
+    return module.name == name && module.source.path == file;
+  });
+  if (found == waiting.imports.end() || !isImporting(loader, name)) return std::nullopt;
+  CompiledModule module = std::move(*found);
+  waiting.imports.erase(found);
+  return module;
+}
+
+void uninstallIfDone() {
+  if (hook->waiting.main || !hook->waiting.imports.empty()) return;
+  // The program may have put in an override of its own since.
+  if (hook->loaderClass.attr("get_code").get() == hook->override.get())
+    hook->loaderClass.setAttr("get_code", {});
+}
+
+PyObject* getCode(PyObject*, PyObject* arguments, PyObject* keywords) {
+  PyObject* ordinary = PyObject_Call(hook->ordinaryGetCode.get(), arguments, keywords);
+  if (!ordinary) return nullptr;
+  py::Object code = py::Object::own(ordinary);
+  try {
+    if (const std::optional<CompiledModule> module = takeModuleFor(py::Object::borrow(arguments)[0])) {
+      // The program may have rewritten the file before importing it.
+      if (module->source.isCurrent()) code = module->code;
+      uninstallIfDone();
+    }
+  } catch (const py::Error&) {
+    // A loader or module this unusual is none of ours.
+    return code.release();
+  }
+  return code.release();
+}
+
+PyMethodDef getCodeDefinition{.ml_name = "get_code",
+                              .ml_meth = reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(getCode)),
+                              .ml_flags = METH_VARARGS | METH_KEYWORDS};
+
+} // namespace
+
+void serveCompiledModules(LoadedProgram program) {
+  if (!program.main && program.imports.empty()) return;
+  const py::Object loaderClass = py::import("_frozen_importlib_external").attr("SourceFileLoader");
+  hook = new Hook{.waiting = std::move(program),
+                  .loaderClass = loaderClass,
+                  .ordinaryGetCode = loaderClass.attr("get_code"),
+                  .override = py::Object::own(PyCFunction_New(&getCodeDefinition, nullptr))};
+  loaderClass.setAttr("get_code", py::Object::own(PyInstanceMethod_New(hook->override.get())));
+}
+
+} // namespace hasten::driver

@@ -1,0 +1,97 @@
+#include "driver/python.h"
+
+#include "driver/host.h"
+#include "driver/job.h"
+
+#include <algorithm>
+
+namespace hasten::driver {
+namespace {
+
+using Directories = std::vector<std::string>;
+
+void noteThatNothingIsStrict() {
+  static bool noted = false;
+  if (!std::exchange(noted, true))
+    printNote("turning strictness off has no effect: it concerns .ppy checks, which do not exist yet");
+}
+
+Job jobIn(const fs::path& directory, bool alwaysOnPath, const Options& options) {
+  Job job{.project = findProject(directory)};
+  if (options.noStrict || !job.project.strict) noteThatNothingIsStrict();
+  job.request = {.program = {.preludeDirectory = packageDirectory() / "prelude"},
+                 .runtimeDirectory = packageDirectory() / "runtime",
+                 .optLevel = options.optLevel.value_or(job.project.optLevel),
+                 .compileAll = options.compileAll,
+                 .stressExits = options.stressExits,
+                 .verifyEachPass = isSwitchedOn("HASTEN_STRICT")};
+
+  ProgramRequest& program = job.request.program;
+  if (alwaysOnPath || !py::sys("flags").attr("safe_path").isTrue()) {
+    job.firstPathEntry = directory;
+    program.searchPath.push_back(directory);
+  }
+  for (const py::Object& entry : py::sys("path").items())
+    if (PyUnicode_Check(entry.get())) program.searchPath.push_back(absoluteAsPython(entry.toString()));
+  program.projectRoots.assign(job.project.sourceRoots.begin(), job.project.sourceRoots.end());
+  if (std::ranges::count(program.projectRoots, directory.string()) == 0)
+    program.projectRoots.push_back(directory);
+  return job;
+}
+
+struct FoundModule {
+  /// Empty for a package, and when nothing was found.
+  std::string file;
+  Directories packageDirectories;
+};
+
+/// Follows Python's search among source files. A wrong answer only costs speed, because compiled code is
+/// used only if Python goes on to find the same file.
+FoundModule findIn(const Directories& directories, const std::string& name) {
+  FoundModule namespacePackage;
+  for (const std::string& directory : directories) {
+    const fs::path base = fs::path(directory) / name;
+    if (isFile(base / "__init__.py")) return {.packageDirectories = {base}};
+    if (const std::string file = base.string() + ".py"; isFile(file)) return {.file = file};
+    if (isDirectory(base)) namespacePackage.packageDirectories.push_back(base);
+  }
+  return namespacePackage;
+}
+
+void locateMain(ProgramRequest& program, const std::string& name) {
+  FoundModule found{.packageDirectories = program.searchPath};
+  for (size_t start = 0; start <= name.size();) {
+    const size_t end = std::min(name.find('.', start), name.size());
+    if (end == start) return;
+    program.package = name.substr(0, start == 0 ? 0 : start - 1);
+    found = findIn(found.packageDirectories, name.substr(start, end - start));
+    start = end + 1;
+  }
+  if (found.file.empty()) {
+    program.package = name;
+    found = findIn(found.packageDirectories, "__main__");
+  }
+  program.file = found.file;
+}
+
+} // namespace
+
+Job jobForScript(const std::string& file, const Options& options) {
+  Job job = jobIn(resolved(file).parent_path(), false, options);
+  job.request.program.file = absoluteAsPython(file);
+  return job;
+}
+
+Job jobForModule(const std::string& name, const Options& options) {
+  Job job = jobIn(fs::current_path(), false, options);
+  locateMain(job.request.program, name);
+  return job;
+}
+
+Job jobForPathEntry(const std::string& entry, const Options& options) {
+  Job job = jobIn(absoluteAsPython(entry), true, options);
+  job.request.program.file = findIn({absoluteAsPython(entry)}, "__main__").file;
+  return job;
+}
+
+} // namespace hasten::driver

@@ -1,0 +1,282 @@
+#include "driver/options.h"
+
+#include "driver/commands/commands.h"
+#include "driver/files.h"
+#include "driver/host.h"
+
+#include <CLI/CLI.hpp>
+#include <span>
+
+namespace hasten::driver {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Reserved names, which are refused as such rather than taken for typing mistakes or file names.
+constexpr std::string_view kPlannedCommands[] = {"bind",    "check", "convert", "fmt",
+                                                 "inspect", "lint",  "lsp",     "migrate"};
+constexpr std::string_view kPlannedOptions[] = {
+    "--backend",  "--format",   "--header-only", "--host-cpu",    "--int-width", "--library",
+    "--pgo",      "--prebuilt", "--profile",     "--profile-out", "--prover",    "--python-extension",
+    "--sanitize", "--target",   "--safeguards",  "--standalone",  "--unsafe"};
+
+bool contains(std::span<const std::string_view> names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool isOption(const std::string& word) { return word.size() > 1 && word[0] == '-'; }
+
+/// `--color` of `--color=never`, and `-O` of `-O3`.
+std::string optionName(const std::string& word) {
+  return word.substr(0, word.starts_with("--") ? word.find('=') : 2);
+}
+
+/// A command takes the options of those that enclose it, too.
+const CLI::Option* findOption(const CLI::App* command, const std::string& name) {
+  for (; command; command = command->get_parent())
+    if (const CLI::Option* option = command->get_option_no_throw(name)) return option;
+  return nullptr;
+}
+
+const CLI::App* findSubcommand(const CLI::App& command, const std::string& name) {
+  const auto found = command.get_subcommands([&](const CLI::App* each) { return each->get_name() == name; });
+  return found.empty() ? nullptr : found.front();
+}
+
+Words subcommandNames(const CLI::App& command) {
+  Words names;
+  for (const CLI::App* each : command.get_subcommands(nullptr)) names.push_back(each->get_name());
+  return names;
+}
+
+std::string pointerToHelp(const CLI::App* command) {
+  std::string spelling = "--help";
+  for (; command; command = command->get_parent()) spelling.insert(0, command->get_name() + " ");
+  return "see " + quote(spelling);
+}
+
+/// Whether the next word is the value of the option spelled `word`.
+bool takesNextWord(const CLI::App* command, const std::string& word) {
+  // Short flags run together, as in `-qO 3`.
+  if (!word.starts_with("--") && word.size() > 2) {
+    const CLI::Option* first = findOption(command, optionName(word));
+    return first && first->get_items_expected_max() == 0 && takesNextWord(command, "-" + word.substr(2));
+  }
+  const CLI::Option* option = findOption(command, word);
+  return option && option->get_items_expected_max() > 0;
+}
+
+[[noreturn]] void refuseOption(const CLI::App* command, const std::string& name) {
+  if (contains(kPlannedOptions, name)) throw Failure(quote(name) + " is not implemented yet");
+  Words known;
+  for (const CLI::App* each = command; each; each = each->get_parent())
+    for (const CLI::Option* option : each->get_options())
+      for (const std::string& longName : option->get_lnames()) known.push_back("--" + longName);
+  const std::string advice =
+      command->get_name() == "run" ? "the program's own options go after `--`" : pointerToHelp(command);
+  throw Failure("unknown option " + quote(name), suggest(name, known, advice));
+}
+
+[[noreturn]] void refuseCommand(const CLI::App& parent, const std::string& name) {
+  if (!parent.get_parent() && contains(kPlannedCommands, name))
+    throw Failure(quote("hasten " + name) + " is not implemented yet");
+  throw Failure((parent.get_parent() ? "unknown command " : "there is no command or file ") + quote(name),
+                suggest(name, subcommandNames(parent), pointerToHelp(&parent)));
+}
+
+class Parser {
+public:
+  Parser();
+  std::optional<Options> parse(Words words);
+
+private:
+  CLI::App* addCommand(CLI::App& parent, const char* name, const char* description,
+                       int (*command)(const Options&));
+  void addCompilerFlags(CLI::App* command);
+  void addReportFlags(CLI::App* command);
+  void addCacheCommands();
+  bool impliesRun(const Words& words) const;
+  Words takeProgramArguments(const Words& words);
+
+  CLI::App app_{"Runs unchanged Python as native code. `hasten FILE` is `hasten run FILE`.", "hasten"};
+  CLI::App* run_;
+  CLI::App* test_;
+  Options options_;
+  std::string color_ = "auto";
+  std::string testBackend_ = "differential";
+  bool quiet_ = false;
+  bool warm_ = false;
+};
+
+Parser::Parser() {
+  app_.fallthrough();
+  app_.require_subcommand(0, 1);
+  app_.get_formatter()->column_width(34);
+  app_.set_version_flag("--version", "hasten " + std::string(version()), "Print the version and exit");
+  app_.add_flag("-q,--quiet", quiet_, "Print no warnings, notes or progress");
+  app_.add_option("--color", color_, "Colour in diagnostics: auto, always or never")
+      ->check(CLI::IsMember({"auto", "always", "never"}))
+      ->option_text("WHEN");
+  app_.add_option("-O,--opt-level", options_.optLevel, "0 to 3; overrides opt-level in [tool.hasten]")
+      ->check(CLI::Range(0, 3))
+      ->option_text("N");
+  app_.add_flag("--no-strict", options_.noStrict,
+                "No effect yet: it concerns .ppy checks, which do not exist");
+
+  run_ = addCommand(app_, "run", "Compile a program, or take it from the cache, and run it", runCommand);
+  run_->add_option("FILE", options_.target, "The program");
+  run_->add_option("-m", options_.module, "Run a module, as `python -m` does")->option_text("MODULE");
+  run_->footer("The program gets all that follows `--`, and the words after FILE that start with no dash.");
+  addCompilerFlags(run_);
+  addReportFlags(run_);
+
+  CLI::App* build = addCommand(app_, "build", "Compile without running", buildCommand);
+  build->add_option("TARGET", options_.target, "A file, or a directory of programs")->required();
+  build->add_flag("--warm", warm_, "Put in the cache what `run` would build (required for now)");
+  addReportFlags(build);
+
+  CLI::App* emit = addCommand(app_, "emit", "Print a stage of the compiler as text", emitCommand);
+  emit->add_option("KIND", options_.emitKind, "lowered-ir, ir, linked-ir (the same) or llvm-ir")->required();
+  emit->add_option("TARGET", options_.target, "A file, or a directory with -o")->required();
+  emit->add_option("-o,--output", options_.output, "Write to this file or directory")->option_text("PATH");
+  addCompilerFlags(emit);
+
+  CLI::App* explain = addCommand(app_, "explain", "Say what is native, what is not, and why", explainCommand);
+  explain->add_option("LOCATION", options_.target, "FILE, FILE:LINE, a function's name or a remark's code")
+      ->required();
+  addCompilerFlags(explain);
+
+  test_ = addCommand(app_, "test", "Run programs under CPython and Hasten, and compare", testCommand);
+  test_->add_option("PATH", options_.target, "A file or a directory; by default the working directory");
+  test_->add_option("--backend", testBackend_, "Only `differential` is implemented")
+      ->check(CLI::IsMember({"differential", "pytest"}))
+      ->option_text("NAME");
+  test_->footer("Each program gets all that follows `--`.");
+  addCompilerFlags(test_);
+
+  addCommand(app_, "doctor", "Show the set-up and check that it compiles", doctorCommand)
+      ->add_flag("-v,--verbose", options_.verbose, "Also list the package's files and the search path");
+  addCacheCommands();
+}
+
+CLI::App* Parser::addCommand(CLI::App& parent, const char* name, const char* description,
+                             int (*command)(const Options&)) {
+  return parent.add_subcommand(name, description)->callback([this, command] { options_.command = command; });
+}
+
+void Parser::addCompilerFlags(CLI::App* command) {
+  command->add_flag("--compile-all", options_.compileAll, "Compile every function that can be, gain or not");
+  command
+      ->add_option("--stress-exits", options_.stressExits, "Take every Nth exit from the fast integer code")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()))
+      ->option_text("N");
+}
+
+void Parser::addReportFlags(CLI::App* command) {
+  command->add_flag("--report-opt", options_.reportText,
+                    "Print what became native, and why the rest did not");
+  command->add_option("--report-opt-json", options_.reportJsonFile, "Write the same as JSON")
+      ->option_text("FILE");
+}
+
+void Parser::addCacheCommands() {
+  const CLI::Range nonNegative(int64_t{0}, std::numeric_limits<int64_t>::max());
+  CLI::App* cache = app_.add_subcommand("cache", "Inspect or trim the cache");
+  cache->require_subcommand(0, 1);
+  addCommand(*cache, "status", "Show where it is and what it holds", cacheStatusCommand);
+  addCommand(*cache, "clean", "Remove every build", cacheCleanCommand);
+  CLI::App* gc = addCommand(*cache, "gc", "Remove old builds", cacheGcCommand);
+  gc->add_option("--max-age-days", options_.maxAgeDays, "Remove builds unused for this long; 30 by default")
+      ->check(nonNegative)
+      ->option_text("N");
+  gc->add_option("--max-bytes", options_.maxBytes, "Then remove the least recently used until the rest fit")
+      ->check(nonNegative)
+      ->option_text("N");
+  addCommand(app_, "clean", "Remove the cache", cleanCommand);
+}
+
+bool Parser::impliesRun(const Words& words) const {
+  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    const std::string& word = words[i];
+    if (!isOption(word)) {
+      const bool looksLikePath = word.find_first_of("./") != std::string::npos;
+      return !findSubcommand(app_, word) && (looksLikePath || isFile(word) || isDirectory(word));
+    }
+    if (optionName(word) == "-m") return true;
+    if (takesNextWord(run_, word)) ++i;
+  }
+  return false;
+}
+
+/// Returns the words that are Hasten's. The others never reach CLI11, which would split `[1,2]` as a list.
+Words Parser::takeProgramArguments(const Words& words) {
+  Words ours;
+  const CLI::App* command = &app_;
+  bool sawProgram = false;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (word == "--") {
+      if (command != run_ && command != test_)
+        throw Failure("only `run` and `test` take arguments after `--`");
+      options_.arguments.insert(options_.arguments.end(), words.begin() + static_cast<ptrdiff_t>(i) + 1,
+                                words.end());
+      break;
+    }
+    if (!isOption(word) && sawProgram) {
+      options_.arguments.push_back(word);
+      continue;
+    }
+    ours.push_back(word);
+    if (isOption(word)) {
+      const std::string name = optionName(word);
+      if (command->get_name() == "build" && name == "-o") throw Failure("`build -o` is not implemented yet");
+      if (!findOption(command, name)) refuseOption(command, name);
+      sawProgram |= name == "-m";
+      if (takesNextWord(command, word) && i + 1 < words.size()) ours.push_back(words[++i]);
+    } else if (const CLI::App* inner = findSubcommand(*command, word)) {
+      command = inner;
+    } else if (!subcommandNames(*command).empty()) {
+      refuseCommand(*command, word);
+    } else {
+      sawProgram = command == run_;
+    }
+  }
+  return ours;
+}
+
+std::optional<Options> Parser::parse(Words words) {
+  if (impliesRun(words)) words.insert(words.begin(), "run");
+  Words ours = takeProgramArguments(words);
+  std::ranges::reverse(ours);
+  try {
+    app_.parse(ours);
+  } catch (const CLI::CallForVersion& answer) {
+    print(answer.what() + std::string("\n"));
+    return std::nullopt;
+  } catch (const CLI::CallForHelp&) {
+    print(app_.help());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app_.get_subcommands();
+    throw Failure(error.what(), pointerToHelp(chosen.empty() ? &app_ : chosen.front()));
+  }
+  const ColorChoice forced = color_ == "always" ? ColorChoice::Always : ColorChoice::Never;
+  configureConsole(color_ == "auto" ? ColorChoice::Auto : forced, quiet_);
+
+  if (!options_.command) {
+    printToStderr(app_.help());
+    throw Failure("no command given");
+  }
+  if (run_->parsed() && (run_->count("FILE") > 0) == options_.module.has_value())
+    throw Failure("`run` needs either a FILE or `-m MODULE`", pointerToHelp(run_));
+  if (options_.command == buildCommand && !warm_)
+    throw Failure("`build` without `--warm` is not implemented yet", "`--warm` builds into the cache");
+  if (testBackend_ == "pytest") throw Failure("`--backend pytest` is not implemented yet");
+  return options_;
+}
+
+} // namespace
+
+std::optional<Options> parseCommandLine(const Words& words) { return Parser().parse(words); }
+
+} // namespace hasten::driver

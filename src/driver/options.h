@@ -1,0 +1,37 @@
+// The command line, parsed.
+#pragma once
+
+#include "driver/console.h"
+
+#include <optional>
+
+namespace hasten::driver {
+
+struct Options {
+  /// One of commands/commands.h; it gives the exit status.
+  int (*command)(const Options&) = nullptr;
+  /// The file, directory or location that the command is about.
+  std::string target;
+  /// `run -m`.
+  std::optional<std::string> module;
+  /// The program's `sys.argv[1:]`.
+  std::vector<std::string> arguments;
+
+  std::optional<int> optLevel;
+  bool compileAll = false;
+  int stressExits = 0;
+  bool noStrict = false;
+
+  bool reportText = false;
+  std::string reportJsonFile;
+  std::string emitKind;
+  std::string output;
+  bool verbose = false;
+  int64_t maxAgeDays = 30;
+  std::optional<int64_t> maxBytes;
+};
+
+/// Also sets up the console. Absent when `--help` or `--version` has been answered. Throws Failure.
+std::optional<Options> parseCommandLine(const std::vector<std::string>& words);
+
+} // namespace hasten::driver

@@ -1,0 +1,129 @@
+#include "driver/project.h"
+
+#include "driver/console.h"
+#include "driver/host.h"
+
+#include <algorithm>
+#include <cstring>
+
+#define TOML_HEADER_ONLY 1
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+namespace hasten::driver {
+namespace {
+
+// Reserved keys, which are refused as such rather than taken for typing mistakes.
+constexpr std::string_view kPlannedKeys[] = {
+    "backends", "build-execution", "convert",   "diagnostics",   "dynamic-boundaries",
+    "format",   "generics",        "inference", "llvm",          "native-import",
+    "parallel", "plugins",         "python",    "python-backend"};
+
+fs::path withHomeExpanded(const std::string& path) {
+  const std::string home = environment("HOME");
+  return path.starts_with("~/") && !home.empty() ? home + path.substr(1) : path;
+}
+
+fs::path userCacheDirectory() {
+  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "hasten";
+  if (const fs::path home = environment("HOME"); home.is_absolute()) return home / ".cache" / "hasten";
+  return {};
+}
+
+class ConfigReader {
+public:
+  ConfigReader(Project& project, fs::path file) : project_(project), file_(std::move(file)) {}
+
+  void read() {
+    const std::optional<std::string> text = readFile(file_);
+    if (!text) throw Failure("cannot read " + file_.string() + ": " + std::strerror(errno));
+    // A file that is all about other tools is not ours to spend time on, or to find fault with.
+    if (text->find("hasten") == std::string::npos && text->find("ppy") == std::string::npos) return;
+    toml::table document;
+    try {
+      document = toml::parse(*text);
+    } catch (const toml::parse_error& error) {
+      fail(error.source(), "invalid TOML: " + std::string(error.description()));
+    }
+    const toml::node* own = document["tool"]["hasten"].node();
+    const toml::node* alias = document["tool"]["ppy"].node();
+    // With both present, the other table is left to the tool that it is named for.
+    const toml::node* settings = own ? own : alias;
+    if (!settings) return;
+    table_ = own ? "[tool.hasten]" : "[tool.ppy]";
+    if (!settings->is_table()) fail(settings->source(), table_ + " must be a table");
+    project_.configFile = file_;
+    for (const auto& [key, value] : *settings->as_table()) readSetting(key, value);
+  }
+
+private:
+  [[noreturn]] void fail(const toml::source_region& where, const std::string& cause,
+                         const std::string& help = {}) const {
+    throw Failure(displayPath(file_) + ":" + std::to_string(where.begin.line) + ": " + cause, help);
+  }
+
+  void readSetting(const toml::key& key, const toml::node& value) {
+    const std::string subject = quote(key.str()) + " in " + table_;
+    if (key == "opt-level") {
+      const int64_t level = value.value_exact<int64_t>().value_or(-1);
+      if (level < 0 || level > 3) fail(value.source(), subject + " must be 0, 1, 2 or 3");
+      project_.optLevel = static_cast<int>(level);
+    } else if (key == "cache-dir") {
+      project_.cacheDirectory = readPath(value, subject + " must be a path, as a string");
+    } else if (key == "source-roots") {
+      readSourceRoots(value, subject);
+    } else if (key == "strict") {
+      if (!value.is_boolean()) fail(value.source(), subject + " must be true or false");
+      project_.strict = value.value_or(true);
+    } else if (std::ranges::find(kPlannedKeys, key.str()) != std::end(kPlannedKeys)) {
+      fail(key.source(), subject + " is not implemented yet");
+    } else {
+      fail(key.source(), "unknown key " + subject,
+           suggest(key.str(), {"opt-level", "cache-dir", "source-roots", "strict"},
+                   "the keys are opt-level, cache-dir, source-roots and strict"));
+    }
+  }
+
+  fs::path readPath(const toml::node& value, const std::string& requirement) const {
+    const std::string text = value.value_exact<std::string>().value_or("");
+    if (text.empty() || text.find('\0') != std::string::npos) fail(value.source(), requirement);
+    return resolved(project_.root / withHomeExpanded(text));
+  }
+
+  void readSourceRoots(const toml::node& value, const std::string& subject) {
+    const std::string requirement = subject + " must be a list of directories, as strings";
+    if (!value.is_array()) fail(value.source(), requirement);
+    project_.sourceRoots.clear();
+    for (const toml::node& element : *value.as_array()) {
+      const fs::path root = readPath(element, requirement);
+      if (!isDirectory(root))
+        fail(element.source(), subject + " names " + root.string() + ", which is no directory");
+      project_.sourceRoots.push_back(root);
+    }
+  }
+
+  Project& project_;
+  fs::path file_;
+  std::string table_;
+};
+
+fs::path findRoot(const fs::path& start) {
+  std::error_code ignored;
+  for (fs::path directory = start;; directory = directory.parent_path()) {
+    if (isFile(directory / "pyproject.toml") || fs::exists(directory / ".git", ignored)) return directory;
+    if (!directory.has_relative_path()) return start;
+  }
+}
+
+} // namespace
+
+Project findProject(const fs::path& directory) {
+  Project project{.root = findRoot(resolved(directory)), .cacheDirectory = userCacheDirectory()};
+  project.sourceRoots = {project.root};
+  if (const fs::path file = project.root / "pyproject.toml"; isFile(file)) ConfigReader(project, file).read();
+  if (const std::string moved = environment("HASTEN_CACHE_DIR"); !moved.empty())
+    project.cacheDirectory = resolved(withHomeExpanded(moved));
+  return project;
+}
+
+} // namespace hasten::driver

@@ -1,0 +1,23 @@
+// The project that a file belongs to, and its `[tool.hasten]` configuration.
+#pragma once
+
+#include "driver/files.h"
+
+namespace hasten::driver {
+
+struct Project {
+  /// The nearest directory with a pyproject.toml or a .git; failing that, the one where the search began.
+  fs::path root;
+  /// Empty when no file configures Hasten.
+  fs::path configFile;
+  int optLevel = 2;
+  /// Empty when the user has no home to put it in.
+  fs::path cacheDirectory;
+  std::vector<fs::path> sourceRoots;
+  bool strict = true;
+};
+
+/// Throws Failure, naming file and line, when the configuration is wrong.
+Project findProject(const fs::path& directory);
+
+} // namespace hasten::driver

@@ -1,0 +1,158 @@
+#include "driver/reports.h"
+
+#include "driver/files.h"
+#include "support/fault.h"
+
+#include <llvm/Support/JSON.h>
+#include <map>
+
+namespace json = llvm::json;
+
+// LLVM finds these by the namespace of their argument.
+namespace hasten {
+namespace {
+
+/// A file's name need not be UTF-8, but JSON has to be.
+json::Value text(const std::string& value) { return json::isUTF8(value) ? value : json::fixUTF8(value); }
+
+json::Object located(const std::string& file, Span span, json::Object fields) {
+  fields["file"] = text(file);
+  fields["line"] = span.line;
+  fields["column"] = span.column;
+  fields["end_line"] = span.endLine;
+  fields["end_column"] = span.endColumn;
+  return fields;
+}
+
+bool readLocation(json::ObjectMapper& fields, std::string& file, Span& span) {
+  return fields && fields.map("file", file) && fields.map("line", span.line) &&
+         fields.map("column", span.column) && fields.map("end_line", span.endLine) &&
+         fields.map("end_column", span.endColumn);
+}
+
+} // namespace
+
+static json::Value toJSON(const Remark& remark) {
+  return located(remark.file, remark.span,
+                 json::Object{{"code", remark.code},
+                              {"function", text(remark.function)},
+                              {"message", text(remark.message)},
+                              {"help", text(remark.help)}});
+}
+
+static bool fromJSON(const json::Value& value, Remark& remark, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return readLocation(fields, remark.file, remark.span) && fields.map("code", remark.code) &&
+         fields.map("function", remark.function) && fields.map("message", remark.message) &&
+         fields.map("help", remark.help);
+}
+
+static json::Value toJSON(const VariableReport& variable) {
+  return json::Object{{"name", text(variable.name)}, {"type", text(variable.type)}, {"form", variable.form}};
+}
+
+static bool fromJSON(const json::Value& value, VariableReport& variable, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return fields && fields.map("name", variable.name) && fields.map("type", variable.type) &&
+         fields.map("form", variable.form);
+}
+
+static json::Value toJSON(const InstanceReport& instance) {
+  return json::Object{{"signature", text(instance.signature)}, {"variables", instance.variables}};
+}
+
+static bool fromJSON(const json::Value& value, InstanceReport& instance, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return fields && fields.map("signature", instance.signature) && fields.map("variables", instance.variables);
+}
+
+static bool fromJSON(const json::Value& value, FunctionStatus& status, json::Path) {
+  for (const FunctionStatus each : {FunctionStatus::Native, FunctionStatus::Mixed, FunctionStatus::Python}) {
+    status = each;
+    if (value.getAsString() == driver::statusName(each)) return true;
+  }
+  return false;
+}
+
+static json::Value toJSON(const FunctionReport& function) {
+  return located(function.file, function.span,
+                 json::Object{{"name", text(function.name)},
+                              {"module", text(function.module)},
+                              {"status", driver::statusName(function.status)},
+                              {"reason", function.reason ? text(function.reason->message) : nullptr},
+                              {"cause", function.reason},
+                              {"instances", function.instances}});
+}
+
+static bool fromJSON(const json::Value& value, FunctionReport& function, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return readLocation(fields, function.file, function.span) && fields.map("name", function.name) &&
+         fields.map("module", function.module) && fields.map("status", function.status) &&
+         fields.map("cause", function.reason) && fields.map("instances", function.instances);
+}
+
+static bool fromJSON(const json::Value& value, Report& report, json::Path path) {
+  json::ObjectMapper fields(value, path);
+  return fields && fields.map("functions", report.functions) && fields.map("remarks", report.remarks);
+}
+
+} // namespace hasten
+
+namespace hasten::driver {
+namespace {
+
+std::string describe(const Remark& remark) {
+  const std::string where = remark.span.line > 0 ? "line " + std::to_string(remark.span.line) + ": " : "";
+  return where + remark.message + " [" + remark.code + "]";
+}
+
+std::string reportToText(const Report& report, Stream stream) {
+  std::map<std::string, std::string> sections;
+  std::map<FunctionStatus, int> counts;
+  for (const FunctionReport& function : report.functions) {
+    ++counts[function.status];
+    const std::string padding(8 - statusName(function.status).size(), ' ');
+    sections[function.file] += "  " + paintStatus(stream, function.status) + padding + function.name +
+                               (function.reason ? ": " + describe(*function.reason) : "") + "\n";
+  }
+  for (const Remark& remark : report.remarks) sections[remark.file] += "  remark  " + describe(remark) + "\n";
+
+  std::string result;
+  for (const auto& [file, section] : sections)
+    result += paint(stream, Style::Strong, displayPath(file)) + "\n" + section;
+  return result + std::to_string(counts[FunctionStatus::Native]) + " native, " +
+         std::to_string(counts[FunctionStatus::Mixed]) + " mixed, " +
+         std::to_string(counts[FunctionStatus::Python]) + " python\n";
+}
+
+} // namespace
+
+std::string statusName(FunctionStatus status) {
+  if (status == FunctionStatus::Native) return "native";
+  return status == FunctionStatus::Mixed ? "mixed" : "python";
+}
+
+std::string paintStatus(Stream stream, FunctionStatus status) {
+  return paint(stream, status == FunctionStatus::Native ? Style::Success : Style::Warning,
+               statusName(status));
+}
+
+std::string reportToJson(const Report& report) {
+  std::string result;
+  llvm::raw_string_ostream stream(result);
+  json::OStream(stream, 2).value(json::Object{{"functions", report.functions}, {"remarks", report.remarks}});
+  return result + "\n";
+}
+
+Report reportFromJson(const std::string& text) {
+  llvm::Expected<Report> report = json::parse<Report>(text);
+  if (!report) fault("cannot read a report back: " + llvm::toString(report.takeError()));
+  return std::move(*report);
+}
+
+void deliverReport(const Report& report, const Options& options, Stream stream) {
+  if (options.reportText) (stream == Stream::Out ? print : printToStderr)(reportToText(report, stream));
+  if (!options.reportJsonFile.empty()) writeFile(options.reportJsonFile, reportToJson(report));
+}
+
+} // namespace hasten::driver

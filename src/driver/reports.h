@@ -1,0 +1,20 @@
+// The optimization report, as JSON and as text.
+#pragma once
+
+#include "driver/options.h"
+#include "support/report.h"
+
+namespace hasten::driver {
+
+std::string statusName(FunctionStatus status);
+/// "native", "mixed" or "python", in its colour.
+std::string paintStatus(Stream stream, FunctionStatus status);
+
+std::string reportToJson(const Report& report);
+/// Takes only what `reportToJson` wrote.
+Report reportFromJson(const std::string& json);
+
+/// Carries out `--report-opt`, to `stream`, and `--report-opt-json`.
+void deliverReport(const Report& report, const Options& options, Stream stream);
+
+} // namespace hasten::driver
