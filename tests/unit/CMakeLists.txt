@@ -7,3 +7,6 @@ function(hasten_unit_test name)
   target_link_libraries(${name}_test PRIVATE hasten_${name} GTest::gtest_main)
   target_compile_definitions(${name}_test PRIVATE HASTEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endfunction()
+
+hasten_unit_test(llvm)
+add_subdirectory(llvm/runtime)

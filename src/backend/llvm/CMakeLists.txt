@@ -1,0 +1,26 @@
+llvm_map_components_to_libnames(llvm_libraries
+  ${LLVM_NATIVE_ARCH}CodeGen ${LLVM_NATIVE_ARCH}AsmParser BitReader DebugInfoDWARF DTLTO Linker LTO Option Passes)
+
+# lld's CMake targets insist on the shared LLVM, so name its archives instead.
+find_library(HASTEN_LLD_ELF lldELF HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+find_library(HASTEN_LLD_COMMON lldCommon HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+
+# Distributions build LLVM with Z3 and Polly. Nothing here reaches either, so users need not have them.
+foreach(library LLVMSupport LLVMExtensions)
+  get_target_property(dependencies ${library} INTERFACE_LINK_LIBRARIES)
+  list(FILTER dependencies EXCLUDE REGEX "libz3|^Polly$")
+  set_target_properties(${library} PROPERTIES INTERFACE_LINK_LIBRARIES "${dependencies}")
+endforeach()
+
+find_package(Threads REQUIRED)
+hasten_library(llvm hasten_ir)
+target_link_libraries(hasten_llvm PRIVATE ${HASTEN_LLD_ELF} ${HASTEN_LLD_COMMON} ${llvm_libraries} Threads::Threads
+                                          ${CMAKE_DL_LIBS})
+target_link_options(hasten_llvm INTERFACE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
+
+set(absent_targets ${LLVM_TARGETS_TO_BUILD})
+list(REMOVE_ITEM absent_targets ${LLVM_NATIVE_ARCH})
+list(TRANSFORM absent_targets REPLACE "(.+)" "ABSENT_TARGET(\\1)\n")
+list(JOIN absent_targets "" absent_targets)
+file(CONFIGURE OUTPUT absent_targets.def CONTENT "@absent_targets@" @ONLY)
+target_include_directories(hasten_llvm PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,223 @@
+// Calls of other functions and of the runtime. runtime/abi.h gives the conventions of the latter.
+#include "backend/llvm/emitter.h"
+#include "runtime/abi.h"
+
+#include <llvm/IR/ConstantRange.h>
+
+namespace hasten::backend {
+namespace {
+
+using ir::Op;
+using ir::Rep;
+
+/// hasten_check_depth looks at the machine stack once in this many calls.
+constexpr uint64_t kStackCheckPeriod = 1024;
+
+std::optional<Rep> resultRep(const ir::Function& function, const ir::Inst& inst) {
+  return inst.results.empty() ? std::nullopt : std::optional(function.repOf(inst.result()));
+}
+
+} // namespace
+
+llvm::CallInst* Emitter::callC(const llvm::Twine& symbol, llvm::Type* result, Arguments arguments,
+                               NativeAccess access) {
+  llvm::SmallVector<llvm::Type*> params;
+  for (llvm::Value* argument : arguments) params.push_back(argument->getType());
+  llvm::CallInst* call = builder_.CreateCall(
+      unit_.cFunction(symbol.str(), llvm::FunctionType::get(result, params, false)), arguments);
+  for (auto [index, param] : llvm::enumerate(params))
+    if (param == unit_.i1) call->addParamAttr(index, llvm::Attribute::ZExt);
+  if (result == unit_.i1) call->addRetAttr(llvm::Attribute::ZExt);
+  if (unit_.tier == Tier::Cold) return call;
+
+  // This asks for the function's body, if the runtime's bitcode has one.
+  call->addFnAttr(cold_ ? llvm::Attribute::Cold : llvm::Attribute::AlwaysInline);
+  if (access == NativeAccess::None) call->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
+  return call;
+}
+
+llvm::Value* Emitter::callFallible(const ir::Inst& inst, const llvm::Twine& symbol, std::optional<Rep> result,
+                                   Arguments arguments, NativeAccess access) {
+  if (!result || result == Rep::Bool) {
+    llvm::Value* status = callC(symbol, unit_.i32, arguments, access);
+    failIf(inst, builder_.CreateICmpSLT(status, builder_.getInt32(0)));
+    return result ? builder_.CreateIsNotNull(status) : nullptr;
+  }
+  llvm::Value* value = callC(symbol, unit_.typeOf(*result), arguments, access);
+  if (result == Rep::Object || result == Rep::Native) {
+    failIf(inst, builder_.CreateIsNull(value));
+  } else if (result == Rep::Tagged) {
+    failIf(inst, builder_.CreateICmpEQ(value, builder_.getInt64(kHastenIntError)));
+  } else {
+    llvm::Value* suspect =
+        result == Rep::F64 ? builder_.CreateFCmpOEQ(value, llvm::ConstantFP::get(unit_.f64, -1.0))
+                           : builder_.CreateICmpEQ(value, llvm::Constant::getAllOnesValue(value->getType()));
+    rarely(suspect, [&] { failIf(inst, callC("hasten_error_pending", unit_.i1, {})); });
+  }
+  return value;
+}
+
+llvm::CallInst* Emitter::callFunction(ir::FunctionId callee, Arguments arguments) {
+  llvm::CallInst* call = builder_.CreateCall(unit_.function(callee), arguments);
+  call->setCallingConv(llvm::CallingConv::Fast);
+  if (unit_.tier == Tier::Cold) return call;
+  if (cold_) call->addFnAttr(llvm::Attribute::Cold);
+  if (!unit_.plan[callee].touchesNative)
+    call->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
+  return call;
+}
+
+void Emitter::emitFunctionCall(const ir::Inst& inst) {
+  ir::FunctionId callee(inst.imm);
+  Values arguments{thread_, builder_.CreateNSWAdd(depth_, builder_.getInt64(1))};
+  arguments.append(useAll(inst.operands));
+  llvm::Value* call = callFunction(callee, arguments);
+  auto part = [&](size_t index) {
+    return call->getType()->isStructTy() ? builder_.CreateExtractValue(call, index) : call;
+  };
+  Values results;
+  for (size_t index = 0; index < inst.results.size(); ++index) results.push_back(part(index));
+  if (unit_.plan[callee].fails && !inst.edges.empty()) failIf(inst, part(results.size()));
+  for (auto [id, result] : llvm::zip(inst.results, results)) define(id, result);
+}
+
+void Emitter::emitExternCall(const ir::Inst& inst) {
+  const ir::Extern& callee = unit_.source.externs[ir::ExternId(inst.imm)];
+  Values arguments = useAll(inst.operands);
+  if (callee.takesThread) arguments.insert(arguments.begin(), thread_);
+  NativeAccess access = touchesNative(callee) ? NativeAccess::Possible : NativeAccess::None;
+  std::optional<Rep> result = resultRep(source_, inst);
+  if (callee.fails) {
+    llvm::Value* value = callFallible(inst, callee.symbol, result, arguments, access);
+    if (result) define(inst.result(), value);
+    return;
+  }
+
+  llvm::CallInst* call =
+      callC(callee.symbol, result ? unit_.typeOf(*result) : unit_.voidType, arguments, access);
+  if (!result) return;
+  if (auto range = Unit::knownRange(source_.values[inst.result()], 64)) call->addRangeRetAttr(*range);
+  // Two calls that each give a reference cannot become one.
+  if (callee.effects == ir::Extern::Effects::Pure && !isCounted(*result)) {
+    call->addFnAttr(llvm::Attribute::WillReturn);
+    // Reading memory keeps the call above the release of its arguments.
+    if (callee.takesThread || llvm::any_of(callee.params, ir::isCounted))
+      call->setOnlyReadsMemory();
+    else
+      call->setDoesNotAccessMemory();
+  }
+  define(inst.result(), call);
+}
+
+/// One array serves all of a function's ops, so it grows to suit the largest.
+llvm::Value* Emitter::objectArray(llvm::AllocaInst*& array, size_t count) {
+  auto* type = llvm::ArrayType::get(unit_.pointer, count);
+  if (!array) array = stackSlot(type);
+  if (array->getAllocatedType()->getArrayNumElements() < count) array->setAllocatedType(type);
+  return array;
+}
+
+void Emitter::emitObjectOp(const ir::Inst& inst) {
+  const ir::OpInfo& row = info(inst.op);
+  std::string symbol = "hasten_op_" + std::string(row.text);
+  Values arguments;
+  if (!row.immediates.empty()) arguments.push_back(builder_.getInt64(inst.imm));
+  bool variadic = row.operands.ends_with('*');
+  llvm::ArrayRef<ir::ValueId> operands = inst.operands;
+  size_t fixedCount = variadic ? row.operands.size() - 2 : operands.size();
+  arguments.append(useAll(operands.take_front(fixedCount)));
+  if (variadic) {
+    llvm::ArrayRef<ir::ValueId> rest = operands.drop_front(fixedCount);
+    // The callee may use the slot before the first.
+    llvm::Value* array = objectArray(operandArray_, rest.size() + 1);
+    for (auto [index, operand] : llvm::enumerate(rest)) {
+      llvm::Value* value = use(operand);
+      builder_.CreateStore(value, offset(array, (index + 1) * sizeof(void*)));
+    }
+    arguments.append({offset(array, sizeof(void*)), builder_.getInt64(rest.size())});
+  }
+
+  if (row.results.size() > 1 || inst.op == Op::NextOrNull) {
+    llvm::Value* array = objectArray(resultArray_, inst.results.size());
+    arguments.push_back(array);
+    if (row.results.ends_with('*')) arguments.push_back(builder_.getInt64(inst.results.size()));
+    callFallible(inst, symbol, std::nullopt, arguments);
+    for (auto [index, result] : llvm::enumerate(inst.results))
+      define(result, builder_.CreateLoad(unit_.pointer, offset(array, index * sizeof(void*))));
+    return;
+  }
+  std::optional<Rep> result = resultRep(source_, inst);
+  llvm::Value* value = has(inst.op, ir::Fails)
+                           ? callFallible(inst, symbol, result, arguments)
+                           : callC(symbol, result ? unit_.typeOf(*result) : unit_.voidType, arguments);
+  if (result) define(inst.result(), value);
+}
+
+void Emitter::emitGlobal(const ir::Inst& inst) {
+  std::string key;
+  for (ir::ValueId operand : inst.operands) {
+    HASTEN_ASSERT(constants_[operand], "a global's module or name is not a constant in " + source_.name);
+    key += "." + std::to_string(constants_[operand]->imm);
+  }
+  auto lookUp = [&](const char* symbol, llvm::Value* memory) {
+    return callFallible(inst, symbol, Rep::Object, {memory, use(inst.operands[0]), use(inst.operands[1])});
+  };
+  if (inst.op == Op::LookupGlobal)
+    return define(inst.result(), lookUp("hasten_global_lookup",
+                                        unit_.privateData("global_cache" + key, sizeof(HastenGlobalCache))));
+
+  llvm::Value* slot = unit_.privateData("fixed_global" + key, sizeof(void*));
+  llvm::Value* known = builder_.CreateLoad(unit_.pointer, slot);
+  define(inst.result(), choose(
+                            builder_.CreateIsNull(known), [&] { return lookUp("hasten_global_fixed", slot); },
+                            [&] { return known; }));
+}
+
+void Emitter::emitPoll(const ir::Inst& inst) {
+  auto field = [&](llvm::Type* type, size_t at) { return loadInvariant(type, offset(thread_, at)); };
+  auto readWord = [&](size_t pointerField, bool isVolatile) {
+    llvm::LoadInst* load = builder_.CreateLoad(unit_.i32, field(unit_.pointer, pointerField), isVolatile);
+    load->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
+    return load;
+  };
+  llvm::Value* interrupt = readWord(offsetof(HastenThread, interrupt), true);
+  llvm::Value* wanted = builder_.CreateIsNotNull(
+      builder_.CreateAnd(interrupt, field(unit_.i32, offsetof(HastenThread, interruptMask))));
+  if (inst.op == Op::Poll)
+    return rarely(wanted, [&] { callFallible(inst, "hasten_poll", std::nullopt, {}); });
+
+  llvm::Value* limit =
+      builder_.CreateSExt(readWord(offsetof(HastenThread, recursionLimit), false), unit_.i64);
+  wanted = builder_.CreateOr(wanted, builder_.CreateICmpSGT(depth_, limit));
+  wanted =
+      builder_.CreateOr(wanted, builder_.CreateIsNull(builder_.CreateAnd(depth_, kStackCheckPeriod - 1)));
+  rarely(wanted, [&] { callFallible(inst, "hasten_check_depth", std::nullopt, {thread_, depth_}); });
+}
+
+void Emitter::emitPin(const ir::Inst& inst) {
+  if (inst.op == Op::ReleasePins) {
+    if (source_.pinCount > 0)
+      callC("hasten_release_pins", unit_.voidType,
+            {pins_, builder_.getInt64(source_.pinCount), builder_.getInt1(inst.imm == 1)});
+    return;
+  }
+  llvm::Value* value = builder_.CreatePtrToInt(use(inst.operands[0]), unit_.i64);
+  // The low bit marks a list. An empty pin stays 0.
+  if (source_.repOf(inst.operands[0]) == Rep::Native)
+    value = builder_.CreateOr(value, builder_.CreateZExt(builder_.CreateIsNotNull(value), unit_.i64));
+  callC("hasten_set_pin", unit_.voidType, {offset(pins_, inst.imm * sizeof(uintptr_t)), value});
+}
+
+/// These count as leaving native memory alone: generated code never reads a count, and freeing a list
+/// changes no live one.
+void Emitter::emitCount(const ir::Inst& inst) {
+  ir::ValueId operand = inst.operands[0];
+  Rep rep = source_.repOf(operand);
+  if (!isCounted(rep) || (constants_[operand] && constants_[operand]->op == Op::Null)) return;
+  if (rep == Rep::Tagged && rangeOf(operand).within(ir::Range::small())) return;
+  const char* kind = rep == Rep::Object ? "object" : rep == Rep::Native ? "native" : "tagged";
+  callC(llvm::Twine(inst.op == Op::Retain ? "hasten_retain_" : "hasten_release_") + kind, unit_.voidType,
+        use(operand));
+}
+
+} // namespace hasten::backend

@@ -1,0 +1,58 @@
+// The part of an artifact that the runtime reads: see HastenProgram in runtime/abi.h.
+#include "backend/llvm/unit.h"
+#include "runtime/abi.h"
+
+namespace hasten::backend {
+namespace {
+
+/// Gives an entry's function the signature of HastenEntry::run.
+llvm::Function* emitEntryWrapper(Unit& unit, ir::FunctionId id) {
+  auto* type = llvm::FunctionType::get(unit.i32, {unit.pointer, unit.i64, unit.pointer}, false);
+  llvm::Function* wrapper = llvm::Function::Create(type, llvm::Function::InternalLinkage,
+                                                   unit.plan[id].symbol + ".run", unit.module);
+  unit.setCommonAttributes(*wrapper);
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(unit.context, "", wrapper));
+  auto outcome = [&](HastenOutcome value) { return builder.getInt32(static_cast<uint32_t>(value)); };
+
+  llvm::CallInst* call = builder.CreateCall(unit.function(id), {wrapper->getArg(0), wrapper->getArg(1)});
+  call->setCallingConv(llvm::CallingConv::Fast);
+  builder.CreateStore(builder.CreateExtractValue(call, 1), wrapper->getArg(2));
+  llvm::Value* result = builder.CreateSelect(
+      builder.CreateExtractValue(call, 0), outcome(HastenOutcome::Returned), outcome(HastenOutcome::Missed));
+  if (unit.plan[id].fails)
+    result =
+        builder.CreateSelect(builder.CreateExtractValue(call, 2), outcome(HastenOutcome::Failed), result);
+  builder.CreateRet(result);
+  return wrapper;
+}
+
+llvm::Constant* emitEntries(Unit& unit) {
+  auto* type = llvm::StructType::get(unit.pointer, unit.i8);
+  std::vector<llvm::Constant*> entries;
+  for (const ir::Entry& entry : unit.source.entries) {
+    llvm::Constant* run = llvm::ConstantPointerNull::get(unit.pointer);
+    if (entry.function) run = emitEntryWrapper(unit, entry.function);
+    entries.push_back(llvm::ConstantStruct::get(type, run, llvm::ConstantInt::get(unit.i8, entry.deepStack)));
+  }
+  return unit.privateConstant("entries",
+                              llvm::ConstantArray::get(llvm::ArrayType::get(type, entries.size()), entries));
+}
+
+} // namespace
+
+void emitProgram(Unit& unit, std::string_view payload) {
+  unit.constantTable();
+  for (ir::StaticId id : unit.source.statics.ids()) unit.staticSlot(id);
+
+  llvm::Constant* contents = llvm::ConstantStruct::getAnon({
+      unit.privateConstant("payload", llvm::ConstantDataArray::getString(unit.context, payload, false)),
+      llvm::ConstantInt::get(unit.i64, payload.size()),
+      emitEntries(unit),
+      llvm::ConstantInt::get(unit.i64, unit.source.entries.size()),
+  });
+  llvm::GlobalVariable* program = unit.sharedData("hasten_program", contents->getType());
+  program->setInitializer(contents);
+  program->setConstant(true);
+}
+
+} // namespace hasten::backend

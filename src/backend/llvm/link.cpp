@@ -1,0 +1,117 @@
+// Linking in process, with lld. Nothing is needed from the user's machine but the libraries already loaded.
+#include "backend/llvm/link.h"
+
+#include "support/fault.h"
+
+#include <lld/Common/Driver.h>
+#include <llvm/Plugins/PassPlugin.h>
+
+#include <cstdio>
+#include <dlfcn.h>
+#include <filesystem>
+#include <gnu/lib-names.h>
+#include <link.h>
+#include <vector>
+
+LLD_HAS_DRIVER(elf)
+
+// lld refers to every target and plugin of LLVM, for link-time optimization. These stand-ins keep them out.
+#define ABSENT_TARGET(Name)                                                                                  \
+  extern "C" void LLVMInitialize##Name##Target() {}                                                          \
+  extern "C" void LLVMInitialize##Name##TargetInfo() {}                                                      \
+  extern "C" void LLVMInitialize##Name##TargetMC() {}                                                        \
+  extern "C" void LLVMInitialize##Name##AsmPrinter() {}                                                      \
+  extern "C" void LLVMInitialize##Name##AsmParser() {}
+#include "absent_targets.def"
+#undef ABSENT_TARGET
+
+llvm::PassPluginLibraryInfo getPollyPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Polly", "absent", [](llvm::PassBuilder&) {}};
+}
+
+namespace hasten::backend {
+namespace {
+
+[[noreturn]] void failToWrite(const std::string& path) {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+}
+
+void writeFile(const std::string& path, std::string_view contents) {
+  std::FILE* file = std::fopen(path.c_str(), "wbe");
+  if (!file) failToWrite(path);
+  bool written = std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
+  if (std::fclose(file) != 0 || !written) failToWrite(path);
+}
+
+/// Holds the linker's inputs, beside the file that it is making.
+class ScratchDirectory {
+public:
+  explicit ScratchDirectory(const std::string& beside)
+      : path_(std::filesystem::absolute(beside).string() + ".XXXXXX") {
+    if (!mkdtemp(path_.data())) failToWrite(beside);
+  }
+  ScratchDirectory(const ScratchDirectory&) = delete;
+  ScratchDirectory& operator=(const ScratchDirectory&) = delete;
+  ~ScratchDirectory() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  std::string add(std::string_view contents) {
+    std::string file = path_ + "/" + std::to_string(count_++);
+    writeFile(file, contents);
+    return file;
+  }
+
+private:
+  std::string path_;
+  int count_ = 0;
+};
+
+/// Linking against the very library that CPython uses picks the same version of each function.
+std::string loadedLibrary(const char* name) {
+  std::unique_ptr<void, int (*)(void*)> handle(dlopen(name, RTLD_LAZY), dlclose);
+  link_map* library = nullptr;
+  if (!handle || dlinfo(handle.get(), RTLD_DI_LINKMAP, &library) != 0)
+    fault(std::string("cannot find ") + name);
+  return library->l_name;
+}
+
+void runLinker(const std::vector<std::string>& arguments) {
+  static bool usable = true;
+  HASTEN_ASSERT(usable, "the linker crashed earlier in this process");
+  std::vector<const char*> argv{"ld.lld"};
+  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  lld::Result result = lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}});
+  usable = result.canRunAgain;
+  if (result.retCode != 0) fault("linking failed: " + messages);
+}
+
+} // namespace
+
+void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path) {
+  ScratchDirectory scratch(path);
+  std::vector<std::string> arguments{"--shared", "--threads=1", "--gc-sections", "--as-needed",
+                                     "--eh-frame-hdr"};
+  // The loader then has fewer segments to map and one hash table to read.
+  arguments.insert(arguments.end(), {"--no-rosegment", "--hash-style=gnu", "-zrelro", "-znow"});
+  arguments.insert(arguments.end(), {"--undefined=hasten_open", "--version-script",
+                                     scratch.add("{ global: hasten_open; local: *; };")});
+  std::error_code error;
+  size_t inputSize = std::filesystem::file_size(archive, error);
+  if (error) fault("cannot read " + archive + ": " + error.message());
+  for (const std::string& object : objects) {
+    arguments.push_back(scratch.add(object));
+    inputSize += object.size();
+  }
+  // lld takes a full disk for a crash, so find out first whether there is room.
+  std::string output = scratch.add(std::string(inputSize, '\0'));
+  arguments.insert(arguments.end(), {std::filesystem::absolute(archive).string(), loadedLibrary(LIBM_SO),
+                                     loadedLibrary(LIBC_SO), "-o", output});
+  runLinker(arguments);
+  std::filesystem::rename(output, path);
+}
+
+} // namespace hasten::backend

@@ -1,0 +1,123 @@
+#include "backend/llvm/optimize.h"
+
+#include "backend/llvm/list_header.h"
+#include "support/fault.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Transforms/Utils/IntegerDivision.h>
+
+namespace hasten::backend {
+namespace {
+
+// These are LLVM's usual passes in their usual order, less those that find nothing in generated code.
+// mldst-motion must stay out: it could sink a store to a list below the release that frees the list.
+
+constexpr std::string_view kPrepare = "always-inline,elim-avail-extern,globaldce,"
+                                      "function(sroa,simplifycfg,early-cse),ipsccp,"
+                                      "function(instcombine<no-verify-fixpoint>,simplifycfg)";
+
+constexpr std::string_view kSimplify =
+    "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>"
+    ","
+    "reassociate,constraint-elimination,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm<"
+    "allowspeculation>,"
+    "simple-loop-unswitch<nontrivial>),simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),gvn,sccp,bdce,instcombine<no-verify-fixpoint>,"
+    "jump-threading,correlated-propagation,adce,dse,loop-mssa(licm<allowspeculation>),"
+    "simplifycfg<hoist-common-insts;sink-common-insts>";
+
+constexpr std::string_view kVectorize =
+    "instcombine<no-verify-fixpoint>,loop(loop-rotate,loop-deletion),loop-vectorize,loop-load-elim,"
+    "instcombine<no-verify-fixpoint>,"
+    "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;"
+    "sink-common-insts>,slp-vectorizer,vector-combine";
+
+constexpr std::string_view kFinish =
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),div-rem-pairs,simplifycfg";
+
+bool asksForBody(const llvm::User* user) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+  return call && call->getAttributes().hasFnAttr(llvm::Attribute::AlwaysInline);
+}
+
+/// Leaves bodies only for what `module` wants to inline. The archive has the real definitions.
+void keepWantedBodies(llvm::Module& runtime, const llvm::Module& module) {
+  for (llvm::Function& function : runtime) {
+    // Inlining would otherwise be refused, or would bring the runtime's baseline processor along.
+    for (const char* attribute : {"target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(attribute);
+    if (!function.hasExternalLinkage() || function.isDeclaration()) continue;
+    const llvm::Function* declared = module.getFunction(function.getName());
+    if (declared && llvm::any_of(declared->users(), asksForBody))
+      function.setLinkage(llvm::Function::AvailableExternallyLinkage);
+    else
+      function.deleteBody();
+  }
+  for (llvm::GlobalVariable& variable : runtime.globals())
+    if (variable.hasExternalLinkage()) variable.setInitializer(nullptr);
+}
+
+void linkRuntimeBitcode(llvm::Module& module, const std::string& path) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file) fault("cannot read " + path + ": " + file.getError().message());
+  auto runtime = llvm::getOwningLazyBitcodeModule(std::move(*file), module.getContext());
+  if (!runtime) fault("cannot read " + path + ": " + llvm::toString(runtime.takeError()));
+  (*runtime)->setTargetTriple(module.getTargetTriple());
+  keepWantedBodies(**runtime, module);
+  if (llvm::Linker::linkModules(module, std::move(*runtime), llvm::Linker::LinkOnlyNeeded))
+    fault("cannot link " + path);
+}
+
+void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager cycles;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(cycles);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, cycles, modules);
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+    fault(llvm::toString(std::move(error)));
+  passes.run(module, modules);
+}
+
+} // namespace
+
+void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOptions& options) {
+  linkRuntimeBitcode(module, options.runtimeDirectory + "/inline.bc");
+  runPasses(module, machine,
+            std::string(kPrepare) + ",require<profile-summary>,cgscc(inline,function(" +
+                std::string(kSimplify) + "),function-attrs),deadargelim");
+  lowerListHeaders(module);
+  std::string late(kFinish);
+  if (options.optLevel >= 2)
+    late = std::string(kVectorize) + ",loop-unroll<O" + std::to_string(options.optLevel) + ">," + late;
+  runPasses(module, machine, "function(" + late + "),globaldce");
+}
+
+void expandWideDivisions(llvm::Module& module) {
+  std::vector<llvm::BinaryOperator*> divisions;
+  for (llvm::Function& function : module)
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(128))
+        divisions.push_back(llvm::cast<llvm::BinaryOperator>(&instruction));
+  for (llvm::BinaryOperator* division : divisions) {
+    auto opcode = division->getOpcode();
+    if (opcode == llvm::Instruction::UDiv || opcode == llvm::Instruction::SDiv)
+      llvm::expandDivision(division);
+    else
+      llvm::expandRemainder(division);
+  }
+}
+
+} // namespace hasten::backend

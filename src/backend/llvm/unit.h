@@ -1,0 +1,76 @@
+// One LLVM module under construction: the types, symbols and alias information that its functions share.
+#pragma once
+
+#include "backend/llvm/plan.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace hasten::backend {
+
+/// The kinds of native memory in the lists of one layout, as TBAA tags. No two layouts overlap.
+struct ListAliasing {
+  llvm::MDNode* whole;
+  llvm::MDNode* length;
+  llvm::MDNode* capacity;
+  llvm::MDNode* data;
+  llvm::MDNode* elements;
+  std::vector<llvm::MDNode*> columns;
+};
+
+class Unit {
+public:
+  Unit(const ir::Module& source, const Plan& plan, Tier tier, llvm::Module& module);
+
+  const ir::Module& source;
+  const Plan& plan;
+  const Tier tier;
+  llvm::Module& module;
+  llvm::LLVMContext& context;
+  llvm::IntegerType *const i1, *const i8, *const i32, *const i64, *const i128;
+  llvm::Type *const f64, *const voidType;
+  llvm::PointerType* const pointer;
+
+  llvm::Type* typeOf(ir::Rep rep) const;
+  llvm::Type* typeOf(ir::Storage storage) const;
+  /// Nothing when the value is not a machine integer, or its range says no more than `bits` bits do.
+  static std::optional<llvm::ConstantRange> knownRange(ir::Value value, unsigned bits);
+
+  /// Declares on first use. A function takes (thread, depth, params...). It returns its results and then
+  /// any failure flag, in a struct if there are several. For a general body, see emit_transfer.cpp.
+  llvm::Function* function(ir::FunctionId id);
+  /// A function of the runtime, of libm or of CPython.
+  llvm::FunctionCallee cFunction(llvm::StringRef symbol, llvm::FunctionType* type);
+  void setCommonAttributes(llvm::Function& function) const;
+
+  /// Zeroed memory that both tiers can use. The cold one defines it.
+  llvm::GlobalVariable* sharedData(const std::string& symbol, llvm::Type* type);
+  llvm::GlobalVariable* constantTable();
+  llvm::GlobalVariable* staticSlot(ir::StaticId id);
+  /// Zeroed memory of this tier's own, the same for each use of a symbol.
+  llvm::GlobalVariable* privateData(const std::string& symbol, size_t size);
+  llvm::GlobalVariable* privateConstant(const std::string& symbol, llvm::Constant* contents);
+  llvm::Constant* cpythonObject(llvm::StringRef symbol);
+  /// A HastenLayout.
+  llvm::GlobalVariable* layoutDescriptor(ir::LayoutId id);
+
+  const ListAliasing& aliasing(ir::LayoutId id);
+  llvm::MDNode* aliasing(ir::StaticId id);
+  /// Covers every access to native memory, so that a call can say that it makes none.
+  llvm::MDNode* nativeScope() const { return nativeScope_; }
+
+private:
+  llvm::FunctionType* signature(ir::FunctionId id) const;
+  void describeRanges(llvm::Function& function, ir::FunctionId id) const;
+
+  llvm::MDNode* nativeScope_;
+  llvm::MDNode* aliasRoot_;
+  std::map<ir::LayoutId, ListAliasing> listAliasing_;
+};
+
+/// Defines the functions of the unit's tier.
+void emitFunctions(Unit& unit);
+/// Defines `hasten_program`, the entries and the data that both tiers use.
+void emitProgram(Unit& unit, std::string_view payload);
+
+} // namespace hasten::backend
