@@ -12,9 +12,7 @@ target_include_directories(hasten_runtime PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})
 set_target_properties(hasten_runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${output_dir})
 
-# LLVM cannot read the bitcode of a newer clang, whichever compiler builds the rest.
-find_program(HASTEN_CLANG NAMES clang++-${LLVM_VERSION_MAJOR} clang++ NAMES_PER_DIR
-             HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+# The compiler is the clang of LLVM's own version, so the backend can read its bitcode.
 list(TRANSFORM inline_sources REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE includes)
 list(JOIN includes "" includes)
 file(CONFIGURE OUTPUT inline.cpp CONTENT "@includes@" @ONLY)
@@ -22,7 +20,7 @@ list(TRANSFORM Python_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE python_inclu
 add_custom_command(
   OUTPUT ${output_dir}/inline.bc
   COMMAND ${CMAKE_COMMAND} -E make_directory ${output_dir}
-  COMMAND ${HASTEN_CLANG} -std=c++20 ${flags} -fPIC -fvisibility=hidden -fno-plt -I${PROJECT_SOURCE_DIR}
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -fPIC -fvisibility=hidden -fno-plt -I${PROJECT_SOURCE_DIR}
           ${python_includes} -MD -MF inline.d -emit-llvm -c inline.cpp -o ${output_dir}/inline.bc
   DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/inline.cpp
   DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/inline.d

@@ -1,0 +1,152 @@
+// Native lists: allocation, growth, copying and destruction, all driven by the list's layout.
+#include "runtime/core/list.h"
+
+#include "runtime/core/pool.h"
+#include "runtime/core/tagged.h"
+
+using namespace hasten::runtime;
+
+namespace {
+
+/// CPython refuses a longer list, since the size of its pointers would overflow.
+constexpr int64_t kLongestOfPointers = INT64_MAX / 8;
+
+int32_t outOfMemory() {
+  host::raiseMemoryError();
+  return -1;
+}
+
+size_t allocatedBytes(const HastenList* list) { return list->capacity * list->layout->stride; }
+
+char* elementAt(const HastenList* list, int64_t index) { return list->data + index * list->layout->stride; }
+
+uint64_t readSlot(const char* element, HastenLayout::Slot slot) {
+  uint64_t word;
+  __builtin_memcpy(&word, element + slot.offset, sizeof word);
+  return word;
+}
+
+/// Raises nothing. `capacity` is above the present one.
+bool setCapacity(HastenList* list, int64_t capacity) {
+  const int64_t stride = list->layout->stride;
+  int64_t bytes;
+  if (capacity > kLongestOfPointers || __builtin_mul_overflow(capacity, stride, &bytes)) return false;
+  if (stride != 0) {
+    void* data = pool::enlarge(list->data, allocatedBytes(list), bytes);
+    if (!data) return false;
+    list->data = static_cast<char*>(data);
+  }
+  list->capacity = capacity;
+  return true;
+}
+
+/// Adds `times` references to whatever the elements in [start, start + count) hold.
+void retainElements(const HastenList* list, int64_t start, int64_t count, int64_t times) {
+  for (uint32_t s = 0; s < list->layout->slotCount; ++s) {
+    const HastenLayout::Slot slot = list->layout->slots[s];
+    for (int64_t index = start; index < start + count; ++index) {
+      const uint64_t word = readSlot(elementAt(list, index), slot);
+      if (word == 0 || (slot.kind == HastenReference::Tagged && isSmall(word))) continue;
+      if (slot.kind == HastenReference::Native) {
+        reinterpret_cast<HastenList*>(word)->references += times;
+        continue;
+      }
+      PyObject* object =
+          slot.kind == HastenReference::Tagged ? untagBig(word) : reinterpret_cast<PyObject*>(word);
+      for (int64_t i = 0; i < times; ++i) hasten_retain_object(object);
+    }
+  }
+}
+
+/// Releases elements, last first, and stops at a list that dies of it. A later call carries on from there.
+HastenList* releaseUntilChildDies(HastenList* list) {
+  const HastenLayout& layout = *list->layout;
+  if (layout.slotCount == 0) return nullptr;
+  for (int64_t index = list->length; index-- > 0;) {
+    char* element = elementAt(list, index);
+    for (uint32_t s = layout.slotCount; s-- > 0;) {
+      const HastenLayout::Slot slot = layout.slots[s];
+      const uint64_t word = readSlot(element, slot);
+      if (word == 0 || (slot.kind == HastenReference::Tagged && isSmall(word))) continue;
+      __builtin_memset(element + slot.offset, 0, sizeof word);
+      switch (slot.kind) {
+      case HastenReference::Tagged: hasten_release_object(untagBig(word)); break;
+      case HastenReference::Object: hasten_release_object(reinterpret_cast<PyObject*>(word)); break;
+      case HastenReference::Native:
+        if (auto* child = reinterpret_cast<HastenList*>(word); --child->references == 0) {
+          list->length = index + 1;
+          return child;
+        }
+      }
+    }
+  }
+  return nullptr;
+}
+
+} // namespace
+
+void hasten::runtime::destroyList(HastenList* list) {
+  // A dead list has no use for its count, which holds the way back to its parent instead.
+  while (list) {
+    if (HastenList* child = releaseUntilChildDies(list)) {
+      child->references = reinterpret_cast<intptr_t>(list);
+      list = child;
+      continue;
+    }
+    auto* parent = reinterpret_cast<HastenList*>(list->references);
+    pool::deallocate(list->data, allocatedBytes(list));
+    pool::deallocate(list, sizeof *list);
+    list = parent;
+  }
+}
+
+HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity) {
+  if (auto* list = static_cast<HastenList*>(pool::allocate(sizeof(HastenList)))) {
+    *list = {.references = 1, .layout = layout};
+    if (capacity <= 0 || setCapacity(list, capacity)) return list;
+    pool::deallocate(list, sizeof *list);
+  }
+  host::raiseMemoryError();
+  return nullptr;
+}
+
+int32_t hasten_list_grow(HastenList* list, int64_t needed) {
+  if (needed <= list->capacity) return 0;
+  const int64_t roomy = list->capacity + (list->capacity < 1024 ? list->capacity + 4 : list->capacity / 2);
+  return (roomy > needed && setCapacity(list, roomy)) || setCapacity(list, needed) ? 0 : outOfMemory();
+}
+
+int32_t hasten_list_extend(HastenList* to, HastenList* from, int64_t start, int64_t count) {
+  if (count <= 0) return 0;
+  if (hasten_list_grow(to, to->length + count) < 0) return -1;
+  if (const size_t bytes = count * to->layout->stride)
+    __builtin_memcpy(elementAt(to, to->length), elementAt(from, start), bytes);
+  retainElements(to, to->length, count, 1);
+  to->length += count;
+  return 0;
+}
+
+int32_t hasten_list_repeat(HastenList* list, int64_t times) {
+  int64_t length;
+  if (__builtin_mul_overflow(list->length, times, &length)) return outOfMemory();
+  if (length > list->capacity && !setCapacity(list, length)) return outOfMemory();
+  retainElements(list, 0, list->length, times - 1);
+
+  const size_t unit = list->length * list->layout->stride;
+  const size_t total = length * list->layout->stride;
+  list->length = length;
+  if (unit == total) return 0;
+  if (__builtin_memcmp(list->data, list->data + 1, unit - 1) == 0) {
+    __builtin_memset(list->data, list->data[0], total);
+    return 0;
+  }
+  // The source stops doubling while it still fits the first-level cache.
+  constexpr size_t kCachedBytes = 8 * 1024;
+  for (size_t filled = unit, source = unit; filled < total;) {
+    const size_t step = source < total - filled ? source : total - filled;
+    __builtin_memcpy(list->data + filled, list->data, step);
+    filled += step;
+    if (source < kCachedBytes) source = filled;
+  }
+  return 0;
+}

@@ -1,0 +1,44 @@
+// The allocator of native values. Small blocks come from a free list for each size and carry no header, so
+// the caller says how big a block was. The host keeps other threads out: under CPython, with the GIL.
+#pragma once
+
+#include "runtime/core/host.h"
+
+namespace hasten::runtime::pool {
+
+constexpr size_t kGranule = 16;
+constexpr size_t kLargestPooled = 512;
+
+struct FreeBlock {
+  FreeBlock* next;
+};
+extern FreeBlock* freeLists[kLargestPooled / kGranule + 1];
+
+/// The size that a request really gets.
+constexpr size_t roundUp(size_t size) { return (size + kGranule - 1) / kGranule * kGranule; }
+
+void* allocateFresh(size_t size);
+
+/// `size` is not 0. Null when memory runs out, with nothing raised.
+inline void* allocate(size_t size) {
+  if (size > kLargestPooled) return host::reallocate(nullptr, size);
+  FreeBlock*& head = freeLists[roundUp(size) / kGranule];
+  FreeBlock* block = head;
+  if (!block) return allocateFresh(roundUp(size));
+  head = block->next;
+  return block;
+}
+
+/// Does nothing when `size` is 0.
+inline void deallocate(void* block, size_t size) {
+  if (size > kLargestPooled) return host::deallocate(block);
+  if (size == 0) return;
+  FreeBlock*& head = freeLists[roundUp(size) / kGranule];
+  static_cast<FreeBlock*>(block)->next = head;
+  head = static_cast<FreeBlock*>(block);
+}
+
+/// Moves a block to a bigger one. On failure the old one stays.
+void* enlarge(void* block, size_t oldSize, size_t newSize);
+
+} // namespace hasten::runtime::pool

@@ -1,0 +1,63 @@
+// Attributes, subscripts and slices of arbitrary objects.
+#include "runtime/cpython/objects.h"
+
+using namespace hasten::runtime;
+
+PyObject* hasten_op_get_attribute(PyObject* object, PyObject* name) { return PyObject_GetAttr(object, name); }
+
+int32_t hasten_op_set_attribute(PyObject* object, PyObject* name, PyObject* value) {
+  return PyObject_SetAttr(object, name, value);
+}
+
+int32_t hasten_op_delete_attribute(PyObject* object, PyObject* name) {
+  return PyObject_SetAttr(object, name, nullptr);
+}
+
+PyObject* hasten_op_get_item(PyObject* object, PyObject* key) {
+  if (PyDict_CheckExact(object)) return PyDict_Type.tp_as_mapping->mp_subscript(object, key);
+  if (PyLong_CheckExact(key) && isCompact(key))
+    if (PyObject** slot = sequenceSlot(object, compactValue(key))) return Py_NewRef(*slot);
+  return PyObject_GetItem(object, key);
+}
+
+int32_t hasten_op_set_item(PyObject* object, PyObject* key, PyObject* value) {
+  if (PyDict_CheckExact(object)) return PyDict_SetItem(object, key, value);
+  if (PyLong_CheckExact(key) && isCompact(key))
+    if (PyObject** slot = listSlot(object, compactValue(key))) {
+      Py_SETREF(*slot, Py_NewRef(value));
+      return 0;
+    }
+  return PyObject_SetItem(object, key, value);
+}
+
+int32_t hasten_op_delete_item(PyObject* object, PyObject* key) { return PyObject_DelItem(object, key); }
+
+PyObject* hasten::runtime::getItemBoxed(PyObject* object, HastenInt index) {
+  const Ref key(hasten_box_int(index));
+  return key ? PyObject_GetItem(object, key) : nullptr;
+}
+
+int32_t hasten::runtime::setItemBoxed(PyObject* object, HastenInt index, PyObject* value) {
+  const Ref key(hasten_box_int(index));
+  return key ? PyObject_SetItem(object, key, value) : -1;
+}
+
+PyObject* hasten_op_make_slice(PyObject* start, PyObject* stop, PyObject* step) {
+  return PySlice_New(start, stop, step);
+}
+
+PyObject* hasten_op_get_slice(PyObject* object, PyObject* start, PyObject* stop, PyObject* step) {
+  const Ref slice(PySlice_New(start, stop, step));
+  return slice ? PyObject_GetItem(object, slice) : nullptr;
+}
+
+int32_t hasten_op_set_slice(PyObject* object, PyObject* start, PyObject* stop, PyObject* step,
+                            PyObject* value) {
+  const Ref slice(PySlice_New(start, stop, step));
+  return slice ? PyObject_SetItem(object, slice, value) : -1;
+}
+
+int32_t hasten_op_delete_slice(PyObject* object, PyObject* start, PyObject* stop, PyObject* step) {
+  const Ref slice(PySlice_New(start, stop, step));
+  return slice ? PyObject_DelItem(object, slice) : -1;
+}

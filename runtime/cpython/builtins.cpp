@@ -1,0 +1,77 @@
+#include "runtime/cpython/builtins.h"
+
+namespace hasten::runtime {
+namespace {
+
+/// A dotted name, split at its last dot, with its module imported.
+struct Path {
+  explicit Path(PyObject* dottedName) {
+    const Py_ssize_t length = PyUnicode_GET_LENGTH(dottedName);
+    const Py_ssize_t dot = PyUnicode_FindChar(dottedName, '.', 0, length, -1);
+    if (dot >= 0) {
+      member.reset(PyUnicode_Substring(dottedName, dot + 1, length));
+      if (!member) return;
+    }
+    const Ref moduleName(PyUnicode_Substring(dottedName, 0, dot >= 0 ? dot : length));
+    if (!moduleName) return;
+    module.reset(PyImport_Import(moduleName));
+    if (!module && PyErr_ExceptionMatches(PyExc_ImportError)) PyErr_Clear();
+    if (module && !(PyModule_CheckExact(module.get()) && PyModule_GetDef(module))) module.reset(nullptr);
+  }
+
+  /// Null unless it is written in C.
+  Ref module;
+  /// Null when the name is that of the module.
+  Ref member;
+};
+
+bool isGenuineMember(PyObject* module, PyObject* name, PyObject* value) {
+  const bool inBuiltins = PyModule_GetDict(module) == PyThreadState_Get()->interp->builtins;
+  if (PyObject* original = inBuiltins ? originalBuiltin(name) : nullptr) return value == original;
+  // `open` joins the builtins late, from another module.
+  if (PyCFunction_Check(value))
+    return PyUnicode_CompareWithASCIIString(name, as<PyCFunctionObject>(value)->m_ml->ml_name) == 0 &&
+           (inBuiltins || PyCFunction_GET_SELF(value) == module);
+  if (PyType_Check(value))
+    return PyType_HasFeature(as<PyTypeObject>(value), Py_TPFLAGS_IMMUTABLETYPE) &&
+           PyUnicode_CompareWithASCIIString(name, _PyType_Name(as<PyTypeObject>(value))) == 0;
+  // A number such as math.pi bears no mark of its origin.
+  return PyFloat_CheckExact(value) || PyLong_CheckExact(value);
+}
+
+} // namespace
+
+PyObject* originalBuiltin(PyObject* name) {
+  return PyDict_GetItem(PyThreadState_Get()->interp->builtins_copy, name);
+}
+
+PyObject* findGenuineBuiltin(PyObject* dottedName) {
+  Path path(dottedName);
+  if (!path.module || !path.member) return path.module.release();
+  PyObject* value = PyDict_GetItemWithError(PyModule_GetDict(path.module), path.member);
+  return value && isGenuineMember(path.module, path.member, value) ? Py_NewRef(value) : nullptr;
+}
+
+bool Assumptions::add(PyObject* dottedName, PyObject* genuine) {
+  const Path path(dottedName);
+  // A module is bound to no name of its own: native code tests what an import gives.
+  if (!path.module || !path.member) return !PyErr_Occurred();
+  if (!bindings_ && !(bindings_ = PyList_New(0))) return false;
+  PyObject* dict = PyModule_GetDict(path.module);
+  const Ref binding(PyTuple_Pack(3, dict, path.member.get(), genuine));
+  if (!binding || PyList_Append(bindings_, binding) < 0) return false;
+  watch_.add(dict);
+  return true;
+}
+
+bool Assumptions::recheck() {
+  watch_.reset();
+  hold_ = true;
+  for (Py_ssize_t i = 0; hold_ && i < PyList_GET_SIZE(bindings_); ++i) {
+    PyObject* const* binding = as<PyTupleObject>(PyList_GET_ITEM(bindings_, i))->ob_item;
+    hold_ = PyDict_GetItem(binding[0], binding[1]) == binding[2];
+  }
+  return hold_;
+}
+
+} // namespace hasten::runtime

@@ -1,0 +1,30 @@
+// A large stack for each thread that runs recursive native code. Python's calls use no C stack, so a program
+// may count on recursing as deeply as it has set the limit.
+#pragma once
+
+#include "runtime/abi.h"
+
+#include <cstddef>
+
+namespace hasten::runtime {
+
+/// Belongs in thread-local storage. The mapping is freed when its thread ends.
+class DeepStack {
+public:
+  /// Runs the entry on this stack. It misses if there is no memory for one.
+  HastenOutcome run(const HastenEntry& entry, HastenThread* thread, int64_t depth, void** result);
+
+  /// Whether the caller is on this stack and close to its end.
+  bool isNearlyFull() const { return roomLeft() < size_ / 16; }
+
+private:
+  /// At least `size_` when the caller is on another stack.
+  size_t roomLeft() const { return uintptr_t(__builtin_frame_address(0)) - uintptr_t(base_); }
+  bool map();
+  static void unmap(void* stack);
+
+  char* base_ = nullptr;
+  size_t size_ = 0;
+};
+
+} // namespace hasten::runtime

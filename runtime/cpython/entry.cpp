@@ -1,0 +1,166 @@
+// The way from a prologue into native code, and what that code asks of the interpreter while it runs.
+#include "runtime/cpython/program.h"
+
+#include "runtime/cpython/bytecode.h"
+#include "runtime/cpython/deep_stack.h"
+
+using namespace hasten::runtime;
+
+namespace {
+
+/// Deeper recursion through Python goes on in bytecode, which takes no C stack.
+constexpr int kMostNestedEntries = 40;
+
+struct ThreadState {
+  /// Held from `-E` to `+E`.
+  PyObject* result = nullptr;
+  int nesting = 0;
+  DeepStack deepStack;
+};
+constinit thread_local ThreadState threadState;
+
+struct EntryObject {
+  PyObject base;
+  HastenEntry native;
+  int64_t module;
+  bool isModuleBody;
+};
+
+HastenOutcome runIfValid(const EntryObject& entry, PyThreadState* python, Frame* frame) {
+  // Finalization clears the dicts that native code has borrowed its fixed globals from.
+  if (program.abandoned || frame->f_globals != program.globals[entry.module] || isObserved(python) ||
+      isFinalizing() || !program.assumptions.hold())
+    return HastenOutcome::Missed;
+  ThreadState* state = &threadState;
+  // Keeps the compiler from asking the dynamic linker for that address again at each use.
+  asm("" : "+r"(state));
+  if (state->nesting >= kMostNestedEntries) return HastenOutcome::Missed;
+
+  HastenThread thread{static_cast<const uint32_t*>(interruptWord(python)), kInterruptMask,
+                      &recursionLimit(python), frame};
+  const int64_t depth = recursionLimit(python) - recursionRemaining(python);
+  void* result = nullptr;
+  ++state->nesting;
+  // Counted first, since the program may read the counts, or end, before this returns.
+  ++program.nativeEntries;
+  const HastenOutcome outcome = entry.native.deepStack
+                                    ? state->deepStack.run(entry.native, &thread, depth, &result)
+                                    : entry.native.run(&thread, depth, &result);
+  --state->nesting;
+  if (outcome == HastenOutcome::Missed) --program.nativeEntries;
+  if (outcome != HastenOutcome::Returned) return outcome;
+  if (entry.isModuleBody)
+    Py_XDECREF(static_cast<PyObject*>(result));
+  else
+    state->result = static_cast<PyObject*>(result);
+  return outcome;
+}
+
+PyObject* enter(PyObject* self) {
+  const EntryObject& entry = *as<EntryObject>(self);
+  PyThreadState* python = PyThreadState_Get();
+  Frame* frame = currentFrame(python);
+  if (entry.isModuleBody) {
+    // Native code takes the body's names for globals, and takes some of them to be bound only once.
+    if (program.globals[entry.module] || frame->f_locals != frame->f_globals)
+      program.abandoned = true;
+    else
+      recordGlobals(entry.module, frame->f_globals);
+  }
+  if (!entry.native.run) return boxBool(false);
+
+  const HastenOutcome outcome = runIfValid(entry, python, frame);
+  if (outcome == HastenOutcome::Failed) return nullptr;
+  if (outcome == HastenOutcome::Missed) {
+    ++program.pythonFallbacks;
+    // The globals that the body would have kept natively are never going to be set.
+    program.abandoned |= entry.isModuleBody;
+  }
+  return boxBool(outcome == HastenOutcome::Returned);
+}
+
+PyObject* takeResult(PyObject*) {
+  PyObject* result = threadState.result;
+  threadState.result = nullptr;
+  return result ? result : Py_NewRef(Py_None);
+}
+
+PyObject* hidePrologue(PyObject*) {
+  const Ref exception(PyErr_GetHandledException());
+  if (exception && newestFrame(exception) == currentFrame(PyThreadState_Get())) dropNewestFrame(exception);
+  return Py_NewRef(Py_None);
+}
+
+/// Code that is pickled by value gets 0 in place of the entry, and `-0` is a miss.
+PyObject* reduce(PyObject*, PyObject*) { return Py_BuildValue("O(i)", &PyLong_Type, 0); }
+
+PyTypeObject* entryType() {
+  static PyMethodDef methods[] = {{"__reduce__", reduce, METH_NOARGS, nullptr}, {}};
+  static PyObject* type;
+  if (!type) {
+    PyType_Slot slots[] = {{Py_nb_negative, reinterpret_cast<void*>(enter)},
+                           {Py_nb_positive, reinterpret_cast<void*>(takeResult)},
+                           {Py_nb_invert, reinterpret_cast<void*>(hidePrologue)},
+                           {Py_tp_methods, methods},
+                           {}};
+    PyType_Spec spec = {"hasten.Entry", sizeof(EntryObject), 0,
+                        Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+    type = PyType_FromSpec(&spec);
+  }
+  return as<PyTypeObject>(type);
+}
+
+/// Where the frame keeps the value of a parameter.
+PyObject*& argumentSlot(HastenThread* thread, int64_t index) {
+  auto* frame = static_cast<Frame*>(thread->frame);
+  PyObject*& local = frameLocals(frame)[index];
+  const bool inCell = PyBytes_AS_STRING(frameCode(frame)->co_localspluskinds)[index] & CO_FAST_CELL;
+  return inCell ? as<PyCellObject>(local)->ob_ref : local;
+}
+
+} // namespace
+
+PyObject* hasten::runtime::makeEntry(int64_t index) {
+  PyTypeObject* type = entryType();
+  EntryObject* entry = type ? PyObject_New(EntryObject, type) : nullptr;
+  if (!entry) return nullptr;
+  PyObject* row = PyTuple_GET_ITEM(program.entries, index);
+  entry->native = hasten_program.entries[index];
+  entry->module = intItem(row, 0);
+  entry->isModuleBody = intItem(row, 1) != 0;
+  return &entry->base;
+}
+
+PyObject* hasten_peek_argument(HastenThread* thread, int64_t index) {
+  return Py_NewRef(argumentSlot(thread, index));
+}
+
+void hasten_drop_argument(HastenThread* thread, int64_t index) {
+  PyObject*& slot = argumentSlot(thread, index);
+  Py_SETREF(slot, Py_NewRef(Py_None));
+}
+
+PyObject* hasten_current_function(HastenThread* thread) {
+  return Py_NewRef(frameFunction(static_cast<Frame*>(thread->frame)));
+}
+
+int32_t hasten_poll() {
+  // Every function starts by doing all that the interpreter has been asked to.
+  static PyObject* identity;
+  return Ref(interpret(identity, {}, {Py_None})) ? 0 : -1;
+}
+
+int32_t hasten_check_depth(HastenThread* thread, int64_t depth) {
+  if (depth > *thread->recursionLimit || threadState.deepStack.isNearlyFull())
+    return fail(PyExc_RecursionError, "maximum recursion depth exceeded");
+  return *thread->interrupt & thread->interruptMask ? hasten_poll() : 0;
+}
+
+void hasten_count_exit() { ++program.guardExits; }
+
+bool hasten_stress_tick(int64_t period) {
+  static int64_t ticks;
+  if (++ticks < period) return true;
+  ticks = 0;
+  return false;
+}

@@ -1,0 +1,128 @@
+// Raising and handling exceptions, `except*`, and `with`.
+#include "runtime/cpython/bytecode.h"
+
+using namespace hasten::runtime;
+
+namespace {
+
+/// The instance that an operand of `raise` stands for.
+PyObject* instantiate(PyObject* operand, const char* complaint) {
+  if (PyExceptionInstance_Check(operand)) return Py_NewRef(operand);
+  if (!PyExceptionClass_Check(operand))
+    return PyErr_Format(PyExc_TypeError, "%s must derive from BaseException", complaint);
+  Ref instance(PyObject_CallNoArgs(operand));
+  if (!instance || PyExceptionInstance_Check(instance.get())) return instance.release();
+  return PyErr_Format(PyExc_TypeError, "calling %R should have returned an instance of BaseException, not %R",
+                      operand, Py_TYPE(instance.get()));
+}
+
+/// `cause` is null when there is no `from`.
+int32_t raiseWithCause(PyObject* operand, PyObject* cause) {
+  const Ref exception(instantiate(operand, "exceptions"));
+  if (!exception) return -1;
+  if (cause) {
+    PyObject* instance = nullptr;
+    if (cause != Py_None && !(instance = instantiate(cause, "exception causes"))) return -1;
+    PyException_SetCause(exception, instance);
+  }
+  PyErr_SetObject(PyExceptionClass_Check(operand) ? operand : PyExceptionInstance_Class(exception.get()),
+                  exception);
+  return -1;
+}
+
+bool isCatchable(PyObject* classes) {
+  if (!PyTuple_Check(classes)) return PyExceptionClass_Check(classes);
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(classes); ++i)
+    if (!PyExceptionClass_Check(PyTuple_GET_ITEM(classes, i))) return false;
+  return true;
+}
+
+/// Special methods are looked up on the type alone.
+PyObject* bindContextMethod(PyObject* manager, PyObject* name, const char* detail) {
+  PyTypeObject* type = Py_TYPE(manager);
+  Ref method(Py_XNewRef(_PyType_Lookup(type, name)));
+  if (!method)
+    return PyErr_Format(PyExc_TypeError, "'%.200s' object does not support the context manager protocol%s",
+                        type->tp_name, detail);
+  const descrgetfunc bind = Py_TYPE(method.get())->tp_descr_get;
+  return bind ? bind(method, manager, reinterpret_cast<PyObject*>(type)) : method.release();
+}
+
+} // namespace
+
+bool hasten_error_pending() { return PyErr_Occurred(); }
+
+int32_t hasten_op_raise(PyObject* exception) { return raiseWithCause(exception, nullptr); }
+int32_t hasten_op_raise_from(PyObject* exception, PyObject* cause) {
+  return raiseWithCause(exception, cause);
+}
+
+int32_t hasten_op_reraise(PyObject* exception) {
+  restoreException(Py_NewRef(exception));
+  return -1;
+}
+
+PyObject* hasten_op_active_exception() {
+  PyObject* exception = PyErr_GetHandledException();
+  return exception ? exception : PyErr_Format(PyExc_RuntimeError, "No active exception to reraise");
+}
+
+PyObject* hasten_op_catch() { return takeException(); }
+
+PyObject* hasten_op_enter_handler(PyObject* exception) {
+  PyObject*& handled = PyThreadState_Get()->exc_info->exc_value;
+  PyObject* previous = handled ? handled : Py_NewRef(Py_None);
+  handled = Py_NewRef(exception);
+  return previous;
+}
+
+void hasten_op_leave_handler(PyObject* previous) {
+  PyObject*& handled = PyThreadState_Get()->exc_info->exc_value;
+  Py_XSETREF(handled, Py_XNewRef(nullIfNone(previous)));
+}
+
+int32_t hasten_op_exception_matches(PyObject* exception, PyObject* classes) {
+  if (!isCatchable(classes))
+    return fail(PyExc_TypeError, "catching classes that do not inherit from BaseException is not allowed");
+  return PyErr_GivenExceptionMatches(exception, classes);
+}
+
+int32_t hasten_op_exception_info(PyObject* exception, PyObject** results) {
+  PyObject* traceback = PyException_GetTraceback(exception);
+  results[0] = Py_NewRef(PyExceptionInstance_Class(exception));
+  results[1] = traceback ? traceback : Py_NewRef(Py_None);
+  return 0;
+}
+
+PyObject* hasten_op_generator_exception(PyObject* exception) {
+  if (!PyErr_GivenExceptionMatches(exception, PyExc_StopIteration)) return Py_NewRef(exception);
+  PyObject* error = PyObject_CallFunction(PyExc_RuntimeError, "s", "generator raised StopIteration");
+  if (!error) return nullptr;
+  PyException_SetCause(error, Py_NewRef(exception));
+  PyException_SetContext(error, Py_NewRef(exception));
+  return error;
+}
+
+int32_t hasten_op_split_group(PyObject* exception, PyObject* classes, PyObject** results) {
+  static PyObject* split;
+  const Ref restAndMatch(interpret(split, {{CHECK_EG_MATCH}, {BUILD_TUPLE, 2}}, {exception, classes}));
+  if (!restAndMatch) return -1;
+  results[0] = hasten_tuple_item(restAndMatch, 1);
+  results[1] = hasten_tuple_item(restAndMatch, 0);
+  // Some releases give the group that wraps a lone exception a traceback.
+  if (results[0] != Py_None) hideCode(results[0], PyFunction_GET_CODE(split));
+  return 0;
+}
+
+PyObject* hasten_op_merge_group(PyObject* original, PyObject* raised) {
+  static PyObject* merge;
+  return interpret(merge, {kMergeGroup}, {original, raised});
+}
+
+int32_t hasten_op_context_methods(PyObject* manager, PyObject** results) {
+  static Name enterName("__enter__"), exitName("__exit__");
+  Ref enter(bindContextMethod(manager, enterName, ""));
+  if (!enter || !(results[1] = bindContextMethod(manager, exitName, " (missed __exit__ method)"))) return -1;
+  results[0] = enter.release();
+  return 0;
+}

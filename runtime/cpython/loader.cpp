@@ -1,0 +1,143 @@
+// hasten_open: turns the payload into constants, and into code objects whose prologues enter native code.
+#include "runtime/cpython/program.h"
+
+#include <marshal.h>
+
+namespace hasten::runtime {
+
+constinit Program program;
+
+namespace {
+
+/// A list that owns the modules' dicts, or null once they have been let go.
+PyObject* liveGlobals;
+
+PyObject* doNothing(PyObject*, PyObject*) { return Py_NewRef(Py_None); }
+
+/// Objects in a dict that we still held at shutdown would never be finalized. `atexit` drops its callbacks
+/// just before that starts, so one of them owns the dicts.
+bool holdGlobalsUntilExit() {
+  static PyMethodDef method = {"hasten_exit", doNothing, METH_NOARGS, nullptr};
+  if (!(liveGlobals = PyList_New(0))) return false;
+  const Ref owner(PyCapsule_New(&liveGlobals, nullptr, [](PyObject*) { Py_CLEAR(liveGlobals); }));
+  const Ref callback(owner ? PyCFunction_New(&method, owner) : nullptr);
+  const Ref atexit(callback ? PyImport_ImportModule("atexit") : nullptr);
+  return atexit && Ref(PyObject_CallMethod(atexit, "register", "O", callback.get()));
+}
+
+PyObject* readStats(PyObject*, PyObject*) {
+  return Py_BuildValue("nnn", program.nativeEntries, program.pythonFallbacks, program.guardExits);
+}
+
+/// The N of b"\0hasten-entry:N", or -1 for any other constant.
+int64_t placeholderIndex(PyObject* constant) {
+  constexpr char kPrefix[] = "\0hasten-entry:";
+  constexpr Py_ssize_t kPrefixSize = sizeof kPrefix - 1;
+  if (!PyBytes_CheckExact(constant) || PyBytes_GET_SIZE(constant) <= kPrefixSize) return -1;
+  const char* text = PyBytes_AS_STRING(constant);
+  if (memcmp(text, kPrefix, kPrefixSize) != 0) return -1;
+  int64_t index = 0;
+  for (Py_ssize_t i = kPrefixSize; i < PyBytes_GET_SIZE(constant); ++i) {
+    if (text[i] < '0' || text[i] > '9') return -1;
+    index = index * 10 + (text[i] - '0');
+    if (index >= hasten_program.entryCount) return -1;
+  }
+  return index;
+}
+
+/// Works in place, since nothing has seen these objects yet. Ignores anything but code.
+bool replacePlaceholders(PyObject* code) {
+  if (!PyCode_Check(code)) return true;
+  PyObject* constants = as<PyCodeObject>(code)->co_consts;
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); ++i) {
+    PyObject*& constant = as<PyTupleObject>(constants)->ob_item[i];
+    if (!replacePlaceholders(constant)) return false;
+    if (const int64_t index = placeholderIndex(constant); index >= 0) {
+      PyObject* entry = makeEntry(index);
+      if (!entry) return false;
+      Py_SETREF(constant, entry);
+    }
+  }
+  return true;
+}
+
+/// Lookups of attributes, globals and keywords compare addresses first.
+void internNames(PyObject*& constant) {
+  if (PyUnicode_CheckExact(constant) && PyUnicode_IsIdentifier(constant)) PyUnicode_InternInPlace(&constant);
+  if (!PyTuple_CheckExact(constant)) return;
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constant); ++i)
+    internNames(as<PyTupleObject>(constant)->ob_item[i]);
+}
+
+bool fillConstants(PyObject* constants) {
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); ++i) {
+    PyObject*& constant = hasten_constants[i] = hasten_tuple_item(constants, i);
+    internNames(constant);
+    if (!replacePlaceholders(constant)) return false;
+  }
+  return true;
+}
+
+/// False with no exception when a builtin is not genuine.
+bool fillLateConstants(PyObject* assumptions) {
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(program.late); ++i) {
+    PyObject* row = PyTuple_GET_ITEM(program.late, i);
+    PyObject* name = PyTuple_GET_ITEM(row, 1);
+    PyObject*& constant = hasten_constants[intItem(row, 0)];
+    Py_CLEAR(constant);
+    if (!PyUnicode_Check(name)) continue;
+    if (!(constant = findGenuineBuiltin(name))) return false;
+    const int assumed = PySequence_Contains(assumptions, PyTuple_GET_ITEM(row, 0));
+    if (assumed < 0 || (assumed && !program.assumptions.add(name, constant))) return false;
+  }
+  return true;
+}
+
+bool allocateTable(PyObject**& table, PyObject* rows) {
+  table = static_cast<PyObject**>(PyMem_RawCalloc(PyTuple_GET_SIZE(rows), sizeof(PyObject*)));
+  return table || PyErr_NoMemory();
+}
+
+PyObject* openProgram() {
+  static PyMethodDef stats = {"hasten_stats", readStats, METH_NOARGS, nullptr};
+  PyObject* payload = PyMarshal_ReadObjectFromString(hasten_program.payload, hasten_program.payloadSize);
+  PyObject *constants, *assumptions;
+  PyTypeObject* tuple = &PyTuple_Type;
+  if (!payload || !PyArg_ParseTuple(payload, "O!O!O!O!O!O!:hasten_open", tuple, &program.modules, tuple,
+                                    &constants, tuple, &program.late, tuple, &program.sites, tuple,
+                                    &program.entries, tuple, &assumptions))
+    return nullptr;
+  if (!allocateTable(program.globals, program.modules) || !allocateTable(program.stubs, program.sites))
+    return nullptr;
+  if (!fillConstants(constants)) return nullptr;
+  if (!fillLateConstants(assumptions)) return PyErr_Occurred() ? nullptr : Py_NewRef(Py_None);
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(program.modules); ++i)
+    if (!replacePlaceholders(PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, i), 2))) return nullptr;
+  if (!holdGlobalsUntilExit()) return nullptr;
+  return Py_BuildValue("ON", program.modules, PyCFunction_New(&stats, nullptr));
+}
+
+} // namespace
+
+void recordGlobals(int64_t module, PyObject* globals) {
+  // With no list to hold it, the dict stays alive for good.
+  if (!liveGlobals)
+    Py_INCREF(globals);
+  else if (PyList_Append(liveGlobals, globals) < 0)
+    hasten_no_memory();
+  program.globals[module] = globals;
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(program.late); ++i) {
+    PyObject* row = PyTuple_GET_ITEM(program.late, i);
+    if (PyLong_Check(PyTuple_GET_ITEM(row, 1)) && intItem(row, 1) == module)
+      hasten_constants[intItem(row, 0)] = globals;
+  }
+}
+
+} // namespace hasten::runtime
+
+__attribute__((visibility("default"))) void* hasten_open() {
+  // Generated code has static state, so a second call cannot start afresh.
+  static PyObject* opened;
+  if (!opened) opened = hasten::runtime::openProgram();
+  return Py_XNewRef(opened);
+}

@@ -1,0 +1,41 @@
+// What the inlined operations on objects share with their slow paths.
+#pragma once
+
+#include "runtime/cpython/ref.h"
+
+#include "runtime/core/tagged.h"
+
+namespace hasten::runtime {
+
+/// For an exact int that is not compact.
+HastenInt unboxWideInt(PyObject* number);
+
+PyObject* getItemBoxed(PyObject* object, HastenInt index);
+int32_t setItemBoxed(PyObject* object, HastenInt index, PyObject* value);
+PyObject* lookupGlobalUncached(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
+
+/// Where an exact list keeps that item, or null for any other object or an index out of range.
+inline PyObject** listSlot(PyObject* object, int64_t index) {
+  if (!PyList_CheckExact(object)) return nullptr;
+  if (index < 0) index += PyList_GET_SIZE(object);
+  return uint64_t(index) < uint64_t(PyList_GET_SIZE(object)) ? as<PyListObject>(object)->ob_item + index
+                                                             : nullptr;
+}
+
+/// The same for a list or a tuple.
+inline PyObject** sequenceSlot(PyObject* object, int64_t index) {
+  if (!PyTuple_CheckExact(object)) return listSlot(object, index);
+  if (index < 0) index += PyTuple_GET_SIZE(object);
+  return uint64_t(index) < uint64_t(PyTuple_GET_SIZE(object)) ? as<PyTupleObject>(object)->ob_item + index
+                                                              : nullptr;
+}
+
+/// The value, borrowed, if entry `index` of the dict has that very key. A stale index is harmless.
+inline PyObject* valueAtEntry(PyObject* dict, int64_t index, PyObject* name) {
+  PyDictKeysObject* keys = as<PyDictObject>(dict)->ma_keys;
+  if (keys->dk_kind != DICT_KEYS_UNICODE || uint64_t(index) >= uint64_t(keys->dk_nentries)) return nullptr;
+  const PyDictUnicodeEntry& entry = DK_UNICODE_ENTRIES(keys)[index];
+  return entry.me_key == name ? entry.me_value : nullptr;
+}
+
+} // namespace hasten::runtime

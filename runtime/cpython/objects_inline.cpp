@@ -1,0 +1,72 @@
+// Reference counts, type tests, boxing and the other operations on objects that are worth inlining.
+#include "runtime/cpython/objects.h"
+
+using namespace hasten::runtime;
+
+void hasten_retain_object(PyObject* object) { Py_XINCREF(object); }
+void hasten_release_object(PyObject* object) { Py_XDECREF(object); }
+
+PyObject* hasten_box_int(HastenInt value) {
+  return isSmall(value) ? PyLong_FromLongLong(untagSmall(value)) : Py_NewRef(untagBig(value));
+}
+
+PyObject* hasten_box_float(double value) { return PyFloat_FromDouble(value); }
+
+HastenInt hasten_unbox_int(PyObject* object) {
+  if (isCompact(object)) [[likely]]
+    return tagSmall(compactValue(object));
+  return unboxWideInt(object);
+}
+
+double hasten_unbox_float(PyObject* object) { return PyFloat_AS_DOUBLE(object); }
+
+bool hasten_is_int(PyObject* object) { return PyLong_CheckExact(object); }
+bool hasten_is_bool(PyObject* object) { return PyBool_Check(object); }
+
+bool hasten_is_float(PyObject* object) {
+  return PyFloat_CheckExact(object) && !__builtin_isnan(PyFloat_AS_DOUBLE(object));
+}
+
+bool hasten_is_tuple(PyObject* object, int64_t length) {
+  return PyTuple_CheckExact(object) && PyTuple_GET_SIZE(object) == length;
+}
+
+bool hasten_is_function(PyObject* object, PyObject* code, PyObject* globals) {
+  return PyFunction_Check(object) && PyFunction_GET_CODE(object) == code &&
+         PyFunction_GET_GLOBALS(object) == globals;
+}
+
+PyObject* hasten_tuple_item(PyObject* tuple, int64_t index) {
+  return Py_NewRef(PyTuple_GET_ITEM(tuple, index));
+}
+
+PyObject* hasten_get_item_at(PyObject* object, HastenInt index) {
+  if (PyObject** slot = isSmall(index) ? sequenceSlot(object, untagSmall(index)) : nullptr) [[likely]]
+    return Py_NewRef(*slot);
+  return getItemBoxed(object, index);
+}
+
+int32_t hasten_set_item_at(PyObject* object, HastenInt index, PyObject* value) {
+  if (PyObject** slot = isSmall(index) ? listSlot(object, untagSmall(index)) : nullptr) [[likely]] {
+    Py_SETREF(*slot, Py_NewRef(value));
+    return 0;
+  }
+  return setItemBoxed(object, index, value);
+}
+
+int64_t hasten_length(PyObject* object) {
+  return PyList_CheckExact(object) || PyTuple_CheckExact(object) ? Py_SIZE(object) : PyObject_Size(object);
+}
+
+int32_t hasten_op_truth(PyObject* object) {
+  if (PyBool_Check(object)) return object == Py_True;
+  return PyObject_IsTrue(object);
+}
+
+PyObject* hasten_op_read_cell(PyObject* cell) { return Py_XNewRef(PyCell_GET(cell)); }
+
+PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyObject* name) {
+  if (PyObject* value = valueAtEntry(globals, cache->words[0], name)) [[likely]]
+    return Py_NewRef(value);
+  return lookupGlobalUncached(cache, globals, name);
+}

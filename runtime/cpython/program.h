@@ -1,0 +1,37 @@
+// The state of this artifact's program, from hasten_open on. The GIL guards it.
+#pragma once
+
+#include "runtime/cpython/builtins.h"
+
+namespace hasten::runtime {
+
+struct Program {
+  /// Parts of the payload, as runtime/abi.h describes them. They are never freed.
+  PyObject* modules = nullptr;
+  PyObject* late = nullptr;
+  PyObject* sites = nullptr;
+  PyObject* entries = nullptr;
+
+  /// The dict of each module, or null until its body starts. Borrowed: see recordGlobals.
+  PyObject** globals = nullptr;
+  /// The code that stands for each site in tracebacks, or null until it is needed.
+  PyObject** stubs = nullptr;
+
+  Assumptions assumptions;
+  /// Set once the modules' state is not what native code would take it for.
+  bool abandoned = false;
+
+  int64_t nativeEntries = 0;
+  int64_t pythonFallbacks = 0;
+  int64_t guardExits = 0;
+};
+
+extern Program program;
+
+/// Fills the module's Globals constants, and keeps the dict alive until the interpreter starts to shut down.
+void recordGlobals(int64_t module, PyObject* globals);
+
+/// The object that replaces the placeholder in a prologue.
+PyObject* makeEntry(int64_t index);
+
+} // namespace hasten::runtime

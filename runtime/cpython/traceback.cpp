@@ -1,0 +1,113 @@
+// Native functions have no frames, so an exception that passes through one is given a frame that never ran:
+// its code has only a position, and it holds the objects that the function's variables did.
+#include "runtime/cpython/program.h"
+
+#include "runtime/cpython/bytecode.h"
+#include "runtime/cpython/namespaces.h"
+
+using namespace hasten::runtime;
+
+namespace {
+
+enum SiteField { kModule, kFrameName, kLine, kColumn, kEndLine, kEndColumn, kError, kMessage };
+
+/// The `co_consts` of every stub, by which one is recognized.
+PyObject* stubConstants;
+
+/// The messages of NameError have the variable in the first pair of quotes.
+PyObject* quotedName(PyObject* message) {
+  const Py_ssize_t length = PyUnicode_GET_LENGTH(message);
+  const Py_ssize_t open = PyUnicode_FindChar(message, '\'', 0, length, 1);
+  const Py_ssize_t close = PyUnicode_FindChar(message, '\'', open + 1, length, 1);
+  return close < 0 ? Py_NewRef(Py_None) : PyUnicode_Substring(message, open + 1, close);
+}
+
+void raiseSiteError(PyObject* className, PyObject* message) {
+  PyObject* type = originalBuiltin(className);
+  if (!type) {
+    PyErr_Format(PyExc_SystemError, "hasten: %R is not a builtin exception", className);
+  } else if (type != PyExc_NameError || message == Py_None) {
+    PyErr_SetObject(type, nullIfNone(message));
+  } else if (const Ref name(quotedName(message)); name) {
+    raiseNameError(message, name);
+  }
+}
+
+PyObject* makeStub(PyObject* site) {
+  if (!stubConstants && !(stubConstants = PyTuple_Pack(1, Py_Ellipsis))) return nullptr;
+  PyObject* file = PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, intItem(site, kModule)), 1);
+  const SourceRange range{intItem(site, kLine), intItem(site, kColumn), intItem(site, kEndLine),
+                          intItem(site, kEndColumn)};
+  return makeStubCode(file, PyTuple_GET_ITEM(site, kFrameName), range, stubConstants);
+}
+
+PyObject* makeFrame(int64_t siteIndex) {
+  PyObject* site = PyTuple_GET_ITEM(program.sites, siteIndex);
+  PyObject*& stub = program.stubs[siteIndex];
+  if (!stub && !(stub = makeStub(site))) return nullptr;
+  PyObject* recorded = program.globals[intItem(site, kModule)];
+  const Ref globals(recorded ? Py_NewRef(recorded) : PyDict_New());
+  if (!globals) return nullptr;
+  return reinterpret_cast<PyObject*>(
+      PyFrame_New(PyThreadState_Get(), as<PyCodeObject>(stub), globals, nullptr));
+}
+
+HastenList* pinnedList(uintptr_t pin) { return pin & 1 ? reinterpret_cast<HastenList*>(pin - 1) : nullptr; }
+
+/// An object that takes over the pin's reference. Null for an empty pin, and when memory runs out.
+PyObject* adoptPin(uintptr_t& pin) {
+  PyObject* owner = reinterpret_cast<PyObject*>(pin);
+  if (pin & 1) {
+    if (!pinnedList(pin)) return nullptr;
+    owner = PyCapsule_New(pinnedList(pin), nullptr, [](PyObject* capsule) {
+      hasten_release_native(static_cast<HastenList*>(PyCapsule_GetPointer(capsule, nullptr)));
+    });
+  }
+  if (owner) pin = 0;
+  return owner;
+}
+
+void movePinsToFrame(uintptr_t* pins, int64_t count, Frame* frame) {
+  PyObject* kept = PyTuple_New(count + 1);
+  if (!kept) return;
+  // A frame releases its variables from the first on, and a tuple its items from the last.
+  auto put = [&](int64_t position, PyObject* owned) {
+    PyTuple_SET_ITEM(kept, count - position, owned ? owned : Py_NewRef(Py_None));
+  };
+  for (int64_t i = 0; i < count; ++i) put(i + 1, adoptPin(pins[i]));
+  put(0, keepInFrame(frame, kept));
+}
+
+} // namespace
+
+void hasten_traceback(int64_t site) {
+  PyObject* row = PyTuple_GET_ITEM(program.sites, site);
+  if (PyObject* error = nullIfNone(PyTuple_GET_ITEM(row, kError)))
+    raiseSiteError(error, PyTuple_GET_ITEM(row, kMessage));
+  else if (!PyErr_Occurred())
+    PyErr_SetString(PyExc_SystemError, "error return without exception set");
+
+  // With no memory for the entry, the exception goes on without it.
+  PyObject* exception = takeException();
+  const Ref frame(makeFrame(site));
+  restoreException(exception);
+  if (frame) PyTraceBack_Here(as<PyFrameObject>(frame));
+}
+
+void hasten_set_pin(uintptr_t* pin, uintptr_t value) {
+  const uintptr_t old = *pin;
+  *pin = value;
+  if (old & 1)
+    hasten_release_native(pinnedList(old));
+  else
+    Py_XDECREF(reinterpret_cast<PyObject*>(old));
+}
+
+void hasten_release_pins(uintptr_t* pins, int64_t count, bool toTraceback) {
+  if (PyObject* exception = toTraceback && count > 0 ? takeException() : nullptr) {
+    if (Frame* frame = newestFrame(exception); frame && frameCode(frame)->co_consts == stubConstants)
+      movePinsToFrame(pins, count, frame);
+    restoreException(exception);
+  }
+  for (int64_t i = 0; i < count; ++i) hasten_set_pin(&pins[i], 0);
+}
