@@ -30,7 +30,7 @@ bool hasten_is_module(PyObject* object, PyObject* globals);
 bool hasten_error_pending();
 [[noreturn]] void hasten_no_memory();
 PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
-/// Fills `slot` and returns the value. Both are borrowed from the namespace.
+/// Fills `slot` and returns the value. Both are borrowed, and last until the interpreter shuts down.
 PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name);
 int32_t hasten_poll();
 /// For when `depth` is above the limit or a multiple of 1024, or a poll is wanted.

@@ -5,29 +5,15 @@ using namespace hasten::runtime;
 
 namespace {
 
-/// The instance that an operand of `raise` stands for.
-PyObject* instantiate(PyObject* operand, const char* complaint) {
+/// The instance that the operand of `raise` stands for.
+PyObject* instantiate(PyObject* operand) {
   if (PyExceptionInstance_Check(operand)) return Py_NewRef(operand);
   if (!PyExceptionClass_Check(operand))
-    return PyErr_Format(PyExc_TypeError, "%s must derive from BaseException", complaint);
+    return PyErr_Format(PyExc_TypeError, "exceptions must derive from BaseException");
   Ref instance(PyObject_CallNoArgs(operand));
   if (!instance || PyExceptionInstance_Check(instance.get())) return instance.release();
   return PyErr_Format(PyExc_TypeError, "calling %R should have returned an instance of BaseException, not %R",
                       operand, Py_TYPE(instance.get()));
-}
-
-/// `cause` is null when there is no `from`.
-int32_t raiseWithCause(PyObject* operand, PyObject* cause) {
-  const Ref exception(instantiate(operand, "exceptions"));
-  if (!exception) return -1;
-  if (cause) {
-    PyObject* instance = nullptr;
-    if (cause != Py_None && !(instance = instantiate(cause, "exception causes"))) return -1;
-    PyException_SetCause(exception, instance);
-  }
-  PyErr_SetObject(PyExceptionClass_Check(operand) ? operand : PyExceptionInstance_Class(exception.get()),
-                  exception);
-  return -1;
 }
 
 bool isCatchable(PyObject* classes) {
@@ -52,9 +38,18 @@ PyObject* bindContextMethod(PyObject* manager, PyObject* name, const char* detai
 
 bool hasten_error_pending() { return PyErr_Occurred(); }
 
-int32_t hasten_op_raise(PyObject* exception) { return raiseWithCause(exception, nullptr); }
+int32_t hasten_op_raise(PyObject* exception) {
+  if (const Ref instance(instantiate(exception)); instance)
+    PyErr_SetObject(PyExceptionClass_Check(exception) ? exception : PyExceptionInstance_Class(exception),
+                    instance);
+  return -1;
+}
+
 int32_t hasten_op_raise_from(PyObject* exception, PyObject* cause) {
-  return raiseWithCause(exception, cause);
+  // Patch releases differ in how they check a cause.
+  static PyObject* raiseFrom;
+  interpret(raiseFrom, {{RAISE_VARARGS, 2}}, {exception, cause});
+  return -1;
 }
 
 int32_t hasten_op_reraise(PyObject* exception) {

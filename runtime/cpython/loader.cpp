@@ -9,17 +9,17 @@ constinit Program program;
 
 namespace {
 
-/// A list that owns the modules' dicts, or null once they have been let go.
-PyObject* liveGlobals;
+/// The list behind holdUntilExit, or null once it has been let go.
+PyObject* held;
 
 PyObject* doNothing(PyObject*, PyObject*) { return Py_NewRef(Py_None); }
 
-/// Objects in a dict that we still held at shutdown would never be finalized. `atexit` drops its callbacks
-/// just before that starts, so one of them owns the dicts.
-bool holdGlobalsUntilExit() {
+/// What we still held at shutdown would never be finalized. `atexit` drops its callbacks just before that
+/// starts, so one of them owns the list.
+bool startHolding() {
   static PyMethodDef method = {"hasten_exit", doNothing, METH_NOARGS, nullptr};
-  if (!(liveGlobals = PyList_New(0))) return false;
-  const Ref owner(PyCapsule_New(&liveGlobals, nullptr, [](PyObject*) { Py_CLEAR(liveGlobals); }));
+  if (!(held = PyList_New(0))) return false;
+  const Ref owner(PyCapsule_New(&held, nullptr, [](PyObject*) { Py_CLEAR(held); }));
   const Ref callback(owner ? PyCFunction_New(&method, owner) : nullptr);
   const Ref atexit(callback ? PyImport_ImportModule("atexit") : nullptr);
   return atexit && Ref(PyObject_CallMethod(atexit, "register", "O", callback.get()));
@@ -113,18 +113,19 @@ PyObject* openProgram() {
   if (!fillLateConstants(assumptions)) return PyErr_Occurred() ? nullptr : Py_NewRef(Py_None);
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(program.modules); ++i)
     if (!replacePlaceholders(PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, i), 2))) return nullptr;
-  if (!holdGlobalsUntilExit()) return nullptr;
+  if (!startHolding()) return nullptr;
   return Py_BuildValue("ON", program.modules, PyCFunction_New(&stats, nullptr));
 }
 
 } // namespace
 
+bool holdUntilExit(PyObject* object) {
+  if (held && PyList_Append(held, object) < 0) hasten_no_memory();
+  return held;
+}
+
 void recordGlobals(int64_t module, PyObject* globals) {
-  // With no list to hold it, the dict stays alive for good.
-  if (!liveGlobals)
-    Py_INCREF(globals);
-  else if (PyList_Append(liveGlobals, globals) < 0)
-    hasten_no_memory();
+  if (!holdUntilExit(globals)) Py_INCREF(globals);
   program.globals[module] = globals;
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(program.late); ++i) {
     PyObject* row = PyTuple_GET_ITEM(program.late, i);

@@ -3,6 +3,7 @@
 
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/objects.h"
+#include "runtime/cpython/program.h"
 
 using namespace hasten::runtime;
 
@@ -51,7 +52,10 @@ PyObject* hasten::runtime::lookupGlobalUncached(HastenGlobalCache* cache, PyObje
 
 PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name) {
   HastenGlobalCache unused{{-1, -1}};
-  return *slot = findGlobal(unused, globals, name);
+  *slot = findGlobal(unused, globals, name);
+  // If foreign code rebinds the name after all, the slot is stale but does not dangle.
+  if (*slot) holdUntilExit(*slot);
+  return *slot;
 }
 
 int32_t hasten_op_write_global(PyObject* globals, PyObject* name, PyObject* value) {

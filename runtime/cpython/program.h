@@ -12,7 +12,7 @@ struct Program {
   PyObject* sites = nullptr;
   PyObject* entries = nullptr;
 
-  /// The dict of each module, or null until its body starts. Borrowed: see recordGlobals.
+  /// The dict of each module, or null until its body starts. See holdUntilExit.
   PyObject** globals = nullptr;
   /// The code that stands for each site in tracebacks, or null until it is needed.
   PyObject** stubs = nullptr;
@@ -28,7 +28,11 @@ struct Program {
 
 extern Program program;
 
-/// Fills the module's Globals constants, and keeps the dict alive until the interpreter starts to shut down.
+/// Keeps the object alive until the interpreter starts to shut down, which does not delay its finalizer.
+/// False if that point has passed.
+bool holdUntilExit(PyObject* object);
+
+/// Fills the module's Globals constants.
 void recordGlobals(int64_t module, PyObject* globals);
 
 /// The object that replaces the placeholder in a prologue.

@@ -10,3 +10,14 @@ endfunction()
 
 hasten_unit_test(llvm)
 add_subdirectory(llvm/runtime)
+
+find_package(Python QUIET COMPONENTS Interpreter Development.Embed)
+if(TARGET Python::Python)
+  hasten_unit_test(runtime)
+  target_link_libraries(runtime_test PRIVATE Python::Python)
+  target_compile_definitions(runtime_test PRIVATE HASTEN_PYTHON="${Python_EXECUTABLE}")
+  # Extension modules of the standard library look for a static libpython's symbols in the executable.
+  set_target_properties(runtime_test PROPERTIES ENABLE_EXPORTS ON)
+else()
+  message(WARNING "Not building the runtime's tests: ${Python_EXECUTABLE} has no libpython to embed.")
+endif()
