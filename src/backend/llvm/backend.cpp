@@ -71,6 +71,13 @@ void configure(llvm::LLVMContext& context) {
   context.setDiagnosticHandlerCallBack(handleDiagnostic);
 }
 
+/// This is cheap, and invalid IR could otherwise compile to wrong code.
+void verify(const llvm::Module& module) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyModule(module, &stream)) fault("invalid LLVM IR: " + problems);
+}
+
 /// One program, on its way through the backend.
 class Compilation {
 public:
@@ -92,11 +99,11 @@ public:
     emitFunctions(unit);
     if (tier == Tier::Cold) emitProgram(unit, payload_);
 
-    // This is cheap, and invalid IR could otherwise compile to wrong code.
-    std::string problems;
-    llvm::raw_string_ostream stream(problems);
-    if (llvm::verifyModule(*module, &stream)) fault("invalid LLVM IR: " + problems);
-    if (tier == Tier::Hot) optimize(*module, machine, options_);
+    verify(*module);
+    if (tier == Tier::Hot) {
+      optimize(*module, machine, options_);
+      verify(*module);
+    }
     expandWideDivisions(*module);
     return module;
   }

@@ -1,5 +1,6 @@
 #include "backend/llvm/optimize.h"
 
+#include "backend/llvm/hoist_checks.h"
 #include "backend/llvm/list_header.h"
 #include "support/fault.h"
 
@@ -21,13 +22,16 @@ constexpr std::string_view kPrepare = "always-inline,elim-avail-extern,globaldce
                                       "function(sroa,simplifycfg,early-cse),ipsccp,"
                                       "function(instcombine<no-verify-fixpoint>,simplifycfg)";
 
-constexpr std::string_view kSimplify =
-    "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>"
+constexpr std::string_view kSimplify = "sroa,early-cse<memssa>,jump-threading,correlated-propagation,"
+                                       "simplifycfg,instcombine<no-verify-fixpoint>,"
+                                       "reassociate,constraint-elimination,"
+                                       "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-"
+                                       "allowspeculation>,loop-rotate,licm<allowspeculation>,"
+                                       "simple-loop-unswitch),simplifycfg";
+
+constexpr std::string_view kLoops =
+    "loop-simplify,hoist-checks,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm<allowspeculation>)"
     ","
-    "reassociate,constraint-elimination,"
-    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm<"
-    "allowspeculation>,"
-    "simple-loop-unswitch<nontrivial>),simplifycfg,instcombine<no-verify-fixpoint>,"
     "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),gvn,sccp,bdce,instcombine<no-verify-fixpoint>,"
     "jump-threading,correlated-propagation,adce,dse,loop-mssa(licm<allowspeculation>),"
     "simplifycfg<hoist-common-insts;sink-common-insts>";
@@ -85,6 +89,11 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, cycles, modules);
+  builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::FunctionPassManager& passes, auto) {
+    if (name != "hoist-checks") return false;
+    passes.addPass(HoistChecks());
+    return true;
+  });
   llvm::ModulePassManager passes;
   if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
     fault(llvm::toString(std::move(error)));
@@ -97,11 +106,13 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOpti
   linkRuntimeBitcode(module, options.runtimeDirectory + "/inline.bc");
   runPasses(module, machine,
             std::string(kPrepare) + ",require<profile-summary>,cgscc(inline,function(" +
-                std::string(kSimplify) + "),function-attrs),deadargelim");
+                std::string(kSimplify) + "),function-attrs),deadargelim,function(" + std::string(kLoops) +
+                ")");
   lowerListHeaders(module);
   std::string late(kFinish);
-  if (options.optLevel >= 2)
-    late = std::string(kVectorize) + ",loop-unroll<O" + std::to_string(options.optLevel) + ">," + late;
+  // Unrolling a loop of unknown length costs more compile time than it saves.
+  const char* unroll = options.optLevel == 3 ? ",loop-unroll<O3>," : ",loop-unroll<O2;no-runtime>,";
+  if (options.optLevel >= 2) late = std::string(kVectorize) + unroll + late;
   runPasses(module, machine, "function(" + late + "),globaldce");
 }
 

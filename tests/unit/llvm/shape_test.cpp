@@ -122,6 +122,44 @@ b1)" + temperature + R"(:
   EXPECT_TRUE(mentions(add(" cold"), "@hasten_int_add"));
 }
 
+TEST(Shape, ObjectOpsFollowTheRuntimesConventions) {
+  std::string code = emitLlvmIr(parseModule(R"(constant c0 = none
+constant c1 = globals
+constant c2 = str "name"
+function f0 = "f" -> (object) pins 1 {
+b0(%0: object):
+  check_depth else b1
+  %1: object = constant<c0>
+  %2: object = constant<c1>
+  %3: object = constant<c2>
+  %4: object = global.fixed %2, %3 else b1
+  %5: object = global.lookup %2, %3 else b1
+  %6: object, %7: object = get_method %5, %3 else b1
+  %8: object = call %6, %7, %1, %0, %4 else b1
+  %9: object, %10: object, %11: object = unpack<-1> %8 else b1
+  %12: object = next_or_null %9 else b1
+  %13: bool = truth %12 else b1
+  %14: object = make_list else b1
+  pin %14
+  pins.release
+  return %10
+b1 cold:
+  %15: object = catch
+  leave_handler %15
+  unwind
+})"),
+                                optionsAt(2));
+  for (const char* declaration :
+       {"i32 @hasten_check_depth(ptr, i64)", "ptr @hasten_global_fixed(ptr, ptr, ptr)",
+        "ptr @hasten_global_lookup(ptr, ptr, ptr)", "i32 @hasten_op_get_method(ptr, ptr, ptr)",
+        "ptr @hasten_op_call(ptr, ptr, ptr, ptr, i64)", "i32 @hasten_op_unpack(i64, ptr, ptr, i64)",
+        "i32 @hasten_op_next_or_null(ptr, ptr)", "i32 @hasten_op_truth(ptr)",
+        "ptr @hasten_op_make_list(ptr, i64)", "void @hasten_set_pin(ptr, i64)",
+        "void @hasten_release_pins(ptr, i64, i1)", "ptr @hasten_op_catch()",
+        "void @hasten_op_leave_handler(ptr)"})
+    EXPECT_NE(code.find(declaration), std::string::npos) << declaration;
+}
+
 TEST(Shape, ElementsHavePaddingOnlyAtTheEnd) {
   using enum ir::Storage;
   ElementFormat format = formatOf({{Bool, F64, I32, U8, Object}});
