@@ -35,8 +35,11 @@ LoadedProgram loadArtifact(const Build& build) {
   void* symbol = library ? dlsym(library, "hasten_open") : nullptr;
   if (!symbol) throw LoadFailure(dlerror());
   try {
+    const bool hadAtexit = py::importedModule("atexit") != nullptr;
     const py::Object opened =
         py::Object::own(static_cast<PyObject*>(reinterpret_cast<decltype(&hasten_open)>(symbol)()));
+    // The other modules that it imports have to stay, because native code is bound to their members.
+    if (!hadAtexit) py::forget("modules", "atexit");
     return opened.isNone() ? LoadedProgram{} : unpack(opened, build.dependencies);
   } catch (const py::Error& error) {
     fault(std::string("the compiled program cannot start: ") + error.what());

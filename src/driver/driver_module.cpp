@@ -5,6 +5,9 @@
 #include "driver/options.h"
 #include "support/fault.h"
 
+#include <algorithm>
+#include <span>
+
 namespace hasten::driver {
 namespace {
 
@@ -12,13 +15,26 @@ namespace {
 /// in for a module that Hasten imports, and the program gets an entry of its own.
 void dropLauncherFromPath() {
   if (py::sys("flags").attr("safe_path").isTrue()) return;
-  const py::Object entry = py::sys("path").attr("pop")(py::integer(0));
-  py::sys("path_importer_cache").attr("pop")(entry, py::none());
+  py::forget("path_importer_cache", py::sys("path").attr("pop")(py::integer(0)).toString());
+}
+
+/// `python -m hasten` imported `runpy`, and all that it needs, after the modules that every program starts
+/// with.
+void forgetRunpy() {
+  const py::Object modules = py::sys("modules");
+  const bool needsWarnings = py::sys("warnoptions").isTrue();
+  const std::vector<std::string> names = modules.toStrings();
+  const auto lastOfStartup = std::ranges::find(names, "site");
+  const auto runpy = std::find(lastOfStartup, names.end(), "runpy");
+  if (runpy == names.end()) return;
+  for (const std::string& name : std::span(lastOfStartup + 1, runpy + 1))
+    if (name != "warnings" || !needsWarnings) py::forget("modules", name);
 }
 
 int runCommandLine() {
   try {
     dropLauncherFromPath();
+    forgetRunpy();
     std::vector<std::string> words = py::sys("argv").toStrings();
     words.erase(words.begin());
     const std::optional<Options> options = parseCommandLine(words);

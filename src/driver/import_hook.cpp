@@ -19,16 +19,14 @@ struct Hook {
 // Never destroyed: static destructors run after the interpreter has gone.
 Hook* hook = nullptr;
 
-PyObject* importedModule(const char* name) { return PyDict_GetItemString(PyImport_GetModuleDict(), name); }
-
 bool isCalledByRunpy() {
-  PyObject* runpy = importedModule("runpy");
+  PyObject* runpy = py::importedModule("runpy");
   return runpy && PyModule_Check(runpy) && PyModule_GetDict(runpy) == PyEval_GetGlobals();
 }
 
 /// False when someone only wants to look at the code, or to run it in a namespace of their own.
 bool isImporting(const py::Object& loader, const std::string& name) {
-  PyObject* module = importedModule(name.c_str());
+  PyObject* module = py::importedModule(name.c_str());
   return module && py::Object::borrow(module).attr("__spec__").attr("loader").get() == loader.get();
 }
 

@@ -22,10 +22,6 @@ void setArguments(const Options& options) {
   py::check(PySys_SetObject("orig_argv", py::list(original).get()));
 }
 
-void forgetKey(const char* dictionary, const std::string& key) {
-  py::sys(dictionary).attr("pop")(py::str(key), py::none());
-}
-
 /// Returns the new namespace, borrowed: a reference of ours would keep its objects from being finalized.
 /// The launcher's frames hold the old one, which is why it cannot be cleared and reused.
 PyObject* replaceMainModule() {
@@ -136,9 +132,9 @@ int run(LaunchKind kind, const Job& job, const Options& options, LoadedProgram p
   const py::Object interpreterName = py::sys("orig_argv")[0];
   setArguments(options);
   writeStatsAtExit(program.readCounters);
-  forgetKey("modules", "hasten");
-  forgetKey("modules", "hasten._driver");
-  forgetKey("path_importer_cache", packageDirectory());
+  py::forget("modules", "hasten");
+  py::forget("modules", "hasten._driver");
+  py::forget("path_importer_cache", packageDirectory().native());
   PyObject* globals = replaceMainModule();
   if (job.firstPathEntry)
     py::check(PyList_Insert(py::sys("path").get(), 0, py::str(*job.firstPathEntry).get()));

@@ -54,6 +54,8 @@ std::string Object::toUtf8() const {
 
 Object sys(const char* name) { return Object::borrow(PySys_GetObject(name)); }
 
+void forget(const char* dictionary, std::string_view key) { sys(dictionary).attr("pop")(str(key), none()); }
+
 Object str(std::string_view text) {
   return Object::own(PyUnicode_DecodeFSDefaultAndSize(text.data(), sizeOf(text)));
 }

@@ -62,6 +62,12 @@ inline Object none() { return Object::borrow(Py_None); }
 inline Object integer(long value) { return Object::own(PyLong_FromLong(value)); }
 inline Object import(const char* name) { return Object::own(PyImport_ImportModule(name)); }
 Object sys(const char* name);
+/// Removes the key, if it is there, from one of the dicts in `sys`.
+void forget(const char* dictionary, std::string_view key);
+/// Borrowed, or null. It imports nothing.
+inline PyObject* importedModule(const char* name) {
+  return PyDict_GetItemString(PyImport_GetModuleDict(), name);
+}
 /// Decodes as the command line and file names are decoded, so any bytes survive.
 Object str(std::string_view text);
 Object utf8(std::string_view text);

@@ -14,7 +14,7 @@ void dropNewKeys(const char* name, const py::Object& before) {
 /// The interpreter remembers the list of filters that it last consulted, and goes on using it once
 /// `warnings` is gone. That may be a temporary list, so have it consult the real one.
 void reinstateWarningFilters() {
-  if (!PyDict_GetItemString(py::sys("modules").get(), "warnings")) return;
+  if (!py::importedModule("warnings")) return;
   const py::Object filters = py::import("warnings").attr("filters");
   const py::Object ignoreAll =
       py::Object::own(Py_BuildValue("sOOOi", "ignore", Py_None, PyExc_Warning, Py_None, 0));

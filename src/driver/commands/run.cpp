@@ -18,8 +18,12 @@ LoadedProgram load(Builder& builder, const Build& build) {
   try {
     return loadArtifact(build);
   } catch (const LoadFailure& failure) {
-    if (!builder.isCached())
-      throw Failure(std::string("cannot load the compiled program: ") + failure.what());
+    if (!builder.isCached()) {
+      const std::string problem = std::string("cannot load the compiled program: ") + failure.what();
+      // The machine may be to blame, but so may we.
+      if (isSwitchedOn("HASTEN_STRICT")) fault(problem);
+      throw Failure(problem);
+    }
     const std::optional<Build> rebuilt = builder.buildOutsideCache(failure.what());
     return rebuilt ? load(builder, *rebuilt) : LoadedProgram{};
   }

@@ -1,0 +1,118 @@
+"""`hasten explain`."""
+
+import re
+
+import pytest
+
+from harness import ROOT
+
+PROGRAM = """
+def mean(xs):
+    total = 0.0
+    for x in xs:
+        total += x
+    return total / len(xs)
+
+class Box:
+    def peek(self):
+        return locals()
+
+print(mean([1.0, 2.0]), len(Box().peek()))
+"""
+REMARK_CODES = re.findall(r'^REMARK\(\w+,\s*"([^"]+)"', (ROOT / "src/support/remarks.def").read_text(), re.M)
+
+
+def headings(result):
+    assert result.status == 0, result.stderr
+    return re.findall(r"^(\S+) \(.*:\d+\): \w+$", result.stdout, re.M)
+
+
+@pytest.fixture(autouse=True)
+def main(sandbox):
+    sandbox.write("main.py", PROGRAM)
+
+
+def test_file_shows_types_and_reasons(sandbox):
+    result = sandbox.hasten("explain", "main.py")
+    assert {"<module>", "mean", "Box.peek"} <= set(headings(result))
+    assert "mean (main.py:1): native\n  mean(xs: list[float]) -> float\n" in result.stdout
+    assert "    total: float  (scalar)\n" in result.stdout
+    assert "Box.peek (main.py:8): python" in result.stdout
+    assert re.search(r" 9 \|         return locals\(\)\n   \|                \^+\n   = help: ", result.stdout)
+
+
+@pytest.mark.parametrize(
+    ("location", "function"),
+    [
+        ("main.py:1", "mean"),
+        ("main.py:4", "mean"),
+        ("main.py:9", "Box.peek"),
+        ("main.py:11", "<module>"),
+        ("mean", "mean"),
+        ("peek", "Box.peek"),
+        ("Box.peek", "Box.peek"),
+        ("main.Box.peek", "Box.peek"),
+    ],
+)
+def test_location_selects_one_function(sandbox, location, function):
+    assert headings(sandbox.hasten("explain", location)) == [function]
+
+
+def test_library_function_is_seen_through_its_caller(sandbox):
+    sandbox.write(
+        "lib.py", "def triangle(n):\n    t = 0\n    for i in range(n):\n        t += i\n    return t"
+    )
+    sandbox.write("main.py", "from lib import triangle\nprint(triangle(10))")
+    result = sandbox.hasten("explain", "triangle")
+    assert "lib.py, as main.py uses it" in result.stdout
+    assert "triangle(n: int) -> int" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "shown", "carets"),
+    [
+        (b"if 1:\n\tx =\t$", "    x =    $", " " * 11),
+        ("x = '漢字' $".encode(), "x = '漢字' $", " " * 11),
+        ("x = 'e\u0301' $".encode(), "x = 'e\u0301' $", " " * 8),
+        (b"x = '\x1b[0m' $", "x = '\ufffd[0m' $", " " * 11),
+        (b"x = 1\r\ny = $\r\n", "y = $", " " * 4),
+    ],
+)
+def test_carets_line_up_under_an_error(sandbox, source, shown, carets):
+    sandbox.write("bad.py", source)
+    assert f"| {shown}\n   | {carets}^\n" in sandbox.hasten("explain", "bad.py").stderr
+
+
+@pytest.mark.parametrize(("encoding", "text", "width"), [("utf-8", "漢字", 4), ("latin-1", "éé", 2)])
+def test_carets_line_up_under_a_remark(sandbox, encoding, text, width):
+    sandbox.write(
+        "main.py", f"# coding: {encoding}\ndef f():\n\treturn '{text}', locals()\nf()".encode(encoding)
+    )
+    margin = " " * (len("    return '', ") + width)
+    assert f" 3 |     return '{text}', locals()\n   | {margin}^^^^^^" in sandbox.hasten("explain", "f").stdout
+
+
+@pytest.mark.parametrize("code", REMARK_CODES)
+def test_remark_code(sandbox, code):
+    result = sandbox.hasten("explain", code)
+    assert result.stdout.startswith(f"remark[{code}]: ")
+    assert "{0}" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("location", "message"),
+    [
+        ("missing.py", "cannot read missing.py"),
+        ("missing.py:3", "cannot read missing.py"),
+        ("main.py:99", "main.py has no line 99"),
+        ("main.py:0", "main.py has no line 0"),
+        ("main.py:x", "does not end in a line number"),
+        ("median", "no file, function or remark called `median`"),
+        ("Other.peek", "no file, function or remark"),
+        ("no-gian", "did you mean `no-gain`?"),
+    ],
+)
+def test_bad_location(sandbox, location, message):
+    result = sandbox.hasten("explain", location)
+    assert (result.status, result.stdout) == (2, "")
+    assert message in result.stderr
