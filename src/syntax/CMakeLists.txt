@@ -1,0 +1,1 @@
+hasten_library(syntax hasten_support Python::Module)

@@ -1,0 +1,120 @@
+#include "syntax/code_objects.h"
+
+#include "support/fault.h"
+
+namespace hasten::syntax {
+namespace {
+
+/// `co_firstlineno` and `co_name`
+using CodeKey = std::pair<int, std::string>;
+
+bool isAnonymous(const Scope& scope) { return scope.node.is(Kind::Lambda, Kind::GeneratorExp); }
+
+CodeKey keyOf(const Scope& scope) {
+  Nodes decorators = isAnonymous(scope) ? Nodes() : scope.node.list("decorator_list");
+  return {(decorators.empty() ? scope.node : decorators[0]).span().line, scope.name()};
+}
+
+CodeKey keyOf(const Object& code) { return {code["co_firstlineno"].toInt(), code["co_name"].text()}; }
+
+void collectNested(const Object& code, std::vector<Object>& all) {
+  for (const Object& constant : code["co_consts"].items()) {
+    if (!PyCode_Check(constant.get())) continue;
+    all.push_back(constant);
+    collectNested(constant, all);
+  }
+}
+
+void setLines(Node node, int first, int last) {
+  node.object().set("lineno", Object::integer(first));
+  node.object().set("end_lineno", Object::integer(last));
+}
+
+/// Compiles the file with each of `crowded` moved to a line of its own, which it records in `scopes`.
+Object compileSpreadOut(const SourceFile& file, const std::vector<const Scope*>& crowded,
+                        std::map<CodeKey, const Scope*>& scopes) {
+  std::vector<Span> spans;
+  int line = file.root().list("body").back().span().endLine;
+  for (const Scope* scope : crowded) {
+    spans.push_back(scope->node.span());
+    line += 2;
+    setLines(scope->node, line, line + 1);
+    scopes[keyOf(*scope)] = scope;
+  }
+  WarningTrap trap;
+  Object code = compile(file.tree, file.path);
+  for (size_t i = 0; i < crowded.size(); ++i) setLines(crowded[i]->node, spans[i].line, spans[i].endLine);
+  HASTEN_ASSERT(code, file.path + " no longer compiles once its lambdas are renumbered");
+  return code;
+}
+
+} // namespace
+
+CodeObjects findCodeObjects(const SourceFile& file, const Object& code) {
+  // Two definitions never start on one line, but lambdas and generator expressions can.
+  std::map<CodeKey, const Scope*> scopes;
+  std::vector<const Scope*> crowded;
+  for (const Scope& scope : file.scopes->all) {
+    if (!scope.parent || scope.kind == Scope::Kind::Comprehension || scope.kind == Scope::Kind::TypeParameters)
+      continue;
+    if (!scopes.try_emplace(keyOf(scope), &scope).second) crowded.push_back(&scope);
+  }
+  std::vector<Object> real;
+  std::vector<Object> spreadOut;
+  collectNested(code, real);
+  collectNested(crowded.empty() ? code : compileSpreadOut(file, crowded, scopes), spreadOut);
+  HASTEN_ASSERT(real.size() == spreadOut.size(), "CPython merged code objects of " + file.path);
+
+  CodeObjects found{{&file.scopes->module(), code}};
+  for (size_t i = 0; i < real.size(); ++i) {
+    CodeKey key = keyOf(real[i]);
+    auto scope = scopes.find(key.second.starts_with('<') ? keyOf(spreadOut[i]) : key);
+    if (scope != scopes.end()) found.try_emplace(scope->second, real[i]);
+  }
+  return found;
+}
+
+Prologues::~Prologues() {
+  for (const auto& [node, body] : originals_) PyObject_SetAttrString(node.get(), "body", body.get());
+}
+
+void Prologues::add(const Scope& scope, size_t entry) {
+  bool isModule = scope.kind == Scope::Kind::Module;
+  Object original = scope.node.value("body");
+  Nodes statements = scope.node.list("body");
+  size_t kept = docstringOf(statements) ? 1 : 0;
+  while (kept < statements.size() && isFutureImport(statements[kept])) ++kept;
+
+  int line = isModule ? 1 : scope.node.span().line;
+  auto node = [&](const char* type, const std::vector<Object>& fields = {}) {
+    return makeNode(type, fields, {line, 0, line, 0});
+  };
+  auto onEntry = [&](const char* op) {
+    Object placeholder = Object::bytes(std::string(1, '\0') + "hasten-entry:" + std::to_string(entry));
+    return node("UnaryOp", {Object::import("_ast")[op].call(), node("Constant", {placeholder})});
+  };
+  Object empty = Object::list({});
+  Object hit = isModule ? Object::list({node("Expr", {onEntry("UAdd")}), node("Break")})
+                        : Object::list({node("Return", {onEntry("UAdd")})});
+  Object failed = Object::list({node("Expr", {onEntry("Invert")}), node("Raise")});
+  Object prologue =
+      node("Try", {Object::list({node("If", {onEntry("USub"), hit, empty})}),
+                   Object::list({node("ExceptHandler", {Object::none(), Object::none(), failed})}), empty, empty});
+
+  std::vector<Object> body = original.items();
+  std::vector<Object> rest(body.begin() + static_cast<ptrdiff_t>(kept), body.end());
+  body.resize(kept);
+  rest.insert(rest.begin(), prologue);
+  if (isModule) {
+    // A module cannot return, so a hit breaks out of a loop that runs once.
+    if (!statements.empty()) line = statements.back().span().endLine;
+    rest.push_back(node("Break"));
+    line = 1;
+    rest = {node("While", {node("Constant", {Object::boolean(true)}), Object::list(rest), empty})};
+  }
+  body.insert(body.end(), rest.begin(), rest.end());
+  originals_.emplace_back(scope.node.object(), original);
+  scope.node.object().set("body", Object::list(body));
+}
+
+} // namespace hasten::syntax

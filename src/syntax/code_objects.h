@@ -1,0 +1,29 @@
+// Ties a file's scopes to the code objects that CPython makes of them, and gives those their prologues.
+#pragma once
+
+#include "syntax/source_file.h"
+
+namespace hasten::syntax {
+
+/// Has the module's own, and lacks those that CPython dropped as dead code.
+using CodeObjects = std::map<const Scope*, Object>;
+
+/// `code` has the shape of what `file.tree` compiles to as it is now.
+CodeObjects findCodeObjects(const SourceFile& file, const Object& code);
+
+/// Puts the prologue of runtime/abi.h into a file's tree, and takes it out again when it is destroyed.
+class Prologues {
+public:
+  Prologues() = default;
+  Prologues(const Prologues&) = delete;
+  ~Prologues();
+
+  /// `scope` is a module or a `def`.
+  void add(const Scope& scope, size_t entry);
+
+private:
+  /// Each node with its real body.
+  std::vector<std::pair<Object, Object>> originals_;
+};
+
+} // namespace hasten::syntax

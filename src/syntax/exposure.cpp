@@ -1,0 +1,345 @@
+// The exposure scan. Each reference is resolved, through the imports that may bind its first name, to a module
+// and a member of it. A module that is only ever the left side of a dot stays within the scan's sight; any
+// other use of it is a leak. The scan ignores control flow, so it errs toward exposure.
+#include "syntax/exposure.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+
+namespace hasten::syntax {
+namespace {
+
+using Origin = ImportTarget::Origin;
+using Path = std::vector<std::string>;
+using Names = std::span<const std::string_view>;
+
+// A dotted name in these tables also stands for all that is under it.
+constexpr std::string_view kReachesAnyModule[] = {
+    "__main__", "mock", "unittest", "doctest", "pytest", "timeit", "code", "runpy", "pydoc", "importlib",
+    "pkgutil", "imp", "zipimport", "rlcompleter", "cgitb", "logging.config", "sys.modules",
+    "builtins.__import__", "builtins.__builtins__", "builtins.help", "gc.get_objects", "gc.get_referrers",
+    "gc.get_referents", "inspect.getmembers", "inspect.getmembers_static", "inspect.getmodule",
+    "inspect.getclosurevars", "inspect.getargvalues", "inspect.get_annotations", "typing.get_type_hints",
+    "typing_extensions.get_type_hints", "functools.singledispatchmethod", "enum.global_enum",
+    "ctypes.pythonapi"};
+constexpr std::string_view kTracers[] = {
+    "sys.settrace", "sys.setprofile", "sys.monitoring", "sys.breakpointhook", "threading.settrace",
+    "threading.setprofile", "threading.settrace_all_threads", "threading.setprofile_all_threads",
+    "builtins.breakpoint", "pdb", "bdb", "trace", "cProfile", "profile", "coverage"};
+constexpr std::string_view kImportMachinery[] = {"sys.path", "sys.meta_path", "sys.path_hooks",
+                                                 "sys.path_importer_cache", "sys.modules", "site.addsitedir",
+                                                 "builtins.__import__"};
+constexpr std::string_view kSeesOwnFrame[] = {"sys._getframe", "inspect.currentframe", "warnings.warn"};
+constexpr std::string_view kSeesAllFrames[] = {
+    "inspect.stack", "inspect.getouterframes", "traceback.print_stack", "traceback.extract_stack",
+    "traceback.format_stack", "traceback.walk_stack", "sys._current_frames", "sys._getframemodulename"};
+constexpr std::string_view kWellBehaved[] = {"numpy", "scipy", "hasten", "ppy", "postyp", "typing_extensions",
+                                             "mpmath", "gmpy2", "sortedcontainers", "more_itertools"};
+constexpr std::string_view kNamespaceAttributes[] = {"__globals__", "__builtins__", "f_globals", "f_locals",
+                                                     "f_builtins"};
+constexpr std::string_view kModuleInternals[] = {"__dict__", "__class__", "__setattr__", "__delattr__",
+                                                 "__getattribute__", "__init__"};
+constexpr std::string_view kFunctionInternals[] = {"__code__", "__defaults__", "__kwdefaults__"};
+constexpr std::string_view kLoggingMethods[] = {"debug", "info", "warning", "warn", "error",
+                                                "exception", "critical", "fatal", "log"};
+constexpr std::string_view kLoggedPositions[] = {"lineno", "funcName", "pathname", "filename", "module"};
+
+bool isAmong(std::string_view name, Names names) { return std::ranges::find(names, name) != names.end(); }
+
+bool isUnderAny(std::string_view name, Names prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
+    return name.starts_with(prefix) && (name.size() == prefix.size() || name[prefix.size()] == '.');
+  });
+}
+
+bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+Path split(const std::string& dotted) {
+  Path path(1);
+  for (char letter : dotted) letter == '.' ? void(path.emplace_back()) : path.back().push_back(letter);
+  return path;
+}
+
+bool hasKeyword(Node call, std::string_view name) {
+  return call && std::ranges::any_of(call.list("keywords"), [&](Node given) { return given.name("arg") == name; });
+}
+
+void note(std::optional<Culprit>& slot, const Culprit& culprit) {
+  if (!slot) slot = culprit;
+}
+
+class Scanner {
+public:
+  explicit Scanner(const Project& project) : project_(project) {}
+
+  Exposures run() && {
+    for (const ProjectModule& module : project_.modules) scanImports(module);
+    for (const ProjectModule& module : project_.modules) {
+      for (const Reference& reference : module.file->scopes->references) scanReference(module, reference);
+      for (Node attribute : module.file->scopes->attributes)
+        scanAttribute(attribute.name("attr"), !attribute["ctx"].is(Kind::Load), module, attribute);
+      for (Node string : module.file->scopes->strings) scanString(module, string);
+    }
+    if (runsSource_ && sourceMayImport_) note(result_.everything, *runsSource_);
+    if (importsLogging_)
+      for (const ProjectModule& module : project_.modules) scanLogging(module);
+    if (result_.redirectsImports) note(result_.foreign, *result_.redirectsImports);
+    if (result_.everything) {
+      result_.rewritesFunctions = true;
+      for (const ProjectModule& module : project_.modules) result_.dynamic.try_emplace(&module, *result_.everything);
+    }
+    expandStarImports(project_, result_);
+    return std::move(result_);
+  }
+
+private:
+  /// A variable: the scope that owns it, which is the module's for a global, and its name.
+  using Variable = std::pair<const Scope*, std::string>;
+  static constexpr int kMaxReexports = 8;
+
+  struct Use {
+    const ProjectModule& module;
+    const Reference& reference;
+    Culprit blame(std::string construct) const { return {std::move(construct), &module, reference.node.span()}; }
+  };
+
+  static Variable variable(const ProjectModule& module, const Scope& scope, const std::string& name) {
+    const Scope* owner = scope.owner(name);
+    return {owner ? owner : &module.file->scopes->module(), name};
+  }
+
+  void scanImports(const ProjectModule& module) {
+    for (auto [scope, statement] : module.file->scopes->imports) {
+      for (Node alias : statement.list("names")) {
+        std::string name = alias.name("name");
+        std::string source = statement.is(Kind::Import) ? name : module.sourceOf(statement);
+        std::string target = source;
+        if (source.empty()) continue;
+        if (name == "*") {
+          starSources_[&module].push_back(source);
+        } else {
+          if (statement.is(Kind::ImportFrom)) target += "." + name;
+          bool bindsTop = statement.is(Kind::Import) && alias.name("asname").empty();
+          Variable bound = variable(module, *scope, scope->mangle(nameBoundBy(alias)));
+          aliases_[bound].insert(bindsTop ? topLevelOf(target) : target);
+          // It can be read back as an attribute of the class, where the scan does not follow it.
+          if (bound.first->kind == Scope::Kind::Class) classImports_.push_back({target, &module, statement.span()});
+        }
+        scanImported(source, {target, &module, statement.span()});
+        scanImported(target, {target, &module, statement.span()});
+      }
+    }
+    for (const std::string& name : module.imports)
+      if (size_t dot = name.rfind('.'); dot != std::string::npos)
+        result_.rebound[name.substr(0, dot)].insert(name.substr(dot + 1));
+    for (const Culprit& import : std::exchange(classImports_, {})) leak(import.construct, import);
+  }
+
+  void scanImported(const std::string& name, const Culprit& culprit) {
+    std::string top = topLevelOf(name);
+    Origin origin = project_.found(name).origin;
+    bool isOwn = project_.found(top).origin == Origin::Project || project_.found(top).origin == Origin::Namespace;
+    if (!isOwn) scanLibraryName(name, culprit);
+    importsLogging_ |= top == "logging";
+    bool isMember = origin == Origin::Missing && top != name;
+    bool isKnown = origin == Origin::Project || origin == Origin::Namespace || origin == Origin::Standard ||
+                   (!isOwn && isAmong(top, kWellBehaved));
+    if (!isKnown && !isMember) note(result_.foreign, {"import " + name, culprit.module, culprit.span});
+    if (isMember && project_.found(top).origin == Origin::Missing && !isAmong(top, kWellBehaved))
+      note(result_.foreign, {"import " + top, culprit.module, culprit.span});
+  }
+
+  /// What merely naming a library's module or member gives away.
+  void scanLibraryName(const std::string& name, const Culprit& culprit) {
+    if (isUnderAny(name, kReachesAnyModule)) note(result_.everything, culprit);
+    if (isUnderAny(name, kTracers)) note(result_.tracer, culprit);
+    if (isUnderAny(name, kImportMachinery)) note(result_.redirectsImports, culprit);
+  }
+
+  void scanReference(const ProjectModule& module, const Reference& reference) {
+    const std::string& name = reference.path[0];
+    Use use{module, reference};
+    Variable named = variable(module, *reference.scope, name);
+    bool isGlobal = named.first->kind == Scope::Kind::Module;
+    if (isGlobal && (name == "__path__" || (name == "__package__" && reference.writes)))
+      note(result_.redirectsImports, use.blame(name));
+    if (reference.writes && reference.path.size() == 1) return;
+
+    Path rest(reference.path.begin() + 1, reference.path.end());
+    if (named.first->kind == Scope::Kind::Class) named.first = &module.file->scopes->module();
+    followVariable(use, module, named, rest, 0);
+    if (isGlobal && mayBeBuiltin(use)) followPath(use, "builtins", reference.path, 0);
+  }
+
+  static bool mayBeBuiltin(const Use& use) {
+    const auto& lines = use.module.file->scopes->globalLines;
+    auto bound = lines.find(use.reference.path[0]);
+    return bound == lines.end() || use.module.file->scopes->deletedGlobals.contains(bound->first) ||
+           (!use.reference.scope->parent && use.reference.node.span().line <= bound->second);
+  }
+
+  /// Follows `named.rest` into whatever imports may have bound the variable to.
+  void followVariable(const Use& use, const ProjectModule& home, const Variable& named, const Path& rest, int hops) {
+    if (hops > kMaxReexports) return;
+    auto follow = [&](const std::string& target) {
+      Path path = split(target);
+      path.insert(path.end(), rest.begin(), rest.end());
+      followPath(use, path[0], Path(path.begin() + 1, path.end()), hops + 1);
+    };
+    if (auto targets = aliases_.find(named); targets != aliases_.end())
+      for (const std::string& target : targets->second) follow(target);
+    auto sources = starSources_.find(&home);
+    if (sources != starSources_.end() && named.first->kind == Scope::Kind::Module)
+      for (const std::string& source : sources->second) follow(source + "." + named.second);
+  }
+
+  void followPath(const Use& use, const std::string& module, const Path& path, int hops) {
+    if (path.empty()) return leak(module, use.blame(module));
+    const ImportTarget& target = project_.found(module);
+    const std::string& member = path[0];
+    std::string name = module + "." + member;
+    Path rest(path.begin() + 1, path.end());
+    bool isOwn = target.origin == Origin::Project || target.origin == Origin::Namespace;
+
+    if (!isOwn) scanLibraryName(name, use.blame(module == "builtins" ? member : name));
+    if (isAmong(member, kModuleInternals)) return leak(module, use.blame(name));
+    if (isOwn && member == "__path__") note(result_.redirectsImports, use.blame(name));
+    if (rest.empty() && use.reference.writes) {
+      result_.rebound[module].insert(member);
+      if (name == "builtins.__build_class__") note(result_.tracer, use.blame(name));
+      return;
+    }
+    if (target.module) {
+      if (member == "__all__") result_.rebound[module].insert(member);
+      followVariable(use, *target.module, {&target.module->file->scopes->module(), member}, rest, hops);
+    }
+    if (project_.found(name).origin != Origin::Missing) return followPath(use, name, rest, hops);
+    if (isOwn) return;
+    // As in `os.sys`.
+    if (module != "builtins" && (member == "sys" || member == "builtins")) return followPath(use, member, rest, hops);
+    if (!rest.empty()) scanLibraryName(name + "." + rest[0], use.blame(name + "." + rest[0]));
+    module == "builtins" ? scanBuiltin(use, member) : scanLibraryMember(use, name);
+  }
+
+  void scanBuiltin(const Use& use, const std::string& name) {
+    Node call = use.reference.call;
+    Nodes arguments = call ? call.list("args") : Nodes();
+    bool runsSource = name == "eval" || name == "exec";
+    bool readsLocals =
+        name == "locals" || ((name == "vars" || name == "dir") && (arguments.empty() || hasStarred(arguments)));
+    if (!runsSource && !readsLocals && name != "globals") return;
+    Culprit culprit = use.blame(name + "()");
+    // Under another name it can be called from any function.
+    if (!call) {
+      note(result_.walksStack, culprit);
+      note(result_.everything, culprit);
+    }
+    needFrame(use, culprit);
+    if (runsSource) note(runsSource_, culprit);
+    bool hasOwnGlobals = arguments.size() >= 2 && !hasStarred(arguments) && !arguments[1].is(Kind::Constant);
+    if (runsSource ? !hasOwnGlobals : name == "globals" || !use.reference.scope->host().parent)
+      expose(use.module, culprit);
+  }
+
+  void scanLibraryMember(const Use& use, const std::string& name) {
+    Node call = use.reference.call;
+    Culprit culprit = use.blame(name);
+    if (isAmong(name, kSeesAllFrames)) note(result_.walksStack, culprit);
+    // A copy of a function would run its prologue with other globals.
+    if (call && (name == "types.FunctionType" || name == "types.LambdaType")) note(result_.walksStack, culprit);
+    // These evaluate string annotations in the function's globals.
+    if ((name == "inspect.signature" && hasKeyword(call, "eval_str")) ||
+        (name == "functools.singledispatch" && use.module.file->postponesAnnotations))
+      expose(use.module, culprit);
+    if (!isAmong(name, kSeesOwnFrame)) return;
+    needFrame(use, culprit);
+    Nodes arguments = call ? call.list("args") : Nodes();
+    bool looksHigher = name == "warnings.warn"
+                           ? arguments.size() > 2 || hasKeyword(call, "stacklevel")
+                           : !arguments.empty() &&
+                                 (!arguments[0].is(Kind::Constant) || arguments[0].value("value").isTrue());
+    if (!call || looksHigher) note(result_.walksStack, culprit);
+  }
+
+  void needFrame(const Use& use, const Culprit& culprit) { needFrame(use.reference.scope, culprit); }
+
+  void needFrame(const Scope* scope, const Culprit& culprit) {
+    // A generator expression may be lowered in place, as part of the scope around it.
+    while (scope->kind == Scope::Kind::Comprehension || scope->kind == Scope::Kind::Generator) scope = scope->parent;
+    result_.needsFrame.try_emplace(scope, culprit);
+  }
+
+  /// Whoever has a module's dict also has the modules that it imports. `sys` and `builtins` are left out, or
+  /// one `globals()` would spoil the whole program.
+  void expose(const ProjectModule& module, const Culprit& culprit) {
+    if (!result_.dynamic.try_emplace(&module, culprit).second) return;
+    for (const std::string& name : module.imports)
+      if (name != "sys" && name != "builtins") leak(name, culprit);
+  }
+
+  void leak(const std::string& name, const Culprit& culprit) {
+    if (!result_.leaked.insert(name).second) return;
+    if (name == "sys" || name == "builtins") note(result_.everything, culprit);
+    if (const ProjectModule* module = project_.found(name).module) expose(*module, culprit);
+    for (const ProjectModule& module : project_.modules)
+      if (module.name.starts_with(name + ".")) leak(module.name, culprit);
+  }
+
+  void scanAttribute(const std::string& name, bool writes, const ProjectModule& module, Node where) {
+    auto culprit = [&] { return Culprit{name, &module, where.span()}; };
+    if (isAmong(name, kNamespaceAttributes)) note(result_.everything, culprit());
+    if (name == "f_back" || name == "f_locals") note(result_.walksStack, culprit());
+    if (name == "f_trace") note(result_.tracer, culprit());
+    // The keyword defaults are a dict, so reading them is enough to change them.
+    if (isAmong(name, kFunctionInternals) && (writes || name == "__kwdefaults__")) result_.rewritesFunctions = true;
+    logsPositions_ |= name == "funcName" || name == "pathname" || name == "findCaller";
+  }
+
+  void scanString(const ProjectModule& module, Node string) {
+    std::string text = string.name("value");
+    scanAttribute(text, true, module, string);
+    if (mentions(text, "__main__")) note(result_.everything, {"__main__", &module, string.span()});
+    if (text == "__build_class__") note(result_.tracer, {text, &module, string.span()});
+    sourceMayImport_ |= mentions(text, "import") || mentions(text, "builtins") || mentions(text, "sys.");
+    if (!importsLogging_) return;
+    for (std::string_view field : kLoggedPositions)
+      for (const char* opening : {"%(", "{", "$"}) logsPositions_ |= mentions(text, opening + std::string(field));
+  }
+
+  /// A log record names the frame that made it. A logger can be handed to a module that imports nothing.
+  void scanLogging(const ProjectModule& module) {
+    for (auto [scope, call] : module.file->scopes->methodCalls) {
+      std::string method = call["func"].name("attr");
+      if (!isAmong(method, kLoggingMethods)) continue;
+      Node receiver = call["func"]["value"];
+      if (receiver.is(Kind::Name) && receiver.name("id") == "math") continue;
+      Culprit culprit{"logging." + method, &module, call.span()};
+      if (logsPositions_) needFrame(scope, culprit);
+      if (hasKeyword(call, "stack_info") || (logsPositions_ && hasKeyword(call, "stacklevel")))
+        note(result_.walksStack, culprit);
+    }
+  }
+
+  const Project& project_;
+  Exposures result_;
+  /// The dotted names that imports bind each variable to.
+  std::map<Variable, std::set<std::string>> aliases_;
+  std::map<const ProjectModule*, std::vector<std::string>> starSources_;
+  std::vector<Culprit> classImports_;
+  std::optional<Culprit> runsSource_;
+  bool sourceMayImport_ = false;
+  bool importsLogging_ = false;
+  bool logsPositions_ = false;
+};
+
+} // namespace
+
+std::string Culprit::describe() const {
+  return "`" + construct + "` on line " + std::to_string(span.line) + " of " +
+         std::filesystem::path(module->file->path).filename().string();
+}
+
+Exposures scanExposures(const Project& project) { return Scanner(project).run(); }
+
+} // namespace hasten::syntax

@@ -1,0 +1,211 @@
+#include "syntax/project.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace hasten::syntax {
+namespace {
+
+namespace fs = std::filesystem;
+using Origin = ImportTarget::Origin;
+
+std::string resolved(const std::string& path) {
+  std::error_code error;
+  fs::path result = fs::weakly_canonical(fs::absolute(path.empty() ? "." : path, error), error);
+  return error ? path : result.string();
+}
+
+bool isUnder(const std::string& path, const std::string& directory) {
+  return path == directory || path.starts_with(directory.ends_with('/') ? directory : directory + '/');
+}
+
+bool isInstalled(const std::string& path) {
+  return std::ranges::any_of(fs::path(path), [](const fs::path& part) {
+    return part == "site-packages" || part == "dist-packages";
+  });
+}
+
+fs::file_type typeOf(const std::string& path) {
+  std::error_code ignored;
+  return fs::status(path, ignored).type();
+}
+
+bool isListedInSys(const char* collection, const std::string& name) {
+  return PySequence_Contains(PySys_GetObject(collection), Object::string(name).get()) == 1;
+}
+
+/// True if the interpreter has the module before it looks at any file.
+bool isPreloaded(const std::string& name) {
+  return isBuiltIn(name) || name == "encodings" ||
+         Object::import("_imp")["is_frozen"].call({Object::string(name)}).isTrue();
+}
+
+} // namespace
+
+bool isBuiltIn(const std::string& name) { return isListedInSys("builtin_module_names", name); }
+
+std::optional<std::vector<std::string>> declaredExports(const SourceFile& file) {
+  auto mentions = std::ranges::count_if(file.scopes->references,
+                                        [](const Reference& use) { return use.path[0] == "__all__"; });
+  if (mentions != 1) return std::nullopt;
+  for (Node statement : file.root().list("body")) {
+    if (!statement.is(Kind::Assign) || statement.list("targets").size() != 1) continue;
+    Node target = statement.list("targets")[0];
+    if (!target.is(Kind::Name) || target.name("id") != "__all__") continue;
+    if (!statement["value"].is(Kind::List, Kind::Tuple)) break;
+    std::vector<std::string> names;
+    for (Node item : statement["value"].list("elts")) {
+      if (!item.isString()) return std::nullopt;
+      names.push_back(item.name("value"));
+    }
+    return names;
+  }
+  return std::nullopt;
+}
+
+std::string ProjectModule::sourceOf(Node importFrom) const {
+  std::string relative = importFrom.name("module");
+  int level = importFrom.value("level").toInt();
+  if (level == 0) return relative;
+  std::string base = package;
+  for (; level > 1; --level) base.resize(base.rfind('.') == std::string::npos ? 0 : base.rfind('.'));
+  return base.empty() || relative.empty() ? base : base + "." + relative;
+}
+
+Project::Project(std::vector<std::string> searchPath, const std::vector<std::string>& roots)
+    : searchPath_(std::move(searchPath)),
+      extensionSuffixes_(Object::import("_imp")["extension_suffixes"].call().texts()) {
+  for (std::string& directory : searchPath_)
+    if (directory.empty() || directory == ".") directory = resolved(directory);
+  for (const std::string& root : roots) roots_.push_back(resolved(root));
+  Object landmark = Object::take(PyUnicode_EncodeFSDefault(Object::import("os")["__file__"].get()));
+  standardLibrary_ = resolved(fs::path(landmark.text()).parent_path());
+}
+
+bool Project::load(const std::string& file, const std::string& package) {
+  const std::optional<std::string>& content = inputs[file] = readFile(file);
+  std::unique_ptr<SourceFile> source = content ? SourceFile::load(*content, file) : nullptr;
+  if (!source) return false;
+  follow(modules.emplace_back("__main__", package, std::move(source)), package);
+  // NOLINTNEXTLINE(modernize-loop-convert): following imports adds modules.
+  for (size_t i = 0; i < modules.size(); ++i) followImports(modules[i]);
+  return true;
+}
+
+void Project::follow(ProjectModule& module, const std::string& name) {
+  if (name.empty()) return;
+  if (size_t dot = name.rfind('.'); dot != std::string::npos) follow(module, name.substr(0, dot));
+  find(name);
+  module.imports.insert(name);
+}
+
+void Project::followImports(ProjectModule& module) {
+  for (auto [scope, statement] : module.file->scopes->imports) {
+    Nodes aliases = statement.list("names");
+    if (statement.is(Kind::Import)) {
+      for (Node alias : aliases) follow(module, scope->mangle(alias.name("name")));
+      continue;
+    }
+    std::string source = scope->mangle(module.sourceOf(statement));
+    follow(module, source);
+    const ImportTarget& package = found(source);
+    if (package.directories.empty()) continue;
+    std::vector<std::string> members;
+    for (Node alias : aliases) members.push_back(alias.name("name"));
+    if (members[0] == "*" && package.module)
+      members = declaredExports(*package.module->file).value_or(std::vector<std::string>());
+    for (const std::string& member : members) {
+      std::string submodule = source + "." + member;
+      if (member != "*" && find(submodule).origin != Origin::Missing) follow(module, submodule);
+    }
+  }
+}
+
+const ImportTarget& Project::find(const std::string& name) {
+  if (auto known = targets_.find(name); known != targets_.end()) return known->second;
+  ImportTarget target = locate(name);
+  return targets_[name] = std::move(target);
+}
+
+const ImportTarget& Project::found(std::string_view name) const {
+  static const ImportTarget missing;
+  auto known = targets_.find(name);
+  return known == targets_.end() ? missing : known->second;
+}
+
+ImportTarget Project::locate(const std::string& name) {
+  if (size_t dot = name.rfind('.'); dot != std::string::npos) {
+    const ImportTarget& parent = find(name.substr(0, dot));
+    if (parent.origin != Origin::Project && parent.origin != Origin::Namespace) return {parent.origin};
+    return search(name, parent.directories);
+  }
+  if (name == "__main__") return {Origin::Unknown};
+  if (isPreloaded(name)) return {Origin::Standard};
+  ImportTarget target = search(name, searchPath_);
+  if (target.origin == Origin::Missing && isListedInSys("stdlib_module_names", name)) return {Origin::Standard};
+  return target;
+}
+
+ImportTarget Project::search(const std::string& name, const std::vector<std::string>& directories) {
+  std::string leaf = name.substr(name.rfind('.') + 1);
+  std::vector<std::string> portions;
+  for (const std::string& directory : directories) {
+    // An archive, which may hold anything.
+    if (typeOf(directory) == fs::file_type::regular) return {Origin::Unknown};
+    std::string stem = (fs::path(directory) / leaf).string();
+    if (auto package = searchFile(name, stem + "/__init__", true)) return *package;
+    if (auto module = searchFile(name, stem, false)) return *module;
+    if (typeOf(stem) == fs::file_type::directory) portions.push_back(stem);
+  }
+  if (portions.empty()) return {};
+  bool isOurs = std::ranges::any_of(portions, [&](const std::string& path) { return isOwn(resolved(path)); });
+  return isOurs ? ImportTarget{Origin::Namespace, nullptr, portions} : ImportTarget{Origin::Installed};
+}
+
+std::optional<ImportTarget> Project::searchFile(const std::string& name, const std::string& stem,
+                                                bool isPackage) {
+  std::vector<std::string> suffixes = extensionSuffixes_;
+  suffixes.insert(suffixes.end(), {".py", ".pyc"});
+  std::vector<std::string> absent;
+  for (const std::string& suffix : suffixes) {
+    if (typeOf(stem + suffix) != fs::file_type::regular) {
+      absent.push_back(stem + suffix);
+      continue;
+    }
+    ImportTarget target = classify(name, stem + suffix, isPackage);
+    if (target.module)
+      for (const std::string& path : absent) inputs.try_emplace(path);
+    return target;
+  }
+  if (std::string real = resolved(stem); !isInstalled(real) && !isStandard(real)) inputs.try_emplace(stem + ".py");
+  return std::nullopt;
+}
+
+ImportTarget Project::classify(const std::string& name, const std::string& path, bool isPackage) {
+  std::string real = resolved(path);
+  if (isStandard(real)) return {Origin::Standard};
+  if (isInstalled(real)) return {Origin::Installed};
+  if (!isOwn(real) || !path.ends_with(".py") || real == resolved(modules[0].file->path)) return {Origin::Unknown};
+  // Start-up may or may not have loaded the standard module that this file would shadow.
+  if (isListedInSys("stdlib_module_names", name) && isListedInSys("modules", name)) return {Origin::Unknown};
+
+  const std::optional<std::string>& content = inputs[path] = readFile(path);
+  std::unique_ptr<SourceFile> file = content ? SourceFile::load(*content, path) : nullptr;
+  if (!file) return {Origin::Unknown};
+  size_t dot = name.rfind('.');
+  std::string package = isPackage ? name : name.substr(0, dot == std::string::npos ? 0 : dot);
+  ImportTarget target{Origin::Project, &modules.emplace_back(name, package, std::move(file))};
+  if (isPackage) target.directories.push_back(fs::path(path).parent_path());
+  return target;
+}
+
+bool Project::isStandard(const std::string& path) const {
+  return isUnder(path, standardLibrary_) && !isInstalled(path);
+}
+
+bool Project::isOwn(const std::string& path) const {
+  return !isInstalled(path) && !isStandard(path) &&
+         std::ranges::any_of(roots_, [&](const std::string& root) { return isUnder(path, root); });
+}
+
+} // namespace hasten::syntax

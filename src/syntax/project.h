@@ -1,0 +1,71 @@
+// Finds the modules that a program imports, as CPython would and without running any of them.
+#pragma once
+
+#include "syntax/source_file.h"
+
+namespace hasten::syntax {
+
+struct ProjectModule {
+  std::string name;
+  /// What a relative import starts from. A package's is its own name.
+  std::string package;
+  std::unique_ptr<SourceFile> file;
+  /// The absolute names of the modules that its imports load, parent packages included.
+  std::set<std::string> imports;
+
+  /// The absolute name of the module in `from M import ...`; empty when that leaves the top package.
+  std::string sourceOf(Node importFrom) const;
+};
+
+/// What an import of some name finds.
+struct ImportTarget {
+  enum class Origin : uint8_t { Missing, Project, Namespace, Standard, Installed, Unknown };
+  Origin origin = Origin::Missing;
+  const ProjectModule* module = nullptr;
+  /// The `__path__` of a package of the project.
+  std::vector<std::string> directories;
+};
+
+class Project {
+public:
+  Project(std::vector<std::string> searchPath, const std::vector<std::string>& roots);
+
+  /// Reads the main module and all that it leads to. False when it does not compile.
+  bool load(const std::string& file, const std::string& package);
+  /// Looks for an absolute dotted name, and reads the module if it is the project's.
+  const ImportTarget& find(const std::string& name);
+  /// What an earlier `find` gave; Missing if there was none.
+  const ImportTarget& found(std::string_view name) const;
+
+  /// The first is the main module.
+  std::deque<ProjectModule> modules;
+  /// Each file that was read, and each whose absence mattered.
+  std::map<std::string, std::optional<std::string>> inputs;
+
+private:
+  ImportTarget locate(const std::string& name);
+  ImportTarget search(const std::string& name, const std::vector<std::string>& directories);
+  std::optional<ImportTarget> searchFile(const std::string& name, const std::string& stem, bool isPackage);
+  ImportTarget classify(const std::string& name, const std::string& path, bool isPackage);
+  bool isStandard(const std::string& path) const;
+  bool isOwn(const std::string& path) const;
+  void follow(ProjectModule& module, const std::string& name);
+  void followImports(ProjectModule& module);
+
+  std::vector<std::string> searchPath_;
+  std::vector<std::string> roots_;
+  std::string standardLibrary_;
+  std::vector<std::string> extensionSuffixes_;
+  std::map<std::string, ImportTarget, std::less<>> targets_;
+};
+
+/// The `a` of `a.b.c`.
+inline std::string topLevelOf(std::string_view name) { return std::string(name.substr(0, name.find('.'))); }
+
+/// True if the module is linked into the interpreter, so that no file can stand in for it.
+bool isBuiltIn(const std::string& name);
+
+/// The names in a module's `__all__`, when one top-level assignment of string literals is all that mentions it.
+std::optional<std::vector<std::string>> declaredExports(const SourceFile& file);
+
+} // namespace hasten::syntax
