@@ -1,0 +1,1 @@
+hasten_library(lower hasten_syntax hasten_ir)

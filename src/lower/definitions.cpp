@@ -1,0 +1,132 @@
+// `def`, `lambda`, `class`, annotations and imports.
+#include "lower/lowerer.h"
+
+#include <algorithm>
+
+namespace hasten::lower {
+namespace {
+
+bool hasAnnotation(Node root) {
+  for (Nodes pending{root}; !pending.empty();) {
+    Node node = pending.back();
+    pending.pop_back();
+    if (node.is(Kind::AnnAssign)) return true;
+    if (node.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef, Kind::Assign, Kind::Expr)) continue;
+    for (Node child : node.children()) pending.push_back(child);
+  }
+  return false;
+}
+
+} // namespace
+
+void Lowerer::startModule() {
+  if (hasAnnotation(root_.node)) emit(Op::SetupAnnotations, {globals()});
+  // The bytecode has stored the docstring before the prologue. Storing it again shows that it is bound.
+  if (syntax::docstringOf(root_.node.list("body")) && syntax::optimizationLevel() < 2)
+    store("__doc__", constant(surroundings_.file->code["co_consts"].items().at(0)));
+}
+
+ValueId Lowerer::closure(Node definition, ValueId defaults, ValueId keywordDefaults, ValueId annotations) {
+  const Scope& scope = surroundings_.scopes.openedBy(definition);
+  auto function = surroundings_.functions.find(&scope);
+  if (function == surroundings_.functions.end()) refuse("a nested scope in the prelude");
+  ValueId code = constant(constants_.intern({ir::Constant::Kind::Code, function->second.index}));
+  ValueList operands{code, globals(), defaults, keywordDefaults, annotations};
+  for (const auto& [name, owner] : scope.free) operands.push_back(emitOn(locals_.at({owner, name}), Op::CellOf));
+  return emit(Op::MakeFunction, operands);
+}
+
+ValueId Lowerer::closure(Node definition) {
+  ValueId absent = none();
+  return closure(definition, absent, absent, absent);
+}
+
+ValueId Lowerer::functionObject(Node definition) {
+  Node arguments = definition["args"];
+  Nodes positional = arguments.list("defaults");
+  Object folded = folder_.foldAll(positional);
+  ValueId defaults = positional.empty() ? none() : folded ? constant(folded) : tupleOf(positional);
+
+  Nodes keywordOnly = arguments.list("kwonlyargs");
+  Nodes given = arguments.list("kw_defaults");
+  ValueList pairs;
+  for (size_t i = 0; i < given.size(); ++i)
+    if (given[i]) pairs.append({string(scope_->mangle(keywordOnly[i].name("arg"))), value(given[i])});
+  ValueId keywordDefaults = pairs.empty() ? none() : emit(Op::MakeDict, pairs);
+  return closure(definition, defaults, keywordDefaults, definition.is(Kind::Lambda) ? none() : annotations(definition));
+}
+
+ValueId Lowerer::annotation(Node expression) {
+  if (surroundings_.file && surroundings_.file->postponesAnnotations) return string(syntax::postponedAnnotation(expression));
+  // `*args: *Ts`
+  if (expression.is(Kind::Starred)) return unpack(value(expression["value"]), {Node()}).front();
+  return value(expression);
+}
+
+ValueId Lowerer::annotations(Node definition) {
+  Node arguments = definition["args"];
+  // CPython's order, which puts the positional-only parameters second.
+  Nodes parameters = arguments.list("args");
+  for (Node parameter : arguments.list("posonlyargs")) parameters.push_back(parameter);
+  parameters.push_back(arguments["vararg"]);
+  for (Node parameter : arguments.list("kwonlyargs")) parameters.push_back(parameter);
+  parameters.push_back(arguments["kwarg"]);
+
+  ValueList pairs;
+  for (Node parameter : parameters)
+    if (parameter && parameter["annotation"])
+      pairs.append({string(scope_->mangle(parameter.name("arg"))), annotation(parameter["annotation"])});
+  if (Node returns = definition["returns"]) pairs.append({string("return"), annotation(returns)});
+  return pairs.empty() ? none() : emit(Op::MakeDict, pairs);
+}
+
+ValueId Lowerer::classObject(Node definition) {
+  ValueId builder = constant(constants_.builtin("builtins.__build_class__"));
+  return callWith(builder, none(), {closure(definition), string(definition.name("name"))}, definition.list("bases"),
+                  definition.list("keywords"));
+}
+
+void Lowerer::definition(Node node) {
+  if (!node.typeParameters().empty()) refuse("a definition with type parameters");
+  Nodes decorators = node.list("decorator_list");
+  ValueList wrappers = values(decorators);
+  ValueId result = node.is(Kind::ClassDef) ? classObject(node) : functionObject(node);
+  for (size_t i = decorators.size(); i-- > 0;) {
+    auto here = at(decorators[i]);
+    result = call(wrappers[i], {result});
+  }
+  store(node.name("name"), result);
+}
+
+void Lowerer::importStatement(Node node) {
+  for (Node alias : node.list("names")) {
+    std::string name = scope_->mangle(alias.name("name"));
+    ValueId module = emit(Op::ImportName, {globals(), string(name), none()});
+    // `import a.b.c as d` gives `a`, and walks down from there.
+    for (size_t dot = name.find('.'); dot != std::string::npos && !alias.name("asname").empty();) {
+      size_t start = dot + 1;
+      dot = name.find('.', start);
+      module = emit(Op::ImportFrom, {module, string(scope_->mangle(name.substr(start, dot - start)))});
+    }
+    store(syntax::nameBoundBy(alias), module);
+  }
+}
+
+void Lowerer::importFrom(Node node) {
+  Nodes aliases = node.list("names");
+  std::vector<std::string> names;
+  for (Node alias : aliases) names.push_back(alias.name("name"));
+  ValueId module = emit(Op::ImportName, {globals(), string(scope_->mangle(node.name("module"))), stringTuple(names)},
+                        node.value("level").toInt());
+  auto member = [&](const std::string& name) { return emit(Op::ImportFrom, {module, string(scope_->mangle(name))}); };
+  const auto& starImports = surroundings_.exposures.starImports;
+  if (names[0] != "*") {
+    for (Node alias : aliases) store(syntax::nameBoundBy(alias), member(alias.name("name")));
+  } else if (auto known = starImports.find(node); known != starImports.end()) {
+    for (const std::string& name : known->second) store(name, member(name));
+  } else {
+    emit(Op::ImportStar, {globals(), module});
+  }
+}
+
+} // namespace hasten::lower

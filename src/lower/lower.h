@@ -1,0 +1,32 @@
+// Lowers one scope to generic IR, in CPython's order of evaluation. It knows nothing of types.
+#pragma once
+
+#include "lower/program.h"
+#include "support/remarks.h"
+#include "syntax/exposure.h"
+
+namespace hasten::lower {
+
+/// Thrown when the scope has to stay bytecode.
+struct Refusal {
+  RemarkKind kind;
+  Span span;
+  std::string construct;
+};
+
+/// What lowering needs to know of the file around a scope.
+struct Surroundings {
+  ir::ConstantPool& constants;
+  SourceModuleId module;
+  const syntax::Scopes& scopes;
+  const std::map<const syntax::Scope*, SourceFunctionId>& functions;
+  const syntax::Exposures& exposures;
+  /// Null in the prelude.
+  const syntax::SourceFile* file = nullptr;
+  /// The prelude's globals that stand for constants.
+  const std::map<std::string, syntax::Object>* constantGlobals = nullptr;
+};
+
+ir::Function lowerScope(const Surroundings& surroundings, const syntax::Scope& scope);
+
+} // namespace hasten::lower

@@ -1,0 +1,165 @@
+// Marshals what the runtime needs: the code objects with their prologues, the constants and the sites.
+//
+// Marshal sorts the items of a frozenset, and the loader adds them in that order, which can change how the
+// set iterates. So each one is written as a marked list, in the order that CPython's compiler adds them, and
+// the list's header is then turned into a frozenset's.
+#include "lower/payload.h"
+
+#include "lower/constants.h"
+#include "support/fault.h"
+#include "syntax/code_objects.h"
+
+#include <marshal.h>
+
+#include <cstring>
+
+namespace hasten::lower {
+namespace {
+
+using syntax::Object;
+using Kind = ir::Constant::Kind;
+
+/// Stands for a frozenset in marshal's input.
+Object markedList(const Object& spelling) {
+  // The compiler makes the set, then makes it again from its own items as it merges constants.
+  std::vector<Object> items = Object::take(PyFrozenSet_New(spelling.get())).items();
+  items.insert(items.begin(), Object::borrow(PyExc_StopIteration));
+  return Object::list(items);
+}
+
+class PayloadWriter {
+public:
+  PayloadWriter(const Program& program, const Sources& sources, const ir::Module& module)
+      : program_(program), sources_(sources), module_(module) {}
+
+  std::string write() && {
+    std::vector<Object> modules, sites, entries, assumptions;
+    for (SourceModuleId id : program_.modules.ids()) modules.push_back(moduleRecord(id));
+    for (ir::ConstantId id : module_.constants.ids()) constants_.push_back(constantValue(id));
+    for (const ir::Site& site : module_.sites) sites.push_back(siteRecord(site));
+    for (const ir::Entry& entry : module_.entries) {
+      const SourceFunction& function = program_.functions[SourceFunctionId(entry.sourceFunction)];
+      entries.push_back(Object::tuple({Object::integer(function.module.index),
+                                       Object::boolean(function.kind == SourceFunction::Kind::ModuleBody)}));
+    }
+    for (ir::ConstantId id : module_.assumptions) assumptions.push_back(Object::integer(id.index));
+    return marshal(Object::tuple({Object::tuple(modules), Object::tuple(constants_), Object::tuple(late_),
+                                  Object::tuple(sites), Object::tuple(entries), Object::tuple(assumptions)}));
+  }
+
+private:
+  Object moduleRecord(SourceModuleId id) {
+    const SourceModule& module = program_.modules[id];
+    const syntax::SourceFile* file = sources_.files[id];
+    return Object::tuple({Object::string(module.name), Object::path(module.file),
+                          file ? compileWithPrologues(id, *file) : Object::none(), Object::boolean(file && file->warns)});
+  }
+
+  Object compileWithPrologues(SourceModuleId id, const syntax::SourceFile& file) {
+    syntax::WarningTrap trap;
+    syntax::Prologues prologues;
+    for (size_t entry = 0; entry < module_.entries.size(); ++entry) {
+      SourceFunctionId function(module_.entries[entry].sourceFunction);
+      if (program_.functions[function].module == id) prologues.add(*sources_.scopes[function], entry);
+    }
+    Object code = syntax::compile(file.tree, file.path);
+    HASTEN_ASSERT(code, file.path + " is nested too deeply to take a prologue");
+    code = withMarkedSets(code, file);
+    codeObjects_.merge(syntax::findCodeObjects(file, code));
+    return code;
+  }
+
+  Object withMarkedSets(const Object& value, const syntax::SourceFile& file) {
+    if (PyFrozenSet_Check(value.get())) return markedSet(file.firstSpelling(value));
+    if (!PyCode_Check(value.get())) return value;
+    std::vector<Object> constants = value["co_consts"].items();
+    size_t setsBefore = sets_.size();
+    for (Object& constant : constants) constant = withMarkedSets(constant, file);
+    return sets_.size() == setsBefore ? value : value["replace"].call({}, {{"co_consts", Object::tuple(constants)}});
+  }
+
+  Object markedSet(const Object& spelling) { return sets_.emplace_back(markedList(spelling)); }
+
+  Object constantValue(ir::ConstantId id) {
+    const ir::Constant& constant = module_.constants[id];
+    std::vector<Object> items;
+    for (ir::ConstantId item : constant.items) items.push_back(constants_[item.index]);
+    auto filledLate = [&](const Object& with) {
+      late_.push_back(Object::tuple({Object::integer(id.index), with}));
+      return Object::none();
+    };
+    switch (constant.kind) {
+    case Kind::Tuple: return Object::tuple(items);
+    case Kind::FrozenSet: return markedSet(Object::tuple(items));
+    case Kind::Complex:
+      return Object::take(PyComplex_FromDoubles(PyFloat_AsDouble(items[0].get()), PyFloat_AsDouble(items[1].get())));
+    case Kind::Code: {
+      auto code = codeObjects_.find(sources_.scopes[SourceFunctionId(constant.number)]);
+      return code == codeObjects_.end() ? Object::none() : code->second;
+    }
+    case Kind::Globals: return filledLate(Object::integer(constant.number));
+    case Kind::Builtin: return filledLate(Object::string(constant.text));
+    // Marshal cannot write it.
+    case Kind::NotImplemented: return filledLate(Object::string("builtins.NotImplemented"));
+    default: return scalarValue(constant);
+    }
+  }
+
+  Object siteRecord(const ir::Site& site) {
+    auto valueOf = [&](ir::ConstantId id) { return id ? constants_[id.index] : Object::none(); };
+    Object error = valueOf(site.error);
+    if (site.error && module_.constants[site.error].kind == Kind::Builtin) {
+      const std::string& name = module_.constants[site.error].text;
+      error = Object::string(name.substr(name.find('.') + 1));
+    }
+    Span span = site.location.span;
+    return Object::tuple({Object::integer(site.module), valueOf(site.location.scope), Object::integer(span.line),
+                          Object::integer(span.column), Object::integer(span.endLine), Object::integer(span.endColumn),
+                          error, valueOf(site.message)});
+  }
+
+  static std::string dump(const Object& value) {
+    return Object::take(PyMarshal_WriteObjectToString(value.get(), Py_MARSHAL_VERSION)).text();
+  }
+
+  /// Marshal writes StopIteration as the one byte `S`, and never refers back to it. The mark is a run of them
+  /// that is longer than any in the program's own data.
+  std::string marshal(const Object& payload) {
+    std::string bytes = dump(payload);
+    if (sets_.empty()) return bytes;
+    std::string mark = "SSSSSSSS";
+    while (bytes.find(mark) != std::string::npos) mark += mark;
+    // Each list has the first of them already.
+    std::vector<Object> padding(mark.size() - 1, Object::borrow(PyExc_StopIteration));
+    for (const Object& set : sets_) PyList_SetSlice(set.get(), 0, 0, Object::list(padding).get());
+    bytes = dump(payload);
+
+    constexpr char kReferenceFlag = '\x80';
+    for (size_t at = bytes.find(mark); at != std::string::npos; at = bytes.find(mark, at)) {
+      uint32_t length = 0;
+      char* header = &bytes[at - sizeof length - 1];
+      *header = static_cast<char>((*header & kReferenceFlag) | '>');
+      std::memcpy(&length, header + 1, sizeof length);
+      length -= static_cast<uint32_t>(mark.size());
+      std::memcpy(header + 1, &length, sizeof length);
+      bytes.erase(at, mark.size());
+    }
+    return bytes;
+  }
+
+  const Program& program_;
+  const Sources& sources_;
+  const ir::Module& module_;
+  syntax::CodeObjects codeObjects_;
+  std::vector<Object> constants_;
+  std::vector<Object> late_;
+  std::vector<Object> sets_;
+};
+
+} // namespace
+
+std::string makePayload(const Program& program, const Sources& sources, const ir::Module& module) {
+  return PayloadWriter(program, sources, module).write();
+}
+
+} // namespace hasten::lower

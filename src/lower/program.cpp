@@ -1,0 +1,240 @@
+// Lists the modules and functions of a project and of the prelude, and lowers each function on first use.
+#include "lower/program.h"
+
+#include "lower/lower.h"
+#include "lower/payload.h"
+#include "lower/signatures.h"
+#include "support/fault.h"
+#include "syntax/code_objects.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <variant>
+
+namespace hasten {
+namespace {
+
+using syntax::Node;
+using syntax::Object;
+using syntax::Scope;
+
+std::optional<SourceFunction::Kind> listedKind(const Scope& scope) {
+  switch (scope.kind) {
+  case Scope::Kind::Module: return SourceFunction::Kind::ModuleBody;
+  case Scope::Kind::Function: return SourceFunction::Kind::Function;
+  case Scope::Kind::Lambda: return SourceFunction::Kind::Lambda;
+  case Scope::Kind::Class: return SourceFunction::Kind::ClassBody;
+  case Scope::Kind::Generator: return SourceFunction::Kind::GeneratorExpression;
+  case Scope::Kind::Comprehension:
+  case Scope::Kind::TypeParameters: return std::nullopt;
+  }
+}
+
+Span spanOfModule(Node root) {
+  syntax::Nodes body = root.list("body");
+  Span last = body.empty() ? Span{1, 0, 1, 0} : body.back().span();
+  return {1, 0, last.endLine, last.endColumn};
+}
+
+void copyNames(SourceFunction& function, const Scope& scope) {
+  function.globalsRead = scope.globalsRead;
+  function.globalsWritten = scope.globalsWritten;
+  function.attributesRead = scope.attributesRead;
+}
+
+bool hasSameClosure(const Scope& scope, const Object& code) {
+  return std::ranges::equal(code["co_freevars"].texts(), scope.free, {}, {}, [](auto& entry) { return entry.first; });
+}
+
+Remark remarkOn(RemarkKind kind, const syntax::Culprit& culprit) {
+  Remark remark = makeRemark(kind, culprit.span, {culprit.construct});
+  remark.file = culprit.module->file->path;
+  return remark;
+}
+
+class LoadedProgram final : public Program {
+public:
+  explicit LoadedProgram(const ProgramRequest& request) : project_(request.searchPath, request.projectRoots) {}
+
+  bool load(const ProgramRequest& request) {
+    if (!project_.load(request.file, request.package)) return false;
+    pythonVersion = syntax::kPythonVersion;
+    exposures_ = syntax::scanExposures(project_);
+    rewritesFunctions = exposures_.rewritesFunctions;
+    if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
+    if (exposures_.tracer) staysPython = remarkOn(RemarkKind::Traced, *exposures_.tracer);
+    for (const syntax::ProjectModule& module : project_.modules) addModule(module);
+    for (const auto& [path, content] : project_.inputs) inputs.push_back({path, content});
+    addPrelude(request.preludeDirectory);
+    return true;
+  }
+
+  const ir::Function* lowered(SourceFunctionId function) override { return std::get_if<ir::Function>(&outcome(function)); }
+
+  Remark whyNotLowered(SourceFunctionId function) override {
+    const Remark* remark = std::get_if<Remark>(&outcome(function));
+    HASTEN_ASSERT(remark, functions[function].qualifiedName + " was lowered");
+    return *remark;
+  }
+
+  SourceModuleId projectModule(std::string_view name) const override {
+    const syntax::ProjectModule* module = project_.found(name).module;
+    return module && !exposures_.redirectsImports ? functions[ids_.at(&module->file->scopes->module())].module
+                                                  : SourceModuleId();
+  }
+
+  bool isStableBuiltin(std::string_view name) const override {
+    auto [known, added] = stability_.try_emplace(std::string(name));
+    if (added) known->second = syntax::isStableBuiltin(project_, exposures_, name);
+    return known->second;
+  }
+
+  std::string payload(const ir::Module& module) override { return lower::makePayload(*this, sources_, module); }
+
+private:
+  using Outcome = std::variant<ir::Function, Remark>;
+  struct PreludeFile {
+    Object tree;
+    std::map<std::string, Object> constants;
+  };
+
+  SourceFunctionId addFunction(SourceFunction function, const Scope* scope) {
+    sources_.scopes.add(scope);
+    return functions.add(std::move(function));
+  }
+
+  void addModule(const syntax::ProjectModule& found) {
+    const syntax::SourceFile& file = *found.file;
+    SourceModule module{found.name, file.path, found.package, SourceFunctionId(functions.size())};
+    if (auto cause = exposures_.dynamic.find(&found); cause != exposures_.dynamic.end()) {
+      module.exposure = Exposure::Dynamic;
+      module.exposureCause = cause->second.describe();
+    } else if (exposures_.foreign) {
+      module.exposure = Exposure::Foreign;
+      module.exposureCause = exposures_.foreign->describe();
+    }
+    if (auto names = exposures_.rebound.find(found.name); names != exposures_.rebound.end()) module.rebound = names->second;
+    module.deleted = file.scopes->deletedGlobals;
+    SourceModuleId id = modules.add(std::move(module));
+    sources_.files.add(&file);
+
+    syntax::CodeObjects codeObjects = syntax::findCodeObjects(file, file.code);
+    for (const Scope& scope : file.scopes->all)
+      if (listedKind(scope)) addScope(id, scope, codeObjects[&scope]);
+
+    SourceFunction& body = functions[modules[id].body];
+    for (auto [scope, statement] : file.scopes->imports) {
+      auto names = exposures_.starImports.find(statement);
+      if (names == exposures_.starImports.end()) continue;
+      body.globalsWritten.insert(names->second.begin(), names->second.end());
+      body.attributesRead.insert(names->second.begin(), names->second.end());
+    }
+  }
+
+  /// `code` is null in dead code.
+  void addScope(SourceModuleId module, const Scope& scope, const Object& code) {
+    SourceFunction function{*listedKind(scope), scope.name(), code ? code["co_qualname"].text() : scope.name(), module};
+    const Scope* parent = scope.parent;
+    while (parent && !listedKind(*parent)) parent = parent->parent;
+    if (parent) function.parent = ids_.at(parent);
+    function.span = parent ? scope.node.span() : spanOfModule(scope.node);
+    copyNames(function, scope);
+    if (scope.kind == Scope::Kind::Function || scope.kind == Scope::Kind::Lambda) {
+      syntax::Folder folder;
+      lower::describeSignature(function, scope.node, scope, folder, constants);
+    }
+    SourceFunctionId id = ids_[&scope] = addFunction(std::move(function), &scope);
+    if (!code || hasSameClosure(scope, code)) return;
+    // CPython has corner cases of its own here. Neither side of such a closure can be native.
+    for (SourceFunctionId side : {id, functions[id].parent})
+      outcomes_.try_emplace(side, remarkFor(side, {RemarkKind::NotLowered, functions[id].span, "this closure"}));
+  }
+
+  void addPrelude(const std::string& directory) {
+    std::set<std::filesystem::path> paths;
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(directory, missing))
+      if (entry.path().extension() == ".py") paths.insert(entry.path());
+    for (const std::filesystem::path& path : paths) addPreludeFile(path);
+  }
+
+  void addPreludeFile(const std::filesystem::path& path) {
+    SourceModuleId module(modules.size());
+    PreludeFile& file = preludeFiles_[module];
+    file.tree = syntax::parse(syntax::readFile(path).value_or(""), path);
+    HASTEN_ASSERT(file.tree, path.string() + " has a syntax error");
+    Node root(file.tree.get());
+    SourceFunctionId body =
+        addFunction({SourceFunction::Kind::ModuleBody, "<module>", "<module>", module, {}, spanOfModule(root)}, nullptr);
+    modules.add({path.stem(), path, "", body, true});
+    sources_.files.add(nullptr);
+
+    syntax::Folder folder([&](const std::string& name) {
+      return file.constants.contains(name) ? file.constants.at(name) : Object();
+    });
+    for (Node node : root.list("body")) {
+      if (node.is(syntax::Kind::FunctionDef)) {
+        SourceFunction function{SourceFunction::Kind::Function, node.name("name"), node.name("name"), module, body, node.span()};
+        lower::describeSignature(function, node, Scope(), folder, constants);
+        function.decorators = lower::describeDecorators(node);
+        preludeDefinitions_[addFunction(std::move(function), nullptr)] = node;
+      } else if (node.is(syntax::Kind::Assign, syntax::Kind::AnnAssign)) {
+        Node target = node.is(syntax::Kind::Assign) ? node.list("targets")[0] : node["target"];
+        Object value = folder.fold(node["value"]);
+        if (value && target.is(syntax::Kind::Name)) file.constants[target.name("id")] = value;
+      }
+    }
+  }
+
+  const Outcome& outcome(SourceFunctionId id) {
+    if (auto known = outcomes_.find(id); known != outcomes_.end()) return known->second;
+    try {
+      ir::Function function = sources_.scopes[id] ? lowerOwn(id) : lowerPrelude(id);
+      function.name = functions[id].qualifiedName;
+      return outcomes_[id] = std::move(function);
+    } catch (const lower::Refusal& refusal) {
+      return outcomes_[id] = remarkFor(id, refusal);
+    }
+  }
+
+  ir::Function lowerOwn(SourceFunctionId id) {
+    SourceModuleId module = functions[id].module;
+    const syntax::SourceFile* file = sources_.files[module];
+    return lower::lowerScope({constants, module, *file->scopes, ids_, exposures_, file}, *sources_.scopes[id]);
+  }
+
+  ir::Function lowerPrelude(SourceFunctionId id) {
+    SourceModuleId module = functions[id].module;
+    auto definition = preludeDefinitions_.find(id);
+    if (definition == preludeDefinitions_.end()) throw lower::Refusal{RemarkKind::NeverCalled};
+    syntax::Scopes scopes(definition->second, true);
+    const Scope& scope = scopes.openedBy(definition->second);
+    copyNames(functions[id], scope);
+    return lower::lowerScope({constants, module, scopes, ids_, exposures_, nullptr, &preludeFiles_.at(module).constants}, scope);
+  }
+
+  Remark remarkFor(SourceFunctionId id, const lower::Refusal& refusal) const {
+    Remark remark = makeRemark(refusal.kind, refusal.span, {refusal.construct});
+    remark.file = modules[functions[id].module].file;
+    remark.function = functions[id].qualifiedName;
+    return remark;
+  }
+
+  syntax::Project project_;
+  syntax::Exposures exposures_;
+  lower::Sources sources_;
+  std::map<const Scope*, SourceFunctionId> ids_;
+  std::map<SourceModuleId, PreludeFile> preludeFiles_;
+  std::map<SourceFunctionId, Node> preludeDefinitions_;
+  std::map<SourceFunctionId, Outcome> outcomes_;
+  mutable std::map<std::string, bool> stability_;
+};
+
+} // namespace
+
+std::unique_ptr<Program> loadProgram(const ProgramRequest& request) {
+  auto program = std::make_unique<LoadedProgram>(request);
+  return program->load(request) ? std::move(program) : nullptr;
+}
+
+} // namespace hasten
