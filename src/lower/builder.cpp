@@ -19,7 +19,8 @@ Builder::Builder(ir::ConstantPool& constants, const std::string& frameName, Span
 }
 
 ValueList Builder::emitAll(Op op, const ValueList& operands, int64_t imm, size_t extraResults) {
-  if (function_.values.size() + function_.blocks.size() > kMaxSize) throw Refusal{RemarkKind::TooLarge, span_};
+  if (function_.values.size() + function_.blocks.size() > kMaxSize)
+    throw Refusal{RemarkKind::TooLarge, span_};
   ir::Inst inst{.op = op, .operands = operands, .imm = imm};
   std::string_view letters = ir::info(op).results;
   size_t count = letters.ends_with('*') ? extraResults : letters.size();

@@ -40,7 +40,9 @@ protected:
   ValueList emitAll(Op op, const ValueList& operands, int64_t imm = 0, size_t extraResults = 0);
   /// Gives the first result, if there is one.
   ValueId emit(Op op, const ValueList& operands = {}, int64_t imm = 0);
-  ValueId emitOn(LocalId local, Op op, const ValueList& operands = {}) { return emit(op, operands, local.index); }
+  ValueId emitOn(LocalId local, Op op, const ValueList& operands = {}) {
+    return emit(op, operands, local.index);
+  }
   ValueId emitOperator(Op op, ir::Operator which, const ValueList& operands) {
     return emit(op, operands, static_cast<int64_t>(which));
   }
@@ -66,7 +68,9 @@ protected:
   // After any of these the current block is a new one that nothing reaches.
   void terminate(Op op, const ValueList& operands = {}, std::initializer_list<BlockId> targets = {});
   void jump(BlockId target);
-  void branch(ValueId test, BlockId ifTrue, BlockId ifFalse) { terminate(Op::Branch, {test}, {ifTrue, ifFalse}); }
+  void branch(ValueId test, BlockId ifTrue, BlockId ifFalse) {
+    terminate(Op::Branch, {test}, {ifTrue, ifFalse});
+  }
   /// Emits one of the ops that always fail.
   void raise(Op op, const ValueList& operands, int64_t imm = 0);
 

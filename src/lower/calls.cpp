@@ -44,9 +44,11 @@ Span Lowerer::callSpan(Node expression) {
   Nodes arguments = expression.list("args");
   Nodes keywords = expression.list("keywords");
   size_t stacked = arguments.size() + keywords.size() + (keywords.empty() ? 0 : 1);
-  if (!callee.is(Kind::Attribute) || unpacks(arguments, keywords) || stacked >= kMaxStackedItems) return expression.span();
+  if (!callee.is(Kind::Attribute) || unpacks(arguments, keywords) || stacked >= kMaxStackedItems)
+    return expression.span();
   Node receiver = callee["value"];
-  bool isImported = receiver.is(Kind::Name) && surroundings_.scopes.importedGlobals.contains(receiver.name("id"));
+  bool isImported =
+      receiver.is(Kind::Name) && surroundings_.scopes.importedGlobals.contains(receiver.name("id"));
   return isImported ? expression.span() : startingAtName(expression.span(), callee);
 }
 

@@ -40,12 +40,14 @@ ValueId Lowerer::callOnGenerator(ValueId callable, ValueId self, Node generator)
   BlockId folded = newBlock();
   BlockId done = newBlock();
   require(emit(Op::FoldAccepts, {callable, self}), folded, false);
-  emitOn(result, Op::StoreLocal, {emit(Op::Call, {callable, self, none(), generatorExpression(generator, source)})});
+  emitOn(result, Op::StoreLocal,
+         {emit(Op::Call, {callable, self, none(), generatorExpression(generator, source)})});
   jump(done);
 
   continueIn(folded);
   runInPlace(
-      generator, source, [&] { emitOn(accumulator, Op::StoreLocal, {emit(Op::FoldBegin, {callable, self})}); },
+      generator, source,
+      [&] { emitOn(accumulator, Op::StoreLocal, {emit(Op::FoldBegin, {callable, self})}); },
       [&](const ValueList& item, BlockId stop) {
         ValueId fed = emit(Op::FoldFeed, {emitOn(accumulator, Op::LoadLocal), item.front()});
         emitOn(accumulator, Op::StoreLocal, {fed});
@@ -86,9 +88,10 @@ void Lowerer::runInPlace(Node expression, ValueId source, const Action& start, c
   {
     bool hasFrame = isGenerator || kPythonVersion < 312;
     Override leavesFrame(handler_, !hasFrame ? cleanup : newHandler([&] {
-      ValueId exception = emit(Op::Catch);
-      raise(Op::Reraise, {isGenerator ? emit(Op::GeneratorException, {exception}) : exception}, 1);
-    }));
+                           ValueId exception = emit(Op::Catch);
+                           raise(Op::Reraise,
+                                 {isGenerator ? emit(Op::GeneratorException, {exception}) : exception}, 1);
+                         }));
     Override inFrame(frame_, hasFrame ? constants_.string(scope.name()) : frame_);
     Override inScope(scope_, &scope);
     auto here = at(expression);
@@ -112,7 +115,8 @@ void Lowerer::runInPlace(Node expression, ValueId source, const Action& start, c
       for (Node test : clauses[i].list("ifs")) requireCondition(test, header);
     }
 
-    Nodes parts = expression.is(Kind::DictComp) ? Nodes{expression["key"], expression["value"]} : Nodes{expression["elt"]};
+    Nodes parts = expression.is(Kind::DictComp) ? Nodes{expression["key"], expression["value"]}
+                                                : Nodes{expression["elt"]};
     ValueList made = values(parts);
     if (isGenerator) {
       Override consumerHandler(handler_, cleanup);
@@ -122,7 +126,8 @@ void Lowerer::runInPlace(Node expression, ValueId source, const Action& start, c
     } else {
       Span first = parts.front().span();
       Span last = parts.back().span();
-      auto atItem = at(kPythonVersion < 312 ? span_ : Span{first.line, first.column, last.endLine, last.endColumn});
+      auto atItem =
+          at(kPythonVersion < 312 ? span_ : Span{first.line, first.column, last.endLine, last.endColumn});
       consume(made, done);
     }
     jump(header);

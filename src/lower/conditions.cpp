@@ -55,8 +55,10 @@ ValueId Lowerer::comparand(Node comparison, size_t index) {
 }
 
 ValueId Lowerer::compare(Node op, ValueId left, ValueId right) {
-  if (!op.is(Kind::Is, Kind::IsNot, Kind::In, Kind::NotIn)) return emitOperator(Op::Compare, operatorOf(op), {left, right});
-  ValueId holds = op.is(Kind::Is, Kind::IsNot) ? emit(Op::Is, {left, right}) : emit(Op::Contains, {right, left});
+  if (!op.is(Kind::Is, Kind::IsNot, Kind::In, Kind::NotIn))
+    return emitOperator(Op::Compare, operatorOf(op), {left, right});
+  ValueId holds =
+      op.is(Kind::Is, Kind::IsNot) ? emit(Op::Is, {left, right}) : emit(Op::Contains, {right, left});
   return op.is(Kind::IsNot, Kind::NotIn) ? emit(Op::BoolNot, {holds}) : holds;
 }
 

@@ -11,7 +11,8 @@ bool hasAnnotation(Node root) {
     Node node = pending.back();
     pending.pop_back();
     if (node.is(Kind::AnnAssign)) return true;
-    if (node.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef, Kind::Assign, Kind::Expr)) continue;
+    if (node.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef, Kind::Assign, Kind::Expr))
+      continue;
     for (Node child : node.children()) pending.push_back(child);
   }
   return false;
@@ -32,7 +33,8 @@ ValueId Lowerer::closure(Node definition, ValueId defaults, ValueId keywordDefau
   if (function == surroundings_.functions.end()) refuse("a nested scope in the prelude");
   ValueId code = constant(constants_.intern({ir::Constant::Kind::Code, function->second.index}));
   ValueList operands{code, globals(), defaults, keywordDefaults, annotations};
-  for (const auto& [name, owner] : scope.free) operands.push_back(emitOn(locals_.at({owner, name}), Op::CellOf));
+  for (const auto& [name, owner] : scope.free)
+    operands.push_back(emitOn(locals_.at({owner, name}), Op::CellOf));
   return emit(Op::MakeFunction, operands);
 }
 
@@ -53,11 +55,13 @@ ValueId Lowerer::functionObject(Node definition) {
   for (size_t i = 0; i < given.size(); ++i)
     if (given[i]) pairs.append({string(scope_->mangle(keywordOnly[i].name("arg"))), value(given[i])});
   ValueId keywordDefaults = pairs.empty() ? none() : emit(Op::MakeDict, pairs);
-  return closure(definition, defaults, keywordDefaults, definition.is(Kind::Lambda) ? none() : annotations(definition));
+  return closure(definition, defaults, keywordDefaults,
+                 definition.is(Kind::Lambda) ? none() : annotations(definition));
 }
 
 ValueId Lowerer::annotation(Node expression) {
-  if (surroundings_.file && surroundings_.file->postponesAnnotations) return string(syntax::postponedAnnotation(expression));
+  if (surroundings_.file && surroundings_.file->postponesAnnotations)
+    return string(syntax::postponedAnnotation(expression));
   // `*args: *Ts`
   if (expression.is(Kind::Starred)) return unpack(value(expression["value"]), {Node()}).front();
   return value(expression);
@@ -82,8 +86,8 @@ ValueId Lowerer::annotations(Node definition) {
 
 ValueId Lowerer::classObject(Node definition) {
   ValueId builder = constant(constants_.builtin("builtins.__build_class__"));
-  return callWith(builder, none(), {closure(definition), string(definition.name("name"))}, definition.list("bases"),
-                  definition.list("keywords"));
+  return callWith(builder, none(), {closure(definition), string(definition.name("name"))},
+                  definition.list("bases"), definition.list("keywords"));
 }
 
 void Lowerer::definition(Node node) {
@@ -116,9 +120,12 @@ void Lowerer::importFrom(Node node) {
   Nodes aliases = node.list("names");
   std::vector<std::string> names;
   for (Node alias : aliases) names.push_back(alias.name("name"));
-  ValueId module = emit(Op::ImportName, {globals(), string(scope_->mangle(node.name("module"))), stringTuple(names)},
-                        node.value("level").toInt());
-  auto member = [&](const std::string& name) { return emit(Op::ImportFrom, {module, string(scope_->mangle(name))}); };
+  ValueId module =
+      emit(Op::ImportName, {globals(), string(scope_->mangle(node.name("module"))), stringTuple(names)},
+           node.value("level").toInt());
+  auto member = [&](const std::string& name) {
+    return emit(Op::ImportFrom, {module, string(scope_->mangle(name))});
+  };
   const auto& starImports = surroundings_.exposures.starImports;
   if (names[0] != "*") {
     for (Node alias : aliases) store(syntax::nameBoundBy(alias), member(alias.name("name")));

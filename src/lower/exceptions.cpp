@@ -1,4 +1,5 @@
-// `raise`, `assert`, `try` and `with`. What runs on the way out of a region is lowered again for each way out.
+// `raise`, `assert`, `try` and `with`. What runs on the way out of a region is lowered again for each way
+// out.
 #include "lower/lowerer.h"
 
 namespace hasten::lower {
@@ -79,7 +80,8 @@ void Lowerer::tryExcept(Node node) {
   auto runClauses = [&](ValueId exception) {
     node.is(Kind::TryStar) ? exceptStarClauses(clauses, exception) : exceptClauses(clauses, exception);
   };
-  attempt([&] { statements(node.list("body")); }, [&] { handle(runClauses); }, [&] { statements(node.list("orelse")); });
+  attempt([&] { statements(node.list("body")); }, [&] { handle(runClauses); },
+          [&] { statements(node.list("orelse")); });
 }
 
 void Lowerer::clauseBody(Node clause, ValueId exception) {
@@ -122,7 +124,8 @@ void Lowerer::exceptStarClauses(const Nodes& clauses, ValueId exception) {
     ValueList parts = emitAll(Op::SplitGroup, {rest, value(clause["type"])});
     rest = parts[1];
     require(emit(Op::Is, {parts[0], none()}), next, false);
-    attempt([&] { clauseBody(clause, parts[0]); }, [&] { emit(Op::ListAppend, {raised, emit(Op::Catch)}); }, [] {});
+    attempt([&] { clauseBody(clause, parts[0]); }, [&] { emit(Op::ListAppend, {raised, emit(Op::Catch)}); },
+            [] {});
     fallInto(next);
   }
   emit(Op::ListAppend, {raised, rest});

@@ -90,7 +90,8 @@ ValueList Lowerer::sliceParts(Node slice) {
 
 ValueId Lowerer::binary(Node expression) {
   if (ValueId text = percentFormat(expression)) return text;
-  return emitOperator(Op::Binary, operatorOf(expression["op"]), {value(expression["left"]), value(expression["right"])});
+  return emitOperator(Op::Binary, operatorOf(expression["op"]),
+                      {value(expression["left"]), value(expression["right"])});
 }
 
 ValueId Lowerer::unary(Node expression) {
@@ -132,7 +133,8 @@ ValueId Lowerer::frozenSet(const Object& items) {
 ValueId Lowerer::plainDict(const Nodes& pairs) {
   if (pairs.size() <= kMaxStackedItems) return emit(Op::MakeDict, values(pairs));
   ValueId result = emit(Op::MakeDict);
-  for (size_t i = 0; i < pairs.size(); i += 2) emit(Op::SetItem, {result, value(pairs[i]), value(pairs[i + 1])});
+  for (size_t i = 0; i < pairs.size(); i += 2)
+    emit(Op::SetItem, {result, value(pairs[i]), value(pairs[i + 1])});
   return result;
 }
 

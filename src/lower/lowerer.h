@@ -65,7 +65,9 @@ private:
   LocalId localNamed(const std::string& name);
   ValueId access(const std::string& name, Op onLocal, Op onGlobal, const ValueList& operands = {});
   ValueId load(const std::string& name) { return access(name, Op::LoadLocal, Op::LoadGlobal); }
-  void store(const std::string& name, ValueId value) { access(name, Op::StoreLocal, Op::StoreGlobal, {value}); }
+  void store(const std::string& name, ValueId value) {
+    access(name, Op::StoreLocal, Op::StoreGlobal, {value});
+  }
   void erase(const std::string& name) { access(name, Op::DeleteLocal, Op::DeleteGlobal); }
   ValueId globals();
   Place place(Node target);
@@ -82,7 +84,9 @@ private:
   ValueId binary(Node expression);
   ValueId unary(Node expression);
   ValueId collection(const Nodes& items, Op make, Op add, Op extend);
-  ValueId listOf(const Nodes& items) { return collection(items, Op::MakeList, Op::ListAppend, Op::ListExtend); }
+  ValueId listOf(const Nodes& items) {
+    return collection(items, Op::MakeList, Op::ListAppend, Op::ListExtend);
+  }
   ValueId tupleOf(const Nodes& items);
   ValueId setOf(const Nodes& items);
   ValueId frozenSet(const Object& items);

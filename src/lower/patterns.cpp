@@ -6,7 +6,9 @@
 namespace hasten::lower {
 namespace {
 
-bool isWildcard(Node pattern) { return pattern.is(Kind::MatchAs, Kind::MatchStar) && pattern.name("name").empty(); }
+bool isWildcard(Node pattern) {
+  return pattern.is(Kind::MatchAs, Kind::MatchStar) && pattern.name("name").empty();
+}
 
 } // namespace
 
@@ -32,7 +34,8 @@ void Lowerer::pattern(Node node, ValueId subject, BlockId mismatch, Captures& ca
   auto here = at(node);
   switch (node.kind()) {
   case Kind::MatchValue:
-    return require(asBool(emitOperator(Op::Compare, ir::Operator::Equal, {subject, value(node["value"])})), mismatch);
+    return require(asBool(emitOperator(Op::Compare, ir::Operator::Equal, {subject, value(node["value"])})),
+                   mismatch);
   case Kind::MatchSingleton: return require(emit(Op::Is, {subject, constant(node.value("value"))}), mismatch);
   case Kind::MatchSequence: return sequencePattern(node, subject, mismatch, captures);
   case Kind::MatchMapping: return mappingPattern(node, subject, mismatch, captures);
@@ -52,7 +55,8 @@ void Lowerer::subpatterns(const Nodes& patterns, ValueId items, BlockId mismatch
 
 void Lowerer::requireLength(ValueId subject, ir::Operator relation, size_t length, BlockId mismatch) {
   if (relation == ir::Operator::GreaterEqual && length == 0) return;
-  require(asBool(emitOperator(Op::Compare, relation, {emit(Op::Length, {subject}), integer(length)})), mismatch);
+  require(asBool(emitOperator(Op::Compare, relation, {emit(Op::Length, {subject}), integer(length)})),
+          mismatch);
 }
 
 void Lowerer::sequencePattern(Node node, ValueId subject, BlockId mismatch, Captures& captures) {
@@ -61,7 +65,8 @@ void Lowerer::sequencePattern(Node node, ValueId subject, BlockId mismatch, Capt
   size_t star = std::ranges::find(patterns, Kind::MatchStar, &Node::kind) - patterns.begin();
   bool hasStar = star < count;
   require(emit(Op::IsSequence, {subject}), mismatch);
-  requireLength(subject, hasStar ? ir::Operator::GreaterEqual : ir::Operator::Equal, count - hasStar, mismatch);
+  requireLength(subject, hasStar ? ir::Operator::GreaterEqual : ir::Operator::Equal, count - hasStar,
+                mismatch);
   if (std::ranges::all_of(patterns, isWildcard)) return;
   if (!hasStar || !isWildcard(patterns[star])) return subpatterns(patterns, subject, mismatch, captures);
 
@@ -69,7 +74,8 @@ void Lowerer::sequencePattern(Node node, ValueId subject, BlockId mismatch, Capt
   for (size_t i = 0; i < count; ++i) {
     if (isWildcard(patterns[i])) continue;
     ValueId index = i < star ? integer(i)
-                             : emitOperator(Op::Binary, ir::Operator::Subtract, {emit(Op::Length, {subject}), integer(count - i)});
+                             : emitOperator(Op::Binary, ir::Operator::Subtract,
+                                            {emit(Op::Length, {subject}), integer(count - i)});
     pattern(patterns[i], emit(Op::GetItem, {subject, index}), mismatch, captures);
   }
 }
@@ -93,8 +99,9 @@ void Lowerer::mappingPattern(Node node, ValueId subject, BlockId mismatch, Captu
 
 void Lowerer::classPattern(Node node, ValueId subject, BlockId mismatch, Captures& captures) {
   Nodes patterns = node.list("patterns");
-  ValueId found = emit(Op::MatchClass, {subject, value(node["cls"]), stringTuple(node.value("kwd_attrs").texts())},
-                       static_cast<int64_t>(patterns.size()));
+  ValueId found =
+      emit(Op::MatchClass, {subject, value(node["cls"]), stringTuple(node.value("kwd_attrs").texts())},
+           static_cast<int64_t>(patterns.size()));
   require(emit(Op::Is, {found, none()}), mismatch, false);
   for (Node named : node.list("kwd_patterns")) patterns.push_back(named);
   subpatterns(patterns, found, mismatch, captures);

@@ -52,7 +52,8 @@ private:
     const SourceModule& module = program_.modules[id];
     const syntax::SourceFile* file = sources_.files[id];
     return Object::tuple({Object::string(module.name), Object::path(module.file),
-                          file ? compileWithPrologues(id, *file) : Object::none(), Object::boolean(file && file->warns)});
+                          file ? compileWithPrologues(id, *file) : Object::none(),
+                          Object::boolean(file && file->warns)});
   }
 
   Object compileWithPrologues(SourceModuleId id, const syntax::SourceFile& file) {
@@ -75,7 +76,8 @@ private:
     std::vector<Object> constants = value["co_consts"].items();
     size_t setsBefore = sets_.size();
     for (Object& constant : constants) constant = withMarkedSets(constant, file);
-    return sets_.size() == setsBefore ? value : value["replace"].call({}, {{"co_consts", Object::tuple(constants)}});
+    return sets_.size() == setsBefore ? value
+                                      : value["replace"].call({}, {{"co_consts", Object::tuple(constants)}});
   }
 
   Object markedSet(const Object& spelling) { return sets_.emplace_back(markedList(spelling)); }
@@ -92,7 +94,8 @@ private:
     case Kind::Tuple: return Object::tuple(items);
     case Kind::FrozenSet: return markedSet(Object::tuple(items));
     case Kind::Complex:
-      return Object::take(PyComplex_FromDoubles(PyFloat_AsDouble(items[0].get()), PyFloat_AsDouble(items[1].get())));
+      return Object::take(
+          PyComplex_FromDoubles(PyFloat_AsDouble(items[0].get()), PyFloat_AsDouble(items[1].get())));
     case Kind::Code: {
       auto code = codeObjects_.find(sources_.scopes[SourceFunctionId(constant.number)]);
       return code == codeObjects_.end() ? Object::none() : code->second;
@@ -113,9 +116,10 @@ private:
       error = Object::string(name.substr(name.find('.') + 1));
     }
     Span span = site.location.span;
-    return Object::tuple({Object::integer(site.module), valueOf(site.location.scope), Object::integer(span.line),
-                          Object::integer(span.column), Object::integer(span.endLine), Object::integer(span.endColumn),
-                          error, valueOf(site.message)});
+    return Object::tuple({Object::integer(site.module), valueOf(site.location.scope),
+                          Object::integer(span.line), Object::integer(span.column),
+                          Object::integer(span.endLine), Object::integer(span.endColumn), error,
+                          valueOf(site.message)});
   }
 
   static std::string dump(const Object& value) {

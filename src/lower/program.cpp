@@ -43,7 +43,8 @@ void copyNames(SourceFunction& function, const Scope& scope) {
 }
 
 bool hasSameClosure(const Scope& scope, const Object& code) {
-  return std::ranges::equal(code["co_freevars"].texts(), scope.free, {}, {}, [](auto& entry) { return entry.first; });
+  return std::ranges::equal(code["co_freevars"].texts(), scope.free, {}, {},
+                            [](auto& entry) { return entry.first; });
 }
 
 Remark remarkOn(RemarkKind kind, const syntax::Culprit& culprit) {
@@ -54,7 +55,8 @@ Remark remarkOn(RemarkKind kind, const syntax::Culprit& culprit) {
 
 class LoadedProgram final : public Program {
 public:
-  explicit LoadedProgram(const ProgramRequest& request) : project_(request.searchPath, request.projectRoots) {}
+  explicit LoadedProgram(const ProgramRequest& request)
+      : project_(request.searchPath, request.projectRoots) {}
 
   bool load(const ProgramRequest& request) {
     if (!project_.load(request.file, request.package)) return false;
@@ -69,7 +71,9 @@ public:
     return true;
   }
 
-  const ir::Function* lowered(SourceFunctionId function) override { return std::get_if<ir::Function>(&outcome(function)); }
+  const ir::Function* lowered(SourceFunctionId function) override {
+    return std::get_if<ir::Function>(&outcome(function));
+  }
 
   Remark whyNotLowered(SourceFunctionId function) override {
     const Remark* remark = std::get_if<Remark>(&outcome(function));
@@ -89,7 +93,9 @@ public:
     return known->second;
   }
 
-  std::string payload(const ir::Module& module) override { return lower::makePayload(*this, sources_, module); }
+  std::string payload(const ir::Module& module) override {
+    return lower::makePayload(*this, sources_, module);
+  }
 
 private:
   using Outcome = std::variant<ir::Function, Remark>;
@@ -113,7 +119,8 @@ private:
       module.exposure = Exposure::Foreign;
       module.exposureCause = exposures_.foreign->describe();
     }
-    if (auto names = exposures_.rebound.find(found.name); names != exposures_.rebound.end()) module.rebound = names->second;
+    if (auto names = exposures_.rebound.find(found.name); names != exposures_.rebound.end())
+      module.rebound = names->second;
     module.deleted = file.scopes->deletedGlobals;
     SourceModuleId id = modules.add(std::move(module));
     sources_.files.add(&file);
@@ -133,7 +140,8 @@ private:
 
   /// `code` is null in dead code.
   void addScope(SourceModuleId module, const Scope& scope, const Object& code) {
-    SourceFunction function{*listedKind(scope), scope.name(), code ? code["co_qualname"].text() : scope.name(), module};
+    SourceFunction function{*listedKind(scope), scope.name(),
+                            code ? code["co_qualname"].text() : scope.name(), module};
     const Scope* parent = scope.parent;
     while (parent && !listedKind(*parent)) parent = parent->parent;
     if (parent) function.parent = ids_.at(parent);
@@ -147,7 +155,8 @@ private:
     if (!code || hasSameClosure(scope, code)) return;
     // CPython has corner cases of its own here. Neither side of such a closure can be native.
     for (SourceFunctionId side : {id, functions[id].parent})
-      outcomes_.try_emplace(side, remarkFor(side, {RemarkKind::NotLowered, functions[id].span, "this closure"}));
+      outcomes_.try_emplace(side,
+                            remarkFor(side, {RemarkKind::NotLowered, functions[id].span, "this closure"}));
   }
 
   void addPrelude(const std::string& directory) {
@@ -164,8 +173,8 @@ private:
     file.tree = syntax::parse(syntax::readFile(path).value_or(""), path);
     HASTEN_ASSERT(file.tree, path.string() + " has a syntax error");
     Node root(file.tree.get());
-    SourceFunctionId body =
-        addFunction({SourceFunction::Kind::ModuleBody, "<module>", "<module>", module, {}, spanOfModule(root)}, nullptr);
+    SourceFunctionId body = addFunction(
+        {SourceFunction::Kind::ModuleBody, "<module>", "<module>", module, {}, spanOfModule(root)}, nullptr);
     modules.add({path.stem(), path, "", body, true});
     sources_.files.add(nullptr);
 
@@ -174,7 +183,8 @@ private:
     });
     for (Node node : root.list("body")) {
       if (node.is(syntax::Kind::FunctionDef)) {
-        SourceFunction function{SourceFunction::Kind::Function, node.name("name"), node.name("name"), module, body, node.span()};
+        SourceFunction function{
+            SourceFunction::Kind::Function, node.name("name"), node.name("name"), module, body, node.span()};
         lower::describeSignature(function, node, Scope(), folder, constants);
         function.decorators = lower::describeDecorators(node);
         preludeDefinitions_[addFunction(std::move(function), nullptr)] = node;
@@ -200,7 +210,8 @@ private:
   ir::Function lowerOwn(SourceFunctionId id) {
     SourceModuleId module = functions[id].module;
     const syntax::SourceFile* file = sources_.files[module];
-    return lower::lowerScope({constants, module, *file->scopes, ids_, exposures_, file}, *sources_.scopes[id]);
+    return lower::lowerScope({constants, module, *file->scopes, ids_, exposures_, file},
+                             *sources_.scopes[id]);
   }
 
   ir::Function lowerPrelude(SourceFunctionId id) {
@@ -210,7 +221,8 @@ private:
     syntax::Scopes scopes(definition->second, true);
     const Scope& scope = scopes.openedBy(definition->second);
     copyNames(functions[id], scope);
-    return lower::lowerScope({constants, module, scopes, ids_, exposures_, nullptr, &preludeFiles_.at(module).constants}, scope);
+    return lower::lowerScope(
+        {constants, module, scopes, ids_, exposures_, nullptr, &preludeFiles_.at(module).constants}, scope);
   }
 
   Remark remarkFor(SourceFunctionId id, const lower::Refusal& refusal) const {

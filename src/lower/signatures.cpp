@@ -8,8 +8,8 @@ namespace hasten::lower {
 using syntax::Node;
 using syntax::Nodes;
 
-void describeSignature(SourceFunction& function, Node definition, const syntax::Scope& scope, syntax::Folder& folder,
-                       ir::ConstantPool& constants) {
+void describeSignature(SourceFunction& function, Node definition, const syntax::Scope& scope,
+                       syntax::Folder& folder, ir::ConstantPool& constants) {
   Node arguments = definition["args"];
   size_t positionalOnly = arguments.list("posonlyargs").size();
   size_t positional = positionalOnly + arguments.list("args").size();
@@ -22,17 +22,19 @@ void describeSignature(SourceFunction& function, Node definition, const syntax::
     size_t index = function.parameters.size();
     Parameter& parameter = function.parameters.emplace_back();
     parameter.name = scope.mangle(node.name("arg"));
-    parameter.kind = index < positionalOnly      ? PositionalOnly
-                     : index < positional        ? Positional
-                     : index < defaults.size()   ? KeywordOnly
+    parameter.kind = index < positionalOnly        ? PositionalOnly
+                     : index < positional          ? Positional
+                     : index < defaults.size()     ? KeywordOnly
                      : node == arguments["vararg"] ? Varargs
-                                                 : Keywords;
+                                                   : Keywords;
     parameter.annotation = syntax::annotationText(node["annotation"]);
     parameter.hasDefault = index < defaults.size() && defaults[index];
     if (!parameter.hasDefault) continue;
-    if (syntax::Object value = folder.fold(defaults[index])) parameter.constantDefault = intern(constants, value);
+    if (syntax::Object value = folder.fold(defaults[index]))
+      parameter.constantDefault = intern(constants, value);
   }
-  if (!definition.is(syntax::Kind::Lambda)) function.returnAnnotation = syntax::annotationText(definition["returns"]);
+  if (!definition.is(syntax::Kind::Lambda))
+    function.returnAnnotation = syntax::annotationText(definition["returns"]);
 }
 
 std::vector<Decorator> describeDecorators(Node definition) {

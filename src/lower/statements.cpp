@@ -80,7 +80,8 @@ void Lowerer::annotatedAssignment(Node node) {
     place(target); // `a[i]: int` evaluates `a` and `i`, and stores nothing.
   if (root_.kind != Scope::Kind::Module) return;
   ValueId annotated = annotation(node["annotation"]);
-  if (node.value("simple").isTrue()) emit(Op::SetItem, {load("__annotations__"), string(target.name("id")), annotated});
+  if (node.value("simple").isTrue())
+    emit(Op::SetItem, {load("__annotations__"), string(target.name("id")), annotated});
 }
 
 void Lowerer::ifStatement(Node node) {
@@ -128,9 +129,9 @@ void Lowerer::forLoop(Node node) {
     auto here = at(kMarksIterable ? node["iter"] : node);
     emitOn(items, Op::LoopBegin, {iterable(node["iter"])});
     Override inLoop(handler_, newHandler([&] {
-      loop.leave();
-      jump(handler_);
-    }));
+                      loop.leave();
+                      jump(handler_);
+                    }));
     fallInto(loop.header);
     assign(node["target"], nextItem(items, exhausted));
     loopBody(node, loop);

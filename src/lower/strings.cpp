@@ -80,7 +80,8 @@ ValueId Lowerer::percentFormat(Node expression) {
     if (!piece.text.empty()) parts.push_back(string(piece.text));
     if (!piece.conversion) continue;
     auto here = at(arguments[i]);
-    parts.push_back(emit(Op::Format, {value(arguments[i]), piece.spec.empty() ? none() : string(piece.spec)}, piece.conversion));
+    parts.push_back(emit(Op::Format, {value(arguments[i]), piece.spec.empty() ? none() : string(piece.spec)},
+                         piece.conversion));
   }
   return joined(parts);
 }

@@ -27,7 +27,8 @@ ir::Function Lowerer::run() && {
   if (root_.kind == Scope::Kind::Class) refuse("a class body");
   if (root_.kind == Scope::Kind::Generator) refuse("a generator expression that outlives its call");
   if (root_.suspends) refuse(root_.node.is(Kind::AsyncFunctionDef) ? "an async function" : "a generator");
-  if (auto need = surroundings_.exposures.needsFrame.find(&root_); need != surroundings_.exposures.needsFrame.end())
+  if (auto need = surroundings_.exposures.needsFrame.find(&root_);
+      need != surroundings_.exposures.needsFrame.end())
     throw Refusal{RemarkKind::InspectsFrames, need->second.span, need->second.construct};
 
   function_.results.push_back({ir::Rep::Object});
@@ -46,7 +47,9 @@ Override<int> Lowerer::deeper() {
   return {depth_, depth_ + 1};
 }
 
-void Lowerer::refuse(std::string construct) { throw Refusal{RemarkKind::NotLowered, span_, std::move(construct)}; }
+void Lowerer::refuse(std::string construct) {
+  throw Refusal{RemarkKind::NotLowered, span_, std::move(construct)};
+}
 
 void Lowerer::declareVariables() {
   for (Node parameter : syntax::parametersOf(root_.node)) declare(root_, root_.mangle(parameter.name("arg")));
@@ -92,7 +95,8 @@ Lowerer::Place Lowerer::place(Node target) {
   ValueList operands{value(target["value"])};
   if (target.is(Kind::Attribute)) {
     operands.push_back(string(scope_->mangle(target.name("attr"))));
-    return {Op::GetAttribute, Op::SetAttribute, Op::DeleteAttribute, operands, startingAtName(target.span(), target)};
+    return {Op::GetAttribute, Op::SetAttribute, Op::DeleteAttribute, operands,
+            startingAtName(target.span(), target)};
   }
   if (Node index = target["slice"]; index.is(Kind::Slice)) {
     operands.append(sliceParts(index));
@@ -110,7 +114,8 @@ ValueId Lowerer::accessPlace(const Place& place, Op op, ValueId stored) {
 }
 
 ValueList Lowerer::unpack(ValueId iterable, const Nodes& targets) {
-  auto star = std::ranges::find_if(targets, [](Node target) { return target.is(Kind::Starred, Kind::MatchStar); });
+  auto star =
+      std::ranges::find_if(targets, [](Node target) { return target.is(Kind::Starred, Kind::MatchStar); });
   return emitAll(Op::Unpack, {iterable}, star == targets.end() ? -1 : star - targets.begin(), targets.size());
 }
 

@@ -55,7 +55,8 @@ CodeObjects findCodeObjects(const SourceFile& file, const Object& code) {
   std::map<CodeKey, const Scope*> scopes;
   std::vector<const Scope*> crowded;
   for (const Scope& scope : file.scopes->all) {
-    if (!scope.parent || scope.kind == Scope::Kind::Comprehension || scope.kind == Scope::Kind::TypeParameters)
+    if (!scope.parent || scope.kind == Scope::Kind::Comprehension ||
+        scope.kind == Scope::Kind::TypeParameters)
       continue;
     if (!scopes.try_emplace(keyOf(scope), &scope).second) crowded.push_back(&scope);
   }
@@ -97,9 +98,9 @@ void Prologues::add(const Scope& scope, size_t entry) {
   Object hit = isModule ? Object::list({node("Expr", {onEntry("UAdd")}), node("Break")})
                         : Object::list({node("Return", {onEntry("UAdd")})});
   Object failed = Object::list({node("Expr", {onEntry("Invert")}), node("Raise")});
-  Object prologue =
-      node("Try", {Object::list({node("If", {onEntry("USub"), hit, empty})}),
-                   Object::list({node("ExceptHandler", {Object::none(), Object::none(), failed})}), empty, empty});
+  Object prologue = node(
+      "Try", {Object::list({node("If", {onEntry("USub"), hit, empty})}),
+              Object::list({node("ExceptHandler", {Object::none(), Object::none(), failed})}), empty, empty});
 
   std::vector<Object> body = original.items();
   std::vector<Object> rest(body.begin() + static_cast<ptrdiff_t>(kept), body.end());

@@ -1,6 +1,6 @@
-// The exposure scan. Each reference is resolved, through the imports that may bind its first name, to a module
-// and a member of it. A module that is only ever the left side of a dot stays within the scan's sight; any
-// other use of it is a leak. The scan ignores control flow, so it errs toward exposure.
+// The exposure scan. Each reference is resolved, through the imports that may bind its first name, to a
+// module and a member of it. A module that is only ever the left side of a dot stays within the scan's sight;
+// any other use of it is a leak. The scan ignores control flow, so it errs toward exposure.
 #include "syntax/exposure.h"
 
 #include <algorithm>
@@ -15,34 +15,72 @@ using Path = std::vector<std::string>;
 using Names = std::span<const std::string_view>;
 
 // A dotted name in these tables also stands for all that is under it.
-constexpr std::string_view kReachesAnyModule[] = {
-    "__main__", "mock", "unittest", "doctest", "pytest", "timeit", "code", "runpy", "pydoc", "importlib",
-    "pkgutil", "imp", "zipimport", "rlcompleter", "cgitb", "logging.config", "sys.modules",
-    "builtins.__import__", "builtins.__builtins__", "builtins.help", "gc.get_objects", "gc.get_referrers",
-    "gc.get_referents", "inspect.getmembers", "inspect.getmembers_static", "inspect.getmodule",
-    "inspect.getclosurevars", "inspect.getargvalues", "inspect.get_annotations", "typing.get_type_hints",
-    "typing_extensions.get_type_hints", "functools.singledispatchmethod", "enum.global_enum",
-    "ctypes.pythonapi"};
-constexpr std::string_view kTracers[] = {
-    "sys.settrace", "sys.setprofile", "sys.monitoring", "sys.breakpointhook", "threading.settrace",
-    "threading.setprofile", "threading.settrace_all_threads", "threading.setprofile_all_threads",
-    "builtins.breakpoint", "pdb", "bdb", "trace", "cProfile", "profile", "coverage"};
-constexpr std::string_view kImportMachinery[] = {"sys.path", "sys.meta_path", "sys.path_hooks",
-                                                 "sys.path_importer_cache", "sys.modules", "site.addsitedir",
-                                                 "builtins.__import__"};
+constexpr std::string_view kReachesAnyModule[] = {"__main__",
+                                                  "mock",
+                                                  "unittest",
+                                                  "doctest",
+                                                  "pytest",
+                                                  "timeit",
+                                                  "code",
+                                                  "runpy",
+                                                  "pydoc",
+                                                  "importlib",
+                                                  "pkgutil",
+                                                  "imp",
+                                                  "zipimport",
+                                                  "rlcompleter",
+                                                  "cgitb",
+                                                  "logging.config",
+                                                  "sys.modules",
+                                                  "builtins.__import__",
+                                                  "builtins.__builtins__",
+                                                  "builtins.help",
+                                                  "gc.get_objects",
+                                                  "gc.get_referrers",
+                                                  "gc.get_referents",
+                                                  "inspect.getmembers",
+                                                  "inspect.getmembers_static",
+                                                  "inspect.getmodule",
+                                                  "inspect.getclosurevars",
+                                                  "inspect.getargvalues",
+                                                  "inspect.get_annotations",
+                                                  "typing.get_type_hints",
+                                                  "typing_extensions.get_type_hints",
+                                                  "functools.singledispatchmethod",
+                                                  "enum.global_enum",
+                                                  "ctypes.pythonapi"};
+constexpr std::string_view kTracers[] = {"sys.settrace",
+                                         "sys.setprofile",
+                                         "sys.monitoring",
+                                         "sys.breakpointhook",
+                                         "threading.settrace",
+                                         "threading.setprofile",
+                                         "threading.settrace_all_threads",
+                                         "threading.setprofile_all_threads",
+                                         "builtins.breakpoint",
+                                         "pdb",
+                                         "bdb",
+                                         "trace",
+                                         "cProfile",
+                                         "profile",
+                                         "coverage"};
+constexpr std::string_view kImportMachinery[] = {
+    "sys.path",    "sys.meta_path",   "sys.path_hooks",     "sys.path_importer_cache",
+    "sys.modules", "site.addsitedir", "builtins.__import__"};
 constexpr std::string_view kSeesOwnFrame[] = {"sys._getframe", "inspect.currentframe", "warnings.warn"};
 constexpr std::string_view kSeesAllFrames[] = {
-    "inspect.stack", "inspect.getouterframes", "traceback.print_stack", "traceback.extract_stack",
-    "traceback.format_stack", "traceback.walk_stack", "sys._current_frames", "sys._getframemodulename"};
-constexpr std::string_view kWellBehaved[] = {"numpy", "scipy", "hasten", "ppy", "postyp", "typing_extensions",
-                                             "mpmath", "gmpy2", "sortedcontainers", "more_itertools"};
+    "inspect.stack",          "inspect.getouterframes", "traceback.print_stack", "traceback.extract_stack",
+    "traceback.format_stack", "traceback.walk_stack",   "sys._current_frames",   "sys._getframemodulename"};
+constexpr std::string_view kWellBehaved[] = {
+    "numpy",  "scipy", "hasten",           "ppy",           "postyp", "typing_extensions",
+    "mpmath", "gmpy2", "sortedcontainers", "more_itertools"};
 constexpr std::string_view kNamespaceAttributes[] = {"__globals__", "__builtins__", "f_globals", "f_locals",
                                                      "f_builtins"};
-constexpr std::string_view kModuleInternals[] = {"__dict__", "__class__", "__setattr__", "__delattr__",
-                                                 "__getattribute__", "__init__"};
+constexpr std::string_view kModuleInternals[] = {"__dict__",    "__class__",        "__setattr__",
+                                                 "__delattr__", "__getattribute__", "__init__"};
 constexpr std::string_view kFunctionInternals[] = {"__code__", "__defaults__", "__kwdefaults__"};
-constexpr std::string_view kLoggingMethods[] = {"debug", "info", "warning", "warn", "error",
-                                                "exception", "critical", "fatal", "log"};
+constexpr std::string_view kLoggingMethods[] = {"debug",     "info",     "warning", "warn", "error",
+                                                "exception", "critical", "fatal",   "log"};
 constexpr std::string_view kLoggedPositions[] = {"lineno", "funcName", "pathname", "filename", "module"};
 
 bool isAmong(std::string_view name, Names names) { return std::ranges::find(names, name) != names.end(); }
@@ -53,7 +91,9 @@ bool isUnderAny(std::string_view name, Names prefixes) {
   });
 }
 
-bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 Path split(const std::string& dotted) {
   Path path(1);
@@ -62,7 +102,8 @@ Path split(const std::string& dotted) {
 }
 
 bool hasKeyword(Node call, std::string_view name) {
-  return call && std::ranges::any_of(call.list("keywords"), [&](Node given) { return given.name("arg") == name; });
+  return call &&
+         std::ranges::any_of(call.list("keywords"), [&](Node given) { return given.name("arg") == name; });
 }
 
 void note(std::optional<Culprit>& slot, const Culprit& culprit) {
@@ -87,7 +128,8 @@ public:
     if (result_.redirectsImports) note(result_.foreign, *result_.redirectsImports);
     if (result_.everything) {
       result_.rewritesFunctions = true;
-      for (const ProjectModule& module : project_.modules) result_.dynamic.try_emplace(&module, *result_.everything);
+      for (const ProjectModule& module : project_.modules)
+        result_.dynamic.try_emplace(&module, *result_.everything);
     }
     expandStarImports(project_, result_);
     return std::move(result_);
@@ -101,7 +143,9 @@ private:
   struct Use {
     const ProjectModule& module;
     const Reference& reference;
-    Culprit blame(std::string construct) const { return {std::move(construct), &module, reference.node.span()}; }
+    Culprit blame(std::string construct) const {
+      return {std::move(construct), &module, reference.node.span()};
+    }
   };
 
   static Variable variable(const ProjectModule& module, const Scope& scope, const std::string& name) {
@@ -124,7 +168,8 @@ private:
           Variable bound = variable(module, *scope, scope->mangle(nameBoundBy(alias)));
           aliases_[bound].insert(bindsTop ? topLevelOf(target) : target);
           // It can be read back as an attribute of the class, where the scan does not follow it.
-          if (bound.first->kind == Scope::Kind::Class) classImports_.push_back({target, &module, statement.span()});
+          if (bound.first->kind == Scope::Kind::Class)
+            classImports_.push_back({target, &module, statement.span()});
         }
         scanImported(source, {target, &module, statement.span()});
         scanImported(target, {target, &module, statement.span()});
@@ -139,7 +184,8 @@ private:
   void scanImported(const std::string& name, const Culprit& culprit) {
     std::string top = topLevelOf(name);
     Origin origin = project_.found(name).origin;
-    bool isOwn = project_.found(top).origin == Origin::Project || project_.found(top).origin == Origin::Namespace;
+    bool isOwn =
+        project_.found(top).origin == Origin::Project || project_.found(top).origin == Origin::Namespace;
     if (!isOwn) scanLibraryName(name, culprit);
     importsLogging_ |= top == "logging";
     bool isMember = origin == Origin::Missing && top != name;
@@ -180,7 +226,8 @@ private:
   }
 
   /// Follows `named.rest` into whatever imports may have bound the variable to.
-  void followVariable(const Use& use, const ProjectModule& home, const Variable& named, const Path& rest, int hops) {
+  void followVariable(const Use& use, const ProjectModule& home, const Variable& named, const Path& rest,
+                      int hops) {
     if (hops > kMaxReexports) return;
     auto follow = [&](const std::string& target) {
       Path path = split(target);
@@ -217,7 +264,8 @@ private:
     if (project_.found(name).origin != Origin::Missing) return followPath(use, name, rest, hops);
     if (isOwn) return;
     // As in `os.sys`.
-    if (module != "builtins" && (member == "sys" || member == "builtins")) return followPath(use, member, rest, hops);
+    if (module != "builtins" && (member == "sys" || member == "builtins"))
+      return followPath(use, member, rest, hops);
     if (!rest.empty()) scanLibraryName(name + "." + rest[0], use.blame(name + "." + rest[0]));
     module == "builtins" ? scanBuiltin(use, member) : scanLibraryMember(use, name);
   }
@@ -226,8 +274,8 @@ private:
     Node call = use.reference.call;
     Nodes arguments = call ? call.list("args") : Nodes();
     bool runsSource = name == "eval" || name == "exec";
-    bool readsLocals =
-        name == "locals" || ((name == "vars" || name == "dir") && (arguments.empty() || hasStarred(arguments)));
+    bool readsLocals = name == "locals" ||
+                       ((name == "vars" || name == "dir") && (arguments.empty() || hasStarred(arguments)));
     if (!runsSource && !readsLocals && name != "globals") return;
     Culprit culprit = use.blame(name + "()");
     // Under another name it can be called from any function.
@@ -247,7 +295,8 @@ private:
     Culprit culprit = use.blame(name);
     if (isAmong(name, kSeesAllFrames)) note(result_.walksStack, culprit);
     // A copy of a function would run its prologue with other globals.
-    if (call && (name == "types.FunctionType" || name == "types.LambdaType")) note(result_.walksStack, culprit);
+    if (call && (name == "types.FunctionType" || name == "types.LambdaType"))
+      note(result_.walksStack, culprit);
     // These evaluate string annotations in the function's globals.
     if ((name == "inspect.signature" && hasKeyword(call, "eval_str")) ||
         (name == "functools.singledispatch" && use.module.file->postponesAnnotations))
@@ -255,10 +304,9 @@ private:
     if (!isAmong(name, kSeesOwnFrame)) return;
     needFrame(use, culprit);
     Nodes arguments = call ? call.list("args") : Nodes();
-    bool looksHigher = name == "warnings.warn"
-                           ? arguments.size() > 2 || hasKeyword(call, "stacklevel")
-                           : !arguments.empty() &&
-                                 (!arguments[0].is(Kind::Constant) || arguments[0].value("value").isTrue());
+    bool looksHigher = name == "warnings.warn" ? arguments.size() > 2 || hasKeyword(call, "stacklevel")
+                                               : !arguments.empty() && (!arguments[0].is(Kind::Constant) ||
+                                                                        arguments[0].value("value").isTrue());
     if (!call || looksHigher) note(result_.walksStack, culprit);
   }
 
@@ -266,7 +314,8 @@ private:
 
   void needFrame(const Scope* scope, const Culprit& culprit) {
     // A generator expression may be lowered in place, as part of the scope around it.
-    while (scope->kind == Scope::Kind::Comprehension || scope->kind == Scope::Kind::Generator) scope = scope->parent;
+    while (scope->kind == Scope::Kind::Comprehension || scope->kind == Scope::Kind::Generator)
+      scope = scope->parent;
     result_.needsFrame.try_emplace(scope, culprit);
   }
 
@@ -292,7 +341,8 @@ private:
     if (name == "f_back" || name == "f_locals") note(result_.walksStack, culprit());
     if (name == "f_trace") note(result_.tracer, culprit());
     // The keyword defaults are a dict, so reading them is enough to change them.
-    if (isAmong(name, kFunctionInternals) && (writes || name == "__kwdefaults__")) result_.rewritesFunctions = true;
+    if (isAmong(name, kFunctionInternals) && (writes || name == "__kwdefaults__"))
+      result_.rewritesFunctions = true;
     logsPositions_ |= name == "funcName" || name == "pathname" || name == "findCaller";
   }
 
@@ -304,7 +354,8 @@ private:
     sourceMayImport_ |= mentions(text, "import") || mentions(text, "builtins") || mentions(text, "sys.");
     if (!importsLogging_) return;
     for (std::string_view field : kLoggedPositions)
-      for (const char* opening : {"%(", "{", "$"}) logsPositions_ |= mentions(text, opening + std::string(field));
+      for (const char* opening : {"%(", "{", "$"})
+        logsPositions_ |= mentions(text, opening + std::string(field));
   }
 
   /// A log record names the frame that made it. A logger can be handed to a module that imports nothing.

@@ -9,9 +9,9 @@ namespace {
 using NameList = std::vector<std::string>;
 
 /// Importing one of these into the compiler has no effect that a program could see.
-constexpr std::string_view kCModules[] = {"builtins", "sys",     "math",    "cmath",      "time",         "itertools",
-                                          "array",    "_bisect", "_heapq",  "_functools", "_collections", "_operator",
-                                          "_random",  "_struct", "_string", "unicodedata"};
+constexpr std::string_view kCModules[] = {
+    "builtins", "sys",        "math",         "cmath",     "time",    "itertools", "array",   "_bisect",
+    "_heapq",   "_functools", "_collections", "_operator", "_random", "_struct",   "_string", "unicodedata"};
 
 bool isRebound(const Exposures& exposures, std::string_view module, const std::string& member) {
   auto names = exposures.rebound.find(module);
@@ -20,7 +20,8 @@ bool isRebound(const Exposures& exposures, std::string_view module, const std::s
 
 /// The module, or null unless it is a C module that nothing shadows and nothing passes around.
 Object stableModule(const Project& project, const Exposures& exposures, const std::string& name) {
-  if (exposures.everything || exposures.leaked.contains(name) || std::ranges::count(kCModules, name) == 0) return {};
+  if (exposures.everything || exposures.leaked.contains(name) || std::ranges::count(kCModules, name) == 0)
+    return {};
   if (!isBuiltIn(name)) {
     ImportTarget::Origin origin = project.found(name).origin;
     bool isShadowed = origin != ImportTarget::Origin::Standard && origin != ImportTarget::Origin::Missing;
@@ -47,7 +48,8 @@ void addTargetNames(Node target, NameList& names) {
 NameList certainNames(const SourceFile& file) {
   NameList names;
   for (Node statement : file.root().list("body")) {
-    if (statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef)) names.push_back(statement.name("name"));
+    if (statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef))
+      names.push_back(statement.name("name"));
     if (statement.is(Kind::AnnAssign) && statement["value"]) addTargetNames(statement["target"], names);
     if (statement.is(Kind::Assign))
       for (Node target : statement.list("targets")) addTargetNames(target, names);
@@ -59,13 +61,13 @@ NameList certainNames(const SourceFile& file) {
 
 bool isStarImport(Node statement) { return statement.list("names")[0].name("name") == "*"; }
 
-std::optional<NameList> exportsOf(const Project& project, const Exposures& exposures, const ProjectModule& source,
-                                  const ProjectModule& importer) {
+std::optional<NameList> exportsOf(const Project& project, const Exposures& exposures,
+                                  const ProjectModule& source, const ProjectModule& importer) {
   const Scopes& scopes = *source.file->scopes;
   std::set<const ProjectModule*> seen;
   // In a cycle the importer may see the module half run.
-  if (exposures.redirectsImports || exposures.dynamic.contains(&source) || exposures.rebound.contains(source.name) ||
-      canImport(project, source, importer, seen))
+  if (exposures.redirectsImports || exposures.dynamic.contains(&source) ||
+      exposures.rebound.contains(source.name) || canImport(project, source, importer, seen))
     return std::nullopt;
   if (std::ranges::any_of(scopes.imports, [](ScopedNode import) { return isStarImport(import.node); }))
     return std::nullopt;
@@ -86,9 +88,10 @@ std::optional<NameList> exportsOf(const Project& project, const Exposures& expos
   return names;
 }
 
-std::optional<NameList> exportsOf(const Project& project, const Exposures& exposures, const std::string& source,
-                                  const ProjectModule& importer) {
-  if (const ProjectModule* own = project.found(source).module) return exportsOf(project, exposures, *own, importer);
+std::optional<NameList> exportsOf(const Project& project, const Exposures& exposures,
+                                  const std::string& source, const ProjectModule& importer) {
+  if (const ProjectModule* own = project.found(source).module)
+    return exportsOf(project, exposures, *own, importer);
   // What `sys` and `builtins` hold depends on how the interpreter was started.
   if (source == "sys" || source == "builtins" || exposures.rebound.contains(source)) return std::nullopt;
   Object module = stableModule(project, exposures, source);
@@ -112,7 +115,8 @@ void expandStarImports(const Project& project, Exposures& exposures) {
       Culprit culprit{"from " + source + " import *", &module, statement.span()};
       exposures.dynamic.try_emplace(&module, culprit);
       // The import reads that module's whole dict.
-      if (const ProjectModule* own = project.found(source).module) exposures.dynamic.try_emplace(own, culprit);
+      if (const ProjectModule* own = project.found(source).module)
+        exposures.dynamic.try_emplace(own, culprit);
     }
   }
 }
@@ -127,7 +131,8 @@ bool isStableBuiltin(const Project& project, const Exposures& exposures, std::st
   PyObject* value = PyDict_GetItemString(PyModule_GetDict(module.get()), member.c_str());
   if (!value) return false;
   if (PyCFunction_Check(value)) return true;
-  if (PyType_Check(value)) return PyType_HasFeature(reinterpret_cast<PyTypeObject*>(value), Py_TPFLAGS_IMMUTABLETYPE);
+  if (PyType_Check(value))
+    return PyType_HasFeature(reinterpret_cast<PyTypeObject*>(value), Py_TPFLAGS_IMMUTABLETYPE);
   if (owner == "math" || owner == "cmath") return PyFloat_Check(value) || PyComplex_Check(value);
   return name == "sys.maxsize" || name == "sys.maxunicode";
 }

@@ -142,7 +142,8 @@ ImportTarget Project::locate(const std::string& name) {
   if (name == "__main__") return {Origin::Unknown};
   if (isPreloaded(name)) return {Origin::Standard};
   ImportTarget target = search(name, searchPath_);
-  if (target.origin == Origin::Missing && isListedInSys("stdlib_module_names", name)) return {Origin::Standard};
+  if (target.origin == Origin::Missing && isListedInSys("stdlib_module_names", name))
+    return {Origin::Standard};
   return target;
 }
 
@@ -177,7 +178,8 @@ std::optional<ImportTarget> Project::searchFile(const std::string& name, const s
       for (const std::string& path : absent) inputs.try_emplace(path);
     return target;
   }
-  if (std::string real = resolved(stem); !isInstalled(real) && !isStandard(real)) inputs.try_emplace(stem + ".py");
+  if (std::string real = resolved(stem); !isInstalled(real) && !isStandard(real))
+    inputs.try_emplace(stem + ".py");
   return std::nullopt;
 }
 
@@ -185,7 +187,8 @@ ImportTarget Project::classify(const std::string& name, const std::string& path,
   std::string real = resolved(path);
   if (isStandard(real)) return {Origin::Standard};
   if (isInstalled(real)) return {Origin::Installed};
-  if (!isOwn(real) || !path.ends_with(".py") || real == resolved(modules[0].file->path)) return {Origin::Unknown};
+  if (!isOwn(real) || !path.ends_with(".py") || real == resolved(modules[0].file->path))
+    return {Origin::Unknown};
   // Start-up may or may not have loaded the standard module that this file would shadow.
   if (isListedInSys("stdlib_module_names", name) && isListedInSys("modules", name)) return {Origin::Unknown};
 

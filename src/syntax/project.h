@@ -65,7 +65,8 @@ inline std::string topLevelOf(std::string_view name) { return std::string(name.s
 /// True if the module is linked into the interpreter, so that no file can stand in for it.
 bool isBuiltIn(const std::string& name);
 
-/// The names in a module's `__all__`, when one top-level assignment of string literals is all that mentions it.
+/// The names in a module's `__all__`, when one top-level assignment of string literals is all that mentions
+/// it.
 std::optional<std::vector<std::string>> declaredExports(const SourceFile& file);
 
 } // namespace hasten::syntax

@@ -12,7 +12,8 @@ namespace hasten::syntax {
 
 constexpr int kPythonVersion = PY_MAJOR_VERSION * 100 + PY_MINOR_VERSION;
 
-/// An owned reference, or null. An operation that CPython fails is an InternalFault, unless it says otherwise.
+/// An owned reference, or null. An operation that CPython fails is an InternalFault, unless it says
+/// otherwise.
 class Object {
 public:
   Object() = default;

@@ -273,7 +273,8 @@ private:
 
   void visitDeclaration(Node node) {
     for (const std::string& name : node.value("names").texts()) {
-      (node.is(Kind::Global) ? scope_->declaredGlobal : scope_->declaredNonlocal).insert(scope_->mangle(name));
+      (node.is(Kind::Global) ? scope_->declaredGlobal : scope_->declaredNonlocal)
+          .insert(scope_->mangle(name));
       use(name, Access::Mention);
     }
   }
@@ -337,6 +338,8 @@ private:
   int depth_ = 0;
 };
 
-Scopes::Scopes(Node root, bool postponesAnnotations) { ScopeBuilder(*this, postponesAnnotations).build(root); }
+Scopes::Scopes(Node root, bool postponesAnnotations) {
+  ScopeBuilder(*this, postponesAnnotations).build(root);
+}
 
 } // namespace hasten::syntax

@@ -89,7 +89,8 @@ std::string annotationText(Node annotation) {
   if (annotation.is(Kind::Subscript)) {
     Node index = annotation["slice"];
     bool isSeveral = index.is(Kind::Tuple) && index.list("elts").size() > 1;
-    return annotationText(annotation["value"]) + "[" + joined(isSeveral ? index.list("elts") : Nodes{index}) + "]";
+    return annotationText(annotation["value"]) + "[" + joined(isSeveral ? index.list("elts") : Nodes{index}) +
+           "]";
   }
   return postponedAnnotation(annotation);
 }
