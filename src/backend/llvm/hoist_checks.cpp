@@ -1,6 +1,7 @@
 #include "backend/llvm/hoist_checks.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopIterator.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -31,19 +32,25 @@ struct Check {
   bool expected;
 };
 
-std::optional<bool> usualOutcome(const BranchInst& branch) {
+/// Null unless the block ends with a check.
+BasicBlock* usualSuccessor(BasicBlock& block) {
+  auto* branch = dyn_cast<BranchInst>(block.getTerminator());
   uint64_t whenTrue = 0, whenFalse = 0;
-  if (!branch.isConditional() || !extractBranchWeights(branch, whenTrue, whenFalse)) return std::nullopt;
-  if (std::max(whenTrue, whenFalse) < kLeastBias * std::min(whenTrue, whenFalse)) return std::nullopt;
-  return whenTrue > whenFalse;
+  if (!branch || !branch->isConditional() || !extractBranchWeights(*branch, whenTrue, whenFalse))
+    return nullptr;
+  if (std::max(whenTrue, whenFalse) < kLeastBias * std::min(whenTrue, whenFalse)) return nullptr;
+  return branch->getSuccessor(whenTrue > whenFalse ? 0 : 1);
 }
 
 /// Separates the checks that earlier passes have joined into one branch.
 void splitCheck(Check check, const Loop& loop, SmallVectorImpl<Check>& parts) {
   Value* condition = check.condition->get();
-  bool joined = check.expected ? match(condition, m_LogicalAnd()) : match(condition, m_LogicalOr());
-  if (!joined || loop.isLoopInvariant(condition)) return parts.push_back(check);
+  if (loop.isLoopInvariant(condition)) return parts.push_back(check);
   auto* join = cast<Instruction>(condition);
+  if (match(join, m_Xor(m_Value(), m_One())))
+    return splitCheck({&join->getOperandUse(0), !check.expected}, loop, parts);
+  if (!(check.expected ? match(join, m_LogicalAnd()) : match(join, m_LogicalOr())))
+    return parts.push_back(check);
   // `a || b` can be written `select a, true, b`.
   unsigned second = isa<SelectInst>(join) && !check.expected ? 2 : 1;
   for (unsigned index : {0u, second}) splitCheck({&join->getOperandUse(index), check.expected}, loop, parts);
@@ -59,6 +66,10 @@ public:
 
   bool run() {
     if (!isWorthTrying()) return false;
+    LoopBlocksRPO order(&loop_);
+    order.perform(&loops_);
+    // The walk has to meet each block after all that lead to it.
+    if (containsIrreducibleCFG<BasicBlock*>(order, loops_)) return false;
     lastRound_ = evolution_.getExitCount(&loop_, loop_.getLoopLatch());
     if (none_of(loop_.blocks(), [&](BasicBlock* block) {
           return any_of(checksOf(*block), [&](Check check) { return canGuard(check, *block); });
@@ -66,8 +77,6 @@ public:
       return false;
 
     copyLoop();
-    LoopBlocksRPO order(&loop_);
-    order.perform(&loops_);
     for (BasicBlock* block : order) visit(*block);
     dominators_.recalculate(*loop_.getHeader()->getParent());
     evolution_.forgetAllLoops();
@@ -89,10 +98,10 @@ private:
 
   SmallVector<Check> checksOf(BasicBlock& block) const {
     SmallVector<Check> checks;
-    auto* branch = dyn_cast<BranchInst>(block.getTerminator());
-    if (std::optional<bool> usual = branch ? usualOutcome(*branch) : std::nullopt)
-      if (loop_.contains(branch->getSuccessor(*usual ? 0 : 1)))
-        splitCheck({&branch->getOperandUse(0), *usual}, loop_, checks);
+    if (BasicBlock* usual = usualSuccessor(block); usual && loop_.contains(usual)) {
+      Instruction* branch = block.getTerminator();
+      splitCheck({&branch->getOperandUse(0), usual == branch->getSuccessor(0)}, loop_, checks);
+    }
     return checks;
   }
 
@@ -136,8 +145,8 @@ private:
       auto* branch = dyn_cast<BranchInst>(at->getTerminator());
       if (!branch) return false;
       if (branch->isUnconditional()) continue;
-      if (std::optional<bool> usual = usualOutcome(*branch)) {
-        if (dominators_.dominates(branch->getSuccessor(*usual ? 0 : 1), &block)) continue;
+      if (BasicBlock* usual = usualSuccessor(*at)) {
+        if (dominators_.dominates(usual, &block)) continue;
         return false;
       }
       auto* comparison = dyn_cast<CmpInst>(branch->getCondition());
@@ -283,7 +292,7 @@ private:
       settled &= check.condition->get() == builder_.getInt1(check.expected);
     }
     SmallVector<BasicBlock*, 2> next(successors(&block));
-    if (settled) next = {next[checks.front().expected ? 0 : 1]};
+    if (settled) next = {usualSuccessor(block)};
     if (sureToRun && next.size() == 1) sureSuccessor_ = next.front();
     for (BasicBlock* successor : next) {
       waysIn_[successor].push_back(&block);
