@@ -23,7 +23,7 @@ std::vector<Wide> samplesIn(Range range) {
   for (int bits : {0, 2, 5, 6, 7, 31, 32, 53, 62, 63, 64, 65, 126})
     for (int step : {-1, 0, 1})
       for (int sign : {-1, 1}) values.push_back(sign * ((Wide{1} << bits) + step));
-  std::mt19937_64 random(7);
+  std::mt19937_64 random(7); // NOLINT(bugprone-random-generator-seed)
   for (int shift = 0; shift < 128; shift += 2) {
     Unsigned high = random();
     values.push_back(static_cast<Wide>(high << 64 | random()) >> shift);

@@ -54,7 +54,9 @@ HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity) {
 
 int32_t hasten_list_grow(HastenList* list, int64_t needed) {
   list->capacity = needed + 2;
-  list->data = static_cast<char*>(std::realloc(list->data, list->capacity * list->layout->stride));
+  void* data = std::realloc(list->data, list->capacity * list->layout->stride);
+  if (!data) return -1;
+  list->data = static_cast<char*>(data);
   return 0;
 }
 }
