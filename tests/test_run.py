@@ -152,6 +152,14 @@ def test_order_of_shutdown(check):
     assert result.stdout.endswith("thread\natexit\nfinalized with globals intact\n")
 
 
+def test_objects_are_finalized_after_sys_exit(check):
+    assert check("file = open(1, 'w', closefd=False)\nfile.write('kept')\nraise SystemExit(3)").status == 3
+
+
+def test_subclass_of_keyboard_interrupt(check):
+    assert check("class Stop(KeyboardInterrupt): pass\nraise Stop").last_error_line == "Stop"
+
+
 def test_ctrl_c_stops_a_loop(sandbox):
     sandbox.write("main.py", "print('go', flush=True)\nn = 0\nwhile n >= 0:\n    n = (n + 1) % 1000\n")
     process = sandbox.start(LAUNCHER, "main.py")

@@ -27,7 +27,10 @@ bool isCalledByRunpy() {
 /// False when someone only wants to look at the code, or to run it in a namespace of their own.
 bool isImporting(const py::Object& loader, const std::string& name) {
   PyObject* module = py::importedModule(name.c_str());
-  return module && py::Object::borrow(module).attr("__spec__").attr("loader").get() == loader.get();
+  // Asking a lazy module for an attribute would load it.
+  PyObject* spec =
+      module && PyModule_Check(module) ? PyDict_GetItemString(PyModule_GetDict(module), "__spec__") : nullptr;
+  return spec && py::Object::borrow(spec).attr("loader").get() == loader.get();
 }
 
 std::optional<CompiledModule> takeModuleFor(const py::Object& loader) {
@@ -40,10 +43,11 @@ std::optional<CompiledModule> takeModuleFor(const py::Object& loader) {
   if (waiting.main && waiting.main->source.path == file && isCalledByRunpy())
     return std::exchange(waiting.main, std::nullopt);
 
+  if (!isImporting(loader, name)) return std::nullopt;
   const auto found = std::ranges::find_if(waiting.imports, [&](const CompiledModule& module) {
     return module.name == name && module.source.path == file;
   });
-  if (found == waiting.imports.end() || !isImporting(loader, name)) return std::nullopt;
+  if (found == waiting.imports.end()) return std::nullopt;
   CompiledModule module = std::move(*found);
   waiting.imports.erase(found);
   return module;

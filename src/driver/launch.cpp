@@ -4,9 +4,7 @@
 #include "driver/import_hook.h"
 #include "driver/stats.h"
 
-#include <csignal>
 #include <cstring>
-#include <unistd.h>
 
 namespace hasten::driver {
 namespace {
@@ -115,16 +113,11 @@ int runThroughRunpy(const std::string& name, bool setsArgv0) {
       PyObject_CallFunctionObjArgs(run.get(), py::str(name).get(), setsArgv0 ? Py_True : Py_False, nullptr));
 }
 
-/// A shell tells that a command was interrupted by its dying of the signal.
 [[noreturn]] void finish(int status) {
   const bool interrupted = status != 0 && PySys_GetObject("last_type") == PyExc_KeyboardInterrupt;
   constexpr int kExitCannotFlush = 120;
   if (Py_FinalizeEx() < 0) status = kExitCannotFlush;
-  if (interrupted) {
-    std::signal(SIGINT, SIG_DFL);
-    kill(getpid(), SIGINT);
-    status = 128 + SIGINT;
-  }
+  if (interrupted) py::dieOfInterrupt();
   std::exit(status);
 }
 

@@ -1,10 +1,14 @@
 #include "driver/python.h"
 
+#include <csignal>
+#include <unistd.h>
+
 namespace hasten::driver::py {
 namespace {
 
 [[noreturn]] void throwPending() {
   if (!PyErr_Occurred()) throw Error("an object that the interpreter should have is missing");
+  if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) dieOfInterrupt();
   throw Error(takeException().repr());
 }
 
@@ -85,6 +89,12 @@ Object takeException() {
 
 void check(int status) {
   if (status < 0) throwPending();
+}
+
+void dieOfInterrupt() {
+  std::signal(SIGINT, SIG_DFL);
+  kill(getpid(), SIGINT);
+  std::exit(128 + SIGINT);
 }
 
 } // namespace hasten::driver::py

@@ -77,5 +77,7 @@ Object list(const std::vector<std::string>& texts);
 Object takeException();
 /// Throws the pending exception if `status` is negative.
 void check(int status);
+/// Ends the process as Ctrl-C does, which is how a shell tells that a command was interrupted.
+[[noreturn]] void dieOfInterrupt();
 
 } // namespace hasten::driver::py
