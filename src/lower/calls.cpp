@@ -26,7 +26,10 @@ ValueId Lowerer::callExpression(Node expression) {
     callable = found[0];
     self = found[1];
   } else if (callee.is(Kind::Name) && callee.name("id") == "super" && !hasStarred(arguments)) {
-    callable = load("super");
+    {
+      auto atName = at(callee);
+      callable = load("super");
+    }
     if (arguments.empty() && keywords.empty()) return implicitSuper(callable);
   } else {
     callable = value(callee);
@@ -91,14 +94,20 @@ ValueId Lowerer::keywordDict(ValueId callable, const Nodes& keywords) {
 
 /// `super()` finds its arguments in the frame. They can be spelled out only where it would succeed.
 ValueId Lowerer::implicitSuper(ValueId callable) {
-  auto rebound = surroundings_.exposures.rebound.find("builtins");
+  const syntax::Exposures& exposures = surroundings_.exposures;
   bool isGenuine = !localNamed("super") && !surroundings_.scopes.globalLines.contains("super") &&
-                   (rebound == surroundings_.exposures.rebound.end() || !rebound->second.contains("super"));
+                   !exposures.everything && std::ranges::none_of(exposures.rebound, [](const auto& names) {
+                     return names.second.contains("super");
+                   });
   const Scope* frame = kPythonVersion >= 312 ? &scope_->host() : scope_;
   const Scope* owner = scope_->owner("__class__");
   bool isInMethod = frame == &root_ && owner && owner->kind == Scope::Kind::Class;
-  if (!isGenuine || !isInMethod ||
-      (root_.node["args"].list("posonlyargs").empty() && root_.node["args"].list("args").empty()))
+  auto hasReceiver = [&] {
+    Node arguments = root_.node["args"];
+    return (!arguments.list("posonlyargs").empty() || !arguments.list("args").empty()) &&
+           !root_.deleted.contains(function_.locals.front().name);
+  };
+  if (!isGenuine || !isInMethod || !hasReceiver())
     throw Refusal{RemarkKind::InspectsFrames, span_, "super()"};
   return call(callable, {load("__class__"), emitOn(LocalId(0), Op::LoadLocal)});
 }

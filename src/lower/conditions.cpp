@@ -113,6 +113,8 @@ void Lowerer::shortCircuit(Node operation, LocalId result, BlockId ifTrue, Block
     } else {
       ValueId outcome = value(operand);
       emitOn(result, Op::StoreLocal, {outcome});
+      if (Object folded = folder_.fold(operand))
+        whenTrue = whenFalse = folded.isTrue() ? whenTrue : whenFalse;
       whenTrue == whenFalse ? jump(whenTrue) : branch(asBool(outcome), whenTrue, whenFalse);
     }
     continueIn(next);

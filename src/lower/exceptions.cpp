@@ -20,7 +20,7 @@ void Lowerer::assertStatement(Node node) {
   if (isReachable()) {
     ValueId error = constant(constants_.builtin("builtins.AssertionError"));
     if (Node message = node["msg"]) error = call(error, {value(message)});
-    auto here = at(kPythonVersion >= 312 ? node["test"].span() : span_);
+    auto here = at(node["test"]);
     raise(Op::Raise, {error});
   }
   continueIn(passed);

@@ -152,7 +152,10 @@ private:
       lower::describeSignature(function, scope.node, scope, folder, constants);
     }
     SourceFunctionId id = ids_[&scope] = addFunction(std::move(function), &scope);
-    if (!code || hasSameClosure(scope, code)) return;
+    // A generic class has a hidden cell, but neither it nor the code that defines it is lowered.
+    bool isGenericClass =
+        scope.kind == Scope::Kind::Class && scope.parent->kind == Scope::Kind::TypeParameters;
+    if (!code || isGenericClass || hasSameClosure(scope, code)) return;
     // CPython has corner cases of its own here. Neither side of such a closure can be native.
     for (SourceFunctionId side : {id, functions[id].parent})
       outcomes_.try_emplace(side,

@@ -81,6 +81,8 @@ Prologues::~Prologues() {
 
 void Prologues::add(const Scope& scope, size_t entry) {
   bool isModule = scope.kind == Scope::Kind::Module;
+  HASTEN_ASSERT(isModule || (scope.kind == Scope::Kind::Function && !scope.suspends),
+                "`" + scope.name() + "` cannot have a prologue");
   Object original = scope.node.value("body");
   Nodes statements = scope.node.list("body");
   size_t kept = docstringOf(statements) ? 1 : 0;

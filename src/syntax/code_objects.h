@@ -18,7 +18,7 @@ public:
   Prologues(const Prologues&) = delete;
   ~Prologues();
 
-  /// `scope` is a module or a `def`.
+  /// `scope` is a module or a `def` that does not suspend.
   void add(const Scope& scope, size_t entry);
 
 private:

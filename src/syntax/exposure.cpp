@@ -46,7 +46,7 @@ constexpr std::string_view kReachesAnyModule[] = {"__main__",
                                                   "inspect.get_annotations",
                                                   "typing.get_type_hints",
                                                   "typing_extensions.get_type_hints",
-                                                  "functools.singledispatchmethod",
+
                                                   "enum.global_enum",
                                                   "ctypes.pythonapi"};
 constexpr std::string_view kTracers[] = {"sys.settrace",
@@ -106,6 +106,23 @@ bool hasKeyword(Node call, std::string_view name) {
          std::ranges::any_of(call.list("keywords"), [&](Node given) { return given.name("arg") == name; });
 }
 
+/// How far above its caller a call of `warnings.warn` or `sys._getframe` looks, if that is a constant.
+std::optional<int> framesSkippedBy(Node call, bool isWarning) {
+  Nodes arguments = call.list("args");
+  size_t position = isWarning ? 2 : 0;
+  Node level = position < arguments.size() ? arguments[position] : Node();
+  for (Node keyword : call.list("keywords")) {
+    std::string name = keyword.name("arg");
+    if (name.empty() || name == "skip_file_prefixes") return std::nullopt;
+    if (name == "stacklevel") level = keyword["value"];
+  }
+  if (hasStarred(arguments)) return std::nullopt;
+  if (!level) return 0;
+  if (!level.is(Kind::Constant) || !PyLong_Check(level.value("value").get())) return std::nullopt;
+  Py_ssize_t count = PyNumber_AsSsize_t(level.value("value").get(), nullptr) - (isWarning ? 1 : 0);
+  return static_cast<int>(std::clamp<Py_ssize_t>(count, 0, INT_MAX));
+}
+
 void note(std::optional<Culprit>& slot, const Culprit& culprit) {
   if (!slot) slot = culprit;
 }
@@ -123,6 +140,9 @@ public:
       for (Node string : module.file->scopes->strings) scanString(module, string);
     }
     if (runsSource_ && sourceMayImport_) note(result_.everything, *runsSource_);
+    // A function that is fetched from a module's dict can be called under any name.
+    if (calledInSight_ && (result_.everything || !result_.dynamic.empty()))
+      note(result_.walksStack, *calledInSight_);
     if (importsLogging_)
       for (const ProjectModule& module : project_.modules) scanLogging(module);
     if (result_.redirectsImports) note(result_.foreign, *result_.redirectsImports);
@@ -257,10 +277,9 @@ private:
       if (name == "builtins.__build_class__") note(result_.tracer, use.blame(name));
       return;
     }
-    if (target.module) {
-      if (member == "__all__") result_.rebound[module].insert(member);
+    if (member == "__all__") result_.rebound[module].insert(member);
+    if (target.module)
       followVariable(use, *target.module, {&target.module->file->scopes->module(), member}, rest, hops);
-    }
     if (project_.found(name).origin != Origin::Missing) return followPath(use, name, rest, hops);
     if (isOwn) return;
     // As in `os.sys`.
@@ -299,15 +318,34 @@ private:
       note(result_.walksStack, culprit);
     // These evaluate string annotations in the function's globals.
     if ((name == "inspect.signature" && hasKeyword(call, "eval_str")) ||
-        (name == "functools.singledispatch" && use.module.file->postponesAnnotations))
+        (name.starts_with("functools.singledispatch") && use.module.file->postponesAnnotations))
       expose(use.module, culprit);
     if (!isAmong(name, kSeesOwnFrame)) return;
     needFrame(use, culprit);
-    Nodes arguments = call ? call.list("args") : Nodes();
-    bool looksHigher = name == "warnings.warn" ? arguments.size() > 2 || hasKeyword(call, "stacklevel")
-                                               : !arguments.empty() && (!arguments[0].is(Kind::Constant) ||
-                                                                        arguments[0].value("value").isTrue());
-    if (!call || looksHigher) note(result_.walksStack, culprit);
+    std::optional<int> distance = call ? framesSkippedBy(call, name == "warnings.warn") : std::nullopt;
+    if (distance != 0 && !(distance == 1 && giveFramesToCallers(*use.reference.scope, culprit)))
+      note(result_.walksStack, culprit);
+  }
+
+  /// False unless `function` is only ever called by its own name, so that all its callers are in sight.
+  bool giveFramesToCallers(const Scope& function, const Culprit& culprit) {
+    if (function.kind != Scope::Kind::Function || function.suspends || !function.className.empty() ||
+        !function.node.list("decorator_list").empty())
+      return false;
+    std::string name = function.name();
+    if (name.starts_with("__")) return false;
+    for (const ProjectModule& module : project_.modules) {
+      for (auto [scope, statement] : module.file->scopes->imports)
+        for (Node alias : statement.list("names"))
+          if (alias.name("name") == name && nameBoundBy(alias) != name) return false;
+      for (const Reference& reference : module.file->scopes->references) {
+        if (std::ranges::count(reference.path, name) == 0) continue;
+        if (!reference.call || reference.path.back() != name) return false;
+        needFrame(reference.scope, culprit);
+      }
+    }
+    calledInSight_ = culprit;
+    return true;
   }
 
   void needFrame(const Use& use, const Culprit& culprit) { needFrame(use.reference.scope, culprit); }
@@ -379,6 +417,8 @@ private:
   std::map<const ProjectModule*, std::vector<std::string>> starSources_;
   std::vector<Culprit> classImports_;
   std::optional<Culprit> runsSource_;
+  /// Set when the callers of some function were found by its name.
+  std::optional<Culprit> calledInSight_;
   bool sourceMayImport_ = false;
   bool importsLogging_ = false;
   bool logsPositions_ = false;

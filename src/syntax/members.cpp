@@ -2,6 +2,7 @@
 #include "syntax/exposure.h"
 
 #include <algorithm>
+#include <span>
 
 namespace hasten::syntax {
 namespace {
@@ -12,21 +13,23 @@ using NameList = std::vector<std::string>;
 constexpr std::string_view kCModules[] = {
     "builtins", "sys",        "math",         "cmath",     "time",    "itertools", "array",   "_bisect",
     "_heapq",   "_functools", "_collections", "_operator", "_random", "_struct",   "_string", "unicodedata"};
+/// The same goes for these, whose public names are the same in every process.
+constexpr std::string_view kStarModules[] = {"math",   "cmath",       "time",       "itertools",   "array",
+                                             "bisect", "collections", "copy",       "dataclasses", "decimal",
+                                             "enum",   "fractions",   "functools",  "heapq",       "operator",
+                                             "random", "re",          "statistics", "string",      "typing"};
 
 bool isRebound(const Exposures& exposures, std::string_view module, const std::string& member) {
   auto names = exposures.rebound.find(module);
   return names != exposures.rebound.end() && names->second.contains(member);
 }
 
-/// The module, or null unless it is a C module that nothing shadows and nothing passes around.
-Object stableModule(const Project& project, const Exposures& exposures, const std::string& name) {
-  if (exposures.everything || exposures.leaked.contains(name) || std::ranges::count(kCModules, name) == 0)
+/// The module, or null unless it is among `known`, nothing shadows it and nothing passes it around.
+Object stableModule(const Project& project, const Exposures& exposures, const std::string& name,
+                    std::span<const std::string_view> known) {
+  if (exposures.everything || exposures.leaked.contains(name) || std::ranges::count(known, name) == 0)
     return {};
-  if (!isBuiltIn(name)) {
-    ImportTarget::Origin origin = project.found(name).origin;
-    bool isShadowed = origin != ImportTarget::Origin::Standard && origin != ImportTarget::Origin::Missing;
-    if (isShadowed || exposures.redirectsImports) return {};
-  }
+  if (!isBuiltIn(name) && (exposures.redirectsImports || project.mayShadow(name))) return {};
   return Object::attempt(PyImport_ImportModule(name.c_str()));
 }
 
@@ -92,10 +95,10 @@ std::optional<NameList> exportsOf(const Project& project, const Exposures& expos
                                   const std::string& source, const ProjectModule& importer) {
   if (const ProjectModule* own = project.found(source).module)
     return exportsOf(project, exposures, *own, importer);
-  // What `sys` and `builtins` hold depends on how the interpreter was started.
-  if (source == "sys" || source == "builtins" || exposures.rebound.contains(source)) return std::nullopt;
-  Object module = stableModule(project, exposures, source);
-  if (!module) return std::nullopt;
+  Object module = stableModule(project, exposures, source, kStarModules);
+  if (!module || isRebound(exposures, source, "__all__")) return std::nullopt;
+  if (PyObject_HasAttrString(module.get(), "__all__")) return module["__all__"].texts();
+  if (exposures.rebound.contains(source)) return std::nullopt;
   NameList names = module["__dict__"].texts();
   std::erase_if(names, [](const std::string& name) { return name.starts_with('_'); });
   return names;
@@ -123,7 +126,7 @@ void expandStarImports(const Project& project, Exposures& exposures) {
 
 bool isStableBuiltin(const Project& project, const Exposures& exposures, std::string_view name) {
   std::string owner = topLevelOf(name);
-  Object module = stableModule(project, exposures, owner);
+  Object module = stableModule(project, exposures, owner, kCModules);
   if (!module || owner == name) return static_cast<bool>(module);
   std::string member(name.substr(owner.size() + 1));
   // Libraries replace the hooks of `sys` as a matter of course.

@@ -133,6 +133,17 @@ const ImportTarget& Project::found(std::string_view name) const {
   return known == targets_.end() ? missing : known->second;
 }
 
+bool Project::mayShadow(const std::string& name) const {
+  if (isPreloaded(name)) return false;
+  if (Origin origin = found(name).origin; origin != Origin::Missing) return origin != Origin::Standard;
+  return std::ranges::any_of(searchPath_, [&](const std::string& directory) {
+    std::string stem = (fs::path(directory) / name).string();
+    return (typeOf(stem + ".py") == fs::file_type::regular ||
+            typeOf(stem + "/__init__.py") == fs::file_type::regular) &&
+           !isStandard(resolved(directory));
+  });
+}
+
 ImportTarget Project::locate(const std::string& name) {
   if (size_t dot = name.rfind('.'); dot != std::string::npos) {
     const ImportTarget& parent = find(name.substr(0, dot));

@@ -37,6 +37,9 @@ public:
   /// What an earlier `find` gave; Missing if there was none.
   const ImportTarget& found(std::string_view name) const;
 
+  /// True if a file on the search path may stand in for this top-level module of the standard library.
+  bool mayShadow(const std::string& name) const;
+
   /// The first is the main module.
   std::deque<ProjectModule> modules;
   /// Each file that was read, and each whose absence mattered.

@@ -95,6 +95,7 @@ private:
       captured = true;
     }
     if (captured) scope->captured.insert(use.name);
+    if (use.access == Access::Delete) scope->deleted.insert(use.name);
   }
 
   void use(const std::string& name, Access access, int line = 0) {

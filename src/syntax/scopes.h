@@ -21,6 +21,8 @@ struct Scope {
 
   // All the names below are mangled.
   std::set<std::string> bound;
+  /// Its variables that a `del` or an `except ... as` unbinds.
+  std::set<std::string> deleted;
   std::set<std::string> declaredGlobal;
   std::set<std::string> declaredNonlocal;
   /// Its variables that a nested scope holds in a closure. Comprehensions hold none: they run in place.

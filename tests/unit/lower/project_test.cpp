@@ -57,7 +57,7 @@ TEST_F(Discovery, ChangingThePathHidesWhatImportsFind) {
 using Scan = ProjectTest;
 
 TEST_F(Scan, AnOrdinaryScriptIsClosed) {
-  ASSERT_TRUE(load("import sys, math, time\nfrom math import *\n"
+  ASSERT_TRUE(load("import sys, math, time\nfrom math import *\nfrom heapq import *\n"
                    "def eval(node, time): return vars(node), time, getattr(sys, 'frozen', 0)\n"
                    "if __name__ == '__main__':\n    sys.stdout = eval(math.pi, 1)\n"));
   EXPECT_EQ(moduleNamed("__main__").exposure, Exposure::Closed);
@@ -111,8 +111,18 @@ TEST_F(Scan, AStarImportIsExpandedOnlyWhenItsNamesAreCertain) {
 TEST_F(Scan, TracersAndStackWalkersKeepTheProgramPython) {
   ASSERT_TRUE(load("import sys\nsys.settrace(None)\n"));
   EXPECT_EQ(program_->staysPython.value().code, "traced");
-  ASSERT_TRUE(load("import sys\ndef caller(): return sys._getframe(1)\n"));
+  ASSERT_TRUE(load("import sys\ndef caller(): return sys._getframe(1)\nhooks = [caller]\n"));
   EXPECT_EQ(program_->staysPython.value().code, "walks-stack");
+}
+
+TEST_F(Scan, AWarningAimedAtItsCallerCostsOnlyTheCallers) {
+  ASSERT_TRUE(load("import warnings\n"
+                   "def old(): warnings.warn('old', stacklevel=2)\n"
+                   "def user(): old()\n"
+                   "def other(): user()\n"));
+  EXPECT_FALSE(program_->staysPython);
+  EXPECT_EQ(opsOf("user"), "inspects-frames");
+  EXPECT_NE(program_->lowered(idOf("other")), nullptr);
 }
 
 } // namespace
