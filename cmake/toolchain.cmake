@@ -8,13 +8,6 @@ if(NOT Python_FOUND)
   message(FATAL_ERROR "Building Hasten needs CPython 3.11 or later with its headers (on Debian, python3-dev).")
 endif()
 
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-find_package(nanobind QUIET CONFIG)
-if(NOT nanobind_FOUND)
-  message(FATAL_ERROR "Building Hasten needs nanobind:\n  ${Python_EXECUTABLE} -m pip install nanobind")
-endif()
-
 # The libraries that belong with this clang are beside it, on Debian and in a conda environment alike.
 file(REAL_PATH ${CMAKE_CXX_COMPILER} clang_path)
 cmake_path(GET clang_path PARENT_PATH clang_bin)

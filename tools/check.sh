@@ -54,6 +54,7 @@ test_oldest_python() {
   fi
   install_requirements $venv test
   build $venv
+  run_unit_tests $venv
   say "pytest on Python $version"
   run_pytest $venv -k "conformance or differential"
 }
