@@ -102,6 +102,8 @@ bool hasten_is_bool(PyObject* object);
 bool hasten_is_str(PyObject* object);
 bool hasten_is_char(PyObject* object);
 bool hasten_is_bytes(PyObject* object);
+/// True if it has `__index__`.
+bool hasten_has_index(PyObject* object);
 bool hasten_is_tuple(PyObject* object, int64_t length);
 PyObject* hasten_tuple_item(PyObject* tuple, int64_t index);
 /// These four take any object, and fail as operator.index, subscripts and len do.
@@ -117,6 +119,8 @@ bool hasten_str_equal(PyObject* a, PyObject* b);
 /// -1, 0 or 1.
 int64_t hasten_str_compare(PyObject* a, PyObject* b);
 bool hasten_str_has_char(PyObject* text, int64_t codePoint);
+/// `text + tail`. It consumes `text`, and so can extend it in place when nothing else holds it.
+PyObject* hasten_str_append(PyObject* text, PyObject* tail);
 int64_t hasten_bytes_length(PyObject* bytes);
 int64_t hasten_bytes_at(PyObject* bytes, int64_t index);
 

@@ -27,6 +27,8 @@ bool hasten_is_float(PyObject* object) {
   return PyFloat_CheckExact(object) && !__builtin_isnan(PyFloat_AS_DOUBLE(object));
 }
 
+bool hasten_has_index(PyObject* object) { return PyIndex_Check(object) != 0; }
+
 bool hasten_is_tuple(PyObject* object, int64_t length) {
   return PyTuple_CheckExact(object) && PyTuple_GET_SIZE(object) == length;
 }

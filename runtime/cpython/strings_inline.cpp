@@ -38,6 +38,11 @@ bool hasten_str_has_char(PyObject* text, int64_t codePoint) {
   return PyUnicode_FindChar(text, static_cast<Py_UCS4>(codePoint), 0, length, 1) >= 0;
 }
 
+PyObject* hasten_str_append(PyObject* text, PyObject* tail) {
+  PyUnicode_Append(&text, tail);
+  return text;
+}
+
 int64_t hasten_bytes_length(PyObject* bytes) { return PyBytes_GET_SIZE(bytes); }
 
 int64_t hasten_bytes_at(PyObject* bytes, int64_t index) {

@@ -44,7 +44,7 @@ add_custom_target(hasten ALL COMMAND ${write_build_id} COMMENT "Identifying the 
 add_dependencies(hasten hasten_driver hasten_compiler hasten_runtime)
 
 install(FILES ${glue} ${HASTEN_PACKAGE_DIR}/build-id DESTINATION hasten)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/prelude DESTINATION hasten OPTIONAL PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/prelude DESTINATION hasten PATTERN __pycache__ EXCLUDE)
 if(SKBUILD)
   install(PROGRAMS ${PROJECT_SOURCE_DIR}/python/scripts/hasten DESTINATION ${SKBUILD_SCRIPTS_DIR})
 endif()

@@ -116,4 +116,22 @@ void Liveness::stepBack(const Inst& inst, llvm::BitVector& live) const {
   forEachUse(inst, [&](ValueId value) { live.set(value.index); });
 }
 
+void markColdBlocks(Function& function) {
+  const Cfg cfg(function);
+  Table<BlockId, uint8_t> doomed(function.blocks.size());
+  for (const BlockId id : std::views::reverse(cfg.order())) {
+    const Inst& last = function.blocks[id].insts.back();
+    const bool raises =
+        std::ranges::all_of(last.edges, [&](const Edge& edge) { return doomed[edge.target] != 0; });
+    doomed[id] = raises && last.op != Op::Return && last.op != Op::Transfer;
+  }
+  for (const BlockId id : cfg.order().drop_front()) {
+    const auto isCold = [&](const EdgeRef& edge) {
+      const Block& from = function.blocks[edge.block];
+      return from.cold || !has(from.insts[edge.inst].op, Terminator) || cfg.isBackEdge(edge.block, id);
+    };
+    function.blocks[id].cold |= doomed[id] != 0 || std::ranges::all_of(cfg.incoming(id), isCold);
+  }
+}
+
 } // namespace hasten::ir

@@ -89,6 +89,9 @@ private:
   Table<BlockId, llvm::BitVector> liveIn_;
 };
 
+/// Marks the blocks that only lead to an exception, and those that only cold blocks and side edges lead to.
+void markColdBlocks(Function& function);
+
 /// Calls `visit` on each operand and edge argument.
 template <class InstType, class Visit>
 void forEachUse(InstType& inst, Visit visit) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/range.h"
 #include "support/id.h"
 
 #include <map>
@@ -46,6 +47,13 @@ public:
   }
   ConstantId none() { return intern({}); }
   ConstantId string(std::string_view text) { return intern({Constant::Kind::Str, 0, std::string(text)}); }
+  ConstantId integer(Wide value) {
+    std::string digits;
+    for (Wide rest = value; rest != 0 || digits.empty(); rest /= 16)
+      digits.insert(digits.begin(),
+                    "0123456789abcdef"[static_cast<int>(value < 0 ? -(rest % 16) : rest % 16)]);
+    return intern({Constant::Kind::Int, 0, (value < 0 ? "-0x" : "0x") + digits});
+  }
   ConstantId builtin(std::string_view name) {
     return intern({Constant::Kind::Builtin, 0, std::string(name)});
   }

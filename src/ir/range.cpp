@@ -146,6 +146,10 @@ Range Range::floorDivide(Range divisor) const {
 Range Range::modulo(Range divisor) const {
   if (empty()) return none();
   Range result = none();
+  if (single() && divisor.single() && divisor.low != 0) {
+    const Wide rest = low % divisor.low;
+    return only(rest != 0 && (rest < 0) != (divisor.low < 0) ? rest + divisor.low : rest);
+  }
   if (divisor.high > 0) {
     result = {0, addBounds(divisor.high, -1)};
     if (low >= 0) result = result.meet(atMost(high));
@@ -155,6 +159,7 @@ Range Range::modulo(Range divisor) const {
 }
 
 Range Range::bitAnd(Range other) const {
+  if (single() && other.single()) return only(low & other.low);
   Range result = sameWidth(*this, other);
   if (low >= 0) result = result.meet({0, high});
   if (other.low >= 0) result = result.meet({0, other.high});
@@ -162,11 +167,14 @@ Range Range::bitAnd(Range other) const {
 }
 
 Range Range::bitOr(Range other) const {
+  if (single() && other.single()) return only(low | other.low);
   const Range result = sameWidth(*this, other);
   return low >= 0 && other.low >= 0 ? result.meet(atLeast(std::max(low, other.low))) : result;
 }
 
-Range Range::bitXor(Range other) const { return sameWidth(*this, other); }
+Range Range::bitXor(Range other) const {
+  return single() && other.single() ? only(low ^ other.low) : sameWidth(*this, other);
+}
 
 Range Range::shiftLeft(Range count) const {
   count = count.meet(atLeast(0));
@@ -178,6 +186,22 @@ Range Range::shiftRight(Range count) const {
   count = count.meet(atLeast(0));
   if (count.empty()) return none();
   return floorDivide(outward(powerOfTwo(count.low), powerOfTwo(count.high)));
+}
+
+Range resultRange(Op op, Range a, Range b) {
+  switch (op) {
+  case Op::IntAdd: return a.add(b);
+  case Op::IntSubtract: return a.subtract(b);
+  case Op::IntMultiply: return a.multiply(b);
+  case Op::IntFloorDivide: return a.floorDivide(b);
+  case Op::IntModulo: return a.modulo(b);
+  case Op::IntAnd: return a.bitAnd(b);
+  case Op::IntOr: return a.bitOr(b);
+  case Op::IntXor: return a.bitXor(b);
+  case Op::IntShiftLeft: return a.shiftLeft(b);
+  case Op::IntShiftRight: return a.shiftRight(b);
+  default: return Range::all();
+  }
 }
 
 } // namespace hasten::ir

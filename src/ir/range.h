@@ -1,6 +1,8 @@
 // Intervals of Python's unbounded integers.
 #pragma once
 
+#include "ir/ops.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -59,6 +61,9 @@ struct Range {
   Range shiftLeft(Range count) const;
   Range shiftRight(Range count) const;
 };
+
+/// For a binary integer op. It is exact when both operands are single values.
+Range resultRange(Op op, Range a, Range b);
 
 /// As in `[0, inf]`.
 std::string toString(Range range);

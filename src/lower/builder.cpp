@@ -99,6 +99,7 @@ void Builder::require(ValueId test, BlockId other, bool expected) {
 }
 
 ValueId Builder::nextItem(LocalId iterator, BlockId exhausted) {
+  emit(Op::Poll);
   ValueId item = emitOn(iterator, Op::LoopNext);
   addEdge(exhausted);
   return item;

@@ -141,7 +141,7 @@ private:
   void augmentedAssignment(Node node);
   void annotatedAssignment(Node node);
   void ifStatement(Node node);
-  void loopBody(Node node, Region region);
+  void loopBody(Node node, const Region& region);
   void whileLoop(Node node);
   void forLoop(Node node);
   void leaveLoop(bool continues);

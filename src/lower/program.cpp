@@ -93,6 +93,8 @@ public:
     return known->second;
   }
 
+  bool mayBeBuiltin(std::string_view name) const override { return syntax::mayBeBuiltin(exposures_, name); }
+
   std::string payload(const ir::Module& module) override {
     return lower::makePayload(*this, sources_, module);
   }

@@ -111,6 +111,8 @@ public:
   /// True if `name` is a member of a C module of the standard library ("builtins.len", "math.pi"), or such
   /// a module ("math"), and the project neither shadows nor may rebind it.
   virtual bool isStableBuiltin(std::string_view name) const = 0;
+  /// False only if looking the name up in the builtins is sure to fail.
+  virtual bool mayBeBuiltin(std::string_view name) const = 0;
 
   /// The bytes from which the runtime makes the code objects, constants and tracebacks of `module`.
   /// runtime/abi.h gives the format.

@@ -102,7 +102,7 @@ void Lowerer::ifStatement(Node node) {
   fallInto(done);
 }
 
-void Lowerer::loopBody(Node node, Region region) {
+void Lowerer::loopBody(Node node, const Region& region) {
   regions_.push_back(region);
   statements(node.list("body"));
   regions_.pop_back();
@@ -114,6 +114,7 @@ void Lowerer::whileLoop(Node node) {
   Region loop{[] {}, handler_, newBlock(), newBlock(), span_};
   BlockId finished = newBlock();
   fallInto(loop.header);
+  emit(Op::Poll);
   requireCondition(node["test"], finished);
   loopBody(node, loop);
   continueIn(finished);

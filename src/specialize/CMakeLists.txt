@@ -1,0 +1,1 @@
+hasten_library(specialize hasten_ir)

@@ -46,5 +46,6 @@ void expandStarImports(const Project& project, Exposures& exposures);
 /// True for a C module of the standard library that the project imports unchanged, or for a member of one
 /// that is a function, a type or a constant and that the project leaves alone.
 bool isStableBuiltin(const Project& project, const Exposures& exposures, std::string_view name);
+bool mayBeBuiltin(const Exposures& exposures, std::string_view name);
 
 } // namespace hasten::syntax

@@ -1,0 +1,343 @@
+"""The operators of int, bool and float."""
+
+from typing import Any
+
+from .primitives import (
+    bool_to_int,
+    fail,
+    fallback,
+    float_abs,
+    float_divide,
+    float_floor,
+    float_negate,
+    float_to_int,
+    floor_divide,
+    in_loop,
+    int_to_float,
+    is_a,
+    is_constant,
+    is_whole,
+    may_be,
+    model,
+    modulo,
+    not_negative,
+    probe,
+    rarely,
+    require,
+    rising,
+    shift_left,
+    shift_right,
+    trust,
+)
+from .runtime import c_copysign, c_fmod, c_pow, c_rint
+
+# Every int up to this size is a float exactly.
+EXACT = 2**53
+
+
+def integer(n: Any) -> Any:
+    """An int or a bool, as an int."""
+    return bool_to_int(n) if is_a(n, "bool") else n
+
+
+def real(x: Any) -> Any:
+    """An int, bool or float, as a float."""
+    return x if is_a(x, "float") else int_to_float(integer(x))
+
+
+def probed(value: Any) -> Any:
+    """In a loop, an object that takes part in arithmetic is worth testing for a number."""
+    return probe(value, "int float") if in_loop() else value
+
+
+def arithmetic(a: Any, b: Any, on_ints: Any, on_floats: Any) -> Any:
+    if is_a(a, "object"):
+        if not may_be(b, "bool int float object"):
+            return fallback()
+        a = probed(a)
+    b = probed(b)
+    if is_a(a, "bool int") and is_a(b, "bool int"):
+        return on_ints(integer(a), integer(b))
+    if is_a(a, "bool int float") and is_a(b, "bool int float") and on_floats is not None:
+        return on_floats(real(a), real(b))
+    return fallback()
+
+
+def plus(a: Any, b: Any) -> Any:
+    return a + b
+
+
+def minus(a: Any, b: Any) -> Any:
+    return a - b
+
+
+def times(a: Any, b: Any) -> Any:
+    return a * b
+
+
+@model("int.__add__", "bool.__add__", "float.__add__", "object.__add__")
+def add(a: Any, b: Any) -> Any:
+    if is_a(a, "object") and is_a(b, "char str") and in_loop():
+        # From here on `text += piece` extends a str that the loop alone holds.
+        a = probe(a, "str")
+        return fallback() if is_a(a, "object") else a + b
+    return arithmetic(a, b, plus, plus)
+
+
+@model("int.__sub__", "bool.__sub__", "float.__sub__", "object.__sub__")
+def subtract(a: Any, b: Any) -> Any:
+    return arithmetic(a, b, minus, minus)
+
+
+@model("int.__mul__", "bool.__mul__", "float.__mul__", "object.__mul__")
+def multiply(a: Any, b: Any) -> Any:
+    if is_a(a, "bool int") and is_a(b, "char str bytes list bytearray"):
+        return b * a
+    return arithmetic(a, b, times, times)
+
+
+def divide_ints(a: int, b: int) -> Any:
+    require(b != 0, "ZeroDivisionError", "division by zero")
+    if rarely(a > EXACT) or rarely(a < -EXACT) or rarely(b > EXACT) or rarely(b < -EXACT):
+        return trust(fallback(), "float")
+    return float_divide(int_to_float(a), int_to_float(b))
+
+
+def divide_floats(a: float, b: float) -> float:
+    require(b != 0.0, "ZeroDivisionError", "float division by zero")
+    return float_divide(a, b)
+
+
+@model("int.__truediv__", "bool.__truediv__", "float.__truediv__", "object.__truediv__")
+def true_divide(a: Any, b: Any) -> Any:
+    return arithmetic(a, b, divide_ints, divide_floats)
+
+
+def floor_divide_ints(a: int, b: int) -> int:
+    require(b != 0, "ZeroDivisionError", "integer division or modulo by zero")
+    return floor_divide(a, b)
+
+
+def floor_divide_floats(a: float, b: float) -> float:
+    if rarely(b == 0.0):
+        fail()
+    rest = c_fmod(a, b)
+    quotient = float_divide(a - rest, b)
+    if rest != 0.0 and (b < 0.0) != (rest < 0.0):
+        quotient -= 1.0
+    if quotient == 0.0:
+        return c_copysign(0.0, float_divide(a, b))
+    # The division was of an exact multiple, so the quotient is at most a rounding away from a whole number.
+    whole = float_floor(quotient)
+    return whole + 1.0 if quotient - whole > 0.5 else whole
+
+
+@model("int.__floordiv__", "bool.__floordiv__", "float.__floordiv__", "object.__floordiv__")
+def floor_division(a: Any, b: Any) -> Any:
+    return arithmetic(a, b, floor_divide_ints, floor_divide_floats)
+
+
+def modulo_ints(a: int, b: int) -> int:
+    require(b != 0, "ZeroDivisionError", "integer modulo by zero")
+    return modulo(a, b)
+
+
+def modulo_floats(a: float, b: float) -> float:
+    if rarely(b == 0.0):
+        fail()
+    rest = c_fmod(a, b)
+    if rest == 0.0:
+        return c_copysign(0.0, b)
+    return rest + b if (b < 0.0) != (rest < 0.0) else rest
+
+
+@model("int.__mod__", "bool.__mod__", "float.__mod__", "object.__mod__")
+def remainder(a: Any, b: Any) -> Any:
+    return arithmetic(a, b, modulo_ints, modulo_floats)
+
+
+def divmod_ints(a: int, b: int) -> Any:
+    return floor_divide_ints(a, b), modulo(a, b)
+
+
+def divmod_floats(a: float, b: float) -> Any:
+    return floor_divide_floats(a, b), modulo_floats(a, b)
+
+
+@model("builtins.divmod")
+def builtin_divmod(a: Any, b: Any, /) -> Any:
+    if may_be(a, "object") or may_be(b, "object"):
+        return fallback()
+    return arithmetic(a, b, divmod_ints, divmod_floats)
+
+
+def power_ints(base: int, exponent: int) -> Any:
+    if rarely(exponent < 0):
+        return trust(fallback(), "float")
+    if is_constant(exponent) and exponent <= 4:
+        return 1 if exponent == 0 else base * power_ints(base, exponent - 1)
+    if rarely(exponent > 4096):
+        return trust(fallback(), "int")
+    if is_constant(base) and base == 2:
+        return shift_left(1, exponent)
+    result = 1
+    while exponent > 1:
+        if exponent & 1:
+            result *= base
+        base *= base
+        exponent >>= 1
+    return result * base if exponent else result
+
+
+def is_finite(x: float) -> bool:
+    return float_abs(x) <= 1.7976931348623157e308
+
+
+def real_power(base: float, exponent: float) -> Any:
+    result = c_pow(base, exponent)
+    return trust(fallback(), "float") if rarely(not is_finite(result)) else result
+
+
+def power_floats(base: float, exponent: float) -> Any:
+    if is_whole(exponent):
+        return real_power(base, exponent)
+    # The result may be a complex.
+    return fallback() if rarely(base < 0.0) else not_negative(real_power(base, exponent))
+
+
+@model("int.__pow__", "bool.__pow__", "float.__pow__", "object.__pow__")
+def power(a: Any, b: Any) -> Any:
+    if is_a(a, "float") and is_a(b, "bool int"):
+        result = real_power(a, real(b))
+        return not_negative(result) if is_constant(b) and not b & 1 else result
+    return arithmetic(a, b, power_ints, power_floats)
+
+
+@model("builtins.pow")
+def builtin_pow(base: Any, exp: Any, mod: Any = None) -> Any:
+    if not is_a(base, "bool int float") or not is_a(exp, "bool int float"):
+        return fallback()
+    if mod is None:
+        return power(base, exp)
+    if not (is_a(base, "int") and is_a(exp, "int") and is_a(mod, "int")):
+        return fallback()
+    if rarely(exp < 0) or rarely(exp >= 2**62) or rarely(mod <= 0) or rarely(mod >= 2**62):
+        return trust(fallback(), "int")
+    result = modulo(1, mod)
+    base = modulo(base, mod)
+    while exp > 0:
+        if exp & 1:
+            result = modulo(result * base, mod)
+        base = modulo(base * base, mod)
+        exp >>= 1
+    return result
+
+
+def shift_left_ints(a: int, count: int) -> int:
+    require(count >= 0, "ValueError", "negative shift count")
+    return shift_left(a, count)
+
+
+def shift_right_ints(a: int, count: int) -> int:
+    require(count >= 0, "ValueError", "negative shift count")
+    return shift_right(a, count)
+
+
+@model("int.__lshift__", "bool.__lshift__", "object.__lshift__")
+def left_shift(a: Any, b: Any) -> Any:
+    return arithmetic(a, b, shift_left_ints, None)
+
+
+@model("int.__rshift__", "bool.__rshift__", "object.__rshift__")
+def right_shift(a: Any, b: Any) -> Any:
+    return arithmetic(a, b, shift_right_ints, None)
+
+
+def both_bits(a: int, b: int) -> int:
+    return a & b
+
+
+def either_bits(a: int, b: int) -> int:
+    return a | b
+
+
+def differing_bits(a: int, b: int) -> int:
+    return a ^ b
+
+
+def bitwise(a: Any, b: Any, operation: Any) -> Any:
+    if is_a(a, "bool") and is_a(b, "bool"):
+        return operation(integer(a), integer(b)) != 0
+    return arithmetic(a, b, operation, None)
+
+
+@model("int.__and__", "bool.__and__", "object.__and__")
+def bit_and(a: Any, b: Any) -> Any:
+    return bitwise(a, b, both_bits)
+
+
+@model("int.__or__", "bool.__or__", "object.__or__")
+def bit_or(a: Any, b: Any) -> Any:
+    return bitwise(a, b, either_bits)
+
+
+@model("int.__xor__", "bool.__xor__", "object.__xor__")
+def bit_xor(a: Any, b: Any) -> Any:
+    return bitwise(a, b, differing_bits)
+
+
+@model("int.__neg__", "bool.__neg__", "float.__neg__")
+def negative(x: Any) -> Any:
+    return float_negate(x) if is_a(x, "float") else 0 - integer(x)
+
+
+@model("int.__pos__", "bool.__pos__", "float.__pos__")
+def positive(x: Any) -> Any:
+    return integer(x)
+
+
+@model("int.__invert__")
+def invert(n: int) -> int:
+    return -1 - n
+
+
+@model("int.__bool__", "float.__bool__")
+def is_nonzero(x: Any) -> Any:
+    return x != 0
+
+
+@model("none.__bool__")
+def none_is_false(_: None) -> bool:
+    return False
+
+
+@model("builtins.abs")
+def builtin_abs(x: Any, /) -> Any:
+    x = probed(x)
+    if is_a(x, "float"):
+        return float_abs(x)
+    if not is_a(x, "bool int"):
+        return fallback()
+    n = integer(x)
+    return 0 - n if n < 0 else n
+
+
+@model("builtins.round")
+def builtin_round(number: Any, ndigits: Any = None) -> Any:
+    if not is_a(number, "bool int float"):
+        return fallback()
+    if ndigits is None:
+        return float_to_int(c_rint(number)) if is_a(number, "float") else integer(number)
+    if not is_a(ndigits, "bool int"):
+        return fallback()
+    return trust(fallback(), "float") if is_a(number, "float") else trust(fallback(), "int")
+
+
+@model("int.bit_length", "int.bit_count")
+def count_bits(_: int, /) -> int:
+    return rising(trust(fallback(), "int"), 0, 2**62)
+
+
+@model("float.is_integer")
+def float_is_integer(x: float, /) -> bool:
+    return is_finite(x) and float_floor(x) == x

@@ -1,0 +1,158 @@
+"""`==` and `<`, and their relatives, for every kind."""
+
+from typing import Any
+
+from .arithmetic import integer, probed, real
+from .primitives import (
+    char_to_int,
+    fail,
+    fallback,
+    fallback_on_deep_copies,
+    is_a,
+    length,
+    load,
+    may_be,
+    model,
+    rarely,
+    trust,
+    tuple_at,
+    tuple_length,
+)
+from .runtime import str_compare, str_equal
+from .strings import code_point_at
+
+EXACT = 2**53
+NUMBERS = "bool int float"
+TEXT = "char str"
+PLAIN = "none bool int float char str tuple list"
+
+
+def equal(a: Any, b: Any) -> Any:
+    return a == b
+
+
+def unequal(a: Any, b: Any) -> Any:
+    return a != b
+
+
+def less(a: Any, b: Any) -> Any:
+    return a < b
+
+
+def at_most(a: Any, b: Any) -> Any:
+    return a <= b
+
+
+def greater(a: Any, b: Any) -> Any:
+    return a > b
+
+
+def at_least(a: Any, b: Any) -> Any:
+    return a >= b
+
+
+def matches(a: Any, b: Any) -> bool:
+    """How a container compares its elements: identity comes first, which matters for a NaN."""
+    if is_a(a, "object known") and is_a(b, "object known") and a is b:
+        return True
+    return bool(a == b)
+
+
+def compare_numbers(a: Any, b: Any, relation: Any) -> Any:
+    if is_a(a, "bool int") and is_a(b, "bool int"):
+        return relation(integer(a), integer(b))
+    if is_a(a, "int") and (rarely(a > EXACT) or rarely(a < -EXACT)):
+        return trust(fallback(), "bool")
+    if is_a(b, "int") and (rarely(b > EXACT) or rarely(b < -EXACT)):
+        return trust(fallback(), "bool")
+    return relation(real(a), real(b))
+
+
+def texts_equal(a: Any, b: Any) -> bool:
+    if is_a(a, "char"):
+        return len(b) == 1 and ord(a) == code_point_at(b, 0)
+    return texts_equal(b, a) if is_a(b, "char") else str_equal(a, b)
+
+
+def compare_tuples(a: Any, b: Any, start: int, relation: Any) -> Any:
+    if start == tuple_length(a) or start == tuple_length(b):
+        return relation(tuple_length(a), tuple_length(b))
+    x, y = tuple_at(a, start), tuple_at(b, start)
+    return compare_tuples(a, b, start + 1, relation) if matches(x, y) else compare_unequal(x, y, relation)
+
+
+def compare_lists(a: Any, b: Any, relation: Any) -> Any:
+    for i in range(min(length(a), length(b))):
+        x, y = load(a, i), load(b, i)
+        if not matches(x, y):
+            return compare_unequal(x, y, relation)
+    return relation(length(a), length(b))
+
+
+def is_equality(relation: Any) -> bool:
+    """Asks the relation itself, with constants, so the answer is one too."""
+    return bool(relation(0, 1) == relation(1, 0))
+
+
+def compare_unequal(a: Any, b: Any, relation: Any) -> Any:
+    return relation(0, 1) if is_equality(relation) else relation(a, b)
+
+
+def compare(a: Any, b: Any, relation: Any) -> Any:
+    if is_a(a, "object"):
+        if not may_be(b, NUMBERS) and (is_equality(relation) or not may_be(b, "object")):
+            return fallback()
+        a = probed(a)
+    if is_a(a, NUMBERS):
+        b = probed(b)
+        if is_a(b, NUMBERS):
+            return compare_numbers(a, b, relation)
+    elif is_a(a, TEXT) and is_a(b, TEXT):
+        if is_a(a, "char") and is_a(b, "char"):
+            return relation(char_to_int(a), char_to_int(b))
+        if is_equality(relation):
+            return texts_equal(a, b) if relation(0, 0) else not texts_equal(a, b)
+        return relation(str_compare(a, b), 0)
+    elif is_a(a, "tuple") and is_a(b, "tuple"):
+        return compare_tuples(a, b, 0, relation)
+    elif (is_a(a, "list") and is_a(b, "list")) or (is_a(a, "bytearray") and is_a(b, "bytearray")):
+        if is_equality(relation) and length(a) != length(b):
+            return relation(0, 1)
+        return compare_lists(a, b, relation)
+    elif is_a(a, "bytes bytearray") and is_a(b, "bytes bytearray"):
+        return trust(fallback_on_deep_copies(), "bool")
+    if not is_a(a, PLAIN) or not is_a(b, PLAIN):
+        return fallback()
+    if not is_equality(relation):
+        fail()
+    return relation(0, 0 if a is None and b is None else 1)
+
+
+@model("*.__eq__")
+def compare_eq(a: Any, b: Any) -> Any:
+    return compare(a, b, equal)
+
+
+@model("*.__ne__")
+def compare_ne(a: Any, b: Any) -> Any:
+    return compare(a, b, unequal)
+
+
+@model("*.__lt__")
+def compare_lt(a: Any, b: Any) -> Any:
+    return compare(a, b, less)
+
+
+@model("*.__le__")
+def compare_le(a: Any, b: Any) -> Any:
+    return compare(a, b, at_most)
+
+
+@model("*.__gt__")
+def compare_gt(a: Any, b: Any) -> Any:
+    return compare(a, b, greater)
+
+
+@model("*.__ge__")
+def compare_ge(a: Any, b: Any) -> Any:
+    return compare(a, b, at_least)

@@ -1,0 +1,130 @@
+"""The builtins that convert, test or show a value."""
+
+from typing import Any
+
+from .arithmetic import integer, real
+from .primitives import (
+    char_to_int,
+    fallback,
+    fallback_on_deep_copies,
+    fallback_on_shallow_copies,
+    float_to_int,
+    is_a,
+    is_constant,
+    may_hold_objects,
+    mentions,
+    model,
+    trust,
+    tuple_at,
+    tuple_length,
+)
+from .runtime import bytes_from_list
+
+INFINITY = 1e999
+
+
+@model("builtins.bool")
+def builtin_bool(value: Any = False, /) -> bool:
+    return not not value  # noqa: SIM208 - `bool(value)` is what this defines
+
+
+@model("builtins.int")
+def builtin_int(value: Any = 0, /, base: Any = ...) -> Any:
+    if is_a(base, "nothing"):
+        if is_a(value, "bool int"):
+            return integer(value)
+        if is_a(value, "float"):
+            return float_to_int(value)
+        if is_a(value, "char") and "0" <= value <= "9":
+            return char_to_int(value) - 48
+    return trust(fallback_on_deep_copies(), "int")
+
+
+@model("builtins.float")
+def builtin_float(value: Any = 0.0, /) -> Any:
+    if is_a(value, "bool int float"):
+        return real(value)
+    if is_a(value, "str") and is_constant(value) and (value == "inf" or value == "-inf"):
+        return INFINITY if value == "inf" else -INFINITY
+    # A NaN that the program spells out stays an object, because containers go by its identity.
+    if is_a(value, "known") or (is_a(value, "str") and mentions(value, "nan")):
+        return fallback()
+    return trust(fallback_on_deep_copies(), "float")
+
+
+@model("builtins.str", "builtins.repr", "builtins.ascii", "builtins.format")
+def to_text(value: Any, /, *rest: Any) -> Any:
+    result = fallback_on_deep_copies()
+    # An object's `__str__` may return a subclass.
+    return result if is_a(value, "object") or may_hold_objects(rest) else trust(result, "str")
+
+
+@model("builtins.hex", "builtins.oct", "builtins.bin")
+def to_digits(_value: Any, /) -> Any:
+    return trust(fallback_on_deep_copies(), "str")
+
+
+@model("builtins.bytes")
+def builtin_bytes(source: Any, /) -> Any:
+    if is_a(source, "bytearray"):
+        return bytes_from_list(source)
+    return fallback() if is_a(source, "object") else trust(fallback_on_deep_copies(), "bytes")
+
+
+@model("bytearray.decode", "bytearray.hex", "bytes.decode", "bytes.hex")
+def bytes_to_text(_data: Any, /) -> Any:
+    return trust(fallback_on_deep_copies(), "str")
+
+
+@model("builtins.print")
+def builtin_print(*_values: Any, **_options: Any) -> None:
+    fallback_on_deep_copies()
+
+
+@model("builtins.set", "builtins.frozenset", "builtins.dict")
+def collect(_source: Any, /) -> Any:
+    return fallback_on_shallow_copies()
+
+
+@model("builtins.type")
+def builtin_type(value: Any, /) -> Any:
+    if is_a(value, "bool int float"):
+        return float if is_a(value, "float") else bool if is_a(value, "bool") else int
+    if is_a(value, "char str bytes"):
+        return bytes if is_a(value, "bytes") else str
+    if is_a(value, "tuple list bytearray"):
+        return list if is_a(value, "list") else tuple if is_a(value, "tuple") else bytearray
+    return fallback()
+
+
+def is_instance_of_any(value: Any, classes: Any, start: int) -> bool:
+    return start < tuple_length(classes) and (
+        isinstance(value, tuple_at(classes, start)) or is_instance_of_any(value, classes, start + 1)
+    )
+
+
+@model("builtins.isinstance")
+def builtin_isinstance(value: Any, cls: Any, /) -> Any:
+    if is_a(value, "object known record") or not is_a(cls, "known tuple"):
+        return trust(fallback(), "bool")
+    if is_a(cls, "tuple"):
+        return is_instance_of_any(value, cls, 0)
+    if cls is int or cls is bool or cls is float:
+        return is_a(value, "bool int" if cls is int else "bool" if cls is bool else "float")
+    if cls is str or cls is bytes:
+        return is_a(value, "char str" if cls is str else "bytes")
+    if cls is list or cls is tuple or cls is bytearray:
+        return is_a(value, "list" if cls is list else "tuple" if cls is tuple else "bytearray")
+    if cls is dict or cls is set or cls is frozenset or cls is complex:
+        return False
+    return trust(fallback(), "bool")
+
+
+@model("sys.maxsize.__value__")
+def sys_maxsize() -> int:
+    return 2**63 - 1
+
+
+@model("time.time", "time.perf_counter", "time.monotonic", "time.process_time")
+def read_clock() -> Any:
+    return trust(fallback(), "float")

@@ -1,0 +1,234 @@
+"""Reading and copying lists and bytearrays, which share one layout and most of their behaviour."""
+
+from typing import Any
+
+from .arithmetic import integer
+from .comparisons import matches
+from .list_changes import append, extend
+from .primitives import (
+    deep_copy,
+    exported,
+    fail,
+    fallback,
+    fallback_on_deep_copies,
+    fallback_on_shallow_copies,
+    fields,
+    init,
+    int_to_char,
+    is_a,
+    iterator,
+    length,
+    load,
+    model,
+    new_bytearray,
+    new_list,
+    object_append,
+    object_list,
+    pack,
+    probe,
+    rarely,
+    reserve,
+    rising,
+    set_length,
+    stop,
+    trust,
+    tuple_at,
+    tuple_length,
+    updated,
+)
+from .runtime import bytearray_from_list, bytes_at, list_address, list_repeat
+from .strings import code_point_at
+from .subscripts import is_index, place, slice_span
+
+LONGEST = 2**48 - 1
+
+
+def empty_like(items: Any, capacity: int) -> Any:
+    return new_list(capacity) if is_a(items, "list") else new_bytearray(capacity)
+
+
+def append_run(items: Any, source: Any, first: int, stride: int, count: int) -> None:
+    """Appends a slice of `source`, which may be `items` itself."""
+    size = length(items)
+    reserve(items, size + count)
+    for k in range(count):
+        init(items, size + k, load(source, first + k * stride))
+    set_length(items, size + count)
+
+
+@model("list.__len__", "bytearray.__len__")
+def list_length(items: Any, /) -> int:
+    return length(items)
+
+
+@model("list.__bool__", "bytearray.__bool__", "tuple.__bool__", "str.__bool__", "bytes.__bool__")
+def is_filled(items: Any) -> bool:
+    return len(items) != 0
+
+
+@model("list.__getitem__", "bytearray.__getitem__")
+def list_item(items: Any, index: Any) -> Any:
+    if is_index(index):
+        message = "list index out of range" if is_a(items, "list") else "bytearray index out of range"
+        return load(items, place(index, length(items), message))
+    # An object may be a slice.
+    return fallback_on_shallow_copies() if is_a(index, "object") else fail()
+
+
+@model("list.__getslice__", "bytearray.__getslice__")
+def list_slice(items: Any, start: Any, end: Any, step: Any) -> Any:
+    first, stride, count = slice_span(length(items), start, end, step)
+    result = empty_like(items, count)
+    append_run(result, items, first, stride, count)
+    return result
+
+
+@model("list.copy", "bytearray.copy")
+def list_copy(items: Any, /) -> Any:
+    result = empty_like(items, length(items))
+    append_run(result, items, 0, 1, length(items))
+    return result
+
+
+@model("list.__add__", "bytearray.__add__")
+def list_concatenate(items: Any, more: Any) -> Any:
+    if not (is_a(more, "list") if is_a(items, "list") else is_a(more, "bytearray")):
+        return fallback()
+    result = empty_like(items, length(items) + length(more))
+    append_run(result, items, 0, 1, length(items))
+    append_run(result, more, 0, 1, length(more))
+    return result
+
+
+def repeat_count(count: Any) -> int:
+    n = integer(count)
+    if rarely(n >= 2**63) or rarely(n < -(2**63)):
+        fail()
+    return max(n, 0)
+
+
+@model("list.__mul__", "bytearray.__mul__")
+def list_repeated(items: Any, count: Any) -> Any:
+    count = probe(count, "int")
+    if not is_a(count, "bool int"):
+        return fallback()
+    n = repeat_count(count)
+    result = empty_like(items, 0)
+    if n > 0:
+        append_run(result, items, 0, 1, length(items))
+        list_repeat(result, n)
+    return result
+
+
+def find_item(items: Any, value: Any) -> int:
+    """The first position of the value, or -1."""
+    for i in range(length(items)):
+        if matches(load(items, i), value):
+            return i
+    return -1
+
+
+def is_searchable(items: Any, value: Any) -> bool:
+    """A bytearray also searches for runs of bytes, and rejects other values."""
+    return is_a(items, "list") or (is_a(value, "int") and 0 <= value <= 255)
+
+
+@model("list.__contains__", "bytearray.__contains__")
+def list_contains(items: Any, value: Any) -> Any:
+    return find_item(items, value) >= 0 if is_searchable(items, value) else fallback_on_deep_copies()
+
+
+@model("list.count", "bytearray.count")
+def list_count(items: Any, value: Any, /) -> Any:
+    if not is_searchable(items, value):
+        return trust(fallback_on_deep_copies(), "int")
+    count = rising(0, 0, LONGEST)
+    for item in items:
+        if matches(item, value):
+            count = rising(count + 1, 0, LONGEST)
+    return count
+
+
+@model("list.index", "bytearray.index", "bytearray.find")
+def list_index(items: Any, value: Any, /, *bounds: Any) -> Any:
+    if tuple_length(bounds) == 0 and is_searchable(items, value):
+        found = find_item(items, value)
+        if found >= 0:
+            return found
+    return rising(trust(fallback_on_deep_copies(), "int"), -1, LONGEST)
+
+
+@model("list.__cursor__", "bytearray.__cursor__", "tuple.__cursor__", "str.__cursor__", "bytes.__cursor__")
+def sequence_begin(items: Any) -> Any:
+    return iterator("iterator", items, rising(0, 0, LONGEST))
+
+
+def element(items: Any, index: int) -> Any:
+    """Of any sequence, at an index that is in bounds."""
+    if is_a(items, "list bytearray"):
+        return load(items, index)
+    if is_a(items, "tuple"):
+        return tuple_at(items, index)
+    return bytes_at(items, index) if is_a(items, "bytes") else int_to_char(code_point_at(items, index))
+
+
+@model("iterator.__step__")
+def sequence_step(state: Any) -> Any:
+    items, index = fields(state)
+    if index >= len(items):
+        stop()
+    return pack(element(items, index), updated(state, items, index + 1))
+
+
+@model("builtins.list")
+def builtin_list(source: Any = ..., /) -> Any:
+    if is_a(source, "object known"):
+        return fallback()
+    result = new_list(0)
+    if not is_a(source, "nothing"):
+        extend(result, source)
+    return result
+
+
+@model("builtins.bytearray")
+def builtin_bytearray(source: Any = 0, /) -> Any:
+    if not is_a(source, "int bytes tuple list bytearray"):
+        return fallback()
+    result = new_bytearray(0)
+    if not is_a(source, "int"):
+        for value in source:
+            append(result, value)
+    elif rarely(source < 0) or rarely(source >= 2**63):
+        fail()
+    elif source > 0:
+        append(result, 0)
+        list_repeat(result, source)
+    return result
+
+
+@model("list.__copy__")
+def list_to_object(items: Any, deep: bool) -> Any:
+    result = object_list()
+    for item in items:
+        object_append(result, deep_copy(item) if deep else item)
+    return result
+
+
+@model("bytearray.__copy__")
+def bytearray_to_object(items: Any, _deep: bool) -> Any:
+    return bytearray_from_list(items)
+
+
+@model("list.__export__", "bytearray.__export__")
+def export_sequence(items: Any, memo: Any) -> Any:
+    if memo is not None and list_address(items) in memo:
+        return memo[list_address(items)]
+    if is_a(items, "bytearray"):
+        result = bytearray_from_list(items)
+    else:
+        result = object_list()
+        for item in items:
+            object_append(result, exported(item, memo))
+    if memo is not None:
+        memo[list_address(items)] = result
+    return result

@@ -1,0 +1,314 @@
+"""The `math` module. A finite result is the C library's, as in CPython; any other is left to CPython to judge."""
+
+from typing import Any
+
+from .arithmetic import is_finite, real
+from .primitives import (
+    fallback,
+    fallback_on_deep_copies,
+    float_abs,
+    float_divide,
+    float_floor,
+    float_sqrt,
+    float_to_int,
+    int_to_float,
+    is_a,
+    model,
+    modulo,
+    not_negative,
+    rarely,
+    require,
+    rising,
+    trust,
+    tuple_length,
+    unreachable,
+)
+from .runtime import (
+    c_acos,
+    c_asin,
+    c_atan,
+    c_atan2,
+    c_copysign,
+    c_cos,
+    c_cosh,
+    c_erf,
+    c_erfc,
+    c_exp,
+    c_expm1,
+    c_fmod,
+    c_log,
+    c_log10,
+    c_log1p,
+    c_log2,
+    c_pow,
+    c_sin,
+    c_sinh,
+    c_tan,
+    c_tanh,
+)
+
+PI = 3.141592653589793
+REALS = "bool int float"
+
+
+def checked(result: float) -> Any:
+    return trust(fallback(), "float") if rarely(not is_finite(result)) else result
+
+
+def is_small_real(x: Any) -> bool:
+    """A big int has rules of its own in some functions, such as `log`."""
+    return is_a(x, "bool float") or (is_a(x, "int") and not rarely(x >= 2**63) and not rarely(x < -(2**63)))
+
+
+def unary(function: Any, x: Any) -> Any:
+    return checked(function(real(x))) if is_small_real(x) else trust(fallback(), "float")
+
+
+def binary(function: Any, x: Any, y: Any) -> Any:
+    if is_small_real(x) and is_small_real(y):
+        return checked(function(real(x), real(y)))
+    return trust(fallback(), "float")
+
+
+@model("math.sqrt")
+def math_sqrt(x: Any, /) -> Any:
+    if not is_a(x, REALS):
+        return not_negative(trust(fallback(), "float"))
+    value = real(x)
+    require(not value < 0.0, "ValueError", "math domain error")
+    return float_sqrt(value)
+
+
+@model("math.exp")
+def math_exp(x: Any, /) -> float:
+    return not_negative(unary(c_exp, x))
+
+
+def log_in_base(x: float, base: float) -> float:
+    top, bottom = c_log(x), c_log(base)
+    # Dividing by an infinite logarithm would hide the error in it.
+    return float_divide(top, bottom) if is_finite(bottom) else bottom
+
+
+@model("math.log")
+def math_log(x: Any, base: Any = ..., /) -> Any:
+    return unary(c_log, x) if is_a(base, "nothing") else binary(log_in_base, x, base)
+
+
+@model("math.fabs")
+def math_fabs(x: Any, /) -> float:
+    return not_negative(unary(float_abs, x))
+
+
+@model("math.radians")
+def math_radians(x: Any, /) -> Any:
+    return real(x) * (PI / 180.0) if is_a(x, REALS) else trust(fallback(), "float")
+
+
+@model("math.degrees")
+def math_degrees(x: Any, /) -> Any:
+    return real(x) * (180.0 / PI) if is_a(x, REALS) else trust(fallback(), "float")
+
+
+@model("math.floor")
+def math_floor(x: Any, /) -> Any:
+    if is_a(x, "float"):
+        return float_to_int(float_floor(x))
+    return x if is_a(x, "int") else fallback()
+
+
+@model("math.ceil")
+def math_ceil(x: Any, /) -> Any:
+    if is_a(x, "float"):
+        return float_to_int(-float_floor(-x))
+    return x if is_a(x, "int") else fallback()
+
+
+@model("math.trunc")
+def math_trunc(x: Any, /) -> Any:
+    return int(x) if is_a(x, "int float") else fallback()
+
+
+@model("math.isfinite")
+def math_isfinite(x: Any, /) -> Any:
+    return is_finite(real(x)) if is_a(x, REALS) else trust(fallback(), "bool")
+
+
+@model("math.isinf")
+def math_isinf(x: Any, /) -> Any:
+    return float_abs(real(x)) == 1e999 if is_a(x, REALS) else trust(fallback(), "bool")
+
+
+@model("math.isnan")
+def math_isnan(x: Any, /) -> Any:
+    return real(x) != real(x) if is_a(x, REALS) else trust(fallback(), "bool")
+
+
+@model("math.isqrt")
+def math_isqrt(n: Any, /) -> Any:
+    # Below 2**52, the rounded square root of a non-square never reaches the next whole number.
+    if is_a(n, "int") and not rarely(n < 0) and not rarely(n >= 2**52):
+        return rising(float_to_int(float_sqrt(int_to_float(n))), 0, 2**26)
+    return natural(fallback())
+
+
+def natural(result: Any) -> Any:
+    n = trust(result, "int")
+    return n if n >= 0 else unreachable()
+
+
+@model("math.gcd")
+def math_gcd(*numbers: Any) -> Any:
+    if tuple_length(numbers) != 2 or not is_a(numbers[0], "int") or not is_a(numbers[1], "int"):
+        return natural(fallback())
+    a, b = abs(numbers[0]), abs(numbers[1])
+    if rarely(a >= 2**63) or rarely(b >= 2**63):
+        return natural(fallback())
+    while b > 0:
+        a, b = b, modulo(a, b)
+    return a
+
+
+@model("math.factorial", "math.comb", "math.perm", "math.lcm")
+def function_giving_natural(*_arguments: Any) -> Any:
+    return natural(fallback())
+
+
+@model("math.hypot", "math.dist")
+def function_giving_distance(*_arguments: Any) -> float:
+    return not_negative(trust(fallback_on_deep_copies(), "float"))
+
+
+@model("math.fsum", "math.gamma", "math.lgamma", "math.ldexp", "math.remainder", "math.cbrt", "math.exp2")
+@model("math.asinh", "math.acosh", "math.atanh", "math.nextafter", "math.ulp")
+def function_giving_float(*_arguments: Any) -> Any:
+    return trust(fallback_on_deep_copies(), "float")
+
+
+@model("math.isclose")
+def math_isclose(*_arguments: Any, **_tolerances: Any) -> Any:
+    return trust(fallback(), "bool")
+
+
+@model("math.prod")
+def math_prod(iterable: Any, /, *, start: Any = 1) -> Any:
+    if is_a(iterable, "object known"):
+        return fallback()
+    for item in iterable:
+        start = start * item
+    return start
+
+
+@model("math.pi.__value__")
+def math_pi() -> float:
+    return PI
+
+
+@model("math.tau.__value__")
+def math_tau() -> float:
+    return 2 * PI
+
+
+@model("math.e.__value__")
+def math_e() -> float:
+    return 2.718281828459045
+
+
+@model("math.inf.__value__")
+def math_inf() -> float:
+    return 1e999
+
+
+@model("math.sin")
+def math_sin(x: Any, /) -> Any:
+    return unary(c_sin, x)
+
+
+@model("math.cos")
+def math_cos(x: Any, /) -> Any:
+    return unary(c_cos, x)
+
+
+@model("math.tan")
+def math_tan(x: Any, /) -> Any:
+    return unary(c_tan, x)
+
+
+@model("math.asin")
+def math_asin(x: Any, /) -> Any:
+    return unary(c_asin, x)
+
+
+@model("math.acos")
+def math_acos(x: Any, /) -> Any:
+    return unary(c_acos, x)
+
+
+@model("math.atan")
+def math_atan(x: Any, /) -> Any:
+    return unary(c_atan, x)
+
+
+@model("math.sinh")
+def math_sinh(x: Any, /) -> Any:
+    return unary(c_sinh, x)
+
+
+@model("math.cosh")
+def math_cosh(x: Any, /) -> Any:
+    return unary(c_cosh, x)
+
+
+@model("math.tanh")
+def math_tanh(x: Any, /) -> Any:
+    return unary(c_tanh, x)
+
+
+@model("math.expm1")
+def math_expm1(x: Any, /) -> Any:
+    return unary(c_expm1, x)
+
+
+@model("math.log2")
+def math_log2(x: Any, /) -> Any:
+    return unary(c_log2, x)
+
+
+@model("math.log10")
+def math_log10(x: Any, /) -> Any:
+    return unary(c_log10, x)
+
+
+@model("math.log1p")
+def math_log1p(x: Any, /) -> Any:
+    return unary(c_log1p, x)
+
+
+@model("math.erf")
+def math_erf(x: Any, /) -> Any:
+    return unary(c_erf, x)
+
+
+@model("math.erfc")
+def math_erfc(x: Any, /) -> Any:
+    return unary(c_erfc, x)
+
+
+@model("math.pow")
+def math_pow(x: Any, y: Any, /) -> Any:
+    return binary(c_pow, x, y)
+
+
+@model("math.atan2")
+def math_atan2(x: Any, y: Any, /) -> Any:
+    return binary(c_atan2, x, y)
+
+
+@model("math.fmod")
+def math_fmod(x: Any, y: Any, /) -> Any:
+    return binary(c_fmod, x, y)
+
+
+@model("math.copysign")
+def math_copysign(x: Any, y: Any, /) -> Any:
+    return binary(c_copysign, x, y)

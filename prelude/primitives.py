@@ -1,0 +1,368 @@
+"""What the specializer itself provides. Kinds are named as in src/specialize/type.h, several to a string."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def primitive(function: F) -> F:
+    """Marks a function that src/specialize/primitives.cpp implements."""
+    return function
+
+
+def model(*keys: str) -> Callable[[F], F]:
+    """Marks the function that stands for a builtin ("math.sqrt") or a kind's method ("list.append").
+
+    "*.method" serves every kind that has no model of its own for the method. A parameter whose default is `...` is of kind "nothing" when it is not given.
+    """
+    return primitive
+
+
+def runtime(symbol: str, *flags: str) -> Callable[[F], F]:
+    """Declares a C function. The flags are "pure", "native", "fails", "thread" and "consumes"."""
+    return primitive
+
+
+# ---- Types
+
+
+@primitive
+def is_a(value: Any, kinds: str) -> bool:
+    """Tests a union's tag, and narrows the value in each branch."""
+
+
+@primitive
+def may_be(value: Any, kinds: str) -> bool:
+    """Asks the value's type, so the answer is a constant."""
+
+
+@primitive
+def may_hold_objects(value: Any) -> bool:
+    """True if the value, or anything inside it, may be an arbitrary object. The answer is a constant."""
+
+
+@primitive
+def is_record(value: Any, name: str) -> bool:
+    """True for a record of this name."""
+
+
+@primitive
+def is_constant(value: Any) -> bool:
+    """True if the compiler knows the value."""
+
+
+@primitive
+def mentions(text: Any, word: str) -> bool:
+    """True for a constant string that contains the word, in either case."""
+
+
+@primitive
+def nothing() -> Any:
+    """A value of kind "nothing"."""
+
+
+@primitive
+def boxed(value: Any) -> Any:
+    """The value as an object. A container escapes."""
+
+
+@primitive
+def trust(value: Any, kinds: str) -> Any:
+    """Unboxes an object that is sure to have exactly one of these types."""
+
+
+@primitive
+def probe(value: Any, kinds: str) -> Any:
+    """Unboxes an object if it has exactly one of these types, and otherwise leaves it."""
+
+
+@primitive
+def python_version() -> int:
+    """As in 313."""
+
+
+@primitive
+def in_loop() -> bool:
+    """True if the user's operation is inside a loop of its function."""
+
+
+# ---- Control
+
+
+@primitive
+def fallback() -> Any:
+    """Has CPython do what the innermost model stands for. Containers among the operands escape."""
+
+
+@primitive
+def fallback_on_shallow_copies() -> Any:
+    """The same, for an operation that keeps at most the elements of its operands."""
+
+
+@primitive
+def fallback_on_deep_copies() -> Any:
+    """The same, for an operation that only reads its operands."""
+
+
+@primitive
+def unreachable() -> NoReturn:
+    """Promises that control never gets here."""
+
+
+@primitive
+def require(condition: bool, error: str, message: str) -> None:
+    """Raises the builtin exception unless the condition is true."""
+
+
+@primitive
+def rarely(condition: bool) -> bool:
+    """Makes the branch on this condition a cold one."""
+
+
+def fail() -> NoReturn:
+    """For operands that CPython is sure to reject: lets it word the error."""
+    fallback_on_deep_copies()
+    unreachable()
+
+
+# ---- Numbers. `+`, `-`, `*` and comparisons of two ints or two floats, and `&`, `|`, `^`, need no model.
+
+
+@primitive
+def floor_divide(a: int, b: int) -> int:
+    """`b` is not zero."""
+
+
+@primitive
+def modulo(a: int, b: int) -> int:
+    """`b` is not zero."""
+
+
+@primitive
+def shift_left(a: int, count: int) -> int:
+    """`count` is not negative."""
+
+
+@primitive
+def shift_right(a: int, count: int) -> int:
+    """`count` is not negative."""
+
+
+@primitive
+def float_divide(a: float, b: float) -> float:
+    """`b` is not zero."""
+
+
+@primitive
+def float_negate(x: float) -> float:
+    """Flips the sign."""
+
+
+@primitive
+def float_abs(x: float) -> float:
+    """Clears the sign."""
+
+
+@primitive
+def float_sqrt(x: float) -> float:
+    """`x` is not below zero."""
+
+
+@primitive
+def float_floor(x: float) -> float:
+    """Rounds down, to a float."""
+
+
+@primitive
+def not_negative(x: float) -> float:
+    """Promises that `x` is not below zero."""
+
+
+@primitive
+def is_whole(x: float) -> bool:
+    """True for a constant with no fraction."""
+
+
+@primitive
+def int_to_float(n: int) -> float:
+    """Raises as `float(n)` does."""
+
+
+@primitive
+def float_to_int(x: float) -> int:
+    """Raises as `int(x)` does."""
+
+
+@primitive
+def bool_to_int(flag: bool) -> int:
+    """0 or 1."""
+
+
+@primitive
+def char_to_int(char: str) -> int:
+    """The code point of a value of kind "char"."""
+
+
+@primitive
+def int_to_char(code_point: int) -> str:
+    """The code point is a valid one."""
+
+
+@primitive
+def rising(n: int, start: int, limit: int) -> int:
+    """Gives `n` the range of a counter that goes from `start` up to `limit`, which spares a loop's passes."""
+
+
+@primitive
+def falling(n: int, start: int, limit: int) -> int:
+    """The same, going down."""
+
+
+@primitive
+def position(index: int, size: int, message: str) -> int:
+    """Where a subscript that fits 64 bits points. Raises IndexError with the message."""
+
+
+# ---- Tuples, records and iteration
+
+
+@primitive
+def pack(*items: Any) -> Any:
+    """A tuple that never reaches the user, and so is always in registers."""
+
+
+@primitive
+def tuple_join(*tuples: Any) -> Any:
+    """The items of them all, packed."""
+
+
+@primitive
+def new_tuple(packed: Any) -> Any:
+    """The same items, as a tuple that the user may get."""
+
+
+@primitive
+def tuple_length(items: Any) -> int:
+    """A constant."""
+
+
+@primitive
+def tuple_at(items: Any, index: int) -> Any:
+    """The index is in bounds, and not negative."""
+
+
+@primitive
+def record(name: str, *items: Any) -> Any:
+    """An immutable value with models of its own. If it escapes, the model that made it is not used."""
+
+
+@primitive
+def iterator(name: str, *items: Any) -> Any:
+    """A record that stands for a one-shot iterator. It escapes as soon as the user stores it."""
+
+
+@primitive
+def updated(old: Any, *items: Any) -> Any:
+    """The same kind of record, with other items."""
+
+
+@primitive
+def fields(value: Any) -> Any:
+    """A record's items, packed."""
+
+
+@primitive
+def cursor(iterable: Any) -> Any:
+    """The state at the start of a loop: what the `__cursor__` model gives, or else a real iterator."""
+
+
+@primitive
+def advance(state: Any) -> Any:
+    """Within a `__step__` model: (item, next state), packed. With no item left, it is `stop()`."""
+
+
+@primitive
+def stop() -> NoReturn:
+    """Within a `__step__` model: ends the loop."""
+
+
+# ---- Lists and bytearrays. Indexes are in bounds.
+
+
+@primitive
+def new_list(capacity: int) -> Any:
+    """An empty list."""
+
+
+@primitive
+def new_bytearray(capacity: int) -> Any:
+    """An empty bytearray. Whatever is stored in it has to be an int from 0 to 255."""
+
+
+@primitive
+def length(sequence: Any) -> int:
+    """How many elements it has."""
+
+
+@primitive
+def reserve(sequence: Any, capacity: int) -> None:
+    """Makes room for that many elements in all."""
+
+
+@primitive
+def set_length(sequence: Any, count: int) -> None:
+    """Neither initializes nor releases elements."""
+
+
+@primitive
+def move(sequence: Any, to: int, start: int, count: int) -> None:
+    """Moves elements as memmove does."""
+
+
+@primitive
+def load(sequence: Any, index: int) -> Any:
+    """Reads an element."""
+
+
+@primitive
+def take(sequence: Any, index: int) -> Any:
+    """Moves an element out, leaving its slot uninitialized."""
+
+
+@primitive
+def init(sequence: Any, index: int, value: Any) -> None:
+    """Fills an uninitialized slot."""
+
+
+@primitive
+def store(sequence: Any, index: int, value: Any) -> None:
+    """Replaces an element."""
+
+
+# ---- Handing values to CPython
+
+
+@primitive
+def deep_copy(value: Any) -> Any:
+    """An object that looks like the value. Nothing escapes."""
+
+
+@primitive
+def shallow_copy(value: Any) -> Any:
+    """The same, except that a container's elements are themselves, and escape."""
+
+
+@primitive
+def exported(value: Any, memo: Any) -> Any:
+    """A deep copy in which a list that is reached twice is still one list."""
+
+
+@primitive
+def object_list() -> Any:
+    """An empty Python list."""
+
+
+@primitive
+def object_append(items: Any, value: Any) -> None:
+    """Appends to such a list."""

@@ -1,0 +1,232 @@
+"""The builtins that consume an iterable.
+
+Each is a fold: `__fold__` makes an accumulator, `__feed__` adds an item, `__done__` stops early, and
+`__result__` finishes. A generator expression runs in place and feeds it, so no generator is made.
+"""
+
+from typing import Any
+
+from .arithmetic import is_finite
+from .comparisons import greater, less
+from .list_changes import append
+from .primitives import (
+    fallback,
+    fallback_on_shallow_copies,
+    fields,
+    float_abs,
+    is_a,
+    model,
+    new_list,
+    nothing,
+    probe,
+    python_version,
+    record,
+    require,
+    trust,
+    tuple_at,
+    tuple_length,
+    updated,
+)
+from .ranges import as_index
+
+
+def fits_long(n: int) -> bool:
+    return -(2**63) <= n < 2**63
+
+
+# From 3.12 on, `sum` compensates for rounding while it has a float total and sees only floats and small ints.
+# Once it has left its fast loops, it never goes back; `plain` records that.
+@model("builtins.sum.__fold__")
+def sum_begin(_self: Any, start: Any = 0) -> Any:
+    return record("sum", start, 0.0, is_a(start, "int") and not fits_long(start))
+
+
+@model("sum.__result__")
+def sum_result(state: Any) -> Any:
+    total, lost, _ = fields(state)
+    return total + lost if is_a(total, "float") and lost != 0.0 and is_finite(lost) else total
+
+
+@model("sum.__feed__")
+def sum_feed(state: Any, item: Any) -> Any:
+    total, lost, plain = fields(state)
+    if python_version() < 312:
+        return updated(state, total + item, lost, plain)
+    item = probe(item, "int float")
+    if is_a(total, "int") and is_a(item, "bool int"):
+        total += item
+        return updated(state, total, lost, plain | (not fits_long(total)) | (not fits_long(item)))
+    if not is_a(total, "float") or plain:
+        total = probe(total + item, "float")
+        return updated(state, total, lost, plain or not is_a(total, "float"))
+    if is_a(item, "float"):
+        step = total + item
+        lost += (total - step) + item if float_abs(total) >= float_abs(item) else (item - step) + total
+        return updated(state, step, lost, plain)
+    if isinstance(item, int) and fits_long(as_index(item)):
+        return updated(state, total + as_index(item), lost, plain)
+    return updated(state, sum_result(state) + item, 0.0, True)
+
+
+@model("builtins.sum")
+def builtin_sum(iterable: Any, /, start: Any = 0) -> Any:
+    if is_a(iterable, "object known") or not is_a(start, "int float"):
+        return fallback_on_shallow_copies()
+    state = sum_begin(None, start)
+    for item in iterable:
+        state = sum_feed(state, item)
+    return sum_result(state)
+
+
+def better(best: Any, item: Any, beats: Any) -> Any:
+    return item if is_a(best, "nothing") or beats(item, best) else best
+
+
+def best_found(best: Any, beats: Any) -> Any:
+    if python_version() < 312:
+        message = "min() arg is an empty sequence" if beats(0, 1) else "max() arg is an empty sequence"
+    else:
+        message = "min() iterable argument is empty" if beats(0, 1) else "max() iterable argument is empty"
+    require(not is_a(best, "nothing"), "ValueError", message)
+    return best
+
+
+def best_argument(best: Any, arguments: Any, start: int, beats: Any) -> Any:
+    if start == tuple_length(arguments):
+        return best
+    return best_argument(better(best, tuple_at(arguments, start), beats), arguments, start + 1, beats)
+
+
+def extreme(arguments: Any, key: Any, default: Any, beats: Any) -> Any:
+    count = tuple_length(arguments)
+    if (
+        count == 0
+        or count > 32
+        or not is_a(key, "none known")
+        or (count > 1 and not is_a(default, "nothing"))
+    ):
+        return fallback()
+    if count > 1 and key is None:
+        return best_argument(nothing(), arguments, 0, beats)
+    iterable = arguments if count > 1 else tuple_at(arguments, 0)
+    if is_a(iterable, "object known"):
+        return fallback()
+    best = best_key = nothing()
+    for item in iterable:
+        item_key = item if key is None else key(item)
+        if is_a(best_key, "nothing") or beats(item_key, best_key):
+            best, best_key = item, item_key
+    if is_a(best, "nothing") and not is_a(default, "nothing"):
+        return default
+    return best_found(best, beats)
+
+
+@model("builtins.min")
+def builtin_min(*arguments: Any, key: Any = None, default: Any = ...) -> Any:
+    return extreme(arguments, key, default, less)
+
+
+@model("builtins.max")
+def builtin_max(*arguments: Any, key: Any = None, default: Any = ...) -> Any:
+    return extreme(arguments, key, default, greater)
+
+
+@model("builtins.min.__fold__")
+def min_begin(_self: Any) -> Any:
+    return record("extreme", nothing(), less)
+
+
+@model("builtins.max.__fold__")
+def max_begin(_self: Any) -> Any:
+    return record("extreme", nothing(), greater)
+
+
+@model("extreme.__feed__")
+def extreme_feed(state: Any, item: Any) -> Any:
+    best, beats = fields(state)
+    return updated(state, better(best, item, beats), beats)
+
+
+@model("extreme.__result__")
+def extreme_result(state: Any) -> Any:
+    best, beats = fields(state)
+    return best_found(best, beats)
+
+
+def search(iterable: Any, wanted: bool) -> Any:
+    if is_a(iterable, "object known"):
+        return trust(fallback(), "bool")
+    for item in iterable:
+        if bool(item) == wanted:
+            return wanted
+    return not wanted
+
+
+@model("builtins.any")
+def builtin_any(iterable: Any, /) -> Any:
+    return search(iterable, True)
+
+
+@model("builtins.all")
+def builtin_all(iterable: Any, /) -> Any:
+    return search(iterable, False)
+
+
+@model("builtins.any.__fold__")
+def any_begin(_self: Any) -> Any:
+    return record("search", False, True)
+
+
+@model("builtins.all.__fold__")
+def all_begin(_self: Any) -> Any:
+    return record("search", True, False)
+
+
+@model("search.__feed__")
+def search_feed(state: Any, item: Any) -> Any:
+    return updated(state, bool(item), fields(state)[1])
+
+
+@model("search.__done__")
+def search_done(state: Any) -> Any:
+    last, wanted = fields(state)
+    return last == wanted
+
+
+@model("search.__result__")
+def search_result(state: Any) -> Any:
+    return fields(state)[0]
+
+
+@model("builtins.list.__fold__")
+def list_begin(_self: Any) -> Any:
+    return record("gather", new_list(0), None)
+
+
+@model("builtins.sorted.__fold__")
+def sorted_begin(_self: Any) -> Any:
+    return record("gather", new_list(0), sorted)
+
+
+@model("builtins.tuple.__fold__")
+def tuple_begin(_self: Any) -> Any:
+    return record("gather", new_list(0), tuple)
+
+
+@model("str.join.__fold__")
+def join_begin(separator: Any) -> Any:
+    return record("gather", new_list(0), separator)
+
+
+@model("gather.__feed__")
+def gather_feed(state: Any, item: Any) -> Any:
+    append(fields(state)[0], item)
+    return state
+
+
+@model("gather.__result__")
+def gather_result(state: Any) -> Any:
+    items, finish = fields(state)
+    if finish is None:
+        return items
+    return finish(items) if is_a(finish, "known") else finish.join(items)

@@ -1,0 +1,96 @@
+"""Indexes and slices, as every sequence reads them, and subscripts of objects."""
+
+from typing import Any
+
+from .arithmetic import integer
+from .primitives import (
+    fail,
+    fallback,
+    is_a,
+    is_constant,
+    is_record,
+    model,
+    pack,
+    position,
+    probe,
+    require,
+    rising,
+)
+from .ranges import as_index, range_size
+from .runtime import get_item_at, has_index, object_index, object_length, set_item_at
+
+
+def is_index(value: Any) -> bool:
+    return is_a(value, "bool int") or (is_a(value, "object") and has_index(value))
+
+
+def place(index: Any, size: int, message: str) -> int:
+    """Where a subscript points, given that `is_index` has accepted it."""
+    if is_a(index, "object"):
+        index = object_index(index)
+    n = integer(index)
+    require(n >= -(2**63), "IndexError", "cannot fit 'int' into an index-sized integer")
+    require(n < 2**63, "IndexError", "cannot fit 'int' into an index-sized integer")
+    return position(n, size, message)
+
+
+def slice_part(part: Any) -> Any:
+    """None or an int."""
+    part = probe(part, "none")
+    if part is None:
+        return None
+    if not is_index(part):
+        fail()
+    return as_index(part)
+
+
+def clamped(bound: int, size: int, low: int, high: int) -> int:
+    if bound < 0:
+        bound += size
+        return low if bound < 0 else bound
+    return min(bound, high)
+
+
+def slice_span(size: int, start: Any, end: Any, step: Any) -> Any:
+    """The first index, the stride and the count of a slice."""
+    step = slice_part(step)
+    stride = 1 if step is None else max(min(step, 2**48), -(2**48))
+    require(stride != 0, "ValueError", "slice step cannot be zero")
+    start, end = slice_part(start), slice_part(end)
+    if stride > 0:
+        first = 0 if start is None else clamped(start, size, 0, size)
+        last = size if end is None else clamped(end, size, 0, size)
+    else:
+        first = size - 1 if start is None else clamped(start, size, -1, size - 1)
+        last = -1 if end is None else clamped(end, size, -1, size - 1)
+    return pack(first, stride, rising(range_size(first, last, stride), 0, size))
+
+
+@model("object.__getitem__")
+def object_item(container: Any, key: Any) -> Any:
+    return get_item_at(container, key) if is_a(key, "int") and not is_constant(key) else fallback()
+
+
+@model("object.__setitem__")
+def set_object_item(container: Any, key: Any, value: Any) -> None:
+    if is_a(key, "int") and not is_constant(key):
+        set_item_at(container, key, value)
+    else:
+        fallback()
+
+
+@model("builtins.len")
+def builtin_len(value: Any, /) -> Any:
+    if is_a(value, "char str bytes tuple list bytearray") or is_record(value, "range"):
+        return value.__len__()
+    return object_length(value)
+
+
+@model("*.__is_sequence__")
+def matches_sequence_pattern(value: Any) -> Any:
+    return fallback() if is_a(value, "object record") else is_a(value, "tuple list")
+
+
+@model("*.__is_mapping__")
+def matches_mapping_pattern(value: Any) -> Any:
+    return fallback() if is_a(value, "object") else False

@@ -1,0 +1,82 @@
+"""Tuples whose length the compiler knows. They live in registers, so loops over them are recursions here."""
+
+from typing import Any
+
+from .comparisons import matches
+from .primitives import (
+    fail,
+    fallback,
+    fallback_on_shallow_copies,
+    is_a,
+    is_constant,
+    may_be,
+    model,
+    new_tuple,
+    pack,
+    tuple_at,
+    tuple_join,
+    tuple_length,
+)
+from .subscripts import is_index, place, slice_span
+
+
+@model("tuple.__len__")
+def tuple_size(items: Any, /) -> int:
+    return tuple_length(items)
+
+
+@model("tuple.__getitem__")
+def tuple_item(items: Any, index: Any) -> Any:
+    if is_index(index):
+        return tuple_at(items, place(index, tuple_length(items), "tuple index out of range"))
+    return fallback() if is_a(index, "object") else fail()
+
+
+def tuple_run(items: Any, first: int, stride: int, count: int) -> Any:
+    if count == 0:
+        return pack()
+    return tuple_join(pack(tuple_at(items, first)), tuple_run(items, first + stride, stride, count - 1))
+
+
+def is_fixed_bound(bound: Any) -> bool:
+    return not may_be(bound, "bool float char str bytes object known tuple record list bytearray") and (
+        not may_be(bound, "int") or is_constant(bound)
+    )
+
+
+@model("tuple.__getslice__")
+def tuple_slice(items: Any, start: Any, end: Any, step: Any) -> Any:
+    if not (is_fixed_bound(start) and is_fixed_bound(end) and is_fixed_bound(step)):
+        return fallback()
+    first, stride, count = slice_span(tuple_length(items), start, end, step)
+    # A slice of all of a tuple is that very tuple.
+    return (
+        items
+        if count == tuple_length(items) and stride == 1
+        else new_tuple(tuple_run(items, first, stride, count))
+    )
+
+
+@model("tuple.__add__")
+def tuple_concatenate(items: Any, more: Any) -> Any:
+    if not is_a(more, "tuple"):
+        return fallback()
+    if tuple_length(items) == 0 or tuple_length(more) == 0:
+        return more if tuple_length(items) == 0 else items
+    return new_tuple(tuple_join(items, more))
+
+
+def tuple_has(items: Any, value: Any, start: int) -> bool:
+    return start < tuple_length(items) and (
+        matches(tuple_at(items, start), value) or tuple_has(items, value, start + 1)
+    )
+
+
+@model("tuple.__contains__")
+def tuple_contains(items: Any, value: Any) -> bool:
+    return tuple_has(items, value, 0)
+
+
+@model("builtins.tuple")
+def builtin_tuple(source: Any, /) -> Any:
+    return source if is_a(source, "tuple") else fallback_on_shallow_copies()

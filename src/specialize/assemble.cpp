@@ -1,0 +1,62 @@
+#include "specialize/assemble.h"
+
+#include <ranges>
+
+namespace hasten::specialize {
+namespace {
+
+/// An instance is hot if it may run often, or loops itself.
+std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
+  std::set<InstanceId> often = graph.recursive;
+  for (const InstanceId entry : graph.entries)
+    if (world.program.functions[world[entry].source].kind != SourceFunction::Kind::ModuleBody)
+      often.insert(entry);
+  std::set<InstanceId> hot;
+  for (const InstanceId id : std::views::reverse(graph.reached)) {
+    const Product& product = world[id].product;
+    for (const auto& [step, callee] : product.calls)
+      if (often.contains(id) || step.loopDepth > 0) often.insert(callee);
+    std::set<const ir::Inst*> byCPython;
+    for (const Step& step : product.objectUses) byCPython.insert(step.inst);
+    const auto isNative = [&](const Step& step) { return !byCPython.contains(step.inst); };
+    const bool loops = !ir::findLoops(product.code, ir::Cfg(product.code)).empty();
+    if (often.contains(id) || (loops && std::ranges::any_of(product.operations, isNative))) hot.insert(id);
+  }
+  return hot;
+}
+
+} // namespace
+
+ir::Module assemble(World& world, const CallGraph& graph) {
+  if (graph.entries.empty()) return {};
+  ir::Module module = std::move(world.module);
+  const std::set<InstanceId> hot = findHot(world, graph);
+  std::map<InstanceId, ir::FunctionId> ids;
+  for (const InstanceId id : graph.reached) ids[id] = module.functions.add(std::move(world[id].product.code));
+
+  std::set<InstanceId> recurses = graph.recursive;
+  for (const InstanceId id : graph.reached) {
+    for (const Product::Call& call : world[id].product.calls)
+      if (recurses.contains(call.callee)) recurses.insert(id);
+    ir::Function& function = module.functions[ids[id]];
+    function.hot = hot.contains(id);
+    for (ir::Block& block : function.blocks) {
+      if (!graph.recursive.contains(id))
+        std::erase_if(block.insts, [](const ir::Inst& inst) { return inst.op == ir::Op::CheckDepth; });
+      for (ir::Inst& inst : block.insts)
+        if (inst.op == ir::Op::CallFunction) inst.imm = ids.at(InstanceId(inst.imm)).index;
+    }
+  }
+
+  std::set<SourceFunctionId> entered;
+  for (const InstanceId entry : graph.entries) {
+    entered.insert(world[entry].source);
+    module.entries.push_back({world[entry].source.index, ids[entry], recurses.contains(entry)});
+  }
+  for (const SourceModule& source : world.program.modules)
+    if (!source.isPrelude && !entered.contains(source.body)) module.entries.push_back({source.body.index});
+  module.constants = world.program.constants;
+  return module;
+}
+
+} // namespace hasten::specialize

@@ -1,0 +1,89 @@
+#include "specialize/body.h"
+
+#include <ranges>
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+
+bool overwrites(Op op) {
+  return op == Op::StoreLocal || op == Op::ClearLocal || op == Op::LoopBegin || op == Op::StoreGlobal;
+}
+
+bool changes(Op op) {
+  return overwrites(op) || op == Op::DeleteLocal || op == Op::DeleteGlobal || op == Op::LoopNext;
+}
+
+} // namespace
+
+Body::Body(const ir::Function& function, bool isModuleBody)
+    : function(function), cfg(function), loopDepth_(function.blocks.size()) {
+  if (isModuleBody)
+    for (const ir::Block& block : function.blocks)
+      for (const ir::Inst& inst : block.insts)
+        if (inst.op == Op::StoreGlobal) globals_.try_emplace(ir::ConstantId(inst.imm), variableCount());
+  findLoopVariables();
+  findLiveVariables();
+}
+
+std::optional<uint32_t> Body::variableOf(const ir::Inst& inst) const {
+  if (ir::info(inst.op).immediates == "L") return inst.imm;
+  if (inst.op != Op::LoadGlobal && inst.op != Op::StoreGlobal && inst.op != Op::DeleteGlobal)
+    return std::nullopt;
+  const auto found = globals_.find(ir::ConstantId(inst.imm));
+  return found == globals_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Body::storesOnce(ir::ConstantId name) const {
+  const auto found = globals_.find(name);
+  return found != globals_.end() && stores_[found->second] == 1;
+}
+
+const llvm::BitVector* Body::changedInLoop(ir::BlockId block) const {
+  const auto found = changedInLoop_.find(block);
+  return found == changedInLoop_.end() ? nullptr : &found->second;
+}
+
+void Body::findLoopVariables() {
+  const auto forEachChange = [&](ir::BlockId block, auto visit) {
+    for (const ir::Inst& inst : function.blocks[block].insts)
+      if (const auto variable = variableOf(inst); variable && changes(inst.op)) visit(*variable);
+  };
+  for (const ir::Loop& loop : ir::findLoops(function, cfg)) {
+    llvm::BitVector& changed = changedInLoop_[loop.header];
+    changed.resize(variableCount());
+    for (const ir::BlockId block : loop.blocks) {
+      ++loopDepth_[block];
+      forEachChange(block, [&](uint32_t variable) { changed.set(variable); });
+    }
+  }
+  stores_.resize(variableCount());
+  for (const ir::BlockId block : cfg.order())
+    forEachChange(block, [&](uint32_t variable) { stores_[variable] += 1 + loopDepth_[block]; });
+}
+
+void Body::findLiveVariables() {
+  // A store through a cell needs the cell, so it does not end the variable's life.
+  const auto inCell = [&](uint32_t variable) {
+    if (variable >= function.locals.size()) return false;
+    const ir::Local::Kind kind = function.locals[ir::LocalId(variable)].kind;
+    return kind == ir::Local::Kind::Cell || kind == ir::Local::Kind::Free;
+  };
+  liveIn_.assign(function.blocks.size(), llvm::BitVector(variableCount()));
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const ir::BlockId block : std::views::reverse(cfg.order())) {
+      llvm::BitVector live(variableCount());
+      for (const ir::Inst& inst : std::views::reverse(function.blocks[block].insts)) {
+        if (const auto variable = variableOf(inst))
+          live[*variable] = !overwrites(inst.op) || (inst.op == Op::StoreLocal && inCell(*variable));
+        for (const ir::Edge& edge : inst.edges) live |= liveIn_[edge.target];
+      }
+      changed |= live != liveIn_[block];
+      liveIn_[block] = std::move(live);
+    }
+  }
+}
+
+} // namespace hasten::specialize

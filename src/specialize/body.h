@@ -1,0 +1,43 @@
+// What the specializer needs to know of a lowered function before it looks at any types.
+#pragma once
+
+#include "ir/cfg.h"
+
+#include <map>
+
+namespace hasten::specialize {
+
+/// Variables are numbered: the function's locals first and then, in a module's body, the globals it stores.
+class Body {
+public:
+  Body(const ir::Function& function, bool isModuleBody);
+
+  const ir::Function& function;
+  const ir::Cfg cfg;
+
+  size_t variableCount() const { return function.locals.size() + globals_.size(); }
+  /// The variable that an instruction reads or writes, if any.
+  std::optional<uint32_t> variableOf(const ir::Inst& inst) const;
+  /// The number of each global, by its name.
+  const std::map<ir::ConstantId, uint32_t>& globals() const { return globals_; }
+  /// True if one instruction, outside any loop, is all that stores or deletes this global here.
+  bool storesOnce(ir::ConstantId name) const;
+
+  const llvm::BitVector& liveIn(ir::BlockId block) const { return liveIn_[block]; }
+  /// For a loop's header, the variables that the loop changes; otherwise null.
+  const llvm::BitVector* changedInLoop(ir::BlockId block) const;
+  unsigned loopDepth(ir::BlockId block) const { return loopDepth_[block]; }
+
+private:
+  void findLoopVariables();
+  void findLiveVariables();
+
+  std::map<ir::ConstantId, uint32_t> globals_;
+  std::map<ir::BlockId, llvm::BitVector> changedInLoop_;
+  Table<ir::BlockId, unsigned> loopDepth_;
+  Table<ir::BlockId, llvm::BitVector> liveIn_;
+  /// For each variable, its stores; one in a loop counts as many.
+  std::vector<unsigned> stores_;
+};
+
+} // namespace hasten::specialize

@@ -1,0 +1,253 @@
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+using ParameterKind = Parameter::Kind;
+
+bool isPositional(const Parameter& parameter) { return parameter.kind <= ParameterKind::Positional; }
+
+} // namespace
+
+// A modelled method needs no lookup, so its callable is None and the call picks the model by the receiver.
+void Interpreter::getMethod(const ir::Inst& inst) {
+  const Val name = operand(inst, 1);
+  const std::string text = textOf(name);
+  const Val pair = split(operand(inst, 0), [&](const Val& receiver) {
+    if (const std::optional<Val> member = moduleMember(Op::GetAttribute, receiver, name))
+      return Val::ofItems({*member, none()});
+    if (!receiver.type.is(Kind::Object) && world_.library.model(modelPrefix(receiver.type) + "." + text))
+      return Val::ofItems({none(), receiver});
+    const std::vector<Val> found = objectOp(Op::GetMethod, {receiver, name}, 0, 2, Handover::Itself);
+    if (receiver.type.is(Kind::None) && !text.starts_with("__")) emit_.deadEnd();
+    return Val::ofItems(found);
+  });
+  const std::vector<Val> items = pair.items();
+  frame_->values[inst.results[0]] = items[0];
+  frame_->values[inst.results[1]] = items[1];
+  // A module's member may be None itself, and then it has no receiver.
+  if (!items[1].type.is(Kind::None)) frame_->methods[inst.results[0]] = name.type.constant;
+}
+
+Val Interpreter::callInst(const ir::Inst& inst) {
+  const Val keywords = operand(inst, 2);
+  Arguments arguments{operands(inst, 3), keywords.type.constant};
+  if (keywords.type.is(Kind::Tuple)) {
+    ir::Constant names{ir::Constant::Kind::Tuple};
+    for (const Type& name : keywords.type.tuple.items()) names.items.push_back(name.constant);
+    arguments.keywords = constants_.intern(names);
+  }
+  const Val self = operand(inst, 1);
+  const auto method = frame_->methods.find(inst.operands[0]);
+  const ir::ConstantId name = method == frame_->methods.end() ? ir::ConstantId() : method->second;
+  return split(operand(inst, 0), [&](const Val& callee) {
+    if (name && callee.type.is(Kind::None))
+      return callMethod(name, restricted(self, Kinds::all() - Kind::Object), arguments);
+    return call(callee, restricted(self, {Kind::None, Kind::Object}), arguments);
+  });
+}
+
+Val Interpreter::call(const Val& callee, const Val& self, const Arguments& arguments) {
+  if (callee.type.is(Kind::Known)) return callKnown(callee, arguments);
+  if (callee.type.known && self.type.is(Kind::None)) return callGuess(callee, arguments);
+  const Val result = callObject(callee, self, arguments, Handover::Itself);
+  if (callee.type.is(Kind::None)) emit_.deadEnd();
+  return result;
+}
+
+Val Interpreter::callObject(const Val& callee, const Val& self, const Arguments& arguments, Handover how) {
+  const ir::ConstantId keywords = arguments.keywords ? arguments.keywords : constants_.none();
+  std::vector<Val> values{callee, self, objectVal(emit_.constant(keywords))};
+  values.insert(values.end(), arguments.values.begin(), arguments.values.end());
+  return objectOp(Op::Call, values, 0, how);
+}
+
+Val Interpreter::callMethod(ir::ConstantId name, const Val& self, const Arguments& arguments) {
+  return split(self, [&](const Val& receiver) {
+    Arguments all = arguments;
+    all.values.insert(all.values.begin(), receiver);
+    return callModel(modelPrefix(receiver.type) + "." + constants_[name].text, all, [&](Handover how) {
+      const std::vector<Val> found =
+          objectOp(Op::GetMethod, {receiver, objectVal(emit_.constant(name))}, 0, 2, how);
+      return callObject(found[0], found[1], arguments, how);
+    });
+  });
+}
+
+Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
+  const Known known = callee.type.known;
+  const auto fallback = [&](Handover how) { return callObject(callee, none(), arguments, how); };
+  if (known.what == Known::What::Builtin)
+    return callModel(std::string(constants_[ir::ConstantId(known.id)].text), arguments, fallback);
+  if (known.what == Known::What::Module) return fallback(Handover::Itself);
+
+  const SourceFunctionId function(known.id);
+  if (world_.library.contains(function)) {
+    std::optional<std::vector<Val>> bound =
+        world_.library.isPrimitive(function) ? arguments.values : bindArguments(function, callee, arguments);
+    HASTEN_ASSERT(bound, "the prelude calls " + program_.functions[function].name + " wrongly");
+    return callPrelude(function, *bound);
+  }
+  if (program_.rewritesFunctions || !world_.isCompiled(function)) return fallback(Handover::Itself);
+  std::optional<std::vector<Val>> bound = bindArguments(function, callee, arguments);
+  if (!bound) return fallback(Handover::Itself);
+  for (Val& argument : *bound) argument = settle(argument);
+  if (world_.hasClosure(function)) bound->push_back(objectVal(callee.part()));
+  return callInstance(instanceFor(function, *bound), *bound);
+}
+
+Val Interpreter::callGuess(const Val& callee, const Arguments& arguments) {
+  const Known guess = callee.type.known;
+  const Val certain{Type::ofKnown({.what = guess.what, .id = guess.id}), callee.parts};
+  const auto direct = [&] { return callKnown(certain, arguments); };
+  const auto dynamic = [&] { return callObject(callee, none(), arguments, Handover::Itself); };
+  if (guess.what == Known::What::Builtin) {
+    if (!world_.library.model(constants_[ir::ConstantId(guess.id)].text)) return dynamic();
+    const ir::ValueList both{callee.part(), emit_.constant(ir::ConstantId(guess.id))};
+    return choose(emit_.emit(Op::Is, both, ir::Value{ir::Rep::Bool}).result(), direct, dynamic);
+  }
+  const SourceFunctionId function(guess.id);
+  if (guess.what != Known::What::Function || !world_.isCompiled(function)) return dynamic();
+
+  // The slow arm would make the caller's lists escape, for the sake of a library that might replace the
+  // project's function while it runs. That is a listed difference from CPython.
+  const SourceFunction& source = program_.functions[function];
+  const auto isNative = [](const Val& value) { return value.type.contains(kSequences); };
+  const auto needsObject = [](const Parameter& p) { return p.hasDefault && !p.constantDefault; };
+  if (guess.trust == Known::Trust::Likely && std::ranges::any_of(arguments.values, isNative) &&
+      !world_.hasClosure(function) && std::ranges::none_of(source.parameters, needsObject))
+    return direct();
+  const Val code = constantVal(constants_.intern({ir::Constant::Kind::Code, function.index}));
+  const ir::ValueId replaced =
+      emit_.negate(callRuntime("is_function", {callee, code, globalsOf(source.module)}).part());
+  emit_.markRare(replaced);
+  return choose(replaced, dynamic, direct);
+}
+
+std::optional<std::vector<std::vector<size_t>>>
+Interpreter::matchArguments(SourceFunctionId function, const Arguments& arguments) const {
+  const std::vector<Parameter>& parameters = program_.functions[function].parameters;
+  const auto positionOf = [&](auto predicate) {
+    return static_cast<size_t>(std::ranges::find_if(parameters, predicate) - parameters.begin());
+  };
+  const auto positionOfKind = [&](ParameterKind kind) {
+    return positionOf([&](const Parameter& parameter) { return parameter.kind == kind; });
+  };
+  const std::vector<ir::ConstantId> keywords =
+      arguments.keywords ? constants_[arguments.keywords].items : std::vector<ir::ConstantId>();
+  const size_t positionalCount = arguments.values.size() - keywords.size();
+
+  std::vector<std::vector<size_t>> taken(parameters.size());
+  for (size_t i = 0; i < arguments.values.size(); ++i) {
+    size_t taker = i;
+    if (i >= positionalCount) {
+      const std::string& name = constants_[keywords[i - positionalCount]].text;
+      taker = positionOf([&](const Parameter& p) {
+        return p.name == name &&
+               (p.kind == ParameterKind::Positional || p.kind == ParameterKind::KeywordOnly);
+      });
+      if (taker == parameters.size())
+        taker = positionOfKind(ParameterKind::Keywords);
+      else if (!taken[taker].empty())
+        return std::nullopt;
+    } else if (i >= parameters.size() || !isPositional(parameters[i])) {
+      taker = positionOfKind(ParameterKind::Varargs);
+    }
+    if (taker == parameters.size()) return std::nullopt;
+    taken[taker].push_back(i);
+  }
+  for (size_t p = 0; p < parameters.size(); ++p)
+    if (taken[p].empty() && !parameters[p].hasDefault && parameters[p].kind < ParameterKind::Varargs)
+      return std::nullopt;
+  return taken;
+}
+
+std::optional<std::vector<Val>> Interpreter::bindArguments(SourceFunctionId function, const Val& callee,
+                                                           const Arguments& arguments) {
+  const auto taken = matchArguments(function, arguments);
+  if (!taken) return std::nullopt;
+  const bool forPrelude = world_.library.contains(function);
+  std::vector<Val> bound;
+  for (size_t p = 0; p < taken->size(); ++p) {
+    const ParameterKind kind = program_.functions[function].parameters[p].kind;
+    std::vector<Val> given;
+    for (const size_t i : (*taken)[p]) {
+      if (kind == ParameterKind::Keywords && !forPrelude) {
+        const std::vector<ir::ConstantId>& names = constants_[arguments.keywords].items;
+        given.push_back(constantVal(names[names.size() - (arguments.values.size() - i)]));
+      }
+      given.push_back(arguments.values[i]);
+    }
+    // The prelude gets the values of `**keywords` as a tuple.
+    if (kind < ParameterKind::Varargs)
+      bound.push_back(given.empty() ? defaultValue(function, callee, p) : given[0]);
+    else if (forPrelude)
+      bound.push_back(Val::ofItems(given));
+    else
+      bound.push_back(kind == ParameterKind::Varargs ? makeTuple(given) : objectOp(Op::MakeDict, given));
+  }
+  return bound;
+}
+
+Val Interpreter::defaultValue(SourceFunctionId function, const Val& callee, size_t index) {
+  const std::vector<Parameter>& parameters = program_.functions[function].parameters;
+  const Parameter& parameter = parameters[index];
+  // In the prelude, a default of `...` stands for an argument that was not given.
+  if (world_.library.contains(function) && parameter.constantDefault &&
+      constants_[parameter.constantDefault].kind == ir::Constant::Kind::Ellipsis)
+    return {Type::of(Kind::Nothing)};
+  if (parameter.constantDefault) return constantVal(parameter.constantDefault);
+  const Val object = objectVal(callee.part());
+  if (!isPositional(parameter))
+    return callRuntime("function_keyword_default", {object, stringVal(parameter.name)});
+
+  const size_t fromEnd = std::ranges::count_if(parameters, isPositional) - 1 - index;
+  const Val value = callRuntime("function_default", {object, intVal(fromEnd)});
+  // Where the program is open, a guessed callee may have been made by code that was not analysed.
+  if (program_.modules[program_.functions[function].module].exposure != Exposure::Closed) return value;
+  const Type type = flow_.read(world_.factsOf(function).defaults[fromEnd]);
+  return world_.factsOf(program_.functions[function].parent).exposed &&
+                 program_.functions[program_.functions[function].parent].parent
+             ? value
+             : unbox(value.part(), type);
+}
+
+InstanceId Interpreter::instanceFor(SourceFunctionId function, Values arguments) {
+  std::vector<Type> types;
+  for (const Val& argument : arguments) types.push_back(refined(argument).type);
+  return world_.instanceFor(function, types, root_.state.bound);
+}
+
+Val Interpreter::callInstance(InstanceId id, Values arguments) {
+  Instance& callee = world_[id];
+  ir::ValueList parts;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    parts.append(convert(refined(arguments[i]), flow_.read(callee.params[i])));
+  const Type result = flow_.read(callee.result);
+  const ir::Edge edge = failure();
+  product_.calls.push_back({step(), id});
+  ir::Inst& inst = emit_.emit(Op::CallFunction, parts, partsOf(result), id.index);
+  inst.edges.push_back(edge);
+  return received(result, ir::ValueList(inst.results));
+}
+
+Val Interpreter::makeFunction(const ir::Inst& inst) {
+  std::vector<Val> values = operands(inst);
+  const SourceFunctionId function(constants_[values[0].type.constant].number);
+  const Type defaults = values[2].type;
+  const size_t count = std::ranges::count_if(program_.functions[function].parameters, [](const Parameter& p) {
+    return isPositional(p) && p.hasDefault;
+  });
+  for (size_t fromEnd = 0; fromEnd < count; ++fromEnd) {
+    const Type type =
+        defaults.is(Kind::Tuple) ? defaults.tuple.items()[count - 1 - fromEnd] : Type::of(Kind::Object);
+    flow_.grow(world_.factsOf(function).defaults[fromEnd], boxedType(type));
+  }
+  values[2] = objectVal(box(values[2], Handover::Shallow));
+  return {Type::ofKnown({.what = Known::What::Function, .id = function.index}),
+          objectOp(inst.op, values).parts};
+}
+
+} // namespace hasten::specialize

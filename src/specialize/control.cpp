@@ -1,0 +1,238 @@
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace hasten::specialize {
+
+using ir::Op;
+using ir::Rep;
+
+Interpreter::Interpreter(World& world, InstanceId id)
+    : world_(world), program_(world.program), constants_(world.program.constants), flow_(world.flow), id_(id),
+      instance_(world[id]), root_{.source = instance_.source, .context = &instance_.context},
+      realCells_(instance_.realCells) {
+  root_.state.bound = instance_.bound;
+  bareUnwind_ = emit_.addBlock(true);
+  emit_.function().blocks[bareUnwind_].insts.push_back({.op = Op::Unwind});
+}
+
+Product Interpreter::run() {
+  emit_.function().name =
+      program_.functions[root_.source].qualifiedName + (instance_.isEntry ? ".entry" : "");
+  if (instance_.isEntry)
+    runEntry();
+  else
+    runBody();
+  product_.code = emit_.finish();
+  ir::markColdBlocks(product_.code);
+  return std::move(product_);
+}
+
+void Interpreter::runBody() {
+  root_.body = world_.bodyOf(root_.source);
+  enterFunction();
+  runFrame(root_);
+  leaveFunction();
+}
+
+void Interpreter::enterFunction() {
+  ir::Function& function = emit_.function();
+  for (const auto& [variable, count] : instance_.pins) {
+    pins_[variable] = {function.pinCount, count};
+    function.pinCount += count;
+  }
+  std::vector<Val> arguments;
+  for (Fact& param : instance_.params) {
+    const Type type = flow_.read(param);
+    const Val argument{type, emit_.addParams(ir::Function::kEntry, partsOf(type))};
+    // As in CPython, the callee decides when an argument dies.
+    if (type.has(Kind::Object)) function.ownedParams.push_back(argument.member(Kind::Object).part());
+    arguments.push_back(received(type, argument.parts));
+  }
+  // Kept only if the function turns out to be recursive.
+  emit_.emit(Op::CheckDepth).edges.push_back({bareUnwind_});
+  bindParameters(arguments);
+}
+
+void Interpreter::leaveFunction() {
+  Type type = flow_.current(instance_.result.type);
+  // A return is blamed for what escapes as the results of a function meet.
+  flow_.here = {root_.source};
+  for (const Outcome& outcome : root_.returns) type = flow_.join(type, outcome.value.type);
+  const bool wasRead = instance_.result.readers.contains(id_);
+  type = flow_.grow(instance_.result, type);
+  if (!wasRead) instance_.result.readers.erase(id_);
+  const auto results = partsOf(type);
+  emit_.function().results.assign(results.begin(), results.end());
+  for (Outcome& outcome : root_.returns) {
+    emit_.resume(std::move(outcome.path));
+    const ir::ValueList parts = convert(outcome.value, type);
+    if (!pins_.empty()) emit_.emit(Op::ReleasePins);
+    emit_.leave(Op::Return, parts);
+  }
+}
+
+void Interpreter::runFrame(Frame& frame) {
+  const llvm::SaveAndRestore current(frame_, &frame);
+  const Body& body = *frame.body;
+  frame.values.resize(body.function.values.size());
+  frame.arrivals.resize(body.function.blocks.size());
+  frame.arrivals[ir::Function::kEntry].push_back({emit_.suspend(), std::move(frame.state)});
+  for (const ir::BlockId block : body.cfg.order()) {
+    if (frame.arrivals[block].empty()) continue;
+    frame.block = block;
+    try {
+      gather(std::move(frame.arrivals[block]));
+      if (const llvm::BitVector* changed = body.changedInLoop(block)) enterLoop(*changed);
+      for (const ir::Inst& inst : body.function.blocks[block].insts) {
+        frame.inst = &inst;
+        if (!inPrelude()) flow_.here.inst = &inst;
+        runInst(inst);
+      }
+    } catch (const DeadEnd&) {
+      continue;
+    }
+  }
+}
+
+Step Interpreter::step() const {
+  return {root_.inst, root_.inst != nullptr ? root_.body->loopDepth(root_.block) : 0, emit_.block()};
+}
+
+std::vector<Val> Interpreter::operands(const ir::Inst& inst, size_t from) {
+  std::vector<Val> values;
+  for (size_t i = from; i < inst.operands.size(); ++i) values.push_back(operand(inst, i));
+  return values;
+}
+
+Interpreter::State Interpreter::liveState(const Frame& frame, ir::BlockId target) const {
+  State state{std::vector<Val>(frame.state.variables.size()), frame.state.holding, frame.state.bound};
+  for (const unsigned variable : frame.body->liveIn(target).set_bits())
+    state.variables[variable] = frame.state.variables[variable];
+  return state;
+}
+
+void Interpreter::goTo(ir::BlockId target) {
+  if (frame_->body->cfg.isBackEdge(frame_->block, target))
+    repeatLoop(target);
+  else
+    frame_->arrivals[target].push_back({emit_.suspend(), liveState(*frame_, target)});
+}
+
+void Interpreter::gather(std::vector<Arrival> arrivals) {
+  State& state = frame_->state;
+  if (arrivals.size() == 1) {
+    state = std::move(arrivals[0].state);
+    return emit_.resume(std::move(arrivals[0].path));
+  }
+  state = arrivals[0].state;
+  std::vector<Path> paths;
+  for (Arrival& arrival : arrivals) {
+    paths.push_back(std::move(arrival.path));
+    state.holding |= arrival.state.holding;
+    state.bound &= arrival.state.bound;
+  }
+  std::vector<unsigned> differing;
+  std::vector<std::vector<Val>> columns;
+  for (const unsigned variable : frame_->body->liveIn(frame_->block).set_bits()) {
+    const auto same = [&](const Arrival& a) {
+      return a.state.variables[variable] == state.variables[variable];
+    };
+    if (std::ranges::all_of(arrivals, same)) continue;
+    differing.push_back(variable);
+    std::vector<Val>& column = columns.emplace_back();
+    for (Arrival& arrival : arrivals) column.push_back(std::move(arrival.state.variables[variable]));
+  }
+  std::vector<Val> merged = mergePaths(std::move(paths), columns);
+  for (size_t i = 0; i < merged.size(); ++i) state.variables[differing[i]] = std::move(merged[i]);
+}
+
+// A header's types come from earlier passes. When the back edge brings more, the pass is repeated.
+void Interpreter::enterLoop(const llvm::BitVector& changed) {
+  State& state = frame_->state;
+  Context::LoopMemory& memory = frame_->context->loops[frame_->block];
+  LoopHeader& header = frame_->loops[frame_->block];
+  ir::ValueList arguments;
+  for (const unsigned variable : frame_->body->liveIn(frame_->block).set_bits()) {
+    const Val value = state.variables[variable] = refined(state.variables[variable]);
+    if (!changed[variable]) continue;
+    const Type type = flow_.join(memory.variables[variable], value.type);
+    memory.variables[variable] = header.variables[variable] = type;
+    arguments.append(convert(value, type));
+  }
+  memory.holding |= state.holding;
+  state.holding = memory.holding;
+
+  Path before = emit_.suspend();
+  Path inside = emit_.meetingPoint(&before);
+  header.block = inside.block;
+  emit_.resume(std::move(before));
+  emit_.jump(header.block, std::move(arguments));
+  emit_.resume(std::move(inside));
+  for (const auto& [variable, type] : header.variables)
+    state.variables[variable] = received(type, emit_.addParams(header.block, partsOf(type)));
+}
+
+void Interpreter::repeatLoop(ir::BlockId target) {
+  Context::LoopMemory& memory = frame_->context->loops[target];
+  const LoopHeader& header = frame_->loops[target];
+  bool settled = !frame_->state.holding.test(memory.holding);
+  memory.holding |= frame_->state.holding;
+  for (const auto& [variable, type] : header.variables) {
+    Type& remembered = memory.variables[variable];
+    remembered = flow_.join(remembered, refined(frame_->state.variables[variable]).type, true);
+    settled &= remembered == type;
+  }
+  if (!settled) {
+    runAgain();
+    return emit_.leave(Op::Unreachable);
+  }
+  ir::ValueList arguments;
+  for (const auto& [variable, type] : header.variables)
+    arguments.append(convert(refined(frame_->state.variables[variable]), type));
+  emit_.jump(header.block, std::move(arguments));
+}
+
+ir::Edge Interpreter::failure(std::string_view error, std::string_view message) {
+  if (root_.inst == nullptr || !ir::has(root_.inst->op, ir::Fails)) {
+    HASTEN_ASSERT(error.empty(), "an operation that cannot fail raises " + std::string(error));
+    return {bareUnwind_};
+  }
+  const ir::Inst& inst = *root_.inst;
+  const ir::BlockId handler = inst.edges.front().target;
+  std::vector<Arrival>& arrivals = root_.arrivals[handler];
+  State state = liveState(root_, handler);
+  if (inst.op == Op::Reraise && inst.imm == 0) {
+    arrivals.push_back({{emit_.addBlock(true)}, std::move(state)});
+    return {arrivals.back().path.block};
+  }
+
+  // The site is an argument, so operations that fail in the same state share a block.
+  auto& [pad, arrival] = pads_[handler];
+  if (!pad || arrivals[arrival].state != state) {
+    pad = emit_.addBlock(true);
+    arrival = arrivals.size();
+    arrivals.push_back({{pad}, std::move(state)});
+    const ir::ValueList site = emit_.addParams(pad, ir::Value{Rep::Int, ir::Range::unsignedBits(31)});
+    emit_.function().blocks[pad].insts.push_back({.op = Op::Traceback, .operands = site});
+  }
+  ir::Site site{currentModule().index, root_.body->function.locations[inst.location]};
+  if (!error.empty()) {
+    site.error = constants_.string(error);
+    site.message = constants_.string(message);
+  }
+  return {pad, {emit_.intConstant(world_.site(site).index)}};
+}
+
+void Interpreter::require(ir::ValueId condition, std::string_view error, std::string_view message) {
+  if (emit_.truthOf(condition) != true) emit_.check(condition, failure(error, message));
+}
+
+void Interpreter::raise(std::string_view error, std::string_view message) {
+  const ir::Edge edge = failure(error, message);
+  emit_.jump(edge.target, edge.arguments);
+  emit_.deadEnd();
+}
+
+} // namespace hasten::specialize

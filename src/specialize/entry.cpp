@@ -1,0 +1,98 @@
+// The code that a function's prologue runs: it tests the arguments against each signature in turn, calls
+// the instance for the first that fits, and converts the result. If none fits, the bytecode runs.
+
+#include "specialize/interpreter.h"
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+using ir::Rep;
+
+constexpr size_t kMostSignatures = 4;
+
+/// What an annotation suggests testing for, as in `int` or `float | None`. It is never trusted.
+Kinds kindsOfAnnotation(std::string_view text) {
+  if (text.starts_with("Optional[") && text.ends_with(']')) {
+    const Kinds inner = kindsOfAnnotation(text.substr(9, text.size() - 10));
+    return inner.any(Kind::Object) ? inner : inner | Kind::None;
+  }
+  if (const size_t bar = text.find(" | "); bar != std::string_view::npos) {
+    const Kinds both = kindsOfAnnotation(text.substr(0, bar)) | kindsOfAnnotation(text.substr(bar + 3));
+    return both.any(Kind::Object) ? Kind::Object : both;
+  }
+  if (text == "None") return Kind::None;
+  for (const Kind kind : {Kind::Bool, Kind::Int, Kind::Float, Kind::Str, Kind::Bytes})
+    if (text == nameOf(kind)) return kind;
+  return Kind::Object;
+}
+
+} // namespace
+
+std::vector<Signature> Interpreter::entrySignatures() {
+  FunctionFacts& facts = world_.factsOf(root_.source);
+  world_.worklist.read(facts.signatureReaders);
+  const std::vector<Parameter>& parameters = program_.functions[root_.source].parameters;
+  Signature annotated;
+  for (const Parameter& parameter : parameters)
+    annotated.push_back(parameter.kind < Parameter::Kind::Varargs ? kindsOfAnnotation(parameter.annotation)
+                                                                  : Kind::Object);
+  const Signature anything(parameters.size(), Kind::Object);
+
+  std::vector<Signature> signatures(facts.signatures.begin(), facts.signatures.end());
+  if (!facts.signatures.contains(annotated) && (annotated != anything || signatures.empty()))
+    signatures.push_back(annotated);
+  if (world_.plan.compileAll && !llvm::is_contained(signatures, anything)) signatures.push_back(anything);
+  // A signature that tests more goes first, since one that tests less would take its calls.
+  std::ranges::sort(signatures, {}, [](const Signature& s) {
+    return std::pair(std::ranges::count(s, Kinds(Kind::Object)), s);
+  });
+  if (signatures.size() > kMostSignatures)
+    signatures.erase(signatures.begin() + kMostSignatures - 1, signatures.end() - 1);
+  return signatures;
+}
+
+void Interpreter::tryEntry(const Signature& signature, Values objects, Outcomes& misses) {
+  std::vector<Val> arguments;
+  for (size_t i = 0; i < signature.size(); ++i) {
+    if (signature[i] == Kind::Object) {
+      arguments.push_back(objects[i]);
+      continue;
+    }
+    const Val probed = probe(objects[i], signature[i]);
+    auto [other, fits] = emit_.branch(test(probed, Kind::Object));
+    misses.push_back({std::move(other), none()});
+    emit_.resume(std::move(fits));
+    arguments.push_back(refined(probed));
+  }
+  if (world_.hasClosure(root_.source)) arguments.push_back(callRuntime("current_function", {}));
+  const InstanceId callee = instanceFor(root_.source, arguments);
+  if (world_[callee].rejected) return misses.push_back({emit_.suspend(), none()});
+
+  for (size_t i = 0; i < signature.size(); ++i)
+    if (signature[i] == Kind::Object) callRuntime("drop_argument", intVal(i));
+  const Val result = callInstance(callee, arguments);
+  // One list can be reached twice only through a tuple or another list, and then it must stay one list.
+  const bool mayAlias =
+      result.type.only(kAggregates).contains(kSequences) ||
+      (result.type.has(Kind::List) && flow_.elements(result.type.list).contains(kSequences));
+  const ir::ValueId object = exported(result, mayAlias ? objectOp(Op::MakeDict, {}) : none());
+  emit_.leave(Op::Return, {emit_.boolConstant(true), object});
+}
+
+void Interpreter::runEntry() {
+  emit_.function().results = {{Rep::Bool}, {Rep::Object}};
+  std::vector<Val> objects;
+  for (size_t i = 0; i < program_.functions[root_.source].parameters.size(); ++i)
+    objects.push_back(callRuntime("peek_argument", intVal(i)));
+  for (const Signature& signature : entrySignatures()) {
+    Outcomes misses;
+    Outcomes ignored;
+    explore(emit_.suspend(), ignored, [&] { return tryEntry(signature, objects, misses), none(); });
+    if (misses.empty()) return;
+    merge(std::move(misses));
+  }
+  emit_.leave(Op::Return, {emit_.boolConstant(false), emit_.zero(Rep::Object)});
+}
+
+} // namespace hasten::specialize

@@ -1,0 +1,91 @@
+// Flow classes, and the joins that merge them.
+//
+// Containers that meet in a variable or slot belong to one class, which has one layout. A class escapes
+// when a member can reach CPython, and from then on its members are born as Python objects.
+#pragma once
+
+#include "lower/program.h"
+#include "specialize/type.h"
+#include "specialize/worklist.h"
+
+#include <deque>
+
+namespace hasten::specialize {
+
+/// A place in the user's source: a lowered instruction or, without one, a function's boundary.
+struct Place {
+  SourceFunctionId function;
+  const ir::Inst* inst = nullptr;
+};
+
+/// A type that only grows.
+struct Fact {
+  Type type;
+  unsigned updates = 0;
+  Readers readers;
+};
+
+struct FlowClass {
+  /// What the user would call it: "list", "tuple", "zip".
+  std::string what;
+  Place birth;
+  /// What a list holds.
+  Fact elements;
+  /// A one-shot iterator. It stays a record only while no variable or container holds it.
+  bool lazy = false;
+  /// Stands in for an escaped class while the prelude fills a list, which is then converted.
+  bool scratch = false;
+  ir::LayoutId layout;
+
+  bool escaped = false;
+  Place escapedAt;
+  /// Completes "because it ...". Empty when the operation at that place is the cause.
+  std::string escapeCause;
+
+  ClassId parent;
+  Readers readers;
+};
+
+class Flow {
+public:
+  explicit Flow(Worklist& worklist) : worklist_(worklist) {}
+
+  /// Where the code being specialized is. An escape is blamed on it.
+  Place here;
+
+  ClassId add(std::string what);
+  ClassId root(ClassId id);
+  FlowClass& operator[](ClassId id) { return classes_[root(id).index]; }
+  const std::deque<FlowClass>& classes() const { return classes_; }
+
+  // These count as reads by the current instance.
+  bool escaped(ClassId id);
+  Type elements(ClassId id) { return read((*this)[id].elements); }
+  Type read(Fact& fact);
+  /// The same type, given the merges and escapes so far.
+  Type current(const Type& type);
+
+  void escape(ClassId id, std::string_view cause);
+  /// Merges the classes that meet. With `widen`, ranges grow in leaps.
+  Type join(const Type& a, const Type& b, bool widen = false);
+  /// Joins `type` into the fact, and gives the result. Ranges of a fact that keeps changing are widened.
+  Type grow(Fact& fact, const Type& type, bool mayWiden = true);
+  /// Notes that a list of this class is given such an element.
+  Type store(ClassId id, const Type& element);
+
+  /// True if letting go of such a value can run a finalizer.
+  bool mayFinalize(const Type& type) { return holds(type, Kind::Object); }
+  /// True if the value, or anything inside it, can be of these kinds. Constants do not count.
+  bool holds(const Type& type, Kinds kinds);
+
+private:
+  ClassId merge(ClassId a, ClassId b);
+  std::optional<Aggregate> joinAggregates(const Aggregate& a, const Aggregate& b, bool widen);
+  bool reaches(const Type& type, ClassId target, std::set<ClassId>& seen);
+  void escapeIfRecursive(ClassId id);
+
+  Worklist& worklist_;
+  std::deque<FlowClass> classes_;
+};
+
+} // namespace hasten::specialize

@@ -1,0 +1,108 @@
+#include "specialize/gain.h"
+
+#include <cmath>
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+
+/// Entering from Python costs about this much.
+constexpr double kLeastGain = 12;
+/// Calling bytecode from native code costs about this much more than a native call.
+constexpr double kCallToPython = 5;
+/// An operation that has both a native way and CPython's is expected to take the native one often.
+constexpr double kGuardedGain = 0.4;
+
+double rounds(unsigned loopDepth) { return std::pow(10, std::min(loopDepth, 3U)); }
+
+double lossOf(Op op) {
+  if (op == Op::GetAttribute || op == Op::SetAttribute || op == Op::GetMethod) return 1;
+  return op == Op::Call ? 0.7 : 0.2;
+}
+
+bool isUsual(const Instance& instance, const Step& step) {
+  return step.inst != nullptr && !instance.product.code.blocks[step.block].cold;
+}
+
+} // namespace
+
+std::vector<Step> usualObjectUses(const Instance& instance) {
+  std::vector<Step> uses;
+  std::ranges::copy_if(instance.product.objectUses, std::back_inserter(uses),
+                       [&](const Step& step) { return isUsual(instance, step); });
+  return uses;
+}
+
+Gain::Gain(World& world) : world_(world), graph_(world) {
+  for (const InstanceId id : graph_.reached) estimates_[id].own = ownGain(id);
+  for (const InstanceId id : graph_.reached)
+    for (const auto& [step, callee] : world[id].product.calls)
+      if (callee != id)
+        estimates_[id].callees +=
+            rounds(step.loopDepth) * (std::max(0.0, estimates_[callee].own) + estimates_[callee].callees);
+}
+
+double Gain::ownGain(InstanceId id) {
+  const Instance& instance = world_[id];
+  std::map<const ir::Inst*, Step> byCPython;
+  for (const Step& step : usualObjectUses(instance)) byCPython.try_emplace(step.inst, step);
+  double gain = 0;
+  for (const Step& step : instance.product.operations) {
+    if (!isUsual(instance, step)) continue;
+    const auto use = byCPython.find(step.inst);
+    if (use == byCPython.end()) {
+      gain += rounds(step.loopDepth);
+    } else if (use->second.block != step.block && step.inst->op != Op::Call) {
+      gain += kGuardedGain * rounds(step.loopDepth);
+      byCPython.erase(use);
+    }
+  }
+  for (const auto& [inst, step] : byCPython) gain -= lossOf(inst->op) * rounds(step.loopDepth);
+  return gain * rounds(graph_.recursive.contains(id) ? 2 : 0);
+}
+
+bool Gain::worthwhile(InstanceId id) {
+  return std::max(estimates_[id].own, 0.0) + estimates_[id].callees >= kLeastGain;
+}
+
+bool Gain::loses(InstanceId id) {
+  const Instance& instance = world_[id];
+  if (worthwhile(id)) return false;
+  if (world_.program.functions[instance.source].kind == SourceFunction::Kind::ModuleBody) return true;
+  // Its callers' speed may rest on the types that pass through it.
+  const auto isNative = [&](const Fact& fact) { return world_.flow.current(fact.type).contains(kSequences); };
+  const Type result = world_.flow.current(instance.result.type);
+  return estimates_[id].own < -kCallToPython && std::ranges::none_of(instance.params, isNative) &&
+         (result.has(Kind::Object) || result.kinds.within(Kind::None));
+}
+
+std::vector<SourceFunctionId> Gain::losers() {
+  // A function that only Python calls needs no new round: rejecting its entry is enough.
+  std::map<SourceFunctionId, bool> allLose;
+  for (const InstanceId caller : graph_.reached)
+    for (const Product::Call& call : world_[caller].product.calls) {
+      const SourceFunctionId source = world_[call.callee].source;
+      const bool isBody = world_.program.functions[source].kind == SourceFunction::Kind::ModuleBody;
+      if (isBody || (!world_[caller].isEntry && call.callee != caller))
+        allLose.try_emplace(source, true).first->second &= loses(call.callee);
+    }
+  std::vector<SourceFunctionId> losers;
+  for (const auto& [source, lose] : allLose)
+    if (lose) losers.push_back(source);
+  return losers;
+}
+
+void Gain::rejectEntries() {
+  for (const InstanceId entry : graph_.entries) {
+    // The main module's body, if it is still compiled, owns globals that its bytecode would not fill.
+    if (world_.program.functions[world_[entry].source].kind == SourceFunction::Kind::ModuleBody) continue;
+    for (const Product::Call& call : world_[entry].product.calls) {
+      if (worthwhile(call.callee)) continue;
+      world_[call.callee].rejected = true;
+      world_.worklist.add(entry);
+    }
+  }
+}
+
+} // namespace hasten::specialize

@@ -1,0 +1,48 @@
+#include "specialize/globals.h"
+
+namespace hasten::specialize {
+
+Globals::Globals(const Program& program, Worklist& worklist) : worklist_(worklist) {
+  for (const SourceFunction& function : program.functions) {
+    const SourceModule& module = program.modules[function.module];
+    if (module.isPrelude) continue;
+    for (const std::string& name : function.globalsWritten) {
+      const Global fresh{.module = function.module,
+                         .name = name,
+                         .index = static_cast<uint32_t>(globals_.size()),
+                         .deleted = module.deleted.contains(name)};
+      Global& global = globals_.try_emplace({function.module, name}, fresh).first->second;
+      global.writtenByFunctions |= function.kind != SourceFunction::Kind::ModuleBody;
+      if (module.exposure != Exposure::Closed) distrust(global, "of " + module.exposureCause);
+      if (module.rebound.contains(name)) distrust(global, "another module assigns to it");
+      // The interpreter binds some of these itself, and reads others.
+      if (name.starts_with("__") && name.ends_with("__")) distrust(global, "it is a special name");
+      if (function.module.index != 0) share(global, "other modules can import it");
+    }
+  }
+}
+
+Global* Globals::find(SourceModuleId module, std::string_view name) {
+  const auto found = globals_.find({module, std::string(name)});
+  if (found == globals_.end()) return nullptr;
+  worklist_.read(found->second.readers);
+  return &found->second;
+}
+
+void Globals::set(Global& global, bool Global::* flag) {
+  if (!std::exchange(global.*flag, true)) worklist_.changed(global.readers);
+}
+
+void Globals::share(Global& global, std::string cause) {
+  if (!global.shared) global.sharedCause = std::move(cause);
+  set(global, &Global::shared);
+}
+
+void Globals::distrust(Global& global, std::string cause) {
+  share(global, std::move(cause));
+  set(global, &Global::untrusted);
+}
+
+void Globals::loadFromMemory(Global& global) { set(global, &Global::loadedFromMemory); }
+
+} // namespace hasten::specialize

@@ -1,0 +1,58 @@
+// Where each module-level variable lives, and how far its type can be trusted.
+#pragma once
+
+#include "specialize/flow.h"
+
+namespace hasten::specialize {
+
+/// A name that some code of its module stores.
+///
+/// A private global belongs to native code. The module's body keeps it in registers, and functions reach it
+/// through statics. Objects are still written to the module's dict, so that they live, and pickle, as usual.
+/// A shared one is visible to bytecode, so the dict holds it and whatever is stored in it escapes.
+struct Global {
+  SourceModuleId module;
+  std::string name;
+  /// Its bit in a set of bound globals.
+  uint32_t index = 0;
+  /// Some function stores it, not only the module's body.
+  bool writtenByFunctions = false;
+  bool deleted = false;
+
+  // Each of these is set at most once.
+  bool shared = false;
+  /// Some store is not analysed, so `value` is only a guess.
+  bool untrusted = false;
+  /// Some code loads it from elsewhere than the body's registers.
+  bool loadedFromMemory = false;
+  /// Completes "because ...".
+  std::string sharedCause;
+  Readers readers;
+
+  Fact value;
+  /// One for each part of the value.
+  std::vector<ir::StaticId> statics;
+  /// True once it is known to be bound.
+  ir::StaticId boundFlag;
+};
+
+class Globals {
+public:
+  Globals(const Program& program, Worklist& worklist);
+
+  /// Null if nothing stores the name. Counts as a read by the current instance.
+  Global* find(SourceModuleId module, std::string_view name);
+  size_t size() const { return globals_.size(); }
+
+  void share(Global& global, std::string cause);
+  void distrust(Global& global, std::string cause);
+  void loadFromMemory(Global& global);
+
+private:
+  void set(Global& global, bool Global::* flag);
+
+  Worklist& worklist_;
+  std::map<std::pair<SourceModuleId, std::string>, Global> globals_;
+};
+
+} // namespace hasten::specialize

@@ -1,0 +1,74 @@
+// One specialization of a source function, and what is remembered of it from one pass to the next.
+#pragma once
+
+#include "specialize/flow.h"
+
+#include <list>
+#include <llvm/ADT/BitVector.h>
+
+namespace hasten::specialize {
+
+/// What belongs to one function body at one place. The prelude is inlined as it is specialized, so each
+/// call of it has a context of its own, and two uses of one builtin never share types.
+struct Context {
+  struct LoopMemory {
+    std::map<uint32_t, Type> variables;
+    llvm::BitVector holding;
+  };
+  std::map<ir::BlockId, LoopMemory> loops;
+  /// The flow classes born here, by instruction and an ordinal within it.
+  std::map<std::pair<const ir::Inst*, uint32_t>, ClassId> births;
+  /// For the call of a model, the class of the records that it makes.
+  ClassId records;
+  /// By instruction, callee and the kinds of the arguments. One instruction can make several such calls.
+  std::map<std::tuple<const ir::Inst*, SourceFunctionId, uint64_t>, std::list<Context>> calls;
+  /// The last pass that used it.
+  unsigned pass = 0;
+};
+
+/// A lowered instruction, and where its code went.
+struct Step {
+  const ir::Inst* inst = nullptr;
+  unsigned loopDepth = 0;
+  ir::BlockId block;
+};
+
+/// What the last pass over an instance produced.
+struct Product {
+  /// Its call.function ops name instances, until the module is assembled.
+  ir::Function code;
+  /// Python's operations, and the calls into CPython that were made for them.
+  std::vector<Step> operations;
+  std::vector<Step> objectUses;
+  struct Call {
+    Step step;
+    InstanceId callee;
+  };
+  std::vector<Call> calls;
+  /// Every type that each named variable is given.
+  std::map<std::string, std::vector<Type>> variables;
+};
+
+struct Instance {
+  SourceFunctionId source;
+  /// Not the function's body, but the code that its prologue runs to choose and call an instance.
+  bool isEntry = false;
+  InstanceId creator;
+  /// One for each parameter, and then the function object if it has a closure.
+  std::deque<Fact> params;
+  Fact result;
+  /// The globals that are bound at every call.
+  llvm::BitVector bound;
+  /// Entering it from Python would gain nothing.
+  bool rejected = false;
+
+  Context context;
+  /// The Cell locals that some closure really captures.
+  std::set<uint32_t> realCells;
+  /// How many pins each local needs.
+  std::map<uint32_t, uint32_t> pins;
+  unsigned passes = 0;
+  Product product;
+};
+
+} // namespace hasten::specialize

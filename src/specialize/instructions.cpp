@@ -1,0 +1,134 @@
+// What each lowered op means to the specializer. An op with no case here is left to CPython.
+
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+namespace hasten::specialize {
+
+using ir::Op;
+
+namespace {
+
+/// The ops that native code does much faster than the bytecode interpreter, and so count as gain.
+bool isOperation(Op op) {
+  return op == Op::Binary || op == Op::InPlace || op == Op::Compare || op == Op::Unary || op == Op::GetItem ||
+         op == Op::SetItem || op == Op::Contains || op == Op::LoopNext || op == Op::Call ||
+         op == Op::FoldFeed || op == Op::ListAppend;
+}
+
+} // namespace
+
+void Interpreter::runInst(const ir::Inst& inst) {
+  if (!inPrelude() && isOperation(inst.op)) product_.operations.push_back(step());
+  const auto variable = static_cast<uint32_t>(inst.imm);
+  const auto which = static_cast<ir::Operator>(inst.imm);
+  const auto special = [&](std::string_view method) {
+    return dispatch(method, inst.op, operands(inst), inst.imm);
+  };
+  const auto defineAll = [&](std::vector<Val> values) {
+    for (size_t i = 0; i < inst.results.size(); ++i) frame_->values[inst.results[i]] = std::move(values[i]);
+  };
+
+  switch (inst.op) {
+  case Op::Jump: return goTo(inst.edges[0].target);
+  case Op::Branch: {
+    auto [ifTrue, ifFalse] = emit_.branch(operand(inst, 0).part());
+    Outcomes ignored;
+    explore(std::move(ifTrue), ignored, [&] { return goTo(inst.edges[0].target), none(); });
+    explore(std::move(ifFalse), ignored, [&] { return goTo(inst.edges[1].target), none(); });
+    return;
+  }
+  case Op::Return: {
+    Val value = inPrelude() ? operand(inst, 0) : settle(operand(inst, 0));
+    return frame_->returns.push_back({emit_.suspend(), std::move(value)});
+  }
+  case Op::Unwind:
+    if (!pins_.empty()) emit_.emit(Op::ReleasePins, {}, {}, 1);
+    return emit_.leave(Op::Unwind);
+  case Op::Unreachable: return emit_.leave(Op::Unreachable);
+  case Op::Poll:
+    // The prelude's loops end in a time bounded by memory, as CPython's own do.
+    if (!inPrelude()) {
+      const ir::Edge edge = failure();
+      emit_.emit(Op::Poll).edges.push_back(edge);
+    }
+    return;
+
+  case Op::LoadLocal: return define(inst, loadLocal(variable));
+  case Op::StoreLocal: return storeLocal(variable, operand(inst, 0));
+  case Op::DeleteLocal: loadLocal(variable); return storeLocal(variable, {Type::of(Kind::Nothing)});
+  case Op::ClearLocal: return clearLocal(variable);
+  case Op::CellOf: return define(inst, cellOf(variable));
+  case Op::LoadGlobal: return define(inst, loadGlobal(inst));
+  case Op::StoreGlobal: return storeGlobal(inst, operand(inst, 0));
+  case Op::DeleteGlobal: return deleteGlobal(inst);
+
+  case Op::LoopBegin: return assign(variable, cursorOf(operand(inst, 0)));
+  case Op::LoopNext: return loopNext(inst);
+  case Op::FoldAccepts: return define(inst, boolVal(emit_.boolConstant(foldModel(inst).has_value())));
+  case Op::FoldBegin:
+  case Op::FoldFeed:
+  case Op::FoldDone:
+  case Op::FoldEnd: return define(inst, fold(inst));
+
+  case Op::Constant: return define(inst, constantVal(ir::ConstantId(inst.imm)));
+  case Op::BoolConstant: return define(inst, boolVal(emit_.boolConstant(inst.imm != 0)));
+  case Op::BoolNot: return define(inst, boolVal(emit_.negate(operand(inst, 0).part())));
+  case Op::FromBool: return define(inst, operand(inst, 0));
+  case Op::Is: return define(inst, identical(operand(inst, 0), operand(inst, 1)));
+  case Op::Truth: return define(inst, truth(operand(inst, 0)));
+  case Op::Binary:
+  case Op::InPlace:
+  case Op::Compare: return define(inst, binary(inst.op, which, operand(inst, 0), operand(inst, 1)));
+  case Op::Unary: return define(inst, special("__" + std::string(ir::nameOf(which)) + "__"));
+  case Op::Contains: return define(inst, special("__contains__"));
+
+  case Op::GetItem: return define(inst, special("__getitem__"));
+  case Op::SetItem: special("__setitem__"); return;
+  case Op::DeleteItem: special("__delitem__"); return;
+  case Op::GetSlice: return define(inst, special("__getslice__"));
+  case Op::SetSlice: special("__setslice__"); return;
+  case Op::DeleteSlice: special("__delslice__"); return;
+  case Op::Length: return define(inst, special("__len__"));
+  case Op::IsSequence: return define(inst, special("__is_sequence__"));
+  case Op::IsMapping: return define(inst, special("__is_mapping__"));
+  case Op::GetAttribute:
+  case Op::ImportFrom: {
+    const std::optional<Val> member = moduleMember(inst.op, operand(inst, 0), operand(inst, 1));
+    return define(inst, member ? *member : special("__get_" + textOf(operand(inst, 1)) + "__"));
+  }
+  case Op::ImportName: return define(inst, importName(inst));
+
+  case Op::GetMethod: return getMethod(inst);
+  case Op::Call: return define(inst, callInst(inst));
+  case Op::CallUnpacked: {
+    std::vector<Val> values = operands(inst);
+    values[1] = objectVal(box(values[1], Handover::Shallow));
+    return define(inst, objectOp(inst.op, values));
+  }
+  case Op::MakeFunction: return define(inst, makeFunction(inst));
+
+  case Op::MakeTuple: return define(inst, makeTuple(operands(inst)));
+  case Op::MakeList: return define(inst, makeList(operands(inst)));
+  case Op::ListAppend: special("__display_append__"); return;
+  case Op::ListExtend: special("__display_extend__"); return;
+  case Op::ListToTuple: return define(inst, objectOp(inst.op, operands(inst), 0, Handover::Shallow));
+  case Op::SetUpdate: objectOp(inst.op, operands(inst), 0, Handover::Shallow); return;
+  case Op::Unpack: return defineAll(unpack(inst));
+
+  case Op::Format: {
+    const std::vector<Val> values = operands(inst);
+    // An arbitrary `__format__` may return a subclass of str.
+    const Val text = objectOp(inst.op, values, inst.imm, Handover::Deep);
+    return define(inst, values[0].type.has(Kind::Object) ? text : unbox(text.part(), Type::of(Kind::Str)));
+  }
+  case Op::JoinStrings:
+    return define(inst, unbox(objectOp(inst.op, operands(inst)).part(), Type::of(Kind::Str)));
+
+  default:
+    HASTEN_ASSERT(ir::has(inst.op, ir::Runtime), "lowering emitted " + std::string(ir::info(inst.op).text));
+    return defineAll(objectOp(inst.op, operands(inst), inst.imm, inst.results.size(), Handover::Itself));
+  }
+}
+
+} // namespace hasten::specialize

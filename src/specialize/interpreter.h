@@ -1,0 +1,289 @@
+// One pass over an instance: abstract interpretation of its lowered code, which emits typed code as it goes.
+//
+// Analysis and translation are the same walk, so they cannot disagree. A pass that changes a fact it has
+// relied on is queued to run again, and its code is thrown away; the code of the last pass is kept. Code
+// emitted after such a change only has to be harmless, not right.
+//
+// Unions, tuples and records do not survive: they become their parts (see type.h). Prelude functions are
+// interpreted in frames of their own, into the same typed function.
+//
+// The methods are defined by topic, in the files named below.
+#pragma once
+
+#include "specialize/emitter.h"
+#include "specialize/world.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace hasten::specialize {
+
+/// How a native container is given to CPython.
+enum class Handover : uint8_t {
+  Itself,  ///< It escapes.
+  Shallow, ///< A copy, for a callee that keeps at most the elements.
+  Deep,    ///< A copy of it and of all it holds, for a callee that only reads.
+};
+
+class Interpreter {
+public:
+  Interpreter(World& world, InstanceId id);
+  Product run();
+
+private:
+  using Values = llvm::ArrayRef<Val>;
+  using Code = llvm::function_ref<Val()>;
+  using Fallback = llvm::function_ref<Val(Handover)>;
+
+  /// One way of finishing an operation.
+  struct Outcome {
+    Path path;
+    Val value;
+  };
+  using Outcomes = std::vector<Outcome>;
+
+  struct State {
+    /// A dead variable has the empty type.
+    std::vector<Val> variables;
+    /// The variables whose pins, or entries in the module's dict, may hold an object.
+    llvm::BitVector holding;
+    /// The globals that are certainly bound.
+    llvm::BitVector bound;
+    bool operator==(const State&) const = default;
+  };
+
+  struct Arrival {
+    Path path;
+    State state;
+  };
+
+  struct LoopHeader {
+    ir::BlockId block;
+    /// The variables that are its parameters.
+    std::map<uint32_t, Type> variables;
+  };
+
+  struct Frame {
+    SourceFunctionId source;
+    /// Null in an entry.
+    const Body* body = nullptr;
+    Context* context = nullptr;
+    State state;
+    Table<ir::ValueId, Val> values;
+    /// For the first result of a get_method, the method's name.
+    std::map<ir::ValueId, ir::ConstantId> methods;
+    Table<ir::BlockId, std::vector<Arrival>> arrivals;
+    std::map<ir::BlockId, LoopHeader> loops;
+    Outcomes returns;
+    ir::BlockId block;
+    const ir::Inst* inst = nullptr;
+  };
+
+  struct Arguments {
+    std::vector<Val> values;
+    /// The names of the last ones: a Tuple constant, if there are any.
+    ir::ConstantId keywords;
+  };
+
+  /// The innermost model being inlined.
+  struct ModelCall {
+    Context* context = nullptr;
+    Fallback fallback;
+  };
+
+  // ---- control.cpp: blocks, edges and exceptions
+  void runBody();
+  void enterFunction();
+  void leaveFunction();
+  /// Interprets every block of the frame that is reached, and collects its returns.
+  void runFrame(Frame& frame);
+  void runInst(const ir::Inst& inst);
+  void goTo(ir::BlockId target);
+  State liveState(const Frame& frame, ir::BlockId target) const;
+  void gather(std::vector<Arrival> arrivals);
+  void enterLoop(const llvm::BitVector& changed);
+  void repeatLoop(ir::BlockId header);
+  /// Where the user's current operation goes when it fails. Given an error, the edge also raises that.
+  ir::Edge failure(std::string_view error = {}, std::string_view message = {});
+  void require(ir::ValueId condition, std::string_view error, std::string_view message);
+  [[noreturn]] void raise(std::string_view error, std::string_view message);
+  void runAgain() { world_.worklist.add(id_); }
+  bool inPrelude() const { return frame_ != &root_; }
+  Step step() const;
+
+  // ---- paths.cpp: splitting and merging the ways through one operation
+  void explore(Path path, Outcomes& outcomes, Code code);
+  Val merge(Outcomes outcomes);
+  /// Joins the paths. `columns[c][p]` is what path p brings for result c.
+  std::vector<Val> mergePaths(std::vector<Path> paths, const std::vector<std::vector<Val>>& columns);
+  Val choose(ir::ValueId condition, Code ifTrue, Code ifFalse);
+  /// Runs `code` for each member that the value can be.
+  Val split(const Val& value, llvm::function_ref<Val(const Val&)> code);
+  ir::ValueId test(const Val& value, Kinds kinds);
+  /// The value, less what the current path has ruled out.
+  Val refined(const Val& value);
+  Val restricted(const Val& value, Kinds kinds);
+
+  // ---- values.cpp: constants and conversions
+  Val constantVal(ir::ConstantId id);
+  Val intVal(ir::Wide value);
+  Val boolVal(ir::ValueId value);
+  Val stringVal(std::string_view text) { return constantVal(constants_.string(text)); }
+  Val knownVal(Known::What what, uint32_t id);
+  static Val none() { return {Type::of(Kind::None)}; }
+  static Val objectVal(ir::ValueId value) { return {Type::of(Kind::Object), {value}}; }
+  /// Stands for a value that arrives in these parts. A constant gets a constant part instead.
+  Val received(const Type& type, llvm::ArrayRef<ir::ValueId> parts);
+  const std::string& textOf(const Val& constant) const;
+  ir::ValueList convert(const Val& value, const Type& target);
+  ir::ValueId box(const Val& value, Handover how = Handover::Itself);
+  ir::ValueId boxMember(const Val& value, Handover how);
+  /// The type that is left of a value after a trip through an object.
+  static Type boxedType(const Type& type);
+  /// Recovers a value of this type, trusting that the object was made from one.
+  Val unbox(ir::ValueId object, const Type& type);
+  Val unboxMember(ir::ValueId object, const Type& member);
+  ir::ValueId isExactly(ir::ValueId object, Kind kind);
+  /// Tests the Object member for these kinds, and unboxes it when it is one.
+  Val probe(const Val& value, Kinds kinds);
+  /// Makes the value fit to be stored: a lazy record becomes the real iterator.
+  Val settle(const Val& value);
+  /// Converts the result of an entry, all of whose native values are about to die.
+  ir::ValueId exported(const Val& value, const Val& memo);
+
+  // ---- variables.cpp: locals, cells and pins
+  void bindParameters(Values arguments);
+  bool inRealCell(uint32_t variable) const;
+  Val loadLocal(uint32_t variable);
+  void storeLocal(uint32_t variable, const Val& value);
+  void clearLocal(uint32_t variable);
+  Val cellOf(uint32_t variable);
+  void assign(uint32_t variable, const Val& value);
+  void pin(uint32_t variable, const Val& value);
+  void collectPinned(const Val& value, ir::ValueList& parts);
+
+  // ---- namespaces.cpp: globals, builtins and modules
+  Val loadGlobal(const ir::Inst& inst);
+  Val loadStored(Global& global);
+  Val loadBuiltin(const std::string& name);
+  Val builtinVal(const std::string& name);
+  Val lookUp(ir::Op op, SourceModuleId module, const std::string& name, bool mayFail);
+  /// The type that an object loaded from this global has, or is guessed to have.
+  Val typedAs(ir::ValueId object, Global& global);
+  void storeGlobal(const ir::Inst& inst, const Val& value);
+  void storePrivate(Global& global, std::optional<uint32_t> variable, const Val& value);
+  void deleteGlobal(const ir::Inst& inst);
+  bool keptInRegisters(const Global& global) const;
+  ir::StaticId staticFor(Global& global, size_t part, const ir::Value& value);
+  ir::StaticId boundFlag(Global& global);
+  Val globalsOf(SourceModuleId module);
+  Val importName(const ir::Inst& inst);
+  Val projectModuleVal(ir::ValueId object, SourceModuleId module);
+  /// `op` is GetAttribute or ImportFrom. Nothing if the owner is not a module that the compiler knows.
+  std::optional<Val> moduleMember(ir::Op op, const Val& owner, const Val& name);
+  Val projectMember(ir::Op op, const Val& owner, const Val& name);
+
+  // ---- calls.cpp
+  void getMethod(const ir::Inst& inst);
+  Val callInst(const ir::Inst& inst);
+  Val call(const Val& callee, const Val& self, const Arguments& arguments);
+  Val callKnown(const Val& callee, const Arguments& arguments);
+  Val callGuess(const Val& callee, const Arguments& arguments);
+  Val callMethod(ir::ConstantId name, const Val& self, const Arguments& arguments);
+  Val callObject(const Val& callee, const Val& self, const Arguments& arguments, Handover how);
+  /// For each parameter, the positions of the arguments that it takes. Nothing if the call is an error.
+  std::optional<std::vector<std::vector<size_t>>> matchArguments(SourceFunctionId function,
+                                                                 const Arguments& arguments) const;
+  std::optional<std::vector<Val>> bindArguments(SourceFunctionId function, const Val& callee,
+                                                const Arguments& arguments);
+  Val defaultValue(SourceFunctionId function, const Val& callee, size_t parameter);
+  Val callInstance(InstanceId callee, Values arguments);
+  InstanceId instanceFor(SourceFunctionId function, Values arguments);
+  Val makeFunction(const ir::Inst& inst);
+
+  // ---- models.cpp: the prelude and the runtime
+  /// What a model's key starts with for a value of one member, as in "list".
+  std::string modelPrefix(const Type& member) const;
+  /// Runs the model with this key, or `fallback` if there is none or it does not take these arguments.
+  Val callModel(const std::string& key, const Arguments& arguments, Fallback fallback);
+  /// Calls a model that has to exist, and has nothing to fall back on.
+  Val callHook(const std::string& key, Values arguments);
+  Val callPrelude(SourceFunctionId function, Values arguments);
+  Val inlineCall(SourceFunctionId function, Values arguments, Context& context);
+  Context& contextFor(SourceFunctionId function, Values arguments);
+  Val callRuntime(std::string_view name, Values arguments, bool mayFail = true);
+  Val callExternal(SourceFunctionId function, Values arguments, bool mayFail);
+  /// Has CPython do the operation.
+  std::vector<Val> objectOp(ir::Op op, Values operands, int64_t imm, size_t resultCount, Handover how);
+  Val objectOp(ir::Op op, Values operands, int64_t imm = 0, Handover how = Handover::Itself);
+  /// Runs the special method of the first operand's type, or else the object op.
+  Val dispatch(std::string_view method, ir::Op op, Values operands, int64_t imm = 0);
+
+  // ---- operators.cpp
+  Val binary(ir::Op op, ir::Operator which, const Val& a, const Val& b);
+  std::optional<Val> scalarBinary(ir::Operator which, const Val& a, const Val& b);
+  Val intOp(ir::Op op, const Val& a, const Val& b);
+  Val floatOp(ir::Op op, Values operands);
+  ir::ValueId confined(const Val& integer);
+  Val truth(const Val& value);
+  Val identical(const Val& a, const Val& b);
+  Val identicalMembers(const Val& a, const Val& b);
+
+  // ---- containers.cpp: tuples, lists and iteration
+  ClassId birth(std::string_view what, uint32_t ordinal = 0);
+  Val makeTuple(Values items, ir::ConstantId constant = {});
+  Val makeList(Values items);
+  Val newSequence(Kind kind, ClassId id, const Val& capacity);
+  Val newScratchSequence(Kind kind, const Val& capacity);
+  ir::LayoutId layoutOf(const Val& sequence);
+  Val loadElement(ir::Op op, const Val& sequence, const Val& index);
+  void storeElement(const Val& sequence, const Val& index, const Val& value, bool replace);
+  Val tupleAt(const Val& tuple, const Val& index);
+  std::vector<Val> unpack(const ir::Inst& inst);
+  Val unpackMember(const Val& source, size_t count, int64_t star);
+  Val cursorOf(const Val& iterable);
+  /// Gives (item, next cursor). Paths on which there is no item go to `exhausted`.
+  Val advance(const Val& cursor, Outcomes& exhausted);
+  void loopNext(const ir::Inst& inst);
+  std::optional<std::string> foldModel(const ir::Inst& inst);
+  Val fold(const ir::Inst& inst);
+
+  // ---- primitives.cpp
+  friend struct Primitives;
+  Val callPrimitive(const std::string& name, Values arguments);
+
+  // ---- entry.cpp
+  void runEntry();
+  std::vector<Signature> entrySignatures();
+  void tryEntry(const Signature& signature, Values objects, Outcomes& misses);
+
+  // Shorthands for the current frame.
+  Val operand(const ir::Inst& inst, size_t index) { return refined(frame_->values[inst.operands[index]]); }
+  std::vector<Val> operands(const ir::Inst& inst, size_t from = 0);
+  void define(const ir::Inst& inst, Val value) { frame_->values[inst.result()] = std::move(value); }
+  SourceModuleId currentModule() const { return program_.functions[root_.source].module; }
+
+  World& world_;
+  Program& program_;
+  ir::ConstantPool& constants_;
+  Flow& flow_;
+  InstanceId id_;
+  Instance& instance_;
+  Emitter emit_;
+  Product product_;
+  /// The user's function. Every other frame is the prelude's.
+  Frame root_;
+  Frame* frame_ = &root_;
+  unsigned frameDepth_ = 0;
+  ModelCall model_;
+  Outcomes* exhausted_ = nullptr;
+  /// Each local's first pin, and how many it has in this pass.
+  std::map<uint32_t, std::pair<uint32_t, uint32_t>> pins_;
+  /// The cells that are real in this pass.
+  std::set<uint32_t> realCells_;
+  /// For each handler, the last block that adds a traceback entry on the way there, and its arrival.
+  std::map<ir::BlockId, std::pair<ir::BlockId, size_t>> pads_;
+  /// Unwinds without adding to the traceback.
+  ir::BlockId bareUnwind_;
+};
+
+} // namespace hasten::specialize

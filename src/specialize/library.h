@@ -1,0 +1,32 @@
+// The prelude, indexed: its functions by name, and its models by what they stand for.
+#pragma once
+
+#include "lower/program.h"
+
+#include <llvm/ADT/StringMap.h>
+
+namespace hasten::specialize {
+
+class Library {
+public:
+  Library(Program& program, ir::Module& module);
+
+  SourceFunctionId function(std::string_view name) const { return functions_.lookup(name); }
+  /// The function marked `@model(key)`, as in "builtins.len" or "list.__getitem__".
+  SourceFunctionId model(std::string_view key) const { return models_.lookup(key); }
+  bool contains(SourceFunctionId function) const;
+  bool isPrimitive(SourceFunctionId function) const { return decorator(function, "primitive") != nullptr; }
+  /// For a function marked `@runtime`, its declaration in the module.
+  ir::ExternId external(SourceFunctionId function);
+
+private:
+  const Decorator* decorator(SourceFunctionId function, std::string_view name) const;
+
+  Program& program_;
+  ir::Module& module_;
+  llvm::StringMap<SourceFunctionId> functions_;
+  llvm::StringMap<SourceFunctionId> models_;
+  std::map<SourceFunctionId, ir::ExternId> externs_;
+};
+
+} // namespace hasten::specialize

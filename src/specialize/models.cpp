@@ -1,0 +1,167 @@
+// The three ways to carry out an operation: inline a prelude function, call the runtime, or ask CPython.
+
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+using ir::Rep;
+
+/// The prelude recurses only over the structure of types, which is shallow.
+constexpr unsigned kDeepestFrame = 200;
+
+/// True if the operation is certain to raise TypeError or AttributeError because an operand is None.
+/// Knowing that keeps the Object that it would otherwise give out of the types of `x or None` values.
+bool failsOnNone(Op op, llvm::ArrayRef<Val> operands, int64_t imm) {
+  const auto isNone = [](const Val& value) { return value.type.is(Kind::None); };
+  const auto isOpaque = [](const Val& value) { return value.type.has({Kind::Object, Kind::Known}); };
+  if (op == Op::GetItem || op == Op::SetItem || op == Op::GetSlice || op == Op::Contains || op == Op::Unary)
+    return isNone(operands[0]);
+  if (op != Op::Binary && op != Op::InPlace && op != Op::Compare) return false;
+  const auto which = static_cast<ir::Operator>(imm);
+  const bool formats = which == ir::Operator::Modulo &&
+                       operands[0].type.has({Kind::Char, Kind::Str, Kind::Bytes, Kind::ByteArray});
+  return which != ir::Operator::Equal && which != ir::Operator::NotEqual && !formats &&
+         std::ranges::any_of(operands, isNone) && std::ranges::none_of(operands, isOpaque);
+}
+
+} // namespace
+
+std::string Interpreter::modelPrefix(const Type& member) const {
+  if (member.is(Kind::Record)) return constants_[member.record.name].text;
+  return std::string(nameOf(member.is(Kind::Char) ? Kind::Str : member.kind()));
+}
+
+Context& Interpreter::contextFor(SourceFunctionId function, Values arguments) {
+  uint64_t kinds = 0;
+  for (const Val& argument : arguments) kinds = (kinds * 65599) + argument.type.kinds.bits();
+  std::list<Context>& contexts = frame_->context->calls[{frame_->inst, function, kinds}];
+  const auto unused =
+      std::ranges::find_if(contexts, [&](const Context& c) { return c.pass != instance_.passes; });
+  Context& context = unused == contexts.end() ? contexts.emplace_back() : *unused;
+  context.pass = instance_.passes;
+  return context;
+}
+
+Val Interpreter::inlineCall(SourceFunctionId function, Values arguments, Context& context) {
+  const llvm::SaveAndRestore depth(frameDepth_, frameDepth_ + 1);
+  const std::string& name = program_.functions[function].name;
+  HASTEN_ASSERT(frameDepth_ < kDeepestFrame, "the prelude's " + name + " does not stop recursing");
+  Frame frame{.source = function, .body = world_.bodyOf(function), .context = &context};
+  HASTEN_ASSERT(frame.body != nullptr, "the prelude's " + name + " cannot be lowered");
+  frame.state.variables.assign(arguments.begin(), arguments.end());
+  frame.state.variables.resize(frame.body->variableCount(), {Type::of(Kind::Nothing)});
+  runFrame(frame);
+  return merge(std::move(frame.returns));
+}
+
+Val Interpreter::callModel(const std::string& key, const Arguments& arguments, Fallback fallback) {
+  const SourceFunctionId function = world_.library.model(key);
+  const std::optional<std::vector<Val>> bound =
+      function ? bindArguments(function, {}, arguments) : std::nullopt;
+  if (!bound) return fallback(Handover::Itself);
+  Context& context = contextFor(function, *bound);
+  // The records that this call makes have escaped, so it has to make the real thing.
+  if (context.records && flow_.escaped(context.records)) return fallback(Handover::Itself);
+
+  Val result;
+  {
+    const llvm::SaveAndRestore current(model_, ModelCall{&context, fallback});
+    result = inlineCall(function, *bound, context);
+  }
+  const auto isScratch = [&](const Type& type) {
+    return std::ranges::any_of(std::array{Kind::List, Kind::ByteArray}, [&](Kind kind) {
+      return type.has(kind) && flow_[type.sequence(kind)].scratch;
+    });
+  };
+  if (inPrelude() || !isScratch(result.type)) return result;
+  return split(result,
+               [&](const Val& m) { return isScratch(m.type) ? objectVal(box(m, Handover::Shallow)) : m; });
+}
+
+Val Interpreter::callHook(const std::string& key, Values arguments) {
+  return callModel(key, {arguments.vec()},
+                   [&](Handover) -> Val { fault("the prelude does not provide " + key); });
+}
+
+Val Interpreter::callPrelude(SourceFunctionId function, Values arguments) {
+  if (world_.library.isPrimitive(function))
+    return callPrimitive(program_.functions[function].name, arguments);
+  if (!world_.library.external(function))
+    return inlineCall(function, arguments, contextFor(function, arguments));
+  const ir::Extern callee = world_.module.externs[world_.library.external(function)];
+  if (callee.fails && callee.effects == ir::Extern::Effects::Opaque) product_.objectUses.push_back(step());
+  return callExternal(function, arguments, true);
+}
+
+Val Interpreter::callRuntime(std::string_view name, Values arguments, bool mayFail) {
+  const SourceFunctionId function = world_.library.function(name);
+  HASTEN_ASSERT(function, "the prelude does not declare " + std::string(name));
+  return callExternal(function, arguments, mayFail);
+}
+
+Val Interpreter::callExternal(SourceFunctionId function, Values arguments, bool mayFail) {
+  const ir::ExternId id = world_.library.external(function);
+  const ir::Extern callee = world_.module.externs[id];
+  ir::ValueList parts;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Val argument = refined(arguments[i]);
+    HASTEN_ASSERT(callee.params[i] == Rep::Object || argument.parts.size() == 1,
+                  "a bad argument to " + callee.symbol);
+    parts.push_back(callee.params[i] == Rep::Object ? box(argument) : argument.part());
+  }
+  llvm::SmallVector<ir::Value, 1> results;
+  if (callee.result)
+    results.push_back(
+        {ir::isInteger(callee.result->rep) ? Rep::Int : callee.result->rep, callee.result->range});
+  const std::optional<ir::Edge> edge = callee.fails && mayFail ? std::optional(failure()) : std::nullopt;
+  ir::Inst& inst = emit_.emit(Op::CallExtern, parts, results, id.index);
+  if (edge) inst.edges.push_back(*edge);
+
+  if (results.empty()) return none();
+  const std::string& annotation = program_.functions[function].returnAnnotation;
+  if (results[0].rep == Rep::Int) return {Type::ofInts(results[0].range), inst.results};
+  return {Type::of(annotation == "Object" ? Kind::Object : kindsNamed(annotation)), inst.results};
+}
+
+std::vector<Val> Interpreter::objectOp(Op op, Values operands, int64_t imm, size_t resultCount,
+                                       Handover how) {
+  ir::ValueList objects;
+  for (const Val& value : operands) objects.push_back(box(value, how));
+  const bool givesBool = ir::info(op).results == "b";
+  const std::vector<ir::Value> results(resultCount, {givesBool ? Rep::Bool : Rep::Object});
+  const std::optional<ir::Edge> edge = ir::has(op, ir::Fails) ? std::optional(failure()) : std::nullopt;
+  product_.objectUses.push_back(step());
+  ir::Inst& inst = emit_.emit(op, objects, results, ir::info(op).immediates.empty() ? 0 : imm);
+  if (edge) inst.edges.push_back(*edge);
+  std::vector<Val> values;
+  for (const ir::ValueId result : inst.results)
+    values.push_back({Type::of(givesBool ? Kind::Bool : Kind::Object), {result}});
+  return values;
+}
+
+Val Interpreter::objectOp(Op op, Values operands, int64_t imm, Handover how) {
+  std::vector<Val> current;
+  for (const Val& value : operands) current.push_back(refined(value));
+  const bool fails = failsOnNone(op, current, imm);
+  const std::vector<Val> results =
+      objectOp(op, current, imm, ir::info(op).results.size(), fails ? Handover::Deep : how);
+  if (fails) emit_.deadEnd();
+  return results.empty() ? none() : results.front();
+}
+
+Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64_t imm) {
+  return split(operands.front(), [&](const Val& receiver) {
+    Arguments arguments{operands.vec()};
+    arguments.values[0] = receiver;
+    const std::string own = modelPrefix(receiver.type) + "." + std::string(method);
+    return callModel(world_.library.model(own) ? own : "*." + std::string(method), arguments,
+                     [&](Handover how) { return objectOp(op, arguments.values, imm, how); });
+  });
+}
+
+} // namespace hasten::specialize

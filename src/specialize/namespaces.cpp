@@ -1,0 +1,301 @@
+// Globals (see globals.h for where they live), builtins, imports and the members of modules.
+
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+using ir::Rep;
+
+std::string notDefined(const std::string& name) { return "name '" + name + "' is not defined"; }
+
+/// The absolute name that `import` means, or nothing if it climbs out of the package.
+std::optional<std::string> absoluteName(std::string package, const std::string& name, int64_t level) {
+  if (level == 0) return name;
+  for (; level > 1 && !package.empty(); --level)
+    package.resize(package.rfind('.') == std::string::npos ? 0 : package.rfind('.'));
+  if (package.empty()) return std::nullopt;
+  return name.empty() ? package : package + "." + name;
+}
+
+Known::Trust trustIn(const SourceModule& module, const Global& global) {
+  const bool onlyForeign = module.exposure == Exposure::Foreign && !global.writtenByFunctions &&
+                           !module.rebound.contains(global.name);
+  return onlyForeign ? Known::Trust::Likely : Known::Trust::Guess;
+}
+
+} // namespace
+
+Val Interpreter::globalsOf(SourceModuleId module) {
+  return constantVal(constants_.intern({ir::Constant::Kind::Globals, module.index}));
+}
+
+Val Interpreter::lookUp(Op op, SourceModuleId module, const std::string& name, bool mayFail) {
+  const ir::ValueList operands{globalsOf(module).part(), emit_.constant(constants_.string(name))};
+  const std::optional<ir::Edge> edge = mayFail ? std::optional(failure()) : std::nullopt;
+  ir::Inst& inst = emit_.emit(op, operands, ir::Value{Rep::Object});
+  if (edge) inst.edges.push_back(*edge);
+  return objectVal(inst.result());
+}
+
+Val Interpreter::builtinVal(const std::string& name) {
+  const ir::ConstantId id = constants_.builtin(name);
+  std::vector<ir::ConstantId>& assumptions = world_.module.assumptions;
+  if (!inPrelude() && name.find('.') != std::string::npos && !llvm::is_contained(assumptions, id))
+    assumptions.push_back(id);
+  if (world_.library.model(name + ".__value__")) return callHook(name + ".__value__", {});
+  return knownVal(Known::What::Builtin, id.index);
+}
+
+/// For a name that the module is known not to have bound.
+Val Interpreter::loadBuiltin(const std::string& name) {
+  if (program_.isStableBuiltin("builtins." + name)) return builtinVal("builtins." + name);
+  if (!program_.mayBeBuiltin(name)) raise("NameError", notDefined(name));
+  return lookUp(Op::LookupGlobal, currentModule(), name, true);
+}
+
+bool Interpreter::keptInRegisters(const Global& global) const {
+  return program_.modules[global.module].body == root_.source && !global.writtenByFunctions &&
+         !global.untrusted;
+}
+
+Val Interpreter::loadGlobal(const ir::Inst& inst) {
+  const std::string name = constants_[ir::ConstantId(inst.imm)].text;
+  if (inPrelude()) {
+    const SourceFunctionId function = world_.library.function(name);
+    return function ? knownVal(Known::What::Function, function.index) : builtinVal("builtins." + name);
+  }
+
+  Global* global = world_.globals.find(currentModule(), name);
+  if (global == nullptr) {
+    const SourceModule& module = program_.modules[currentModule()];
+    const bool stable = program_.isStableBuiltin("builtins." + name);
+    if (module.exposure != Exposure::Dynamic && !module.rebound.contains(name)) {
+      if (name == "__name__") return stringVal(module.name);
+      if (stable && !name.starts_with("__")) return builtinVal("builtins." + name);
+    }
+    Val found = lookUp(Op::LookupGlobal, currentModule(), name, true);
+    if (stable)
+      found.type.known = {Known::What::Builtin, Known::Trust::Guess,
+                          constants_.builtin("builtins." + name).index};
+    return found;
+  }
+
+  const std::optional<uint32_t> variable = root_.body->variableOf(inst);
+  if (!variable || !keptInRegisters(*global)) return loadStored(*global);
+  Val& stored = root_.state.variables[*variable];
+  stored = refined(stored);
+  const Kinds bound = Kinds::all() - Kind::Nothing;
+  if (stored.type.has(Kind::Nothing) && program_.mayBeBuiltin(name))
+    return choose(
+        test(stored, bound), [&] { return restricted(stored, bound); }, [&] { return loadBuiltin(name); });
+  require(test(stored, bound), "NameError", notDefined(name));
+  return stored = restricted(stored, bound);
+}
+
+ir::StaticId Interpreter::staticFor(Global& global, size_t part, const ir::Value& value) {
+  while (global.statics.size() <= part) global.statics.push_back(world_.module.statics.add({}));
+  world_.module.statics[global.statics[part]] = storageFor(value);
+  return global.statics[part];
+}
+
+ir::StaticId Interpreter::boundFlag(Global& global) {
+  if (!global.boundFlag) global.boundFlag = world_.module.statics.add(ir::Storage::Bool);
+  return global.boundFlag;
+}
+
+Val Interpreter::typedAs(ir::ValueId object, Global& global) {
+  const Type type = flow_.read(global.value);
+  if (!global.untrusted) return unbox(object, type);
+  Val guess = objectVal(object);
+  if (!type.known || type.isUnion()) return guess;
+  const Known::Trust trust = std::max(type.known.trust, trustIn(program_.modules[global.module], global));
+  // `import math` is taken at its word, as builtins are.
+  if (trust == Known::Trust::Likely && type.known.what == Known::What::Builtin && world_.isFixed(global))
+    return knownVal(type.known.what, type.known.id);
+  guess.type.known = {type.known.what, trust, type.known.id};
+  return guess;
+}
+
+Val Interpreter::loadStored(Global& global) {
+  world_.globals.loadFromMemory(global);
+  const bool bound = root_.state.bound[global.index];
+  if (!bound && program_.mayBeBuiltin(global.name))
+    world_.globals.distrust(global, "it may still mean the builtin here");
+  const Type type = flow_.read(global.value);
+
+  Val value;
+  if (global.shared || type.has({Kind::Known, Kind::Object})) {
+    const bool fixed = !global.untrusted && world_.isFixed(global);
+    const Val found =
+        lookUp(fixed ? Op::FixedGlobal : Op::LookupGlobal, global.module, global.name, !fixed || !bound);
+    value = typedAs(found.part(), global);
+  } else {
+    const auto load = [&](ir::StaticId id, const ir::Value& part) {
+      return emit_.emit(Op::StaticLoad, {}, part, id.index).result();
+    };
+    if (!bound) require(load(boundFlag(global), {Rep::Bool}), "NameError", notDefined(global.name));
+    ir::ValueList parts;
+    for (const ir::Value& part : partsOf(type))
+      parts.push_back(load(staticFor(global, parts.size(), part), part));
+    value = received(type, parts);
+  }
+  if (!global.deleted && !global.untrusted) root_.state.bound.set(global.index);
+  return value;
+}
+
+void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
+  Global& global = *world_.globals.find(currentModule(), constants_[ir::ConstantId(inst.imm)].text);
+  const Val value = settle(unsettled);
+  const std::optional<uint32_t> variable =
+      keptInRegisters(global) ? root_.body->variableOf(inst) : std::nullopt;
+
+  // Only the dict can keep an object for exactly as long as CPython would. A private global can put one
+  // there if it holds it directly, and either stays in registers or is bound once.
+  const Type nested = value.type.only(kAggregates | kSequences);
+  const bool holdsObject = value.type.has({Kind::Known, Kind::Object});
+  if (flow_.holds(nested, {Kind::Known, Kind::Object}))
+    world_.globals.share(global, "it holds Python objects");
+  else if (holdsObject && (!variable || global.loadedFromMemory) &&
+           (value.type.isUnion() || !world_.isFixed(global)))
+    world_.globals.share(global, "it holds a Python object and is rebound");
+
+  if (global.shared) {
+    objectOp(Op::WriteGlobal,
+             {globalsOf(global.module), objectVal(emit_.constant(ir::ConstantId(inst.imm))), value});
+    flow_.grow(global.value, boxedType(value.type));
+  } else {
+    storePrivate(global, variable, value);
+  }
+  if (variable) root_.state.variables[*variable] = value;
+  if (!global.deleted) root_.state.bound.set(global.index);
+  if (program_.modules[global.module].body == root_.source)
+    product_.variables[global.name].push_back(value.type);
+}
+
+void Interpreter::storePrivate(Global& global, std::optional<uint32_t> variable, const Val& value) {
+  constexpr Kinds kObjects{Kind::Known, Kind::Object};
+  const bool holdsObject = value.type.has(kObjects);
+  if (holdsObject || (variable && root_.state.holding[*variable])) {
+    // This is not a use of the value: native code alone reads a private global.
+    const Val object = split(value, [&](const Val& member) {
+      return objectVal(member.type.has(kObjects) ? member.part() : box(none()));
+    });
+    objectOp(Op::WriteGlobal, {globalsOf(global.module), objectVal(box(stringVal(global.name))), object});
+  }
+  if (variable) root_.state.holding[*variable] = holdsObject;
+  if (!global.loadedFromMemory) return;
+
+  const Type type = flow_.grow(global.value, value.type);
+  if (type.has(kObjects)) return;
+  const ir::ValueList parts = convert(value, type);
+  const auto slots = partsOf(type);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const ir::StaticId id = staticFor(global, i, slots[i]);
+    if (ir::isCounted(ir::repOfStorage(storageFor(slots[i]))))
+      emit_.emit(Op::StaticTake, {}, slots[i], id.index);
+    emit_.emit(Op::StaticInit, parts[i], {}, id.index);
+  }
+  if (!root_.state.bound[global.index])
+    emit_.emit(Op::StaticInit, emit_.boolConstant(true), {}, boundFlag(global).index);
+}
+
+void Interpreter::deleteGlobal(const ir::Inst& inst) {
+  const ir::ConstantId name(inst.imm);
+  Global& global = *world_.globals.find(currentModule(), constants_[name].text);
+  const std::optional<uint32_t> variable =
+      keptInRegisters(global) ? root_.body->variableOf(inst) : std::nullopt;
+  if (!variable || global.loadedFromMemory) world_.globals.share(global, "it is deleted");
+  if (global.shared) {
+    objectOp(Op::EraseGlobal, {globalsOf(global.module), objectVal(emit_.constant(name))});
+  } else {
+    require(test(root_.state.variables[*variable], Kinds::all() - Kind::Nothing), "NameError",
+            notDefined(global.name));
+    // An entry left in the dict would hide a builtin of the same name.
+    if (root_.state.holding[*variable] && program_.mayBeBuiltin(global.name))
+      world_.globals.share(global, "it is deleted");
+    storePrivate(global, variable, none());
+  }
+  if (variable) root_.state.variables[*variable] = {Type::of(Kind::Nothing)};
+}
+
+Val Interpreter::projectModuleVal(ir::ValueId object, SourceModuleId id) {
+  const SourceModule& module = program_.modules[id];
+  Known known{.what = Known::What::Module, .id = id.index};
+  if (module.exposure == Exposure::Closed)
+    require(callRuntime("is_module", {objectVal(object), globalsOf(id)}).part(), "ImportError",
+            "Hasten compiled `" + module.name + "` from " + module.file +
+                ", but another module was imported");
+  else
+    known.trust = module.exposure == Exposure::Foreign ? Known::Trust::Likely : Known::Trust::Guess;
+  return {Type::ofKnown(known), {object}};
+}
+
+Val Interpreter::importName(const ir::Inst& inst) {
+  const std::vector<Val> values = operands(inst);
+  const Val imported = objectOp(Op::ImportName, values, inst.imm, Handover::Deep);
+  std::optional<std::string> name =
+      absoluteName(program_.modules[currentModule()].package, textOf(values[1]), inst.imm);
+  if (!name) return imported;
+  // Without a from-list, `import a.b` gives `a`.
+  if (values[2].type.is(Kind::None)) name = name->substr(0, name->find('.'));
+  if (const SourceModuleId module = program_.projectModule(*name))
+    return projectModuleVal(imported.part(), module);
+  return name->find('.') == std::string::npos && program_.isStableBuiltin(*name) ? builtinVal(*name)
+                                                                                 : imported;
+}
+
+std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val& name) {
+  const Known known = owner.type.known;
+  if (owner.type.isUnion()) return std::nullopt;
+  if (known.what == Known::What::Module) return projectMember(op, owner, name);
+  if (known.what != Known::What::Builtin) return std::nullopt;
+  const std::string member = constants_[ir::ConstantId(known.id)].text + "." + textOf(name);
+  if (!program_.isStableBuiltin(member)) return std::nullopt;
+  if (known.trust == Known::Trust::Certain) return builtinVal(member);
+  Val found = objectOp(op, {owner, name});
+  found.type.known = {Known::What::Builtin, Known::Trust::Guess, constants_.builtin(member).index};
+  return found;
+}
+
+Val Interpreter::projectMember(Op op, const Val& owner, const Val& nameVal) {
+  const SourceModuleId id(owner.type.known.id);
+  const SourceModule& module = program_.modules[id];
+  const std::string name = textOf(nameVal);
+  const auto fetch = [&] { return objectOp(op, {owner, nameVal}); };
+  if (world_.globals.find(id, "__getattr__") != nullptr) return fetch();
+  Global* global = world_.globals.find(id, name);
+
+  // Importing a submodule binds it in its package, with no store that we see.
+  if (const SourceModuleId submodule = program_.projectModule(module.name + "." + name)) {
+    const Type stored = global != nullptr ? flow_.read(global->value) : Type{};
+    const Val found = fetch();
+    const bool onlyThat =
+        stored.empty() || (stored.known.what == Known::What::Module && stored.known.id == submodule.index);
+    return onlyThat && !module.rebound.contains(name) ? projectModuleVal(found.part(), submodule) : found;
+  }
+  if (global == nullptr) return fetch();
+  if (global->untrusted || !world_.isFixed(*global) || op == Op::ImportFrom)
+    return typedAs(fetch().part(), *global);
+
+  // In an import cycle the name may be unbound, and only CPython can word that error. Once it has been
+  // found, it stays.
+  if (!root_.state.bound[global->index]) {
+    const ir::StaticId flag = boundFlag(*global);
+    const ir::ValueId unseen =
+        emit_.negate(emit_.emit(Op::StaticLoad, {}, ir::Value{Rep::Bool}, flag.index).result());
+    emit_.markRare(unseen);
+    const auto fetchOnce = [&] {
+      fetch();
+      emit_.emit(Op::StaticInit, emit_.boolConstant(true), {}, flag.index);
+      return none();
+    };
+    choose(unseen, fetchOnce, none);
+    root_.state.bound.set(global->index);
+  }
+  return typedAs(lookUp(Op::FixedGlobal, id, name, false).part(), *global);
+}
+
+} // namespace hasten::specialize

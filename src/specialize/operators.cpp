@@ -1,0 +1,160 @@
+// The arithmetic that the prelude's own rests on: int with int, float with float, truth and identity.
+
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+using ir::Operator;
+using ir::Range;
+using ir::Rep;
+
+bool isComparison(Operator which) { return which <= Operator::GreaterEqual; }
+
+std::optional<Op> arithmeticOp(Operator which, bool floats) {
+  if (which == Operator::Add) return floats ? Op::FloatAdd : Op::IntAdd;
+  if (which == Operator::Subtract) return floats ? Op::FloatSubtract : Op::IntSubtract;
+  if (which == Operator::Multiply) return floats ? Op::FloatMultiply : Op::IntMultiply;
+  if (floats) return std::nullopt;
+  if (which == Operator::And) return Op::IntAnd;
+  if (which == Operator::Or) return Op::IntOr;
+  return which == Operator::Xor ? std::optional(Op::IntXor) : std::nullopt;
+}
+
+} // namespace
+
+Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
+  if (std::optional<Val> result = scalarBinary(which, a, b)) return std::move(*result);
+  const std::string name(ir::nameOf(which));
+  return split(a, [&](const Val& left) {
+    if (std::optional<Val> result = scalarBinary(which, left, refined(b))) return std::move(*result);
+    const bool inPlace =
+        op == Op::InPlace && world_.library.model(modelPrefix(left.type) + ".__i" + name + "__");
+    return dispatch((inPlace ? "__i" : "__") + name + "__", op, {left, b}, static_cast<int64_t>(which));
+  });
+}
+
+std::optional<Val> Interpreter::scalarBinary(Operator which, const Val& a, const Val& b) {
+  const bool equality = which == Operator::Equal || which == Operator::NotEqual;
+  const auto isText = [](const Val& v) { return v.type.constant && v.type.has({Kind::Char, Kind::Str}); };
+  if (equality && isText(a) && isText(b))
+    return boolVal(emit_.boolConstant((a.type.constant == b.type.constant) == (which == Operator::Equal)));
+
+  const bool floats = a.type.is(Kind::Float) && b.type.is(Kind::Float);
+  if (!floats && !(a.type.is(Kind::Int) && b.type.is(Kind::Int))) return std::nullopt;
+  if (!isComparison(which)) {
+    const std::optional<Op> op = arithmeticOp(which, floats);
+    if (!op) return std::nullopt;
+    return floats ? floatOp(*op, {a, b}) : intOp(*op, a, b);
+  }
+
+  const bool orEqual = which == Operator::LessEqual || which == Operator::GreaterEqual;
+  bool swapped = which == Operator::Greater || which == Operator::GreaterEqual;
+  bool negated = which == Operator::NotEqual;
+  // For ints, a <= b is not b < a. A NaN makes that false for floats.
+  if (orEqual && !floats) {
+    swapped = !swapped;
+    negated = true;
+  }
+  const Val& left = swapped ? b : a;
+  const Val& right = swapped ? a : b;
+  if (floats && !equality && !orEqual && left.type.notNegative && right.part() == emit_.floatConstant(0))
+    return boolVal(emit_.boolConstant(false));
+  const Op floatOrder = orEqual ? Op::FloatLessEqual : Op::FloatLess;
+  const ir::ValueId result = floats ? emit_
+                                          .emit(equality ? Op::FloatEqual : floatOrder,
+                                                {left.part(), right.part()}, ir::Value{Rep::Bool})
+                                          .result()
+                                    : emit_.compare(equality ? Op::IntEqual : Op::IntLess, left.part(),
+                                                    left.type.ints, right.part(), right.type.ints);
+  return boolVal(negated ? emit_.negate(result) : result);
+}
+
+/// Later passes see only declared ranges, so this declares what the path has shown of an int's sign and size.
+ir::ValueId Interpreter::confined(const Val& integer) {
+  const Range declared = emit_.function().rangeOf(integer.part());
+  const Range known = integer.type.ints.meet(declared);
+  const auto gains = [&](Range range) { return known.within(range) && !declared.within(range); };
+  if (known.empty() || !(gains(Range::atLeast(0)) || gains(Range::atLeast(1)) || gains(Range::i64())))
+    return integer.part();
+  return emit_.emit(Op::IntRefine, integer.part(), ir::Value{Rep::Int, known}).result();
+}
+
+Val Interpreter::intOp(Op op, const Val& a, const Val& b) {
+  HASTEN_ASSERT(a.type.is(Kind::Int) && b.type.is(Kind::Int), "integer arithmetic on something else");
+  Range range = ir::resultRange(op, a.type.ints, b.type.ints);
+  if (op == Op::IntMultiply && a.parts == b.parts) range = range.meet(Range::atLeast(0));
+  if (range.empty()) emit_.deadEnd();
+  if (range.single()) return intVal(*range.single());
+  const ir::ValueList parts =
+      ir::has(op, ir::Guarded) ? ir::ValueList{confined(a), confined(b)} : ir::ValueList{a.part(), b.part()};
+  // A big int can run out of memory.
+  const bool big = !range.join(a.type.ints).join(b.type.ints).within(Range::i64());
+  const std::optional<ir::Edge> edge = big ? std::optional(failure()) : std::nullopt;
+  ir::Inst& inst = emit_.emit(op, parts, ir::Value{Rep::Int, range});
+  if (edge) inst.edges.push_back(*edge);
+  return {Type::ofInts(range), inst.results};
+}
+
+Val Interpreter::floatOp(Op op, Values operands) {
+  ir::ValueList parts;
+  for (const Val& value : operands) {
+    HASTEN_ASSERT(value.type.is(Kind::Float), "float arithmetic on something else");
+    parts.push_back(value.part());
+  }
+  const bool keepsSign =
+      op != Op::FloatSubtract && op != Op::FloatNegate &&
+      std::ranges::all_of(operands, [](const Val& value) { return value.type.notNegative; });
+  const bool squares = op == Op::FloatMultiply && parts[0] == parts[1];
+  return {{.kinds = Kind::Float,
+           .notNegative = keepsSign || squares || op == Op::FloatAbs || op == Op::FloatSqrt},
+          emit_.emit(op, parts, ir::Value{Rep::F64}).results};
+}
+
+Val Interpreter::truth(const Val& value) {
+  return value.type.is(Kind::Bool) ? value : dispatch("__bool__", Op::Truth, value);
+}
+
+Val Interpreter::identical(const Val& a, const Val& b) {
+  if (a.type.is(Kind::None) && !b.type.is(Kind::None)) return identical(b, a);
+  if (b.type.is(Kind::None) && !a.type.has(Kind::Object)) return boolVal(test(a, Kind::None));
+  return split(a, [&](const Val& left) {
+    return split(b, [&](const Val& right) { return identicalMembers(left, right); });
+  });
+}
+
+Val Interpreter::identicalMembers(const Val& a, const Val& b) {
+  const auto answer = [&](bool same) { return boolVal(emit_.boolConstant(same)); };
+  const auto compare = [&](Op op, ir::ValueId x, ir::ValueId y) {
+    return boolVal(emit_.emit(op, {x, y}, ir::Value{Rep::Bool}).result());
+  };
+  const Kinds kinds = a.type.kinds | b.type.kinds;
+  if (kinds.any(kSequences))
+    return kinds.count() == 1 ? compare(Op::NativeSame, a.part(), b.part()) : answer(false);
+  if (kinds == Kind::None) return answer(true);
+  if (kinds == Kind::Known && a.type.known.what == Known::What::Builtin && a.type.known == b.type.known)
+    return answer(true);
+  if (kinds == Kind::Known && a.type.known.what != b.type.known.what) return answer(false);
+  // Among the builtins, only exception classes have two names.
+  const auto hasOneName = [&](const Val& v) {
+    if (v.type.known.what != Known::What::Builtin) return false;
+    const std::string& name = constants_[ir::ConstantId(v.type.known.id)].text;
+    return name.starts_with("builtins.") && !name.ends_with("Error");
+  };
+  if (kinds == Kind::Known && hasOneName(a) && hasOneName(b)) return answer(false);
+  // A number has no identity of its own here, so equal ones count as the same.
+  if (kinds == Kind::Int || kinds == Kind::Float || kinds == Kind::Char || kinds == Kind::Bool)
+    return binary(Op::Compare, Operator::Equal, a, b);
+  const bool comparable =
+      kinds.count() == 1 || kinds.any({Kind::Object, Kind::Known}) || kinds == Kinds{Kind::Char, Kind::Str};
+  if (!comparable || (kinds.any(Kind::Known) && !kinds.within({Kind::Known, Kind::Object})))
+    return answer(false);
+  // Comparing a function's address does not let Python call it. A tuple, though, needs an identity.
+  const auto address = [&](const Val& v) { return v.type.is(Kind::Known) ? v.part() : box(v); };
+  const ir::ValueId left = address(a);
+  return compare(Op::Is, left, address(b));
+}
+
+} // namespace hasten::specialize

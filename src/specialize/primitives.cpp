@@ -1,0 +1,243 @@
+// What the prelude cannot say in Python. prelude/primitives.py documents each of these.
+
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+#include <cmath>
+#include <llvm/ADT/StringRef.h>
+
+namespace hasten::specialize {
+
+using ir::Op;
+using ir::Range;
+using ir::Rep;
+
+struct Primitives {
+  using Values = llvm::ArrayRef<Val>;
+  using Handler = Val (*)(Interpreter&, Values);
+
+  static Val answer(Interpreter& in, bool value) { return in.boolVal(in.emit_.boolConstant(value)); }
+  static Kinds kinds(Interpreter& in, const Val& names) { return kindsNamed(in.textOf(names)); }
+
+  template <Handover How>
+  static Val fallback(Interpreter& in, Values /*unused*/) {
+    return in.model_.fallback(How);
+  }
+  template <Op Which>
+  static Val intOp(Interpreter& in, Values a) {
+    return in.intOp(Which, a[0], a[1]);
+  }
+  template <Op Which>
+  static Val floatOp(Interpreter& in, Values a) {
+    return in.floatOp(Which, a);
+  }
+
+  static Val listOp(Interpreter& in, Op op, Values a) {
+    ir::ValueList parts;
+    for (const Val& value : a) parts.push_back(value.part());
+    const std::optional<ir::Edge> edge = ir::has(op, ir::Fails) ? std::optional(in.failure()) : std::nullopt;
+    const ir::LayoutId layout = in.layoutOf(a[0]);
+    ir::Inst& inst = in.emit_.emit(op, parts, {}, layout.index);
+    if (edge) inst.edges.push_back(*edge);
+    return Interpreter::none();
+  }
+
+  static Val length(Interpreter& in, Values a) {
+    const ir::LayoutId layout = in.layoutOf(a[0]);
+    return {Type::ofInts(Range::length()),
+            in.emit_.emit(Op::ListLength, a[0].parts, ir::Value{Rep::Int, Range::length()}, layout.index)
+                .results};
+  }
+
+  static Val record(Interpreter& in, Values a, bool lazy) {
+    ClassId& id = in.model_.context->records;
+    if (!id) id = in.flow_.add(in.textOf(a[0]));
+    in.flow_[id].lazy = lazy;
+    return Val::ofItems(a.drop_front(), Kind::Record, in.flow_.root(id), a[0].type.constant);
+  }
+
+  template <bool Rising>
+  static Val counter(Interpreter& in, Values a) {
+    Range span = a[1].type.ints;
+    if (Rising)
+      span.high = std::max(span.high, a[2].type.ints.high);
+    else
+      span.low = std::min(span.low, a[2].type.ints.low);
+    const Val value{Type::ofInts(span), a[0].parts};
+    if (span.single()) return in.intVal(span.low);
+    // A new value, so that what the path knows of the old one does not narrow it again.
+    return {value.type, in.emit_.emit(Op::IntRefine, a[0].parts, ir::Value{Rep::Int, span}).results};
+  }
+
+  static Val position(Interpreter& in, Values a) {
+    const Range index = a[0].type.ints;
+    const Range size = a[1].type.ints;
+    if (index.within({0, size.low - 1})) return a[0];
+    if (index.high < 0) {
+      const Val fromEnd = in.intOp(Op::IntAdd, a[0], a[1]);
+      in.require(in.binary(Op::Compare, ir::Operator::GreaterEqual, fromEnd, in.intVal(0)).part(),
+                 "IndexError", std::string(in.textOf(a[2])));
+      return in.refined(fromEnd);
+    }
+    const Range range = (index.low >= 0 ? index : Range::all()).meet({0, size.high - 1});
+    if (range.empty()) in.raise("IndexError", std::string(in.textOf(a[2])));
+    const ir::ValueList parts{in.confined(a[0]), a[1].part()};
+    const ir::Edge edge = in.failure("IndexError", std::string(in.textOf(a[2])));
+    ir::Inst& inst = in.emit_.emit(Op::IntPosition, parts, ir::Value{Rep::Int, range});
+    inst.edges.push_back(edge);
+    return in.received(Type::ofInts(range), ir::ValueList(inst.results));
+  }
+
+  static Val intToFloat(Interpreter& in, Values a) {
+    const Range range = a[0].type.ints;
+    if (range.single() && range.within(Range::signedBits(53))) {
+      const auto bits = std::bit_cast<int64_t>(static_cast<double>(range.low));
+      return in.constantVal(in.constants_.intern({ir::Constant::Kind::Float, bits}));
+    }
+    const ir::ValueId integer = in.confined(a[0]);
+    const std::optional<ir::Edge> edge =
+        range.within(Range::i64()) ? std::nullopt : std::optional(in.failure());
+    ir::Inst& inst = in.emit_.emit(Op::IntToFloat, integer, ir::Value{Rep::F64});
+    if (edge) inst.edges.push_back(*edge);
+    return {{.kinds = Kind::Float, .notNegative = range.low >= 0}, inst.results};
+  }
+
+  static Val floatToInt(Interpreter& in, Values a) {
+    const ir::Edge edge = in.failure();
+    ir::Inst& inst = in.emit_.emit(Op::IntFromFloat, a[0].parts, ir::Value{Rep::Int});
+    inst.edges.push_back(edge);
+    return {Type::of(Kind::Int), inst.results};
+  }
+
+  static Val boolToInt(Interpreter& in, Values a) {
+    if (const std::optional<bool> truth = in.emit_.truthOf(a[0].part())) return in.intVal(*truth ? 1 : 0);
+    return {Type::ofInts({0, 1}),
+            in.emit_.emit(Op::IntFromBool, a[0].parts, ir::Value{Rep::Int, {0, 1}}).results};
+  }
+
+  static const std::map<std::string_view, Handler>& table();
+};
+
+const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
+  using I = Interpreter;
+  static const std::map<std::string_view, Handler> kTable = {
+      // Types
+      {"is_a", [](I& in, Values a) { return in.boolVal(in.test(a[0], kinds(in, a[1]))); }},
+      {"may_be", [](I& in, Values a) { return answer(in, a[0].type.has(kinds(in, a[1]))); }},
+      {"may_hold_objects",
+       [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, Kind::Object)); }},
+      {"is_record",
+       [](I& in, Values a) {
+         const bool named = a[0].type.has(Kind::Record) && a[0].type.record.name == a[1].type.constant;
+         return named ? in.boolVal(in.test(a[0], Kind::Record)) : answer(in, false);
+       }},
+      {"is_constant",
+       [](I& in, Values a) {
+         return answer(in, a[0].type.constant || (a[0].type.is(Kind::Int) && a[0].type.ints.single()));
+       }},
+      {"mentions",
+       [](I& in, Values a) {
+         return answer(in, a[0].type.constant &&
+                               llvm::StringRef(in.textOf(a[0])).contains_insensitive(in.textOf(a[1])));
+       }},
+      {"nothing", [](I&, Values) { return Val{Type::of(Kind::Nothing)}; }},
+      {"boxed", [](I& in, Values a) { return I::objectVal(in.box(a[0])); }},
+      {"trust", [](I& in, Values a) { return in.unbox(in.box(a[0]), Type::of(kinds(in, a[1]))); }},
+      {"probe", [](I& in, Values a) { return in.probe(a[0], kinds(in, a[1])); }},
+      {"python_version", [](I& in, Values) { return in.intVal(in.program_.pythonVersion); }},
+      {"in_loop", [](I& in, Values) { return answer(in, in.step().loopDepth > 0); }},
+
+      // Control
+      {"fallback", fallback<Handover::Itself>},
+      {"fallback_on_shallow_copies", fallback<Handover::Shallow>},
+      {"fallback_on_deep_copies", fallback<Handover::Deep>},
+      {"unreachable", [](I& in, Values) -> Val { in.emit_.deadEnd(); }},
+      {"require",
+       [](I& in, Values a) {
+         in.require(a[0].part(), std::string(in.textOf(a[1])), std::string(in.textOf(a[2])));
+         return I::none();
+       }},
+      {"rarely", [](I& in, Values a) { return in.emit_.markRare(a[0].part()), a[0]; }},
+
+      // Numbers
+      {"floor_divide", intOp<Op::IntFloorDivide>},
+      {"modulo", intOp<Op::IntModulo>},
+      {"shift_left", intOp<Op::IntShiftLeft>},
+      {"shift_right", intOp<Op::IntShiftRight>},
+      {"float_divide", floatOp<Op::FloatDivide>},
+      {"float_negate", floatOp<Op::FloatNegate>},
+      {"float_abs", floatOp<Op::FloatAbs>},
+      {"float_sqrt", floatOp<Op::FloatSqrt>},
+      {"float_floor", floatOp<Op::FloatFloor>},
+      {"int_to_float", intToFloat},
+      {"float_to_int", floatToInt},
+      {"bool_to_int", boolToInt},
+      {"char_to_int", [](I& in, Values a) { return in.refined({Type::ofInts(kCodePoints), a[0].parts}); }},
+      {"int_to_char", [](I&, Values a) { return Val{Type::of(Kind::Char), a[0].parts}; }},
+      {"rising", counter<true>},
+      {"falling", counter<false>},
+      {"not_negative",
+       [](I&, Values a) { return Val{{.kinds = Kind::Float, .notNegative = true}, a[0].parts}; }},
+      {"is_whole",
+       [](I& in, Values a) {
+         const double value =
+             a[0].type.constant ? std::bit_cast<double>(in.constants_[a[0].type.constant].number) : 0.5;
+         return answer(in, std::floor(value) == value);
+       }},
+      {"position", position},
+
+      // Tuples, records and iteration
+      {"tuple_length", [](I& in, Values a) { return in.intVal(a[0].type.tuple.items().size()); }},
+      {"tuple_at", [](I& in, Values a) { return in.tupleAt(a[0], a[1]); }},
+      {"tuple_join",
+       [](I&, Values a) {
+         std::vector<Val> items;
+         for (const Val& tuple : a) llvm::append_range(items, tuple.items());
+         return Val::ofItems(items);
+       }},
+      {"new_tuple", [](I& in, Values a) { return in.makeTuple(a[0].items()); }},
+      {"record", [](I& in, Values a) { return record(in, a, false); }},
+      {"iterator", [](I& in, Values a) { return record(in, a, true); }},
+      {"updated",
+       [](I&, Values a) {
+         return Val::ofItems(a.drop_front(), Kind::Record, a[0].type.record.origin, a[0].type.record.name);
+       }},
+      {"fields", [](I&, Values a) { return Val::ofItems(a[0].items()); }},
+      {"pack", [](I&, Values a) { return Val::ofItems(a); }},
+      {"cursor", [](I& in, Values a) { return in.cursorOf(a[0]); }},
+      {"advance", [](I& in, Values a) { return in.advance(a[0], *in.exhausted_); }},
+      {"stop",
+       [](I& in, Values) -> Val {
+         in.exhausted_->push_back({in.emit_.suspend(), I::none()});
+         in.emit_.deadEnd();
+       }},
+
+      // Lists and bytearrays
+      {"new_list", [](I& in, Values a) { return in.newScratchSequence(Kind::List, a[0]); }},
+      {"new_bytearray", [](I& in, Values a) { return in.newScratchSequence(Kind::ByteArray, a[0]); }},
+      {"length", length},
+      {"reserve", [](I& in, Values a) { return listOp(in, Op::ListReserve, a); }},
+      {"set_length", [](I& in, Values a) { return listOp(in, Op::ListSetLength, a); }},
+      {"move", [](I& in, Values a) { return listOp(in, Op::ListMove, a); }},
+      {"load", [](I& in, Values a) { return in.loadElement(Op::ListLoad, a[0], a[1]); }},
+      {"take", [](I& in, Values a) { return in.loadElement(Op::ListTake, a[0], a[1]); }},
+      {"init", [](I& in, Values a) { return in.storeElement(a[0], a[1], a[2], false), I::none(); }},
+      {"store", [](I& in, Values a) { return in.storeElement(a[0], a[1], a[2], true), I::none(); }},
+
+      // Handing values to CPython
+      {"deep_copy", [](I& in, Values a) { return I::objectVal(in.box(a[0], Handover::Deep)); }},
+      {"shallow_copy", [](I& in, Values a) { return I::objectVal(in.box(a[0], Handover::Shallow)); }},
+      {"exported", [](I& in, Values a) { return I::objectVal(in.exported(a[0], a[1])); }},
+      {"object_list", [](I& in, Values) { return in.objectOp(Op::MakeList, {}); }},
+      {"object_append", [](I& in, Values a) { return in.objectOp(Op::ListAppend, a); }},
+  };
+  return kTable;
+}
+
+Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
+  const auto found = Primitives::table().find(name);
+  HASTEN_ASSERT(found != Primitives::table().end(), "there is no primitive " + name);
+  return found->second(*this, arguments);
+}
+
+} // namespace hasten::specialize

@@ -1,0 +1,155 @@
+#include "specialize/report.h"
+
+#include "specialize/describe.h"
+#include "specialize/gain.h"
+#include "support/remarks.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace hasten::specialize {
+namespace {
+
+bool isListed(const Program& program, const SourceFunction& function) {
+  return !program.modules[function.module].isPrelude && function.kind != SourceFunction::Kind::ClassBody &&
+         function.kind != SourceFunction::Kind::GeneratorExpression;
+}
+
+FunctionReport blankReport(const Program& program, const SourceFunction& function) {
+  const SourceModule& module = program.modules[function.module];
+  return {function.qualifiedName, module.name, module.file, function.span};
+}
+
+Remark placed(Remark remark, const Program& program, SourceFunctionId function) {
+  if (remark.file.empty()) remark.file = program.modules[program.functions[function].module].file;
+  remark.function = program.functions[function].qualifiedName;
+  return remark;
+}
+
+/// The calls into CPython, one for each instruction, those in the deepest loops first.
+std::vector<Step> costliestUses(World& world, llvm::ArrayRef<InstanceId> instances) {
+  std::vector<Step> uses;
+  std::set<const ir::Inst*> seen;
+  for (const InstanceId id : instances)
+    for (const Step& step : usualObjectUses(world[id]))
+      if (seen.insert(step.inst).second) uses.push_back(step);
+  std::ranges::sort(uses, {}, [](const Step& use) { return std::pair(~use.loopDepth, use.block); });
+  return uses;
+}
+
+InstanceReport describeInstance(World& world, const Instance& instance) {
+  const std::vector<Parameter>& parameters = world.program.functions[instance.source].parameters;
+  std::vector<std::string> shown;
+  for (size_t i = 0; i < parameters.size(); ++i)
+    shown.push_back(parameters[i].name + ": " + describe(world, instance.params[i].type));
+  InstanceReport report{"(" + llvm::join(shown, ", ") + ") -> " + describe(world, instance.result.type)};
+  for (const auto& [name, types] : instance.product.variables)
+    report.variables.push_back({name, describe(world, types), formOf(world, types)});
+  return report;
+}
+
+class Reporter {
+public:
+  Reporter(World& world, const CallGraph& graph) : world_(world), program_(world.program) {
+    for (const InstanceId id : graph.reached)
+      if (!world[id].isEntry) compiled_[world[id].source].push_back(id);
+  }
+
+  Report run() {
+    for (const SourceFunctionId id : program_.functions.ids())
+      if (isListed(program_, program_.functions[id])) addFunction(id);
+    for (const FlowClass& flowClass : world_.flow.classes()) addEscape(flowClass);
+    return std::move(report_);
+  }
+
+private:
+  void add(Remark remark, SourceFunctionId function) {
+    remark = placed(std::move(remark), program_, function);
+    if (seen_.emplace(remark.file, remark.span, remark.message).second)
+      report_.remarks.push_back(std::move(remark));
+  }
+
+  Remark whyPython(SourceFunctionId id) {
+    if (world_.bodyOf(id) == nullptr) return program_.whyNotLowered(id);
+    if (const auto planned = world_.plan.stayPython.find(id); planned != world_.plan.stayPython.end())
+      return planned->second;
+    const SourceFunction& function = program_.functions[id];
+    if (function.kind == SourceFunction::Kind::ModuleBody)
+      return makeRemark(RemarkKind::ImportedBody, function.span);
+    if (!world_.factsOf(id).exposed && world_.factsOf(id).instances.empty())
+      return makeRemark(RemarkKind::NeverCalled, function.span);
+    return whyNoGain(world_, id);
+  }
+
+  Remark remarkOn(SourceFunctionId id, const Step& use) {
+    const Place place{id, use.inst};
+    if (use.inst->op == ir::Op::LoadGlobal || use.inst->op == ir::Op::StoreGlobal) {
+      const Global* global = world_.globals.find(program_.functions[id].module,
+                                                 program_.constants[ir::ConstantId(use.inst->imm)].text);
+      if (global != nullptr && global->shared)
+        return makeRemark(RemarkKind::SharedGlobal, spanOf(world_, place),
+                          {global->name, global->sharedCause});
+    }
+    return makeRemark(RemarkKind::ObjectOperation, spanOf(world_, place), {describe(world_, place)});
+  }
+
+  void addFunction(SourceFunctionId id) {
+    FunctionReport& function = report_.functions.emplace_back(blankReport(program_, program_.functions[id]));
+    const std::vector<InstanceId>& instances = compiled_[id];
+    if (instances.empty()) {
+      function.reason = placed(whyPython(id), program_, id);
+      return;
+    }
+    for (const InstanceId instance : instances) {
+      InstanceReport described = describeInstance(world_, world_[instance]);
+      const auto same = [&](const InstanceReport& other) { return other.signature == described.signature; };
+      if (std::ranges::none_of(function.instances, same)) function.instances.push_back(std::move(described));
+    }
+    const std::vector<Step> uses = costliestUses(world_, instances);
+    function.status = uses.empty() ? FunctionStatus::Native : FunctionStatus::Mixed;
+    if (!uses.empty()) function.reason = placed(remarkOn(id, uses.front()), program_, id);
+    for (const Step& use : uses)
+      if (use.loopDepth > 0) add(remarkOn(id, use), id);
+  }
+
+  void addEscape(const FlowClass& born) {
+    const FlowClass& merged = born.parent ? world_.flow[born.parent] : born;
+    // Tuples and iterators are boxed all the time, and cheaply. A list that is boxed slows every use.
+    if (!merged.escaped || (born.what != "list" && born.what != "bytearray") ||
+        compiled_[born.birth.function].empty())
+      return;
+    const std::string cause =
+        merged.escapeCause.empty() ? "reaches " + describe(world_, merged.escapedAt) : merged.escapeCause;
+    Remark remark = makeRemark(RemarkKind::Boxed, spanOf(world_, merged.escapedAt),
+                               {born.what, std::to_string(spanOf(world_, born.birth).line), cause});
+    remark.file = program_.modules[program_.functions[merged.escapedAt.function].module].file;
+    add(std::move(remark), born.birth.function);
+  }
+
+  World& world_;
+  Program& program_;
+  std::map<SourceFunctionId, std::vector<InstanceId>> compiled_;
+  std::set<std::tuple<std::string, Span, std::string>> seen_;
+  Report report_;
+};
+
+} // namespace
+
+Report makeReport(World& world, const CallGraph& graph) { return Reporter(world, graph).run(); }
+
+Report reportAllPython(const Program& program, const Remark& reason) {
+  Report report;
+  for (const SourceFunctionId id : program.functions.ids())
+    if (isListed(program, program.functions[id]))
+      report.functions.emplace_back(blankReport(program, program.functions[id])).reason =
+          placed(reason, program, id);
+  return report;
+}
+
+Remark whyNoGain(World& world, SourceFunctionId function) {
+  const std::vector<Step> uses = costliestUses(world, world.factsOf(function).instances);
+  if (uses.empty()) return makeRemark(RemarkKind::TooSmall, world.program.functions[function].span);
+  const Place place{function, uses.front().inst};
+  return makeRemark(RemarkKind::NoGain, spanOf(world, place), {describe(world, place)});
+}
+
+} // namespace hasten::specialize

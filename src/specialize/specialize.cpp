@@ -1,0 +1,55 @@
+#include "specialize/specialize.h"
+
+#include "specialize/assemble.h"
+#include "specialize/gain.h"
+#include "specialize/report.h"
+#include "support/remarks.h"
+
+namespace hasten::specialize {
+namespace {
+
+/// Leaving a function to CPython boxes what it touches, which can take the gain out of others.
+constexpr int kMostRounds = 3;
+
+/// The NameError for a misspelt name suggests similar variables, which takes a real frame.
+void keepMisspellingsInPython(Program& program, Plan& plan) {
+  std::set<std::pair<SourceModuleId, std::string>> stored;
+  for (const SourceFunction& function : program.functions)
+    for (const std::string& name : function.globalsWritten) stored.emplace(function.module, name);
+  for (const SourceFunctionId id : program.functions.ids()) {
+    const SourceFunction& function = program.functions[id];
+    const SourceModule& module = program.modules[function.module];
+    if (module.isPrelude || module.exposure == Exposure::Dynamic) continue;
+    for (const std::string& name : function.globalsRead)
+      if (!stored.contains({function.module, name}) && !module.rebound.contains(name) &&
+          !name.starts_with("__") && !program.mayBeBuiltin(name))
+        plan.stayPython.try_emplace(id, makeRemark(RemarkKind::UndefinedName, function.span, {name}));
+  }
+}
+
+} // namespace
+
+Result specialize(Program& program, bool compileAll) {
+  if (program.staysPython) return {.report = reportAllPython(program, *program.staysPython)};
+  Plan plan{.compileAll = compileAll};
+  keepMisspellingsInPython(program, plan);
+  for (int round = 1;; ++round) {
+    World world(program, plan);
+    world.solve();
+    if (!compileAll) {
+      Gain gain(world);
+      const std::vector<SourceFunctionId> losers = gain.losers();
+      if (!losers.empty() && round < kMostRounds) {
+        for (const SourceFunctionId id : losers) plan.stayPython.try_emplace(id, whyNoGain(world, id));
+        continue;
+      }
+      gain.rejectEntries();
+      world.solve();
+    }
+    const CallGraph graph(world);
+    Report report = makeReport(world, graph);
+    return {assemble(world, graph), std::move(report)};
+  }
+}
+
+} // namespace hasten::specialize

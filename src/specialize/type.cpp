@@ -1,0 +1,176 @@
+#include "specialize/type.h"
+
+#include "support/fault.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Range;
+using ir::Rep;
+
+constexpr std::array<std::string_view, 14> kKindNames = {"nothing", "none",   "bool",  "int",      "float",
+                                                         "char",    "str",    "bytes", "object",   "known",
+                                                         "tuple",   "record", "list",  "bytearray"};
+
+void appendParts(const Type& type, bool mayBeAbsent, llvm::SmallVectorImpl<ir::Value>& parts) {
+  if (type.isUnion()) parts.push_back({Rep::Int, {0, kKindNames.size() - 1}});
+  mayBeAbsent |= type.isUnion();
+  for (const Kind kind : type.kinds) {
+    switch (kind) {
+    case Kind::Nothing:
+    case Kind::None: break;
+    case Kind::Bool: parts.push_back({Rep::Bool}); break;
+    case Kind::Int:
+      parts.push_back({Rep::Int, mayBeAbsent ? type.ints.join(Range::only(0)) : type.ints});
+      break;
+    case Kind::Float: parts.push_back({Rep::F64}); break;
+    case Kind::Char: parts.push_back({Rep::Int, kCodePoints}); break;
+    case Kind::Str:
+    case Kind::Bytes:
+    case Kind::Object:
+    case Kind::Known: parts.push_back({Rep::Object}); break;
+    case Kind::Tuple:
+    case Kind::Record:
+      for (const Type& item : type.aggregate(kind).items()) appendParts(item, mayBeAbsent, parts);
+      break;
+    case Kind::List:
+    case Kind::ByteArray: parts.push_back({Rep::Native}); break;
+    }
+  }
+}
+
+size_t memberPartCount(const Type& type, Kind kind) {
+  if (kind == Kind::Nothing || kind == Kind::None) return 0;
+  if (!kAggregates.any(kind)) return 1;
+  size_t count = 0;
+  for (const Type& item : type.aggregate(kind).items()) count += partCount(item);
+  return count;
+}
+
+} // namespace
+
+std::string_view nameOf(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
+
+Kinds kindsNamed(std::string_view names) {
+  Kinds kinds;
+  while (!names.empty()) {
+    const std::string_view name = names.substr(0, names.find(' '));
+    names.remove_prefix(std::min(name.size() + 1, names.size()));
+    const auto* found = std::ranges::find(kKindNames, name);
+    HASTEN_ASSERT(found != kKindNames.end(), "the prelude names an unknown kind: " + std::string(name));
+    kinds = kinds | static_cast<Kind>(found - kKindNames.begin());
+  }
+  return kinds;
+}
+
+Aggregate Aggregate::of(std::vector<Type> items, ClassId origin, ir::ConstantId name) {
+  return {origin, name, std::make_shared<const std::vector<Type>>(std::move(items))};
+}
+
+bool Aggregate::operator==(const Aggregate& other) const {
+  return origin == other.origin && name == other.name &&
+         (shared == other.shared || (shared && other.shared && items() == other.items()));
+}
+
+Type Type::of(Kinds kinds) {
+  return {.kinds = kinds, .ints = kinds.any(Kind::Int) ? Range::all() : Range::none()};
+}
+
+Type Type::ofInts(Range range) { return range.empty() ? Type{} : Type{.kinds = Kind::Int, .ints = range}; }
+
+Type Type::ofKnown(Known known) {
+  return {.kinds = known.trust == Known::Trust::Certain ? Kind::Known : Kind::Object, .known = known};
+}
+
+Type Type::ofSequence(Kind kind, ClassId id) {
+  Type type = of(kind);
+  type.sequence(kind) = id;
+  return type;
+}
+
+Type Type::ofAggregate(Kind kind, Aggregate aggregate) {
+  Type type = of(kind);
+  type.aggregate(kind) = std::move(aggregate);
+  return type;
+}
+
+Type Type::only(Kinds keep) const {
+  if (kinds.within(keep)) return *this;
+  Type result{.kinds = kinds & keep};
+  if (result.has({Kind::Known, Kind::Object})) result.known = known;
+  if (result.has(Kind::Int)) result.ints = ints;
+  result.notNegative = notNegative && result.has(Kind::Float);
+  for (const Kind kind : result.kinds& kSequences) result.sequence(kind) = sequence(kind);
+  for (const Kind kind : result.kinds& kAggregates) result.aggregate(kind) = aggregate(kind);
+  return result;
+}
+
+bool Type::contains(Kinds some) const {
+  if (has(some)) return true;
+  for (const Kind kind : kinds& kAggregates)
+    for (const Type& item : aggregate(kind).items())
+      if (item.contains(some)) return true;
+  return false;
+}
+
+llvm::SmallVector<ir::Value, 4> partsOf(const Type& type) {
+  llvm::SmallVector<ir::Value, 4> parts;
+  appendParts(type, false, parts);
+  return parts;
+}
+
+size_t partCount(const Type& type) {
+  size_t count = type.isUnion() ? 1 : 0;
+  for (const Kind kind : type.kinds) count += memberPartCount(type, kind);
+  return count;
+}
+
+std::pair<size_t, size_t> memberParts(const Type& type, Kind kind) {
+  size_t start = type.isUnion() ? 1 : 0;
+  for (const Kind earlier : type.kinds)
+    if (earlier < kind) start += memberPartCount(type, earlier);
+  return {start, memberPartCount(type, kind)};
+}
+
+ir::Storage storageFor(const ir::Value& part) {
+  using ir::Storage;
+  if (part.rep == Rep::Bool) return Storage::Bool;
+  if (part.rep == Rep::F64) return Storage::F64;
+  if (part.rep == Rep::Object) return Storage::Object;
+  if (part.rep == Rep::Native) return Storage::Native;
+  if (part.range.within(Range::unsignedBits(8))) return Storage::U8;
+  if (part.range.within(Range::signedBits(32))) return Storage::I32;
+  return part.range.within(Range::i64()) ? Storage::I64 : Storage::Tagged;
+}
+
+Val Val::member(Kind kind) const {
+  HASTEN_ASSERT(type.has(kind), "expected a value of kind " + std::string(nameOf(kind)));
+  const auto [start, count] = memberParts(type, kind);
+  return {type.only(kind), ir::ValueList(llvm::ArrayRef(parts).slice(start, count))};
+}
+
+std::vector<Val> Val::items() const {
+  HASTEN_ASSERT(type.is(Kind::Tuple) || type.is(Kind::Record), "expected a tuple or record");
+  std::vector<Val> items;
+  llvm::ArrayRef<ir::ValueId> rest = parts;
+  for (const Type& item : type.aggregate(type.kind()).items()) {
+    items.push_back({item, ir::ValueList(rest.take_front(partCount(item)))});
+    rest = rest.drop_front(items.back().parts.size());
+  }
+  return items;
+}
+
+Val Val::ofItems(llvm::ArrayRef<Val> items, Kind kind, ClassId origin, ir::ConstantId name) {
+  std::vector<Type> types;
+  ir::ValueList parts;
+  for (const Val& item : items) {
+    types.push_back(item.type);
+    parts.append(item.parts);
+  }
+  return {Type::ofAggregate(kind, Aggregate::of(std::move(types), origin, name)), std::move(parts)};
+}
+
+} // namespace hasten::specialize

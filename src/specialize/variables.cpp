@@ -1,0 +1,116 @@
+// A local is normally just a name for the parts of its value. Two things need memory. A variable that a
+// closure really captures lives in a CPython cell. And one that holds an object pins it, so that the object
+// dies when CPython's frame would let it go rather than at its last use.
+
+#include "specialize/interpreter.h"
+
+namespace hasten::specialize {
+
+using ir::Local;
+using ir::Op;
+
+void Interpreter::bindParameters(Values arguments) {
+  const Body& body = *root_.body;
+  root_.state.variables.assign(body.variableCount(), {Type::of(Kind::Nothing)});
+  root_.state.holding.resize(body.variableCount());
+  const size_t parameterCount = program_.functions[root_.source].parameters.size();
+  int64_t freeCount = 0;
+  for (const ir::LocalId id : body.function.locals.ids()) {
+    if (body.function.locals[id].kind == Local::Kind::Free)
+      root_.state.variables[id.index] = callRuntime("closure_cell", {arguments.back(), intVal(freeCount++)});
+    else if (inRealCell(id.index))
+      clearLocal(id.index);
+    if (id.index < parameterCount) storeLocal(id.index, arguments[id.index]);
+  }
+}
+
+bool Interpreter::inRealCell(uint32_t variable) const {
+  if (inPrelude()) return false;
+  return root_.body->function.locals[ir::LocalId(variable)].kind == Local::Kind::Free ||
+         realCells_.contains(variable);
+}
+
+Val Interpreter::loadLocal(uint32_t variable) {
+  Val& stored = frame_->state.variables[variable];
+  stored = refined(stored);
+  const Local& local = frame_->body->function.locals[ir::LocalId(variable)];
+  // The prelude uses Nothing as a value.
+  if (inPrelude() || (!stored.type.has(Kind::Nothing) && !inRealCell(variable))) return stored;
+
+  const auto requireBound = [&](ir::ValueId bound) {
+    // An inlined scope with a frame of its own sees the function's variables as free ones.
+    const ir::Location& location = root_.body->function.locations[root_.inst->location];
+    const bool inOwnFrame = constants_[location.scope].text == program_.functions[root_.source].name;
+    if (local.kind == Local::Kind::Free || (local.kind == Local::Kind::Cell && !inOwnFrame))
+      require(bound, "NameError",
+              "cannot access free variable '" + local.name +
+                  "' where it is not associated with a value in enclosing scope");
+    else
+      require(bound, "UnboundLocalError",
+              "cannot access local variable '" + local.name + "' where it is not associated with a value");
+  };
+  if (inRealCell(variable)) {
+    const Val content = objectOp(Op::ReadCell, stored);
+    const ir::ValueId null = emit_.zero(ir::Rep::Object);
+    requireBound(emit_.negate(emit_.emit(Op::Is, {content.part(), null}, ir::Value{ir::Rep::Bool}).result()));
+    return content;
+  }
+  requireBound(test(stored, Kinds::all() - Kind::Nothing));
+  return stored = restricted(stored, Kinds::all() - Kind::Nothing);
+}
+
+void Interpreter::storeLocal(uint32_t variable, const Val& value) {
+  const Local& local = frame_->body->function.locals[ir::LocalId(variable)];
+  if (inPrelude() || local.kind == Local::Kind::Temporary) {
+    frame_->state.variables[variable] = value;
+  } else if (inRealCell(variable)) {
+    objectOp(Op::WriteCell, {frame_->state.variables[variable], value});
+    product_.variables[local.name].push_back(Type::of(Kind::Object));
+  } else {
+    assign(variable, settle(value));
+    product_.variables[local.name].push_back(value.type);
+  }
+}
+
+void Interpreter::clearLocal(uint32_t variable) {
+  assign(variable, inRealCell(variable) ? objectOp(Op::MakeCell, {}) : Val{Type::of(Kind::Nothing)});
+}
+
+Val Interpreter::cellOf(uint32_t variable) {
+  if (inRealCell(variable)) return frame_->state.variables[variable];
+  instance_.realCells.insert(variable);
+  runAgain();
+  return objectVal(emit_.zero(ir::Rep::Object));
+}
+
+void Interpreter::assign(uint32_t variable, const Val& value) {
+  frame_->state.variables[variable] = value;
+  if (!inPrelude()) pin(variable, value);
+}
+
+void Interpreter::collectPinned(const Val& value, ir::ValueList& parts) {
+  for (const Kind kind : value.type.kinds&(kAggregates | Kind::Object | Kind::List)) {
+    const Val member = value.member(kind);
+    if (kAggregates.any(kind))
+      for (const Val& item : member.items()) collectPinned(item, parts);
+    else if (flow_.mayFinalize(member.type))
+      parts.push_back(member.part());
+  }
+}
+
+void Interpreter::pin(uint32_t variable, const Val& value) {
+  ir::ValueList parts;
+  collectPinned(value, parts);
+  if (parts.empty() && !root_.state.holding[variable]) return;
+  root_.state.holding[variable] = !parts.empty();
+  const auto found = pins_.find(variable);
+  const auto [first, count] = found == pins_.end() ? std::pair(0U, 0U) : found->second;
+  if (parts.size() > count) {
+    instance_.pins[variable] = std::max<uint32_t>(instance_.pins[variable], parts.size());
+    return runAgain();
+  }
+  parts.resize(count, emit_.zero(ir::Rep::Object));
+  for (uint32_t i = 0; i < count; ++i) emit_.emit(Op::Pin, parts[i], {}, first + i);
+}
+
+} // namespace hasten::specialize

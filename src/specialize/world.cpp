@@ -1,0 +1,186 @@
+#include "specialize/world.h"
+
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+#include <algorithm>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace hasten::specialize {
+namespace {
+
+/// Lists of different classes get instances of their own up to this count, so that they are not merged.
+constexpr size_t kMostInstancesByClass = 8;
+/// Past this count a function's last instance takes every new call, as unions.
+constexpr size_t kMostInstances = 24;
+/// A new callee is specialized at once, on the C++ stack, unless calls are nested this deep.
+constexpr unsigned kDeepestNesting = 24;
+/// Each pass follows the growth of some fact, and the lattice is shallow. More than this is a bug.
+constexpr unsigned kMostPasses = 5000;
+
+enum class Likeness : uint8_t { Kinds, Elements, Classes };
+
+bool alike(Flow& flow, const Type& a, const Type& b, Likeness likeness) {
+  if (a.kinds != b.kinds || a.known != b.known) return false;
+  for (const Kind kind : a.kinds& kAggregates) {
+    const auto itemsAlike = [&](const Type& x, const Type& y) { return alike(flow, x, y, likeness); };
+    if (a.aggregate(kind).name != b.aggregate(kind).name ||
+        !std::ranges::equal(a.aggregate(kind).items(), b.aggregate(kind).items(), itemsAlike))
+      return false;
+  }
+  if (likeness == Likeness::Classes) return a.list == b.list && a.byteArray == b.byteArray;
+  return likeness == Likeness::Kinds || !a.has(Kind::List) ||
+         alike(flow, flow.elements(a.list), flow.elements(b.list), likeness);
+}
+
+Signature signatureOf(llvm::ArrayRef<Type> arguments) {
+  Signature signature;
+  for (const Type& type : arguments) {
+    const Kinds kinds = type.has(Kind::Char) ? (type.kinds - Kind::Char) | Kind::Str : type.kinds;
+    signature.push_back(kinds.within(kUnboxable) ? kinds : Kind::Object);
+  }
+  return signature;
+}
+
+} // namespace
+
+World::World(Program& program, const Plan& plan)
+    : program(program), plan(plan), functions_(program.functions.size()),
+      children_(program.functions.size()) {
+  for (const SourceFunctionId id : program.functions.ids())
+    if (const SourceFunctionId parent = program.functions[id].parent) children_[parent].push_back(id);
+
+  // Every module's body is analysed, for the types of its globals. Only the main one is compiled.
+  for (const SourceModuleId id : program.modules.ids()) {
+    if (program.modules[id].isPrelude) continue;
+    const SourceFunctionId body = program.modules[id].body;
+    if (bodyOf(body) != nullptr) functions_[body].instances.push_back(add(body, false));
+    if (id.index == 0 && isCompiled(body))
+      addEntry(body);
+    else
+      expose(body);
+  }
+}
+
+const Body* World::bodyOf(SourceFunctionId function) {
+  auto [found, added] = bodies_.try_emplace(function);
+  const SourceFunction::Kind kind = program.functions[function].kind;
+  if (added && kind != SourceFunction::Kind::ClassBody && kind != SourceFunction::Kind::GeneratorExpression)
+    if (const ir::Function* lowered = program.lowered(function))
+      found->second.emplace(*lowered, kind == SourceFunction::Kind::ModuleBody);
+  return found->second ? &*found->second : nullptr;
+}
+
+bool World::isCompiled(SourceFunctionId function) {
+  return !plan.stayPython.contains(function) && bodyOf(function) != nullptr;
+}
+
+bool World::hasClosure(SourceFunctionId function) {
+  return std::ranges::any_of(bodyOf(function)->function.locals,
+                             [](const ir::Local& local) { return local.kind == ir::Local::Kind::Free; });
+}
+
+bool World::isFixed(const Global& global) {
+  const Body* body = bodyOf(program.modules[global.module].body);
+  return body != nullptr && !global.writtenByFunctions && !global.deleted &&
+         body->storesOnce(program.constants.string(global.name));
+}
+
+void World::expose(SourceFunctionId function) {
+  if (std::exchange(functions_[function].exposed, true)) return;
+  const SourceFunction& source = program.functions[function];
+  const std::string cause = "`" + source.qualifiedName + "` (line " + std::to_string(source.span.line) +
+                            ") uses it and can run as Python";
+  // A module's body takes no arguments, so its analysis holds for its bytecode too.
+  const bool analysed = source.kind == SourceFunction::Kind::ModuleBody && bodyOf(function) != nullptr;
+  for (const std::string& name : source.globalsWritten) {
+    Global& global = *globals.find(source.module, name);
+    if (analysed)
+      globals.share(global, cause);
+    else
+      globals.distrust(global, cause);
+  }
+  for (const std::string& name : source.globalsRead)
+    if (Global* global = globals.find(source.module, name)) globals.share(*global, cause);
+  for (const SourceFunctionId child : children_[function]) expose(child);
+  if (source.kind == SourceFunction::Kind::Function && isCompiled(function)) addEntry(function);
+}
+
+InstanceId World::add(SourceFunctionId function, bool isEntry) {
+  const InstanceId id(instances.size());
+  Instance& instance = instances.emplace_back();
+  instance.source = function;
+  instance.isEntry = isEntry;
+  instance.creator = worklist.current;
+  instance.bound.resize(globals.size());
+  worklist.add(id);
+  return id;
+}
+
+void World::addEntry(SourceFunctionId function) { functions_[function].entry = add(function, true); }
+
+InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> arguments) {
+  const auto takes = [&](InstanceId id, Likeness likeness) {
+    return std::ranges::equal((*this)[id].params, arguments, [&](Fact& param, const Type& argument) {
+      return alike(flow, flow.current(param.type), flow.current(argument), likeness);
+    });
+  };
+  const std::vector<InstanceId>& all = functions_[function].instances;
+  for (const InstanceId id : all)
+    if (takes(id, Likeness::Classes)) return id;
+  // Recursion that makes a new list for each call would otherwise make a new instance for each.
+  for (InstanceId id = worklist.current; id; id = (*this)[id].creator)
+    if ((*this)[id].source == function && !(*this)[id].isEntry && takes(id, Likeness::Kinds)) return id;
+  if (all.size() >= kMostInstancesByClass)
+    for (const InstanceId id : all)
+      if (takes(id, Likeness::Elements)) return id;
+  return all.size() >= kMostInstances ? all.back() : InstanceId();
+}
+
+InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> arguments,
+                              const llvm::BitVector& bound) {
+  FunctionFacts& facts = functions_[function];
+  if (facts.signatures
+          .insert(signatureOf(arguments.take_front(program.functions[function].parameters.size())))
+          .second)
+    worklist.changed(facts.signatureReaders);
+
+  InstanceId id = choose(function, arguments);
+  const bool isNew = !id;
+  if (isNew) {
+    id = add(function, false);
+    facts.instances.push_back(id);
+    (*this)[id].params.resize(arguments.size());
+    (*this)[id].bound = bound;
+  }
+  Instance& instance = (*this)[id];
+  if (instance.bound.test(bound)) {
+    instance.bound &= bound;
+    worklist.add(id);
+  }
+  for (size_t i = 0; i < arguments.size(); ++i) flow.grow(instance.params[i], arguments[i]);
+  if (isNew && nesting_ < kDeepestNesting) specialize(id);
+  return id;
+}
+
+ir::SiteId World::site(const ir::Site& site) {
+  ir::SiteId& id = sites_[site];
+  if (!id) id = module.sites.add(site);
+  return id;
+}
+
+void World::specialize(InstanceId id) {
+  const llvm::SaveAndRestore nested(nesting_, nesting_ + 1);
+  const llvm::SaveAndRestore current(worklist.current, id);
+  const llvm::SaveAndRestore here(flow.here, Place{(*this)[id].source});
+  worklist.remove(id);
+  HASTEN_ASSERT(++(*this)[id].passes < kMostPasses,
+                "the types of `" + program.functions[(*this)[id].source].qualifiedName + "` do not settle");
+  (*this)[id].product = Interpreter(*this, id).run();
+}
+
+void World::solve() {
+  while (const InstanceId id = worklist.next()) specialize(id);
+}
+
+} // namespace hasten::specialize

@@ -1,0 +1,79 @@
+// All that the whole-program fixpoint knows.
+#pragma once
+
+#include "specialize/body.h"
+#include "specialize/globals.h"
+#include "specialize/instance.h"
+#include "specialize/library.h"
+
+namespace hasten::specialize {
+
+/// What is decided before a fixpoint starts, from what the one before it found.
+struct Plan {
+  bool compileAll = false;
+  /// Functions, and module bodies, that are better as bytecode, and why.
+  std::map<SourceFunctionId, Remark> stayPython;
+};
+
+/// The kinds that an entry from Python tests each argument for. Object accepts anything.
+using Signature = std::vector<Kinds>;
+
+struct FunctionFacts {
+  /// Python may call it, with any arguments, and its bytecode may run.
+  bool exposed = false;
+  std::vector<InstanceId> instances;
+  InstanceId entry;
+  /// Those of its native calls. Python is likely to call it in the same ways.
+  std::set<Signature> signatures;
+  Readers signatureReaders;
+  /// The types of its positional defaults, counting from the last.
+  std::map<size_t, Fact> defaults;
+};
+
+class World {
+public:
+  World(Program& program, const Plan& plan);
+
+  Program& program;
+  const Plan& plan;
+  /// Collects the externs, layouts, statics and sites that the instances' code names.
+  ir::Module module;
+  Worklist worklist;
+  Flow flow{worklist};
+  Globals globals{program, worklist};
+  Library library{program, module};
+  std::deque<Instance> instances;
+
+  /// Specializes instances until no fact changes.
+  void solve();
+  Instance& operator[](InstanceId id) { return instances[id.index]; }
+  FunctionFacts& factsOf(SourceFunctionId function) { return functions_[function]; }
+
+  /// Null when the function cannot be lowered.
+  const Body* bodyOf(SourceFunctionId function);
+  /// True if native code may call it directly.
+  bool isCompiled(SourceFunctionId function);
+  bool hasClosure(SourceFunctionId function);
+  /// True if one statement, run at most once, binds the global.
+  bool isFixed(const Global& global);
+
+  void expose(SourceFunctionId function);
+  /// The instance that takes these arguments, with its parameters grown to hold them.
+  InstanceId instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> arguments,
+                         const llvm::BitVector& bound);
+  ir::SiteId site(const ir::Site& site);
+
+private:
+  InstanceId add(SourceFunctionId function, bool isEntry);
+  void addEntry(SourceFunctionId function);
+  InstanceId choose(SourceFunctionId function, llvm::ArrayRef<Type> arguments);
+  void specialize(InstanceId id);
+
+  Table<SourceFunctionId, FunctionFacts> functions_;
+  Table<SourceFunctionId, std::vector<SourceFunctionId>> children_;
+  std::map<SourceFunctionId, std::optional<Body>> bodies_;
+  std::map<ir::Site, ir::SiteId> sites_;
+  unsigned nesting_ = 0;
+};
+
+} // namespace hasten::specialize
