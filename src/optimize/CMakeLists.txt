@@ -1,0 +1,1 @@
+hasten_library(optimize hasten_ir)

@@ -1,1 +1,1 @@
-hasten_library(pipeline hasten_ir)
+hasten_library(pipeline hasten_lower hasten_specialize hasten_optimize hasten_llvm)

@@ -1,7 +1,100 @@
 #include "pipeline/pipeline.h"
 
-namespace hasten {
+#include "backend/llvm/backend.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "optimize/passes.h"
+#include "specialize/specialize.h"
+#include "support/fault.h"
 
-CompileResult compile(const CompileRequest& /*request*/) { return {.valid = true}; }
+#include <chrono>
+
+namespace hasten {
+namespace {
+
+using Product = CompileRequest::Product;
+
+/// Times each phase, and verifies what it leaves.
+class Phases {
+public:
+  Phases(const CompileRequest& request, CompileResult& result) : request_(request), result_(result) {}
+
+  void finished(const std::string& name) {
+    const auto now = std::chrono::steady_clock::now();
+    result_.timings.emplace_back(name,
+                                 std::chrono::duration<double>(now - std::exchange(start_, now)).count());
+  }
+
+  void finished(const std::string& name, const ir::Module& module, ir::Stage stage, bool always = false) {
+    if (always || request_.verifyEachPass)
+      if (const std::optional<std::string> problem = ir::verify(module, stage))
+        fault("after " + name + ", " + *problem);
+    finished(name);
+  }
+
+private:
+  const CompileRequest& request_;
+  CompileResult& result_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+std::string loweredText(Program& program) {
+  ir::Module module;
+  for (const SourceFunctionId id : program.functions.ids())
+    if (!program.modules[program.functions[id].module].isPrelude)
+      if (const ir::Function* function = program.lowered(id)) module.functions.add(*function);
+  module.constants = program.constants;
+  return ir::print(module);
+}
+
+void optimizeModule(ir::Module& module, const CompileRequest& request, Phases& phases) {
+  using ir::Stage;
+  optimize::simplify(module);
+  phases.finished("simplify", module, Stage::Specialized);
+  optimize::dropPolls(module);
+  optimize::keepLowBits(module);
+  optimize::simplify(module);
+  phases.finished("polls and low bits", module, Stage::Specialized);
+  optimize::narrow(module, request.stressExits);
+  optimize::expandPositions(module);
+  phases.finished("narrow", module, Stage::Narrowed);
+  optimize::insertOwnership(module);
+  phases.finished("ownership", module, Stage::Narrowed, true);
+}
+
+} // namespace
+
+CompileResult compile(const CompileRequest& request) {
+  CompileResult result;
+  Phases phases(request, result);
+  const std::unique_ptr<Program> program = loadProgram(request.program);
+  if (!program) return result;
+  result.valid = true;
+  result.inputs = program->inputs;
+  phases.finished("read");
+  if (request.product == Product::LoweredIr) {
+    result.text = loweredText(*program);
+    return result;
+  }
+
+  auto [module, report] = specialize::specialize(*program, request.compileAll);
+  result.report = std::move(report);
+  phases.finished("specialize", module, ir::Stage::Specialized);
+  if (request.product == Product::Report) return result;
+  optimizeModule(module, request, phases);
+
+  const backend::LlvmOptions options{.optLevel = request.optLevel,
+                                     .runtimeDirectory = request.runtimeDirectory};
+  if (request.product == Product::Ir) {
+    result.text = ir::print(module);
+  } else if (request.product == Product::LlvmIr) {
+    result.text = backend::emitLlvmIr(module, options);
+  } else if (!module.functions.empty()) {
+    backend::buildArtifact(module, program->payload(module), options, request.artifactPath);
+    result.wroteArtifact = true;
+  }
+  phases.finished("backend");
+  return result;
+}
 
 } // namespace hasten

@@ -1,0 +1,104 @@
+#include "optimize/borrows.h"
+
+namespace hasten::optimize {
+namespace {
+
+using namespace ir;
+
+Place placeOf(const Inst& inst) { return {info(inst.op).immediates == "S", inst.imm}; }
+bool takes(const Inst& inst) { return inst.op == Op::ListTake || inst.op == Op::StaticTake; }
+
+} // namespace
+
+Takings findTakings(const Module& module) {
+  Takings takings(module.functions.size());
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const FunctionId id : module.functions.ids()) {
+      std::set<Place>& own = takings[id];
+      const size_t before = own.size();
+      const auto include = [&](FunctionId callee) {
+        if (callee && callee != id) own.insert(takings[callee].begin(), takings[callee].end());
+      };
+      include(module.functions[id].general);
+      for (const Block& block : module.functions[id].blocks)
+        for (const Inst& inst : block.insts) {
+          if (takes(inst)) own.insert(placeOf(inst));
+          if (inst.op == Op::CallFunction) include(FunctionId(inst.imm));
+        }
+      changed |= own.size() != before;
+    }
+  }
+  return takings;
+}
+
+Borrows::Borrows(const Function& function, const Cfg& cfg, const Takings& takings)
+    : function_(function), cfg_(cfg), counted_(function.values.size()), lender_(function.values.size()) {
+  for (const ValueId id : function.values.ids()) {
+    const Value& value = function.values[id];
+    counted_[id.index] =
+        ir::isCounted(value.rep) && !(value.rep == Rep::Tagged && value.range.within(Range::small()));
+  }
+  owned_ = counted_;
+  for (const ValueId param : function.params())
+    owned_[param.index] = llvm::is_contained(function.ownedParams, param);
+  for (const BlockId id : cfg.order())
+    for (const Inst& inst : function.blocks[id].insts) classify(inst);
+  computeLiveness();
+  ownWhatMayBeTaken(takings);
+  computeLiveness();
+}
+
+void Borrows::classify(const Inst& inst) {
+  if (inst.op == Op::Resume)
+    for (const ValueId value : inst.operands) owned_[value.index] = counted_[value.index];
+  if (!has(inst.op, Borrowed) && inst.op != Op::IntRefine) return;
+  const ValueId result = inst.result();
+  owned_.reset(result.index);
+  if (inst.op == Op::Null) counted_.reset(result.index);
+  if (inst.op == Op::ListLoad || inst.op == Op::IntRefine) lender_[result] = inst.operands[0];
+  if (has(inst.op, Reads) && counted_[result.index]) loads_.emplace_back(result, placeOf(inst));
+}
+
+void Borrows::addUse(ValueId value, llvm::BitVector& live) const {
+  for (; value && counted_[value.index]; value = owned_[value.index] ? ValueId() : lender_[value])
+    live.set(value.index);
+}
+
+void Borrows::stepBack(const Inst& inst, llvm::BitVector& live) const {
+  for (const ValueId result : inst.results) live.reset(result.index);
+  for (const Edge& edge : inst.edges) live |= liveIn_[edge.target];
+  forEachUse(inst, [&](ValueId value) { addUse(value, live); });
+}
+
+void Borrows::computeLiveness() {
+  liveIn_.assign(function_.blocks.size(), llvm::BitVector(function_.values.size()));
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const BlockId id : llvm::reverse(cfg_.order())) {
+      llvm::BitVector live(function_.values.size());
+      for (const Inst& inst : llvm::reverse(function_.blocks[id].insts)) stepBack(inst, live);
+      for (const ValueId param : function_.blocks[id].params) live.reset(param.index);
+      changed |= live != liveIn_[id];
+      liveIn_[id] = std::move(live);
+    }
+  }
+}
+
+void Borrows::ownWhatMayBeTaken(const Takings& takings) {
+  llvm::BitVector endangered(function_.values.size());
+  for (const BlockId id : cfg_.order()) {
+    llvm::BitVector live(function_.values.size());
+    for (const Inst& inst : llvm::reverse(function_.blocks[id].insts)) {
+      stepBack(inst, live);
+      if (!takes(inst) && inst.op != Op::CallFunction) continue;
+      for (const auto& [value, place] : loads_)
+        if (live[value.index] &&
+            (takes(inst) ? place == placeOf(inst) : takings[FunctionId(inst.imm)].contains(place)))
+          endangered.set(value.index);
+    }
+  }
+  owned_ |= endangered;
+}
+
+} // namespace hasten::optimize
