@@ -58,10 +58,19 @@ void retainElements(const HastenList* list, int64_t start, int64_t count, int64_
   }
 }
 
+/// True for a list of ints that are all small, which is most of them. It is far quicker than a walk by slots.
+bool holdsOnlySmallInts(const HastenList* list) {
+  const HastenLayout& layout = *list->layout;
+  if (layout.stride != sizeof(HastenInt) || layout.slots[0].kind != HastenReference::Tagged) return false;
+  HastenInt all = 0;
+  for (int64_t index = 0; index < list->length; ++index) all |= reinterpret_cast<HastenInt*>(list->data)[index];
+  return isSmall(all);
+}
+
 /// Releases elements, last first, and stops at a list that dies of it. A later call carries on from there.
 HastenList* releaseUntilChildDies(HastenList* list) {
   const HastenLayout& layout = *list->layout;
-  if (layout.slotCount == 0) return nullptr;
+  if (layout.slotCount == 0 || holdsOnlySmallInts(list)) return nullptr;
   for (int64_t index = list->length; index-- > 0;) {
     char* element = elementAt(list, index);
     for (uint32_t s = layout.slotCount; s-- > 0;) {

@@ -118,6 +118,15 @@ void BodyWriter::writeInst(Inst inst, Point point) {
   } else if (inst.op == Op::IntFromFloat && widths_[inst.result()].rep == Rep::I64) {
     inst.edges = {lostBet().value()};
   }
+  // Betting that an overwritten int is small leaves nothing to release, and so no call in the loop.
+  if (inst.op == Op::ListTake && copy_.repOf(inst.result()) == Rep::Tagged && !used_[inst.result().index]) {
+    if (std::optional<Edge> exit = lostBet()) {
+      inst.op = Op::ListLoad;
+      insts().push_back(inst);
+      emitConvert(inst.result(), {Rep::I64, Range::small()}, std::move(exit));
+      return;
+    }
+  }
   const bool effect = hasEffect(module_, inst) && inst.op != Op::Poll && inst.op != Op::CheckDepth;
   insts().push_back(std::move(inst));
   if (effect) passEffect({point.block, point.inst + 1});
