@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .constants import EXACT, NUMBERS, TEXT
 from .primitives import (
     bool_to_int,
     fail,
@@ -31,9 +32,6 @@ from .primitives import (
 )
 from .runtime import c_copysign, c_fmod, c_pow, c_rint
 
-# Every int up to this size is a float exactly.
-EXACT = 2**53
-
 
 def integer(n: Any) -> Any:
     """An int or a bool, as an int."""
@@ -58,7 +56,7 @@ def arithmetic(a: Any, b: Any, on_ints: Any, on_floats: Any) -> Any:
     b = probed(b)
     if is_a(a, "bool int") and is_a(b, "bool int"):
         return on_ints(integer(a), integer(b))
-    if is_a(a, "bool int float") and is_a(b, "bool int float") and on_floats is not None:
+    if is_a(a, NUMBERS) and is_a(b, NUMBERS) and on_floats is not None:
         return on_floats(real(a), real(b))
     return fallback()
 
@@ -77,7 +75,7 @@ def times(a: Any, b: Any) -> Any:
 
 @model("int.__add__", "bool.__add__", "float.__add__", "object.__add__")
 def add(a: Any, b: Any) -> Any:
-    if is_a(a, "object") and is_a(b, "char str") and in_loop():
+    if is_a(a, "object") and is_a(b, TEXT) and in_loop():
         # From here on `text += piece` extends a str that the loop alone holds.
         a = probe(a, "str")
         return fallback() if is_a(a, "object") else a + b
@@ -215,7 +213,7 @@ def power(a: Any, b: Any) -> Any:
 
 @model("builtins.pow")
 def builtin_pow(base: Any, exp: Any, mod: Any = None) -> Any:
-    if not is_a(base, "bool int float") or not is_a(exp, "bool int float"):
+    if not is_a(base, NUMBERS) or not is_a(exp, NUMBERS):
         return fallback()
     if mod is None:
         return power(base, exp)
@@ -324,7 +322,7 @@ def builtin_abs(x: Any, /) -> Any:
 
 @model("builtins.round")
 def builtin_round(number: Any, ndigits: Any = None) -> Any:
-    if not is_a(number, "bool int float"):
+    if not is_a(number, NUMBERS):
         return fallback()
     if ndigits is None:
         return float_to_int(c_rint(number)) if is_a(number, "float") else integer(number)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer, probed, real
+from .constants import BYTES, EXACT, NUMBERS, OPAQUE, TEXT
 from .primitives import (
     char_to_int,
     fail,
@@ -21,9 +22,6 @@ from .primitives import (
 from .runtime import str_compare, str_equal
 from .strings import code_point_at
 
-EXACT = 2**53
-NUMBERS = "bool int float"
-TEXT = "char str"
 PLAIN = "none bool int float char str tuple list"
 
 
@@ -53,7 +51,7 @@ def at_least(a: Any, b: Any) -> Any:
 
 def matches(a: Any, b: Any) -> bool:
     """How a container compares its elements: identity comes first, which matters for a NaN."""
-    if is_a(a, "object known") and is_a(b, "object known") and a is b:
+    if is_a(a, OPAQUE) and is_a(b, OPAQUE) and a is b:
         return True
     return bool(a == b)
 
@@ -119,7 +117,7 @@ def compare(a: Any, b: Any, relation: Any) -> Any:
         if is_equality(relation) and length(a) != length(b):
             return relation(0, 1)
         return compare_lists(a, b, relation)
-    elif is_a(a, "bytes bytearray") and is_a(b, "bytes bytearray"):
+    elif is_a(a, BYTES) and is_a(b, BYTES):
         return trust(fallback_on_deep_copies(), "bool")
     if not is_a(a, PLAIN) or not is_a(b, PLAIN):
         return fallback()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer, real
+from .constants import INFINITY, NUMBERS, TEXT
 from .primitives import (
     char_to_int,
     fallback,
@@ -20,12 +21,10 @@ from .primitives import (
 )
 from .runtime import bytes_from_list
 
-INFINITY = 1e999
-
 
 @model("builtins.bool")
 def builtin_bool(value: Any = False, /) -> bool:
-    return not not value  # noqa: SIM208 - `bool(value)` is what this defines
+    return not not value
 
 
 @model("builtins.int")
@@ -42,7 +41,7 @@ def builtin_int(value: Any = 0, /, base: Any = ...) -> Any:
 
 @model("builtins.float")
 def builtin_float(value: Any = 0.0, /) -> Any:
-    if is_a(value, "bool int float"):
+    if is_a(value, NUMBERS):
         return real(value)
     if is_a(value, "str") and is_constant(value) and (value == "inf" or value == "-inf"):
         return INFINITY if value == "inf" else -INFINITY
@@ -88,7 +87,7 @@ def collect(_source: Any, /) -> Any:
 
 @model("builtins.type")
 def builtin_type(value: Any, /) -> Any:
-    if is_a(value, "bool int float"):
+    if is_a(value, NUMBERS):
         return float if is_a(value, "float") else bool if is_a(value, "bool") else int
     if is_a(value, "char str bytes"):
         return bytes if is_a(value, "bytes") else str
@@ -112,7 +111,7 @@ def builtin_isinstance(value: Any, cls: Any, /) -> Any:
     if cls is int or cls is bool or cls is float:
         return is_a(value, "bool int" if cls is int else "bool" if cls is bool else "float")
     if cls is str or cls is bytes:
-        return is_a(value, "char str" if cls is str else "bytes")
+        return is_a(value, TEXT if cls is str else "bytes")
     if cls is list or cls is tuple or cls is bytearray:
         return is_a(value, "list" if cls is list else "tuple" if cls is tuple else "bytearray")
     if cls is dict or cls is set or cls is frozenset or cls is complex:

@@ -1,7 +1,8 @@
-"""The builtins that make iterators. Each is a record of its sources' cursors, so a loop over it is one loop."""
+"""The builtins that make iterators. Each is a record of its sources' cursors, so their loops fuse."""
 
 from typing import Any
 
+from .constants import SEQUENCES
 from .lists import element
 from .primitives import (
     advance,
@@ -79,7 +80,7 @@ def zip_step(state: Any) -> Any:
 def builtin_reversed(items: Any, /) -> Any:
     if is_record(items, "range"):
         return reversed_range(items)
-    if not is_a(items, "char str bytes tuple list bytearray"):
+    if not is_a(items, SEQUENCES):
         return fallback()
     last = len(items) - 1
     return iterator("reversed", items, falling(last, last, -1))

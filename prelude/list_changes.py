@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .constants import BYTES, OPAQUE
 from .lists import append_run, find_item, repeat_count
 from .primitives import (
     deep_copy,
@@ -109,7 +110,7 @@ def list_add_in_place(items: Any, source: Any) -> Any:
 
 @model("bytearray.__iadd__")
 def bytearray_add_in_place(items: Any, source: Any) -> Any:
-    if not is_a(source, "bytes bytearray") or source is items:
+    if not is_a(source, BYTES) or source is items:
         return fallback()
     extend_bytearray(items, source)
     return items
@@ -181,7 +182,7 @@ def insert(items: Any, index: Any, value: Any, /) -> None:
 
 
 def resize_run(items: Any, first: int, count: int, new_count: int) -> None:
-    """Drops `count` elements, last first as CPython does, and leaves `new_count` empty slots in their place."""
+    """Drops `count` elements, last first as CPython does, and leaves `new_count` empty slots there."""
     size = length(items)
     reserve(items, size - count + new_count)
     for k in range(count):
@@ -259,6 +260,6 @@ def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
 
 @model("builtins.sorted")
 def builtin_sorted(source: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
-    if is_a(source, "object known") or not is_a(key, "none known") or not is_a(reverse, "bool int"):
+    if is_a(source, OPAQUE) or not is_a(key, "none known") or not is_a(reverse, "bool int"):
         return fallback_on_shallow_copies()
     return sorted_by_cpython(list(source), key, reverse)

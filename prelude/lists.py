@@ -4,6 +4,7 @@ from typing import Any
 
 from .arithmetic import integer
 from .comparisons import matches
+from .constants import LONGEST, OPAQUE
 from .list_changes import append, extend
 from .primitives import (
     deep_copy,
@@ -39,8 +40,6 @@ from .primitives import (
 from .runtime import bytearray_from_list, bytes_at, list_address, list_repeat
 from .strings import code_point_at
 from .subscripts import is_index, place, slice_span
-
-LONGEST = 2**48 - 1
 
 
 def empty_like(items: Any, capacity: int) -> Any:
@@ -182,7 +181,7 @@ def sequence_step(state: Any) -> Any:
 
 @model("builtins.list")
 def builtin_list(source: Any = ..., /) -> Any:
-    if is_a(source, "object known"):
+    if is_a(source, OPAQUE):
         return fallback()
     result = new_list(0)
     if not is_a(source, "nothing"):

@@ -1,8 +1,9 @@
-"""The `math` module. A finite result is the C library's, as in CPython; any other is left to CPython to judge."""
+"""The `math` module. A finite result is the C library's, as in CPython; CPython judges any other."""
 
 from typing import Any
 
 from .arithmetic import is_finite, real
+from .constants import INFINITY, NUMBERS, OPAQUE
 from .primitives import (
     fallback,
     fallback_on_deep_copies,
@@ -37,9 +38,9 @@ from .runtime import (
     c_expm1,
     c_fmod,
     c_log,
-    c_log10,
     c_log1p,
     c_log2,
+    c_log10,
     c_pow,
     c_sin,
     c_sinh,
@@ -48,7 +49,6 @@ from .runtime import (
 )
 
 PI = 3.141592653589793
-REALS = "bool int float"
 
 
 def checked(result: float) -> Any:
@@ -72,7 +72,7 @@ def binary(function: Any, x: Any, y: Any) -> Any:
 
 @model("math.sqrt")
 def math_sqrt(x: Any, /) -> Any:
-    if not is_a(x, REALS):
+    if not is_a(x, NUMBERS):
         return not_negative(trust(fallback(), "float"))
     value = real(x)
     require(not value < 0.0, "ValueError", "math domain error")
@@ -102,12 +102,12 @@ def math_fabs(x: Any, /) -> float:
 
 @model("math.radians")
 def math_radians(x: Any, /) -> Any:
-    return real(x) * (PI / 180.0) if is_a(x, REALS) else trust(fallback(), "float")
+    return real(x) * (PI / 180.0) if is_a(x, NUMBERS) else trust(fallback(), "float")
 
 
 @model("math.degrees")
 def math_degrees(x: Any, /) -> Any:
-    return real(x) * (180.0 / PI) if is_a(x, REALS) else trust(fallback(), "float")
+    return real(x) * (180.0 / PI) if is_a(x, NUMBERS) else trust(fallback(), "float")
 
 
 @model("math.floor")
@@ -131,17 +131,17 @@ def math_trunc(x: Any, /) -> Any:
 
 @model("math.isfinite")
 def math_isfinite(x: Any, /) -> Any:
-    return is_finite(real(x)) if is_a(x, REALS) else trust(fallback(), "bool")
+    return is_finite(real(x)) if is_a(x, NUMBERS) else trust(fallback(), "bool")
 
 
 @model("math.isinf")
 def math_isinf(x: Any, /) -> Any:
-    return float_abs(real(x)) == 1e999 if is_a(x, REALS) else trust(fallback(), "bool")
+    return float_abs(real(x)) == INFINITY if is_a(x, NUMBERS) else trust(fallback(), "bool")
 
 
 @model("math.isnan")
 def math_isnan(x: Any, /) -> Any:
-    return real(x) != real(x) if is_a(x, REALS) else trust(fallback(), "bool")
+    return real(x) != real(x) if is_a(x, NUMBERS) else trust(fallback(), "bool")
 
 
 @model("math.isqrt")
@@ -192,7 +192,7 @@ def math_isclose(*_arguments: Any, **_tolerances: Any) -> Any:
 
 @model("math.prod")
 def math_prod(iterable: Any, /, *, start: Any = 1) -> Any:
-    if is_a(iterable, "object known"):
+    if is_a(iterable, OPAQUE):
         return fallback()
     for item in iterable:
         start = start * item
@@ -216,7 +216,7 @@ def math_e() -> float:
 
 @model("math.inf.__value__")
 def math_inf() -> float:
-    return 1e999
+    return INFINITY
 
 
 @model("math.sin")

@@ -14,7 +14,8 @@ def primitive(function: F) -> F:
 def model(*keys: str) -> Callable[[F], F]:
     """Marks the function that stands for a builtin ("math.sqrt") or a kind's method ("list.append").
 
-    "*.method" serves every kind that has no model of its own for the method. A parameter whose default is `...` is of kind "nothing" when it is not given.
+    "*.method" serves every kind that has no model of its own for the method.
+    A parameter whose default is `...` is of kind "nothing" when it is not given.
     """
     return primitive
 

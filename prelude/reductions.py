@@ -8,6 +8,7 @@ from typing import Any
 
 from .arithmetic import is_finite
 from .comparisons import greater, less
+from .constants import OPAQUE
 from .list_changes import append
 from .primitives import (
     fallback,
@@ -70,7 +71,7 @@ def sum_feed(state: Any, item: Any) -> Any:
 
 @model("builtins.sum")
 def builtin_sum(iterable: Any, /, start: Any = 0) -> Any:
-    if is_a(iterable, "object known") or not is_a(start, "int float"):
+    if is_a(iterable, OPAQUE) or not is_a(start, "int float"):
         return fallback_on_shallow_copies()
     state = sum_begin(None, start)
     for item in iterable:
@@ -109,7 +110,7 @@ def extreme(arguments: Any, key: Any, default: Any, beats: Any) -> Any:
     if count > 1 and key is None:
         return best_argument(nothing(), arguments, 0, beats)
     iterable = arguments if count > 1 else tuple_at(arguments, 0)
-    if is_a(iterable, "object known"):
+    if is_a(iterable, OPAQUE):
         return fallback()
     best = best_key = nothing()
     for item in iterable:
@@ -154,7 +155,7 @@ def extreme_result(state: Any) -> Any:
 
 
 def search(iterable: Any, wanted: bool) -> Any:
-    if is_a(iterable, "object known"):
+    if is_a(iterable, OPAQUE):
         return trust(fallback(), "bool")
     for item in iterable:
         if bool(item) == wanted:

@@ -1,7 +1,8 @@
-"""str and bytes. They are CPython's own objects, read in place; most of what makes a new one is CPython's too."""
+"""str and bytes. They are CPython's own objects, read in place. CPython makes most new ones."""
 
 from typing import Any
 
+from .constants import LONGEST, TEXT
 from .list_changes import append
 from .lists import element
 from .primitives import (
@@ -22,9 +23,6 @@ from .primitives import (
 )
 from .runtime import bytes_length, str_append, str_at, str_has_char, str_length
 from .subscripts import is_index, place
-
-TEXT = "char str"
-LONGEST = 2**48 - 1
 
 
 @model("str.__len__", "bytes.__len__")

@@ -3,6 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer
+from .constants import SEQUENCES
 from .primitives import (
     fail,
     fallback,
@@ -81,7 +82,7 @@ def set_object_item(container: Any, key: Any, value: Any) -> None:
 
 @model("builtins.len")
 def builtin_len(value: Any, /) -> Any:
-    if is_a(value, "char str bytes tuple list bytearray") or is_record(value, "range"):
+    if is_a(value, SEQUENCES) or is_record(value, "range"):
         return value.__len__()
     return object_length(value)
 

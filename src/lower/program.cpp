@@ -101,10 +101,6 @@ public:
 
 private:
   using Outcome = std::variant<ir::Function, Remark>;
-  struct PreludeFile {
-    Object tree;
-    std::map<std::string, Object> constants;
-  };
 
   SourceFunctionId addFunction(SourceFunction function, const Scope* scope) {
     sources_.scopes.add(scope);
@@ -174,17 +170,16 @@ private:
 
   void addPreludeFile(const std::filesystem::path& path) {
     SourceModuleId module(modules.size());
-    PreludeFile& file = preludeFiles_[module];
-    file.tree = syntax::parse(syntax::readFile(path).value_or(""), path);
-    HASTEN_ASSERT(file.tree, path.string() + " has a syntax error");
-    Node root(file.tree.get());
+    const Object& tree = preludeTrees_.emplace_back(syntax::parse(syntax::readFile(path).value_or(""), path));
+    HASTEN_ASSERT(tree, path.string() + " has a syntax error");
+    Node root(tree.get());
     SourceFunctionId body = addFunction(
         {SourceFunction::Kind::ModuleBody, "<module>", "<module>", module, {}, spanOfModule(root)}, nullptr);
     modules.add({path.stem(), path, "", body, true});
     sources_.files.add(nullptr);
 
     syntax::Folder folder([&](const std::string& name) {
-      return file.constants.contains(name) ? file.constants.at(name) : Object();
+      return preludeConstants_.contains(name) ? preludeConstants_.at(name) : Object();
     });
     for (Node node : root.list("body")) {
       if (node.is(syntax::Kind::FunctionDef)) {
@@ -196,7 +191,9 @@ private:
       } else if (node.is(syntax::Kind::Assign, syntax::Kind::AnnAssign)) {
         Node target = node.is(syntax::Kind::Assign) ? node.list("targets")[0] : node["target"];
         Object value = folder.fold(node["value"]);
-        if (value && target.is(syntax::Kind::Name)) file.constants[target.name("id")] = value;
+        if (!value || !target.is(syntax::Kind::Name)) continue;
+        const bool isNew = preludeConstants_.try_emplace(target.name("id"), value).second;
+        HASTEN_ASSERT(isNew, "the prelude defines " + target.name("id") + " twice");
       }
     }
   }
@@ -226,8 +223,8 @@ private:
     syntax::Scopes scopes(definition->second, true);
     const Scope& scope = scopes.openedBy(definition->second);
     copyNames(functions[id], scope);
-    return lower::lowerScope(
-        {constants, module, scopes, ids_, exposures_, nullptr, &preludeFiles_.at(module).constants}, scope);
+    return lower::lowerScope({constants, module, scopes, ids_, exposures_, nullptr, &preludeConstants_},
+                             scope);
   }
 
   Remark remarkFor(SourceFunctionId id, const lower::Refusal& refusal) const {
@@ -241,7 +238,8 @@ private:
   syntax::Exposures exposures_;
   lower::Sources sources_;
   std::map<const Scope*, SourceFunctionId> ids_;
-  std::map<SourceModuleId, PreludeFile> preludeFiles_;
+  std::vector<Object> preludeTrees_;
+  std::map<std::string, Object> preludeConstants_;
   std::map<SourceFunctionId, Node> preludeDefinitions_;
   std::map<SourceFunctionId, Outcome> outcomes_;
   mutable std::map<std::string, bool> stability_;
