@@ -14,6 +14,9 @@ Wide signedInfinity(bool negative) { return negative ? -kInfinity : kInfinity; }
 /// Saturation can push a bound past the wrong end, where it would claim more than is known.
 Range outward(Wide low, Wide high) { return {std::min(low, kInfinity - 1), std::max(high, 1 - kInfinity)}; }
 
+/// The two most extreme values of a Wide stand for no bound, so they cannot be exact.
+Range exactly(Wide value) { return outward(std::max(value, -kInfinity), value); }
+
 Wide addBounds(Wide a, Wide b) {
   if (infinite(a)) return a;
   if (infinite(b)) return b;
@@ -159,7 +162,7 @@ Range Range::modulo(Range divisor) const {
 }
 
 Range Range::bitAnd(Range other) const {
-  if (single() && other.single()) return only(low & other.low);
+  if (single() && other.single()) return exactly(low & other.low);
   Range result = sameWidth(*this, other);
   if (low >= 0) result = result.meet({0, high});
   if (other.low >= 0) result = result.meet({0, other.high});
@@ -167,13 +170,13 @@ Range Range::bitAnd(Range other) const {
 }
 
 Range Range::bitOr(Range other) const {
-  if (single() && other.single()) return only(low | other.low);
+  if (single() && other.single()) return exactly(low | other.low);
   const Range result = sameWidth(*this, other);
   return low >= 0 && other.low >= 0 ? result.meet(atLeast(std::max(low, other.low))) : result;
 }
 
 Range Range::bitXor(Range other) const {
-  return single() && other.single() ? only(low ^ other.low) : sameWidth(*this, other);
+  return single() && other.single() ? exactly(low ^ other.low) : sameWidth(*this, other);
 }
 
 Range Range::shiftLeft(Range count) const {

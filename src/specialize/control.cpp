@@ -156,6 +156,7 @@ void Interpreter::enterLoop(const llvm::BitVector& changed) {
   ir::ValueList arguments;
   for (const unsigned variable : frame_->body->liveIn(frame_->block).set_bits()) {
     const Val value = state.variables[variable] = refined(state.variables[variable]);
+    HASTEN_ASSERT(!value.type.empty(), "a live variable has no value");
     if (!changed[variable]) continue;
     const Type type = flow_.join(memory.variables[variable], value.type);
     memory.variables[variable] = header.variables[variable] = type;

@@ -169,7 +169,8 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
   } else {
     storePrivate(global, variable, value);
   }
-  if (variable) root_.state.variables[*variable] = value;
+  if (const std::optional<uint32_t> slot = root_.body->variableOf(inst))
+    root_.state.variables[*slot] = variable ? value : Val{Type::of(Kind::Nothing)};
   if (!global.deleted) root_.state.bound.set(global.index);
   if (program_.modules[global.module].body == root_.source)
     product_.variables[global.name].push_back(value.type);
