@@ -16,12 +16,9 @@ from .primitives import (
     in_loop,
     int_to_float,
     is_a,
-    is_constant,
-    is_whole,
     may_be,
     model,
     modulo,
-    not_negative,
     probe,
     rarely,
     require,
@@ -30,7 +27,7 @@ from .primitives import (
     shift_right,
     trust,
 )
-from .runtime import c_copysign, c_fmod, c_pow, c_rint
+from .runtime import c_copysign, c_fmod, c_rint
 
 
 def integer(n: Any) -> Any:
@@ -169,66 +166,8 @@ def builtin_divmod(a: Any, b: Any, /) -> Any:
     return arithmetic(a, b, divmod_ints, divmod_floats)
 
 
-def power_ints(base: int, exponent: int) -> Any:
-    if rarely(exponent < 0):
-        return trust(fallback(), "float")
-    if is_constant(exponent) and exponent <= 4:
-        return 1 if exponent == 0 else base * power_ints(base, exponent - 1)
-    if rarely(exponent > 4096):
-        return trust(fallback(), "int")
-    if is_constant(base) and base == 2:
-        return shift_left(1, exponent)
-    result = 1
-    while exponent > 1:
-        if exponent & 1:
-            result *= base
-        base *= base
-        exponent >>= 1
-    return result * base if exponent else result
-
-
 def is_finite(x: float) -> bool:
     return float_abs(x) <= 1.7976931348623157e308
-
-
-def real_power(base: float, exponent: float) -> Any:
-    result = c_pow(base, exponent)
-    return trust(fallback(), "float") if rarely(not is_finite(result)) else result
-
-
-def power_floats(base: float, exponent: float) -> Any:
-    if is_whole(exponent):
-        return real_power(base, exponent)
-    # The result may be a complex.
-    return fallback() if rarely(base < 0.0) else not_negative(real_power(base, exponent))
-
-
-@model("int.__pow__", "bool.__pow__", "float.__pow__", "object.__pow__")
-def power(a: Any, b: Any) -> Any:
-    if is_a(a, "float") and is_a(b, "bool int"):
-        result = real_power(a, real(b))
-        return not_negative(result) if is_constant(b) and not b & 1 else result
-    return arithmetic(a, b, power_ints, power_floats)
-
-
-@model("builtins.pow")
-def builtin_pow(base: Any, exp: Any, mod: Any = None) -> Any:
-    if not is_a(base, NUMBERS) or not is_a(exp, NUMBERS):
-        return fallback()
-    if mod is None:
-        return power(base, exp)
-    if not (is_a(base, "int") and is_a(exp, "int") and is_a(mod, "int")):
-        return fallback()
-    if rarely(exp < 0) or rarely(exp >= 2**62) or rarely(mod <= 0) or rarely(mod >= 2**62):
-        return trust(fallback(), "int")
-    result = modulo(1, mod)
-    base = modulo(base, mod)
-    while exp > 0:
-        if exp & 1:
-            result = modulo(result * base, mod)
-        base = modulo(base * base, mod)
-        exp >>= 1
-    return result
 
 
 def shift_left_ints(a: int, count: int) -> int:
@@ -299,7 +238,7 @@ def invert(n: int) -> int:
     return -1 - n
 
 
-@model("int.__bool__", "float.__bool__")
+@model("int.__bool__", "bool.__bool__", "float.__bool__")
 def is_nonzero(x: Any) -> Any:
     return x != 0
 
@@ -331,9 +270,29 @@ def builtin_round(number: Any, ndigits: Any = None) -> Any:
     return trust(fallback(), "float") if is_a(number, "float") else trust(fallback(), "int")
 
 
-@model("int.bit_length", "int.bit_count")
-def count_bits(_: int, /) -> int:
-    return rising(trust(fallback(), "int"), 0, 2**62)
+def count_ones(word: int) -> int:
+    """For a word below 2**62. Each line adds up neighbouring fields, and the product sums the bytes."""
+    word = (word & 0x1555555555555555) + ((word >> 1) & 0x1555555555555555)
+    word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333)
+    word = (word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F
+    return ((word * 0x0101010101010101) & (2**63 - 1)) >> 56
+
+
+def smeared(word: int, distance: int) -> int:
+    """Sets every bit below the highest one."""
+    return word if distance == 64 else smeared(word | word >> distance, distance * 2)
+
+
+@model("int.bit_count")
+def bit_count(n: int, /) -> int:
+    n = abs(n)
+    return rising(trust(fallback(), "int"), 0, 2**56) if rarely(n >= 2**62) else count_ones(n)
+
+
+@model("int.bit_length")
+def bit_length(n: int, /) -> int:
+    n = abs(n)
+    return rising(trust(fallback(), "int"), 0, 2**56) if rarely(n >= 2**62) else count_ones(smeared(n, 1))
 
 
 @model("float.is_integer")

@@ -4,14 +4,12 @@ from typing import Any
 
 from .arithmetic import integer, probed, real
 from .constants import BYTES, EXACT, NUMBERS, OPAQUE, TEXT
+from .lists import element
 from .primitives import (
     char_to_int,
     fail,
     fallback,
-    fallback_on_deep_copies,
     is_a,
-    length,
-    load,
     may_be,
     model,
     rarely,
@@ -79,12 +77,12 @@ def compare_tuples(a: Any, b: Any, start: int, relation: Any) -> Any:
     return compare_tuples(a, b, start + 1, relation) if matches(x, y) else compare_unequal(x, y, relation)
 
 
-def compare_lists(a: Any, b: Any, relation: Any) -> Any:
-    for i in range(min(length(a), length(b))):
-        x, y = load(a, i), load(b, i)
+def compare_sequences(a: Any, b: Any, relation: Any) -> Any:
+    for i in range(min(len(a), len(b))):
+        x, y = element(a, i), element(b, i)
         if not matches(x, y):
             return compare_unequal(x, y, relation)
-    return relation(length(a), length(b))
+    return relation(len(a), len(b))
 
 
 def is_equality(relation: Any) -> bool:
@@ -113,12 +111,12 @@ def compare(a: Any, b: Any, relation: Any) -> Any:
         return relation(str_compare(a, b), 0)
     elif is_a(a, "tuple") and is_a(b, "tuple"):
         return compare_tuples(a, b, 0, relation)
-    elif (is_a(a, "list") and is_a(b, "list")) or (is_a(a, "bytearray") and is_a(b, "bytearray")):
-        if is_equality(relation) and length(a) != length(b):
+    elif (is_a(a, "list") and is_a(b, "list")) or (is_a(a, BYTES) and is_a(b, BYTES)):
+        if is_equality(relation) and len(a) != len(b):
             return relation(0, 1)
-        return compare_lists(a, b, relation)
-    elif is_a(a, BYTES) and is_a(b, BYTES):
-        return trust(fallback_on_deep_copies(), "bool")
+        return compare_sequences(a, b, relation)
+    if (is_a(a, BYTES) and b is None) or (a is None and is_a(b, BYTES)):
+        return relation(0, 1) if is_equality(relation) else fail()
     if not is_a(a, PLAIN) or not is_a(b, PLAIN):
         return fallback()
     if not is_equality(relation):

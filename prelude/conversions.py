@@ -3,7 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer, real
-from .constants import INFINITY, NUMBERS, TEXT
+from .constants import INFINITY, NUMBERS, OPAQUE, TEXT
 from .primitives import (
     char_to_int,
     fallback,
@@ -15,6 +15,7 @@ from .primitives import (
     may_hold_objects,
     mentions,
     model,
+    probe,
     trust,
     tuple_at,
     tuple_length,
@@ -67,17 +68,23 @@ def to_digits(_value: Any, /) -> Any:
 def builtin_bytes(source: Any, /) -> Any:
     if is_a(source, "bytearray"):
         return bytes_from_list(source)
-    return fallback() if is_a(source, "object") else trust(fallback_on_deep_copies(), "bytes")
+    return fallback() if is_a(source, OPAQUE) else trust(fallback_on_deep_copies(), "bytes")
 
 
 @model("bytearray.decode", "bytearray.hex", "bytes.decode", "bytes.hex")
-def bytes_to_text(_data: Any, /) -> Any:
+def bytes_to_text(_data: Any, /, *_arguments: Any) -> Any:
     return trust(fallback_on_deep_copies(), "str")
 
 
 @model("builtins.print")
 def builtin_print(*_values: Any, **_options: Any) -> None:
     fallback_on_deep_copies()
+
+
+@model("builtins.input")
+def builtin_input(*_prompt: Any) -> Any:
+    # It is whatever `sys.stdin.readline` gives, which need not be a str.
+    return probe(fallback_on_deep_copies(), "str")
 
 
 @model("builtins.set", "builtins.frozenset", "builtins.dict")

@@ -94,12 +94,17 @@ def reversed_step(state: Any) -> Any:
     return pack(element(items, index), updated(state, items, index - 1))
 
 
+def is_one_of(function: Any, candidates: Any, start: int) -> bool:
+    return start < tuple_length(candidates) and (
+        function is tuple_at(candidates, start) or is_one_of(function, candidates, start + 1)
+    )
+
+
 @model("builtins.map")
 def builtin_map(function: Any, iterable: Any, /) -> Any:
-    # Any other function might raise StopIteration, which would have to end the loop.
-    if is_a(function, "known") and (
-        function is int or function is float or function is str or function is abs
-    ):
+    # A function of the user's might raise StopIteration, which would have to end the loop.
+    harmless = pack(int, float, str, bool, abs, round, ord, chr, len, sum, min, max, list, sorted)
+    if is_a(function, "known") and is_one_of(function, harmless, 0):
         return iterator("map", function, cursor(iterable))
     return fallback()
 

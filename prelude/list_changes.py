@@ -2,24 +2,18 @@
 
 from typing import Any
 
-from .constants import BYTES, OPAQUE
-from .lists import append_run, find_item, repeat_count
+from .constants import BYTES, SEQUENCES, TEXT
+from .lists import append_run, repeat_count
 from .primitives import (
-    deep_copy,
     fail,
     fallback,
-    fallback_on_shallow_copies,
     init,
     is_a,
     is_record,
     length,
     load,
-    may_hold_objects,
     model,
     move,
-    new_list,
-    object_append,
-    object_list,
     position,
     rarely,
     require,
@@ -27,11 +21,10 @@ from .primitives import (
     set_length,
     store,
     take,
-    trust,
 )
 from .ranges import as_index
 from .runtime import list_repeat
-from .subscripts import clamped, is_index, place, slice_span
+from .subscripts import clamped, is_index, place, slice_span, subscript
 
 
 def storable(items: Any, value: Any) -> Any:
@@ -51,6 +44,7 @@ def assigned_place(items: Any, index: Any) -> int:
 @model("list.__setitem__", "bytearray.__setitem__")
 def set_list_item(items: Any, index: Any, value: Any) -> None:
     if is_index(index):
+        index = subscript(index)
         value = storable(items, value)
         store(items, assigned_place(items, index), value)
     elif is_a(index, "object") and not is_a(value, "none bool int float"):
@@ -83,7 +77,9 @@ def extend(items: Any, source: Any, /) -> None:
 
 @model("bytearray.extend")
 def extend_bytearray(items: Any, source: Any, /) -> None:
-    if is_a(source, "bytes tuple list bytearray"):
+    if is_a(source, BYTES):
+        append_run(items, source, 0, 1, len(source))
+    elif is_a(source, "tuple record list"):
         # Nothing is added unless every value is a byte.
         checked = bytearray(source)
         append_run(items, checked, 0, 1, length(checked))
@@ -110,8 +106,10 @@ def list_add_in_place(items: Any, source: Any) -> Any:
 
 @model("bytearray.__iadd__")
 def bytearray_add_in_place(items: Any, source: Any) -> Any:
-    if not is_a(source, BYTES) or source is items:
+    if not is_a(source, BYTES):
         return fallback()
+    if rarely(source is items):
+        require(length(items) == 0, "BufferError", "Existing exports of data: object cannot be re-sized")
     extend_bytearray(items, source)
     return items
 
@@ -163,13 +161,6 @@ def delete_list_item(items: Any, index: Any) -> None:
         fallback()
 
 
-@model("list.remove")
-def remove(items: Any, value: Any, /) -> None:
-    found = find_item(items, value)
-    require(found >= 0, "ValueError", "list.remove(x): x not in list")
-    remove_at(items, found)
-
-
 @model("list.insert", "bytearray.insert")
 def insert(items: Any, index: Any, value: Any, /) -> None:
     size = length(items)
@@ -196,18 +187,33 @@ def clear(items: Any, /) -> None:
     resize_run(items, 0, length(items), 0)
 
 
+def remove_every(items: Any, first: int, stride: int, count: int) -> None:
+    """Drops the elements of an extended slice, from the lowest index up."""
+    if stride < 0:
+        first, stride = first + (count - 1) * stride, -stride
+    size = length(items)
+    for k in range(count):
+        at = first + k * stride
+        take(items, at)
+        move(items, at - k, at + 1, stride - 1 if k < count - 1 else size - at - 1)
+    set_length(items, size - count)
+
+
 @model("list.__delslice__", "bytearray.__delslice__")
 def delete_list_slice(items: Any, start: Any, end: Any, step: Any) -> None:
-    if step is None:
-        first, _, count = slice_span(length(items), start, end, None)
+    first, stride, count = slice_span(length(items), start, end, step)
+    if stride == 1:
         resize_run(items, first, count, 0)
     else:
-        fallback()
+        remove_every(items, first, stride, count)
 
 
 @model("list.__setslice__", "bytearray.__setslice__")
 def set_list_slice(items: Any, start: Any, end: Any, step: Any, source: Any) -> None:
-    if not (is_a(source, "tuple list") if is_a(items, "list") else is_a(source, "bytes list bytearray")):
+    # The error for a slice of the wrong size needs the source again, so that cannot be an iterator.
+    if not (is_a(source, SEQUENCES) or is_record(source, "range")) or (
+        is_a(items, "bytearray") and is_a(source, TEXT)
+    ):
         fallback()
         return
     first, stride, count = slice_span(length(items), start, end, step)
@@ -217,13 +223,12 @@ def set_list_slice(items: Any, start: Any, end: Any, step: Any, source: Any) -> 
         resize_run(items, first, count, length(new))
         for k in range(length(new)):
             init(items, first + k, load(new, k))
-    elif length(new) == count:
+    elif not rarely(length(new) != count):
         for k in range(count):
             store(items, first + k * stride, load(new, k))
     elif is_a(items, "bytearray") and length(new) == 0:
         # Assigning no bytes to an extended slice deletes it.
-        for k in range(count):
-            remove_at(items, first + (count - 1 - k if stride > 0 else k) * stride)
+        remove_every(items, first, stride, count)
     else:
         fail()
 
@@ -235,31 +240,3 @@ def reverse_in_place(items: Any, /) -> None:
         front, back = take(items, i), take(items, last - i)
         init(items, i, back)
         init(items, last - i, front)
-
-
-def sorted_by_cpython(items: Any, key: Any, reverse: Any) -> Any:
-    """Has CPython order copies of the keys, so that it makes the very comparisons that it would have made."""
-    keys = object_list()
-    for item in items:
-        object_append(keys, deep_copy(item if key is None else key(item)))
-    result = new_list(length(items))
-    for index in sorted(deep_copy(range(length(items))), key=keys.__getitem__, reverse=reverse):
-        append(result, load(items, trust(index, "int")))
-    return result
-
-
-@model("list.sort")
-def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
-    # A key function, or an object's `__lt__`, could see the list in the middle of the sort.
-    if key is not None or may_hold_objects(items) or not is_a(reverse, "bool int"):
-        fallback()
-        return
-    for i, item in enumerate(sorted_by_cpython(items, None, reverse)):
-        store(items, i, item)
-
-
-@model("builtins.sorted")
-def builtin_sorted(source: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
-    if is_a(source, OPAQUE) or not is_a(key, "none known") or not is_a(reverse, "bool int"):
-        return fallback_on_shallow_copies()
-    return sorted_by_cpython(list(source), key, reverse)

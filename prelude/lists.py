@@ -3,15 +3,13 @@
 from typing import Any
 
 from .arithmetic import integer
-from .comparisons import matches
-from .constants import LONGEST, OPAQUE
+from .constants import BYTES, LONGEST, OPAQUE
 from .list_changes import append, extend
 from .primitives import (
     deep_copy,
     exported,
     fail,
     fallback,
-    fallback_on_deep_copies,
     fallback_on_shallow_copies,
     fields,
     init,
@@ -26,15 +24,12 @@ from .primitives import (
     object_append,
     object_list,
     pack,
-    probe,
     rarely,
     reserve,
     rising,
     set_length,
     stop,
-    trust,
     tuple_at,
-    tuple_length,
     updated,
 )
 from .runtime import bytearray_from_list, bytes_at, list_address, list_repeat
@@ -51,7 +46,7 @@ def append_run(items: Any, source: Any, first: int, stride: int, count: int) -> 
     size = length(items)
     reserve(items, size + count)
     for k in range(count):
-        init(items, size + k, load(source, first + k * stride))
+        init(items, size + k, element(source, first + k * stride))
     set_length(items, size + count)
 
 
@@ -91,11 +86,11 @@ def list_copy(items: Any, /) -> Any:
 
 @model("list.__add__", "bytearray.__add__")
 def list_concatenate(items: Any, more: Any) -> Any:
-    if not (is_a(more, "list") if is_a(items, "list") else is_a(more, "bytearray")):
+    if not (is_a(more, "list") if is_a(items, "list") else is_a(more, BYTES)):
         return fallback()
-    result = empty_like(items, length(items) + length(more))
+    result = empty_like(items, length(items) + len(more))
     append_run(result, items, 0, 1, length(items))
-    append_run(result, more, 0, 1, length(more))
+    append_run(result, more, 0, 1, len(more))
     return result
 
 
@@ -108,7 +103,6 @@ def repeat_count(count: Any) -> int:
 
 @model("list.__mul__", "bytearray.__mul__")
 def list_repeated(items: Any, count: Any) -> Any:
-    count = probe(count, "int")
     if not is_a(count, "bool int"):
         return fallback()
     n = repeat_count(count)
@@ -117,44 +111,6 @@ def list_repeated(items: Any, count: Any) -> Any:
         append_run(result, items, 0, 1, length(items))
         list_repeat(result, n)
     return result
-
-
-def find_item(items: Any, value: Any) -> int:
-    """The first position of the value, or -1."""
-    for i in range(length(items)):
-        if matches(load(items, i), value):
-            return i
-    return -1
-
-
-def is_searchable(items: Any, value: Any) -> bool:
-    """A bytearray also searches for runs of bytes, and rejects other values."""
-    return is_a(items, "list") or (is_a(value, "int") and 0 <= value <= 255)
-
-
-@model("list.__contains__", "bytearray.__contains__")
-def list_contains(items: Any, value: Any) -> Any:
-    return find_item(items, value) >= 0 if is_searchable(items, value) else fallback_on_deep_copies()
-
-
-@model("list.count", "bytearray.count")
-def list_count(items: Any, value: Any, /) -> Any:
-    if not is_searchable(items, value):
-        return trust(fallback_on_deep_copies(), "int")
-    count = rising(0, 0, LONGEST)
-    for item in items:
-        if matches(item, value):
-            count = rising(count + 1, 0, LONGEST)
-    return count
-
-
-@model("list.index", "bytearray.index", "bytearray.find")
-def list_index(items: Any, value: Any, /, *bounds: Any) -> Any:
-    if tuple_length(bounds) == 0 and is_searchable(items, value):
-        found = find_item(items, value)
-        if found >= 0:
-            return found
-    return rising(trust(fallback_on_deep_copies(), "int"), -1, LONGEST)
 
 
 @model("list.__cursor__", "bytearray.__cursor__", "tuple.__cursor__", "str.__cursor__", "bytes.__cursor__")
@@ -191,10 +147,12 @@ def builtin_list(source: Any = ..., /) -> Any:
 
 @model("builtins.bytearray")
 def builtin_bytearray(source: Any = 0, /) -> Any:
-    if not is_a(source, "int bytes tuple list bytearray"):
+    if not is_a(source, "int bytes tuple record list bytearray"):
         return fallback()
     result = new_bytearray(0)
-    if not is_a(source, "int"):
+    if is_a(source, BYTES):
+        append_run(result, source, 0, 1, len(source))
+    elif not is_a(source, "int"):
         for value in source:
             append(result, value)
     elif rarely(source < 0) or rarely(source >= 2**63):

@@ -7,6 +7,7 @@ from .constants import INFINITY, NUMBERS, OPAQUE
 from .primitives import (
     fallback,
     fallback_on_deep_copies,
+    fields,
     float_abs,
     float_divide,
     float_floor,
@@ -18,11 +19,13 @@ from .primitives import (
     modulo,
     not_negative,
     rarely,
+    record,
     require,
     rising,
     trust,
     tuple_length,
     unreachable,
+    updated,
 )
 from .runtime import (
     c_acos,
@@ -197,6 +200,16 @@ def math_prod(iterable: Any, /, *, start: Any = 1) -> Any:
     for item in iterable:
         start = start * item
     return start
+
+
+@model("math.prod.__fold__")
+def product_begin(_self: Any) -> Any:
+    return record("product", 1)
+
+
+@model("product.__feed__")
+def product_feed(state: Any, item: Any) -> Any:
+    return updated(state, fields(state)[0] * item)
 
 
 @model("math.pi.__value__")

@@ -25,6 +25,7 @@ from .primitives import (
     updated,
 )
 from .runtime import object_index
+from .subscripts import slice_bounds
 
 
 def as_index(value: Any) -> Any:
@@ -112,6 +113,13 @@ def range_item(span: Any, index: Any) -> Any:
         index += size
     require(0 <= index < size, "IndexError", "range object index out of range")
     return start + index * step
+
+
+@model("range.__getslice__")
+def range_slice(span: Any, lower: Any, upper: Any, every: Any) -> Any:
+    start, end, step = fields(span)
+    first, last, stride = slice_bounds(range_size(start, end, step), lower, upper, every)
+    return record("range", start + first * step, start + last * step, step * stride)
 
 
 @model("range.__copy__")

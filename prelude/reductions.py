@@ -71,7 +71,7 @@ def sum_feed(state: Any, item: Any) -> Any:
 
 @model("builtins.sum")
 def builtin_sum(iterable: Any, /, start: Any = 0) -> Any:
-    if is_a(iterable, OPAQUE) or not is_a(start, "int float"):
+    if is_a(iterable, OPAQUE) or not is_a(start, "int float list"):
         return fallback_on_shallow_copies()
     state = sum_begin(None, start)
     for item in iterable:
@@ -100,12 +100,7 @@ def best_argument(best: Any, arguments: Any, start: int, beats: Any) -> Any:
 
 def extreme(arguments: Any, key: Any, default: Any, beats: Any) -> Any:
     count = tuple_length(arguments)
-    if (
-        count == 0
-        or count > 32
-        or not is_a(key, "none known")
-        or (count > 1 and not is_a(default, "nothing"))
-    ):
+    if count == 0 or count > 32 or (count > 1 and not is_a(default, "nothing")):
         return fallback()
     if count > 1 and key is None:
         return best_argument(nothing(), arguments, 0, beats)
@@ -194,8 +189,8 @@ def search_done(state: Any) -> Any:
     return last == wanted
 
 
-@model("search.__result__")
-def search_result(state: Any) -> Any:
+@model("search.__result__", "product.__result__")
+def first_field(state: Any) -> Any:
     return fields(state)[0]
 
 

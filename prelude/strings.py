@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .constants import LONGEST, TEXT
+from .constants import BYTES, LONGEST, TEXT
 from .list_changes import append
 from .lists import element
 from .primitives import (
@@ -60,6 +60,11 @@ def text_concatenate(text: Any, more: Any) -> Any:
     return str_append(text, more) if is_a(more, TEXT) else fallback()
 
 
+@model("bytes.__add__")
+def bytes_concatenate(_data: bytes, more: Any) -> Any:
+    return trust(fallback_on_deep_copies(), "bytes") if is_a(more, BYTES) else fallback()
+
+
 @model("str.__mul__", "bytes.__mul__")
 def text_repeated(text: Any, count: Any) -> Any:
     return same_kind(text, fallback()) if is_a(count, "bool int") else fallback()
@@ -96,7 +101,9 @@ def builtin_chr(code_point: Any, /) -> Any:
 
 
 @model("str.join")
-def text_join(_separator: Any, _parts: Any, /) -> Any:
+def text_join(separator: Any, parts: Any, /) -> Any:
+    if is_a(parts, "record"):
+        return separator.join(list(parts))
     return trust(fallback_on_deep_copies(), "str")
 
 
@@ -108,41 +115,39 @@ def text_format(_template: Any, /, *values: Any, **named: Any) -> Any:
     )
 
 
-@model(
-    "str.lower",
-    "str.upper",
-    "str.title",
-    "str.capitalize",
-    "str.swapcase",
-    "str.casefold",
-    "str.strip",
-    "str.lstrip",
-    "str.rstrip",
-)
-@model(
-    "str.replace", "str.removeprefix", "str.removesuffix", "str.center", "str.ljust", "str.rjust", "str.zfill"
-)
-def method_giving_text(_text: Any, /, *_arguments: Any) -> Any:
-    return trust(fallback_on_deep_copies(), "str")
+@model("str.lower", "str.upper", "str.title", "str.capitalize", "str.swapcase", "str.casefold")
+@model("str.strip", "str.lstrip", "str.rstrip", "str.replace", "str.removeprefix", "str.removesuffix")
+@model("str.center", "str.ljust", "str.rjust", "str.zfill")
+@model("bytes.lower", "bytes.upper", "bytes.strip", "bytes.lstrip", "bytes.rstrip", "bytes.replace")
+def method_giving_text(text: Any, /, *_arguments: Any) -> Any:
+    return same_kind(text, fallback_on_deep_copies())
 
 
-@model("str.startswith", "str.endswith", "str.isalnum", "str.isalpha", "str.isascii", "str.isdecimal")
-@model("str.isdigit", "str.islower", "str.isnumeric", "str.isspace", "str.isupper")
+@model("str.startswith", "str.endswith", "str.isascii", "bytes.startswith", "bytes.endswith")
+@model("bytearray.startswith", "bytearray.endswith")
 def method_giving_bool(_text: Any, /, *_arguments: Any) -> Any:
     return trust(fallback_on_deep_copies(), "bool")
 
 
-@model("str.find", "str.rfind", "str.index", "str.rindex", "str.count")
+@model("str.find", "str.rfind", "str.index", "str.rindex", "str.count", "bytes.rfind", "bytearray.rfind")
 def method_giving_position(_text: Any, /, *_arguments: Any) -> int:
     return rising(trust(fallback_on_deep_copies(), "int"), -1, LONGEST)
 
 
-@model("str.split", "str.rsplit", "str.splitlines")
-def method_giving_texts(_text: Any, /, *_arguments: Any, **_named: Any) -> Any:
+@model("str.split", "str.rsplit", "str.splitlines", "bytes.split", "bytes.splitlines")
+def method_giving_texts(text: Any, /, *_arguments: Any, **_named: Any) -> Any:
     parts = new_list(0)
     for part in fallback_on_deep_copies():
-        append(parts, trust(part, "str"))
+        append(parts, same_kind(text, part))
     return parts
+
+
+@model("str.partition", "str.rpartition")
+def method_giving_three_texts(_text: Any, separator: Any, /) -> Any:
+    if not is_a(separator, TEXT):
+        return fallback()
+    head, middle, tail = fallback()
+    return trust(head, "str"), trust(middle, "str"), trust(tail, "str")
 
 
 @model("str.encode")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer
-from .constants import SEQUENCES
+from .constants import LONGEST, OPAQUE, SEQUENCES
 from .primitives import (
     fail,
     fallback,
@@ -25,14 +25,18 @@ def is_index(value: Any) -> bool:
     return is_a(value, "bool int") or (is_a(value, "object") and has_index(value))
 
 
-def place(index: Any, size: int, message: str) -> int:
-    """Where a subscript points, given that `is_index` has accepted it."""
+def subscript(index: Any) -> Any:
+    """As an int, given that `is_index` has accepted it."""
     if is_a(index, "object"):
         index = object_index(index)
     n = integer(index)
     require(n >= -(2**63), "IndexError", "cannot fit 'int' into an index-sized integer")
     require(n < 2**63, "IndexError", "cannot fit 'int' into an index-sized integer")
-    return position(n, size, message)
+    return n
+
+
+def place(index: Any, size: int, message: str) -> int:
+    return position(subscript(index), size, message)
 
 
 def slice_part(part: Any) -> Any:
@@ -52,10 +56,10 @@ def clamped(bound: int, size: int, low: int, high: int) -> int:
     return min(bound, high)
 
 
-def slice_span(size: int, start: Any, end: Any, step: Any) -> Any:
-    """The first index, the stride and the count of a slice."""
+def slice_bounds(size: int, start: Any, end: Any, step: Any) -> Any:
+    """What `slice.indices` gives."""
     step = slice_part(step)
-    stride = 1 if step is None else max(min(step, 2**48), -(2**48))
+    stride = 1 if step is None else step
     require(stride != 0, "ValueError", "slice step cannot be zero")
     start, end = slice_part(start), slice_part(end)
     if stride > 0:
@@ -64,6 +68,13 @@ def slice_span(size: int, start: Any, end: Any, step: Any) -> Any:
     else:
         first = size - 1 if start is None else clamped(start, size, -1, size - 1)
         last = -1 if end is None else clamped(end, size, -1, size - 1)
+    return pack(first, last, stride)
+
+
+def slice_span(size: int, start: Any, end: Any, step: Any) -> Any:
+    """The first index, the stride and the count of a slice."""
+    first, last, stride = slice_bounds(size, start, end, step)
+    stride = max(min(stride, LONGEST), -LONGEST)
     return pack(first, stride, rising(range_size(first, last, stride), 0, size))
 
 
@@ -89,9 +100,9 @@ def builtin_len(value: Any, /) -> Any:
 
 @model("*.__is_sequence__")
 def matches_sequence_pattern(value: Any) -> Any:
-    return fallback() if is_a(value, "object record") else is_a(value, "tuple list")
+    return fallback() if is_a(value, "object known record") else is_a(value, "tuple list")
 
 
 @model("*.__is_mapping__")
 def matches_mapping_pattern(value: Any) -> Any:
-    return fallback() if is_a(value, "object") else False
+    return fallback() if is_a(value, OPAQUE) else False

@@ -13,11 +13,13 @@ from .primitives import (
     model,
     new_tuple,
     pack,
+    require,
     tuple_at,
     tuple_join,
     tuple_length,
 )
-from .subscripts import is_index, place, slice_span
+from .ranges import range_size
+from .subscripts import is_index, place, slice_bounds
 
 
 @model("tuple.__len__")
@@ -48,7 +50,8 @@ def is_fixed_bound(bound: Any) -> bool:
 def tuple_slice(items: Any, start: Any, end: Any, step: Any) -> Any:
     if not (is_fixed_bound(start) and is_fixed_bound(end) and is_fixed_bound(step)):
         return fallback()
-    first, stride, count = slice_span(tuple_length(items), start, end, step)
+    first, last, stride = slice_bounds(tuple_length(items), start, end, step)
+    count = range_size(first, last, stride)
     # A slice of all of a tuple is that very tuple.
     return (
         items
@@ -66,17 +69,37 @@ def tuple_concatenate(items: Any, more: Any) -> Any:
     return new_tuple(tuple_join(items, more))
 
 
-def tuple_has(items: Any, value: Any, start: int) -> bool:
-    return start < tuple_length(items) and (
-        matches(tuple_at(items, start), value) or tuple_has(items, value, start + 1)
-    )
+def find_in_tuple(items: Any, value: Any, start: int) -> int:
+    if start == tuple_length(items):
+        return -1
+    return start if matches(tuple_at(items, start), value) else find_in_tuple(items, value, start + 1)
 
 
 @model("tuple.__contains__")
 def tuple_contains(items: Any, value: Any) -> bool:
-    return tuple_has(items, value, 0)
+    return find_in_tuple(items, value, 0) >= 0
+
+
+@model("tuple.index")
+def tuple_index(items: Any, value: Any, /) -> int:
+    found = find_in_tuple(items, value, 0)
+    require(found >= 0, "ValueError", "tuple.index(x): x not in tuple")
+    return found
+
+
+def count_in_tuple(items: Any, value: Any, start: int) -> int:
+    if start == tuple_length(items):
+        return 0
+    return matches(tuple_at(items, start), value) + count_in_tuple(items, value, start + 1)
+
+
+@model("tuple.count")
+def tuple_count(items: Any, value: Any, /) -> int:
+    return count_in_tuple(items, value, 0)
 
 
 @model("builtins.tuple")
 def builtin_tuple(source: Any, /) -> Any:
+    if is_a(source, "record"):
+        return tuple(list(source))
     return source if is_a(source, "tuple") else fallback_on_shallow_copies()
