@@ -46,7 +46,6 @@ constexpr std::string_view kReachesAnyModule[] = {"__main__",
                                                   "inspect.get_annotations",
                                                   "typing.get_type_hints",
                                                   "typing_extensions.get_type_hints",
-
                                                   "enum.global_enum",
                                                   "ctypes.pythonapi"};
 constexpr std::string_view kTracers[] = {"sys.settrace",
@@ -67,7 +66,8 @@ constexpr std::string_view kTracers[] = {"sys.settrace",
 constexpr std::string_view kImportMachinery[] = {
     "sys.path",    "sys.meta_path",   "sys.path_hooks",     "sys.path_importer_cache",
     "sys.modules", "site.addsitedir", "builtins.__import__"};
-constexpr std::string_view kSeesOwnFrame[] = {"sys._getframe", "inspect.currentframe", "warnings.warn"};
+constexpr std::string_view kSeesOwnFrame[] = {"sys._getframe", "inspect.currentframe", "warnings.warn",
+                                              "_warnings.warn"};
 constexpr std::string_view kSeesAllFrames[] = {
     "inspect.stack",          "inspect.getouterframes", "traceback.print_stack", "traceback.extract_stack",
     "traceback.format_stack", "traceback.walk_stack",   "sys._current_frames",   "sys._getframemodulename"};
@@ -322,7 +322,8 @@ private:
       expose(use.module, culprit);
     if (!isAmong(name, kSeesOwnFrame)) return;
     needFrame(use, culprit);
-    std::optional<int> distance = call ? framesSkippedBy(call, name == "warnings.warn") : std::nullopt;
+    std::optional<int> distance =
+        call ? framesSkippedBy(call, name.ends_with("warnings.warn")) : std::nullopt;
     if (distance != 0 && !(distance == 1 && giveFramesToCallers(*use.reference.scope, culprit)))
       note(result_.walksStack, culprit);
   }
@@ -384,12 +385,24 @@ private:
     logsPositions_ |= name == "funcName" || name == "pathname" || name == "findCaller";
   }
 
+  /// A program that has the name of a module's file, or can make it, may write that file before importing it.
+  bool mayNameOwnModule(std::string_view text) const {
+    if (!text.ends_with(".py")) return false;
+    text.remove_suffix(3);
+    text.remove_prefix(text.rfind('/') + 1);
+    return std::any_of(project_.modules.begin() + 1, project_.modules.end(),
+                       [&](const ProjectModule& module) {
+                         return std::filesystem::path(module.file->path).stem().native().ends_with(text);
+                       });
+  }
+
   void scanString(const ProjectModule& module, Node string) {
     std::string text = string.name("value");
     scanAttribute(text, true, module, string);
     if (mentions(text, "__main__")) note(result_.everything, {"__main__", &module, string.span()});
     if (text == "__build_class__") note(result_.tracer, {text, &module, string.span()});
     sourceMayImport_ |= mentions(text, "import") || mentions(text, "builtins") || mentions(text, "sys.");
+    if (mayNameOwnModule(text)) note(result_.redirectsImports, {text, &module, string.span()});
     if (!importsLogging_) return;
     for (std::string_view field : kLoggedPositions)
       for (const char* opening : {"%(", "{", "$"})

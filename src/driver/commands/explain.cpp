@@ -86,15 +86,20 @@ struct Explanation {
   std::vector<FunctionReport> functions;
   std::vector<Remark> remarks;
 
-  /// How many of the functions something calls.
-  size_t reached() const {
-    return std::ranges::count_if(functions, [](const FunctionReport& function) {
-      return function.name != "<module>" && !(function.reason && function.reason->code == "never-called");
-    });
+  /// How many of the functions nothing calls, and then how many have only arguments of unknown types.
+  std::pair<int, int> gaps() const {
+    const auto isTyped = [](const InstanceReport& instance) {
+      return instance.signature.find(": object") == std::string::npos;
+    };
+    std::pair<int, int> counts;
+    for (const FunctionReport& function : functions) {
+      if (function.name == "<module>") continue;
+      counts.first += function.reason && function.reason->code == "never-called";
+      counts.second += std::ranges::none_of(function.instances, isTyped);
+    }
+    return counts;
   }
-  bool isComplete() const {
-    return reached() + std::ranges::count(functions, "<module>", &FunctionReport::name) == functions.size();
-  }
+  bool isComplete() const { return gaps() == std::pair(0, 0); }
 };
 
 /// What compiling `program` shows of `file`. Absent when `program` has a syntax error.
@@ -125,7 +130,7 @@ std::optional<Explanation> analyseInContext(const fs::path& file, const Selectio
   for (const fs::path& importer : projectSources(directory)) {
     if (isSameFile(importer, file) || !mentions(importer, "import", module)) continue;
     std::optional<Explanation> other = analyse(importer, file, select, options);
-    if (other && other->reached() > best->reached()) best = std::move(other);
+    if (other && other->gaps() < best->gaps()) best = std::move(other);
     if (best->isComplete() || ++tried == kMostImporters) break;
   }
   return best;
