@@ -42,6 +42,8 @@ std::string buildId() {
 
 std::string interpreterIdentity() {
   std::string identity = environment("PYTHONNODEBUGRANGES");
+  // The order of a constant set of strings is fixed when it is compiled, from their hashes.
+  identity += "\n" + environment("PYTHONHASHSEED");
   for (const char* name : {"version", "abiflags", "base_prefix", "flags", "_xoptions"})
     identity += "\n" + py::sys(name).repr();
   return identity;
