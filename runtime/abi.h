@@ -68,8 +68,8 @@ struct HastenEntry {
   bool deepStack;
 };
 
-/// The backend defines `hasten_program` and `hasten_constants`, an array with one PyObject* for each
-/// constant of the IR, which the runtime fills. Both are hidden.
+/// The backend defines `hasten_program`, `hasten_site` and `hasten_constants`, an array with one PyObject*
+/// for each constant of the IR, which the runtime fills. All are hidden.
 ///
 /// The payload is `marshal.dumps((modules, constants, late, sites, entries, assumptions))`:
 ///   modules      (name, file, code or None, warns) for each source module, the main one first. Each code

@@ -11,6 +11,8 @@ extern "C" {
 // ---- Defined by the backend
 extern const HastenProgram hasten_program;
 extern PyObject* hasten_constants[];
+/// Set before each `hasten_op_` call that can fail: the site of that failure, or -1.
+extern int64_t hasten_site;
 
 // ---- Entries from Python
 /// Parameter `index` of the prologue's frame, read through its cell if it has one.
@@ -171,6 +173,7 @@ int32_t hasten_op_next_or_null(PyObject* iterator, PyObject** result);
 PyObject* hasten_op_make_function(PyObject* code, PyObject* globals, PyObject* defaults,
                                   PyObject* keywordDefaults, PyObject* annotations, PyObject* const* cells,
                                   int64_t count);
+PyObject* hasten_op_make_type_alias(PyObject* globals, PyObject* name, PyObject* function);
 PyObject* hasten_op_import_name(int64_t level, PyObject* globals, PyObject* name, PyObject* fromList);
 PyObject* hasten_op_import_from(PyObject* module, PyObject* name);
 int32_t hasten_op_import_star(PyObject* globals, PyObject* module);

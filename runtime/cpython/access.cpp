@@ -1,11 +1,16 @@
 // Attributes, subscripts and slices of arbitrary objects.
 #include "runtime/cpython/objects.h"
+#include "runtime/cpython/stand_in.h"
 
 using namespace hasten::runtime;
 
-PyObject* hasten_op_get_attribute(PyObject* object, PyObject* name) { return PyObject_GetAttr(object, name); }
+PyObject* hasten_op_get_attribute(PyObject* object, PyObject* name) {
+  const StandIn caller;
+  return PyObject_GetAttr(object, name);
+}
 
 int32_t hasten_op_set_attribute(PyObject* object, PyObject* name, PyObject* value) {
+  const StandIn caller;
   return PyObject_SetAttr(object, name, value);
 }
 
@@ -17,6 +22,7 @@ PyObject* hasten_op_get_item(PyObject* object, PyObject* key) {
   if (PyDict_CheckExact(object)) return PyDict_Type.tp_as_mapping->mp_subscript(object, key);
   if (PyLong_CheckExact(key) && isCompact(key))
     if (PyObject** slot = sequenceSlot(object, compactValue(key))) return Py_NewRef(*slot);
+  const StandIn caller;
   return PyObject_GetItem(object, key);
 }
 
@@ -27,6 +33,7 @@ int32_t hasten_op_set_item(PyObject* object, PyObject* key, PyObject* value) {
       Py_SETREF(*slot, Py_NewRef(value));
       return 0;
     }
+  const StandIn caller;
   return PyObject_SetItem(object, key, value);
 }
 
@@ -53,6 +60,7 @@ PyObject* hasten_op_get_slice(PyObject* object, PyObject* start, PyObject* stop,
 
 int32_t hasten_op_set_slice(PyObject* object, PyObject* start, PyObject* stop, PyObject* step,
                             PyObject* value) {
+  const StandIn caller;
   const Ref slice(PySlice_New(start, stop, step));
   return slice ? PyObject_SetItem(object, slice, value) : -1;
 }

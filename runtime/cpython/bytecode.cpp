@@ -106,9 +106,13 @@ PyTracebackObject* tracebackOf(PyObject* exception) {
 
 } // namespace
 
-PyObject* makeStubCode(PyObject* file, PyObject* name, SourceRange range, PyObject* constants) {
-  return assemble(
-      {.instructions = {{LOAD_CONST}}, .constants = constants, .file = file, .name = name, .range = range});
+PyObject* makeStubCode(PyObject* file, PyObject* name, SourceRange range, PyObject* constants, int flags) {
+  return assemble({.instructions = {{LOAD_CONST}},
+                   .flags = flags,
+                   .constants = constants,
+                   .file = file,
+                   .name = name,
+                   .range = range});
 }
 
 PyObject* interpret(PyObject*& function, Instructions instructions, std::initializer_list<PyObject*> operands,

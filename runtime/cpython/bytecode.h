@@ -20,7 +20,7 @@ struct SourceRange {
 };
 
 /// Code that is all at `range`, with no locals and one stack slot. `constants` is a tuple that is not empty.
-PyObject* makeStubCode(PyObject* file, PyObject* name, SourceRange range, PyObject* constants);
+PyObject* makeStubCode(PyObject* file, PyObject* name, SourceRange range, PyObject* constants, int flags);
 
 /// Runs the instructions with the operands on the stack. `function` starts as null and caches the work of
 /// assembling them; `name`, if given, is name 0. The frame is left out of a traceback.

@@ -1,5 +1,5 @@
 // Calling arbitrary objects, and making and reading function objects.
-#include "runtime/cpython/ref.h"
+#include "runtime/cpython/stand_in.h"
 
 using namespace hasten::runtime;
 
@@ -36,6 +36,7 @@ int32_t hasten_op_get_method(PyObject* object, PyObject* name, PyObject** result
 
 PyObject* hasten_op_call(PyObject* callable, PyObject* self, PyObject* keywordNames,
                          PyObject* const* arguments, int64_t count) {
+  const StandIn caller;
   if (count == 0)
     return self == Py_None ? PyObject_CallNoArgs(callable) : PyObject_Vectorcall(callable, &self, 1, nullptr);
   keywordNames = nullIfNone(keywordNames);
@@ -49,6 +50,7 @@ PyObject* hasten_op_call(PyObject* callable, PyObject* self, PyObject* keywordNa
 }
 
 PyObject* hasten_op_call_unpacked(PyObject* callable, PyObject* arguments, PyObject* keywords) {
+  const StandIn caller;
   if (lacksIteration(arguments)) {
     failCall(callable, "%U argument after * must be an iterable, not %.200s", Py_TYPE(arguments)->tp_name);
     return nullptr;

@@ -31,7 +31,7 @@ void host::raiseMemoryError() { PyErr_NoMemory(); }
 HastenInt host::bigArithmetic(Operator op, HastenInt a, HastenInt b) {
   const Ref left(hasten_box_int(a));
   const Ref right(left ? hasten_box_int(b) : nullptr);
-  return right ? adopt(hasten_op_binary(static_cast<int64_t>(op), left, right)) : kHastenIntError;
+  return right ? adopt(applyOperator(op, left, right)) : kHastenIntError;
 }
 
 HastenInt host::bigFromFloat(double value) { return adopt(PyLong_FromDouble(value)); }

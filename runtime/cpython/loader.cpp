@@ -93,8 +93,9 @@ bool fillLateConstants(PyObject* assumptions) {
   return true;
 }
 
-bool allocateTable(PyObject**& table, PyObject* rows) {
-  table = static_cast<PyObject**>(PyMem_RawCalloc(PyTuple_GET_SIZE(rows), sizeof(PyObject*)));
+template <typename Item>
+bool allocateTable(Item**& table, PyObject* rows) {
+  table = static_cast<Item**>(PyMem_RawCalloc(PyTuple_GET_SIZE(rows), sizeof(Item*)));
   return table || PyErr_NoMemory();
 }
 
@@ -107,7 +108,8 @@ PyObject* openProgram() {
                                     &constants, tuple, &program.late, tuple, &program.sites, tuple,
                                     &program.entries, tuple, &assumptions))
     return nullptr;
-  if (!allocateTable(program.globals, program.modules) || !allocateTable(program.stubs, program.sites))
+  if (!allocateTable(program.globals, program.modules) || !allocateTable(program.stubs, program.sites) ||
+      !allocateTable(program.spares, program.sites))
     return nullptr;
   if (!fillConstants(constants)) return nullptr;
   if (!fillLateConstants(assumptions)) return PyErr_Occurred() ? nullptr : Py_NewRef(Py_None);

@@ -4,6 +4,7 @@
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/objects.h"
 #include "runtime/cpython/program.h"
+#include "runtime/cpython/stand_in.h"
 
 using namespace hasten::runtime;
 
@@ -77,6 +78,11 @@ int32_t hasten_op_setup_annotations(PyObject* globals) {
   return empty && PyDict_SetDefault(globals, annotations, empty) ? 0 : -1;
 }
 
+PyObject* hasten_op_make_type_alias(PyObject* globals, PyObject* name, PyObject* function) {
+  const Ref parts(PyTuple_Pack(3, name, Py_None, function));
+  return parts ? interpretInModule({{LOAD_CONST}, kMakeTypeAlias}, parts, globals) : nullptr;
+}
+
 PyObject* hasten_op_make_cell() { return PyCell_New(nullptr); }
 
 void hasten_op_write_cell(PyObject* cell, PyObject* value) {
@@ -89,6 +95,7 @@ bool hasten_is_module(PyObject* object, PyObject* globals) {
 }
 
 PyObject* hasten_op_import_name(int64_t level, PyObject* globals, PyObject* name, PyObject* fromList) {
+  const StandIn caller;
   static Name hookName("__import__");
   const Ref hook(Py_XNewRef(PyDict_GetItemWithError(builtinsDict(), hookName)));
   if (!hook) return PyErr_Occurred() ? nullptr : PyErr_Format(PyExc_ImportError, "__import__ not found");

@@ -3,6 +3,7 @@
 
 #include "runtime/cpython/ref.h"
 
+#include "runtime/core/operator.h"
 #include "runtime/core/tagged.h"
 
 namespace hasten::runtime {
@@ -37,5 +38,8 @@ inline PyObject* valueAtEntry(PyObject* dict, int64_t index, PyObject* name) {
   const PyDictUnicodeEntry& entry = DK_UNICODE_ENTRIES(keys)[index];
   return entry.me_key == name ? entry.me_value : nullptr;
 }
+
+/// `a op b`, for operands that do not care who asks.
+PyObject* applyOperator(Operator op, PyObject* a, PyObject* b);
 
 } // namespace hasten::runtime

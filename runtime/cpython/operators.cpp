@@ -2,6 +2,7 @@
 #include "runtime/cpython/objects.h"
 
 #include "runtime/core/operator.h"
+#include "runtime/cpython/stand_in.h"
 
 using namespace hasten::runtime;
 
@@ -86,10 +87,15 @@ PyObject* arithmetic(Operator op, PyObject* a, PyObject* b, binaryfunc Protocol:
     return PyLong_FromLongLong(result);
   if (double x, y, result; readReal(a, x) && readReal(b, y) && computeReals(op, x, y, result))
     return PyFloat_FromDouble(result);
+  const StandIn caller;
   return (protocolOf(op).*form)(a, b);
 }
 
 } // namespace
+
+PyObject* hasten::runtime::applyOperator(Operator op, PyObject* a, PyObject* b) {
+  return protocolOf(op).plain(a, b);
+}
 
 PyObject* hasten_op_binary(int64_t op, PyObject* a, PyObject* b) {
   return arithmetic(Operator{op}, a, b, &Protocol::plain);
@@ -103,10 +109,12 @@ PyObject* hasten_op_compare(int64_t op, PyObject* a, PyObject* b) {
   if (double x, y; readReal(a, x) && readReal(b, y)) Py_RETURN_RICHCOMPARE(x, y, op);
   if ((op == Py_EQ || op == Py_NE) && hasten_is_str(a) && hasten_is_str(b))
     return boxBool(hasten_str_equal(a, b) == (op == Py_EQ));
+  const StandIn caller;
   return PyObject_RichCompare(a, b, static_cast<int>(op));
 }
 
 PyObject* hasten_op_unary(int64_t op, PyObject* operand) {
+  const StandIn caller;
   switch (Operator{op}) {
   case Operator::Negative: return PyNumber_Negative(operand);
   case Operator::Positive: return PyNumber_Positive(operand);

@@ -5,6 +5,18 @@
 
 namespace hasten::runtime {
 
+/// The fields of a site in the payload.
+enum SiteField {
+  kSiteModule,
+  kSiteName,
+  kSiteLine,
+  kSiteColumn,
+  kSiteEndLine,
+  kSiteEndColumn,
+  kSiteError,
+  kSiteMessage
+};
+
 struct Program {
   /// Parts of the payload, as runtime/abi.h describes them. They are never freed.
   PyObject* modules = nullptr;
@@ -16,6 +28,8 @@ struct Program {
   PyObject** globals = nullptr;
   /// The code that stands for each site in tracebacks, or null until it is needed.
   PyObject** stubs = nullptr;
+  /// For each site, a list of the frames that stand for it and are not in use.
+  struct Spare** spares = nullptr;
 
   Assumptions assumptions;
   /// Set once the modules' state is not what native code would take it for.
@@ -34,6 +48,9 @@ bool holdUntilExit(PyObject* object);
 
 /// Fills the module's Globals constants.
 void recordGlobals(int64_t module, PyObject* globals);
+
+/// Code that is never run and has only the site's position.
+PyObject* makeSiteCode(PyObject* site, int flags);
 
 /// The object that replaces the placeholder in a prologue.
 PyObject* makeEntry(int64_t index);

@@ -9,8 +9,6 @@ using namespace hasten::runtime;
 
 namespace {
 
-enum SiteField { kModule, kFrameName, kLine, kColumn, kEndLine, kEndColumn, kError, kMessage };
-
 /// The `co_consts` of every stub, by which one is recognized.
 PyObject* stubConstants;
 
@@ -33,19 +31,11 @@ void raiseSiteError(PyObject* className, PyObject* message) {
   }
 }
 
-PyObject* makeStub(PyObject* site) {
-  if (!stubConstants && !(stubConstants = PyTuple_Pack(1, Py_Ellipsis))) return nullptr;
-  PyObject* file = PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, intItem(site, kModule)), 1);
-  const SourceRange range{intItem(site, kLine), intItem(site, kColumn), intItem(site, kEndLine),
-                          intItem(site, kEndColumn)};
-  return makeStubCode(file, PyTuple_GET_ITEM(site, kFrameName), range, stubConstants);
-}
-
 PyObject* makeFrame(int64_t siteIndex) {
   PyObject* site = PyTuple_GET_ITEM(program.sites, siteIndex);
   PyObject*& stub = program.stubs[siteIndex];
-  if (!stub && !(stub = makeStub(site))) return nullptr;
-  PyObject* recorded = program.globals[intItem(site, kModule)];
+  if (!stub && !(stub = makeSiteCode(site, CO_OPTIMIZED | CO_NEWLOCALS))) return nullptr;
+  PyObject* recorded = program.globals[intItem(site, kSiteModule)];
   const Ref globals(recorded ? Py_NewRef(recorded) : PyDict_New());
   if (!globals) return nullptr;
   return reinterpret_cast<PyObject*>(
@@ -80,10 +70,18 @@ void movePinsToFrame(uintptr_t* pins, int64_t count, Frame* frame) {
 
 } // namespace
 
+PyObject* hasten::runtime::makeSiteCode(PyObject* site, int flags) {
+  if (!stubConstants && !(stubConstants = PyTuple_Pack(1, Py_Ellipsis))) return nullptr;
+  PyObject* file = PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, intItem(site, kSiteModule)), 1);
+  const SourceRange range{intItem(site, kSiteLine), intItem(site, kSiteColumn), intItem(site, kSiteEndLine),
+                          intItem(site, kSiteEndColumn)};
+  return makeStubCode(file, PyTuple_GET_ITEM(site, kSiteName), range, stubConstants, flags);
+}
+
 void hasten_traceback(int64_t site) {
   PyObject* row = PyTuple_GET_ITEM(program.sites, site);
-  if (PyObject* error = nullIfNone(PyTuple_GET_ITEM(row, kError)))
-    raiseSiteError(error, PyTuple_GET_ITEM(row, kMessage));
+  if (PyObject* error = nullIfNone(PyTuple_GET_ITEM(row, kSiteError)))
+    raiseSiteError(error, PyTuple_GET_ITEM(row, kSiteMessage));
   else if (!PyErr_Occurred())
     PyErr_SetString(PyExc_SystemError, "error return without exception set");
 

@@ -168,7 +168,7 @@ inline int& recursionRemaining(PyThreadState* thread) { return thread->recursion
 
 using Frame = _PyInterpreterFrame;
 
-inline Frame* currentFrame(PyThreadState* thread) {
+inline Frame*& currentFrame(PyThreadState* thread) {
 #if HASTEN_PYTHON_313
   return thread->current_frame;
 #else
@@ -190,6 +190,25 @@ inline PyObject* frameFunction(Frame* frame) {
 #else
   return reinterpret_cast<PyObject*>(frame->f_func);
 #endif
+}
+
+/// Fills a zeroed frame, as if the function had just started. The frame owns nothing.
+inline void startFrame(Frame& frame, PyFunctionObject* function) {
+  auto* code = reinterpret_cast<PyCodeObject*>(function->func_code);
+#if HASTEN_PYTHON_313
+  frame.f_executable = function->func_code;
+  frame.instr_ptr = _PyCode_CODE(code);
+#else
+  frame.f_code = code;
+  frame.prev_instr = _PyCode_CODE(code);
+#endif
+#if HASTEN_PYTHON_312
+  frame.f_funcobj = reinterpret_cast<PyObject*>(function);
+#else
+  frame.f_func = function;
+#endif
+  frame.f_builtins = function->func_builtins;
+  frame.owner = FRAME_OWNED_BY_THREAD;
 }
 
 inline PyObject** frameLocals(Frame* frame) { return frame->localsplus; }
@@ -232,6 +251,9 @@ constexpr Instruction kImportStar{IMPORT_STAR};
 constexpr Instruction kAfterImportStar{NOP};
 constexpr Instruction kMergeGroup{PREP_RERAISE_STAR};
 #endif
+
+/// Turns (name, type parameters or None, function that computes the value) into an alias. From 3.12 on.
+constexpr Instruction kMakeTypeAlias{kImportStar.opcode, 11};
 
 // ---- Dicts
 

@@ -1,4 +1,4 @@
-// `def`, `lambda`, `class`, annotations and imports.
+// `def`, `lambda`, `class`, `type`, annotations and imports.
 #include "lower/lowerer.h"
 
 #include <algorithm>
@@ -27,8 +27,7 @@ void Lowerer::startModule() {
     store("__doc__", constant(surroundings_.file->code["co_consts"].items().at(0)));
 }
 
-ValueId Lowerer::closure(Node definition, ValueId defaults, ValueId keywordDefaults, ValueId annotations) {
-  const Scope& scope = surroundings_.scopes.openedBy(definition);
+ValueId Lowerer::closure(const Scope& scope, ValueId defaults, ValueId keywordDefaults, ValueId annotations) {
   auto function = surroundings_.functions.find(&scope);
   if (function == surroundings_.functions.end()) refuse("a nested scope in the prelude");
   ValueId code = constant(constants_.intern({ir::Constant::Kind::Code, function->second.index}));
@@ -38,9 +37,24 @@ ValueId Lowerer::closure(Node definition, ValueId defaults, ValueId keywordDefau
   return emit(Op::MakeFunction, operands);
 }
 
-ValueId Lowerer::closure(Node definition) {
+ValueId Lowerer::closure(const Scope& scope) {
   ValueId absent = none();
-  return closure(definition, absent, absent, absent);
+  return closure(scope, absent, absent, absent);
+}
+
+ValueId Lowerer::genericFunction(const Scope& scope, ValueId defaults, ValueId keywordDefaults) {
+  ValueList given;
+  for (ValueId part : {defaults, keywordDefaults})
+    if (part) given.push_back(part);
+  ValueId made = call(closure(*scope.parent), given);
+  if (std::ranges::any_of(scope.free, [&](auto& variable) { return variable.second == scope.parent; }))
+    return made;
+  // The result of a call is an unknown object. An equal function that is made here can be called directly.
+  auto part = [&](const char* name) { return emit(Op::GetAttribute, {made, string(name)}); };
+  ValueId function = closure(scope, defaults ? defaults : none(), keywordDefaults ? keywordDefaults : none(),
+                             part("__annotations__"));
+  emit(Op::SetAttribute, {function, string("__type_params__"), part("__type_params__")});
+  return function;
 }
 
 ValueId Lowerer::functionObject(Node definition) {
@@ -55,7 +69,11 @@ ValueId Lowerer::functionObject(Node definition) {
   for (size_t i = 0; i < given.size(); ++i)
     if (given[i]) pairs.append({string(scope_->mangle(keywordOnly[i].name("arg"))), value(given[i])});
   ValueId keywordDefaults = pairs.empty() ? none() : emit(Op::MakeDict, pairs);
-  return closure(definition, defaults, keywordDefaults,
+  const Scope& scope = surroundings_.scopes.openedBy(definition);
+  if (scope.parent->kind == Scope::Kind::TypeParameters)
+    return genericFunction(scope, positional.empty() ? ValueId() : defaults,
+                           pairs.empty() ? ValueId() : keywordDefaults);
+  return closure(scope, defaults, keywordDefaults,
                  definition.is(Kind::Lambda) ? none() : annotations(definition));
 }
 
@@ -85,13 +103,14 @@ ValueId Lowerer::annotations(Node definition) {
 }
 
 ValueId Lowerer::classObject(Node definition) {
+  if (!definition.typeParameters().empty())
+    return call(closure(*surroundings_.scopes.openedBy(definition).parent), {});
   ValueId builder = constant(constants_.builtin("builtins.__build_class__"));
   return callWith(builder, none(), {closure(definition), string(definition.name("name"))},
                   definition.list("bases"), definition.list("keywords"));
 }
 
 void Lowerer::definition(Node node) {
-  if (!node.typeParameters().empty()) refuse("a definition with type parameters");
   Nodes decorators = node.list("decorator_list");
   ValueList wrappers = values(decorators);
   ValueId result = node.is(Kind::ClassDef) ? classObject(node) : functionObject(node);
@@ -100,6 +119,14 @@ void Lowerer::definition(Node node) {
     result = call(wrappers[i], {result});
   }
   store(node.name("name"), result);
+}
+
+void Lowerer::typeAlias(Node node) {
+  ValueId function = closure(node);
+  Node name = node["name"];
+  assign(name, node.typeParameters().empty()
+                   ? emit(Op::MakeTypeAlias, {globals(), string(name.name("id")), function})
+                   : call(function, {}));
 }
 
 void Lowerer::importStatement(Node node) {

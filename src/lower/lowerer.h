@@ -179,13 +179,17 @@ private:
 
   // definitions.cpp
   void startModule();
-  ValueId closure(Node definition, ValueId defaults, ValueId keywordDefaults, ValueId annotations);
-  ValueId closure(Node definition);
+  ValueId closure(const Scope& scope, ValueId defaults, ValueId keywordDefaults, ValueId annotations);
+  ValueId closure(const Scope& scope);
+  ValueId closure(Node definition) { return closure(surroundings_.scopes.openedBy(definition)); }
+  /// `defaults` and `keywordDefaults` are absent when the function has none.
+  ValueId genericFunction(const Scope& scope, ValueId defaults, ValueId keywordDefaults);
   ValueId functionObject(Node definition);
   ValueId annotation(Node expression);
   ValueId annotations(Node definition);
   ValueId classObject(Node definition);
   void definition(Node node);
+  void typeAlias(Node node);
   void importStatement(Node node);
   void importFrom(Node node);
 

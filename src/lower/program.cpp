@@ -23,10 +23,10 @@ std::optional<SourceFunction::Kind> listedKind(const Scope& scope) {
   case Scope::Kind::Module: return SourceFunction::Kind::ModuleBody;
   case Scope::Kind::Function: return SourceFunction::Kind::Function;
   case Scope::Kind::Lambda: return SourceFunction::Kind::Lambda;
+  case Scope::Kind::TypeParameters:
   case Scope::Kind::Class: return SourceFunction::Kind::ClassBody;
   case Scope::Kind::Generator: return SourceFunction::Kind::GeneratorExpression;
-  case Scope::Kind::Comprehension:
-  case Scope::Kind::TypeParameters: return std::nullopt;
+  case Scope::Kind::Comprehension: return std::nullopt;
   }
 }
 
@@ -150,10 +150,11 @@ private:
       lower::describeSignature(function, scope.node, scope, folder, constants);
     }
     SourceFunctionId id = ids_[&scope] = addFunction(std::move(function), &scope);
-    // A generic class has a hidden cell, but neither it nor the code that defines it is lowered.
-    bool isGenericClass =
-        scope.kind == Scope::Kind::Class && scope.parent->kind == Scope::Kind::TypeParameters;
-    if (!code || isGenericClass || hasSameClosure(scope, code)) return;
+    // There are hidden cells between a class and type parameters, but neither side is ever lowered.
+    auto isBytecodeOnly = [](const Scope* side) {
+      return side && listedKind(*side) == SourceFunction::Kind::ClassBody;
+    };
+    if (!code || (isBytecodeOnly(&scope) && isBytecodeOnly(parent)) || hasSameClosure(scope, code)) return;
     // CPython has corner cases of its own here. Neither side of such a closure can be native.
     for (SourceFunctionId side : {id, functions[id].parent})
       outcomes_.try_emplace(side,

@@ -40,6 +40,7 @@ struct Decorator {
 
 /// A scope with a code object of its own. Comprehensions are lowered in place, so they are not listed.
 struct SourceFunction {
+  /// The scopes of type parameters and of `type` statements count as class bodies: they too stay bytecode.
   enum class Kind : uint8_t { ModuleBody, Function, Lambda, ClassBody, GeneratorExpression };
   Kind kind = Kind::Function;
   /// `co_name` and `co_qualname`.

@@ -41,7 +41,7 @@ void Lowerer::statement(Node node) {
   case Kind::ClassDef: return definition(node);
   case Kind::Import: return importStatement(node);
   case Kind::ImportFrom: return importFrom(node);
-  case Kind::TypeAlias: refuse("a `type` statement");
+  case Kind::TypeAlias: return typeAlias(node);
   default: refuse("this kind of statement");
   }
 }

@@ -25,6 +25,7 @@ Lowerer::Lowerer(const Surroundings& surroundings, const Scope& scope)
 
 ir::Function Lowerer::run() && {
   if (root_.kind == Scope::Kind::Class) refuse("a class body");
+  if (root_.kind == Scope::Kind::TypeParameters) refuse("a scope of type parameters");
   if (root_.kind == Scope::Kind::Generator) refuse("a generator expression that outlives its call");
   if (root_.suspends) refuse(root_.node.is(Kind::AsyncFunctionDef) ? "an async function" : "a generator");
   if (auto need = surroundings_.exposures.needsFrame.find(&root_);

@@ -8,10 +8,12 @@ namespace {
 /// `co_firstlineno` and `co_name`
 using CodeKey = std::pair<int, std::string>;
 
-bool isAnonymous(const Scope& scope) { return scope.node.is(Kind::Lambda, Kind::GeneratorExp); }
+bool mayShareLine(const Scope& scope) {
+  return scope.node.is(Kind::Lambda, Kind::GeneratorExp, Kind::TypeAlias);
+}
 
 CodeKey keyOf(const Scope& scope) {
-  Nodes decorators = isAnonymous(scope) ? Nodes() : scope.node.list("decorator_list");
+  Nodes decorators = mayShareLine(scope) ? Nodes() : scope.node.list("decorator_list");
   return {(decorators.empty() ? scope.node : decorators[0]).span().line, scope.name()};
 }
 
@@ -51,13 +53,11 @@ Object compileSpreadOut(const SourceFile& file, const std::vector<const Scope*>&
 } // namespace
 
 CodeObjects findCodeObjects(const SourceFile& file, const Object& code) {
-  // Two definitions never start on one line, but lambdas and generator expressions can.
+  // Two definitions never start on one line, but lambdas, generator expressions and aliases can.
   std::map<CodeKey, const Scope*> scopes;
   std::vector<const Scope*> crowded;
   for (const Scope& scope : file.scopes->all) {
-    if (!scope.parent || scope.kind == Scope::Kind::Comprehension ||
-        scope.kind == Scope::Kind::TypeParameters)
-      continue;
+    if (!scope.parent || scope.kind == Scope::Kind::Comprehension) continue;
     if (!scopes.try_emplace(keyOf(scope), &scope).second) crowded.push_back(&scope);
   }
   std::vector<Object> real;
@@ -68,8 +68,7 @@ CodeObjects findCodeObjects(const SourceFile& file, const Object& code) {
 
   CodeObjects found{{&file.scopes->module(), code}};
   for (size_t i = 0; i < real.size(); ++i) {
-    CodeKey key = keyOf(real[i]);
-    auto scope = scopes.find(key.second.starts_with('<') ? keyOf(spreadOut[i]) : key);
+    auto scope = scopes.find(keyOf(spreadOut[i]));
     if (scope != scopes.end()) found.try_emplace(scope->second, real[i]);
   }
   return found;

@@ -27,6 +27,10 @@ const Scope* Scope::owner(const std::string& name) const {
 }
 
 std::string Scope::name() const {
+  if (kind == Kind::TypeParameters) {
+    std::string defined = node.is(syntax::Kind::TypeAlias) ? node["name"].name("id") : node.name("name");
+    return node.typeParameters().empty() ? defined : "<generic parameters of " + defined + ">";
+  }
   switch (node.kind()) {
   case syntax::Kind::FunctionDef:
   case syntax::Kind::AsyncFunctionDef:

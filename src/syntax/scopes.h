@@ -10,6 +10,7 @@
 namespace hasten::syntax {
 
 struct Scope {
+  /// TypeParameters is the code that makes a generic definition, or that computes a plain `type` alias.
   enum class Kind : uint8_t { Module, Function, Lambda, Class, Comprehension, Generator, TypeParameters };
   Kind kind = Kind::Module;
   Node node;
@@ -70,7 +71,7 @@ public:
   Scopes(const Scopes&) = delete;
 
   const Scope& module() const { return all.front(); }
-  /// The scope that a definition, lambda or comprehension opens.
+  /// The scope that a definition, lambda or comprehension opens. For a generic one, the inner scope.
   const Scope& openedBy(Node node) const { return *opened_.at(node); }
 
   /// Each comes after its parent.

@@ -117,6 +117,28 @@ llvm::Value* Emitter::objectArray(llvm::AllocaInst*& array, size_t count) {
   return array;
 }
 
+/// The site that a failure along `edge` would add to the traceback, or -1.
+int64_t Emitter::siteOf(const ir::Edge& edge) const {
+  llvm::SmallDenseMap<uint32_t, ir::ValueId> passed;
+  auto origin = [&](ir::ValueId id) { return passed.lookup_or(id.index, id); };
+  // Other passes put a few blocks before the pad, to release values.
+  constexpr int kMostHops = 8;
+  const ir::Edge* next = &edge;
+  for (int hop = 0; hop < kMostHops; ++hop) {
+    const ir::Block& block = source_.blocks[next->target];
+    for (auto [param, argument] : llvm::zip(block.params, next->arguments))
+      passed[param.index] = origin(argument);
+    for (const ir::Inst& inst : block.insts) {
+      if (inst.op != Op::Traceback) continue;
+      const ir::Inst* site = constants_[origin(inst.operands[0])];
+      return site ? site->imm : -1;
+    }
+    if (block.insts.back().op != Op::Jump) break;
+    next = &block.insts.back().edges[0];
+  }
+  return -1;
+}
+
 void Emitter::emitObjectOp(const ir::Inst& inst) {
   const ir::OpInfo& row = info(inst.op);
   std::string symbol = "hasten_op_" + std::string(row.text);
@@ -136,6 +158,9 @@ void Emitter::emitObjectOp(const ir::Inst& inst) {
     }
     arguments.append({offset(array, sizeof(void*)), builder_.getInt64(rest.size())});
   }
+  // A truth test is inlined, and never looks at the site.
+  if (!inst.edges.empty() && inst.op != Op::Truth)
+    builder_.CreateStore(builder_.getInt64(siteOf(inst.edges[0])), unit_.currentSite());
 
   if (row.results.size() > 1 || inst.op == Op::NextOrNull) {
     llvm::Value* array = objectArray(resultArray_, inst.results.size());

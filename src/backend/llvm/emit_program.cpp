@@ -42,6 +42,7 @@ llvm::Constant* emitEntries(Unit& unit) {
 
 void emitProgram(Unit& unit, std::string_view payload) {
   unit.constantTable();
+  unit.currentSite();
   for (ir::StaticId id : unit.source.statics.ids()) unit.staticSlot(id);
 
   llvm::Constant* contents = llvm::ConstantStruct::getAnon({

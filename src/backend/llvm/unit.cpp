@@ -142,6 +142,8 @@ llvm::GlobalVariable* Unit::constantTable() {
   return sharedData("hasten_constants", llvm::ArrayType::get(pointer, source.constants.size()));
 }
 
+llvm::GlobalVariable* Unit::currentSite() { return sharedData("hasten_site", i64); }
+
 llvm::GlobalVariable* Unit::staticSlot(ir::StaticId id) {
   return sharedData("static." + std::to_string(id.index), typeOf(source.statics[id]));
 }

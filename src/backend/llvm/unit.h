@@ -46,6 +46,7 @@ public:
   /// Zeroed memory that both tiers can use. The cold one defines it.
   llvm::GlobalVariable* sharedData(const std::string& symbol, llvm::Type* type);
   llvm::GlobalVariable* constantTable();
+  llvm::GlobalVariable* currentSite();
   llvm::GlobalVariable* staticSlot(ir::StaticId id);
   /// Zeroed memory of this tier's own, the same for each use of a symbol.
   llvm::GlobalVariable* privateData(const std::string& symbol, size_t size);

@@ -1,0 +1,80 @@
+#include "runtime/cpython/stand_in.h"
+
+#include "runtime/cpython/bytecode.h"
+#include "runtime/cpython/program.h"
+
+namespace hasten::runtime {
+
+/// A frame for one site. It is never freed, so whoever keeps its frame object keeps something valid. A site
+/// needs several only in recursion and in threads.
+struct Spare {
+  Spare* next;
+  Spare** list;
+  Frame frame;
+};
+
+namespace {
+
+/// It has no globals, since it would keep them from being finalized.
+PyObject* makeOwner(PyObject* site, PyObject* globals, bool isModuleBody) {
+  static Name moduleName("__name__");
+  PyObject* body = PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, intItem(site, kSiteModule)), 2);
+  // `compile` inherits its caller's `__future__` imports.
+  const int futures = PyCode_Check(body) ? as<PyCodeObject>(body)->co_flags & PyCF_MASK : 0;
+  const Ref code(makeSiteCode(site, futures | (isModuleBody ? 0 : CO_OPTIMIZED | CO_NEWLOCALS)));
+  const Ref noGlobals(code ? PyDict_New() : nullptr);
+  PyObject* function = noGlobals ? PyFunction_New(code, noGlobals) : nullptr;
+  if (function)
+    Py_XSETREF(as<PyFunctionObject>(function)->func_module, Py_XNewRef(PyDict_GetItem(globals, moduleName)));
+  return function;
+}
+
+Spare* makeSpare(int64_t index) {
+  PyObject* site = PyTuple_GET_ITEM(program.sites, index);
+  PyObject* globals = program.globals[intItem(site, kSiteModule)];
+  if (!globals) return nullptr;
+  const bool isModuleBody =
+      PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(site, kSiteName), "<module>") == 0;
+  PyObject* owner = makeOwner(site, globals, isModuleBody);
+  auto* spare = owner ? static_cast<Spare*>(PyMem_RawCalloc(1, sizeof(Spare))) : nullptr;
+  if (!spare) {
+    // With no memory for it, the callee sees the prologue's frame.
+    Py_XDECREF(owner);
+    PyErr_Clear();
+    return nullptr;
+  }
+  spare->list = &program.spares[index];
+  startFrame(spare->frame, as<PyFunctionObject>(owner));
+  spare->frame.f_globals = globals;
+  spare->frame.f_locals = isModuleBody ? globals : nullptr;
+  return spare;
+}
+
+} // namespace
+
+StandIn::StandIn() {
+  const int64_t site = hasten_site;
+  if (site < 0) return;
+  if ((spare_ = program.spares[site]))
+    program.spares[site] = spare_->next;
+  else if (!(spare_ = makeSpare(site)))
+    return;
+  thread_ = PyThreadState_Get();
+  hidden_ = currentFrame(thread_);
+  Frame* frame = &spare_->frame;
+  // In the function that Python entered, it takes the place of the prologue's frame.
+  const bool isSameFunction =
+      frameCode(hidden_)->co_name == frameCode(frame)->co_name && hidden_->f_globals == frame->f_globals;
+  frame->previous = isSameFunction ? hidden_->previous : hidden_;
+  currentFrame(thread_) = frame;
+}
+
+StandIn::~StandIn() {
+  if (!spare_) return;
+  currentFrame(thread_) = hidden_;
+  spare_->frame.previous = nullptr;
+  spare_->next = *spare_->list;
+  *spare_->list = spare_;
+}
+
+} // namespace hasten::runtime
