@@ -2,6 +2,7 @@
 #include "lower/program.h"
 
 #include "lower/lower.h"
+#include "lower/outline.h"
 #include "lower/payload.h"
 #include "lower/signatures.h"
 #include "support/fault.h"
@@ -51,6 +52,12 @@ Remark remarkOn(RemarkKind kind, const syntax::Culprit& culprit) {
   Remark remark = makeRemark(kind, culprit.span, {culprit.construct});
   remark.file = culprit.module->file->path;
   return remark;
+}
+
+Object parsePrelude(const std::string& source, const std::string& path) {
+  Object tree = syntax::parse(source, path);
+  HASTEN_ASSERT(tree, path + " has a syntax error");
+  return tree;
 }
 
 class LoadedProgram final : public Program {
@@ -171,8 +178,8 @@ private:
 
   void addPreludeFile(const std::filesystem::path& path) {
     SourceModuleId module(modules.size());
-    const Object& tree = preludeTrees_.emplace_back(syntax::parse(syntax::readFile(path).value_or(""), path));
-    HASTEN_ASSERT(tree, path.string() + " has a syntax error");
+    preludeSources_[module] = syntax::readFile(path).value_or("");
+    const Object tree = parsePrelude(lower::outlineOf(preludeSources_[module]), path);
     Node root(tree.get());
     SourceFunctionId body = addFunction(
         {SourceFunction::Kind::ModuleBody, "<module>", "<module>", module, {}, spanOfModule(root)}, nullptr);
@@ -188,7 +195,7 @@ private:
             SourceFunction::Kind::Function, node.name("name"), node.name("name"), module, body, node.span()};
         lower::describeSignature(function, node, Scope(), folder, constants);
         function.decorators = lower::describeDecorators(node);
-        preludeDefinitions_[addFunction(std::move(function), nullptr)] = node;
+        addFunction(std::move(function), nullptr);
       } else if (node.is(syntax::Kind::Assign, syntax::Kind::AnnAssign)) {
         Node target = node.is(syntax::Kind::Assign) ? node.list("targets")[0] : node["target"];
         Object value = folder.fold(node["value"]);
@@ -219,10 +226,12 @@ private:
 
   ir::Function lowerPrelude(SourceFunctionId id) {
     SourceModuleId module = functions[id].module;
-    auto definition = preludeDefinitions_.find(id);
-    if (definition == preludeDefinitions_.end()) throw lower::Refusal{RemarkKind::NeverCalled};
-    syntax::Scopes scopes(definition->second, true);
-    const Scope& scope = scopes.openedBy(definition->second);
+    if (id == modules[module].body) throw lower::Refusal{RemarkKind::NeverCalled};
+    const Object tree = parsePrelude(lower::definitionAt(preludeSources_.at(module), functions[id].span.line),
+                                     modules[module].file);
+    const Node definition = Node(tree.get()).list("body").front();
+    syntax::Scopes scopes(definition, true);
+    const Scope& scope = scopes.openedBy(definition);
     copyNames(functions[id], scope);
     return lower::lowerScope({constants, module, scopes, ids_, exposures_, nullptr, &preludeConstants_},
                              scope);
@@ -239,9 +248,8 @@ private:
   syntax::Exposures exposures_;
   lower::Sources sources_;
   std::map<const Scope*, SourceFunctionId> ids_;
-  std::vector<Object> preludeTrees_;
+  std::map<SourceModuleId, std::string> preludeSources_;
   std::map<std::string, Object> preludeConstants_;
-  std::map<SourceFunctionId, Node> preludeDefinitions_;
   std::map<SourceFunctionId, Outcome> outcomes_;
   mutable std::map<std::string, bool> stability_;
 };
