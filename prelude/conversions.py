@@ -16,6 +16,7 @@ from .primitives import (
     mentions,
     model,
     probe,
+    rarely,
     trust,
     tuple_at,
     tuple_length,
@@ -35,7 +36,7 @@ def builtin_int(value: Any = 0, /, base: Any = ...) -> Any:
             return integer(value)
         if is_a(value, "float"):
             return float_to_int(value)
-        if is_a(value, "char") and "0" <= value <= "9":
+        if is_a(value, "char") and not rarely(value < "0") and not rarely(value > "9"):
             return char_to_int(value) - 48
     return trust(fallback_on_deep_copies(), "int")
 

@@ -18,6 +18,7 @@ from .primitives import (
     is_a,
     model,
     new_list,
+    not_negative,
     nothing,
     probe,
     python_version,
@@ -45,7 +46,10 @@ def sum_begin(_self: Any, start: Any = 0) -> Any:
 @model("sum.__result__")
 def sum_result(state: Any) -> Any:
     total, lost, _ = fields(state)
-    return total + lost if is_a(total, "float") and lost != 0.0 and is_finite(lost) else total
+    if not is_a(total, "float") or lost == 0.0 or not is_finite(lost):
+        return total
+    # The promise survives only if the compiler can decide the test, which takes every term being positive.
+    return total + lost if total < 0.0 else not_negative(total + lost)
 
 
 @model("sum.__feed__")

@@ -10,7 +10,7 @@ FLOATS = [
     [],
     [-0.0],
     [0.1] * 10,
-    [1e100, 1.0, -1e100],
+    [1e100, -1.0, -1e100],
     [math.inf, -math.inf],
     [2.0, math.nan, 1.0],
     [0.0, -0.0],
@@ -32,12 +32,14 @@ REDUCTIONS = """
     min(a, default=None), max(a, key=abs, default=-1)
     any(a), all(a)
     any(x > 1 for x in a), all(1 / x for x in a)
+    ~sum(a) ** 1.5
     math.prod(a), math.prod(x + 1 for x in a)
 """
 
 
 def test_reductions(sandbox):
     program = Program()
+    program.apply(["sum(x**2 for x in a) ** 1.5 / 2"], a=FLOATS)
     for lists in INTS, FLOATS, MIXED:
         program.apply(REDUCTIONS, a=lists)
     program.check(sandbox)
@@ -91,7 +93,8 @@ def test_sorting(sandbox):
     program.check(sandbox)
 
 
-def test_a_key_function_finds_the_list_empty(sandbox):
+def test_what_only_cpythons_sort_can_show(sandbox):
+    """A key function finds the list empty, and a failure leaves it partly sorted."""
     sandbox.compare(
         """
         def size():
@@ -108,6 +111,11 @@ def test_a_key_function_finds_the_list_empty(sandbox):
         shared = [3, 1, 2]
         shared.sort(key=by_size)
         print(shared, local())
+        clashing = [(1, 1), (3, 0), (2, 0), (2, None)]
+        try:
+            clashing.sort()
+        except TypeError:
+            print(clashing)
         """,
         "--compile-all",
     )

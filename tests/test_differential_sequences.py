@@ -142,6 +142,6 @@ def test_strings(sandbox):
     program.apply(["a[i]", "~a[i:]", "~a * (i % 3)", "chr(i)"], a=TEXTS, i=INDEXES)
     program.apply(["len(a), not a", "ord(a)", "list(a)", "list(reversed(a))", "max(a)", "~int(a)"], a=TEXTS)
     tests = "isdigit isdecimal isnumeric isalpha isalnum islower isupper isspace".split()
-    program.apply([f"chr(n).{test}()" for test in tests] + ["~int(chr(n))"], n="list(range(400))")
+    program.apply([f"chr(n).{test}()" for test in tests] + ["int(chr(n))"], n="list(range(400))")
     program.apply([f"~a.{test}()" for test in tests], a=TEXTS + ["7", "Q", "12"])
     program.check(sandbox)
