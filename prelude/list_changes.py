@@ -66,7 +66,7 @@ def append(items: Any, value: Any, /) -> None:
 @model("list.extend")
 def extend(items: Any, source: Any, /) -> None:
     if is_a(source, "list bytearray"):
-        append_run(items, source, 0, 1, length(source))
+        append_run(items, source, 0, 1, len(source))
         return
     if is_record(source, "range"):
         size = len(source)

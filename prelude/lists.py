@@ -120,7 +120,10 @@ def sequence_begin(items: Any) -> Any:
 
 def element(items: Any, index: int) -> Any:
     """Of any sequence, at an index that is in bounds."""
-    if is_a(items, "list bytearray"):
+    # A primitive takes one kind at a time, since each has a layout of its own.
+    if is_a(items, "list"):
+        return load(items, index)
+    if is_a(items, "bytearray"):
         return load(items, index)
     if is_a(items, "tuple"):
         return tuple_at(items, index)

@@ -94,6 +94,7 @@ def test_bytes_and_bytearrays(sandbox):
     )
     program.apply(COMPARISONS + ["bytearray(a)", "~a + b", "~a.split()", "~a.strip()"], a=BYTES, b=BYTES)
     program.apply(["a[i]", "i in a", "a.count(i)", "a.find(i)", "a.index(i)", "~a[i:]"], a=BYTES, i=INDEXES)
+    program.apply(["[*a], max(a), list(reversed(a))"], a="[[3, 1], bytearray(b'ab'), b'cd', (5, 6)]")
     program.apply(["bytearray(i)", "bytearray([i])", "bytearray(range(i % 300))"], i=INDEXES)
     program.check(sandbox)
 
