@@ -8,6 +8,8 @@ function(hasten_unit_test name)
   target_compile_definitions(${name}_test PRIVATE HASTEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endfunction()
 
+hasten_unit_test(ir)
+hasten_unit_test(optimize)
 hasten_unit_test(llvm)
 add_subdirectory(llvm/runtime)
 
