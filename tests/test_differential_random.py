@@ -1,0 +1,57 @@
+"""A fixed slice of the random programs, and what longer runs of fuzz.py have found."""
+
+import pytest
+
+from fuzz import MODES
+from random_programs import program
+
+CASES = 5
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_program_matches_cpython(sandbox, seed):
+    flags = MODES[seed % len(MODES)]
+    result = sandbox.compare(program(seed, CASES), *flags, env={"PYTHONMALLOC": "debug"})
+    assert result.status == 0
+    assert result.stats["native_entries"] > 0
+    if "--compile-all" in flags:
+        assert all(result.function(f"case{number}")["status"] != "python" for number in range(CASES - 1))
+    if "--stress-exits" in flags:
+        assert result.stats["guard_exits"] > 0
+
+
+REGRESSIONS = {
+    "module loop changes a global that a function also writes": """
+        import sys
+        if len(sys.argv) > 5:
+            print()
+        total = 0
+        def f():
+            global total
+            total += 1
+        for i in range(3):
+            total += i
+        f()
+        print(total, i)
+        """,
+    "bitwise result at the end of the tracked range": """
+        def f():
+            a = 2**126
+            high, low = a | (a - 1), -a & (-a - 1)
+            print(high < 2**127, low > -2**128, -low, low - 1)
+        f()
+        """,
+    "slice of a tuple": """
+        def f(t):
+            return t[:2], t[::-1], t[5:]
+        print(f((1, 2.5, "three")))
+        """,
+}
+
+
+@pytest.mark.parametrize("name", REGRESSIONS)
+def test_regression(sandbox, name):
+    result = sandbox.compare(REGRESSIONS[name], "--compile-all")
+    assert result.status == 0
+    assert result.function("f")["status"] != "python"
+    assert result.stats["native_entries"] > 0
