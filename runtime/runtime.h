@@ -34,7 +34,8 @@ bool hasten_error_pending();
 PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
 /// Fills `slot` and returns the value. Both are borrowed, and last until the interpreter shuts down.
 PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name);
-int32_t hasten_poll();
+/// A signal handler is given a frame at `site`, which may be -1.
+int32_t hasten_poll(int64_t site);
 /// For when `depth` is above the limit or a multiple of 1024, or a poll is wanted.
 int32_t hasten_check_depth(HastenThread* thread, int64_t depth);
 void hasten_traceback(int64_t site);

@@ -3,6 +3,7 @@
 
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/deep_stack.h"
+#include "runtime/cpython/stand_in.h"
 
 using namespace hasten::runtime;
 
@@ -144,7 +145,9 @@ PyObject* hasten_current_function(HastenThread* thread) {
   return Py_NewRef(frameFunction(static_cast<Frame*>(thread->frame)));
 }
 
-int32_t hasten_poll() {
+int32_t hasten_poll(int64_t site) {
+  const StandIn interrupted(site);
+  if (PyErr_CheckSignals() < 0) return -1;
   // Every function starts by doing all that the interpreter has been asked to.
   static PyObject* identity;
   return Ref(interpret(identity, {}, {Py_None})) ? 0 : -1;
@@ -153,7 +156,7 @@ int32_t hasten_poll() {
 int32_t hasten_check_depth(HastenThread* thread, int64_t depth) {
   if (depth > *thread->recursionLimit || threadState.deepStack.isNearlyFull())
     return fail(PyExc_RecursionError, "maximum recursion depth exceeded");
-  return *thread->interrupt & thread->interruptMask ? hasten_poll() : 0;
+  return *thread->interrupt & thread->interruptMask ? hasten_poll(-1) : 0;
 }
 
 void hasten_count_exit() { ++program.guardExits; }

@@ -1,18 +1,8 @@
 #include "runtime/cpython/stand_in.h"
 
 #include "runtime/cpython/bytecode.h"
-#include "runtime/cpython/program.h"
 
 namespace hasten::runtime {
-
-/// A frame for one site. It is never freed, so whoever keeps its frame object keeps something valid. A site
-/// needs several only in recursion and in threads.
-struct Spare {
-  Spare* next;
-  Spare** list;
-  Frame frame;
-};
-
 namespace {
 
 /// It has no globals, since it would keep them from being finalized.
@@ -28,6 +18,8 @@ PyObject* makeOwner(PyObject* site, PyObject* globals, bool isModuleBody) {
     Py_XSETREF(as<PyFunctionObject>(function)->func_module, Py_XNewRef(PyDict_GetItem(globals, moduleName)));
   return function;
 }
+
+} // namespace
 
 Spare* makeSpare(int64_t index) {
   PyObject* site = PyTuple_GET_ITEM(program.sites, index);
@@ -48,33 +40,6 @@ Spare* makeSpare(int64_t index) {
   spare->frame.f_globals = globals;
   spare->frame.f_locals = isModuleBody ? globals : nullptr;
   return spare;
-}
-
-} // namespace
-
-StandIn::StandIn() {
-  const int64_t site = hasten_site;
-  if (site < 0) return;
-  if ((spare_ = program.spares[site]))
-    program.spares[site] = spare_->next;
-  else if (!(spare_ = makeSpare(site)))
-    return;
-  thread_ = PyThreadState_Get();
-  hidden_ = currentFrame(thread_);
-  Frame* frame = &spare_->frame;
-  // In the function that Python entered, it takes the place of the prologue's frame.
-  const bool isSameFunction =
-      frameCode(hidden_)->co_name == frameCode(frame)->co_name && hidden_->f_globals == frame->f_globals;
-  frame->previous = isSameFunction ? hidden_->previous : hidden_;
-  currentFrame(thread_) = frame;
-}
-
-StandIn::~StandIn() {
-  if (!spare_) return;
-  currentFrame(thread_) = hidden_;
-  spare_->frame.previous = nullptr;
-  spare_->next = *spare_->list;
-  *spare_->list = spare_;
 }
 
 } // namespace hasten::runtime

@@ -2,23 +2,58 @@
 // record, or to give a new class its `__module__`.
 #pragma once
 
-#include "runtime/cpython/ref.h"
+#include "runtime/cpython/program.h"
 
 namespace hasten::runtime {
 
-/// While it lives, the thread's newest frame is one that stands at `hasten_site`. Make it before anything
-/// else in an operation can run Python code, which would change that variable.
+/// A frame for one site. It is never freed, so whoever keeps its frame object keeps something valid. A site
+/// needs several only in recursion and in threads.
+struct Spare {
+  Spare* next;
+  Spare** list;
+  Frame frame;
+};
+
+/// Null when the site's module has not started, or memory has run out.
+Spare* makeSpare(int64_t index);
+
+/// While it lives, the thread's newest frame is one that stands at the site. Make it before anything else in
+/// an operation can run Python code, which would change `hasten_site`.
 class StandIn {
 public:
-  StandIn();
+  explicit StandIn(int64_t site = hasten_site);
   StandIn(const StandIn&) = delete;
   StandIn& operator=(const StandIn&) = delete;
   ~StandIn();
 
 private:
-  struct Spare* spare_ = nullptr;
+  Spare* spare_ = nullptr;
   PyThreadState* thread_;
   Frame* hidden_;
 };
+
+inline StandIn::StandIn(int64_t site) {
+  if (site < 0) return;
+  if ((spare_ = program.spares[site]))
+    program.spares[site] = spare_->next;
+  else if (!(spare_ = makeSpare(site)))
+    return;
+  thread_ = PyThreadState_Get();
+  hidden_ = currentFrame(thread_);
+  Frame* frame = &spare_->frame;
+  // In the function that Python entered, it takes the place of the prologue's frame.
+  const bool isSameFunction =
+      frameCode(hidden_)->co_name == frameCode(frame)->co_name && hidden_->f_globals == frame->f_globals;
+  frame->previous = isSameFunction ? hidden_->previous : hidden_;
+  currentFrame(thread_) = frame;
+}
+
+inline StandIn::~StandIn() {
+  if (!spare_) return;
+  currentFrame(thread_) = hidden_;
+  spare_->frame.previous = nullptr;
+  spare_->next = *spare_->list;
+  *spare_->list = spare_;
+}
 
 } // namespace hasten::runtime

@@ -117,13 +117,14 @@ llvm::Value* Emitter::objectArray(llvm::AllocaInst*& array, size_t count) {
   return array;
 }
 
-/// The site that a failure along `edge` would add to the traceback, or -1.
-int64_t Emitter::siteOf(const ir::Edge& edge) const {
+/// The site that a failure would add to the traceback, or -1.
+int64_t Emitter::siteOf(const ir::Inst& failing) const {
+  if (failing.edges.empty()) return -1;
   llvm::SmallDenseMap<uint32_t, ir::ValueId> passed;
   auto origin = [&](ir::ValueId id) { return passed.lookup_or(id.index, id); };
   // Other passes put a few blocks before the pad, to release values.
   constexpr int kMostHops = 8;
-  const ir::Edge* next = &edge;
+  const ir::Edge* next = &failing.edges.front();
   for (int hop = 0; hop < kMostHops; ++hop) {
     const ir::Block& block = source_.blocks[next->target];
     for (auto [param, argument] : llvm::zip(block.params, next->arguments))
@@ -159,8 +160,9 @@ void Emitter::emitObjectOp(const ir::Inst& inst) {
     arguments.append({offset(array, sizeof(void*)), builder_.getInt64(rest.size())});
   }
   // A truth test is inlined, and never looks at the site.
-  if (!inst.edges.empty() && inst.op != Op::Truth)
-    builder_.CreateStore(builder_.getInt64(siteOf(inst.edges[0])), unit_.currentSite());
+  if (has(inst.op, ir::Fails) && inst.op != Op::Truth)
+    builder_.CreateStore(builder_.getInt64(siteOf(inst)), unit_.currentSite())
+        ->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
 
   if (row.results.size() > 1 || inst.op == Op::NextOrNull) {
     llvm::Value* array = objectArray(resultArray_, inst.results.size());
@@ -209,7 +211,8 @@ void Emitter::emitPoll(const ir::Inst& inst) {
   llvm::Value* wanted = builder_.CreateIsNotNull(
       builder_.CreateAnd(interrupt, field(unit_.i32, offsetof(HastenThread, interruptMask))));
   if (inst.op == Op::Poll)
-    return rarely(wanted, [&] { callFallible(inst, "hasten_poll", std::nullopt, {}); });
+    return rarely(
+        wanted, [&] { callFallible(inst, "hasten_poll", std::nullopt, {builder_.getInt64(siteOf(inst))}); });
 
   llvm::Value* limit =
       builder_.CreateSExt(readWord(offsetof(HastenThread, recursionLimit), false), unit_.i64);

@@ -109,7 +109,7 @@ private:
   llvm::CallInst* callFunction(ir::FunctionId callee, Arguments arguments);
   void emitFunctionCall(const ir::Inst& inst);
   void emitExternCall(const ir::Inst& inst);
-  int64_t siteOf(const ir::Edge& edge) const;
+  int64_t siteOf(const ir::Inst& failing) const;
   void emitObjectOp(const ir::Inst& inst);
   llvm::Value* objectArray(llvm::AllocaInst*& array, size_t count);
   void emitGlobal(const ir::Inst& inst);

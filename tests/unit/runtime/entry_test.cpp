@@ -50,7 +50,7 @@ HastenOutcome runRecurse(HastenThread* thread, int64_t depth, void** result) {
 HastenOutcome runInterrupted(HastenThread* thread, int64_t, void** result) {
   std::raise(SIGINT);
   const bool wanted = *thread->interrupt & thread->interruptMask;
-  return finish(wanted && hasten_poll() < 0 ? nullptr : Py_NewRef(Py_None), result);
+  return finish(wanted && hasten_poll(-1) < 0 ? nullptr : Py_NewRef(Py_None), result);
 }
 
 constexpr HastenEntry kEntries[] = {
