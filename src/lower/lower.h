@@ -23,6 +23,8 @@ struct Surroundings {
   const syntax::Exposures& exposures;
   /// Null in the prelude.
   const syntax::SourceFile* file = nullptr;
+  /// The scope's code object. Null in the prelude and in dead code.
+  syntax::Object code;
   /// The prelude's globals that stand for constants.
   const std::map<std::string, syntax::Object>* constantGlobals = nullptr;
 };

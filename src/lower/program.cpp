@@ -130,9 +130,9 @@ private:
     SourceModuleId id = modules.add(std::move(module));
     sources_.files.add(&file);
 
-    syntax::CodeObjects codeObjects = syntax::findCodeObjects(file, file.code);
+    codeObjects_.merge(syntax::findCodeObjects(file, file.code));
     for (const Scope& scope : file.scopes->all)
-      if (listedKind(scope)) addScope(id, scope, codeObjects[&scope]);
+      if (listedKind(scope)) addScope(id, scope, codeObjects_[&scope]);
 
     SourceFunction& body = functions[modules[id].body];
     for (auto [scope, statement] : file.scopes->imports) {
@@ -220,8 +220,9 @@ private:
   ir::Function lowerOwn(SourceFunctionId id) {
     SourceModuleId module = functions[id].module;
     const syntax::SourceFile* file = sources_.files[module];
-    return lower::lowerScope({constants, module, *file->scopes, ids_, exposures_, file},
-                             *sources_.scopes[id]);
+    return lower::lowerScope(
+        {constants, module, *file->scopes, ids_, exposures_, file, codeObjects_[sources_.scopes[id]]},
+        *sources_.scopes[id]);
   }
 
   ir::Function lowerPrelude(SourceFunctionId id) {
@@ -233,7 +234,7 @@ private:
     syntax::Scopes scopes(definition, true);
     const Scope& scope = scopes.openedBy(definition);
     copyNames(functions[id], scope);
-    return lower::lowerScope({constants, module, scopes, ids_, exposures_, nullptr, &preludeConstants_},
+    return lower::lowerScope({constants, module, scopes, ids_, exposures_, nullptr, {}, &preludeConstants_},
                              scope);
   }
 
@@ -247,6 +248,7 @@ private:
   syntax::Project project_;
   syntax::Exposures exposures_;
   lower::Sources sources_;
+  syntax::CodeObjects codeObjects_;
   std::map<const Scope*, SourceFunctionId> ids_;
   std::map<SourceModuleId, std::string> preludeSources_;
   std::map<std::string, Object> preludeConstants_;

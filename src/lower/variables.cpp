@@ -54,7 +54,11 @@ void Lowerer::refuse(std::string construct) {
 
 void Lowerer::declareVariables() {
   for (Node parameter : syntax::parametersOf(root_.node)) declare(root_, root_.mangle(parameter.name("arg")));
-  for (const std::string& name : root_.bound)
+  // Variables are released in the order of their declarations, which has to be that of CPython's frame.
+  std::vector<std::string> names;
+  if (surroundings_.code) names = surroundings_.code["co_varnames"].texts();
+  names.insert(names.end(), root_.bound.begin(), root_.bound.end());
+  for (const std::string& name : names)
     if (root_.owner(name) == &root_ && !locals_.contains({&root_, name})) declare(root_, name);
   for (const auto& [name, owner] : root_.free)
     locals_[{owner, name}] = function_.locals.add({name, ir::Local::Kind::Free});
