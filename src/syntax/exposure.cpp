@@ -48,6 +48,8 @@ constexpr std::string_view kReachesAnyModule[] = {"__main__",
                                                   "typing_extensions.get_type_hints",
                                                   "enum.global_enum",
                                                   "ctypes.pythonapi"};
+// What these load can name any global of any module.
+constexpr std::string_view kUnpicklers[] = {"pickle.load", "pickle.loads", "pickle.Unpickler", "shelve"};
 constexpr std::string_view kTracers[] = {"sys.settrace",
                                          "sys.setprofile",
                                          "sys.monitoring",
@@ -143,6 +145,7 @@ public:
     // A function that is fetched from a module's dict can be called under any name.
     if (calledInSight_ && (result_.everything || !result_.dynamic.empty()))
       note(result_.walksStack, *calledInSight_);
+    for (const auto& [module, culprit] : findRetriedImports(project_)) expose(*module, culprit);
     if (importsLogging_)
       for (const ProjectModule& module : project_.modules) scanLogging(module);
     if (result_.redirectsImports) note(result_.foreign, *result_.redirectsImports);
@@ -219,6 +222,7 @@ private:
   /// What merely naming a library's module or member gives away.
   void scanLibraryName(const std::string& name, const Culprit& culprit) {
     if (isUnderAny(name, kReachesAnyModule)) note(result_.everything, culprit);
+    if (isUnderAny(name, kUnpicklers)) note(result_.foreign, culprit);
     if (isUnderAny(name, kTracers)) note(result_.tracer, culprit);
     if (isUnderAny(name, kImportMachinery)) note(result_.redirectsImports, culprit);
   }
@@ -282,15 +286,21 @@ private:
       followVariable(use, *target.module, {&target.module->file->scopes->module(), member}, rest, hops);
     if (project_.found(name).origin != Origin::Missing) return followPath(use, name, rest, hops);
     if (isOwn) return;
-    // As in `os.sys`.
-    if (module != "builtins" && (member == "sys" || member == "builtins"))
-      return followPath(use, member, rest, hops);
+    // As in `os.sys` and `os.path.sys`.
+    auto core = std::ranges::find_if(path, [](auto& part) { return part == "sys" || part == "builtins"; });
+    if (module != "builtins" && core != path.end())
+      return followPath(use, *core, Path(core + 1, path.end()), hops);
     if (!rest.empty()) scanLibraryName(name + "." + rest[0], use.blame(name + "." + rest[0]));
     module == "builtins" ? scanBuiltin(use, member) : scanLibraryMember(use, name);
   }
 
   void scanBuiltin(const Use& use, const std::string& name) {
     Node call = use.reference.call;
+    // Under another name it can be called from any method, and looks in that one's frame.
+    if (name == "super" && !call)
+      for (const ProjectModule& module : project_.modules)
+        for (const Scope& scope : module.file->scopes->all)
+          if (scope.free.contains("__class__")) needFrame(&scope, use.blame(name));
     Nodes arguments = call ? call.list("args") : Nodes();
     bool runsSource = name == "eval" || name == "exec";
     bool readsLocals = name == "locals" ||
@@ -312,7 +322,8 @@ private:
   void scanLibraryMember(const Use& use, const std::string& name) {
     Node call = use.reference.call;
     Culprit culprit = use.blame(name);
-    if (isAmong(name, kSeesAllFrames)) note(result_.walksStack, culprit);
+    if (isAmong(name, kSeesAllFrames) || hasKeyword(call, "capture_locals"))
+      note(result_.walksStack, culprit);
     // A copy of a function would run its prologue with other globals.
     if (call && (name == "types.FunctionType" || name == "types.LambdaType"))
       note(result_.walksStack, culprit);

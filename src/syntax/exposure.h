@@ -40,6 +40,9 @@ struct Exposures {
 
 Exposures scanExposures(const Project& project);
 
+/// The modules whose import may fail, be caught and be tried again.
+std::map<const ProjectModule*, Culprit> findRetriedImports(const Project& project);
+
 /// Fills in `starImports`, and makes the modules with any other `import *` dynamic.
 void expandStarImports(const Project& project, Exposures& exposures);
 
