@@ -6,6 +6,11 @@
 
 #include <cstring>
 
+#if PY_VERSION_HEX >= 0x030D0000
+// Exported, but declared only in a private header.
+extern "C" PyAPI_FUNC(const PyConfig*) _Py_GetConfig();
+#endif
+
 namespace hasten::driver {
 namespace {
 
@@ -31,6 +36,17 @@ PyObject* replaceMainModule() {
   module.setAttr("__builtins__", py::import("builtins"));
   py::check(PyDict_SetItemString(PyImport_GetModuleDict(), "__main__", module.get()));
   return PyModule_GetDict(module.get());
+}
+
+void prependToPath(const std::string& directory) {
+  const py::Object entry = py::str(directory);
+  py::check(PyList_Insert(py::sys("path").get(), 0, entry.get()));
+#if PY_VERSION_HEX >= 0x030D0000
+  // Import errors consult this copy, to say that a file beside the script may shadow a library.
+  auto* config = const_cast<PyConfig*>(_Py_GetConfig());
+  if (PyStatus_Exception(PyConfig_SetBytesString(config, &config->sys_path_0, directory.c_str())))
+    throw std::bad_alloc();
+#endif
 }
 
 /// Makes the program's first frame the outermost, with the whole recursion limit ahead of it.
@@ -129,8 +145,7 @@ int run(LaunchKind kind, const Job& job, const Options& options, LoadedProgram p
   py::forget("modules", "hasten._driver");
   py::forget("path_importer_cache", packageDirectory().native());
   PyObject* globals = replaceMainModule();
-  if (job.firstPathEntry)
-    py::check(PyList_Insert(py::sys("path").get(), 0, py::str(*job.firstPathEntry).get()));
+  if (job.firstPathEntry) prependToPath(*job.firstPathEntry);
   const std::optional<CompiledModule> script =
       kind == LaunchKind::Script ? std::exchange(program.main, std::nullopt) : std::nullopt;
   serveCompiledModules(std::move(program));
