@@ -92,6 +92,48 @@ def test_carets_line_up_under_a_remark(sandbox, encoding, text, width):
     assert f" 3 |     return '{text}', locals()\n   | {margin}^^^^^^" in sandbox.hasten("explain", "f").stdout
 
 
+def test_remarks_share_excerpts_and_help(sandbox):
+    sandbox.write(
+        "main.py",
+        """
+        "A docstring."
+        import os
+        def walk(n):
+            total = 0
+            for i in range(n):
+                total += (i * i + 1) * (i + 2) % 7 + (i * 3 + 1) * (i + 5) % 11
+                if i == 5:
+                    os.getcwd(), os.getpid()
+                    os.getppid()
+            return total
+        print(walk(10))
+        """,
+    )
+    text = sandbox.hasten("explain", "main.py", "--compile-all").stdout
+    assert "  It uses CPython only outside its loops.\n\nwalk" in text
+    assert "__doc__" not in text
+    listing = sandbox.run(["main.py"], "--compile-all", "--report-opt").stderr
+    assert re.search(r"walk\n +line 8: .*, with 3 other operations .*\n +line 9: .*\n0 native", listing)
+    assert [text.count(part) for part in ("--> main.py:8:", "--> main.py:9:", "= help: keep it")] == [1, 1, 1]
+
+
+def test_boxed_list_is_explained_where_it_escapes(sandbox):
+    sandbox.write(
+        "main.py",
+        """
+        import pprint
+        def keep(items):
+            pprint.pformat(items)
+        def make(n):
+            items = [i * i for i in range(n)]
+            keep(items)
+        make(10)
+        """,
+    )
+    text = sandbox.hasten("explain", "make", "--compile-all").stdout
+    assert re.search(r"remark\[boxed\]: the list made on line 5 .*\n +--> main.py:3:", text)
+
+
 @pytest.mark.parametrize("code", REMARK_CODES)
 def test_remark_code(sandbox, code):
     result = sandbox.hasten("explain", code)

@@ -3,6 +3,7 @@
 #include "driver/files.h"
 #include "support/fault.h"
 
+#include <algorithm>
 #include <llvm/Support/JSON.h>
 #include <map>
 
@@ -101,9 +102,22 @@ static bool fromJSON(const json::Value& value, Report& report, json::Path path) 
 namespace hasten::driver {
 namespace {
 
-std::string describe(const Remark& remark) {
-  const std::string where = remark.span.line > 0 ? "line " + std::to_string(remark.span.line) + ": " : "";
-  return where + remark.message + " [" + remark.code + "]";
+/// One line for each remark, but only one for all the operations that CPython does on a line of the source.
+std::string listRemarks(const FunctionReport& function, const std::vector<Remark>& remarks) {
+  std::string text;
+  for (const Remark& remark : remarks) {
+    const auto isAlike = [&](const Remark& other) {
+      return &other == &remark || (remark.code == "object-operation" && other.code == remark.code &&
+                                   other.span.line == remark.span.line);
+    };
+    if (&*std::ranges::find_if(remarks, isAlike) != &remark) continue;
+    const auto others = std::ranges::count_if(remarks, isAlike) - 1;
+    const std::string place = remark.file == function.file ? "line " : displayPath(remark.file) + ":";
+    text += "            " + (remark.span.line > 0 ? place + std::to_string(remark.span.line) + ": " : "") +
+            remark.message + (others > 0 ? ", with " + counted(others, "other operation") : "") + " [" +
+            remark.code + "]\n";
+  }
+  return text;
 }
 
 std::string reportToText(const Report& report, Stream stream) {
@@ -112,10 +126,10 @@ std::string reportToText(const Report& report, Stream stream) {
   for (const FunctionReport& function : report.functions) {
     ++counts[function.status];
     const std::string padding(8 - statusName(function.status).size(), ' ');
-    sections[function.file] += "  " + paintStatus(stream, function.status) + padding + function.name +
-                               (function.reason ? ": " + describe(*function.reason) : "") + "\n";
+    std::string& section = sections[function.file];
+    section += "  " + paintStatus(stream, function.status) + padding + function.name + "\n";
+    section += listRemarks(function, remarksOn(function, report.remarks));
   }
-  for (const Remark& remark : report.remarks) sections[remark.file] += "  remark  " + describe(remark) + "\n";
 
   std::string result;
   for (const auto& [file, section] : sections)
@@ -135,6 +149,31 @@ std::string statusName(FunctionStatus status) {
 std::string paintStatus(Stream stream, FunctionStatus status) {
   return paint(stream, status == FunctionStatus::Native ? Style::Success : Style::Warning,
                statusName(status));
+}
+
+bool covers(const FunctionReport& function, int line) {
+  return function.name == "<module>" || (function.span.line <= line && line <= function.span.endLine);
+}
+
+std::vector<Remark> remarksOn(const FunctionReport& function, const std::vector<Remark>& all) {
+  std::vector<Remark> remarks;
+  // A list is remarked on where it escapes, which may be outside the function that made it.
+  for (const Remark& remark : all)
+    if (remark.function == function.name &&
+        (remark.code == "boxed" ||
+         (remark.file == function.file && (remark.span.line == 0 || covers(function, remark.span.line)))))
+      remarks.push_back(remark);
+  if (const std::optional<Remark>& reason = function.reason) {
+    const auto isReason = [&](const Remark& other) {
+      return other.span == reason->span && other.message == reason->message;
+    };
+    // A reason that is no remark is outside loops, so in a module's body it costs nothing.
+    const bool runsOnce = function.name == "<module>" && function.status == FunctionStatus::Mixed;
+    if (!runsOnce && std::ranges::none_of(remarks, isReason)) remarks.push_back(*reason);
+  }
+  std::ranges::sort(remarks, {},
+                    [](const Remark& remark) { return std::tie(remark.file, remark.span, remark.message); });
+  return remarks;
 }
 
 std::string reportToJson(const Report& report) {

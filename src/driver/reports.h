@@ -10,6 +10,10 @@ std::string statusName(FunctionStatus status);
 /// "native", "mixed" or "python", in its colour.
 std::string paintStatus(Stream stream, FunctionStatus status);
 
+bool covers(const FunctionReport& function, int line);
+/// What is worth telling a reader about the function, in the order of the source.
+std::vector<Remark> remarksOn(const FunctionReport& function, const std::vector<Remark>& all);
+
 std::string reportToJson(const Report& report);
 /// Takes only what `reportToJson` wrote.
 Report reportFromJson(const std::string& json);

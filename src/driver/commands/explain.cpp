@@ -136,29 +136,32 @@ std::optional<Explanation> analyseInContext(const fs::path& file, const Selectio
   return best;
 }
 
-bool covers(const FunctionReport& function, int line) {
-  return function.name == "<module>" || (function.span.line <= line && line <= function.span.endLine);
-}
-
 class Presenter {
 public:
   void present(const Explanation& explanation, const fs::path& file) {
     if (!isSameFile(explanation.program, file))
       paragraph(displayPath(file) + ", as " + displayPath(explanation.program) + " uses it\n");
     for (const FunctionReport& function : explanation.functions) {
-      paragraph(summary(function));
-      if (function.reason) paragraph(remark(*function.reason, function));
-      for (const Remark& other : explanation.remarks)
-        if (concerns(other, function)) paragraph(remark(other, function));
+      const std::vector<Remark> remarks = remarksOn(function, explanation.remarks);
+      const bool isAllCold = function.status == FunctionStatus::Mixed && remarks.empty();
+      paragraph(summary(function) + (isAllCold ? "  It uses CPython only outside its loops.\n" : ""));
+      for (auto first = remarks.begin(); first != remarks.end();) {
+        const auto last = std::find_if(first, remarks.end(), [&](const Remark& other) {
+          return other.code != first->code || other.help != first->help ||
+                 other.span.line != first->span.line;
+        });
+        paragraph(remarksAtLine({first, last}, function));
+        first = last;
+      }
     }
   }
 
 private:
-  static bool concerns(const Remark& remark, const FunctionReport& function) {
-    const std::optional<Remark>& reason = function.reason;
-    if (reason && reason->span == remark.span && reason->message == remark.message) return false;
-    return remark.function == function.name && remark.file == function.file &&
-           (remark.span.line == 0 || covers(function, remark.span.line));
+  /// Listing every import and definition of a module would bury its data.
+  static bool isWorthListing(const VariableReport& variable) {
+    const bool isSpecial = variable.name.starts_with("__") && variable.name.ends_with("__");
+    const bool isModule = variable.form == "object" && variable.type == variable.name;
+    return !isSpecial && !isModule && variable.type != "function " + variable.name;
   }
 
   static std::string summary(const FunctionReport& function) {
@@ -166,23 +169,41 @@ private:
                        ":" + std::to_string(std::max(function.span.line, 1)) +
                        "): " + paintStatus(Stream::Out, function.status) + "\n";
     for (const InstanceReport& instance : function.instances) {
-      text += "  " + function.name + instance.signature + "\n";
-      for (const VariableReport& variable : instance.variables)
-        text += "    " + variable.name + ": " + variable.type + "  (" + variable.form + ")\n";
+      if (function.name != "<module>") text += "  " + function.name + instance.signature + "\n";
+      for (const VariableReport& variable : instance.variables) {
+        if (!isWorthListing(variable)) continue;
+        const std::string form = variable.form == variable.type ? "" : "  (" + variable.form + ")";
+        text += "    " + variable.name + ": " + variable.type + form + "\n";
+      }
     }
     return text;
   }
 
-  std::string remark(const Remark& remark, const FunctionReport& function) {
-    const std::string& file = remark.file.empty() ? function.file : remark.file;
+  /// They share one excerpt, and a piece of help is given only once.
+  std::string remarksAtLine(const std::vector<Remark>& remarks, const FunctionReport& function) {
+    const Remark& first = remarks.front();
+    std::string text;
+    std::set<std::string> messages;
+    Span span = first.span;
+    for (const Remark& remark : remarks) {
+      if (std::pair(remark.span.endLine, remark.span.endColumn) > std::pair(span.endLine, span.endColumn)) {
+        span.endLine = remark.span.endLine;
+        span.endColumn = remark.span.endColumn;
+      }
+      if (messages.insert(remark.message).second)
+        text +=
+            paint(Stream::Out, Style::Warning, "remark[" + remark.code + "]:") + " " + remark.message + "\n";
+    }
+    const std::string& file = first.file.empty() ? function.file : first.file;
     const SourceFile& source = sources_.try_emplace(file, file).first->second;
-    return paint(Stream::Out, Style::Warning, "remark[" + remark.code + "]:") + " " + remark.message + "\n" +
-           source.excerpt(remark.span, Stream::Out, Style::Warning, remark.help);
+    const bool isNewHelp = helpGiven_.insert(first.help).second;
+    return text + source.excerpt(span, Stream::Out, Style::Warning, isNewHelp ? first.help : "");
   }
 
   void paragraph(const std::string& text) { print((std::exchange(started_, true) ? "\n" : "") + text); }
 
   std::map<std::string, SourceFile> sources_;
+  std::set<std::string> helpGiven_;
   bool started_ = false;
 };
 
