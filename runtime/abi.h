@@ -77,8 +77,9 @@ struct HastenEntry {
 ///                gives warnings, which the loader then has to repeat.
 ///   constants    one for each constant of the IR; None where `late` names it
 ///   late         (index, name) for a Builtin constant, (index, module index) for a Globals one
-///   sites        (module index, frame name, line, column, end line, end column, error, message), where
-///                `error` is the name of a builtin exception class; it and `message` may be None
+///   sites        (module index, frame name, line, column, end line, end column, error, message,
+///                first line, qualified name), where `error` is the name of a builtin exception class; it and
+///                `message` may be None. The last two are those of the code around the site.
 ///   entries      (module index, is a module body) for each entry of the IR
 ///   assumptions  indices of constants
 ///

@@ -26,15 +26,16 @@ private:
   size_t size_ = 0;
 };
 
-/// A location table that puts every code unit at `range`, whose line is the code's first.
+/// A location table that puts every code unit at `range`.
 PyObject* makeLocations(size_t units, SourceRange range) {
   constexpr size_t kLongestRun = 8;
   Bytes table;
-  for (size_t run = 0; units > 0; units -= run) {
+  // Each entry's line is relative to the last one's, with its sign in the low bit.
+  int64_t lineStep = (range.line - range.firstLine) << 1;
+  for (size_t run = 0; units > 0; units -= run, lineStep = 0) {
     run = Py_MIN(units, kLongestRun);
     table.add(0x80 | PY_CODE_LOCATION_INFO_LONG << 3 | (run - 1));
-    for (const int64_t field :
-         {int64_t{0}, range.endLine - range.line, range.column + 1, range.endColumn + 1})
+    for (const int64_t field : {lineStep, range.endLine - range.line, range.column + 1, range.endColumn + 1})
       table.addVarint(static_cast<uint32_t>(Py_MAX(field, 0)));
   }
   return table.finish();
@@ -48,6 +49,7 @@ struct CodeParts {
   PyObject* names = nullptr;
   PyObject* file = nullptr;
   PyObject* name = nullptr;
+  PyObject* qualifiedName = nullptr;
   SourceRange range;
 };
 
@@ -73,11 +75,11 @@ PyObject* assemble(const CodeParts& parts) {
   if (!code || !locations || !variables || !noItems || !noHandlers) return nullptr;
   PyObject* name = parts.name ? parts.name : anonymous;
   const int count = parts.parameterCount;
-  return reinterpret_cast<PyObject*>(newCode(count, 0, 0, count, /*stacksize=*/count + 1, parts.flags, code,
-                                             parts.constants ? parts.constants : noItems,
-                                             parts.names ? parts.names : noItems, variables, noItems, noItems,
-                                             parts.file ? parts.file : anonymous, name, name,
-                                             static_cast<int>(parts.range.line), locations, noHandlers));
+  return reinterpret_cast<PyObject*>(newCode(
+      count, 0, 0, count, /*stacksize=*/count + 1, parts.flags, code,
+      parts.constants ? parts.constants : noItems, parts.names ? parts.names : noItems, variables, noItems,
+      noItems, parts.file ? parts.file : anonymous, name, parts.qualifiedName ? parts.qualifiedName : name,
+      static_cast<int>(parts.range.firstLine), locations, noHandlers));
 }
 
 /// Calls the function as if its frame were not there.
@@ -106,12 +108,14 @@ PyTracebackObject* tracebackOf(PyObject* exception) {
 
 } // namespace
 
-PyObject* makeStubCode(PyObject* file, PyObject* name, SourceRange range, PyObject* constants, int flags) {
+PyObject* makeStubCode(PyObject* file, PyObject* name, PyObject* qualifiedName, SourceRange range,
+                       PyObject* constants, int flags) {
   return assemble({.instructions = {{LOAD_CONST}},
                    .flags = flags,
                    .constants = constants,
                    .file = file,
                    .name = name,
+                   .qualifiedName = qualifiedName,
                    .range = range});
 }
 

@@ -17,10 +17,13 @@ struct SourceRange {
   int64_t column = -1;
   int64_t endLine = 1;
   int64_t endColumn = -1;
+  /// `co_firstlineno`, which is at most `line`.
+  int64_t firstLine = 1;
 };
 
 /// Code that is all at `range`, with no locals and one stack slot. `constants` is a tuple that is not empty.
-PyObject* makeStubCode(PyObject* file, PyObject* name, SourceRange range, PyObject* constants, int flags);
+PyObject* makeStubCode(PyObject* file, PyObject* name, PyObject* qualifiedName, SourceRange range,
+                       PyObject* constants, int flags);
 
 /// Runs the instructions with the operands on the stack. `function` starts as null and caches the work of
 /// assembling them; `name`, if given, is name 0. The frame is left out of a traceback.

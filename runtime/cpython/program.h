@@ -14,7 +14,9 @@ enum SiteField {
   kSiteEndLine,
   kSiteEndColumn,
   kSiteError,
-  kSiteMessage
+  kSiteMessage,
+  kSiteFirstLine,
+  kSiteQualifiedName
 };
 
 struct Program {

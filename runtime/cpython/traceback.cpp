@@ -74,8 +74,9 @@ PyObject* hasten::runtime::makeSiteCode(PyObject* site, int flags) {
   if (!stubConstants && !(stubConstants = PyTuple_Pack(1, Py_Ellipsis))) return nullptr;
   PyObject* file = PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, intItem(site, kSiteModule)), 1);
   const SourceRange range{intItem(site, kSiteLine), intItem(site, kSiteColumn), intItem(site, kSiteEndLine),
-                          intItem(site, kSiteEndColumn)};
-  return makeStubCode(file, PyTuple_GET_ITEM(site, kSiteName), range, stubConstants, flags);
+                          intItem(site, kSiteEndColumn), intItem(site, kSiteFirstLine)};
+  return makeStubCode(file, PyTuple_GET_ITEM(site, kSiteName), PyTuple_GET_ITEM(site, kSiteQualifiedName),
+                      range, stubConstants, flags);
 }
 
 void hasten_traceback(int64_t site) {

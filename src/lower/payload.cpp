@@ -108,6 +108,22 @@ private:
     }
   }
 
+  /// Null in a comprehension.
+  Object codeAround(const ir::Site& site) {
+    if (!site.location.scope) return {};
+    Span at = site.location.span;
+    const std::string& name = module_.constants[site.location.scope].text;
+    Object innermost;
+    for (SourceFunctionId id : program_.functions.ids()) {
+      const SourceFunction& function = program_.functions[id];
+      if (function.module.index == site.module && function.name == name && function.span.line <= at.line &&
+          at.line <= function.span.endLine)
+        if (auto code = codeObjects_.find(sources_.scopes[id]); code != codeObjects_.end())
+          innermost = code->second;
+    }
+    return innermost;
+  }
+
   Object siteRecord(const ir::Site& site) {
     auto valueOf = [&](ir::ConstantId id) { return id ? constants_[id.index] : Object::none(); };
     Object error = valueOf(site.error);
@@ -116,10 +132,12 @@ private:
       error = Object::string(name.substr(name.find('.') + 1));
     }
     Span span = site.location.span;
+    Object code = codeAround(site);
     return Object::tuple({Object::integer(site.module), valueOf(site.location.scope),
                           Object::integer(span.line), Object::integer(span.column),
                           Object::integer(span.endLine), Object::integer(span.endColumn), error,
-                          valueOf(site.message)});
+                          valueOf(site.message), code ? code["co_firstlineno"] : Object::integer(span.line),
+                          code ? code["co_qualname"] : valueOf(site.location.scope)});
   }
 
   static std::string dump(const Object& value) {
