@@ -10,7 +10,9 @@ from .primitives import (
     fallback_on_deep_copies,
     fallback_on_shallow_copies,
     float_to_int,
+    has_class,
     is_a,
+    is_class,
     is_constant,
     may_hold_objects,
     mentions,
@@ -116,6 +118,8 @@ def builtin_isinstance(value: Any, cls: Any, /) -> Any:
         return trust(fallback(), "bool")
     if is_a(cls, "tuple"):
         return is_instance_of_any(value, cls, 0)
+    if is_class(cls):
+        return is_a(value, "struct") and has_class(value, cls)
     if cls is int or cls is bool or cls is float:
         return is_a(value, "bool int" if cls is int else "bool" if cls is bool else "float")
     if cls is str or cls is bytes:

@@ -30,6 +30,7 @@ from .primitives import (
     set_length,
     stop,
     tuple_at,
+    tuple_join,
     updated,
 )
 from .runtime import bytearray_from_list, bytes_at, list_address, list_repeat
@@ -192,3 +193,20 @@ def export_sequence(items: Any, memo: Any) -> Any:
     if memo is not None:
         memo[list_address(items)] = result
     return result
+
+
+def packed_run(items: Any, first: int, count: int) -> Any:
+    if count == 0:
+        return pack()
+    return tuple_join(pack(load(items, first)), packed_run(items, first + 1, count - 1))
+
+
+@model("*.__unpack_rest__")
+def unpack_with_rest(source: Any, before: int, after: int) -> Any:
+    """The targets of `a, *rest, z = source`."""
+    items = list(source)
+    size = length(items)
+    if rarely(size < before + after):
+        raise ValueError(f"not enough values to unpack (expected at least {before + after}, got {size})")
+    rest = pack(items[before : size - after])
+    return tuple_join(packed_run(items, 0, before), rest, packed_run(items, size - after, after))

@@ -59,6 +59,21 @@ def mentions(text: Any, word: str) -> bool:
 
 
 @primitive
+def is_class(value: Any) -> bool:
+    """True for a plain class of the project."""
+
+
+@primitive
+def has_class(instance: Any, cls: Any) -> bool:
+    """`isinstance` of a value of kind "struct" and a plain class."""
+
+
+@primitive
+def has_method(instance: Any, name: str) -> bool:
+    """True if each class that the struct may have defines it as an ordinary method."""
+
+
+@primitive
 def nothing() -> Any:
     """A value of kind "nothing"."""
 
@@ -218,6 +233,11 @@ def rising(n: int, start: int, limit: int) -> int:
 @primitive
 def falling(n: int, start: int, limit: int) -> int:
     """The same, going down."""
+
+
+@primitive
+def confine(n: int, low: int, high: int) -> int:
+    """Promises that `n` is between the two, inclusive."""
 
 
 @primitive

@@ -5,8 +5,10 @@ from typing import Any
 from .arithmetic import integer
 from .constants import LONGEST, OPAQUE, SEQUENCES
 from .primitives import (
+    confine,
     fail,
     fallback,
+    has_method,
     is_a,
     is_constant,
     is_record,
@@ -15,7 +17,6 @@ from .primitives import (
     position,
     probe,
     require,
-    rising,
 )
 from .ranges import as_index, range_size
 from .runtime import get_item_at, has_index, object_index, object_length, set_item_at
@@ -75,7 +76,7 @@ def slice_span(size: int, start: Any, end: Any, step: Any) -> Any:
     """The first index, the stride and the count of a slice."""
     first, last, stride = slice_bounds(size, start, end, step)
     stride = max(min(stride, LONGEST), -LONGEST)
-    return pack(first, stride, rising(range_size(first, last, stride), 0, size))
+    return pack(first, stride, confine(range_size(first, last, stride), 0, size))
 
 
 @model("object.__getitem__")
@@ -95,6 +96,12 @@ def set_object_item(container: Any, key: Any, value: Any) -> None:
 def builtin_len(value: Any, /) -> Any:
     if is_a(value, SEQUENCES) or is_record(value, "range"):
         return value.__len__()
+    if is_a(value, "struct") and has_method(value, "__len__"):
+        size = value.__len__()
+        if is_a(size, "int"):
+            require(size >= 0, "ValueError", "__len__() should return >= 0")
+            require(size < 2**63, "OverflowError", "cannot fit 'int' into an index-sized integer")
+            return size
     return object_length(value)
 
 

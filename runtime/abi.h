@@ -24,7 +24,10 @@ constexpr HastenInt kHastenIntError = 1;
 
 enum class HastenReference : uint32_t { Tagged, Object, Native };
 
-/// Says where the counted references are in each element of a list.
+/// A Cyclic value is a struct that can be part of a cycle.
+enum class HastenShape : uint32_t { List, Struct, Cyclic };
+
+/// Says where the counted references are in each element of a list, or in the fields of a struct.
 struct HastenLayout {
   struct Slot {
     uint32_t offset;
@@ -34,6 +37,14 @@ struct HastenLayout {
   uint32_t stride;
   uint32_t slotCount;
   const Slot* slots;
+  HastenShape shape;
+};
+
+/// The start of a native instance, whose fields follow. A list starts the same way, and either passes for
+/// the other where only the count and layout matter.
+struct HastenStruct {
+  int64_t references;
+  const HastenLayout* layout;
 };
 
 /// A native list or bytearray.

@@ -67,6 +67,12 @@ bool hasten_list_is_shared(HastenList* list);
 PyObject* hasten_bytes_from_list(HastenList* list);
 PyObject* hasten_bytearray_from_list(HastenList* list);
 
+// ---- Native structs. These give zeroed memory, whose header the caller fills in at once.
+HastenStruct* hasten_struct_allocate(int64_t size);
+/// For a Cyclic layout. It may run the collector, which reads native memory.
+HastenStruct* hasten_struct_allocate_cyclic(const HastenLayout* layout);
+void hasten_struct_free(HastenStruct* object, int64_t size);
+
 // ---- Tagged ints. A result is small whenever it fits. No divisor is zero and no shift count negative.
 HastenInt hasten_int_add(HastenInt a, HastenInt b);
 HastenInt hasten_int_sub(HastenInt a, HastenInt b);

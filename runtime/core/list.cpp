@@ -1,6 +1,7 @@
-// Native lists: allocation, growth, copying and destruction, all driven by the list's layout.
+// Native lists: allocation, growth and copying, all driven by the list's layout.
 #include "runtime/core/list.h"
 
+#include "runtime/core/cycles.h"
 #include "runtime/core/pool.h"
 #include "runtime/core/tagged.h"
 
@@ -35,6 +36,7 @@ bool setCapacity(HastenList* list, int64_t capacity) {
     void* data = pool::enlarge(list->data, allocatedBytes(list), bytes);
     if (!data) return false;
     list->data = static_cast<char*>(data);
+    cycles::liveBytes += bytes - static_cast<int64_t>(allocatedBytes(list));
   }
   list->capacity = capacity;
   return true;
@@ -58,56 +60,7 @@ void retainElements(const HastenList* list, int64_t start, int64_t count, int64_
   }
 }
 
-/// True for a list of ints that are all small, which is most of them. It is far quicker than a walk by slots.
-bool holdsOnlySmallInts(const HastenList* list) {
-  const HastenLayout& layout = *list->layout;
-  if (layout.stride != sizeof(HastenInt) || layout.slots[0].kind != HastenReference::Tagged) return false;
-  HastenInt all = 0;
-  for (int64_t index = 0; index < list->length; ++index) all |= reinterpret_cast<HastenInt*>(list->data)[index];
-  return isSmall(all);
-}
-
-/// Releases elements, last first, and stops at a list that dies of it. A later call carries on from there.
-HastenList* releaseUntilChildDies(HastenList* list) {
-  const HastenLayout& layout = *list->layout;
-  if (layout.slotCount == 0 || holdsOnlySmallInts(list)) return nullptr;
-  for (int64_t index = list->length; index-- > 0;) {
-    char* element = elementAt(list, index);
-    for (uint32_t s = layout.slotCount; s-- > 0;) {
-      const HastenLayout::Slot slot = layout.slots[s];
-      const uint64_t word = readSlot(element, slot);
-      if (word == 0 || (slot.kind == HastenReference::Tagged && isSmall(word))) continue;
-      __builtin_memset(element + slot.offset, 0, sizeof word);
-      switch (slot.kind) {
-      case HastenReference::Tagged: hasten_release_object(untagBig(word)); break;
-      case HastenReference::Object: hasten_release_object(reinterpret_cast<PyObject*>(word)); break;
-      case HastenReference::Native:
-        if (auto* child = reinterpret_cast<HastenList*>(word); --child->references == 0) {
-          list->length = index + 1;
-          return child;
-        }
-      }
-    }
-  }
-  return nullptr;
-}
-
 } // namespace
-
-void hasten::runtime::destroyList(HastenList* list) {
-  // A dead list has no use for its count, which holds the way back to its parent instead.
-  while (list) {
-    if (HastenList* child = releaseUntilChildDies(list)) {
-      child->references = reinterpret_cast<intptr_t>(list);
-      list = child;
-      continue;
-    }
-    auto* parent = reinterpret_cast<HastenList*>(list->references);
-    pool::deallocate(list->data, allocatedBytes(list));
-    pool::deallocate(list, sizeof *list);
-    list = parent;
-  }
-}
 
 HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity) {
   if (auto* list = static_cast<HastenList*>(pool::allocate(sizeof(HastenList)))) {

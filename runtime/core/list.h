@@ -1,10 +1,36 @@
+// What lists and structs have in common: a count, a layout, and elements. A struct has one element.
 #pragma once
 
 #include "runtime/runtime.h"
 
+#include <cstddef>
+
 namespace hasten::runtime {
 
-/// Releases the elements of a list that has lost its last reference, and frees it.
-void destroyList(HastenList* list);
+struct Elements {
+  char* data;
+  int64_t count;
+};
+
+inline Elements elementsOf(HastenStruct* value) {
+  if (value->layout->shape != HastenShape::List) return {reinterpret_cast<char*>(value + 1), 1};
+  auto* list = reinterpret_cast<HastenList*>(value);
+  return {list->data, list->length};
+}
+
+inline size_t sizeOfStruct(const HastenLayout& layout) { return sizeof(HastenStruct) + layout.stride; }
+
+/// Releases the elements of a list or struct that has lost its last reference, and frees it.
+void destroy(HastenStruct* value);
+
+inline void release(HastenStruct* value) {
+  if (--value->references != 0) return;
+  // Where LLVM can see that both tests pass, it can do without the struct altogether.
+  const HastenLayout& layout = *value->layout;
+  if (layout.shape == HastenShape::Struct && layout.slotCount == 0)
+    hasten_struct_free(value, sizeOfStruct(layout));
+  else
+    destroy(value);
+}
 
 } // namespace hasten::runtime

@@ -5,7 +5,7 @@ void hasten_retain_native(HastenList* list) {
 }
 
 void hasten_release_native(HastenList* list) {
-  if (list && --list->references == 0) hasten::runtime::destroyList(list);
+  if (list) hasten::runtime::release(reinterpret_cast<HastenStruct*>(list));
 }
 
 int64_t hasten_list_address(HastenList* list) { return reinterpret_cast<intptr_t>(list); }

@@ -135,9 +135,13 @@ inline Rep repOfStorage(Storage storage) {
   return kReps[static_cast<size_t>(storage)];
 }
 
-/// The elements of a list. Lists of different layouts never share memory.
+/// The elements of a list, or the fields of a struct. Values of different layouts never share memory.
 struct Layout {
+  /// A struct is a list of exactly one element, zeroed at birth. Only list.new, list.load, list.take and
+  /// list.init apply to it. A Cyclic one can be part of a cycle, and holds no object with a finalizer.
+  enum class Shape : uint8_t { List, Struct, Cyclic };
   std::vector<Storage> columns;
+  Shape shape = Shape::List;
   auto operator<=>(const Layout&) const = default;
 };
 

@@ -199,7 +199,9 @@ private:
     if (accept("assume")) return module_.assumptions.push_back(constantId());
     if (accept("layout")) {
       define('y', module_.layouts.size());
-      parenthesized([&, &layout = module_.layouts.emplace_back()] { layout.columns.push_back(storage()); });
+      Layout& layout = module_.layouts.emplace_back();
+      if (peek() != "(") layout.shape = word<Layout::Shape>(spelling::kShapes, "a shape");
+      parenthesized([&] { layout.columns.push_back(storage()); });
     } else if (accept("static")) {
       define('s', module_.statics.size());
       module_.statics.add(storage());

@@ -167,8 +167,12 @@ std::string print(const Module& module) {
   std::string out = "hasten_ir " + std::to_string(kTextVersion) + "\n";
   for (const ConstantId id : module.constants.ids())
     out += "constant " + name('c', id) + " = " + constantText(module.constants[id]) + "\n";
-  for (const LayoutId id : module.layouts.ids())
-    out += "layout " + name('y', id) + " = (" + commas(module.layouts[id].columns, storageText) + ")\n";
+  for (const LayoutId id : module.layouts.ids()) {
+    const Layout& layout = module.layouts[id];
+    out += "layout " + name('y', id) + " = " +
+           (layout.shape == Layout::Shape::List ? "" : spell(spelling::kShapes, layout.shape));
+    out += "(" + commas(layout.columns, storageText) + ")\n";
+  }
   for (const StaticId id : module.statics.ids())
     out += "static " + name('s', id) + " = " + storageText(module.statics[id]) + "\n";
   for (const ExternId id : module.externs.ids())

@@ -1,6 +1,7 @@
 // Lists the modules and functions of a project and of the prelude, and lowers each function on first use.
 #include "lower/program.h"
 
+#include "lower/classes.h"
 #include "lower/lower.h"
 #include "lower/outline.h"
 #include "lower/payload.h"
@@ -73,6 +74,7 @@ public:
     if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
     if (exposures_.tracer) staysPython = remarkOn(RemarkKind::Traced, *exposures_.tracer);
     for (const syntax::ProjectModule& module : project_.modules) addModule(module);
+    addClassShapes();
     for (const auto& [path, content] : project_.inputs) inputs.push_back({path, content});
     addPrelude(request.preludeDirectory);
     return true;
@@ -141,6 +143,15 @@ private:
       body.globalsWritten.insert(names->second.begin(), names->second.end());
       body.attributesRead.insert(names->second.begin(), names->second.end());
     }
+  }
+
+  void addClassShapes() {
+    const lower::ClassReader reader(project_);
+    attributesStored = reader.attributesStored();
+    for (const syntax::ProjectModule& module : project_.modules)
+      for (const Scope& scope : module.file->scopes->all)
+        if (scope.kind == Scope::Kind::Class)
+          functions[ids_.at(&scope)].shape = reader.read(*module.file->scopes, scope, ids_, constants);
   }
 
   /// `code` is null in dead code.

@@ -38,6 +38,25 @@ struct Decorator {
   std::vector<std::string> arguments;
 };
 
+struct ClassMember {
+  enum class Kind : uint8_t { Unknown, Method, StaticMethod, ClassMethod, Property, Constant };
+  Kind kind = Kind::Unknown;
+  SourceFunctionId function;
+  ir::ConstantId constant;
+};
+
+/// What a plain class has: one at module level, with no decorator, metaclass or hook on attribute access.
+/// A member that the project might replace is Unknown. Names are mangled.
+struct ClassShape {
+  std::map<std::string, ClassMember> members;
+  std::optional<std::set<std::string>> slots;
+};
+
+/// True if an attribute spelled one way in the source can have the other name at run time.
+inline bool mayMangleTo(std::string_view spelled, std::string_view name) {
+  return spelled == name || (spelled.starts_with("__") && name.ends_with(spelled));
+}
+
 /// A scope with a code object of its own. Comprehensions are lowered in place, so they are not listed.
 struct SourceFunction {
   /// The scopes of type parameters and of `type` statements count as class bodies: they too stay bytecode.
@@ -59,6 +78,8 @@ struct SourceFunction {
   std::set<std::string> globalsWritten;
   /// Attribute names that its own code loads or imports from a module, on whatever object.
   std::set<std::string> attributesRead;
+  /// For the body of a plain class.
+  std::optional<ClassShape> shape;
 };
 
 struct SourceModule {
@@ -99,6 +120,8 @@ public:
   std::optional<Remark> staysPython;
   /// The project may replace a function's `__code__`, `__defaults__` or `__kwdefaults__`.
   bool rewritesFunctions = false;
+  /// The attributes that the project assigns on anything, as they are spelled.
+  std::set<std::string> attributesStored;
   /// As in 313.
   int pythonVersion = 0;
 

@@ -13,7 +13,9 @@ namespace {
 using namespace ir;
 
 /// About a second of the simplest rounds.
-constexpr Wide kModestCount = Wide{1} << 30;
+constexpr Range kModest = Range::signedBits(31);
+/// A counter that runs up to a length, give or take a little.
+constexpr Range kNearLength{kModest.low, 2 * Range::length().high};
 
 class LoopBound {
 public:
@@ -38,9 +40,11 @@ public:
                            (inst.op == Op::CallExtern && hasEffect(module, inst));
         if (calls && !block.cold) return false;
         if (!limitsCounter(inst)) continue;
+        // A branch is reached once the instruction before it has completed.
+        const Dominators::Point point{id, inst.op == Op::Branch ? i - 1 : i};
         bounded |= std::ranges::all_of(cfg_.incoming(loop_.header), [&](const EdgeRef& edge) {
           return !loop_.contains(edge.block) || edge.block == id ||
-                 dominators.completesBefore({id, i}, edge.block);
+                 dominators.completesBefore(point, edge.block);
         });
       }
     }
@@ -72,17 +76,22 @@ private:
            (isInvariant(inst->operands[0]) && isOffset(inst->operands[1], isBase));
   }
 
-  bool isCounter(ValueId value) const {
+  /// What each round adds to the value, if it is a counter; otherwise every int.
+  Range strideOf(ValueId value) const {
     const ValueList& params = function_.blocks[loop_.header].params;
     const auto* param = std::ranges::find(params, value);
-    if (param == params.end()) return false;
-    return std::ranges::all_of(cfg_.incoming(loop_.header), [&](const EdgeRef& edge) {
-      if (!loop_.contains(edge.block)) return true;
+    if (param == params.end()) return Range::all();
+    Range stride = Range::none();
+    for (const EdgeRef& edge : cfg_.incoming(loop_.header)) {
+      if (!loop_.contains(edge.block)) continue;
       const Inst* step = definitions_[source(edge.in(function_).arguments[param - params.begin()])];
-      return step != nullptr && (step->op == Op::IntAdd || step->op == Op::IntSubtract) &&
-             source(step->operands[0]) == value && isInvariant(step->operands[1]) &&
-             !function_.rangeOf(step->operands[1]).contains(0);
-    });
+      if (step == nullptr || (step->op != Op::IntAdd && step->op != Op::IntSubtract) ||
+          source(step->operands[0]) != value || !isInvariant(step->operands[1]))
+        return Range::all();
+      const Range amount = function_.rangeOf(step->operands[1]);
+      stride = stride.join(step->op == Op::IntAdd ? amount : amount.negate());
+    }
+    return stride;
   }
 
   bool isLength(ValueId value) const {
@@ -92,20 +101,25 @@ private:
   }
 
   bool limitsCounter(const Inst& inst) const {
-    const auto counter = [&](ValueId value) { return isCounter(value); };
-    if (inst.op == Op::IntPosition) return isOffset(inst.operands[0], counter);
-    if (inst.op != Op::Branch ||
-        (loop_.contains(inst.edges[0].target) && loop_.contains(inst.edges[1].target)))
+    if (inst.op == Op::IntPosition)
+      return isOffset(inst.operands[0], [&](ValueId v) { return !strideOf(v).contains(0); });
+    if (inst.op != Op::Branch || loop_.contains(inst.edges[0].target) == loop_.contains(inst.edges[1].target))
       return false;
+    bool staysIfLess = loop_.contains(inst.edges[0].target);
     const Inst* test = definitions_[inst.operands[0]];
-    if (test != nullptr && test->op == Op::BoolNot) test = definitions_[test->operands[0]];
+    if (test != nullptr && test->op == Op::BoolNot) {
+      test = definitions_[test->operands[0]];
+      staysIfLess = !staysIfLess;
+    }
     if (test == nullptr || test->op != Op::IntLess) return false;
     for (const int side : {0, 1}) {
-      if (!isCounter(source(test->operands[side]))) continue;
+      const bool mustRise = staysIfLess == (side == 0);
+      if (!strideOf(source(test->operands[side])).within(mustRise ? Range::atLeast(1) : Range::atMost(-1)))
+        continue;
       const Range range = function_.rangeOf(test->operands[side]);
-      if (range.within({-kModestCount, kModestCount}) ||
-          isOffset(test->operands[1 - side], [&](ValueId v) { return isLength(v); }))
-        return true;
+      const bool toLength = mustRise && range.within(kNearLength) &&
+                            isOffset(test->operands[1 - side], [&](ValueId v) { return isLength(v); });
+      if (toLength || range.within(kModest)) return true;
     }
     return false;
   }

@@ -18,8 +18,19 @@ void Interpreter::getMethod(const ir::Inst& inst) {
   const Val pair = split(operand(inst, 0), [&](const Val& receiver) {
     if (const std::optional<Val> member = moduleMember(Op::GetAttribute, receiver, name))
       return Val::ofItems({*member, none()});
-    if (!receiver.type.is(Kind::Object) && world_.library.model(modelPrefix(receiver.type) + "." + text))
-      return Val::ofItems({none(), receiver});
+    // The models with special names are the compiler's hooks, and differ from the real methods.
+    const bool modelled = !receiver.type.is(Kind::Object) && (inPrelude() || !text.starts_with("__")) &&
+                          world_.library.model(modelPrefix(receiver.type) + "." + text);
+    if (modelled || findsMethod(receiver, text)) return Val::ofItems({none(), receiver});
+    if (receiver.type.is(Kind::Struct)) {
+      // A callable of None would be taken for a method.
+      const Val attribute = loadAttribute(receiver, text);
+      const Val callable = choose(
+          test(attribute, Kind::None),
+          [&] { return callObject(none(), none(), {}, Handover::Itself), emit_.deadEnd(), none(); },
+          [&] { return refined(attribute); });
+      return Val::ofItems({callable, none()});
+    }
     const std::vector<Val> found = objectOp(Op::GetMethod, {receiver, name}, 0, 2, Handover::Itself);
     if (receiver.type.is(Kind::None) && !text.starts_with("__")) emit_.deadEnd();
     return Val::ofItems(found);
@@ -66,6 +77,9 @@ Val Interpreter::callObject(const Val& callee, const Val& self, const Arguments&
 
 Val Interpreter::callMethod(ir::ConstantId name, const Val& self, const Arguments& arguments) {
   return split(self, [&](const Val& receiver) {
+    if (receiver.type.is(Kind::None)) emit_.deadEnd();
+    if (receiver.type.has({Kind::Struct, Kind::Known}) || isSuper(receiver))
+      return callClassMethod(receiver, std::string(constants_[name].text), arguments);
     Arguments all = arguments;
     all.values.insert(all.values.begin(), receiver);
     return callModel(modelPrefix(receiver.type) + "." + constants_[name].text, all, [&](Handover how) {
@@ -79,8 +93,13 @@ Val Interpreter::callMethod(ir::ConstantId name, const Val& self, const Argument
 Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
   const Known known = callee.type.known;
   const auto fallback = [&](Handover how) { return callObject(callee, none(), arguments, how); };
-  if (known.what == Known::What::Builtin)
-    return callModel(std::string(constants_[ir::ConstantId(known.id)].text), arguments, fallback);
+  if (known.what == Known::What::Builtin) {
+    const std::string name = constants_[ir::ConstantId(known.id)].text;
+    if (name == "builtins.__build_class__" && !arguments.values.empty())
+      return defineClass(callee, arguments);
+    return name == "builtins.super" ? makeSuper(callee, arguments) : callModel(name, arguments, fallback);
+  }
+  if (known.what == Known::What::Class) return construct(callee, arguments);
   if (known.what == Known::What::Module) return fallback(Handover::Itself);
 
   const SourceFunctionId function(known.id);
@@ -114,7 +133,7 @@ Val Interpreter::callGuess(const Val& callee, const Arguments& arguments) {
   // The slow arm would make the caller's lists escape, for the sake of a library that might replace the
   // project's function while it runs. That is a listed difference from CPython.
   const SourceFunction& source = program_.functions[function];
-  const auto isNative = [](const Val& value) { return value.type.contains(kSequences); };
+  const auto isNative = [](const Val& value) { return value.type.contains(kNatives); };
   const auto needsObject = [](const Parameter& p) { return p.hasDefault && !p.constantDefault; };
   if (guess.trust == Known::Trust::Likely && std::ranges::any_of(arguments.values, isNative) &&
       !world_.hasClosure(function) && std::ranges::none_of(source.parameters, needsObject))

@@ -34,9 +34,10 @@ Val Interpreter::makeTuple(Values unsettled, ir::ConstantId constant) {
   for (const Val& item : unsettled) items.push_back(settle(item));
   const ClassId id = birth("tuple", constant.index);
   const Val tuple = Val::ofItems(items, Kind::Tuple, id);
-  if (std::max(tuple.parts.size(), items.size()) > kMostTupleParts || depthOf(tuple.type) > kDeepestTuple)
-    flow_.escape(id, "is too large or too deeply nested");
-  if (!flow_.escaped(id)) return tuple;
+  const bool tooLarge =
+      std::max(tuple.parts.size(), items.size()) > kMostTupleParts || depthOf(tuple.type) > kDeepestTuple;
+  if (tooLarge) flow_.escape(id, "is too large or too deeply nested");
+  if (!flow_.escaped(id) && !tooLarge) return tuple;
   return constant ? Val{{.kinds = Kind::Object, .constant = constant}, {emit_.constant(constant)}}
                   : objectOp(Op::MakeTuple, items);
 }
@@ -48,15 +49,15 @@ Val Interpreter::makeList(Values items) {
   std::vector<Val> settled;
   for (const Val& item : items) flow_.store(id, settled.emplace_back(settle(item)).type);
   const Val count = intVal(items.size());
-  const Val list = newSequence(Kind::List, id, count);
+  const Val list = newNative(Kind::List, id, count);
   for (size_t i = 0; i < items.size(); ++i) storeElement(list, intVal(i), settled[i], false);
   if (!items.empty()) emit_.emit(Op::ListSetLength, {list.part(), count.part()}, {}, layoutOf(list).index);
   return list;
 }
 
-Val Interpreter::newSequence(Kind kind, ClassId id, const Val& capacity) {
+Val Interpreter::newNative(Kind kind, ClassId id, const Val& capacity) {
   if (kind == Kind::ByteArray) flow_.store(id, Type::ofInts(Range::unsignedBits(8)));
-  Val sequence{Type::ofSequence(kind, flow_.root(id))};
+  Val sequence{Type::ofNative(kind, flow_.root(id))};
   const ir::Edge edge = failure();
   ir::Inst& inst = emit_.emit(Op::ListNew, capacity.parts, ir::Value{Rep::Native}, layoutOf(sequence).index);
   inst.edges.push_back(edge);
@@ -70,43 +71,55 @@ Val Interpreter::newScratchSequence(Kind kind, const Val& capacity) {
   while (flow_.escaped(birth(nameOf(kind), attempt))) ++attempt;
   const ClassId id = birth(nameOf(kind), attempt);
   flow_[id].scratch |= attempt > 0;
-  return newSequence(kind, id, capacity);
+  return newNative(kind, id, capacity);
 }
 
-ir::LayoutId Interpreter::layoutOf(const Val& sequence) {
-  HASTEN_ASSERT(!sequence.type.isUnion() && sequence.type.has(kSequences), "expected a list or bytearray");
-  const ClassId id = sequence.type.sequence(sequence.type.kind());
-  ir::Layout layout;
-  for (const ir::Value& part : partsOf(flow_.elements(id))) layout.columns.push_back(storageFor(part));
+ir::LayoutId Interpreter::layoutOf(const Val& owner) {
+  HASTEN_ASSERT(!owner.type.isUnion() && owner.type.has(kNatives), "expected a native value");
+  const ClassId id = owner.type.native(owner.type.kind());
+  ir::Layout layout{.shape =
+                        owner.type.is(Kind::Struct) ? ir::Layout::Shape::Struct : ir::Layout::Shape::List};
+  const auto addColumns = [&](const Type& type) {
+    for (const ir::Value& part : partsOf(type)) layout.columns.push_back(storageFor(part));
+  };
+  addColumns(flow_.elements(id));
+  for (const Field& field : flow_[id].fields) addColumns(flow_.field(id, field.name));
   ir::LayoutId& layoutId = flow_[id].layout;
   if (!layoutId) layoutId = world_.module.layouts.add({});
   world_.module.layouts[layoutId] = std::move(layout);
   return layoutId;
 }
 
-Val Interpreter::loadElement(Op op, const Val& sequence, const Val& index) {
-  const ir::LayoutId layout = layoutOf(sequence);
-  const Type type = flow_.elements(sequence.type.sequence(sequence.type.kind()));
+Val Interpreter::loadColumns(Op op, const Val& owner, const Val& index, const Type& type, int64_t first) {
+  const ir::LayoutId layout = layoutOf(owner);
+  // A list that has just escaped may hold itself, and the prelude would follow it for ever.
+  if (inPrelude() && type.contains(Kind::List) && flow_[owner.type.native(owner.type.kind())].escaped)
+    emit_.deadEnd();
   ir::ValueList parts;
-  for (const ir::Value& part : partsOf(type)) {
-    const auto column = static_cast<int64_t>(parts.size());
-    parts.push_back(emit_.emit(op, {sequence.part(), index.part()}, part, layout.index, column).result());
-  }
+  for (const ir::Value& part : partsOf(type))
+    parts.push_back(emit_.emit(op, {owner.part(), index.part()}, part, layout.index, first++).result());
   return received(type, parts);
+}
+
+void Interpreter::storeColumns(const Val& owner, const Val& index, const ir::ValueList& parts,
+                               const Type& type, int64_t first, bool replace) {
+  const ir::LayoutId layout = layoutOf(owner);
+  for (const auto [part, slot] : llvm::zip(parts, partsOf(type))) {
+    if (replace && ir::isCounted(ir::repOfStorage(storageFor(slot))))
+      emit_.emit(Op::ListTake, {owner.part(), index.part()}, slot, layout.index, first);
+    emit_.emit(Op::ListInit, {owner.part(), index.part(), part}, {}, layout.index, first++);
+  }
+}
+
+Val Interpreter::loadElement(Op op, const Val& sequence, const Val& index) {
+  return loadColumns(op, sequence, index, flow_.elements(sequence.type.native(sequence.type.kind())), 0);
 }
 
 void Interpreter::storeElement(const Val& sequence, const Val& index, const Val& unsettled, bool replace) {
   const Val value = settle(unsettled);
-  const ClassId id = sequence.type.sequence(sequence.type.kind());
+  const ClassId id = sequence.type.native(sequence.type.kind());
   const Type type = sequence.type.is(Kind::List) ? flow_.store(id, value.type) : flow_.elements(id);
-  const ir::ValueList parts = convert(value, type);
-  const ir::LayoutId layout = layoutOf(sequence);
-  const auto slots = partsOf(type);
-  for (int64_t column = 0; std::cmp_less(column, parts.size()); ++column) {
-    if (replace && ir::isCounted(ir::repOfStorage(storageFor(slots[column]))))
-      emit_.emit(Op::ListTake, {sequence.part(), index.part()}, slots[column], layout.index, column);
-    emit_.emit(Op::ListInit, {sequence.part(), index.part(), parts[column]}, {}, layout.index, column);
-  }
+  storeColumns(sequence, index, convert(value, type), type, 0, replace);
 }
 
 Val Interpreter::tupleAt(const Val& tuple, const Val& index) {
@@ -138,7 +151,13 @@ Val Interpreter::unpackMember(const Val& source, size_t count, int64_t star) {
     byCPython();
     emit_.deadEnd();
   }
-  if (star >= 0 || !world_.library.model(modelPrefix(source.type) + ".__cursor__")) return byCPython();
+  if (!world_.library.model(modelPrefix(source.type) + ".__cursor__")) return byCPython();
+  if (star >= 0) {
+    const Val after = intVal(static_cast<int64_t>(count) - star - 1);
+    std::vector<Val> targets = callHook("*.__unpack_rest__", {source, intVal(star), after}).items();
+    targets[star] = published(targets[star]);
+    return Val::ofItems(targets);
+  }
 
   const std::string expected = " values to unpack (expected " + std::to_string(count);
   std::vector<Val> items;

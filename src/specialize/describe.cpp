@@ -11,6 +11,8 @@ using ir::Op;
 std::string describeKnown(World& world, Known known) {
   if (known.what == Known::What::Function)
     return "function " + world.program.functions[SourceFunctionId(known.id)].qualifiedName;
+  if (known.what == Known::What::Class)
+    return "class " + world.program.functions[SourceFunctionId(known.id)].name;
   if (known.what == Known::What::Module)
     return "module " + world.program.modules[SourceModuleId(known.id)].name;
   return world.program.constants[ir::ConstantId(known.id)].text;
@@ -21,6 +23,12 @@ std::string describeMember(World& world, const Type& type, Kind kind) {
   if (kind == Kind::Char) return "str";
   if (kind == Kind::Known) return describeKnown(world, type.known);
   if (kind == Kind::Record) return world.program.constants[type.record.name].text;
+  if (kind == Kind::Struct) {
+    std::vector<std::string> names;
+    for (const ClassBody cls : world.classes.in(type.classes))
+      names.push_back(world.program.functions[cls].name);
+    return llvm::join(names, " | ");
+  }
   if (kind == Kind::List) {
     const Type elements = world.flow.elements(type.list);
     return elements.empty() ? "list" : "list[" + describe(world, elements) + "]";
@@ -89,7 +97,7 @@ std::string formOf(World& world, llvm::ArrayRef<Type> types) {
     return std::ranges::any_of(types,
                                [&](const Type& type) { return world.flow.current(type).contains(kinds); });
   };
-  if (any(kSequences)) return "native";
+  if (any(kNatives)) return "native";
   return any({Kind::Object, Kind::Known, Kind::Str, Kind::Bytes}) ? "object" : "scalar";
 }
 

@@ -24,7 +24,7 @@ void keepShared(std::vector<PathFact>& facts, const std::vector<PathFact>& other
   std::erase_if(facts, [&](const PathFact& fact) { return find(others, fact.value) == nullptr; });
   for (PathFact& fact : facts) {
     const PathFact& other = *find(others, fact.value);
-    fact = {fact.value, fact.range.join(other.range), fact.kinds | other.kinds};
+    fact = {fact.value, fact.range.join(other.range), fact.kinds | other.kinds, fact.classes | other.classes};
   }
 }
 
@@ -173,13 +173,33 @@ ValueId Emitter::testTag(ValueId tag, Kinds possible, Kinds wanted) {
   wanted = wanted & possible;
   if (wanted.empty() || wanted == possible) return boolConstant(!wanted.empty());
   if (wanted.count() > (possible - wanted).count()) return negate(testTag(tag, possible, possible - wanted));
+  llvm::SmallVector<int> numbers;
+  for (const Kind kind : wanted) numbers.push_back(static_cast<int>(kind));
+  const ValueId result = isAnyOf(tag, numbers);
+  consequences_[{result, true}] = {{tag, Range::all(), wanted}};
+  consequences_[{result, false}] = {{tag, Range::all(), possible - wanted}};
+  return result;
+}
+
+ValueId Emitter::testClass(ValueId instance, ValueId number, const ClassSet& possible,
+                           const ClassSet& wanted) {
+  const ClassSet others = possible & ~wanted;
+  if (wanted.count() > others.count()) return negate(testClass(instance, number, possible, others));
+  llvm::SmallVector<int> numbers;
+  for (int i = 0; std::cmp_less(i, wanted.size()); ++i)
+    if (wanted[i]) numbers.push_back(i);
+  const ValueId result = isAnyOf(number, numbers);
+  consequences_[{result, true}] = {{.value = instance, .classes = wanted}};
+  consequences_[{result, false}] = {{.value = instance, .classes = others}};
+  return result;
+}
+
+ValueId Emitter::isAnyOf(ValueId value, llvm::ArrayRef<int> numbers) {
   ValueId result;
-  for (const Kind kind : wanted) {
-    const ValueId same =
-        emit(Op::IntEqual, {tag, intConstant(static_cast<int>(kind))}, ir::Value{Rep::Bool}).result();
+  for (const int number : numbers) {
+    const ValueId same = emit(Op::IntEqual, {value, intConstant(number)}, ir::Value{Rep::Bool}).result();
     result = result ? emit(Op::BoolOr, {result, same}, ir::Value{Rep::Bool}).result() : same;
   }
-  conditions_[result.index] = {.form = Condition::Form::Tag, .a = tag, .wanted = wanted};
   return result;
 }
 
@@ -213,7 +233,7 @@ PathFact Emitter::factAbout(ValueId value) const {
   if (const PathFact* fact = find(path_.facts, value)) return *fact;
   const Range range = function_.rangeOf(value);
   const std::optional<ir::Wide> only = range.single();
-  const bool isTag = only && *only >= 0 && *only <= static_cast<int>(Kind::ByteArray);
+  const bool isTag = only && *only >= 0 && *only <= static_cast<int>(Kind::Struct);
   return {value, range, isTag ? Kinds(static_cast<Kind>(*only)) : Kinds::all()};
 }
 
@@ -225,10 +245,9 @@ std::optional<bool> Emitter::truthOf(ValueId condition) const {
 void Emitter::learn(PathFact fact) {
   if (function_.rangeOf(fact.value).single()) return;
   const PathFact old = factAbout(fact.value);
-  fact = {fact.value, fact.range.meet(old.range), fact.kinds & old.kinds};
+  fact = {fact.value, fact.range.meet(old.range), fact.kinds & old.kinds, fact.classes & old.classes};
   // A contradiction means that the path never runs, so it does not matter what is believed on it.
-  if (fact.range.empty() || fact.kinds.empty() || (fact.range == old.range && fact.kinds == old.kinds))
-    return;
+  if (fact.range.empty() || fact.kinds.empty() || fact == old) return;
   std::erase_if(path_.facts, [&](const PathFact& other) { return other.value == fact.value; });
   if (path_.facts.size() == kMostFacts) path_.facts.erase(path_.facts.begin());
   path_.facts.push_back(fact);
@@ -240,10 +259,9 @@ void Emitter::assume(ValueId condition, bool truth) {
     for (const PathFact& fact : merged->second) learn(fact);
   const auto found = conditions_.find(condition.index);
   if (found == conditions_.end()) return;
-  const auto& [form, a, b, aRange, bRange, wanted] = found->second;
+  const auto& [form, a, b, aRange, bRange] = found->second;
   switch (form) {
   case Condition::Form::Not: return assume(a, !truth);
-  case Condition::Form::Tag: return learn({a, Range::all(), truth ? wanted : Kinds::all() - wanted});
   case Condition::Form::Equal:
     learn({a, truth ? aRange.meet(bRange) : excluding(aRange, bRange)});
     return learn({b, truth ? aRange.meet(bRange) : excluding(bRange, aRange)});

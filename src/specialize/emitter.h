@@ -18,6 +18,9 @@ struct PathFact {
   ir::Range range;
   /// For a tag.
   Kinds kinds = Kinds::all();
+  /// For a struct.
+  ClassSet classes = ClassSet().set();
+  bool operator==(const PathFact&) const = default;
 };
 
 /// The end of an unfinished block, to be continued later.
@@ -67,6 +70,9 @@ public:
   ir::ValueId compare(ir::Op op, ir::ValueId a, ir::Range aRange, ir::ValueId b, ir::Range bRange);
   /// True when the tag, known to be one of `possible`, is one of `wanted`.
   ir::ValueId testTag(ir::ValueId tag, Kinds possible, Kinds wanted);
+  /// The same for a struct's class, given the number in its field.
+  ir::ValueId testClass(ir::ValueId instance, ir::ValueId number, const ClassSet& possible,
+                        const ClassSet& wanted);
   /// `merged` is `conditions[i]` after `paths[i]`. Notes what its being true or false says of the path taken,
   /// so that a test narrows values even when a helper function or an `and` has made it.
   void noteMerge(ir::ValueId merged, llvm::ArrayRef<Path> paths, llvm::ArrayRef<ir::ValueId> conditions);
@@ -81,15 +87,15 @@ public:
 private:
   /// What a bool's being true or false says of other values.
   struct Condition {
-    enum class Form : uint8_t { Not, Equal, Less, Tag };
+    enum class Form : uint8_t { Not, Equal, Less };
     Form form;
     ir::ValueId a, b;
     ir::Range aRange, bRange;
-    Kinds wanted;
   };
 
   ir::ValueId pooled(ir::Op op, ir::Wide immediate, ir::Value value);
   ir::ValueId defineCondition(ir::Op op, llvm::ArrayRef<ir::ValueId> operands, const Condition& condition);
+  ir::ValueId isAnyOf(ir::ValueId value, llvm::ArrayRef<int> numbers);
   bool isRare(ir::ValueId condition, bool truth) const;
   void assume(ir::ValueId condition, bool truth);
 

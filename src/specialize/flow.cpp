@@ -34,7 +34,9 @@ ClassId Flow::root(ClassId id) {
 bool Flow::escaped(ClassId id) {
   FlowClass& flowClass = (*this)[id];
   worklist_.read(flowClass.readers);
-  return flowClass.escaped;
+  if (!flowClass.escaped || flowClass.escapeNumber < visibleEscapes) return flowClass.escaped;
+  worklist_.add(worklist_.current);
+  return false;
 }
 
 void Flow::escape(ClassId id, std::string_view cause) {
@@ -42,6 +44,7 @@ void Flow::escape(ClassId id, std::string_view cause) {
   worklist_.read(flowClass.readers);
   if (flowClass.escaped) return;
   flowClass.escaped = true;
+  flowClass.escapeNumber = escapeCount_++;
   flowClass.escapedAt = here;
   flowClass.escapeCause = cause;
   worklist_.changed(flowClass.readers);
@@ -53,12 +56,12 @@ Type Flow::read(Fact& fact) {
 }
 
 Type Flow::current(const Type& type) {
-  if (!type.has(kSequences | kAggregates)) return type;
+  if (!type.has(kNatives | kAggregates)) return type;
   Type result = type;
   Kinds gone;
-  for (const Kind kind : type.kinds& kSequences) {
-    result.sequence(kind) = root(type.sequence(kind));
-    if (escaped(type.sequence(kind))) gone = gone | kind;
+  for (const Kind kind : type.kinds& kNatives) {
+    result.native(kind) = root(type.native(kind));
+    if (escaped(type.native(kind))) gone = gone | kind;
   }
   for (const Kind kind : type.kinds& kAggregates) {
     const Aggregate& old = type.aggregate(kind);
@@ -90,10 +93,16 @@ ClassId Flow::merge(ClassId a, ClassId b) {
   worklist_.changed(kept.elements.readers);
   if (merged.escaped && !kept.escaped) {
     kept.escaped = true;
+    kept.escapeNumber = escapeCount_++;
     kept.escapedAt = merged.escapedAt;
     kept.escapeCause = merged.escapeCause;
   }
   store(a, merged.elements.type);
+  for (const Field& field : merged.fields) {
+    storeField(a, field.name, field.value.type, {});
+    Field& into = fieldNamed(a, field.name);
+    for (const auto& [number, kinds] : field.kinds) into.kinds[number] = into.kinds[number] | kinds;
+  }
   return root(a);
 }
 
@@ -116,16 +125,17 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
   if (b.empty() || a == b) return a;
   if (a.empty()) return b;
 
-  Type result{.kinds = a.kinds | b.kinds, .ints = widen ? a.ints.widen(b.ints) : a.ints.join(b.ints)};
+  Type result{.kinds = a.kinds | b.kinds,
+              .classes = a.classes | b.classes,
+              .ints = widen ? a.ints.widen(b.ints) : a.ints.join(b.ints)};
   if (result.has(Kind::Str)) result.kinds = result.kinds - Kind::Char;
   const auto mayBeNegative = [](const Type& type) { return type.has(Kind::Float) && !type.notNegative; };
   result.notNegative = result.has(Kind::Float) && !mayBeNegative(a) && !mayBeNegative(b);
   const Kinds both = a.kinds & b.kinds;
   const auto owner = [&](Kinds kinds) -> const Type& { return a.has(kinds) ? a : b; };
   Kinds gone;
-  for (const Kind kind : result.kinds& kSequences)
-    result.sequence(kind) =
-        both.any(kind) ? merge(a.sequence(kind), b.sequence(kind)) : owner(kind).sequence(kind);
+  for (const Kind kind : result.kinds& kNatives)
+    result.native(kind) = both.any(kind) ? merge(a.native(kind), b.native(kind)) : owner(kind).native(kind);
   for (const Kind kind : result.kinds& kAggregates) {
     const std::optional<Aggregate> joined = both.any(kind)
                                                 ? joinAggregates(a.aggregate(kind), b.aggregate(kind), widen)
@@ -158,45 +168,102 @@ Type Flow::grow(Fact& fact, const Type& type, bool mayWiden) {
 }
 
 Type Flow::store(ClassId id, const Type& element) {
-  const unsigned updates = (*this)[id].elements.updates;
   ClassId before;
   do {
     before = root(id);
     grow((*this)[id].elements, element);
   } while (root(id) != before);
-  if ((*this)[id].elements.updates != updates || element.contains(Kind::List)) escapeIfRecursive(id);
+  // The collector finds a cycle by its structs, so one of lists alone is left to CPython's.
+  if (elements(id).contains(Kind::List) && reachesItself(Kind::List, id, Kind::List))
+    escape(id, "can hold lists like itself");
   return elements(id);
 }
 
-bool Flow::reaches(const Type& type, ClassId target, std::set<ClassId>& seen) {
-  if (type.has(Kind::List) && !(*this)[type.list].escaped) {
-    if (root(type.list) == target) return true;
-    if (seen.insert(root(type.list)).second && reaches((*this)[type.list].elements.type, target, seen))
+Type Flow::field(ClassId id, const std::string& name) {
+  FlowClass& owner = (*this)[id];
+  worklist_.read(owner.readers);
+  const auto found = std::ranges::find(owner.fields, name, &Field::name);
+  return found == owner.fields.end() ? Type::of(Kind::Nothing) : current(found->value.type);
+}
+
+Kinds Flow::fieldKinds(ClassId id, const std::string& name, const ClassSet& classes) {
+  Kinds kinds = Kind::Nothing;
+  worklist_.read((*this)[id].readers);
+  for (const Field& field : (*this)[id].fields)
+    for (const auto& [number, stored] : field.kinds)
+      if (field.name == name && classes[number]) kinds = kinds | stored;
+  // What was stored may be held as something more general.
+  if (kinds.any(Kind::Char)) kinds = kinds | Kind::Str;
+  const Kinds boxable = kNatives | kAggregates | Kind::Known;
+  return (kinds & boxable).within(field(id, name).kinds) ? kinds : kinds | Kind::Object;
+}
+
+Field& Flow::fieldNamed(ClassId id, const std::string& name) {
+  std::deque<Field>& fields = (*this)[id].fields;
+  const auto found = std::ranges::find(fields, name, &Field::name);
+  return found == fields.end() ? fields.emplace_back(Field{name}) : *found;
+}
+
+Type Flow::storeField(ClassId id, const std::string& name, const Type& value, const ClassSet& classes) {
+  bool changed = false;
+  for (ClassId before; std::exchange(before, root(id)) != root(id);) {
+    Fact& fact = fieldNamed(id, name).value;
+    const unsigned updates = fact.updates;
+    grow(fact, value);
+    changed |= fact.updates != updates;
+  }
+  for (size_t number = 0; number < classes.size(); ++number) {
+    if (!classes[number]) continue;
+    Kinds& kinds = fieldNamed(id, name).kinds[number];
+    changed |= !value.kinds.within(std::exchange(kinds, kinds | value.kinds));
+  }
+  // Any field's type moves the columns of the others.
+  if (changed) worklist_.changed((*this)[id].readers);
+  return field(id, name);
+}
+
+bool Flow::anyWithin(const Type& stale, Kinds through, llvm::function_ref<bool(const Type&)> test,
+                     std::set<ClassId>& seen) {
+  const Type type = current(stale);
+  const auto inside = [&](const Type& inner) { return anyWithin(inner, through, test, seen); };
+  if (test(type)) return true;
+  for (const Kind kind : type.kinds& through) {
+    const ClassId id = type.native(kind);
+    if (seen.insert(id).second &&
+        (inside(elements(id)) ||
+         std::ranges::any_of((*this)[id].fields, [&](const Field& f) { return inside(f.value.type); })))
       return true;
   }
   for (const Kind kind : type.kinds& kAggregates)
-    for (const Type& item : type.aggregate(kind).items())
-      if (reaches(item, target, seen)) return true;
+    if (std::ranges::any_of(type.aggregate(kind).items(), inside)) return true;
   return false;
 }
 
-// Native memory is only reference counted, so anything that could form a cycle is left to CPython's
-// collector.
-void Flow::escapeIfRecursive(ClassId id) {
+bool Flow::reachesItself(Kind kind, ClassId id, Kinds through) {
   std::set<ClassId> seen;
-  if (reaches((*this)[id].elements.type, root(id), seen)) escape(id, "can hold lists like itself");
+  const auto isItself = [&](const Type& type) {
+    return !seen.empty() && type.has(kind) && type.native(kind) == root(id);
+  };
+  return anyWithin(Type::ofNative(kind, id), through, isItself, seen);
+}
+
+bool Flow::isCyclic(ClassId id) { return reachesItself(Kind::Struct, id, kNatives); }
+
+void Flow::escapeCyclesOfObjects() {
+  for (size_t index = 0; index < classes_.size(); ++index) {
+    const ClassId id(index);
+    const FlowClass& flowClass = classes_[index];
+    if (flowClass.parent || flowClass.escaped || flowClass.fields.empty() || !isCyclic(id)) continue;
+    here = flowClass.birth;
+    if (holds(Type::ofNative(Kind::Struct, id), {Kind::Object, Kind::Known}))
+      escape(id, "can be part of a cycle that holds Python objects");
+  }
 }
 
 bool Flow::holds(const Type& type, Kinds kinds) {
-  if (type.has(kinds) && !type.constant) return true;
-  if (type.has(Kind::List) &&
-      (escaped(type.list) ? kinds.any(Kind::Object) : holds(elements(type.list), kinds)))
-    return true;
-  for (const Kind kind : type.kinds& kAggregates)
-    if (std::ranges::any_of(type.aggregate(kind).items(),
-                            [&](const Type& item) { return holds(item, kinds); }))
-      return true;
-  return false;
+  std::set<ClassId> seen;
+  return anyWithin(
+      type, kNatives, [&](const Type& inner) { return inner.has(kinds) && !inner.constant; }, seen);
 }
 
 } // namespace hasten::specialize

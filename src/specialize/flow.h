@@ -9,6 +9,7 @@
 #include "specialize/worklist.h"
 
 #include <deque>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace hasten::specialize {
 
@@ -25,12 +26,22 @@ struct Fact {
   Readers readers;
 };
 
+struct Field {
+  std::string name;
+  Fact value;
+  /// What it is given in an instance of each class, by the class's number. Unrelated classes often use one
+  /// name for different things.
+  std::map<size_t, Kinds> kinds;
+};
+
 struct FlowClass {
   /// What the user would call it: "list", "tuple", "zip".
   std::string what;
   Place birth;
   /// What a list holds.
   Fact elements;
+  /// For structs, in the order first stored.
+  std::deque<Field> fields;
   /// A one-shot iterator. It stays a record only while no variable or container holds it.
   bool lazy = false;
   /// Stands in for an escaped class while the prelude fills a list, which is then converted.
@@ -38,6 +49,8 @@ struct FlowClass {
   ir::LayoutId layout;
 
   bool escaped = false;
+  /// How many classes had escaped before it.
+  uint32_t escapeNumber = 0;
   Place escapedAt;
   /// Completes "because it ...". Empty when the operation at that place is the cause.
   std::string escapeCause;
@@ -53,6 +66,11 @@ public:
   /// Where the code being specialized is. An escape is blamed on it.
   Place here;
 
+  /// A pass sees only the escapes that came before it began, so that a list cannot turn into an object in
+  /// the middle of the prelude's code. It is repeated if there have been more.
+  uint32_t visibleEscapes = ~uint32_t{0};
+  uint32_t escapeCount() const { return escapeCount_; }
+
   ClassId add(std::string what);
   ClassId root(ClassId id);
   FlowClass& operator[](ClassId id) { return classes_[root(id).index]; }
@@ -61,6 +79,10 @@ public:
   // These count as reads by the current instance.
   bool escaped(ClassId id);
   Type elements(ClassId id) { return read((*this)[id].elements); }
+  /// Nothing, if no instance is ever given the field.
+  Type field(ClassId id, const std::string& name);
+  /// The members of that type which an instance of one of these classes can have there.
+  Kinds fieldKinds(ClassId id, const std::string& name, const ClassSet& classes);
   Type read(Fact& fact);
   /// The same type, given the merges and escapes so far.
   Type current(const Type& type);
@@ -72,6 +94,11 @@ public:
   Type grow(Fact& fact, const Type& type, bool mayWiden = true);
   /// Notes that a list of this class is given such an element.
   Type store(ClassId id, const Type& element);
+  Type storeField(ClassId id, const std::string& name, const Type& value, const ClassSet& classes);
+  /// True if a struct of this class can be part of a cycle.
+  bool isCyclic(ClassId id);
+  /// The native collector runs no finalizers, so a cycle that could hold an object is left to CPython's.
+  void escapeCyclesOfObjects();
 
   /// True if letting go of such a value can run a finalizer.
   bool mayFinalize(const Type& type) { return holds(type, Kind::Object); }
@@ -79,13 +106,17 @@ public:
   bool holds(const Type& type, Kinds kinds);
 
 private:
+  Field& fieldNamed(ClassId id, const std::string& name);
   ClassId merge(ClassId a, ClassId b);
   std::optional<Aggregate> joinAggregates(const Aggregate& a, const Aggregate& b, bool widen);
-  bool reaches(const Type& type, ClassId target, std::set<ClassId>& seen);
-  void escapeIfRecursive(ClassId id);
+  /// True if `test` accepts the type, or any type inside it by way of natives of these kinds.
+  bool anyWithin(const Type& type, Kinds through, llvm::function_ref<bool(const Type&)> test,
+                 std::set<ClassId>& seen);
+  bool reachesItself(Kind kind, ClassId id, Kinds through);
 
   Worklist& worklist_;
   std::deque<FlowClass> classes_;
+  uint32_t escapeCount_ = 0;
 };
 
 } // namespace hasten::specialize

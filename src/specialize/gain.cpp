@@ -71,7 +71,7 @@ bool Gain::loses(InstanceId id) {
   if (worthwhile(id)) return false;
   if (world_.program.functions[instance.source].kind == SourceFunction::Kind::ModuleBody) return true;
   // Its callers' speed may rest on the types that pass through it.
-  const auto isNative = [&](const Fact& fact) { return world_.flow.current(fact.type).contains(kSequences); };
+  const auto isNative = [&](const Fact& fact) { return world_.flow.current(fact.type).contains(kNatives); };
   const Type result = world_.flow.current(instance.result.type);
   return estimates_[id].own < -kCallToPython && std::ranges::none_of(instance.params, isNative) &&
          (result.has(Kind::Object) || result.kinds.within(Kind::None));

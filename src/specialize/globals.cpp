@@ -43,6 +43,4 @@ void Globals::distrust(Global& global, std::string cause) {
   set(global, &Global::untrusted);
 }
 
-void Globals::loadFromMemory(Global& global) { set(global, &Global::loadedFromMemory); }
-
 } // namespace hasten::specialize

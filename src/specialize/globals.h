@@ -25,6 +25,8 @@ struct Global {
   bool untrusted = false;
   /// Some code loads it from elsewhere than the body's registers.
   bool loadedFromMemory = false;
+  /// Though private, it is sometimes given an object, and so has an entry in the dict.
+  bool mirrored = false;
   /// Completes "because ...".
   std::string sharedCause;
   Readers readers;
@@ -46,11 +48,9 @@ public:
 
   void share(Global& global, std::string cause);
   void distrust(Global& global, std::string cause);
-  void loadFromMemory(Global& global);
-
-private:
   void set(Global& global, bool Global::* flag);
 
+private:
   Worklist& worklist_;
   std::map<std::pair<SourceModuleId, std::string>, Global> globals_;
 };

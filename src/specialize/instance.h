@@ -22,6 +22,8 @@ struct Context {
   ClassId records;
   /// By instruction, callee and the kinds of the arguments. One instruction can make several such calls.
   std::map<std::tuple<const ir::Inst*, SourceFunctionId, uint64_t>, std::list<Context>> calls;
+  /// The classes of the native values that it was called with.
+  std::vector<ClassId> arguments;
   /// The last pass that used it.
   unsigned pass = 0;
 };

@@ -13,7 +13,7 @@ namespace {
 bool isOperation(Op op) {
   return op == Op::Binary || op == Op::InPlace || op == Op::Compare || op == Op::Unary || op == Op::GetItem ||
          op == Op::SetItem || op == Op::Contains || op == Op::LoopNext || op == Op::Call ||
-         op == Op::FoldFeed || op == Op::ListAppend;
+         op == Op::GetAttribute || op == Op::SetAttribute || op == Op::FoldFeed || op == Op::ListAppend;
 }
 
 } // namespace
@@ -95,8 +95,9 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::GetAttribute:
   case Op::ImportFrom: {
     const std::optional<Val> member = moduleMember(inst.op, operand(inst, 0), operand(inst, 1));
-    return define(inst, member ? *member : special("__get_" + textOf(operand(inst, 1)) + "__"));
+    return define(inst, member ? *member : special("__getattr__"));
   }
+  case Op::SetAttribute: special("__setattr__"); return;
   case Op::ImportName: return define(inst, importName(inst));
 
   case Op::GetMethod: return getMethod(inst);

@@ -205,6 +205,8 @@ private:
   std::string modelPrefix(const Type& member) const;
   /// Runs the model with this key, or `fallback` if there is none or it does not take these arguments.
   Val callModel(const std::string& key, const Arguments& arguments, Fallback fallback);
+  /// What the user gets of a model's result: a scratch list becomes the Python list that it stood for.
+  Val published(const Val& result);
   /// Calls a model that has to exist, and has nothing to fall back on.
   Val callHook(const std::string& key, Values arguments);
   Val callPrelude(SourceFunctionId function, Values arguments);
@@ -232,9 +234,12 @@ private:
   ClassId birth(std::string_view what, uint32_t ordinal = 0);
   Val makeTuple(Values items, ir::ConstantId constant = {});
   Val makeList(Values items);
-  Val newSequence(Kind kind, ClassId id, const Val& capacity);
+  Val newNative(Kind kind, ClassId id, const Val& capacity);
   Val newScratchSequence(Kind kind, const Val& capacity);
   ir::LayoutId layoutOf(const Val& sequence);
+  Val loadColumns(ir::Op op, const Val& owner, const Val& index, const Type& type, int64_t first);
+  void storeColumns(const Val& owner, const Val& index, const ir::ValueList& parts, const Type& type,
+                    int64_t first, bool replace);
   Val loadElement(ir::Op op, const Val& sequence, const Val& index);
   void storeElement(const Val& sequence, const Val& index, const Val& value, bool replace);
   Val tupleAt(const Val& tuple, const Val& index);
@@ -246,6 +251,35 @@ private:
   void loopNext(const ir::Inst& inst);
   std::optional<std::string> foldModel(const ir::Inst& inst);
   Val fold(const ir::Inst& inst);
+
+  // ---- structs.cpp: native instances
+  Val defineClass(const Val& builder, const Arguments& arguments);
+  Val classVal(ClassBody cls, bool mayFail);
+  Val construct(const Val& callee, const Arguments& arguments);
+  std::vector<ClassBody> classesOf(const Val& self) { return world_.classes.in(refined(self).type.classes); }
+  int64_t columnOf(ClassId id, const std::string& name);
+  Val loadField(const Val& self, const std::string& name);
+  void storeField(const Val& self, const std::string& name, const Val& value, bool replace);
+  ir::ValueId hasClass(const Val& self, llvm::function_ref<bool(ClassBody)> wanted);
+  /// Runs `code` for each thing that the name can mean on the struct's class, giving it one such class.
+  Val byMember(const Val& self, const std::string& name, llvm::function_ref<Val(ClassBody)> code);
+  [[noreturn]] void raiseNoAttribute(const Val& self, ClassBody cls, const std::string& name);
+  bool isDataDescriptor(const Val& self, const std::string& name);
+  Val loadAttribute(const Val& self, const std::string& name);
+  void storeAttribute(const Val& self, const std::string& name, const Val& value);
+
+  // ---- methods.cpp
+  bool isSuper(const Val& value) const;
+  Val makeSuper(const Val& callee, const Arguments& arguments);
+  bool findsMethod(const Val& receiver, const std::string& name);
+  /// The receiver is a struct, a plain class or a `super()`.
+  Val callClassMethod(const Val& receiver, const std::string& name, const Arguments& arguments);
+  Val callMember(const Val& receiver, const std::string& name, ClassBody cls, const Arguments& arguments);
+  /// Nothing if the struct's classes disagree, or the member is not an ordinary method.
+  std::optional<bool> definesMethod(const Val& self, const std::string& name);
+  Val structOp(std::string_view special, ir::Op op, Values operands, int64_t imm);
+  /// Nothing if CPython has to do it. Neither operand is a union.
+  std::optional<Val> structBinary(ir::Op op, ir::Operator which, const Val& a, const Val& b);
 
   // ---- primitives.cpp
   friend struct Primitives;

@@ -16,9 +16,13 @@ constexpr unsigned kDeepestFrame = 200;
 
 /// True if the operation is certain to raise TypeError or AttributeError because an operand is None.
 /// Knowing that keeps the Object that it would otherwise give out of the types of `x or None` values.
-bool failsOnNone(Op op, llvm::ArrayRef<Val> operands, int64_t imm) {
+bool failsOnNone(Op op, llvm::ArrayRef<Val> operands, int64_t imm, const ir::ConstantPool& constants) {
   const auto isNone = [](const Val& value) { return value.type.is(Kind::None); };
-  const auto isOpaque = [](const Val& value) { return value.type.has({Kind::Object, Kind::Known}); };
+  const auto isOpaque = [](const Val& value) {
+    return value.type.has({Kind::Object, Kind::Known, Kind::Struct});
+  };
+  if (op == Op::GetAttribute || op == Op::SetAttribute)
+    return isNone(operands[0]) && !constants[operands[1].type.constant].text.starts_with("__");
   if (op == Op::GetItem || op == Op::SetItem || op == Op::GetSlice || op == Op::Contains || op == Op::Unary)
     return isNone(operands[0]);
   if (op != Op::Binary && op != Op::InPlace && op != Op::Compare) return false;
@@ -29,6 +33,12 @@ bool failsOnNone(Op op, llvm::ArrayRef<Val> operands, int64_t imm) {
          std::ranges::any_of(operands, isNone) && std::ranges::none_of(operands, isOpaque);
 }
 
+void collectClasses(const Type& type, std::vector<ClassId>& classes) {
+  for (const Kind kind : type.kinds& kNatives) classes.push_back(type.native(kind));
+  for (const Kind kind : type.kinds& kAggregates)
+    for (const Type& item : type.aggregate(kind).items()) collectClasses(item, classes);
+}
+
 } // namespace
 
 std::string Interpreter::modelPrefix(const Type& member) const {
@@ -36,13 +46,20 @@ std::string Interpreter::modelPrefix(const Type& member) const {
   return std::string(nameOf(member.is(Kind::Char) ? Kind::Str : member.kind()));
 }
 
+// What a context remembers is joined with what comes next, so it must not be given another list's call.
 Context& Interpreter::contextFor(SourceFunctionId function, Values arguments) {
   uint64_t kinds = 0;
-  for (const Val& argument : arguments) kinds = (kinds * 65599) + argument.type.kinds.bits();
+  std::vector<ClassId> classes;
+  for (const Val& argument : arguments) {
+    kinds = (kinds * 65599) + argument.type.kinds.bits();
+    collectClasses(argument.type, classes);
+  }
+  const auto sameClass = [&](ClassId a, ClassId b) { return flow_.root(a) == flow_.root(b); };
   std::list<Context>& contexts = frame_->context->calls[{frame_->inst, function, kinds}];
-  const auto unused =
-      std::ranges::find_if(contexts, [&](const Context& c) { return c.pass != instance_.passes; });
-  Context& context = unused == contexts.end() ? contexts.emplace_back() : *unused;
+  const auto found = std::ranges::find_if(contexts, [&](const Context& context) {
+    return context.pass != instance_.passes && std::ranges::equal(context.arguments, classes, sameClass);
+  });
+  Context& context = found == contexts.end() ? contexts.emplace_back(Context{.arguments = classes}) : *found;
   context.pass = instance_.passes;
   return context;
 }
@@ -68,15 +85,14 @@ Val Interpreter::callModel(const std::string& key, const Arguments& arguments, F
   // The records that this call makes have escaped, so it has to make the real thing.
   if (context.records && flow_.escaped(context.records)) return fallback(Handover::Itself);
 
-  Val result;
-  {
-    const llvm::SaveAndRestore current(model_, ModelCall{&context, fallback});
-    result = inlineCall(function, *bound, context);
-  }
+  const llvm::SaveAndRestore current(model_, ModelCall{&context, fallback});
+  return published(inlineCall(function, *bound, context));
+}
+
+Val Interpreter::published(const Val& result) {
   const auto isScratch = [&](const Type& type) {
-    return std::ranges::any_of(std::array{Kind::List, Kind::ByteArray}, [&](Kind kind) {
-      return type.has(kind) && flow_[type.sequence(kind)].scratch;
-    });
+    return std::ranges::any_of(std::array{Kind::List, Kind::ByteArray},
+                               [&](Kind kind) { return type.has(kind) && flow_[type.native(kind)].scratch; });
   };
   if (inPrelude() || !isScratch(result.type)) return result;
   return split(result,
@@ -147,7 +163,10 @@ std::vector<Val> Interpreter::objectOp(Op op, Values operands, int64_t imm, size
 Val Interpreter::objectOp(Op op, Values operands, int64_t imm, Handover how) {
   std::vector<Val> current;
   for (const Val& value : operands) current.push_back(refined(value));
-  const bool fails = failsOnNone(op, current, imm);
+  // On None, the other operands make no difference, and need not escape.
+  if ((op == Op::SetAttribute || op == Op::SetItem) && current[0].type.is(Kind::None))
+    current.back() = none();
+  const bool fails = failsOnNone(op, current, imm, constants_);
   const std::vector<Val> results =
       objectOp(op, current, imm, ir::info(op).results.size(), fails ? Handover::Deep : how);
   if (fails) emit_.deadEnd();
@@ -158,6 +177,7 @@ Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64
   return split(operands.front(), [&](const Val& receiver) {
     Arguments arguments{operands.vec()};
     arguments.values[0] = receiver;
+    if (receiver.type.is(Kind::Struct)) return structOp(method, op, arguments.values, imm);
     const std::string own = modelPrefix(receiver.type) + "." + std::string(method);
     return callModel(world_.library.model(own) ? own : "*." + std::string(method), arguments,
                      [&](Handover how) { return objectOp(op, arguments.values, imm, how); });

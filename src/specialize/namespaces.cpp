@@ -120,7 +120,7 @@ Val Interpreter::typedAs(ir::ValueId object, Global& global) {
 }
 
 Val Interpreter::loadStored(Global& global) {
-  world_.globals.loadFromMemory(global);
+  world_.globals.set(global, &Global::loadedFromMemory);
   const bool bound = root_.state.bound[global.index];
   if (!bound && program_.mayBeBuiltin(global.name))
     world_.globals.distrust(global, "it may still mean the builtin here");
@@ -154,7 +154,7 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
 
   // Only the dict can keep an object for exactly as long as CPython would. A private global can put one
   // there if it holds it directly, and either stays in registers or is bound once.
-  const Type nested = value.type.only(kAggregates | kSequences);
+  const Type nested = value.type.only(kAggregates | kNatives);
   const bool holdsObject = value.type.has({Kind::Known, Kind::Object});
   if (flow_.holds(nested, {Kind::Known, Kind::Object}))
     world_.globals.share(global, "it holds Python objects");
@@ -179,7 +179,10 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
 void Interpreter::storePrivate(Global& global, std::optional<uint32_t> variable, const Val& value) {
   constexpr Kinds kObjects{Kind::Known, Kind::Object};
   const bool holdsObject = value.type.has(kObjects);
-  if (holdsObject || (variable && root_.state.holding[*variable])) {
+  if (holdsObject) world_.globals.set(global, &Global::mirrored);
+  // The first store fixes its place in the dict, and so the order of finalizers at exit.
+  const bool mayBeFirst = global.mirrored && !root_.state.bound[global.index];
+  if (holdsObject || mayBeFirst || (variable && root_.state.holding[*variable])) {
     // This is not a use of the value: native code alone reads a private global.
     const Val object = split(value, [&](const Val& member) {
       return objectVal(member.type.has(kObjects) ? member.part() : box(none()));
@@ -208,16 +211,12 @@ void Interpreter::deleteGlobal(const ir::Inst& inst) {
   Global& global = *world_.globals.find(currentModule(), constants_[name].text);
   const std::optional<uint32_t> variable =
       keptInRegisters(global) ? root_.body->variableOf(inst) : std::nullopt;
-  if (!variable || global.loadedFromMemory) world_.globals.share(global, "it is deleted");
+  if (!variable || global.loadedFromMemory || global.mirrored) world_.globals.share(global, "it is deleted");
   if (global.shared) {
     objectOp(Op::EraseGlobal, {globalsOf(global.module), objectVal(emit_.constant(name))});
   } else {
     require(test(root_.state.variables[*variable], Kinds::all() - Kind::Nothing), "NameError",
             notDefined(global.name));
-    // An entry left in the dict would hide a builtin of the same name.
-    if (root_.state.holding[*variable] && program_.mayBeBuiltin(global.name))
-      world_.globals.share(global, "it is deleted");
-    storePrivate(global, variable, none());
   }
   if (variable) root_.state.variables[*variable] = {Type::of(Kind::Nothing)};
 }
@@ -252,6 +251,12 @@ std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val&
   const Known known = owner.type.known;
   if (owner.type.isUnion()) return std::nullopt;
   if (known.what == Known::What::Module) return projectMember(op, owner, name);
+  if (known.what == Known::What::Class && owner.type.is(Kind::Known) &&
+      world_.classes.isDefined(ClassBody(known.id))) {
+    const ClassMember* member = world_.classes.find(ClassBody(known.id), textOf(name));
+    if (member != nullptr && member->kind == ClassMember::Kind::Constant)
+      return constantVal(member->constant);
+  }
   if (known.what != Known::What::Builtin) return std::nullopt;
   const std::string member = constants_[ir::ConstantId(known.id)].text + "." + textOf(name);
   if (!program_.isStableBuiltin(member)) return std::nullopt;

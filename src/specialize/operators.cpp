@@ -30,6 +30,13 @@ Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
   const std::string name(ir::nameOf(which));
   return split(a, [&](const Val& left) {
     if (std::optional<Val> result = scalarBinary(which, left, refined(b))) return std::move(*result);
+    if (left.type.is(Kind::Struct) || b.type.has(Kind::Struct))
+      return split(b, [&](const Val& right) {
+        if (!left.type.is(Kind::Struct) && !right.type.is(Kind::Struct))
+          return binary(op, which, left, right);
+        std::optional<Val> result = structBinary(op, which, left, right);
+        return result ? std::move(*result) : objectOp(op, {left, right}, static_cast<int64_t>(which));
+      });
     const bool inPlace =
         op == Op::InPlace && world_.library.model(modelPrefix(left.type) + ".__i" + name + "__");
     return dispatch((inPlace ? "__i" : "__") + name + "__", op, {left, b}, static_cast<int64_t>(which));
@@ -131,7 +138,7 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
     return boolVal(emit_.emit(op, {x, y}, ir::Value{Rep::Bool}).result());
   };
   const Kinds kinds = a.type.kinds | b.type.kinds;
-  if (kinds.any(kSequences))
+  if (kinds.any(kNatives))
     return kinds.count() == 1 ? compare(Op::NativeSame, a.part(), b.part()) : answer(false);
   if (kinds == Kind::None) return answer(true);
   if (kinds == Kind::Known && a.type.known.what == Known::What::Builtin && a.type.known == b.type.known)

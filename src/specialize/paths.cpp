@@ -128,6 +128,11 @@ Val Interpreter::refined(const Val& value) {
     return range.empty() ? value : Val{Type::ofInts(range), value.parts};
   }
   if (value.type.is(Kind::Bool) && !value.type.constant) return boolVal(value.part());
+  if (value.type.is(Kind::Struct)) {
+    Val narrowed = value;
+    narrowed.type.classes &= emit_.factAbout(value.part()).classes;
+    return narrowed.type.classes.none() ? value : narrowed;
+  }
   if (value.type.has(kAggregates)) {
     std::vector<Val> items = value.items();
     for (Val& item : items) item = refined(item);

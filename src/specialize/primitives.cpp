@@ -140,6 +140,20 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
          return answer(in, a[0].type.constant &&
                                llvm::StringRef(in.textOf(a[0])).contains_insensitive(in.textOf(a[1])));
        }},
+      {"is_class",
+       [](I& in, Values a) {
+         return answer(in, a[0].type.is(Kind::Known) && a[0].type.known.what == Known::What::Class);
+       }},
+      {"has_class",
+       [](I& in, Values a) {
+         return in.boolVal(in.hasClass(a[0], [&](ClassBody cls) {
+           return in.world_.classes.inherits(cls, ClassBody(a[1].type.known.id));
+         }));
+       }},
+      {"has_method",
+       [](I& in, Values a) {
+         return answer(in, in.definesMethod(a[0], std::string(in.textOf(a[1]))) == true);
+       }},
       {"nothing", [](I&, Values) { return Val{Type::of(Kind::Nothing)}; }},
       {"boxed", [](I& in, Values a) { return I::objectVal(in.box(a[0])); }},
       {"trust", [](I& in, Values a) { return in.unbox(in.box(a[0]), Type::of(kinds(in, a[1]))); }},
@@ -183,6 +197,11 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
          const double value =
              a[0].type.constant ? std::bit_cast<double>(in.constants_[a[0].type.constant].number) : 0.5;
          return answer(in, std::floor(value) == value);
+       }},
+      {"confine",
+       [](I& in, Values a) {
+         const Range range = a[0].type.ints.meet({a[1].type.ints.low, a[2].type.ints.high});
+         return in.received(Type::ofInts(range), a[0].parts);
        }},
       {"position", position},
 

@@ -114,7 +114,8 @@ private:
   void addEscape(const FlowClass& born) {
     const FlowClass& merged = born.parent ? world_.flow[born.parent] : born;
     // Tuples and iterators are boxed all the time, and cheaply. A list that is boxed slows every use.
-    if (!merged.escaped || (born.what != "list" && born.what != "bytearray") ||
+    if (!merged.escaped ||
+        (born.what != "list" && born.what != "bytearray" && !born.what.ends_with(" instance")) ||
         compiled_[born.birth.function].empty())
       return;
     const std::string cause =

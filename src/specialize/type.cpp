@@ -11,9 +11,9 @@ namespace {
 using ir::Range;
 using ir::Rep;
 
-constexpr std::array<std::string_view, 14> kKindNames = {"nothing", "none",   "bool",  "int",      "float",
-                                                         "char",    "str",    "bytes", "object",   "known",
-                                                         "tuple",   "record", "list",  "bytearray"};
+constexpr std::array<std::string_view, 15> kKindNames = {"nothing", "none",   "bool",  "int",       "float",
+                                                         "char",    "str",    "bytes", "object",    "known",
+                                                         "tuple",   "record", "list",  "bytearray", "struct"};
 
 void appendParts(const Type& type, bool mayBeAbsent, llvm::SmallVectorImpl<ir::Value>& parts) {
   if (type.isUnion()) parts.push_back({Rep::Int, {0, kKindNames.size() - 1}});
@@ -37,7 +37,8 @@ void appendParts(const Type& type, bool mayBeAbsent, llvm::SmallVectorImpl<ir::V
       for (const Type& item : type.aggregate(kind).items()) appendParts(item, mayBeAbsent, parts);
       break;
     case Kind::List:
-    case Kind::ByteArray: parts.push_back({Rep::Native}); break;
+    case Kind::ByteArray:
+    case Kind::Struct: parts.push_back({Rep::Native}); break;
     }
   }
 }
@@ -85,9 +86,9 @@ Type Type::ofKnown(Known known) {
   return {.kinds = known.trust == Known::Trust::Certain ? Kind::Known : Kind::Object, .known = known};
 }
 
-Type Type::ofSequence(Kind kind, ClassId id) {
+Type Type::ofNative(Kind kind, ClassId id) {
   Type type = of(kind);
-  type.sequence(kind) = id;
+  type.native(kind) = id;
   return type;
 }
 
@@ -102,8 +103,9 @@ Type Type::only(Kinds keep) const {
   Type result{.kinds = kinds & keep};
   if (result.has({Kind::Known, Kind::Object})) result.known = known;
   if (result.has(Kind::Int)) result.ints = ints;
+  if (result.has(Kind::Struct)) result.classes = classes;
   result.notNegative = notNegative && result.has(Kind::Float);
-  for (const Kind kind : result.kinds& kSequences) result.sequence(kind) = sequence(kind);
+  for (const Kind kind : result.kinds& kNatives) result.native(kind) = native(kind);
   for (const Kind kind : result.kinds& kAggregates) result.aggregate(kind) = aggregate(kind);
   return result;
 }

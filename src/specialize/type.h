@@ -4,6 +4,7 @@
 #include "ir/ir.h"
 
 #include <bit>
+#include <bitset>
 #include <memory>
 
 namespace hasten::specialize {
@@ -26,6 +27,7 @@ enum class Kind : uint8_t {
   Record, ///< An immutable value that the prelude defines, such as a range or a loop's cursor.
   List,
   ByteArray,
+  Struct, ///< A native instance of one of the user's classes.
 };
 
 class Kinds {
@@ -64,6 +66,7 @@ private:
 };
 
 constexpr Kinds kSequences{Kind::List, Kind::ByteArray};
+constexpr Kinds kNatives = kSequences | Kind::Struct;
 constexpr Kinds kAggregates{Kind::Tuple, Kind::Record};
 /// The kinds that an exact type test can recover from an object.
 constexpr Kinds kUnboxable{Kind::None, Kind::Bool, Kind::Int,  Kind::Float,
@@ -73,12 +76,16 @@ constexpr Kinds kUnboxable{Kind::None, Kind::Bool, Kind::Int,  Kind::Float,
 std::string_view nameOf(Kind kind);
 Kinds kindsNamed(std::string_view names);
 
+/// Plain classes, by their numbers in Classes.
+using ClassSet = std::bitset<128>;
+
 /// A callable or module that the compiler can name.
 struct Known {
   enum class What : uint8_t {
     Unknown,
     Function, ///< `id` is a SourceFunctionId, of the project or the prelude.
     Module,   ///< `id` is a SourceModuleId.
+    Class,    ///< `id` is the SourceFunctionId of a plain class's body.
     Builtin,  ///< `id` is a Builtin constant.
   };
   /// How far a guess at an Object member can be relied on.
@@ -119,6 +126,9 @@ struct Type {
   Known known;
   ClassId list;
   ClassId byteArray;
+  ClassId structure;
+  /// What the Struct member may be an instance of.
+  ClassSet classes;
   ir::Range ints = ir::Range::none();
   /// The Float member is never below zero. That keeps `(x * x + y * y) ** 0.5` from being a complex.
   bool notNegative = false;
@@ -129,7 +139,7 @@ struct Type {
   static Type of(Kinds kinds);
   static Type ofInts(ir::Range range);
   static Type ofKnown(Known known);
-  static Type ofSequence(Kind kind, ClassId id);
+  static Type ofNative(Kind kind, ClassId id);
   static Type ofAggregate(Kind kind, Aggregate aggregate);
 
   bool empty() const { return kinds.empty(); }
@@ -139,14 +149,21 @@ struct Type {
   Kind kind() const { return kinds.first(); }
   const Aggregate& aggregate(Kind kind) const { return kind == Kind::Tuple ? tuple : record; }
   Aggregate& aggregate(Kind kind) { return kind == Kind::Tuple ? tuple : record; }
-  ClassId sequence(Kind kind) const { return kind == Kind::List ? list : byteArray; }
-  ClassId& sequence(Kind kind) { return kind == Kind::List ? list : byteArray; }
+  /// The flow class of the member of one of kNatives.
+  ClassId native(Kind kind) const { return this->*classField(kind); }
+  ClassId& native(Kind kind) { return this->*classField(kind); }
   bool operator==(const Type&) const = default;
 
   /// Only the members of these kinds.
   Type only(Kinds keep) const;
   /// True if it, or an item of one of its aggregates, has a member of these kinds.
   bool contains(Kinds some) const;
+
+private:
+  static constexpr ClassId Type::* classField(Kind kind) {
+    if (kind == Kind::List) return &Type::list;
+    return kind == Kind::ByteArray ? &Type::byteArray : &Type::structure;
+  }
 };
 
 constexpr ir::Range kCodePoints{0, 0x10ffff};

@@ -173,9 +173,10 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
     if (how == Handover::Itself || !world_.library.model(modelPrefix(type) + ".__copy__"))
       return escape(type.record.origin);
     break;
+  case Kind::Struct: return escape(type.structure);
   case Kind::List:
   case Kind::ByteArray:
-    if (how == Handover::Itself) return escape(type.sequence(kind));
+    if (how == Handover::Itself) return escape(type.native(kind));
     break;
   }
   return callHook(modelPrefix(type) + ".__copy__",
@@ -196,7 +197,7 @@ ValueId Interpreter::exported(const Val& value, const Val& memo) {
 }
 
 Type Interpreter::boxedType(const Type& type) {
-  if (!type.has(kSequences | kAggregates)) return type;
+  if (!type.has(kNatives | kAggregates)) return type;
   Type result = type.only(kUnboxable);
   result.kinds = result.kinds | Kind::Object;
   return result;
@@ -248,8 +249,7 @@ Val Interpreter::probe(const Val& value, Kinds kinds) {
 Val Interpreter::settle(const Val& value) {
   if (!value.type.has(Kind::Record) || !flow_[value.type.record.origin].lazy) return value;
   flow_.escape(value.type.record.origin, "is kept rather than looped over at once");
-  const Type type = flow_.current(value.type);
-  return {type, convert(value, type)};
+  return objectVal(emit_.zero(Rep::Object));
 }
 
 } // namespace hasten::specialize

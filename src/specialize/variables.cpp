@@ -16,7 +16,10 @@ void Interpreter::bindParameters(Values arguments) {
   const size_t parameterCount = program_.functions[root_.source].parameters.size();
   int64_t freeCount = 0;
   for (const ir::LocalId id : body.function.locals.ids()) {
-    if (body.function.locals[id].kind == Local::Kind::Free)
+    if (body.function.locals[id].kind == Local::Kind::Free && !world_.hasClosure(root_.source))
+      root_.state.variables[id.index] = classVal(program_.functions[root_.source].parent,
+                                                 arguments.empty() || !arguments[0].type.is(Kind::Struct));
+    else if (body.function.locals[id].kind == Local::Kind::Free)
       root_.state.variables[id.index] = callRuntime("closure_cell", {arguments.back(), intVal(freeCount++)});
     else if (inRealCell(id.index))
       clearLocal(id.index);
@@ -26,8 +29,8 @@ void Interpreter::bindParameters(Values arguments) {
 
 bool Interpreter::inRealCell(uint32_t variable) const {
   if (inPrelude()) return false;
-  return root_.body->function.locals[ir::LocalId(variable)].kind == Local::Kind::Free ||
-         realCells_.contains(variable);
+  const bool isFree = root_.body->function.locals[ir::LocalId(variable)].kind == Local::Kind::Free;
+  return isFree ? world_.hasClosure(root_.source) : realCells_.contains(variable);
 }
 
 Val Interpreter::loadLocal(uint32_t variable) {
@@ -89,12 +92,20 @@ void Interpreter::assign(uint32_t variable, const Val& value) {
 }
 
 void Interpreter::collectPinned(const Val& value, ir::ValueList& parts) {
-  for (const Kind kind : value.type.kinds&(kAggregates | Kind::Object | Kind::List)) {
+  // A function made inside another has defaults and cells that die with it.
+  const Known known = value.type.known;
+  const bool isNested = known.what == Known::What::Function &&
+                        !world_.library.contains(SourceFunctionId(known.id)) &&
+                        program_.functions[program_.functions[SourceFunctionId(known.id)].parent].parent;
+  for (const Kind kind : value.type.kinds&(kAggregates | kNatives | Kind::Object | Kind::Known)) {
     const Val member = value.member(kind);
-    if (kAggregates.any(kind))
-      for (const Val& item : member.items()) collectPinned(item, parts);
-    else if (flow_.mayFinalize(member.type))
+    if (kAggregates.any(kind)) {
+      // A tuple lets go of its last item first.
+      const std::vector<Val> items = member.items();
+      for (const Val& item : llvm::reverse(items)) collectPinned(item, parts);
+    } else if (kind == Kind::Known ? isNested : flow_.mayFinalize(member.type)) {
       parts.push_back(member.part());
+    }
   }
 }
 

@@ -76,8 +76,19 @@ bool World::isCompiled(SourceFunctionId function) {
 }
 
 bool World::hasClosure(SourceFunctionId function) {
-  return std::ranges::any_of(bodyOf(function)->function.locals,
-                             [](const ir::Local& local) { return local.kind == ir::Local::Kind::Free; });
+  const SourceFunction& source = program.functions[function];
+  // A scope nested in the method may need the cell itself.
+  const bool findsClass = source.parent && isPlainClass(source.parent) && children_[function].empty();
+  return std::ranges::any_of(bodyOf(function)->function.locals, [&](const ir::Local& local) {
+    return local.kind == ir::Local::Kind::Free && (local.name != "__class__" || !findsClass);
+  });
+}
+
+bool World::isPlainClass(ClassBody cls) {
+  const SourceFunction& source = program.functions[cls];
+  const SourceModule& module = program.modules[source.module];
+  return source.shape && module.exposure == Exposure::Closed && !module.rebound.contains(source.name) &&
+         isFixed(*globals.find(source.module, source.name));
 }
 
 bool World::isFixed(const Global& global) {
@@ -173,6 +184,7 @@ void World::specialize(InstanceId id) {
   const llvm::SaveAndRestore nested(nesting_, nesting_ + 1);
   const llvm::SaveAndRestore current(worklist.current, id);
   const llvm::SaveAndRestore here(flow.here, Place{(*this)[id].source});
+  const llvm::SaveAndRestore escapes(flow.visibleEscapes, flow.escapeCount());
   worklist.remove(id);
   HASTEN_ASSERT(++(*this)[id].passes < kMostPasses,
                 "the types of `" + program.functions[(*this)[id].source].qualifiedName + "` do not settle");
@@ -180,7 +192,15 @@ void World::specialize(InstanceId id) {
 }
 
 void World::solve() {
-  while (const InstanceId id = worklist.next()) specialize(id);
+  while (worklist.next()) {
+    while (const InstanceId id = worklist.next()) specialize(id);
+    flow.escapeCyclesOfObjects();
+  }
+  for (size_t index = 0; index < flow.classes().size(); ++index) {
+    const FlowClass& flowClass = flow.classes()[index];
+    if (flowClass.layout && !flowClass.parent && !flowClass.fields.empty() && flow.isCyclic(ClassId(index)))
+      module.layouts[flowClass.layout].shape = ir::Layout::Shape::Cyclic;
+  }
 }
 
 } // namespace hasten::specialize

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "specialize/body.h"
+#include "specialize/classes.h"
 #include "specialize/globals.h"
 #include "specialize/instance.h"
 #include "specialize/library.h"
@@ -41,6 +42,7 @@ public:
   Worklist worklist;
   Flow flow{worklist};
   Globals globals{program, worklist};
+  Classes classes{program};
   Library library{program, module};
   std::deque<Instance> instances;
 
@@ -53,7 +55,10 @@ public:
   const Body* bodyOf(SourceFunctionId function);
   /// True if native code may call it directly.
   bool isCompiled(SourceFunctionId function);
+  /// False for a method that captures only its plain class, which is found by its name instead.
   bool hasClosure(SourceFunctionId function);
+  /// True if the class has a shape, and its name means it for as long as the program runs.
+  bool isPlainClass(ClassBody cls);
   /// True if one statement, run at most once, binds the global.
   bool isFixed(const Global& global);
 

@@ -50,6 +50,8 @@ llvm::Value* Emitter::loadCount(llvm::Value* list, size_t fieldOffset, llvm::MDN
 }
 
 llvm::Value* Emitter::elementAddress(ir::LayoutId layout, llvm::Value* list, llvm::Value* index) {
+  if (unit_.source.layouts[layout].shape != ir::Layout::Shape::List)
+    return offset(list, sizeof(HastenStruct));
   llvm::Value* data = loadSlot(Storage::Native, headerField(list, offsetof(HastenList, data)),
                                unit_.aliasing(layout).data, {ir::Rep::Native});
   auto* element = llvm::ArrayType::get(unit_.i8, formatOf(unit_.source.layouts[layout]).stride);
@@ -57,8 +59,26 @@ llvm::Value* Emitter::elementAddress(ir::LayoutId layout, llvm::Value* list, llv
                             llvm::GEPNoWrapFlags::inBounds() | llvm::GEPNoWrapFlags::noUnsignedWrap());
 }
 
+void Emitter::emitStructNew(const ir::Inst& inst) {
+  ir::LayoutId id(inst.imm);
+  const ir::Layout& layout = unit_.source.layouts[id];
+  llvm::Value* descriptor = unit_.layoutDescriptor(id);
+  llvm::Value* size = builder_.getInt64(sizeof(HastenStruct) + formatOf(layout).stride);
+  llvm::CallInst* object =
+      layout.shape == ir::Layout::Shape::Cyclic
+          ? callC("hasten_struct_allocate_cyclic", unit_.pointer, descriptor, NativeAccess::Possible)
+          : callC("hasten_struct_allocate", unit_.pointer, size);
+  // The call zeroes the struct, so it does touch native memory.
+  object->setMetadata(llvm::LLVMContext::MD_noalias, nullptr);
+  failIf(inst, builder_.CreateIsNull(object));
+  builder_.CreateStore(builder_.getInt64(1), offset(object, offsetof(HastenStruct, references)));
+  builder_.CreateStore(descriptor, offset(object, offsetof(HastenStruct, layout)));
+  define(inst.result(), object);
+}
+
 void Emitter::emitListNew(const ir::Inst& inst) {
   ir::LayoutId layout(inst.imm);
+  if (unit_.source.layouts[layout].shape != ir::Layout::Shape::List) return emitStructNew(inst);
   llvm::CallInst* list =
       callC("hasten_list_new", unit_.pointer, {unit_.layoutDescriptor(layout), word(inst.operands[0])});
   // It changes no existing list. Inlined, its stores to the new one would wrongly claim the same.

@@ -90,6 +90,7 @@ private:
 
   // ---- emit_memory.cpp
   void emitListOp(const ir::Inst& inst);
+  void emitStructNew(const ir::Inst& inst);
   void emitListNew(const ir::Inst& inst);
   void emitStaticOp(const ir::Inst& inst);
   llvm::Value* headerField(llvm::Value* list, size_t fieldOffset);

@@ -78,6 +78,28 @@ void linkRuntimeBitcode(llvm::Module& module, const std::string& path) {
     fault("cannot link " + path);
 }
 
+/// Tells LLVM that these are a malloc and a free, so that it removes a struct that never leaves a function.
+void describeAllocator(llvm::Module& module) {
+  using Kind = llvm::AllocFnKind;
+  for (auto [name, kind] : {std::pair("hasten_struct_allocate", Kind::Alloc | Kind::Zeroed),
+                            std::pair("hasten_struct_allocate_cyclic", Kind::Alloc | Kind::Zeroed),
+                            std::pair("hasten_struct_free", Kind::Free)}) {
+    llvm::Function* function = module.getFunction(name);
+    if (!function) continue;
+    function->addFnAttr(llvm::Attribute::getWithAllocKind(module.getContext(), kind));
+    function->addFnAttr("alloc-family", "hasten_struct");
+    function->setWillReturn();
+    if (kind == Kind::Free) {
+      function->addParamAttr(0, llvm::Attribute::AllocatedPointer);
+      function->setOnlyAccessesInaccessibleMemOrArgMem();
+    } else {
+      function->setReturnDoesNotAlias();
+      // The other may run the collector, which reads and changes every struct.
+      if (function->getArg(0)->getType()->isIntegerTy()) function->setOnlyAccessesInaccessibleMemory();
+    }
+  }
+}
+
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
@@ -104,6 +126,7 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
 
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOptions& options) {
   linkRuntimeBitcode(module, options.runtimeDirectory + "/inline.bc");
+  describeAllocator(module);
   runPasses(module, machine,
             std::string(kPrepare) + ",require<profile-summary>,cgscc(inline,function(" +
                 std::string(kSimplify) + "),function-attrs),deadargelim,function(" + std::string(kLoops) +

@@ -176,9 +176,10 @@ llvm::GlobalVariable* Unit::layoutDescriptor(ir::LayoutId id) {
   llvm::Constant* slots = llvm::ConstantPointerNull::get(pointer);
   if (!slotWords.empty())
     slots = privateConstant(symbol + ".slots", llvm::ConstantDataArray::get(context, slotWords));
-  return privateConstant(
-      symbol, llvm::ConstantStruct::getAnon({llvm::ConstantInt::get(i32, format.stride),
-                                             llvm::ConstantInt::get(i32, slotWords.size() / 2), slots}));
+  return privateConstant(symbol, llvm::ConstantStruct::getAnon(
+                                     {llvm::ConstantInt::get(i32, format.stride),
+                                      llvm::ConstantInt::get(i32, slotWords.size() / 2), slots,
+                                      llvm::ConstantInt::get(i32, static_cast<uint32_t>(layout.shape))}));
 }
 
 const ListAliasing& Unit::aliasing(ir::LayoutId id) {

@@ -1,0 +1,172 @@
+// Every cycle of native values passes through a struct whose layout is marked Cyclic, and nothing that such
+// a struct reaches is a Python object with a finalizer. Those structs live in arenas that can be walked, so
+// a release does no work for the collector.
+//
+// A collection takes away the references that the walked values hold to each other. What still has a count
+// is held from outside, and so is all that it reaches. The rest is garbage.
+#include "runtime/core/cycles.h"
+
+#include "runtime/core/list.h"
+#include "runtime/core/pool.h"
+
+namespace hasten::runtime::cycles {
+
+int64_t liveBytes;
+
+namespace {
+
+constexpr size_t kLargestStruct = 1024;
+constexpr size_t kArenaSize = 32 * 1024;
+constexpr int64_t kLeastThreshold = 4 << 20;
+
+// A count never comes near these bits.
+constexpr int64_t kSeen = int64_t{1} << 62;
+constexpr int64_t kReached = int64_t{1} << 61;
+
+struct Arena {
+  Arena* next;
+  size_t blockSize;
+};
+
+/// A free block has no layout, and its count holds the next one.
+HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
+Arena* arenas;
+int64_t arenaBytes;
+int64_t threshold = kLeastThreshold;
+
+void push(HastenStruct* block, size_t size) {
+  HastenStruct*& head = freeBlocks[size / pool::kGranule];
+  *block = {reinterpret_cast<intptr_t>(head), nullptr};
+  head = block;
+}
+
+template <class Visit>
+void forEachBlock(Arena* arena, Visit visit) {
+  char* start = reinterpret_cast<char*>(arena + 1);
+  for (size_t i = (kArenaSize - sizeof(Arena)) / arena->blockSize; i-- > 0;)
+    visit(reinterpret_cast<HastenStruct*>(start + i * arena->blockSize));
+}
+
+template <class Visit>
+void forEachStruct(Visit visit) {
+  for (Arena* arena = arenas; arena; arena = arena->next)
+    forEachBlock(arena, [&](HastenStruct* block) {
+      if (block->layout) visit(block);
+    });
+}
+
+template <class Visit>
+void forEachChild(HastenStruct* parent, Visit visit) {
+  const HastenLayout& layout = *parent->layout;
+  const Elements elements = elementsOf(parent);
+  for (uint32_t s = 0; s < layout.slotCount; ++s) {
+    if (layout.slots[s].kind != HastenReference::Native) continue;
+    char* slot = elements.data + layout.slots[s].offset;
+    for (int64_t i = 0; i < elements.count; ++i, slot += layout.stride)
+      if (auto*& child = *reinterpret_cast<HastenStruct**>(slot)) visit(child);
+  }
+}
+
+class Stack {
+public:
+  ~Stack() { host::deallocate(items_); }
+  size_t size() const { return size_; }
+  HastenStruct* operator[](size_t index) const { return items_[index]; }
+  HastenStruct* pop() { return items_[--size_]; }
+  void push(HastenStruct* item) {
+    if (size_ == capacity_) {
+      capacity_ = capacity_ * 2 + 1024;
+      items_ = static_cast<HastenStruct**>(
+          host::reallocate(static_cast<void*>(items_), capacity_ * sizeof(void*)));
+      // The counts are half taken apart, so there is no way back.
+      if (!items_) hasten_no_memory();
+    }
+    items_[size_++] = item;
+  }
+
+private:
+  HastenStruct** items_ = nullptr;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+[[gnu::noinline]] void collect() {
+  // The lists and other structs that the arenas' structs reach.
+  Stack others;
+  const auto forEachValue = [&](auto visit) {
+    forEachStruct(visit);
+    for (size_t i = 0; i < others.size(); ++i) visit(others[i]);
+  };
+  forEachValue([&](HastenStruct* parent) {
+    forEachChild(parent, [&](HastenStruct* child) {
+      --child->references;
+      if (child->layout->shape == HastenShape::Cyclic || (child->references & kSeen)) return;
+      child->references |= kSeen;
+      others.push(child);
+    });
+  });
+
+  Stack pending;
+  const auto reach = [&](HastenStruct* value) {
+    if (value->references & kReached) return;
+    value->references |= kReached;
+    pending.push(value);
+  };
+  forEachValue([&](HastenStruct* root) {
+    if (root->references & ~(kSeen | kReached)) reach(root);
+    while (pending.size() != 0) forEachChild(pending.pop(), reach);
+  });
+
+  forEachStruct([&](HastenStruct* value) {
+    if (!(value->references & kReached)) pending.push(value);
+  });
+  forEachValue([](HastenStruct* parent) {
+    parent->references &= ~(kSeen | kReached);
+    forEachChild(parent, [](HastenStruct* child) { ++child->references; });
+  });
+
+  // Emptying the dead structs breaks every cycle. Each is held meanwhile, so that it is freed only once.
+  for (size_t i = 0; i < pending.size(); ++i) ++pending[i]->references;
+  for (size_t i = 0; i < pending.size(); ++i)
+    forEachChild(pending[i], [](HastenStruct*& slot) {
+      HastenStruct* child = slot;
+      slot = nullptr;
+      release(child);
+    });
+  while (pending.size() != 0) release(pending.pop());
+
+  // A walk costs as much as the arenas are large, however few of their blocks are in use.
+  threshold = liveBytes * 2 > arenaBytes ? liveBytes * 2 : arenaBytes;
+  if (threshold < kLeastThreshold) threshold = kLeastThreshold;
+}
+
+[[gnu::noinline]] bool addArena(size_t blockSize) {
+  auto* arena = static_cast<Arena*>(host::reallocate(nullptr, kArenaSize));
+  if (!arena) return false;
+  *arena = {arenas, blockSize};
+  arenas = arena;
+  arenaBytes += kArenaSize;
+  forEachBlock(arena, [&](HastenStruct* block) { push(block, blockSize); });
+  return true;
+}
+
+} // namespace
+
+HastenStruct* allocate(const HastenLayout& layout) {
+  const size_t size = pool::roundUp(sizeOfStruct(layout));
+  if ((liveBytes += size) > threshold) [[unlikely]]
+    collect();
+  HastenStruct*& head = freeBlocks[size / pool::kGranule];
+  if (!head && !addArena(size)) return nullptr;
+  HastenStruct* block = head;
+  head = reinterpret_cast<HastenStruct*>(block->references);
+  return block;
+}
+
+void deallocate(HastenStruct* object) {
+  const size_t size = pool::roundUp(sizeOfStruct(*object->layout));
+  liveBytes -= size;
+  push(object, size);
+}
+
+} // namespace hasten::runtime::cycles

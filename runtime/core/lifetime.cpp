@@ -1,0 +1,102 @@
+// The birth of structs, and the death of structs and lists.
+#include "runtime/core/cycles.h"
+#include "runtime/core/list.h"
+#include "runtime/core/pool.h"
+#include "runtime/core/tagged.h"
+
+using namespace hasten::runtime;
+
+namespace {
+
+HastenStruct* zeroed(void* block, size_t size) {
+  if (!block) [[unlikely]] {
+    host::raiseMemoryError();
+    return nullptr;
+  }
+  // A call of memset would cost more than the few stores.
+  using Granule [[gnu::vector_size(pool::kGranule)]] = char;
+  for (size_t done = sizeof(HastenStruct); done < size; done += pool::kGranule)
+    *reinterpret_cast<volatile Granule*>(static_cast<char*>(block) + done) = Granule{};
+  return static_cast<HastenStruct*>(block);
+}
+
+/// True for a list of ints that are all small, which is most of them. It is far quicker than a walk by slots.
+bool holdsOnlySmallInts(const HastenList& list) {
+  if (list.layout->stride != sizeof(HastenInt) || list.layout->slots[0].kind != HastenReference::Tagged)
+    return false;
+  HastenInt all = 0;
+  for (int64_t index = 0; index < list.length; ++index) all |= reinterpret_cast<HastenInt*>(list.data)[index];
+  return isSmall(all);
+}
+
+/// Empties the slot. Gives the native value that was in it, if that has now died.
+HastenStruct* releaseSlot(char* element, HastenLayout::Slot slot) {
+  auto& word = *reinterpret_cast<uint64_t*>(element + slot.offset);
+  const uint64_t held = word;
+  if (held == 0 || (slot.kind == HastenReference::Tagged && isSmall(held))) return nullptr;
+  word = 0;
+  if (slot.kind == HastenReference::Native) {
+    auto* child = reinterpret_cast<HastenStruct*>(held);
+    return --child->references == 0 ? child : nullptr;
+  }
+  hasten_release_object(slot.kind == HastenReference::Tagged ? untagBig(held)
+                                                             : reinterpret_cast<PyObject*>(held));
+  return nullptr;
+}
+
+// These stop at a child that dies, and give it; a later call carries on from there. As in CPython, a list
+// lets go of its last element first, and an instance of its first attribute.
+
+HastenStruct* emptyList(HastenList& list) {
+  const HastenLayout& layout = *list.layout;
+  if (layout.slotCount == 0 || holdsOnlySmallInts(list)) return nullptr;
+  for (; list.length > 0; --list.length)
+    for (uint32_t s = layout.slotCount; s-- > 0;)
+      if (HastenStruct* child = releaseSlot(list.data + (list.length - 1) * layout.stride, layout.slots[s]))
+        return child;
+  return nullptr;
+}
+
+HastenStruct* emptyStruct(HastenStruct* object) {
+  const HastenLayout& layout = *object->layout;
+  for (uint32_t s = 0; s < layout.slotCount; ++s)
+    if (HastenStruct* child = releaseSlot(elementsOf(object).data, layout.slots[s])) return child;
+  return nullptr;
+}
+
+void deallocate(HastenStruct* value) {
+  const HastenLayout& layout = *value->layout;
+  if (layout.shape == HastenShape::Cyclic) return cycles::deallocate(value);
+  if (layout.shape == HastenShape::Struct) return pool::deallocate(value, sizeOfStruct(layout));
+  auto* list = reinterpret_cast<HastenList*>(value);
+  const int64_t bytes = list->capacity * layout.stride;
+  cycles::liveBytes -= bytes;
+  pool::deallocate(list->data, bytes);
+  pool::deallocate(list, sizeof *list);
+}
+
+} // namespace
+
+void hasten::runtime::destroy(HastenStruct* value) {
+  // A dead value has no use for its count, which holds the way back to its parent instead.
+  while (value) {
+    const bool isList = value->layout->shape == HastenShape::List;
+    if (HastenStruct* child =
+            isList ? emptyList(*reinterpret_cast<HastenList*>(value)) : emptyStruct(value)) {
+      child->references = reinterpret_cast<intptr_t>(value);
+      value = child;
+      continue;
+    }
+    auto* parent = reinterpret_cast<HastenStruct*>(value->references);
+    deallocate(value);
+    value = parent;
+  }
+}
+
+HastenStruct* hasten_struct_allocate(int64_t size) { return zeroed(pool::allocate(size), size); }
+
+HastenStruct* hasten_struct_allocate_cyclic(const HastenLayout* layout) {
+  return zeroed(cycles::allocate(*layout), sizeOfStruct(*layout));
+}
+
+void hasten_struct_free(HastenStruct* object, int64_t size) { pool::deallocate(object, size); }

@@ -1,0 +1,170 @@
+// Native instances of the user's classes: their fields and their attributes.
+//
+// The class itself is CPython's, and so are the instances that Python code makes. An instance that native
+// code makes is a struct for as long as its flow class does not escape. Instances of several classes can
+// share a flow class, and then a layout with all their fields and a number that tells the class. Every
+// field can also be Nothing, which zeroed memory is, so reading one that is not set raises as it should.
+
+#include "specialize/interpreter.h"
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+using MemberKind = ClassMember::Kind;
+
+/// The name of the field that tells the class. No attribute can have it.
+const std::string kClassField = "class";
+/// The runtime's arenas take structs up to 1024 bytes.
+constexpr size_t kMostColumns = 120;
+
+} // namespace
+
+Val Interpreter::defineClass(const Val& builder, const Arguments& arguments) {
+  const Val made = callObject(builder, none(), arguments, Handover::Itself);
+  const Known body = arguments.values.front().type.known;
+  if (arguments.values.size() > 3 || body.what != Known::What::Function ||
+      !world_.isPlainClass(ClassBody(body.id)))
+    return made;
+  ClassBody base;
+  if (arguments.values.size() == 3) {
+    const Type& given = arguments.values[2].type;
+    const bool isObject =
+        given.known == Known{.what = Known::What::Builtin, .id = constants_.builtin("builtins.object").index};
+    if (!given.is(Kind::Known) || (!isObject && given.known.what != Known::What::Class)) return made;
+    if (!isObject) base = ClassBody(given.known.id);
+  }
+  if ((base && !world_.classes.isDefined(base)) || !world_.classes.define(ClassBody(body.id), base))
+    return made;
+  return {Type::ofKnown({.what = Known::What::Class, .id = body.id}), made.parts};
+}
+
+Val Interpreter::classVal(ClassBody cls, bool mayFail) {
+  const SourceFunction& source = program_.functions[cls];
+  return {Type::ofKnown({.what = Known::What::Class, .id = cls.index}),
+          lookUp(Op::FixedGlobal, source.module, source.name, mayFail).parts};
+}
+
+Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
+  const ClassBody cls(callee.type.known.id);
+  const auto byCPython = [&] { return callObject(callee, none(), arguments, Handover::Itself); };
+  if (!world_.classes.isDefined(cls)) return byCPython();
+  const ClassMember* initializer = world_.classes.find(cls, "__init__");
+  const ClassId id = birth(program_.functions[cls].name + " instance", cls.index);
+  if (initializer != nullptr ? initializer->kind != MemberKind::Method : !arguments.values.empty())
+    flow_.escape(id, {});
+  if (flow_.escaped(id)) return byCPython();
+
+  Val self = newNative(Kind::Struct, id, intVal(1));
+  self.type.classes.set(world_.classes.numberOf(cls));
+  storeField(self, kClassField, intVal(world_.classes.numberOf(cls)), false);
+  if (initializer != nullptr && !callMember(self, "__init__", cls, arguments).type.is(Kind::None))
+    flow_.escape(id, "has an `__init__` that returns a value");
+  return self;
+}
+
+/// The field's first column. Its type is `flow_.field`.
+int64_t Interpreter::columnOf(ClassId id, const std::string& name) {
+  size_t column = 0;
+  for (Field& field : flow_[id].fields) {
+    if (field.name == name) break;
+    column += partCount(flow_.current(field.value.type));
+  }
+  return static_cast<int64_t>(column);
+}
+
+Val Interpreter::loadField(const Val& self, const std::string& name) {
+  const ClassId id = self.type.structure;
+  return loadColumns(Op::ListLoad, self, intVal(0), flow_.field(id, name), columnOf(id, name));
+}
+
+void Interpreter::storeField(const Val& self, const std::string& name, const Val& value, bool replace) {
+  const ClassId id = self.type.structure;
+  const Type unset = name == kClassField ? Type{} : Type::of(Kind::Nothing);
+  const Type type = flow_.storeField(id, name, flow_.join(unset, value.type), refined(self).type.classes);
+  const int64_t column = columnOf(id, name);
+  if (column + partCount(type) > kMostColumns) flow_.escape(id, "has too many attributes");
+  storeColumns(self, intVal(0), convert(value, type), type, column, replace);
+}
+
+ir::ValueId Interpreter::hasClass(const Val& self, llvm::function_ref<bool(ClassBody)> wanted) {
+  const ClassSet possible = refined(self).type.classes;
+  ClassSet chosen;
+  for (const ClassBody cls : classesOf(self)) chosen[world_.classes.numberOf(cls)] = wanted(cls);
+  if (chosen.none() || chosen == possible) return emit_.boolConstant(chosen.any());
+  return emit_.testClass(self.part(), loadField(self, kClassField).part(), possible, chosen);
+}
+
+Val Interpreter::byMember(const Val& self, const std::string& name, llvm::function_ref<Val(ClassBody)> code) {
+  // Classes that share a member share its code. An error names the class, so each that lacks it goes alone.
+  std::vector<std::vector<ClassBody>> groups;
+  for (const ClassBody cls : classesOf(self)) {
+    const ClassMember* member = world_.classes.find(cls, name);
+    const auto group = std::ranges::find_if(groups, [&](const std::vector<ClassBody>& others) {
+      return member != nullptr && member->kind != MemberKind::ClassMethod &&
+             world_.classes.find(others.front(), name) == member;
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(cls);
+  }
+  Outcomes outcomes;
+  for (const std::vector<ClassBody>& group : groups) {
+    const auto inGroup = [&](ClassBody cls) { return llvm::is_contained(group, cls); };
+    auto [found, rest] =
+        emit_.branch(&group == &groups.back() ? emit_.boolConstant(true) : hasClass(self, inGroup));
+    explore(std::move(found), outcomes, [&] { return code(group.front()); });
+    if (!rest) break;
+    emit_.resume(std::move(rest));
+  }
+  return merge(std::move(outcomes));
+}
+
+void Interpreter::raiseNoAttribute(const Val& self, ClassBody cls, const std::string& name) {
+  // CPython suggests a similar attribute for one that is misspelt, which takes a real instance.
+  const auto isThis = [&](const std::string& spelled) { return mayMangleTo(spelled, name); };
+  const auto isMember = [&](const SourceFunction& other) {
+    return other.shape && other.shape->members.contains(name);
+  };
+  if (name.starts_with("__") || (std::ranges::none_of(program_.attributesStored, isThis) &&
+                                 std::ranges::none_of(program_.functions, isMember)))
+    box(self);
+  const SourceFunction& source = program_.functions[cls];
+  const bool qualified =
+      program_.pythonVersion >= 313 && world_.classes.hasSlot(cls, name) && source.module.index != 0;
+  raise("AttributeError", "'" + (qualified ? program_.modules[source.module].name + "." : "") + source.name +
+                              "' object has no attribute '" + name + "'");
+}
+
+bool Interpreter::isDataDescriptor(const Val& self, const std::string& name) {
+  return std::ranges::any_of(classesOf(self), [&](ClassBody cls) {
+    const ClassMember* member = world_.classes.find(cls, name);
+    return member != nullptr && (member->kind == MemberKind::Property || member->kind == MemberKind::Unknown);
+  });
+}
+
+Val Interpreter::loadAttribute(const Val& self, const std::string& name) {
+  const auto fromClass = [&](ClassBody cls) -> Val {
+    const ClassMember* member = world_.classes.find(cls, name);
+    if (member == nullptr) raiseNoAttribute(self, cls, name);
+    if (member->kind == MemberKind::Constant) return constantVal(member->constant);
+    if (member->kind == MemberKind::Property) return callMember(self, name, cls, {});
+    return objectOp(Op::GetAttribute, {self, stringVal(name)});
+  };
+  // A field is never stored under the name of a descriptor, so the field can go first.
+  const Val field = restricted(loadField(self, name),
+                               flow_.fieldKinds(self.type.structure, name, refined(self).type.classes));
+  const ir::ValueId unset = test(field, Kind::Nothing);
+  if (field.type.isUnion()) emit_.markRare(unset);
+  return choose(
+      unset, [&] { return byMember(self, name, fromClass); },
+      [&] { return restricted(field, Kinds::all() - Kind::Nothing); });
+}
+
+void Interpreter::storeAttribute(const Val& self, const std::string& name, const Val& value) {
+  const auto allows = [&](ClassBody cls) { return world_.classes.allowsField(cls, name); };
+  if (name.starts_with("__") || isDataDescriptor(self, name) || !std::ranges::all_of(classesOf(self), allows))
+    objectOp(Op::SetAttribute, {self, stringVal(name), value});
+  else
+    storeField(self, name, settle(value), true);
+}
+
+} // namespace hasten::specialize
