@@ -3,7 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer, probed, real
-from .constants import BYTES, EXACT, NUMBERS, OPAQUE, TEXT
+from .constants import BYTES, EXACT, LONGEST, NUMBERS, OPAQUE, TEXT
 from .lists import element
 from .primitives import (
     char_to_int,
@@ -80,10 +80,14 @@ def compare_tuples(a: Any, b: Any, start: int, relation: Any) -> Any:
 
 
 def compare_sequences(a: Any, b: Any, relation: Any) -> Any:
-    for i in range(min(len(a), len(b))):
-        x, y = element(a, i), element(b, i)
-        if not matches(x, y):
-            return compare_unequal(x, y, relation)
+    # An instance's `__eq__` can change either list, so the lengths and the elements are read afresh.
+    for i in range(LONGEST):
+        if i >= len(a) or i >= len(b):
+            break
+        if not matches(element(a, i), element(b, i)):
+            if i >= len(a) or i >= len(b):
+                break
+            return compare_unequal(element(a, i), element(b, i), relation)
     return relation(len(a), len(b))
 
 

@@ -44,6 +44,11 @@ def may_hold_objects(value: Any) -> bool:
 
 
 @primitive
+def may_hold_itself(items: Any) -> bool:
+    """True if the list may be reachable from its elements. The answer is a constant."""
+
+
+@primitive
 def is_record(value: Any, name: str) -> bool:
     """True for a record of this name."""
 
@@ -367,11 +372,6 @@ def store(sequence: Any, index: int, value: Any) -> None:
 @primitive
 def deep_copy(value: Any) -> Any:
     """An object that looks like the value. Nothing escapes."""
-
-
-@primitive
-def shallow_copy(value: Any) -> Any:
-    """The same, except that a container's elements are themselves, and escape."""
 
 
 @primitive

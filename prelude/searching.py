@@ -26,6 +26,9 @@ from .subscripts import clamped
 def find_item(items: Any, value: Any, start: int, end: int) -> int:
     """The first position of the value, or -1."""
     for i in range(start, end):
+        # An instance's `__eq__` can change the list.
+        if i >= len(items):
+            break
         if matches(element(items, i), value):
             return i
     return -1
@@ -40,7 +43,7 @@ def is_searchable(items: Any, value: Any) -> bool:
 def sequence_contains(items: Any, value: Any) -> Any:
     if not is_searchable(items, value):
         return fallback_on_deep_copies()
-    return find_item(items, value, 0, len(items)) >= 0
+    return find_item(items, value, 0, LONGEST) >= 0
 
 
 @model("list.count", "bytearray.count", "bytes.count")
@@ -59,7 +62,7 @@ def sequence_find(items: Any, value: Any, start: Any = 0, end: Any = LONGEST, /)
     if not (is_searchable(items, value) and is_a(start, "int") and is_a(end, "int")):
         return rising(trust(fallback_on_deep_copies(), "int"), -1, LONGEST)
     size = len(items)
-    return find_item(items, value, clamped(start, size, 0, size), clamped(end, size, 0, size))
+    return find_item(items, value, clamped(start, size, 0, size), clamped(end, size, 0, LONGEST))
 
 
 @model("list.index", "bytearray.index", "bytes.index")
@@ -75,7 +78,8 @@ def sequence_index(items: Any, value: Any, start: Any = 0, end: Any = LONGEST, /
 
 @model("list.remove", "bytearray.remove")
 def remove(items: Any, value: Any, /) -> None:
-    found = find_item(items, storable(items, value), 0, length(items))
+    found = find_item(items, storable(items, value), 0, LONGEST)
     message = "list.remove(x): x not in list" if is_a(items, "list") else "value not found in bytearray"
     require(found >= 0, "ValueError", message)
-    remove_at(items, found)
+    if found < length(items):
+        remove_at(items, found)

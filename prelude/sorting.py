@@ -16,6 +16,7 @@ from .primitives import (
     is_a,
     length,
     load,
+    may_hold_itself,
     may_hold_objects,
     model,
     new_list,
@@ -151,7 +152,7 @@ def escape_unless_comparable(a: Any, b: Any, start: int = 0) -> None:
 
 @model("list.sort")
 def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
-    if not is_usual_call(key, reverse):
+    if not is_usual_call(key, reverse) or may_hold_itself(items):
         fallback()
         return
     # CPython empties the list while it sorts. Nothing that Python can call is able to reach a native list,

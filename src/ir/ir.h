@@ -125,12 +125,12 @@ struct Function {
   Range rangeOf(ValueId value) const { return values[value].range; }
 };
 
-/// How a slot of native memory is held. Bool takes a byte; U8 and I32 load as integers.
-enum class Storage : uint8_t { Bool, U8, I32, I64, Tagged, F64, Object, Native };
+/// How a slot of native memory is held. Bool takes a byte; U8 and I32 load as i64, and U64 as i128.
+enum class Storage : uint8_t { Bool, U8, I32, I64, U64, Tagged, F64, Object, Native };
 
 /// What a load gives, once ints have widths.
 inline Rep repOfStorage(Storage storage) {
-  constexpr std::array kReps = {Rep::Bool,   Rep::I64, Rep::I64,    Rep::I64,
+  constexpr std::array kReps = {Rep::Bool,   Rep::I64, Rep::I64,    Rep::I64,   Rep::I128,
                                 Rep::Tagged, Rep::F64, Rep::Object, Rep::Native};
   return kReps[static_cast<size_t>(storage)];
 }

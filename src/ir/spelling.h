@@ -10,7 +10,7 @@ using namespace std::string_view_literals;
 
 constexpr std::array kReps = {"bool"sv,   "int"sv, "i64"sv,    "i128"sv,
                               "tagged"sv, "f64"sv, "object"sv, "native"sv};
-constexpr std::array kStorages = {"bool"sv,   "u8"sv,  "i32"sv,    "i64"sv,
+constexpr std::array kStorages = {"bool"sv,   "u8"sv,  "i32"sv,    "i64"sv,   "u64"sv,
                                   "tagged"sv, "f64"sv, "object"sv, "native"sv};
 constexpr std::array kConstantKinds = {
     "none"sv, "ellipsis"sv, "not_implemented"sv, "bool"sv,      "int"sv,  "float"sv,   "complex"sv,

@@ -20,7 +20,7 @@ Type withObjectFor(const Type& type, Kinds members) {
 } // namespace
 
 ClassId Flow::add(std::string what) {
-  classes_.push_back({.what = std::move(what), .birth = here});
+  classes_.push_back({.what = std::move(what), .birth = here, .maker = worklist_.current});
   return ClassId(classes_.size() - 1);
 }
 
@@ -247,15 +247,14 @@ bool Flow::reachesItself(Kind kind, ClassId id, Kinds through) {
   return anyWithin(Type::ofNative(kind, id), through, isItself, seen);
 }
 
-bool Flow::isCyclic(ClassId id) { return reachesItself(Kind::Struct, id, kNatives); }
-
 void Flow::escapeCyclesOfObjects() {
   for (size_t index = 0; index < classes_.size(); ++index) {
     const ClassId id(index);
     const FlowClass& flowClass = classes_[index];
-    if (flowClass.parent || flowClass.escaped || flowClass.fields.empty() || !isCyclic(id)) continue;
+    const Type type = Type::ofNative(Kind::Struct, id);
+    if (flowClass.parent || flowClass.escaped || flowClass.fields.empty() || !isCyclic(type)) continue;
     here = flowClass.birth;
-    if (holds(Type::ofNative(Kind::Struct, id), {Kind::Object, Kind::Known}))
+    if (holds(type, {Kind::Object, Kind::Known}))
       escape(id, "can be part of a cycle that holds Python objects");
   }
 }

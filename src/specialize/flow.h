@@ -38,6 +38,8 @@ struct FlowClass {
   /// What the user would call it: "list", "tuple", "zip".
   std::string what;
   Place birth;
+  /// The instance whose code makes it.
+  InstanceId maker;
   /// What a list holds.
   Fact elements;
   /// For structs, in the order first stored.
@@ -95,8 +97,10 @@ public:
   /// Notes that a list of this class is given such an element.
   Type store(ClassId id, const Type& element);
   Type storeField(ClassId id, const std::string& name, const Type& value, const ClassSet& classes);
-  /// True if a struct of this class can be part of a cycle.
-  bool isCyclic(ClassId id);
+  /// True if a list or struct of this type can be part of a cycle.
+  bool isCyclic(const Type& native) {
+    return reachesItself(native.kind(), native.native(native.kind()), kNatives);
+  }
   /// The native collector runs no finalizers, so a cycle that could hold an object is left to CPython's.
   void escapeCyclesOfObjects();
 

@@ -55,6 +55,9 @@ struct Instance {
   SourceFunctionId source;
   /// Not the function's body, but the code that its prologue runs to choose and call an instance.
   bool isEntry = false;
+  /// Only Python leads here. Where there are native instances of classes, such code has instances of its
+  /// own: a method that Python calls stores into real objects, and would make the program's structs escape.
+  bool forPython = false;
   InstanceId creator;
   /// One for each parameter, and then the function object if it has a closure.
   std::deque<Fact> params;

@@ -264,6 +264,7 @@ private:
   /// Runs `code` for each thing that the name can mean on the struct's class, giving it one such class.
   Val byMember(const Val& self, const std::string& name, llvm::function_ref<Val(ClassBody)> code);
   [[noreturn]] void raiseNoAttribute(const Val& self, ClassBody cls, const std::string& name);
+  bool alwaysHas(const Val& self, const std::string& name);
   bool isDataDescriptor(const Val& self, const std::string& name);
   Val loadAttribute(const Val& self, const std::string& name);
   void storeAttribute(const Val& self, const std::string& name, const Val& value);

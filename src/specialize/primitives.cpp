@@ -126,6 +126,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"may_be", [](I& in, Values a) { return answer(in, a[0].type.has(kinds(in, a[1]))); }},
       {"may_hold_objects",
        [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, Kind::Object)); }},
+      {"may_hold_itself", [](I& in, Values a) { return answer(in, in.flow_.isCyclic(a[0].type)); }},
       {"is_record",
        [](I& in, Values a) {
          const bool named = a[0].type.has(Kind::Record) && a[0].type.record.name == a[1].type.constant;
@@ -245,7 +246,6 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
 
       // Handing values to CPython
       {"deep_copy", [](I& in, Values a) { return I::objectVal(in.box(a[0], Handover::Deep)); }},
-      {"shallow_copy", [](I& in, Values a) { return I::objectVal(in.box(a[0], Handover::Shallow)); }},
       {"exported", [](I& in, Values a) { return I::objectVal(in.exported(a[0], a[1])); }},
       {"object_list", [](I& in, Values) { return in.objectOp(Op::MakeList, {}); }},
       {"object_append", [](I& in, Values a) { return in.objectOp(Op::ListAppend, a); }},

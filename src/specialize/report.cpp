@@ -52,6 +52,11 @@ public:
   Reporter(World& world, const CallGraph& graph) : world_(world), program_(world.program) {
     for (const InstanceId id : graph.reached)
       if (!world[id].isEntry) compiled_[world[id].source].push_back(id);
+    // What the program itself runs says more than what Python could call.
+    for (auto& [source, instances] : compiled_) {
+      const auto forPython = [&](InstanceId id) { return world[id].forPython; };
+      if (!std::ranges::all_of(instances, forPython)) std::erase_if(instances, forPython);
+    }
   }
 
   Report run() {
@@ -111,12 +116,17 @@ private:
       if (use.loopDepth > 0) add(remarkOn(id, use), id);
   }
 
+  bool isShown(const FlowClass& born) {
+    const std::vector<InstanceId>& shown = compiled_[born.birth.function];
+    return llvm::is_contained(shown, born.maker);
+  }
+
   void addEscape(const FlowClass& born) {
     const FlowClass& merged = born.parent ? world_.flow[born.parent] : born;
     // Tuples and iterators are boxed all the time, and cheaply. A list that is boxed slows every use.
     if (!merged.escaped ||
         (born.what != "list" && born.what != "bytearray" && !born.what.ends_with(" instance")) ||
-        compiled_[born.birth.function].empty())
+        !isShown(born))
       return;
     const std::string cause =
         merged.escapeCause.empty() ? "reaches " + describe(world_, merged.escapedAt) : merged.escapeCause;

@@ -2,8 +2,8 @@
 //
 // The class itself is CPython's, and so are the instances that Python code makes. An instance that native
 // code makes is a struct for as long as its flow class does not escape. Instances of several classes can
-// share a flow class, and then a layout with all their fields and a number that tells the class. Every
-// field can also be Nothing, which zeroed memory is, so reading one that is not set raises as it should.
+// share a flow class, and then a layout with all their fields and a number that tells the class. A field
+// that may not be set can also be Nothing, which is what zeroed memory says.
 
 #include "specialize/interpreter.h"
 
@@ -80,7 +80,7 @@ Val Interpreter::loadField(const Val& self, const std::string& name) {
 
 void Interpreter::storeField(const Val& self, const std::string& name, const Val& value, bool replace) {
   const ClassId id = self.type.structure;
-  const Type unset = name == kClassField ? Type{} : Type::of(Kind::Nothing);
+  const Type unset = name == kClassField || alwaysHas(self, name) ? Type{} : Type::of(Kind::Nothing);
   const Type type = flow_.storeField(id, name, flow_.join(unset, value.type), refined(self).type.classes);
   const int64_t column = columnOf(id, name);
   if (column + partCount(type) > kMostColumns) flow_.escape(id, "has too many attributes");
@@ -149,14 +149,26 @@ Val Interpreter::loadAttribute(const Val& self, const std::string& name) {
     if (member->kind == MemberKind::Property) return callMember(self, name, cls, {});
     return objectOp(Op::GetAttribute, {self, stringVal(name)});
   };
-  // A field is never stored under the name of a descriptor, so the field can go first.
-  const Val field = restricted(loadField(self, name),
-                               flow_.fieldKinds(self.type.structure, name, refined(self).type.classes));
-  const ir::ValueId unset = test(field, Kind::Nothing);
-  if (field.type.isUnion()) emit_.markRare(unset);
-  return choose(
-      unset, [&] { return byMember(self, name, fromClass); },
-      [&] { return restricted(field, Kinds::all() - Kind::Nothing); });
+  const auto fromClasses = [&] { return byMember(self, name, fromClass); };
+  const auto kindsIn = [&](const ClassSet& classes) {
+    return flow_.fieldKinds(self.type.structure, name, classes);
+  };
+  const auto fromField = [&] {
+    const Kinds kinds = kindsIn(refined(self).type.classes) - Kind::Nothing;
+    const Val field = loadField(self, name);
+    const ir::ValueId unset = alwaysHas(self, name) ? emit_.boolConstant(false) : test(field, Kind::Nothing);
+    if (!emit_.truthOf(unset)) emit_.markRare(unset);
+    return choose(unset, fromClasses, [&] { return restricted(field, kinds); });
+  };
+  // A field is never stored under the name of a descriptor, so where there is a field it can go first.
+  const auto neverHas = [&](ClassBody cls) {
+    return kindsIn(ClassSet().set(world_.classes.numberOf(cls))) == Kind::Nothing;
+  };
+  return choose(hasClass(self, neverHas), fromClasses, fromField);
+}
+
+bool Interpreter::alwaysHas(const Val& self, const std::string& name) {
+  return std::ranges::all_of(classesOf(self), [&](ClassBody cls) { return world_.alwaysHas(cls, name); });
 }
 
 void Interpreter::storeAttribute(const Val& self, const std::string& name, const Val& value) {

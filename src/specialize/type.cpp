@@ -145,7 +145,8 @@ ir::Storage storageFor(const ir::Value& part) {
   if (part.rep == Rep::Native) return Storage::Native;
   if (part.range.within(Range::unsignedBits(8))) return Storage::U8;
   if (part.range.within(Range::signedBits(32))) return Storage::I32;
-  return part.range.within(Range::i64()) ? Storage::I64 : Storage::Tagged;
+  if (part.range.within(Range::i64())) return Storage::I64;
+  return part.range.within(Range::unsignedBits(64)) ? Storage::U64 : Storage::Tagged;
 }
 
 Val Val::member(Kind kind) const {

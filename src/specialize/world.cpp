@@ -1,5 +1,6 @@
 #include "specialize/world.h"
 
+#include "specialize/initializers.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
@@ -50,6 +51,9 @@ World::World(Program& program, const Plan& plan)
   for (const SourceFunctionId id : program.functions.ids())
     if (const SourceFunctionId parent = program.functions[id].parent) children_[parent].push_back(id);
 
+  hasPlainClasses_ =
+      std::ranges::any_of(program.functions, [](const SourceFunction& f) { return f.shape.has_value(); });
+
   // Every module's body is analysed, for the types of its globals. Only the main one is compiled.
   for (const SourceModuleId id : program.modules.ids()) {
     if (program.modules[id].isPrelude) continue;
@@ -91,6 +95,12 @@ bool World::isPlainClass(ClassBody cls) {
          isFixed(*globals.find(source.module, source.name));
 }
 
+bool World::alwaysHas(ClassBody cls, const std::string& field) {
+  const auto [found, added] = certainFields_.try_emplace(cls);
+  if (added) found->second = certainFields(program, classes, cls);
+  return found->second.contains(field);
+}
+
 bool World::isFixed(const Global& global) {
   const Body* body = bodyOf(program.modules[global.module].body);
   return body != nullptr && !global.writtenByFunctions && !global.deleted &&
@@ -123,6 +133,10 @@ InstanceId World::add(SourceFunctionId function, bool isEntry) {
   instance.source = function;
   instance.isEntry = isEntry;
   instance.creator = worklist.current;
+  if (program.functions[function].kind == SourceFunction::Kind::ModuleBody)
+    instance.forPython = hasPlainClasses_ && program.functions[function].module.index != 0;
+  else
+    instance.forPython = hasPlainClasses_ && (isEntry || (*this)[worklist.current].forPython);
   instance.bound.resize(globals.size());
   worklist.add(id);
   return id;
@@ -136,12 +150,14 @@ InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> argumen
       return alike(flow, flow.current(param.type), flow.current(argument), likeness);
     });
   };
-  const std::vector<InstanceId>& all = functions_[function].instances;
+  std::vector<InstanceId> all = functions_[function].instances;
+  std::erase_if(all,
+                [&](InstanceId id) { return (*this)[id].forPython != (*this)[worklist.current].forPython; });
   for (const InstanceId id : all)
     if (takes(id, Likeness::Classes)) return id;
   // Recursion that makes a new list for each call would otherwise make a new instance for each.
   for (InstanceId id = worklist.current; id; id = (*this)[id].creator)
-    if ((*this)[id].source == function && !(*this)[id].isEntry && takes(id, Likeness::Kinds)) return id;
+    if (llvm::is_contained(all, id) && takes(id, Likeness::Kinds)) return id;
   if (all.size() >= kMostInstancesByClass)
     for (const InstanceId id : all)
       if (takes(id, Likeness::Elements)) return id;
@@ -198,7 +214,8 @@ void World::solve() {
   }
   for (size_t index = 0; index < flow.classes().size(); ++index) {
     const FlowClass& flowClass = flow.classes()[index];
-    if (flowClass.layout && !flowClass.parent && !flowClass.fields.empty() && flow.isCyclic(ClassId(index)))
+    if (flowClass.layout && !flowClass.parent && !flowClass.fields.empty() &&
+        flow.isCyclic(Type::ofNative(Kind::Struct, ClassId(index))))
       module.layouts[flowClass.layout].shape = ir::Layout::Shape::Cyclic;
   }
 }

@@ -59,6 +59,8 @@ public:
   bool hasClosure(SourceFunctionId function);
   /// True if the class has a shape, and its name means it for as long as the program runs.
   bool isPlainClass(ClassBody cls);
+  /// True if every instance of the class has the field by the time that anything can read it.
+  bool alwaysHas(ClassBody cls, const std::string& field);
   /// True if one statement, run at most once, binds the global.
   bool isFixed(const Global& global);
 
@@ -77,7 +79,9 @@ private:
   Table<SourceFunctionId, FunctionFacts> functions_;
   Table<SourceFunctionId, std::vector<SourceFunctionId>> children_;
   std::map<SourceFunctionId, std::optional<Body>> bodies_;
+  std::map<ClassBody, std::set<std::string>> certainFields_;
   std::map<ir::Site, ir::SiteId> sites_;
+  bool hasPlainClasses_ = false;
   unsigned nesting_ = 0;
 };
 

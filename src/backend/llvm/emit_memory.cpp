@@ -29,12 +29,14 @@ llvm::Value* Emitter::loadSlot(Storage storage, llvm::Value* address, llvm::MDNo
   case Storage::Bool: return builder_.CreateIsNotNull(load);
   case Storage::U8: return builder_.CreateZExt(load, unit_.i64);
   case Storage::I32: return builder_.CreateSExt(load, unit_.i64);
+  case Storage::U64: return builder_.CreateZExt(load, unit_.i128);
   default: return load;
   }
 }
 
 void Emitter::storeSlot(Storage storage, llvm::Value* address, llvm::MDNode* tag, llvm::Value* value) {
-  if (sizeOf(storage) < 8) value = builder_.CreateZExtOrTrunc(value, unit_.typeOf(storage));
+  if (sizeOf(storage) < 8 || storage == Storage::U64)
+    value = builder_.CreateZExtOrTrunc(value, unit_.typeOf(storage));
   HASTEN_ASSERT(value->getType() == unit_.typeOf(storage),
                 "a value does not suit its slot in " + source_.name);
   markNative(builder_.CreateStore(value, address), tag);
