@@ -1,0 +1,10 @@
+class D:
+    def __init__(self, n): self.n = n
+    def __del__(self): print("del", self.n)
+a = 0
+for i in range(100): a += i
+b = D("b")
+a = D("a")
+c = D("c")
+del b
+b = D("b2")
