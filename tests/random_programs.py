@@ -35,7 +35,8 @@ GRAMMAR = {
         ¦ ({product} << {shift}) ¦ ({i} ** 2)""",
     "test": """5*{atom} {order} {atom} ¦ 3*{int} {order} {int} ¦ {i} & 1 == 0 ¦ (not {i})
         ¦ {atom} {order} {i} {order} {atom} ¦ ({test} and {test}) ¦ ({test} or {test}) ¦ 4*{more_test}""",
-    "simple": "5*{i} = {int} ¦ {i} += {int} ¦ {i} -= {atom} ¦ {i} ^= {int} ¦ {i}, {i} = {int}, {int}",
+    "simple": """5*{i} = {int} ¦ {i} += {int} ¦ {i} -= {atom} ¦ {i} ^= {int} ¦ {i}, {i} = {int}, {int}
+        ¦ 2*digest = (digest * 31 + {int}) % 1000003""",
     "iterable": """4*range({count}) ¦ range({count}, -1, -1) ¦ range({count}, 9, 3) ¦ ({atom}, {atom})
         ¦ range(2**63 - 2, 2**63 + 1) ¦ range(2**62 + 1, 2**62 - 3, -2)""",
     "more_int": "{atom} ¦ divmod({int}, {modulus})[{index}] ¦ ({i}).bit_length() ¦ pow({int}, 5, {modulus})",
@@ -54,6 +55,20 @@ GRAMMAR = {
     "tuple": "4*{pair} ¦ ({pair} + {pair})[1:3] ¦ ({pair} if {test} else {pair}) ¦ tuple({row}[:1] * 2)",
     "text": """3*s ¦ 'a' ¦ 'é€' ¦ s[{index}] ¦ ss[{index}] ¦ chr({i} % 300 + 32) ¦ ({text} + {text}) ¦ s[::-1]
         ¦ str({i} % 1000) ¦ ''.join(ss)[:5] ¦ max({text}, {text}) ¦ ({text} if {test} else {text})""",
+    "span": """3*range({near}) ¦ 2*range({near}, {near}) ¦ range({near}, {near}, -1)
+        ¦ range({near}, {near}, 2)
+        ¦ range(len({array})) ¦ range(1, len({array}) - 1) ¦ range({near}, {near}, {i} % 5 - 2 or 1)""",
+    "near": "n ¦ n + 3 ¦ 0 ¦ 1 ¦ 8 ¦ -1 ¦ {i} % 10 ¦ {i} % 13 - 4",
+    "array": "3*left ¦ 3*right ¦ square[j] ¦ square[j - 1] ¦ square[n]",
+    "place": """6*{array}[i] ¦ 2*{array}[i - 1] ¦ {array}[i + 1] ¦ {array}[i + j] ¦ {array}[n - i]
+        ¦ {array}[-i]
+        ¦ {array}[2 * i] ¦ {array}[j] ¦ square[i][j] ¦ {array}[i + {i}] ¦ {array}[{array}[i] & 7]""",
+    "step": """3*{place} = {place} + {atom} ¦ {place} += {place} & {mask} ¦ {i} += {place} ¦ {place} = i
+        ¦ {place}, {place} = {place}, {place} ¦ {place} = {place} * {place} % {modulus} ¦ 2*{step}; {step}
+        ¦ {i} ^= {place} if {place} {order} {atom} else i ¦ left, right = right, left ¦ square[j] = {array}
+        ¦ right[i:] = [i, j][:n - 2]""",
+    "node": """5*o ¦ 3*q ¦ 2*nodes[{index}] ¦ (o.next or q) ¦ 2*Node@({int}) ¦ Leaf@({atom}, {row})
+        ¦ Node@({atom}, {node}) ¦ {node}.last(3) ¦ ({node} if {test} else {node})""",
     "z": "u ¦ v ¦ z ¦ z ¦ stash@",
     "leaf": """8*{z} ¦ 0 ¦ 1 ¦ -2 ¦ n ¦ 2.5 ¦ None ¦ True ¦ 'a' ¦ 'bc' ¦ b'xy' ¦ () ¦ [] ¦ xs ¦ g ¦ p ¦ ps ¦ s
         ¦ range(n) ¦ bytearray(2)""",
@@ -75,7 +90,7 @@ GRAMMAR = {
     "over_e": "e ¦ e + {int} ¦ e * e % {modulus} ¦ e ^ {i} ¦ e // {i}",
     "error": "Exception ¦ 2*(IndexError, ZeroDivisionError) ¦ (TypeError, NameError) ¦ ValueError",
 }
-RECURSIVE = {"int", "product", "test", "float", "any", "number", "list", "text", "wild"}
+RECURSIVE = {"int", "product", "test", "float", "any", "number", "list", "text", "wild", "step", "node"}
 
 # Each theme adds alternatives to the rules above.
 THEMES = {
@@ -129,6 +144,19 @@ THEMES = {
         "more_int": "2*opaque({int})[0] ¦ (lambda: {atom})()",
         "iterable": "opaque({atom}, 1) ¦ (e + 1 for e in {row})",
     },
+    # Loops that index by their counter, whose checks are hoisted.
+    "arrays": {},
+    "classes": {
+        "simple": """3*o = {node} ¦ 2*q = {node} ¦ 3*{node}.value = {int} ¦ {node}.value += {atom}
+            ¦ 3*{node}.next = {node} ¦ {node}.next = None ¦ nodes[{index}] = {node} ¦ o, q = q, o
+            ¦ if len(nodes) < 5: nodes.append({node}) ¦ {node}.row = {list} ¦ {xs} = {node}.row
+            ¦ for o in nodes: {i} += o.add({atom}) ¦ o.next, q.next, o = q.next, o, q ¦ {node}.tag = {any}
+            ¦ {u} = {node}.tag ¦ if q.next is not None: q = q.next ¦ {node}.row[{index}] = {int}
+            ¦ nodes = [Node@(e, o) for e in {row}]""",
+        "more_int": """4*{node}.value ¦ 2*{node}.add({int}) ¦ {node}.row[{index}]
+            ¦ max(e.value for e in nodes)""",
+        "more_test": "{node} is {node} ¦ {node}.next is None ¦ isinstance({node}, Leaf@) ¦ {node} in nodes",
+    },
     "escapes": {"simple": "if {test}: kept[{index}] = {row} ¦ {i} += len(json.dumps(g))"},
     "calls": {
         "simple": "2*total@ = {int} ¦ total@ += {i} ¦ {i}, {i} = pair@({int}) ¦ bump@({int})",
@@ -170,13 +198,31 @@ def renew@(g, row, a):
     row[-1] += 1
     return row
 """
+CLASSES = """\
+class Node@:
+    def __init__(self, value, next=None):
+        self.value, self.next, self.row, self.tag = value, next, [value, 1], None
+    def add(self, a):
+        self.value = (self.value + a) % {modulus}
+        return self.value
+    def last(self, n):
+        return self if n == 0 or self.next is None else self.next.last(n - 1)
+class Leaf@(Node@):
+    def __init__(self, value, row):
+        super().__init__(value)
+        self.row = row
+    def add(self, a):
+        self.next = None
+        return self.row[0] - a
+"""
 SETUP = [
+    "digest = 0",
     "c, d, x, y, u, v, w, t = {edge}, {small}, 1.5, -2.0, None, 1, 0, (1, None)",
     "xs, ys, us = [a, 2, 3], [1, {edge}], [0, None]",
     "g, p, ps = [xs, [4, 5, 6]], (a, 1), [(1, 2), (0, b)]",
     "s, ss, buffer, z = 'abc', ['x', 'yz'], bytearray(3), [1]",
 ]
-STATE = "a, b, c, d, x, y, u, v, w, t, xs, ys, us, g, p, ps, s, ss, buffer, z"
+STATE = "digest, a, b, c, d, x, y, u, v, w, t, xs, ys, us, g, p, ps, s, ss, buffer, z"
 
 
 def parse(rule):
@@ -222,6 +268,7 @@ class Writer:
             kinds += ["if", "for", "for", "while"] + ["try"] * (3 if "errors" in self.themes else 0)
             kinds += ["rows"] * ("lists" in self.themes)
         kinds += ["risky"] * (12 if "chaos" in self.themes else 0)
+        kinds += ["array"] * (6 if "arrays" in self.themes else 0)
         kind = rng.choice(kinds)
 
         def clause(head, exits=exits, chance=1.0):
@@ -233,6 +280,9 @@ class Writer:
         if kind == "risky":
             attempt = guarded([self.expand("{risky}", rng.randint(3, 5))])
             return ["if len(repr((u, v, z, stash@, g, ps))) < 300:", *indent(attempt)]
+        if kind == "array":
+            inner = [self.expand("for i in {span}:"), self.expand("    {step}", 4)]
+            return guarded(["for j in range(n):", *indent(inner)])
         if kind == "exit":
             return [self.expand("if {test}: " + rng.choice(exits))]
         if kind == "if":
@@ -248,13 +298,22 @@ class Writer:
         return lines + clause("else:", chance=0.2) + clause("finally:", [], chance=0.4)
 
     def body(self, exits):
-        lines = [self.expand(line) for line in SETUP]
+        lines, state = [self.expand(line) for line in SETUP], STATE
         if "errors" in self.themes:
             lines.append("if n == 3: late = a")
+        if "classes" in self.themes:
+            # A field that may hold an object would keep these classes from being native.
+            lines.insert(0, "a, b, n = int(a), int(b), int(n)")
+            lines += ["o, q = Node@(a), Node@(1)", "nodes = [o, Node@(b, o)]"]
+            state += ", [(e.value, e.row, e.tag, e.last(2).value) for e in nodes + [o, q]]"
+        if "arrays" in self.themes:
+            state += ", left, right, square"
+            lines.append(self.expand("left, right = [e * e for e in range(n + 6)], [{atom}] * 9"))
+            lines.append("square = [left, right, left[:], [1] * 8, right[::-1]]")
         for _ in range(2):
             lines += self.statement(3, exits)
         lines += ["for _ in range(n):", *indent(self.block(2, [*exits, "continue"]))]
-        return [*lines, f"print({STATE})"]
+        return [*lines, f"print({state})"]
 
 
 def guarded(lines):
@@ -267,23 +326,29 @@ def case(rng, at_top_level):
         # Any operation on any value. It stands alone: the themes rely on types to keep values small.
         themes = ["chaos"]
     writer = Writer(rng, themes)
-    lines = Writer(rng, []).expand(HELPERS).splitlines()
+    lines = Writer(rng, []).expand(HELPERS + CLASSES * ("classes" in writer.themes)).splitlines()
     if at_top_level:
         return lines + guarded([writer.expand("a, b, n = {edge}, {small}, 3"), *writer.body([])])
-    lines += ["def case@(a, b, n):", *indent(["global total@, stash@", *writer.body(["return {int}"])])]
-    arguments = ["{small}, {small}, 3", "{edge}, -{edge}, 4", "{small}, {edge}, 2"]
-    if rng.random() < 0.5:
-        # The compiler sees constant arguments. It cannot see through these.
-        arguments = [f"*opaque({text})" for text in arguments]
-    for text in arguments:
-        lines += guarded([writer.expand(f"print(case@({text}), total@)")])
-    return lines
+    start = ["global total@, stash@", "total@ %= 2**65", "stash@ = None"]
+    # Called from Python, a function without annotations takes objects.
+    parameters = "a: int, b: int, n: int" if rng.random() < 0.85 else "a, b, n"
+    lines += [f"def case@({parameters}):", *indent([*start, *writer.body(["return {int}"])])]
+    if rng.random() < 0.3:
+        # The compiler sees these arguments, and draws ranges from them.
+        for text in "{small}, {small}, 3", "{edge}, -{edge}, 4", "{small}, {edge}, 2":
+            lines += guarded([writer.expand(f"print(case@({text}), total@)")])
+        return lines
+    # Calls cost far less than compiling, so these are many.
+    values = ", ".join(["0, 1, -1, 1000", *(f"{edge}, -{edge}" for edge in rng.sample(EDGES, 5))])
+    lines.append(f"for arguments in itertools.product(({values}), repeat=2):")
+    return lines + indent(guarded(["print(case@(*arguments, 2 + sum(arguments) % 3), total@)"]))
 
 
 def program(seed, cases):
     """The last case is module-level code, and the others are functions named case0, case1 and so on."""
     rng = random.Random(seed)
-    lines = ["import json", "kept = {}", "def opaque(*values):", "    return json.loads(json.dumps(values))"]
+    lines = ["import itertools, json", "kept = {}"]
+    lines += ["def opaque(*values):", "    return json.loads(json.dumps(values))"]
     for number in range(cases):
         lines += [line.replace("@", str(number)) for line in case(rng, number == cases - 1)]
     return "\n".join([*lines, "print(kept)", ""])
