@@ -46,6 +46,15 @@ REGRESSIONS = {
             return t[:2], t[::-1], t[5:]
         print(f((1, 2.5, "three")))
         """,
+    "list escapes in the middle of a pass": """
+        def f(u):
+            global stash
+            z = [1]
+            u = sorted("a") >= z
+            u.count([True, stash or z])
+            stash = u
+        print(f.__name__)
+        """,
 }
 
 

@@ -7,7 +7,7 @@ namespace {
 struct CountedLoop {
   /// %0 is any int, and %5 the length of a list.
   std::string limit = "%0";
-  std::string counterRange = "[0, inf]";
+  std::string counterRange = "[0, 281474976710655]";
   std::string stepRange = "[1, 1]";
   /// %6 is the counter, b3 the next round, and b5 raises.
   std::string body;
@@ -41,6 +41,12 @@ struct CountedLoop {
 
 TEST(Polls, StayWhenTheLimitMayBeHuge) { EXPECT_TRUE(CountedLoop{}.keepsItsPoll()); }
 
+TEST(Polls, GoWhenTheCounterStaysModest) {
+  EXPECT_FALSE(CountedLoop{.counterRange = "[0, 1000]"}.keepsItsPoll());
+}
+
+TEST(Polls, GoWhenTheLimitIsALength) { EXPECT_FALSE(CountedLoop{.limit = "%5"}.keepsItsPoll()); }
+
 TEST(Polls, GoWhenEveryRoundIndexesByTheCounter) {
   EXPECT_FALSE(CountedLoop{.body = "%9: int = int.position %6, %5 else b5"}.keepsItsPoll());
 }
@@ -57,6 +63,11 @@ TEST(Polls, StayWhenARoundCanSkipOrSurviveTheIndexing) {
 
 TEST(Polls, StayWhenTheStepMayBeZero) {
   EXPECT_TRUE((CountedLoop{.limit = "%5", .stepRange = "[0, 1]"}.keepsItsPoll()));
+}
+
+TEST(Polls, StayWhenTheCounterMovesAwayFromTheLimit) {
+  EXPECT_TRUE(
+      (CountedLoop{.limit = "%5", .counterRange = "[-inf, 0]", .stepRange = "[-1, -1]"}.keepsItsPoll()));
 }
 
 TEST(Polls, StayWhenTheLoopCalls) {
