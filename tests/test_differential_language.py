@@ -383,3 +383,23 @@ def test_match(check):
         print(kind(None), kind(0), kind(7), kind([]), kind([4]), kind((2, 3)), kind([1, 5, 6, 9]), kind("q"))
         print(kind([[1, 2], [3]]), kind(((1, 2), 3)), kind(2.5), kind(False), kind(bytearray(2)))
     """)
+
+
+def test_an_object_argument_regains_its_type_by_a_test(sandbox):
+    source = """
+        import argparse, fractions
+        class Three:
+            def __index__(self): return 3
+            def __rmul__(self, other): return "repeated"
+        def table(n, scale: float):
+            rows = [0] * n
+            for i in range(n):
+                rows = [i * scale]
+            return rows
+        options = argparse.Namespace(size=5, scale=0.5, odd=Three(), exact=fractions.Fraction(1, 3))
+        print(table(options.size, options.scale), table(options.odd, options.scale), table(4, options.exact))
+    """
+    instances = sandbox.compare(source, "--compile-all").function("table")["instances"]
+    assert "(n: int, scale: float) -> list[float | int]" in [
+        instance["signature"].replace("int | float", "float | int") for instance in instances
+    ]

@@ -26,6 +26,7 @@ public:
   const llvm::BitVector& liveIn(ir::BlockId block) const { return liveIn_[block]; }
   /// For a loop's header, the variables that the loop changes; otherwise null.
   const llvm::BitVector* changedInLoop(ir::BlockId block) const;
+  bool hasLoops() const { return !changedInLoop_.empty(); }
   unsigned loopDepth(ir::BlockId block) const { return loopDepth_[block]; }
 
 private:

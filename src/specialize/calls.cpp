@@ -1,3 +1,4 @@
+#include "specialize/expectations.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
@@ -114,7 +115,42 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
   if (!bound) return fallback(Handover::Itself);
   for (Val& argument : *bound) argument = settle(argument);
   if (world_.hasClosure(function)) bound->push_back(objectVal(callee.part()));
-  return callInstance(instanceFor(function, *bound), *bound);
+  return callFunction(function, *bound);
+}
+
+std::vector<Val> Interpreter::testArguments(Values arguments, const Signature& signature, Outcomes& misses) {
+  std::vector<Val> tested = arguments.vec();
+  for (const auto [argument, kinds] : llvm::zip(tested, signature)) {
+    if (kinds == Kind::Object) continue;
+    const Val probed = probe(argument, kinds);
+    auto [fits, other] = emit_.branch(test(probed, kinds));
+    if (other) misses.push_back({std::move(other), none()});
+    emit_.resume(std::move(fits));
+    if (!emit_.block()) emit_.deadEnd();
+    argument = refined(probed);
+  }
+  return tested;
+}
+
+// A number that comes from a library, as in `solve(options.size)`, regains its type by a test. The instance
+// for when that fails would box any native argument, so then there is no test.
+Val Interpreter::callFunction(SourceFunctionId function, Values arguments) {
+  const auto callWith = [&](Values values) { return callInstance(instanceFor(function, values), values); };
+  const auto isNative = [](const Val& value) { return value.type.contains(kNatives); };
+  if (!world_.bodyOf(function)->hasLoops() || std::ranges::any_of(arguments, isNative))
+    return callWith(arguments);
+  Signature signature;
+  for (size_t i = 0; i < program_.functions[function].parameters.size(); ++i)
+    signature.push_back(arguments[i].type.has(Kind::Object) ? expectedKinds(world_, function, i)
+                                                            : Kind::Object);
+  Outcomes outcomes;
+  Outcomes misses;
+  explore(emit_.suspend(), outcomes, [&] { return callWith(testArguments(arguments, signature, misses)); });
+  if (!misses.empty()) {
+    merge(std::move(misses));
+    explore(emit_.suspend(), outcomes, [&] { return callWith(arguments); });
+  }
+  return merge(std::move(outcomes));
 }
 
 Val Interpreter::callGuess(const Val& callee, const Arguments& arguments) {

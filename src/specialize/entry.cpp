@@ -1,6 +1,7 @@
 // The code that a function's prologue runs: it tests the arguments against each signature in turn, calls
 // the instance for the first that fits, and converts the result. If none fits, the bytecode runs.
 
+#include "specialize/expectations.h"
 #include "specialize/interpreter.h"
 
 namespace hasten::specialize {
@@ -11,37 +12,19 @@ using ir::Rep;
 
 constexpr size_t kMostSignatures = 4;
 
-/// What an annotation suggests testing for, as in `int` or `float | None`. It is never trusted.
-Kinds kindsOfAnnotation(std::string_view text) {
-  if (text.starts_with("Optional[") && text.ends_with(']')) {
-    const Kinds inner = kindsOfAnnotation(text.substr(9, text.size() - 10));
-    return inner.any(Kind::Object) ? inner : inner | Kind::None;
-  }
-  if (const size_t bar = text.find(" | "); bar != std::string_view::npos) {
-    const Kinds both = kindsOfAnnotation(text.substr(0, bar)) | kindsOfAnnotation(text.substr(bar + 3));
-    return both.any(Kind::Object) ? Kind::Object : both;
-  }
-  if (text == "None") return Kind::None;
-  for (const Kind kind : {Kind::Bool, Kind::Int, Kind::Float, Kind::Str, Kind::Bytes})
-    if (text == nameOf(kind)) return kind;
-  return Kind::Object;
-}
-
 } // namespace
 
 std::vector<Signature> Interpreter::entrySignatures() {
   FunctionFacts& facts = world_.factsOf(root_.source);
   world_.worklist.read(facts.signatureReaders);
   const std::vector<Parameter>& parameters = program_.functions[root_.source].parameters;
-  Signature annotated;
-  for (const Parameter& parameter : parameters)
-    annotated.push_back(parameter.kind < Parameter::Kind::Varargs ? kindsOfAnnotation(parameter.annotation)
-                                                                  : Kind::Object);
+  Signature expected;
+  for (size_t i = 0; i < parameters.size(); ++i) expected.push_back(expectedKinds(world_, root_.source, i));
   const Signature anything(parameters.size(), Kind::Object);
 
   std::vector<Signature> signatures(facts.signatures.begin(), facts.signatures.end());
-  if (!facts.signatures.contains(annotated) && (annotated != anything || signatures.empty()))
-    signatures.push_back(annotated);
+  if (!facts.signatures.contains(expected) && (expected != anything || signatures.empty()))
+    signatures.push_back(expected);
   if (world_.plan.compileAll && !llvm::is_contained(signatures, anything)) signatures.push_back(anything);
   // A signature that tests more goes first, since one that tests less would take its calls.
   std::ranges::sort(signatures, {}, [](const Signature& s) {
@@ -53,18 +36,7 @@ std::vector<Signature> Interpreter::entrySignatures() {
 }
 
 void Interpreter::tryEntry(const Signature& signature, Values objects, Outcomes& misses) {
-  std::vector<Val> arguments;
-  for (size_t i = 0; i < signature.size(); ++i) {
-    if (signature[i] == Kind::Object) {
-      arguments.push_back(objects[i]);
-      continue;
-    }
-    const Val probed = probe(objects[i], signature[i]);
-    auto [other, fits] = emit_.branch(test(probed, Kind::Object));
-    misses.push_back({std::move(other), none()});
-    emit_.resume(std::move(fits));
-    arguments.push_back(refined(probed));
-  }
+  std::vector<Val> arguments = testArguments(objects, signature, misses);
   if (world_.hasClosure(root_.source)) arguments.push_back(callRuntime("current_function", {}));
   const InstanceId callee = instanceFor(root_.source, arguments);
   if (world_[callee].rejected) return misses.push_back({emit_.suspend(), none()});

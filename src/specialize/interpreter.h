@@ -90,7 +90,7 @@ private:
     Fallback fallback;
   };
 
-  // ---- control.cpp: blocks, edges and exceptions
+  // ---- control.cpp: blocks, edges and exceptions. runInst is in instructions.cpp.
   void runBody();
   void enterFunction();
   void leaveFunction();
@@ -196,6 +196,9 @@ private:
   std::optional<std::vector<Val>> bindArguments(SourceFunctionId function, const Val& callee,
                                                 const Arguments& arguments);
   Val defaultValue(SourceFunctionId function, const Val& callee, size_t parameter);
+  /// Unboxes the arguments as the signature says. Paths on which one does not fit go to `misses`.
+  std::vector<Val> testArguments(Values arguments, const Signature& signature, Outcomes& misses);
+  Val callFunction(SourceFunctionId function, Values arguments);
   Val callInstance(InstanceId callee, Values arguments);
   InstanceId instanceFor(SourceFunctionId function, Values arguments);
   Val makeFunction(const ir::Inst& inst);
