@@ -58,12 +58,9 @@ void hasten_release_tagged(HastenInt value);
 HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity);
 /// Makes the capacity at least `needed`.
 int32_t hasten_list_grow(HastenList* list, int64_t needed);
-/// Appends `count` elements of `from`, which has the same element format and may be `to`.
-int32_t hasten_list_extend(HastenList* to, HastenList* from, int64_t start, int64_t count);
 /// In place. `times` is at least 1.
 int32_t hasten_list_repeat(HastenList* list, int64_t times);
 int64_t hasten_list_address(HastenList* list);
-bool hasten_list_is_shared(HastenList* list);
 PyObject* hasten_bytes_from_list(HastenList* list);
 PyObject* hasten_bytearray_from_list(HastenList* list);
 
@@ -113,7 +110,6 @@ bool hasten_is_char(PyObject* object);
 bool hasten_is_bytes(PyObject* object);
 /// True if it has `__index__`.
 bool hasten_has_index(PyObject* object);
-bool hasten_is_tuple(PyObject* object, int64_t length);
 PyObject* hasten_tuple_item(PyObject* tuple, int64_t index);
 /// These four take any object, and fail as operator.index, subscripts and len do.
 HastenInt hasten_index(PyObject* object);

@@ -42,11 +42,11 @@ bool setCapacity(HastenList* list, int64_t capacity) {
   return true;
 }
 
-/// Adds `times` references to whatever the elements in [start, start + count) hold.
-void retainElements(const HastenList* list, int64_t start, int64_t count, int64_t times) {
+/// Adds `times` references to whatever the elements hold.
+void retainElements(const HastenList* list, int64_t times) {
   for (uint32_t s = 0; s < list->layout->slotCount; ++s) {
     const HastenLayout::Slot slot = list->layout->slots[s];
-    for (int64_t index = start; index < start + count; ++index) {
+    for (int64_t index = 0; index < list->length; ++index) {
       const uint64_t word = readSlot(elementAt(list, index), slot);
       if (word == 0 || (slot.kind == HastenReference::Tagged && isSmall(word))) continue;
       if (slot.kind == HastenReference::Native) {
@@ -78,21 +78,11 @@ int32_t hasten_list_grow(HastenList* list, int64_t needed) {
   return (roomy > needed && setCapacity(list, roomy)) || setCapacity(list, needed) ? 0 : outOfMemory();
 }
 
-int32_t hasten_list_extend(HastenList* to, HastenList* from, int64_t start, int64_t count) {
-  if (count <= 0) return 0;
-  if (hasten_list_grow(to, to->length + count) < 0) return -1;
-  if (const size_t bytes = count * to->layout->stride)
-    __builtin_memcpy(elementAt(to, to->length), elementAt(from, start), bytes);
-  retainElements(to, to->length, count, 1);
-  to->length += count;
-  return 0;
-}
-
 int32_t hasten_list_repeat(HastenList* list, int64_t times) {
   int64_t length;
   if (__builtin_mul_overflow(list->length, times, &length)) return outOfMemory();
   if (length > list->capacity && !setCapacity(list, length)) return outOfMemory();
-  retainElements(list, 0, list->length, times - 1);
+  retainElements(list, times - 1);
 
   const size_t unit = list->length * list->layout->stride;
   const size_t total = length * list->layout->stride;

@@ -9,5 +9,3 @@ void hasten_release_native(HastenList* list) {
 }
 
 int64_t hasten_list_address(HastenList* list) { return reinterpret_cast<intptr_t>(list); }
-
-bool hasten_list_is_shared(HastenList* list) { return list->references > 1; }

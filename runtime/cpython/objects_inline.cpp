@@ -29,10 +29,6 @@ bool hasten_is_float(PyObject* object) {
 
 bool hasten_has_index(PyObject* object) { return PyIndex_Check(object) != 0; }
 
-bool hasten_is_tuple(PyObject* object, int64_t length) {
-  return PyTuple_CheckExact(object) && PyTuple_GET_SIZE(object) == length;
-}
-
 bool hasten_is_function(PyObject* object, PyObject* code, PyObject* globals) {
   return PyFunction_Check(object) && PyFunction_GET_CODE(object) == code &&
          PyFunction_GET_GLOBALS(object) == globals;

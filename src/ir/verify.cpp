@@ -85,8 +85,6 @@ private:
     case 'b': return rep == Rep::Bool;
     case 'f': return rep == Rep::F64;
     case 'i': return isInteger(rep);
-    case 'w': return agrees(rep, Rep::I64);
-    case 't': return agrees(rep, Rep::Tagged);
     default: return true;
     }
   }

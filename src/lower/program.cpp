@@ -41,7 +41,6 @@ Span spanOfModule(Node root) {
 void copyNames(SourceFunction& function, const Scope& scope) {
   function.globalsRead = scope.globalsRead;
   function.globalsWritten = scope.globalsWritten;
-  function.attributesRead = scope.attributesRead;
 }
 
 bool hasSameClosure(const Scope& scope, const Object& code) {
@@ -141,7 +140,6 @@ private:
       auto names = exposures_.starImports.find(statement);
       if (names == exposures_.starImports.end()) continue;
       body.globalsWritten.insert(names->second.begin(), names->second.end());
-      body.attributesRead.insert(names->second.begin(), names->second.end());
     }
   }
 

@@ -76,8 +76,6 @@ struct SourceFunction {
   /// function's. A generator expression's count only as its own, though it is also lowered in place.
   std::set<std::string> globalsRead;
   std::set<std::string> globalsWritten;
-  /// Attribute names that its own code loads or imports from a module, on whatever object.
-  std::set<std::string> attributesRead;
   /// For the body of a plain class.
   std::optional<ClassShape> shape;
 };

@@ -200,15 +200,11 @@ private:
   /// `node` is a Name or an Attribute. `lookedUp` is an attribute that `getattr` or `hasattr` reads from it.
   void visitReference(Node node, Node call = {}, Node lookedUp = {}) {
     Reference reference{scope_, {}, node, call, !node["ctx"].is(Kind::Load)};
-    if (lookedUp) {
-      reference.path.push_back(lookedUp.name("value"));
-      hostOf(scope_).attributesRead.insert(reference.path.back());
-    }
+    if (lookedUp) reference.path.push_back(lookedUp.name("value"));
     Node base = node;
     for (; base.is(Kind::Attribute); base = base["value"]) {
       reference.path.push_back(scope_->mangle(base.name("attr")));
       scopes_.attributes.push_back(base);
-      if (base["ctx"].is(Kind::Load)) hostOf(scope_).attributesRead.insert(reference.path.back());
     }
     if (!base.is(Kind::Name)) return visit(base);
 
@@ -253,7 +249,6 @@ private:
       if (name == "*") continue;
       bind(nameBoundBy(alias), node);
       if (scope_->kind == Scope::Kind::Module) scopes_.importedGlobals.insert(nameBoundBy(alias));
-      if (node.is(Kind::ImportFrom)) scope_->attributesRead.insert(scope_->mangle(name));
     }
   }
 
@@ -272,7 +267,6 @@ private:
   void visitAugmentedAssignment(Node node) {
     Node target = node["target"];
     if (target.is(Kind::Name)) use(target.name("id"), Access::Read);
-    if (target.is(Kind::Attribute)) scope_->attributesRead.insert(scope_->mangle(target.name("attr")));
     visitAll(node.children());
   }
 

@@ -33,7 +33,6 @@ struct Scope {
   /// A comprehension's are recorded in the scope that runs it.
   std::set<std::string> globalsRead;
   std::set<std::string> globalsWritten;
-  std::set<std::string> attributesRead;
 
   std::string mangle(std::string name) const;
   /// The scope whose variable `name` is here; null for a global.

@@ -53,7 +53,6 @@ TEST_F(Lowering, MethodsSkipTheClassScopeAndMangleNames) {
   EXPECT_EQ(variablesOf("_C.f"), "self _C__n __class__^");
   const SourceFunction& method = program_->functions[idOf("_C.f")];
   EXPECT_EQ(method.globalsRead, (std::set<std::string>{"size", "super"}));
-  EXPECT_EQ(method.attributesRead, (std::set<std::string>{"_C__x", "f"}));
 }
 
 TEST_F(Lowering, WalrusInAComprehensionBindsOutsideIt) {

@@ -67,11 +67,11 @@ TEST(List, ReleasesInCPythonsOrder) {
   EXPECT_EQ(actual, oracle("[(Loud('a'),), (Loud('b'), [Loud('c'), Loud('d')]), (Loud('e'),)]; r = log"));
 }
 
-TEST(List, RepeatAndExtendCountReferences) {
+TEST(List, RepeatCountsReferences) {
   PyObject* object = value("object()");
   PyObject* big = value("int('9' * 30)");
   HastenList* child = hasten_list_new(&kWords, 0);
-  EXPECT_FALSE(hasten_list_is_shared(child));
+  EXPECT_EQ(child->references, 1);
   hasten_retain_native(child);
   HastenList* list = append(hasten_list_new(&kMixed, 0), Mixed{nullptr, nullptr, tagSmall(7)});
   append(list, Mixed{Py_NewRef(object), child, hasten_unbox_int(big)});
@@ -82,9 +82,7 @@ TEST(List, RepeatAndExtendCountReferences) {
   };
   ASSERT_EQ(hasten_list_repeat(list, 1000), 0);
   expectCopies(1000);
-  ASSERT_EQ(hasten_list_extend(list, list, 2, 1998), 0);
-  expectCopies(1999);
-  ASSERT_EQ(list->length, 3998);
+  ASSERT_EQ(list->length, 2000);
   for (int64_t i = 0; i < list->length; ++i)
     ASSERT_EQ(at<Mixed>(list, i).number, i % 2 ? tagBig(big) : tagSmall(7));
   hasten_release_native(list);
@@ -101,7 +99,7 @@ TEST(List, RepeatsBytesAndEmptyElements) {
   HastenList* nones = hasten_list_new(&kNones, 2);
   nones->length = 2;
   ASSERT_EQ(hasten_list_repeat(nones, 5), 0);
-  ASSERT_EQ(hasten_list_extend(nones, nones, 0, 10), 0);
+  ASSERT_EQ(hasten_list_repeat(nones, 2), 0);
   EXPECT_EQ(nones->length, 20);
   hasten_release_native(nones);
 }
