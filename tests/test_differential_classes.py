@@ -161,7 +161,8 @@ def fill(answer):
 
 def main():
     for answer in (False, True):
-        print(Spoiler([], answer) in fill(answer), fill(answer).count(Spoiler([], answer)), fill(answer) == fill(answer))
+        print(Spoiler([], answer) in fill(answer), fill(answer).count(Spoiler([], answer)))
+        print(fill(answer) == fill(answer))
     home = fill(True)
     home.remove(Spoiler([], True))
     print(len(home))
@@ -215,6 +216,11 @@ main()
         "P.__len__ = lambda self: 0",
         "p.get = lambda: 'own'",
         "p.step = 2",
+        "P.bump()",
+        "P.add(P)",
+        "kind = type(P()); kind.step = 8",
+        "P.extra = 3; print(p.extra)",
+        "import dataclasses; [make(P) for make in [dataclasses.dataclass]]; print(P() == P())",
     ],
 )
 def test_a_changed_class_is_seen(sandbox, change):
@@ -223,6 +229,11 @@ class P:
     step = 1
     def get(self):
         return self.step
+    {"@classmethod" if "bump" in change else "# an ordinary method"}
+    def bump(self):
+        self.step += 1
+    def add(self):
+        self.step += 10
 def main():
     p = P()
     print(p.get(), bool(p))
@@ -245,6 +256,9 @@ class Bare:
 class Late:
     def fill(self):
         self.value = None
+class Reflected:
+    def __radd__(self, other):
+        return 1
 class Wrong:
     def __bool__(self):
         return 1
@@ -270,7 +284,7 @@ def through_none(flag):
     late = Late() if flag else None
     late.value = 1
     return late.value
-for action in (unset_slot, no_slot, call_none, lambda: Odd(), lambda: Bare(1)):
+for action in (unset_slot, no_slot, call_none, lambda: Odd(), lambda: Bare(1), lambda: Reflected() + Reflected()):
     attempt(action)
 for flag in (True, False):
     attempt(late, flag)
@@ -327,7 +341,8 @@ def grow(n):
     return root
 
 def total(node):
-    return node.value + node.ballast[-1] + sum(total(child) for child in node.children if child.parent is node)
+    below = sum(total(child) for child in node.children if child.parent is node)
+    return node.value + node.ballast[-1] + below
 
 def chain(n):
     head = None
@@ -340,13 +355,19 @@ def chain(n):
 class Link:
     pass
 
+def churn_strings(n):
+    for i in range(n):
+        link = Link()
+        link.text, link.next = "x" * (10000 + i % 7), link
+
 def main():
     kept = [grow(i) for i in range(5)]
     for i in range(20000):
         kept[i % 2] = grow(i).children[3]
+    churn_strings(40000)
     print([total(node) for node in kept], kept[0].parent.value, chain(500000))
 main()
-# Uncollected, the trees would take 400 MB.
+# Uncollected, the trees would take 400 MB, and so would the strings.
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < 250_000)
 """
     assert compare(sandbox, source, *flags).function("grow")["status"] == "native"

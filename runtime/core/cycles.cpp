@@ -9,15 +9,19 @@
 #include "runtime/core/list.h"
 #include "runtime/core/pool.h"
 
+#include <algorithm>
+
 namespace hasten::runtime::cycles {
 
-int64_t liveBytes;
+int64_t listBytes;
 
 namespace {
 
 constexpr size_t kLargestStruct = 1024;
 constexpr size_t kArenaSize = 32 * 1024;
-constexpr int64_t kLeastThreshold = 4 << 20;
+// About as many structs as CPython allows between collections, since each may hold a long string.
+constexpr int64_t kLeastStructBytes = 128 << 10;
+constexpr int64_t kLeastListBytes = 4 << 20;
 
 // A count never comes near these bits.
 constexpr int64_t kSeen = int64_t{1} << 62;
@@ -32,7 +36,9 @@ struct Arena {
 HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
 Arena* arenas;
 int64_t arenaBytes;
-int64_t threshold = kLeastThreshold;
+int64_t structBytes;
+int64_t structThreshold = kLeastStructBytes;
+int64_t listThreshold = kLeastListBytes;
 
 void push(HastenStruct* block, size_t size) {
   HastenStruct*& head = freeBlocks[size / pool::kGranule];
@@ -136,8 +142,8 @@ private:
   while (pending.size() != 0) release(pending.pop());
 
   // A walk costs as much as the arenas are large, however few of their blocks are in use.
-  threshold = liveBytes * 2 > arenaBytes ? liveBytes * 2 : arenaBytes;
-  if (threshold < kLeastThreshold) threshold = kLeastThreshold;
+  structThreshold = std::max({2 * structBytes, arenaBytes - int64_t{kArenaSize}, kLeastStructBytes});
+  listThreshold = std::max({2 * listBytes, arenaBytes, kLeastListBytes});
 }
 
 [[gnu::noinline]] bool addArena(size_t blockSize) {
@@ -154,7 +160,7 @@ private:
 
 HastenStruct* allocate(const HastenLayout& layout) {
   const size_t size = pool::roundUp(sizeOfStruct(layout));
-  if ((liveBytes += size) > threshold) [[unlikely]]
+  if ((structBytes += size) > structThreshold || listBytes > listThreshold) [[unlikely]]
     collect();
   HastenStruct*& head = freeBlocks[size / pool::kGranule];
   if (!head && !addArena(size)) return nullptr;
@@ -165,7 +171,7 @@ HastenStruct* allocate(const HastenLayout& layout) {
 
 void deallocate(HastenStruct* object) {
   const size_t size = pool::roundUp(sizeOfStruct(*object->layout));
-  liveBytes -= size;
+  structBytes -= size;
   push(object, size);
 }
 

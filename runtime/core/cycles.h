@@ -9,7 +9,7 @@ namespace hasten::runtime::cycles {
 HastenStruct* allocate(const HastenLayout& layout);
 void deallocate(HastenStruct* object);
 
-/// Bytes in such structs and in the elements of lists. A collection starts when they have doubled.
-extern int64_t liveBytes;
+/// Bytes in the elements of lists. A collection starts when they, or the bytes in such structs, have doubled.
+extern int64_t listBytes;
 
 } // namespace hasten::runtime::cycles

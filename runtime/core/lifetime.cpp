@@ -70,7 +70,7 @@ void deallocate(HastenStruct* value) {
   if (layout.shape == HastenShape::Struct) return pool::deallocate(value, sizeOfStruct(layout));
   auto* list = reinterpret_cast<HastenList*>(value);
   const int64_t bytes = list->capacity * layout.stride;
-  cycles::liveBytes -= bytes;
+  cycles::listBytes -= bytes;
   pool::deallocate(list->data, bytes);
   pool::deallocate(list, sizeof *list);
 }

@@ -36,7 +36,7 @@ bool setCapacity(HastenList* list, int64_t capacity) {
     void* data = pool::enlarge(list->data, allocatedBytes(list), bytes);
     if (!data) return false;
     list->data = static_cast<char*>(data);
-    cycles::liveBytes += bytes - static_cast<int64_t>(allocatedBytes(list));
+    cycles::listBytes += bytes - static_cast<int64_t>(allocatedBytes(list));
   }
   list->capacity = capacity;
   return true;

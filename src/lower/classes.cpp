@@ -23,13 +23,46 @@ constexpr std::string_view kHarmless[] = {"__doc__",       "__name__",    "__qua
 
 bool isSpecial(std::string_view name) { return name.starts_with("__") && name.ends_with("__"); }
 
-/// True if `name` is the instance that an ordinary method is called on.
-bool isReceiver(const Scope& scope, const std::string& name) {
-  const Scope* owner = scope.owner(name);
-  if (owner == nullptr || owner->kind != Scope::Kind::Function || owner->parent->kind != Scope::Kind::Class)
-    return false;
-  const syntax::Nodes parameters = syntax::parametersOf(owner->node);
-  return !parameters.empty() && parameters[0].name("arg") == name && name == "self";
+/// Attributes that give a class without naming it.
+constexpr std::string_view kReflective[] = {"__class__", "__bases__", "__base__",
+                                            "__mro__",   "mro",       "__subclasses__"};
+
+bool isName(Node node, std::string_view name) { return node.is(Kind::Name) && node.name("id") == name; }
+
+/// The last part of a name or a dotted name.
+std::string spelling(Node node) {
+  if (node.is(Kind::Attribute)) return node.name("attr");
+  return node.is(Kind::Name) ? node.name("id") : "";
+}
+
+/// The children of a node that may be classes without letting anything change them.
+syntax::Nodes harmlessChildren(Node node) {
+  if (node.is(Kind::Call)) {
+    const bool tests = isName(node["func"], "isinstance") || isName(node["func"], "issubclass") ||
+                       isName(node["func"], "super");
+    return tests ? node.children() : syntax::Nodes{node["func"]};
+  }
+  if (node.is(Kind::Attribute)) return {node["value"]};
+  if (node.is(Kind::ClassDef)) return node.list("bases");
+  if (node.is(Kind::MatchClass)) return {node["cls"]};
+  if (node.is(Kind::Subscript)) return {node["slice"]};
+  if (node.is(Kind::AnnAssign)) return {node["annotation"]};
+  if (node.is(Kind::FunctionDef, Kind::AsyncFunctionDef)) return {node["returns"]};
+  if (node.is(Kind::Compare, Kind::BinOp, Kind::FormattedValue)) return node.children();
+  // A parameter's only child is its annotation.
+  return PyObject_HasAttrString(node.object().get(), "annotation") != 0 ? node.children() : syntax::Nodes();
+}
+
+/// The first parameter of a function that is given its class there; otherwise `outer`.
+std::string classParameter(Node function, const std::string& outer) {
+  const syntax::Nodes parameters = syntax::parametersOf(function);
+  const auto isClassMethod = [](Node decorator) { return spelling(decorator) == "classmethod"; };
+  const std::string name = function.name("name");
+  const bool implicit = name == "__init_subclass__" || name == "__class_getitem__";
+  return !parameters.empty() &&
+                 (implicit || std::ranges::any_of(function.list("decorator_list"), isClassMethod))
+             ? parameters[0].name("arg")
+             : outer;
 }
 
 ClassMember::Kind kindOfMethod(const syntax::Scopes& scopes, const Scope& scope, Node definition) {
@@ -55,51 +88,64 @@ std::optional<std::set<std::string>> slotsIn(const Scope& scope, Node value) {
 } // namespace
 
 ClassReader::ClassReader(const syntax::Project& project) {
-  for (const syntax::ProjectModule& module : project.modules) scan(*module.file->scopes);
-}
-
-void ClassReader::scan(const syntax::Scopes& scopes) {
-  std::set<Node> onReceivers;
-  for (const syntax::Reference& reference : scopes.references) {
-    if (reference.writes && reference.path.size() == 2 && isReceiver(*reference.scope, reference.path[0]))
-      onReceivers.insert(reference.node);
-    scanCall(reference);
+  for (const syntax::ProjectModule& module : project.modules)
+    for (const Scope& scope : module.file->scopes->all)
+      if (scope.kind == Scope::Kind::Class) classNames_.insert(scope.name());
+  if (classNames_.empty()) return;
+  for (const syntax::ProjectModule& module : project.modules) {
+    scan(module.file->root(), false, "");
+    // The scan goes by spelling, so it would lose sight of a class that is imported under another name.
+    for (const auto& [scope, statement] : module.file->scopes->imports)
+      for (const Node alias : statement.list("names"))
+        if (!alias.name("asname").empty()) leaked_.insert(alias.name("name"));
   }
-  for (const Node attribute : scopes.attributes) {
-    if (!attribute.is(Kind::Attribute) || attribute["ctx"].is(Kind::Load)) continue;
-    const std::string name = attribute.name("attr");
-    stored_.insert(name);
-    if (onReceivers.contains(attribute)) continue;
-    replaced_.insert(name);
-    anythingGoes_ |= isSpecial(name) && !llvm::is_contained(kHarmless, name);
+  if (anyLeaks_) storedOnClass_.merge(storedElsewhere_);
+}
+
+bool ClassReader::mayBeClass(Node expression, const std::string& receiverClass) const {
+  if (expression.is(Kind::Call)) return isName(expression["func"], "type");
+  const std::string name = spelling(expression);
+  return !name.empty() && (classNames_.contains(name) || name == receiverClass || name == "__class__");
+}
+
+void ClassReader::noteStore(const std::string& attribute, bool onClass) {
+  stored_.insert(attribute);
+  if (!llvm::is_contained(kHarmless, attribute))
+    (onClass ? storedOnClass_ : storedElsewhere_).insert(attribute);
+}
+
+void ClassReader::scan(Node node, bool harmless, const std::string& receiverClass) {
+  const bool writes = node.is(Kind::Name, Kind::Attribute) && !node["ctx"].is(Kind::Load);
+  if (!harmless && !writes && mayBeClass(node, receiverClass)) {
+    if (classNames_.contains(spelling(node)))
+      leaked_.insert(spelling(node));
+    else
+      anyLeaks_ = true;
   }
-}
+  if (node.is(Kind::Attribute)) {
+    const std::string name = node.name("attr");
+    anyLeaks_ |= name != "__class__" && llvm::is_contained(kReflective, name);
+    const bool onClass = mayBeClass(node["value"], receiverClass);
+    if (writes && !onClass && isName(node["value"], "self"))
+      stored_.insert(name);
+    else if (writes)
+      noteStore(name, onClass);
+  } else if (isName(node, "setattr") || isName(node, "delattr")) {
+    noteStore("", false);
+  }
 
-void ClassReader::scanCall(const syntax::Reference& reference) {
-  const std::string& name = reference.path.back();
-  const syntax::Nodes arguments = reference.call ? reference.call.list("args") : syntax::Nodes();
-  if (name == "dataclass" || name == "total_ordering") anythingGoes_ |= !arguments.empty();
-  const bool ofType = reference.path.front() == "type" && (name == "__setattr__" || name == "__delattr__");
-  if (name != "setattr" && name != "delattr" && !ofType) return;
-  if (arguments.size() >= 2 && arguments[0].is(Kind::Name) &&
-      isReceiver(*reference.scope, arguments[0].name("id")))
-    return;
-  const std::string attribute =
-      arguments.size() >= 2 && arguments[1].isString() ? arguments[1].value("value").text() : "";
-  anythingGoes_ |= attribute.empty() || isSpecial(attribute);
-  replaced_.insert(attribute);
-}
-
-bool ClassReader::mayBeReplaced(const std::string& member) const {
-  return std::ranges::any_of(replaced_,
-                             [&](const std::string& spelled) { return mayMangleTo(spelled, member); });
+  const bool isFunction = node.is(Kind::FunctionDef, Kind::AsyncFunctionDef);
+  const std::string inner = isFunction ? classParameter(node, receiverClass) : receiverClass;
+  const syntax::Nodes allowed = harmlessChildren(node);
+  for (const Node child : node.children())
+    scan(child, llvm::is_contained(allowed, child) || (harmless && node.is(Kind::Tuple, Kind::List)), inner);
 }
 
 std::optional<ClassShape> ClassReader::read(const syntax::Scopes& scopes, const Scope& scope,
                                             const std::map<const Scope*, SourceFunctionId>& ids,
                                             ir::ConstantPool& constants) const {
   const Node definition = scope.node;
-  if (anythingGoes_ || scope.parent->kind != Scope::Kind::Module ||
+  if (leaked_.contains(scope.name()) || scope.parent->kind != Scope::Kind::Module ||
       !definition.list("decorator_list").empty() || !definition.list("keywords").empty() ||
       !scope.declaredGlobal.empty())
     return std::nullopt;
@@ -134,10 +180,16 @@ std::optional<ClassShape> ClassReader::read(const syntax::Scopes& scopes, const 
 
   for (const std::string& name : scope.bound)
     if (!shape.members.contains(name) && name != "__slots__" && isSpecial(name)) shape.members[name] = {};
-  for (auto& [name, member] : shape.members) {
-    if (mayBeReplaced(name)) member = {};
-    if (llvm::is_contained(kIntrusive, name)) return std::nullopt;
+  // Which class is given an attribute is not tracked, so each may have it.
+  for (const std::string& spelled : storedOnClass_) {
+    if (spelled.empty() || isSpecial(spelled)) return std::nullopt;
+    shape.members[spelled] = shape.members[scope.mangle(spelled)] = {};
+    for (auto& [name, member] : shape.members)
+      if (mayMangleTo(spelled, name)) member = {};
   }
+  if (std::ranges::any_of(kIntrusive,
+                          [&](std::string_view name) { return shape.members.contains(std::string(name)); }))
+    return std::nullopt;
   return shape;
 }
 

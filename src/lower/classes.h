@@ -19,15 +19,22 @@ public:
                                  ir::ConstantPool& constants) const;
 
 private:
-  void scan(const syntax::Scopes& scopes);
-  void scanCall(const syntax::Reference& reference);
-  bool mayBeReplaced(const std::string& member) const;
+  /// `harmless` says that a class in this position is only called, read or compared. `receiverClass` is the
+  /// name that the enclosing class method has for its class.
+  void scan(syntax::Node node, bool harmless, const std::string& receiverClass);
+  bool mayBeClass(syntax::Node expression, const std::string& receiverClass) const;
+  void noteStore(const std::string& attribute, bool onClass);
 
+  std::set<std::string> classNames_;
+  /// Classes that are passed around as values, so that anything may be done to them.
+  std::set<std::string> leaked_;
+  /// Some class is passed around that cannot be named, as with `type(x)`.
+  bool anyLeaks_ = false;
   std::set<std::string> stored_;
-  /// Those that are assigned on something that might be a class.
-  std::set<std::string> replaced_;
-  /// The project may change any class in any way.
-  bool anythingGoes_ = false;
+  /// Attributes that are assigned on what is plainly a class, and on what is not plainly an instance. The
+  /// empty name stands for a computed one.
+  std::set<std::string> storedOnClass_;
+  std::set<std::string> storedElsewhere_;
 };
 
 } // namespace hasten::lower

@@ -179,8 +179,10 @@ std::optional<Val> Interpreter::structBinary(Op op, Operator which, const Val& a
   }
   // Of the builtin types, these have no operator that accepts an instance.
   const bool declines = a.type.has({Kind::None, Kind::Bool, Kind::Int, Kind::Float, Kind::Struct});
+  // Two instances of one class get no reflected arithmetic.
+  const bool mayBeAlike = which > Operator::GreaterEqual && (a.type.classes & b.type.classes).any();
   if (*reflected)
-    return declines && (which != Operator::NotEqual || !a.type.is(Kind::Struct))
+    return declines && !mayBeAlike && (which != Operator::NotEqual || !a.type.is(Kind::Struct))
                ? call(b, reflection(which), a)
                : std::nullopt;
   return which == Operator::Equal ? std::optional(identical(a, b)) : std::nullopt;

@@ -79,24 +79,24 @@ void linkRuntimeBitcode(llvm::Module& module, const std::string& path) {
 }
 
 /// Tells LLVM that these are a malloc and a free, so that it removes a struct that never leaves a function.
+/// A cyclic struct's allocator is no such thing: the collector can read a struct that nothing points to.
 void describeAllocator(llvm::Module& module) {
-  using Kind = llvm::AllocFnKind;
-  for (auto [name, kind] : {std::pair("hasten_struct_allocate", Kind::Alloc | Kind::Zeroed),
-                            std::pair("hasten_struct_allocate_cyclic", Kind::Alloc | Kind::Zeroed),
-                            std::pair("hasten_struct_free", Kind::Free)}) {
+  const auto describe = [&](const char* name, llvm::AllocFnKind kind) {
     llvm::Function* function = module.getFunction(name);
-    if (!function) continue;
+    if (!function) return function;
     function->addFnAttr(llvm::Attribute::getWithAllocKind(module.getContext(), kind));
     function->addFnAttr("alloc-family", "hasten_struct");
     function->setWillReturn();
-    if (kind == Kind::Free) {
-      function->addParamAttr(0, llvm::Attribute::AllocatedPointer);
-      function->setOnlyAccessesInaccessibleMemOrArgMem();
-    } else {
-      function->setReturnDoesNotAlias();
-      // The other may run the collector, which reads and changes every struct.
-      if (function->getArg(0)->getType()->isIntegerTy()) function->setOnlyAccessesInaccessibleMemory();
-    }
+    return function;
+  };
+  if (llvm::Function* allocate =
+          describe("hasten_struct_allocate", llvm::AllocFnKind::Alloc | llvm::AllocFnKind::Zeroed)) {
+    allocate->setReturnDoesNotAlias();
+    allocate->setOnlyAccessesInaccessibleMemory();
+  }
+  if (llvm::Function* free = describe("hasten_struct_free", llvm::AllocFnKind::Free)) {
+    free->addParamAttr(0, llvm::Attribute::AllocatedPointer);
+    free->setOnlyAccessesInaccessibleMemOrArgMem();
   }
 }
 
