@@ -134,9 +134,11 @@ def main():
         a += c
         alias -= b
     a[1] = 7
-    print(a[0], a[1], alias.x, alias is a, a == b, a != b, a < b, a > b, len(a), bool(a), bool(b), 3 in b, 4 in b)
+    print(a[0], a[1], alias.x, alias is a, a == b, a != b, a < b, a > b)
+    print(len(a), bool(a), bool(b), 3 in b, 4 in b)
     vs = [V(i * 5 % 7, i) for i in range(7)]
-    print(min(vs).y, max(vs).y, V(5, 1) in vs, vs.count(V(0, 0)), vs == vs[:], sorted(vs, key=lambda v: v.x)[2].y)
+    print(min(vs).y, max(vs).y, V(5, 1) in vs, vs.count(V(0, 0)), vs == vs[:])
+    print(sorted(vs, key=lambda v: v.x)[2].y)
     vs.remove(V(5, 1))
     print(len(vs))
 main()
@@ -284,8 +286,11 @@ def through_none(flag):
     late = Late() if flag else None
     late.value = 1
     return late.value
-for action in (unset_slot, no_slot, call_none, lambda: Odd(), lambda: Bare(1), lambda: Reflected() + Reflected()):
+for action in (unset_slot, no_slot, call_none, lambda: Odd(), lambda: Bare(1)):
     attempt(action)
+def add_alike():
+    return Reflected() + Reflected()
+attempt(add_alike)
 for flag in (True, False):
     attempt(late, flag)
     attempt(through_none, flag)

@@ -403,3 +403,13 @@ def test_an_object_argument_regains_its_type_by_a_test(sandbox):
     assert "(n: int, scale: float) -> list[float | int]" in [
         instance["signature"].replace("int | float", "float | int") for instance in instances
     ]
+
+
+def test_lambdas_that_share_a_line_keep_their_own_code(sandbox):
+    source = """
+        total = 0
+        for i in range(1000): total += i * i
+        steps = [lambda s: s + 1, lambda s: s + 2]
+        print(total, [list(map(step, [1])) for step in steps])
+    """
+    assert sandbox.compare(source).stats["native_entries"] == 1

@@ -60,7 +60,7 @@ def test_location_selects_one_function(sandbox, location, function):
 
 def test_library_function_is_seen_through_its_caller(sandbox):
     sandbox.write(
-        "lib.py", "def triangle(n):\n    t = 0\n    for i in range(n):\n        t += i\n    return t"
+        "lib.py", "def triangle(n):\n    t = 0\n    while n:\n        t += n\n        n -= 1\n    return t"
     )
     sandbox.write("main.py", "from lib import triangle\nprint(triangle(10))")
     result = sandbox.hasten("explain", "triangle")

@@ -116,7 +116,7 @@ private:
 
   std::optional<Edge> lostBet() override {
     if (!*restart_.exit) *restart_.exit = addExit(restart_.point);
-    const Edge exit{*restart_.exit};
+    Edge exit{*restart_.exit};
     if (stressExits_ > 0) {
       const ExternId tick = declare(module_, {"hasten_stress_tick", {Rep::I64}, Value{Rep::Bool}});
       const ValueId period = addIntConstant(copy_, insts(), Rep::I64, stressExits_);

@@ -148,7 +148,11 @@ Val Interpreter::callFunction(SourceFunctionId function, Values arguments) {
   explore(emit_.suspend(), outcomes, [&] { return callWith(testArguments(arguments, signature, misses)); });
   if (!misses.empty()) {
     merge(std::move(misses));
-    explore(emit_.suspend(), outcomes, [&] { return callWith(arguments); });
+    // Its lists must not merge with the other instance's, which would then hold objects too.
+    explore(emit_.suspend(), outcomes, [&] {
+      Val result = callWith(arguments);
+      return isNative(result) && !outcomes.empty() ? objectVal(box(result)) : result;
+    });
   }
   return merge(std::move(outcomes));
 }
@@ -259,7 +263,7 @@ Val Interpreter::defaultValue(SourceFunctionId function, const Val& callee, size
     return callRuntime("function_keyword_default", {object, stringVal(parameter.name)});
 
   const size_t fromEnd = std::ranges::count_if(parameters, isPositional) - 1 - index;
-  const Val value = callRuntime("function_default", {object, intVal(fromEnd)});
+  Val value = callRuntime("function_default", {object, intVal(fromEnd)});
   // Where the program is open, a guessed callee may have been made by code that was not analysed.
   if (program_.modules[program_.functions[function].module].exposure != Exposure::Closed) return value;
   const Type type = flow_.read(world_.factsOf(function).defaults[fromEnd]);

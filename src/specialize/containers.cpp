@@ -33,7 +33,7 @@ Val Interpreter::makeTuple(Values unsettled, ir::ConstantId constant) {
   std::vector<Val> items;
   for (const Val& item : unsettled) items.push_back(settle(item));
   const ClassId id = birth("tuple", constant.index);
-  const Val tuple = Val::ofItems(items, Kind::Tuple, id);
+  Val tuple = Val::ofItems(items, Kind::Tuple, id);
   const bool tooLarge =
       std::max(tuple.parts.size(), items.size()) > kMostTupleParts || depthOf(tuple.type) > kDeepestTuple;
   if (tooLarge) flow_.escape(id, "is too large or too deeply nested");

@@ -140,7 +140,7 @@ Val Interpreter::structOp(std::string_view special, Op op, Values operands, int6
   const std::string name(special);
   const bool direct = op == Op::GetItem || op == Op::SetItem || op == Op::DeleteItem || op == Op::Unary;
   if ((direct || op == Op::Contains || op == Op::Truth) && definesMethod(self, name) == true) {
-    const Val result = callClassMethod(self, name, {operands.drop_front().vec()});
+    Val result = callClassMethod(self, name, {operands.drop_front().vec()});
     if (op == Op::Contains) return truth(result);
     if (direct || result.type.is(Kind::Bool)) return result;
   } else if (op == Op::Truth && definesMethod(self, name) == false) {

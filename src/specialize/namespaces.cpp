@@ -235,7 +235,7 @@ Val Interpreter::projectModuleVal(ir::ValueId object, SourceModuleId id) {
 
 Val Interpreter::importName(const ir::Inst& inst) {
   const std::vector<Val> values = operands(inst);
-  const Val imported = objectOp(Op::ImportName, values, inst.imm, Handover::Deep);
+  Val imported = objectOp(Op::ImportName, values, inst.imm, Handover::Deep);
   std::optional<std::string> name =
       absoluteName(program_.modules[currentModule()].package, textOf(values[1]), inst.imm);
   if (!name) return imported;

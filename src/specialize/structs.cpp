@@ -21,7 +21,7 @@ constexpr size_t kMostColumns = 120;
 } // namespace
 
 Val Interpreter::defineClass(const Val& builder, const Arguments& arguments) {
-  const Val made = callObject(builder, none(), arguments, Handover::Itself);
+  Val made = callObject(builder, none(), arguments, Handover::Itself);
   const Known body = arguments.values.front().type.known;
   if (arguments.values.size() > 3 || body.what != Known::What::Function ||
       !world_.isPlainClass(ClassBody(body.id)))

@@ -36,7 +36,9 @@ void setLines(Node node, int first, int last) {
 Object compileSpreadOut(const SourceFile& file, const std::vector<const Scope*>& crowded,
                         std::map<CodeKey, const Scope*>& scopes) {
   std::vector<Span> spans;
-  int line = file.root().list("body").back().span().endLine;
+  // Not the last statement's line: that may be a prologue by now.
+  int line = 0;
+  for (const auto& [key, scope] : scopes) line = std::max(line, scope->node.span().endLine);
   for (const Scope* scope : crowded) {
     spans.push_back(scope->node.span());
     line += 2;
