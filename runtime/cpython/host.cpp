@@ -24,7 +24,17 @@ HastenInt unboxWideInt(PyObject* number) {
   return tagBig(Py_NewRef(number));
 }
 
-void* host::reallocate(void* block, size_t size) { return realloc(block, size); }
+void* host::reallocate(void* block, size_t size) {
+  // glibc gives the top of its heap back to the system, so a table that is freed and made again in a loop is
+  // faulted in each time. It keeps twice as much as the largest mapped block that it has seen freed.
+  static bool primed;
+  if (!primed) [[unlikely]] {
+    primed = true;
+    void* volatile large = malloc(size_t{4} << 20);
+    free(large);
+  }
+  return realloc(block, size);
+}
 void host::deallocate(void* block) { free(block); }
 void host::raiseMemoryError() { PyErr_NoMemory(); }
 
