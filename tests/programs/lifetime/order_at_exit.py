@@ -1,3 +1,5 @@
+# The order at exit depends on when the collector last ran, so that is pinned here.
+import gc; gc.collect()
 class D:
     def __init__(self, n): self.n = n
     def __del__(self): print("del", self.n)
