@@ -45,8 +45,27 @@ def function_keyword_default(function: Object, name: Object) -> Object: ...
 def is_function(value: Object, code: Object, namespace: Object) -> bool: ...
 
 
+@runtime("hasten_has_code", "pure")
+def has_code(function: Object, code: Object) -> bool: ...
+
+
+@runtime("hasten_object_address", "pure")
+def object_address(value: Object) -> I64: ...
+
+
 @runtime("hasten_is_module")
 def is_module(value: Object, namespace: Object) -> bool: ...
+
+
+# ---- Exceptions
+
+
+@runtime("hasten_raise_builtin", "fails")
+def raise_builtin(cls: Object, message: Object) -> None: ...
+
+
+@runtime("hasten_catch_stop_iteration")
+def catch_stop_iteration() -> bool: ...
 
 
 # ---- Between scalars and objects

@@ -24,8 +24,8 @@ constexpr HastenInt kHastenIntError = 1;
 
 enum class HastenReference : uint32_t { Tagged, Object, Native };
 
-/// A Cyclic value is a struct that can be part of a cycle.
-enum class HastenShape : uint32_t { List, Struct, Cyclic };
+/// Every cycle passes through a struct that is Cyclic, or a CyclicList.
+enum class HastenShape : uint32_t { List, Struct, Cyclic, CyclicList };
 
 /// Says where the counted references are in each element of a list, or in the fields of a struct.
 struct HastenLayout {

@@ -25,14 +25,22 @@ PyObject* hasten_closure_cell(PyObject* function, int64_t index);
 PyObject* hasten_function_default(PyObject* function, int64_t indexFromEnd);
 PyObject* hasten_function_keyword_default(PyObject* function, PyObject* name);
 bool hasten_is_function(PyObject* object, PyObject* code, PyObject* globals);
+/// `function` is a Python function.
+bool hasten_has_code(PyObject* function, PyObject* code);
+int64_t hasten_object_address(PyObject* object);
 /// A Globals constant is null until its module has run, and nothing matches it then.
 bool hasten_is_module(PyObject* object, PyObject* globals);
 
 // ---- Errors, polls and frames
 bool hasten_error_pending();
+/// Always fails. `message` is the one argument of the builtin exception class, or None for no argument.
+int32_t hasten_raise_builtin(PyObject* cls, PyObject* message);
+/// Clears a pending StopIteration, and says whether there was one.
+bool hasten_catch_stop_iteration();
 [[noreturn]] void hasten_no_memory();
 PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
-/// Fills `slot` and returns the value. Both are borrowed, and last until the interpreter shuts down.
+/// Fills `slot` and returns the value. Both are borrowed, and last until the interpreter shuts down. The name
+/// may go on through attributes, as in "Color.RED".
 PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name);
 /// A signal handler is given a frame at `site`, which may be -1.
 int32_t hasten_poll(int64_t site);
@@ -55,6 +63,7 @@ void hasten_retain_tagged(HastenInt value);
 void hasten_release_tagged(HastenInt value);
 
 // ---- Native lists
+/// For a CyclicList it may run the collector, which reads native memory.
 HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity);
 /// Makes the capacity at least `needed`.
 int32_t hasten_list_grow(HastenList* list, int64_t needed);

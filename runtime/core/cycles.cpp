@@ -1,6 +1,6 @@
-// Every cycle of native values passes through a struct whose layout is marked Cyclic, and nothing that such
-// a struct reaches is a Python object with a finalizer. Those structs live in arenas that can be walked, so
-// a release does no work for the collector.
+// Every cycle of native values passes through a struct or list whose layout is marked cyclic, and nothing
+// that one reaches is a Python object with a finalizer. Those structs, and the headers of those lists, live
+// in arenas that can be walked, so a release does no work for the collector.
 //
 // A collection takes away the references that the walked values hold to each other. What still has a count
 // is held from outside, and so is all that it reaches. The rest is garbage.
@@ -39,6 +39,10 @@ int64_t arenaBytes;
 int64_t structBytes;
 int64_t structThreshold = kLeastStructBytes;
 int64_t listThreshold = kLeastListBytes;
+
+size_t blockSizeOf(const HastenLayout& layout) {
+  return pool::roundUp(isList(layout) ? sizeof(HastenList) : sizeOfStruct(layout));
+}
 
 void push(HastenStruct* block, size_t size) {
   HastenStruct*& head = freeBlocks[size / pool::kGranule];
@@ -106,7 +110,7 @@ private:
   forEachValue([&](HastenStruct* parent) {
     forEachChild(parent, [&](HastenStruct* child) {
       --child->references;
-      if (child->layout->shape == HastenShape::Cyclic || (child->references & kSeen)) return;
+      if (isCyclic(*child->layout) || (child->references & kSeen)) return;
       child->references |= kSeen;
       others.push(child);
     });
@@ -159,7 +163,7 @@ private:
 } // namespace
 
 HastenStruct* allocate(const HastenLayout& layout) {
-  const size_t size = pool::roundUp(sizeOfStruct(layout));
+  const size_t size = blockSizeOf(layout);
   if ((structBytes += size) > structThreshold || listBytes > listThreshold) [[unlikely]]
     collect();
   HastenStruct*& head = freeBlocks[size / pool::kGranule];
@@ -170,7 +174,7 @@ HastenStruct* allocate(const HastenLayout& layout) {
 }
 
 void deallocate(HastenStruct* object) {
-  const size_t size = pool::roundUp(sizeOfStruct(*object->layout));
+  const size_t size = blockSizeOf(*object->layout);
   structBytes -= size;
   push(object, size);
 }

@@ -1,11 +1,11 @@
-// Structs that can be part of a cycle: where they live, and the collector that finds the dead ones.
+// Structs and lists that can be part of a cycle: where they live, and the collector that finds the dead ones.
 #pragma once
 
 #include "runtime/runtime.h"
 
 namespace hasten::runtime::cycles {
 
-/// A block for a struct of this layout, not zeroed. Null when memory runs out. It may collect first.
+/// A block for a struct or list of this layout, not zeroed. Null when memory runs out. It may collect first.
 HastenStruct* allocate(const HastenLayout& layout);
 void deallocate(HastenStruct* object);
 

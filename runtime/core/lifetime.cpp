@@ -72,6 +72,7 @@ void deallocate(HastenStruct* value) {
   const int64_t bytes = list->capacity * layout.stride;
   cycles::listBytes -= bytes;
   pool::deallocate(list->data, bytes);
+  if (isCyclic(layout)) return cycles::deallocate(value);
   pool::deallocate(list, sizeof *list);
 }
 
@@ -80,9 +81,8 @@ void deallocate(HastenStruct* value) {
 void hasten::runtime::destroy(HastenStruct* value) {
   // A dead value has no use for its count, which holds the way back to its parent instead.
   while (value) {
-    const bool isList = value->layout->shape == HastenShape::List;
     if (HastenStruct* child =
-            isList ? emptyList(*reinterpret_cast<HastenList*>(value)) : emptyStruct(value)) {
+            isList(*value->layout) ? emptyList(*reinterpret_cast<HastenList*>(value)) : emptyStruct(value)) {
       child->references = reinterpret_cast<intptr_t>(value);
       value = child;
       continue;

@@ -63,10 +63,11 @@ void retainElements(const HastenList* list, int64_t times) {
 } // namespace
 
 HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity) {
-  if (auto* list = static_cast<HastenList*>(pool::allocate(sizeof(HastenList)))) {
+  void* block = isCyclic(*layout) ? cycles::allocate(*layout) : pool::allocate(sizeof(HastenList));
+  if (auto* list = static_cast<HastenList*>(block)) {
     *list = {.references = 1, .layout = layout};
     if (capacity <= 0 || setCapacity(list, capacity)) return list;
-    pool::deallocate(list, sizeof *list);
+    hasten_release_native(list);
   }
   host::raiseMemoryError();
   return nullptr;

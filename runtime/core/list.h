@@ -12,8 +12,14 @@ struct Elements {
   int64_t count;
 };
 
+inline bool isList(const HastenLayout& layout) {
+  return layout.shape == HastenShape::List || layout.shape == HastenShape::CyclicList;
+}
+
+inline bool isCyclic(const HastenLayout& layout) { return layout.shape >= HastenShape::Cyclic; }
+
 inline Elements elementsOf(HastenStruct* value) {
-  if (value->layout->shape != HastenShape::List) return {reinterpret_cast<char*>(value + 1), 1};
+  if (!isList(*value->layout)) return {reinterpret_cast<char*>(value + 1), 1};
   auto* list = reinterpret_cast<HastenList*>(value);
   return {list->data, list->length};
 }

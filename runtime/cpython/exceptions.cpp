@@ -38,6 +38,21 @@ PyObject* bindContextMethod(PyObject* manager, PyObject* name, const char* detai
 
 bool hasten_error_pending() { return PyErr_Occurred(); }
 
+int32_t hasten_raise_builtin(PyObject* cls, PyObject* message) {
+  // Given as it is, a tuple would be taken for several arguments, and an exception for the one to raise.
+  if (message == Py_None || PyUnicode_CheckExact(message))
+    PyErr_SetObject(cls, message);
+  else if (const Ref arguments(PyTuple_Pack(1, message)); arguments)
+    PyErr_SetObject(cls, arguments);
+  return -1;
+}
+
+bool hasten_catch_stop_iteration() {
+  if (!PyErr_ExceptionMatches(PyExc_StopIteration)) return false;
+  PyErr_Clear();
+  return true;
+}
+
 int32_t hasten_op_raise(PyObject* exception) {
   if (const Ref instance(instantiate(exception)); instance)
     PyErr_SetObject(PyExceptionClass_Check(exception) ? exception : PyExceptionInstance_Class(exception),

@@ -52,11 +52,16 @@ PyObject* hasten::runtime::lookupGlobalUncached(HastenGlobalCache* cache, PyObje
 }
 
 PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name) {
+  static Name dot(".");
   HastenGlobalCache unused{{-1, -1}};
-  *slot = findGlobal(unused, globals, name);
+  const Ref path(PyUnicode_Split(name, dot, -1));
+  if (!path) return nullptr;
+  Ref value(Py_XNewRef(findGlobal(unused, globals, PyList_GET_ITEM(path.get(), 0))));
+  for (Py_ssize_t i = 1; value && i < PyList_GET_SIZE(path.get()); ++i)
+    value.reset(PyObject_GetAttr(value, PyList_GET_ITEM(path.get(), i)));
+  if (!value) return nullptr;
   // If foreign code rebinds the name after all, the slot is stale but does not dangle.
-  if (*slot) holdUntilExit(*slot);
-  return *slot;
+  return *slot = holdUntilExit(value) ? value.get() : value.release();
 }
 
 int32_t hasten_op_write_global(PyObject* globals, PyObject* name, PyObject* value) {

@@ -34,6 +34,10 @@ bool hasten_is_function(PyObject* object, PyObject* code, PyObject* globals) {
          PyFunction_GET_GLOBALS(object) == globals;
 }
 
+bool hasten_has_code(PyObject* function, PyObject* code) { return PyFunction_GET_CODE(function) == code; }
+
+int64_t hasten_object_address(PyObject* object) { return reinterpret_cast<intptr_t>(object); }
+
 PyObject* hasten_tuple_item(PyObject* tuple, int64_t index) {
   return Py_NewRef(PyTuple_GET_ITEM(tuple, index));
 }

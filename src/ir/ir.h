@@ -139,9 +139,12 @@ inline Rep repOfStorage(Storage storage) {
 struct Layout {
   /// A struct is a list of exactly one element, zeroed at birth. Only list.new, list.load, list.take and
   /// list.init apply to it. A Cyclic one can be part of a cycle, and holds no object with a finalizer.
-  enum class Shape : uint8_t { List, Struct, Cyclic };
+  /// A CyclicList is a list of which the same is true. Making either may run the collector, which reads
+  /// every element of the lists that they reach.
+  enum class Shape : uint8_t { List, Struct, Cyclic, CyclicList };
   std::vector<Storage> columns;
   Shape shape = Shape::List;
+  bool isList() const { return shape == Shape::List || shape == Shape::CyclicList; }
   auto operator<=>(const Layout&) const = default;
 };
 

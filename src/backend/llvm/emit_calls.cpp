@@ -2,6 +2,7 @@
 #include "backend/llvm/emitter.h"
 #include "runtime/abi.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/ConstantRange.h>
 
 namespace hasten::backend {
@@ -15,6 +16,12 @@ constexpr uint64_t kStackCheckPeriod = 1024;
 
 std::optional<Rep> resultRep(const ir::Function& function, const ir::Inst& inst) {
   return inst.results.empty() ? std::nullopt : std::optional(function.repOf(inst.result()));
+}
+
+/// What passes may put between a failure and the op that records its site.
+bool isOnlyCleanup(const ir::Inst& inst) {
+  return inst.op == Op::Retain || inst.op == Op::Release || inst.op == Op::Resume ||
+         (inst.op != Op::CallExtern && !has(inst.op, ir::Terminator | ir::Opaque));
 }
 
 } // namespace
@@ -122,20 +129,19 @@ int64_t Emitter::siteOf(const ir::Inst& failing) const {
   if (failing.edges.empty()) return -1;
   llvm::SmallDenseMap<uint32_t, ir::ValueId> passed;
   auto origin = [&](ir::ValueId id) { return passed.lookup_or(id.index, id); };
-  // Other passes put a few blocks before the pad, to release values.
-  constexpr int kMostHops = 8;
-  const ir::Edge* next = &failing.edges.front();
-  for (int hop = 0; hop < kMostHops; ++hop) {
+  llvm::SmallDenseSet<uint32_t> seen;
+  for (const ir::Edge* next = &failing.edges.front(); seen.insert(next->target.index).second;) {
     const ir::Block& block = source_.blocks[next->target];
     for (auto [param, argument] : llvm::zip(block.params, next->arguments))
       passed[param.index] = origin(argument);
-    for (const ir::Inst& inst : block.insts) {
-      if (inst.op != Op::Traceback) continue;
-      const ir::Inst* site = constants_[origin(inst.operands[0])];
+    const ir::Inst& first = *llvm::find_if_not(block.insts, isOnlyCleanup);
+    if (first.op == Op::Traceback) {
+      const ir::Inst* site = constants_[origin(first.operands[0])];
       return site ? site->imm : -1;
     }
-    if (block.insts.back().op != Op::Jump) break;
-    next = &block.insts.back().edges[0];
+    // The exception is handled or passed on as it is, so a later site would be another failure's.
+    if (first.op != Op::Jump) break;
+    next = &first.edges.front();
   }
   return -1;
 }

@@ -52,8 +52,7 @@ llvm::Value* Emitter::loadCount(llvm::Value* list, size_t fieldOffset, llvm::MDN
 }
 
 llvm::Value* Emitter::elementAddress(ir::LayoutId layout, llvm::Value* list, llvm::Value* index) {
-  if (unit_.source.layouts[layout].shape != ir::Layout::Shape::List)
-    return offset(list, sizeof(HastenStruct));
+  if (!unit_.source.layouts[layout].isList()) return offset(list, sizeof(HastenStruct));
   llvm::Value* data = loadSlot(Storage::Native, headerField(list, offsetof(HastenList, data)),
                                unit_.aliasing(layout).data, {ir::Rep::Native});
   auto* element = llvm::ArrayType::get(unit_.i8, formatOf(unit_.source.layouts[layout]).stride);
@@ -80,9 +79,11 @@ void Emitter::emitStructNew(const ir::Inst& inst) {
 
 void Emitter::emitListNew(const ir::Inst& inst) {
   ir::LayoutId layout(inst.imm);
-  if (unit_.source.layouts[layout].shape != ir::Layout::Shape::List) return emitStructNew(inst);
+  if (!unit_.source.layouts[layout].isList()) return emitStructNew(inst);
+  const bool mayCollect = unit_.source.layouts[layout].shape == ir::Layout::Shape::CyclicList;
   llvm::CallInst* list =
-      callC("hasten_list_new", unit_.pointer, {unit_.layoutDescriptor(layout), word(inst.operands[0])});
+      callC("hasten_list_new", unit_.pointer, {unit_.layoutDescriptor(layout), word(inst.operands[0])},
+            mayCollect ? NativeAccess::Possible : NativeAccess::None);
   // It changes no existing list. Inlined, its stores to the new one would wrongly claim the same.
   list->removeFnAttr(llvm::Attribute::AlwaysInline);
   failIf(inst, builder_.CreateIsNull(list));

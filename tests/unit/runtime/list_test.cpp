@@ -55,6 +55,21 @@ TEST(List, FreesADeepChainWithoutRecursion) {
   EXPECT_EQ(Py_REFCNT(witness), 1);
 }
 
+TEST(List, CollectsListsThatHoldThemselves) {
+  static constexpr HastenLayout kCyclic{sizeof(Mixed), 3, kMixedSlots, HastenShape::CyclicList};
+  PyObject* witness = value("object()");
+  auto makeCycle = [&] {
+    HastenList* list = hasten_list_new(&kCyclic, 0);
+    hasten_retain_native(list);
+    return append(list, Mixed{Py_NewRef(witness), list});
+  };
+  HastenList* kept = makeCycle();
+  for (int i = 0; i < 100'000; ++i) hasten_release_native(makeCycle());
+  EXPECT_LT(Py_REFCNT(witness), 10'000);
+  EXPECT_EQ(at<Mixed>(kept, 0).list, kept);
+  EXPECT_EQ(kept->references, 2);
+}
+
 TEST(List, ReleasesInCPythonsOrder) {
   execute("log = []\nclass Loud(str):\n    def __del__(self): log.append(str(self))");
   auto pair = [](const std::string& name, HastenList* list) {
