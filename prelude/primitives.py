@@ -79,6 +79,16 @@ def has_method(instance: Any, name: str) -> bool:
 
 
 @primitive
+def is_builtin(value: Any, name: str) -> bool:
+    """True if it is sure to be the builtin with this name, as in "operator.add". The answer is a constant."""
+
+
+@primitive
+def library_member(name: str) -> Any:
+    """The builtin with this name. Only for the models of the same module, which know that it is stable."""
+
+
+@primitive
 def nothing() -> Any:
     """A value of kind "nothing"."""
 

@@ -1,5 +1,7 @@
 #include "runtime/cpython/builtins.h"
 
+#include "runtime/cpython/library_members.h"
+
 namespace hasten::runtime {
 namespace {
 
@@ -12,14 +14,18 @@ struct Path {
       member.reset(PyUnicode_Substring(dottedName, dot + 1, length));
       if (!member) return;
     }
-    const Ref moduleName(PyUnicode_Substring(dottedName, 0, dot >= 0 ? dot : length));
+    moduleName.reset(PyUnicode_Substring(dottedName, 0, dot >= 0 ? dot : length));
     if (!moduleName) return;
     module.reset(PyImport_Import(moduleName));
     if (!module && PyErr_ExceptionMatches(PyExc_ImportError)) PyErr_Clear();
-    if (module && !(PyModule_CheckExact(module.get()) && PyModule_GetDef(module))) module.reset(nullptr);
+    if (module && !(PyModule_CheckExact(module.get()) && (isInPython() || PyModule_GetDef(module))))
+      module.reset(nullptr);
   }
 
-  /// Null unless it is written in C.
+  bool isInPython() const { return library::isModule(library::textOf(moduleName)); }
+
+  Ref moduleName;
+  /// Null unless it is written in C, or is one of library::kModules.
   Ref module;
   /// Null when the name is that of the module.
   Ref member;
@@ -48,6 +54,9 @@ PyObject* originalBuiltin(PyObject* name) {
 PyObject* findGenuineBuiltin(PyObject* dottedName) {
   Path path(dottedName);
   if (!path.module || !path.member) return path.module.release();
+  if (path.isInPython())
+    return Py_XNewRef(library::genuineMember(PyModule_GetDict(path.module), library::textOf(path.moduleName),
+                                             library::textOf(path.member).data()));
   PyObject* value = PyDict_GetItemWithError(PyModule_GetDict(path.module), path.member);
   return value && isGenuineMember(path.module, path.member, value) ? Py_NewRef(value) : nullptr;
 }

@@ -5,14 +5,14 @@
 
 namespace hasten::runtime {
 
-/// The C module or member named as in "math" or "builtins.len". Null, with no exception, if it is missing
-/// or something else has taken its place.
+/// The standard module or member named as in "math" or "builtins.len". Null, with no exception, if it is
+/// missing or something else has taken its place.
 PyObject* findGenuineBuiltin(PyObject* dottedName);
 
 /// What the interpreter itself put in `builtins` under that name, borrowed, or null.
 PyObject* originalBuiltin(PyObject* name);
 
-/// The members of C modules that native code has bound early.
+/// The members of standard modules that native code has bound early.
 class Assumptions {
 public:
   /// False on an error.

@@ -28,7 +28,7 @@ struct Constant {
     FrozenSet, ///< `items`, in source order.
     Code,      ///< The code object of source function `number`.
     Globals,   ///< The dict of source module `number`.
-    Builtin,   ///< A C module or its genuine member, by name in `text`: "math", "builtins.len".
+    Builtin,   ///< A standard module or its genuine member, by name in `text`: "math", "builtins.len".
   };
   Kind kind = Kind::None;
   int64_t number = 0;

@@ -155,6 +155,13 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
        [](I& in, Values a) {
          return answer(in, in.definesMethod(a[0], std::string(in.textOf(a[1]))) == true);
        }},
+      {"is_builtin",
+       [](I& in, Values a) {
+         const Known known = a[0].type.known;
+         return answer(in, a[0].type.is(Kind::Known) && known.what == Known::What::Builtin &&
+                               in.constants_[ir::ConstantId(known.id)].text == in.textOf(a[1]));
+       }},
+      {"library_member", [](I& in, Values a) { return in.builtinVal(std::string(in.textOf(a[0]))); }},
       {"nothing", [](I&, Values) { return Val{Type::of(Kind::Nothing)}; }},
       {"boxed", [](I& in, Values a) { return I::objectVal(in.box(a[0])); }},
       {"trust", [](I& in, Values a) { return in.unbox(in.box(a[0]), Type::of(kinds(in, a[1]))); }},

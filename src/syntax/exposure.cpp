@@ -135,6 +135,7 @@ public:
 
   Exposures run() && {
     for (const ProjectModule& module : project_.modules) scanImports(module);
+    for (const ProjectModule& module : project_.modules) findSetattrTargets(module);
     for (const ProjectModule& module : project_.modules) {
       for (const Reference& reference : module.file->scopes->references) scanReference(module, reference);
       for (Node attribute : module.file->scopes->attributes)
@@ -202,6 +203,15 @@ private:
       if (size_t dot = name.rfind('.'); dot != std::string::npos)
         result_.rebound[name.substr(0, dot)].insert(name.substr(dot + 1));
     for (const Culprit& import : std::exchange(classImports_, {})) leak(import.construct, import);
+  }
+
+  void findSetattrTargets(const ProjectModule& module) {
+    for (const Reference& reference : module.file->scopes->references) {
+      if (!reference.call || (reference.path.back() != "setattr" && reference.path.back() != "delattr"))
+        continue;
+      if (Nodes arguments = reference.call.list("args"); !arguments.empty())
+        setattrTargets_.insert(arguments[0]);
+    }
   }
 
   void scanImported(const std::string& name, const Culprit& culprit) {
@@ -274,6 +284,8 @@ private:
     bool isOwn = target.origin == Origin::Project || target.origin == Origin::Namespace;
 
     if (!isOwn) scanLibraryName(name, use.blame(module == "builtins" ? member : name));
+    if (!isOwn && (use.reference.writes || setattrTargets_.contains(use.reference.node)))
+      result_.patched.insert(topLevelOf(module));
     if (isAmong(member, kModuleInternals)) return leak(module, use.blame(name));
     if (isOwn && member == "__path__") note(result_.redirectsImports, use.blame(name));
     if (rest.empty() && use.reference.writes) {
@@ -440,6 +452,7 @@ private:
   std::map<Variable, std::set<std::string>> aliases_;
   std::map<const ProjectModule*, std::vector<std::string>> starSources_;
   std::vector<Culprit> classImports_;
+  std::set<Node> setattrTargets_;
   std::optional<Culprit> runsSource_;
   /// Set when the callers of some function were found by its name.
   std::optional<Culprit> calledInSight_;

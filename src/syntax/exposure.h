@@ -31,6 +31,8 @@ struct Exposures {
   std::map<const Scope*, Culprit> needsFrame;
   /// For each module's name, the attributes that are assigned or deleted from outside it.
   std::map<std::string, std::set<std::string>, std::less<>> rebound;
+  /// Top-level modules outside the project in which it assigns or deletes an attribute, at any depth.
+  std::set<std::string, std::less<>> patched;
   /// Modules that are passed around as values, so that anything may be done to them.
   std::set<std::string, std::less<>> leaked;
   /// For each `from M import *` whose names are known, those names in order.
@@ -46,7 +48,7 @@ std::map<const ProjectModule*, Culprit> findRetriedImports(const Project& projec
 /// Fills in `starImports`, and makes the modules with any other `import *` dynamic.
 void expandStarImports(const Project& project, Exposures& exposures);
 
-/// True for a C module of the standard library that the project imports unchanged, or for a member of one
+/// True for a module of the standard library that the project imports unchanged, or for a member of one
 /// that is a function, a type or a constant and that the project leaves alone.
 bool isStableBuiltin(const Project& project, const Exposures& exposures, std::string_view name);
 bool mayBeBuiltin(const Exposures& exposures, std::string_view name);

@@ -1,6 +1,9 @@
 // What is known of the members of modules: which an `import *` brings, and which builtins stay put.
 #include "syntax/exposure.h"
 
+#include "runtime/cpython/library_members.h"
+#include "syntax/libraries.h"
+
 #include <algorithm>
 #include <span>
 
@@ -30,6 +33,28 @@ Object stableModule(const Project& project, const Exposures& exposures, const st
   if (exposures.everything || exposures.leaked.contains(name) || std::ranges::count(known, name) == 0)
     return {};
   if (!isBuiltIn(name) && (exposures.redirectsImports || project.mayShadow(name))) return {};
+  return Object::attempt(PyImport_ImportModule(name.c_str()));
+}
+
+bool isImportedAtTopLevel(const Project& project, const std::string& name) {
+  return std::ranges::any_of(project.modules, [&](const ProjectModule& module) {
+    return std::ranges::any_of(module.file->scopes->imports, [&](ScopedNode import) {
+      if (import.scope->parent) return false;
+      if (import.node.is(Kind::ImportFrom)) return module.sourceOf(import.node) == name;
+      return std::ranges::any_of(import.node.list("names"),
+                                 [&](Node alias) { return alias.name("name") == name; });
+    });
+  });
+}
+
+/// The same for a module written in Python. The loader imports it before the program starts, and its
+/// functions look up each other and the builtins, so the project has to leave all of that alone.
+Object stableLibrary(const Project& project, const Exposures& exposures, const std::string& name) {
+  if (exposures.everything || exposures.redirectsImports || exposures.rebound.contains("builtins")) return {};
+  if (isSlowToImport(name) && !isImportedAtTopLevel(project, name)) return {};
+  for (const std::string& part : modulesBehind(name))
+    if (exposures.patched.contains(part) || exposures.leaked.contains(part) || project.mayShadow(part))
+      return {};
   return Object::attempt(PyImport_ImportModule(name.c_str()));
 }
 
@@ -133,9 +158,13 @@ bool mayBeBuiltin(const Exposures& exposures, std::string_view name) {
 
 bool isStableBuiltin(const Project& project, const Exposures& exposures, std::string_view name) {
   std::string owner = topLevelOf(name);
-  Object module = stableModule(project, exposures, owner, kCModules);
+  const bool isInPython = library::isModule(owner);
+  Object module = isInPython ? stableLibrary(project, exposures, owner)
+                             : stableModule(project, exposures, owner, kCModules);
   if (!module || owner == name) return static_cast<bool>(module);
   std::string member(name.substr(owner.size() + 1));
+  if (isInPython)
+    return library::genuineMember(PyModule_GetDict(module.get()), owner, member.c_str()) != nullptr;
   // Libraries replace the hooks of `sys` as a matter of course.
   if (isRebound(exposures, owner, member) || member.ends_with("hook") || member == "__loader__") return false;
   PyObject* value = PyDict_GetItemString(PyModule_GetDict(module.get()), member.c_str());

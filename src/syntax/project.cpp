@@ -1,5 +1,7 @@
 #include "syntax/project.h"
 
+#include "syntax/libraries.h"
+
 #include <algorithm>
 #include <filesystem>
 
@@ -95,8 +97,21 @@ bool Project::load(const std::string& file, const std::string& package) {
 void Project::follow(ProjectModule& module, const std::string& name) {
   if (name.empty()) return;
   if (size_t dot = name.rfind('.'); dot != std::string::npos) follow(module, name.substr(0, dot));
-  find(name);
+  const bool isNew = !targets_.contains(name);
+  if (find(name).origin == Origin::Standard && isNew) watchForShadows(name);
   module.imports.insert(name);
+}
+
+void Project::watchForShadows(const std::string& library) {
+  const std::set<std::string> parts = modulesBehind(library);
+  if (parts.empty()) return;
+  for (const std::string& directory : searchPath_) {
+    if (!isOwn(resolved(directory))) continue;
+    for (const std::string& part : parts) {
+      const std::string path = (fs::path(directory) / (part + ".py")).string();
+      if (!inputs.contains(path)) inputs[path] = readFile(path);
+    }
+  }
 }
 
 void Project::followImports(ProjectModule& module) {

@@ -53,6 +53,8 @@ private:
   bool isStandard(const std::string& path) const;
   bool isOwn(const std::string& path) const;
   void follow(ProjectModule& module, const std::string& name);
+  /// Makes inputs of the files that would stand in for what a module of the standard library imports.
+  void watchForShadows(const std::string& library);
   void followImports(ProjectModule& module);
 
   std::vector<std::string> searchPath_;

@@ -80,6 +80,24 @@ TEST_F(Scan, AStoreSpoilsOnlyItsOwnName) {
   EXPECT_TRUE(program_->isStableBuiltin("math.cos"));
 }
 
+TEST_F(Scan, ALibraryInPythonIsStableWhileLeftAlone) {
+  ASSERT_TRUE(load("import heapq, random, string, collections.abc\ndef f():\n    import json, bisect\n"));
+  for (const char* name : {"heapq", "heapq.heappush", "random.random", "random.randint", "random.Random",
+                           "string.digits", "collections.Counter", "collections.deque", "bisect.insort"})
+    EXPECT_TRUE(program_->isStableBuiltin(name)) << name;
+  for (const char* name : {"random._inst", "random.BPF", "collections.abc", "json", "heapq.no"})
+    EXPECT_FALSE(program_->isStableBuiltin(name)) << name;
+  for (const char* source : {"random.Random.random = f", "setattr(random.Random, x, y)", "random._inst = f",
+                             "f(random)", "import math\nmath.log = f", "import builtins\nbuiltins.len = f"}) {
+    ASSERT_TRUE(load(std::string("import random\n") + source));
+    EXPECT_FALSE(program_->isStableBuiltin("random.gauss")) << source;
+  }
+  write("bisect.py", "");
+  ASSERT_TRUE(load("import random, heapq\n"));
+  EXPECT_FALSE(program_->isStableBuiltin("random.choices"));
+  EXPECT_TRUE(program_->isStableBuiltin("heapq.heappop"));
+}
+
 TEST_F(Scan, AModuleUsedAsAValueIsDynamic) {
   write("util.py", "");
   ASSERT_TRUE(load("import util\nsetattr(util, input(), 1)\n"));
