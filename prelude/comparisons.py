@@ -12,6 +12,7 @@ from .primitives import (
     is_a,
     may_be,
     model,
+    outline,
     rarely,
     trust,
     tuple_at,
@@ -79,6 +80,7 @@ def compare_tuples(a: Any, b: Any, start: int, relation: Any) -> Any:
     return compare_tuples(a, b, start + 1, relation) if matches(x, y) else compare_unequal(x, y, relation)
 
 
+@outline
 def compare_sequences(a: Any, b: Any, relation: Any) -> Any:
     # An instance's `__eq__` can change either list, so the lengths and the elements are read afresh.
     for i in range(LONGEST):

@@ -6,6 +6,7 @@ TEXT = "char str"
 BYTES = "bytes bytearray"
 SEQUENCES = "char str bytes tuple list bytearray"
 OPAQUE = "object known"
+CALLABLE = "object known closure handle record struct"
 
 INFINITY = 1e999
 # Every int up to this size is a float exactly.

@@ -22,7 +22,9 @@ from .primitives import (
     new_bytearray,
     new_list,
     object_append,
+    object_dict,
     object_list,
+    outline,
     pack,
     rarely,
     reserve,
@@ -180,18 +182,23 @@ def bytearray_to_object(items: Any, _deep: bool) -> Any:
     return bytearray_from_list(items)
 
 
+@model("*.__copy_recursive__")
+def copy_recursive(value: Any) -> Any:
+    """A deep copy of a container that may hold itself."""
+    return exported(value, object_dict())
+
+
 @model("list.__export__", "bytearray.__export__")
+@outline
 def export_sequence(items: Any, memo: Any) -> Any:
     if memo is not None and list_address(items) in memo:
         return memo[list_address(items)]
-    if is_a(items, "bytearray"):
-        result = bytearray_from_list(items)
-    else:
-        result = object_list()
-        for item in items:
-            object_append(result, exported(item, memo))
+    result = bytearray_from_list(items) if is_a(items, "bytearray") else object_list()
     if memo is not None:
         memo[list_address(items)] = result
+    if is_a(items, "list"):
+        for item in items:
+            object_append(result, exported(item, memo))
     return result
 
 

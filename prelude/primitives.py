@@ -20,6 +20,15 @@ def model(*keys: str) -> Callable[[F], F]:
     return primitive
 
 
+def outline(function: F) -> F:
+    """Compiles the function once for each tuple of argument types, rather than at each call.
+
+    It may then recurse over a recursive type. It cannot use `fallback`, `fail`, `advance` or `stop`, and of
+    its constant arguments only bools and functions stay constants.
+    """
+    return function
+
+
 def runtime(symbol: str, *flags: str) -> Callable[[F], F]:
     """Declares a C function. The flags are "pure", "native", "fails", "thread" and "consumes"."""
     return primitive
@@ -51,6 +60,11 @@ def may_hold_itself(items: Any) -> bool:
 @primitive
 def is_record(value: Any, name: str) -> bool:
     """True for a record of this name."""
+
+
+@primitive
+def is_named(value: Any, name: str) -> bool:
+    """True for a dict, set or handle that `new_native` gave this name."""
 
 
 @primitive
@@ -294,6 +308,11 @@ def record(name: str, *items: Any) -> Any:
 
 
 @primitive
+def value_record(name: str, *items: Any) -> Any:
+    """A record with no identity. It never escapes: its `__copy__` model makes an object where needed."""
+
+
+@primitive
 def iterator(name: str, *items: Any) -> Any:
     """A record that stands for a one-shot iterator. It escapes as soon as the user stores it."""
 
@@ -323,7 +342,21 @@ def stop() -> NoReturn:
     """Within a `__step__` model: ends the loop."""
 
 
-# ---- Lists and bytearrays. Indexes are in bounds.
+@primitive
+def call_or_stop(function: Any, *arguments: Any) -> Any:
+    """Within a `__step__` model: calls the function, and ends the loop if that raises StopIteration."""
+
+
+# ---- Native memory. Indexes are in bounds.
+
+
+@primitive
+def new_native(kind: str, name: str) -> Any:
+    """A "dict", "set" or "handle", whose models are those of the name, and failing that of the kind.
+
+    In the prelude its attributes are fields, each of which has to be written before it is read. Two with
+    different names escape if they meet.
+    """
 
 
 @primitive
@@ -392,6 +425,11 @@ def exported(value: Any, memo: Any) -> Any:
 @primitive
 def object_list() -> Any:
     """An empty Python list."""
+
+
+@primitive
+def object_dict() -> Any:
+    """An empty Python dict."""
 
 
 @primitive

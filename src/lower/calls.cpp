@@ -84,7 +84,7 @@ ValueId Lowerer::keywordDict(ValueId callable, const Nodes& keywords) {
     ValueList pairs;
     for (; next != keywords.end() && !isMapping(*next); ++next)
       pairs.append({string(next->name("arg")), value((*next)["value"])});
-    return emit(Op::MakeDict, pairs);
+    return emit(Op::MakeNamespace, pairs);
   };
   ValueId result = namedRun();
   while (next != keywords.end())

@@ -68,7 +68,7 @@ ValueId Lowerer::functionObject(Node definition) {
   ValueList pairs;
   for (size_t i = 0; i < given.size(); ++i)
     if (given[i]) pairs.append({string(scope_->mangle(keywordOnly[i].name("arg"))), value(given[i])});
-  ValueId keywordDefaults = pairs.empty() ? none() : emit(Op::MakeDict, pairs);
+  ValueId keywordDefaults = pairs.empty() ? none() : emit(Op::MakeNamespace, pairs);
   const Scope& scope = surroundings_.scopes.openedBy(definition);
   if (scope.parent->kind == Scope::Kind::TypeParameters)
     return genericFunction(scope, positional.empty() ? ValueId() : defaults,
@@ -99,7 +99,7 @@ ValueId Lowerer::annotations(Node definition) {
     if (parameter && parameter["annotation"])
       pairs.append({string(scope_->mangle(parameter.name("arg"))), annotation(parameter["annotation"])});
   if (Node returns = definition["returns"]) pairs.append({string("return"), annotation(returns)});
-  return pairs.empty() ? none() : emit(Op::MakeDict, pairs);
+  return pairs.empty() ? none() : emit(Op::MakeNamespace, pairs);
 }
 
 ValueId Lowerer::classObject(Node definition) {

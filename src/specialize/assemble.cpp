@@ -20,7 +20,9 @@ std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
     for (const Step& step : product.objectUses) byCPython.insert(step.inst);
     const auto isNative = [&](const Step& step) { return !byCPython.contains(step.inst); };
     const bool loops = !ir::findLoops(product.code, ir::Cfg(product.code)).empty();
-    if (often.contains(id) || (loops && std::ranges::any_of(product.operations, isNative))) hot.insert(id);
+    const bool works =
+        world.library.contains(world[id].source) || std::ranges::any_of(product.operations, isNative);
+    if (often.contains(id) || (loops && works)) hot.insert(id);
   }
   return hot;
 }

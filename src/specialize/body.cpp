@@ -18,7 +18,11 @@ bool changes(Op op) {
 } // namespace
 
 Body::Body(const ir::Function& function, bool isModuleBody)
-    : function(function), cfg(function), loopDepth_(function.blocks.size()) {
+    : function(function), cfg(function), definitions_(function.values.size()),
+      loopDepth_(function.blocks.size()) {
+  for (const ir::Block& block : function.blocks)
+    for (const ir::Inst& inst : block.insts)
+      for (const ir::ValueId result : inst.results) definitions_[result] = &inst;
   if (isModuleBody)
     for (const ir::Block& block : function.blocks)
       for (const ir::Inst& inst : block.insts)

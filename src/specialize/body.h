@@ -23,6 +23,8 @@ public:
   /// True if one instruction, outside any loop, is all that stores or deletes this global here.
   bool storesOnce(ir::ConstantId name) const;
 
+  const ir::Inst& definitionOf(ir::ValueId value) const { return *definitions_[value]; }
+
   const llvm::BitVector& liveIn(ir::BlockId block) const { return liveIn_[block]; }
   /// For a loop's header, the variables that the loop changes; otherwise null.
   const llvm::BitVector* changedInLoop(ir::BlockId block) const;
@@ -35,6 +37,7 @@ private:
 
   std::map<ir::ConstantId, uint32_t> globals_;
   std::map<ir::BlockId, llvm::BitVector> changedInLoop_;
+  Table<ir::ValueId, const ir::Inst*> definitions_;
   Table<ir::BlockId, unsigned> loopDepth_;
   Table<ir::BlockId, llvm::BitVector> liveIn_;
   /// For each variable, its stores; one in a loop counts as many.

@@ -21,7 +21,7 @@ void Interpreter::getMethod(const ir::Inst& inst) {
       return Val::ofItems({*member, none()});
     // The models with special names are the compiler's hooks, and differ from the real methods.
     const bool modelled = !receiver.type.is(Kind::Object) && (inPrelude() || !text.starts_with("__")) &&
-                          world_.library.model(modelPrefix(receiver.type) + "." + text);
+                          !modelKey(receiver.type, text).empty();
     if (modelled || findsMethod(receiver, text)) return Val::ofItems({none(), receiver});
     if (receiver.type.is(Kind::Struct)) {
       // A callable of None would be taken for a method.
@@ -54,15 +54,24 @@ Val Interpreter::callInst(const ir::Inst& inst) {
   const Val self = operand(inst, 1);
   const auto method = frame_->methods.find(inst.operands[0]);
   const ir::ConstantId name = method == frame_->methods.end() ? ir::ConstantId() : method->second;
-  return split(operand(inst, 0), [&](const Val& callee) {
+  const Val result = split(operand(inst, 0), [&](const Val& callee) {
     if (name && callee.type.is(Kind::None))
       return callMethod(name, restricted(self, Kinds::all() - Kind::Object), arguments);
     return call(callee, restricted(self, {Kind::None, Kind::Object}), arguments);
   });
+  // A callable that the prelude was given is the user's, and so is its result.
+  const Op source = frame_->body->definitionOf(inst.operands[0]).op;
+  return inPrelude() && source != Op::LoadGlobal && source != Op::GetMethod ? published(result) : result;
 }
 
 Val Interpreter::call(const Val& callee, const Val& self, const Arguments& arguments) {
   if (callee.type.is(Kind::Known)) return callKnown(callee, arguments);
+  if (callee.type.has(kLibraryStructs | Kind::Record)) {
+    Arguments all = arguments;
+    all.values.insert(all.values.begin(), callee);
+    return callModel(modelKey(callee.type, "__call__"), all,
+                     [&](Handover how) { return callObject(callee, none(), arguments, how); });
+  }
   if (callee.type.known && self.type.is(Kind::None)) return callGuess(callee, arguments);
   const Val result = callObject(callee, self, arguments, Handover::Itself);
   if (callee.type.is(Kind::None)) emit_.deadEnd();
@@ -83,7 +92,7 @@ Val Interpreter::callMethod(ir::ConstantId name, const Val& self, const Argument
       return callClassMethod(receiver, std::string(constants_[name].text), arguments);
     Arguments all = arguments;
     all.values.insert(all.values.begin(), receiver);
-    return callModel(modelPrefix(receiver.type) + "." + constants_[name].text, all, [&](Handover how) {
+    return callModel(modelKey(receiver.type, std::string(constants_[name].text)), all, [&](Handover how) {
       const std::vector<Val> found =
           objectOp(Op::GetMethod, {receiver, objectVal(emit_.constant(name))}, 0, 2, how);
       return callObject(found[0], found[1], arguments, how);
@@ -94,6 +103,8 @@ Val Interpreter::callMethod(ir::ConstantId name, const Val& self, const Argument
 Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
   const Known known = callee.type.known;
   const auto fallback = [&](Handover how) { return callObject(callee, none(), arguments, how); };
+  if (known.what == Known::What::Several)
+    return splitKnown(callee, [&](const Val& chosen) { return callKnown(chosen, arguments); });
   if (known.what == Known::What::Builtin) {
     const std::string name = constants_[ir::ConstantId(known.id)].text;
     if (name == "builtins.__build_class__" && !arguments.values.empty())
@@ -113,7 +124,7 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
   if (program_.rewritesFunctions || !world_.isCompiled(function)) return fallback(Handover::Itself);
   std::optional<std::vector<Val>> bound = bindArguments(function, callee, arguments);
   if (!bound) return fallback(Handover::Itself);
-  for (Val& argument : *bound) argument = settle(argument);
+  for (Val& argument : *bound) argument = settle(published(argument));
   if (world_.hasClosure(function)) bound->push_back(objectVal(callee.part()));
   return callFunction(function, *bound);
 }
@@ -245,7 +256,7 @@ std::optional<std::vector<Val>> Interpreter::bindArguments(SourceFunctionId func
     else if (forPrelude)
       bound.push_back(Val::ofItems(given));
     else
-      bound.push_back(kind == ParameterKind::Varargs ? makeTuple(given) : objectOp(Op::MakeDict, given));
+      bound.push_back(kind == ParameterKind::Varargs ? makeTuple(given) : makeTable(Op::MakeDict, given));
   }
   return bound;
 }
@@ -286,7 +297,9 @@ Val Interpreter::callInstance(InstanceId id, Values arguments) {
     parts.append(convert(refined(arguments[i]), flow_.read(callee.params[i])));
   const Type result = flow_.read(callee.result);
   const ir::Edge edge = failure();
-  product_.calls.push_back({step(), id});
+  Step place = step();
+  place.loopDepth += preludeLoops_ + (frame_ != &root_ ? frame_->body->loopDepth(frame_->block) : 0);
+  product_.calls.push_back({place, id});
   ir::Inst& inst = emit_.emit(Op::CallFunction, parts, partsOf(result), id.index);
   inst.edges.push_back(edge);
   return received(result, ir::ValueList(inst.results));

@@ -4,21 +4,8 @@ namespace hasten::specialize {
 
 bool Classes::define(ClassBody cls, ClassBody base) {
   if (isDefined(cls)) return baseOf(cls) == base;
-  if (numbered_.size() == ClassSet().size()) return false;
   bases_[cls] = base;
-  numbered_.push_back(cls);
   return true;
-}
-
-size_t Classes::numberOf(ClassBody cls) const {
-  return std::ranges::find(numbered_, cls) - numbered_.begin();
-}
-
-std::vector<ClassBody> Classes::in(const ClassSet& set) const {
-  std::vector<ClassBody> classes;
-  for (size_t number = 0; number < numbered_.size(); ++number)
-    if (set[number]) classes.push_back(numbered_[number]);
-  return classes;
 }
 
 bool Classes::inherits(ClassBody cls, ClassBody ancestor) const {

@@ -14,10 +14,8 @@ public:
   explicit Classes(const Program& program) : program_(program) {}
 
   /// Records that the class statement runs with this base, which is a defined class or none. False if an
-  /// earlier pass saw another, or a ClassSet has no room for it.
+  /// earlier pass saw another.
   bool define(ClassBody cls, ClassBody base);
-  size_t numberOf(ClassBody cls) const;
-  std::vector<ClassBody> in(const ClassSet& set) const;
   bool isDefined(ClassBody cls) const { return bases_.contains(cls); }
   ClassBody baseOf(ClassBody cls) const { return bases_.at(cls); }
 
@@ -33,7 +31,6 @@ private:
 
   const Program& program_;
   std::map<ClassBody, ClassBody> bases_;
-  std::vector<ClassBody> numbered_;
 };
 
 } // namespace hasten::specialize

@@ -1,6 +1,7 @@
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace hasten::specialize {
@@ -21,18 +22,20 @@ unsigned depthOf(const Type& type) {
   return deepest;
 }
 
+auto elementColumns(const Type& type) { return llvm::to_vector(llvm::seq<int64_t>(partCount(type))); }
+
 } // namespace
 
-ClassId Interpreter::birth(std::string_view what, uint32_t ordinal) {
+ClassId Interpreter::birth(Kind kind, std::string_view what, uint32_t ordinal) {
   ClassId& id = frame_->context->births[{frame_->inst, ordinal}];
-  if (!id) id = flow_.add(std::string(what));
+  if (!id) id = flow_.add(kind, std::string(what));
   return id;
 }
 
 Val Interpreter::makeTuple(Values unsettled, ir::ConstantId constant) {
   std::vector<Val> items;
   for (const Val& item : unsettled) items.push_back(settle(item));
-  const ClassId id = birth("tuple", constant.index);
+  const ClassId id = birth(Kind::Tuple, "tuple", constant.index);
   Val tuple = Val::ofItems(items, Kind::Tuple, id);
   const bool tooLarge =
       std::max(tuple.parts.size(), items.size()) > kMostTupleParts || depthOf(tuple.type) > kDeepestTuple;
@@ -43,7 +46,7 @@ Val Interpreter::makeTuple(Values unsettled, ir::ConstantId constant) {
 }
 
 Val Interpreter::makeList(Values items) {
-  const ClassId id = birth("list");
+  const ClassId id = birth(Kind::List, "list");
   if (flow_.escaped(id)) return objectOp(Op::MakeList, items);
   // The layout has to take every item before the first is stored.
   std::vector<Val> settled;
@@ -65,61 +68,89 @@ Val Interpreter::newNative(Kind kind, ClassId id, const Val& capacity) {
   return sequence;
 }
 
-// The prelude always gets a native list. If the class born here has escaped, callModel converts the result.
-Val Interpreter::newScratchSequence(Kind kind, const Val& capacity) {
+// The prelude always gets a native value. If the class born here has escaped, callModel converts the result.
+Val Interpreter::newScratch(Kind kind, std::string_view what, const Val& capacity) {
+  // One instruction can be given several names.
   uint32_t attempt = 0;
-  while (flow_.escaped(birth(nameOf(kind), attempt))) ++attempt;
-  const ClassId id = birth(nameOf(kind), attempt);
-  flow_[id].scratch |= attempt > 0;
-  return newNative(kind, id, capacity);
+  bool scratch = false;
+  for (;; ++attempt) {
+    const ClassId id = birth(kind, what, attempt);
+    if (flow_[id].kind != kind || (kLibraryStructs.any(kind) && flow_[id].what != what)) continue;
+    if (!flow_.escaped(id)) {
+      flow_[id].scratch |= scratch;
+      return newNative(kind, id, capacity);
+    }
+    scratch = true;
+  }
+}
+
+Val Interpreter::makeTable(Op op, Values items) {
+  const bool isDict = op == Op::MakeDict;
+  const std::string maker = isDict ? "dict.__new__" : "set.__new__";
+  // Once the table has escaped, there is no need to build a scratch one.
+  ClassId& id = frame_->context->births[{frame_->inst, ~0U}];
+  if (!world_.library.model(maker) || (id && flow_.escaped(id))) return objectOp(op, items);
+  const Val table = callHook(maker, intVal(items.size() / (isDict ? 2 : 1)));
+  if (table.type.has(kNatives)) id = table.type.native();
+  for (; !items.empty(); items = items.drop_front(isDict ? 2 : 1)) {
+    if (isDict)
+      dispatch("__setitem__", Op::SetItem, {table, items[0], items[1]});
+    else
+      dispatch("__display_add__", Op::SetAdd, {table, items[0]});
+  }
+  return table;
 }
 
 ir::LayoutId Interpreter::layoutOf(const Val& owner) {
   HASTEN_ASSERT(!owner.type.isUnion() && owner.type.has(kNatives), "expected a native value");
-  const ClassId id = owner.type.native(owner.type.kind());
-  ir::Layout layout{.shape =
-                        owner.type.is(Kind::Struct) ? ir::Layout::Shape::Struct : ir::Layout::Shape::List};
-  const auto addColumns = [&](const Type& type) {
-    for (const ir::Value& part : partsOf(type)) layout.columns.push_back(storageFor(part));
-  };
-  addColumns(flow_.elements(id));
-  for (const Field& field : flow_[id].fields) addColumns(flow_.field(id, field.name));
+  const ClassId id = owner.type.native();
   ir::LayoutId& layoutId = flow_[id].layout;
   if (!layoutId) layoutId = world_.module.layouts.add({});
-  world_.module.layouts[layoutId] = std::move(layout);
+  world_.module.layouts[layoutId] = {flow_.columns(id).storage, owner.type.has(kSequences)
+                                                                    ? ir::Layout::Shape::List
+                                                                    : ir::Layout::Shape::Struct};
   return layoutId;
 }
 
-Val Interpreter::loadColumns(Op op, const Val& owner, const Val& index, const Type& type, int64_t first) {
+Val Interpreter::loadColumns(Op op, const Val& owner, const Val& index, const Type& type,
+                             llvm::ArrayRef<int64_t> columns) {
   const ir::LayoutId layout = layoutOf(owner);
-  // A list that has just escaped may hold itself, and the prelude would follow it for ever.
-  if (inPrelude() && type.contains(Kind::List) && flow_[owner.type.native(owner.type.kind())].escaped)
-    emit_.deadEnd();
   ir::ValueList parts;
-  for (const ir::Value& part : partsOf(type))
-    parts.push_back(emit_.emit(op, {owner.part(), index.part()}, part, layout.index, first++).result());
+  for (const auto [part, column] : llvm::zip(partsOf(type), columns))
+    parts.push_back(emit_.emit(op, {owner.part(), index.part()}, part, layout.index, column).result());
   return received(type, parts);
 }
 
 void Interpreter::storeColumns(const Val& owner, const Val& index, const ir::ValueList& parts,
-                               const Type& type, int64_t first, bool replace) {
+                               const Type& type, llvm::ArrayRef<int64_t> columns, bool replace) {
   const ir::LayoutId layout = layoutOf(owner);
-  for (const auto [part, slot] : llvm::zip(parts, partsOf(type))) {
+  for (const auto [part, slot, column] : llvm::zip(parts, partsOf(type), columns)) {
     if (replace && ir::isCounted(ir::repOfStorage(storageFor(slot))))
-      emit_.emit(Op::ListTake, {owner.part(), index.part()}, slot, layout.index, first);
-    emit_.emit(Op::ListInit, {owner.part(), index.part(), part}, {}, layout.index, first++);
+      emit_.emit(Op::ListTake, {owner.part(), index.part()}, slot, layout.index, column);
+    emit_.emit(Op::ListInit, {owner.part(), index.part(), part}, {}, layout.index, column);
   }
 }
 
 Val Interpreter::loadElement(Op op, const Val& sequence, const Val& index) {
-  return loadColumns(op, sequence, index, flow_.elements(sequence.type.native(sequence.type.kind())), 0);
+  const Type type = flow_.elements(sequence.type.native());
+  return loadColumns(op, sequence, index, type, elementColumns(type));
 }
 
 void Interpreter::storeElement(const Val& sequence, const Val& index, const Val& unsettled, bool replace) {
-  const Val value = settle(unsettled);
-  const ClassId id = sequence.type.native(sequence.type.kind());
-  const Type type = sequence.type.is(Kind::List) ? flow_.store(id, value.type) : flow_.elements(id);
-  storeColumns(sequence, index, convert(value, type), type, 0, replace);
+  const Val value = settle(published(unsettled));
+  const ClassId id = sequence.type.native();
+  const Type type = sequence.type.is(Kind::ByteArray) ? flow_.elements(id) : flow_.store(id, value.type);
+  storeColumns(sequence, index, convert(value, type), type, elementColumns(type), replace);
+}
+
+Val Interpreter::searchable(const Val& container) {
+  const ir::ConstantId id = container.type.constant;
+  if (!id || constants_[id].kind != ir::Constant::Kind::FrozenSet ||
+      constants_[id].items.size() > kMostTupleParts || !world_.library.model("constant_set.__contains__"))
+    return container;
+  std::vector<Val> items;
+  for (const ir::ConstantId item : std::vector(constants_[id].items)) items.push_back(constantVal(item));
+  return Val::ofItems({container, Val::ofItems(items)}, Kind::Record, {}, constants_.string("constant_set"));
 }
 
 Val Interpreter::tupleAt(const Val& tuple, const Val& index) {
@@ -151,12 +182,10 @@ Val Interpreter::unpackMember(const Val& source, size_t count, int64_t star) {
     byCPython();
     emit_.deadEnd();
   }
-  if (!world_.library.model(modelPrefix(source.type) + ".__cursor__")) return byCPython();
+  if (modelKey(source.type, "__cursor__").empty()) return byCPython();
   if (star >= 0) {
     const Val after = intVal(static_cast<int64_t>(count) - star - 1);
-    std::vector<Val> targets = callHook("*.__unpack_rest__", {source, intVal(star), after}).items();
-    targets[star] = published(targets[star]);
-    return Val::ofItems(targets);
+    return callHook("*.__unpack_rest__", {source, intVal(star), after});
   }
 
   const std::string expected = " values to unpack (expected " + std::to_string(count);
@@ -192,7 +221,7 @@ Val Interpreter::cursorOf(const Val& iterable) {
 Val Interpreter::advance(const Val& cursor, Outcomes& exhausted) {
   const llvm::SaveAndRestore target(exhausted_, &exhausted);
   return split(cursor, [&](const Val& member) {
-    return callModel(modelPrefix(member.type) + ".__step__", {{member}}, [&](Handover) {
+    return callModel(modelKey(member.type, "__step__"), {{member}}, [&](Handover) {
       const Val iterator = objectVal(box(member));
       const Val item = objectOp(Op::NextOrNull, iterator);
       const ir::ValueList pair{item.part(), emit_.zero(Rep::Object)};
@@ -225,7 +254,7 @@ std::optional<std::string> Interpreter::foldModel(const ir::Inst& inst) {
   if (callee.is(Kind::Known) && callee.known.what == Known::What::Builtin)
     key = constants_[ir::ConstantId(callee.known.id)].text;
   else if (callee.is(Kind::None) && method != frame_->methods.end() && !self.isUnion())
-    key = modelPrefix(self) + "." + constants_[method->second].text;
+    key = modelKey(self, std::string(constants_[method->second].text));
   key += ".__fold__";
   return world_.library.model(key) ? std::optional(key) : std::nullopt;
 }

@@ -11,7 +11,7 @@ using ir::Rep;
 Interpreter::Interpreter(World& world, InstanceId id)
     : world_(world), program_(world.program), constants_(world.program.constants), flow_(world.flow), id_(id),
       instance_(world[id]), root_{.source = instance_.source, .context = &instance_.context},
-      realCells_(instance_.realCells) {
+      outlined_(world.library.contains(instance_.source)), realCells_(instance_.realCells) {
   root_.state.bound = instance_.bound;
   bareUnwind_ = emit_.addBlock(true);
   emit_.function().blocks[bareUnwind_].insts.push_back({.op = Op::Unwind});
@@ -196,6 +196,19 @@ void Interpreter::repeatLoop(ir::BlockId target) {
 }
 
 ir::Edge Interpreter::failure(std::string_view error, std::string_view message) {
+  if (catcher_ != nullptr || outlined_) {
+    if (catcher_ != nullptr && !*catcher_) *catcher_ = emit_.addBlock(true);
+    if (error.empty()) return {catcher_ != nullptr ? *catcher_ : bareUnwind_};
+    Path current = emit_.suspend();
+    const ir::BlockId raising = emit_.addBlock(true);
+    emit_.resume({raising});
+    const Val cls =
+        knownVal(Known::What::Builtin, constants_.builtin("builtins." + std::string(error)).index);
+    callRuntime("raise_builtin", {cls, stringVal(message)});
+    emit_.leave(Op::Unreachable);
+    emit_.resume(std::move(current));
+    return {raising};
+  }
   if (root_.inst == nullptr || !ir::has(root_.inst->op, ir::Fails)) {
     HASTEN_ASSERT(error.empty(), "an operation that cannot fail raises " + std::string(error));
     return {bareUnwind_};
@@ -225,6 +238,20 @@ ir::Edge Interpreter::failure(std::string_view error, std::string_view message) 
   }
   return {pad, {emit_.intConstant(world_.site(site).index)}};
 }
+
+Val Interpreter::attempt(Code code, Code recover) {
+  Outcomes outcomes;
+  Path start = emit_.suspend();
+  Path failed{{}, start.facts};
+  {
+    const llvm::SaveAndRestore catching(catcher_, &failed.block);
+    explore(std::move(start), outcomes, code);
+  }
+  explore(std::move(failed), outcomes, recover);
+  return merge(std::move(outcomes));
+}
+
+void Interpreter::propagate() { raise({}, {}); }
 
 void Interpreter::require(ir::ValueId condition, std::string_view error, std::string_view message) {
   if (emit_.truthOf(condition) != true) emit_.check(condition, failure(error, message));

@@ -8,7 +8,17 @@ namespace {
 
 using ir::Op;
 
+/// Containers can hold their own kind.
+constexpr unsigned kDeepestShown = 4;
+
+std::string describeAt(World& world, llvm::ArrayRef<Type> types, unsigned depth);
+
 std::string describeKnown(World& world, Known known) {
+  if (known.what == Known::What::Several) {
+    llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> names;
+    for (const Known& choice : known.each()) names.insert(describeKnown(world, choice));
+    return llvm::join(names, " | ");
+  }
   if (known.what == Known::What::Function)
     return "function " + world.program.functions[SourceFunctionId(known.id)].qualifiedName;
   if (known.what == Known::What::Class)
@@ -18,24 +28,28 @@ std::string describeKnown(World& world, Known known) {
   return world.program.constants[ir::ConstantId(known.id)].text;
 }
 
-std::string describeMember(World& world, const Type& type, Kind kind) {
+std::string describeMember(World& world, const Type& type, Kind kind, unsigned depth) {
   if (kind == Kind::None) return "None";
   if (kind == Kind::Char) return "str";
   if (kind == Kind::Known) return describeKnown(world, type.known);
   if (kind == Kind::Record) return world.program.constants[type.record.name].text;
-  if (kind == Kind::Struct) {
+  if (kLibraryStructs.any(kind)) return world.flow[type.native(kind)].what;
+  if (kClassed.any(kind)) {
+    const std::string prefix = kind == Kind::Struct ? "" : kind == Kind::Closure ? "function " : "generator ";
     std::vector<std::string> names;
-    for (const ClassBody cls : world.classes.in(type.classes))
-      names.push_back(world.program.functions[cls].name);
+    for (const uint32_t id : type.classes(kind))
+      names.push_back(prefix + world.program.functions[SourceFunctionId(id)].qualifiedName);
     return llvm::join(names, " | ");
   }
   if (kind == Kind::List) {
-    const Type elements = world.flow.elements(type.list);
-    return elements.empty() ? "list" : "list[" + describe(world, elements) + "]";
+    const Type elements = world.flow.elements(type.native(kind));
+    return elements.empty() || depth >= kDeepestShown
+               ? "list"
+               : "list[" + describeAt(world, elements, depth + 1) + "]";
   }
   if (kind != Kind::Tuple) return std::string(nameOf(kind));
   std::vector<std::string> items;
-  for (const Type& item : type.tuple.items()) items.push_back(describe(world, item));
+  for (const Type& item : type.tuple.items()) items.push_back(describeAt(world, item, depth + 1));
   return "tuple[" + (items.empty() ? "()" : llvm::join(items, ", ")) + "]";
 }
 
@@ -78,19 +92,21 @@ std::string named(const std::string& phrase, const std::string& name, const std:
   return name.empty() ? otherwise : phrase + " `" + name + "`";
 }
 
-} // namespace
-
-std::string describe(World& world, llvm::ArrayRef<Type> types) {
+std::string describeAt(World& world, llvm::ArrayRef<Type> types, unsigned depth) {
   std::vector<std::string> members;
   for (const Type& stale : types) {
     const Type type = world.flow.current(stale);
     for (const Kind kind : type.kinds - Kind::Nothing)
-      if (std::string text = describeMember(world, type, kind); !llvm::is_contained(members, text))
+      if (std::string text = describeMember(world, type, kind, depth); !llvm::is_contained(members, text))
         members.push_back(std::move(text));
   }
   if (std::erase(members, "None") != 0) members.emplace_back("None");
   return members.empty() ? "Never" : llvm::join(members, " | ");
 }
+
+} // namespace
+
+std::string describe(World& world, llvm::ArrayRef<Type> types) { return describeAt(world, types, 0); }
 
 std::string formOf(World& world, llvm::ArrayRef<Type> types) {
   const auto any = [&](Kinds kinds) {

@@ -24,7 +24,9 @@ void keepShared(std::vector<PathFact>& facts, const std::vector<PathFact>& other
   std::erase_if(facts, [&](const PathFact& fact) { return find(others, fact.value) == nullptr; });
   for (PathFact& fact : facts) {
     const PathFact& other = *find(others, fact.value);
-    fact = {fact.value, fact.range.join(other.range), fact.kinds | other.kinds, fact.classes | other.classes};
+    const bool anyClass = fact.classes.empty() || other.classes.empty();
+    fact = {fact.value, fact.range.join(other.range), fact.kinds | other.kinds,
+            anyClass ? ClassSet() : fact.classes | other.classes};
   }
 }
 
@@ -183,11 +185,9 @@ ValueId Emitter::testTag(ValueId tag, Kinds possible, Kinds wanted) {
 
 ValueId Emitter::testClass(ValueId instance, ValueId number, const ClassSet& possible,
                            const ClassSet& wanted) {
-  const ClassSet others = possible & ~wanted;
-  if (wanted.count() > others.count()) return negate(testClass(instance, number, possible, others));
-  llvm::SmallVector<int> numbers;
-  for (int i = 0; std::cmp_less(i, wanted.size()); ++i)
-    if (wanted[i]) numbers.push_back(i);
+  const ClassSet others = possible - wanted;
+  if (wanted.size() > others.size()) return negate(testClass(instance, number, possible, others));
+  const llvm::SmallVector<int> numbers(wanted.begin(), wanted.end());
   const ValueId result = isAnyOf(number, numbers);
   consequences_[{result, true}] = {{.value = instance, .classes = wanted}};
   consequences_[{result, false}] = {{.value = instance, .classes = others}};
@@ -233,7 +233,7 @@ PathFact Emitter::factAbout(ValueId value) const {
   if (const PathFact* fact = find(path_.facts, value)) return *fact;
   const Range range = function_.rangeOf(value);
   const std::optional<ir::Wide> only = range.single();
-  const bool isTag = only && *only >= 0 && *only <= static_cast<int>(Kind::Struct);
+  const bool isTag = only && *only >= 0 && *only <= static_cast<int>(kLastKind);
   return {value, range, isTag ? Kinds(static_cast<Kind>(*only)) : Kinds::all()};
 }
 
@@ -245,7 +245,9 @@ std::optional<bool> Emitter::truthOf(ValueId condition) const {
 void Emitter::learn(PathFact fact) {
   if (function_.rangeOf(fact.value).single()) return;
   const PathFact old = factAbout(fact.value);
-  fact = {fact.value, fact.range.meet(old.range), fact.kinds & old.kinds, fact.classes & old.classes};
+  const bool oneSet = fact.classes.empty() || old.classes.empty();
+  fact = {fact.value, fact.range.meet(old.range), fact.kinds & old.kinds,
+          oneSet ? fact.classes | old.classes : fact.classes & old.classes};
   // A contradiction means that the path never runs, so it does not matter what is believed on it.
   if (fact.range.empty() || fact.kinds.empty() || fact == old) return;
   std::erase_if(path_.facts, [&](const PathFact& other) { return other.value == fact.value; });

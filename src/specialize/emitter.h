@@ -18,8 +18,8 @@ struct PathFact {
   ir::Range range;
   /// For a tag.
   Kinds kinds = Kinds::all();
-  /// For a struct.
-  ClassSet classes = ClassSet().set();
+  /// For a value of one of kClassed. Empty when nothing is known.
+  ClassSet classes;
   bool operator==(const PathFact&) const = default;
 };
 

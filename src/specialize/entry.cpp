@@ -44,10 +44,11 @@ void Interpreter::tryEntry(const Signature& signature, Values objects, Outcomes&
   for (size_t i = 0; i < signature.size(); ++i)
     if (signature[i] == Kind::Object) callRuntime("drop_argument", intVal(i));
   const Val result = callInstance(callee, arguments);
-  // One list can be reached twice only through a tuple or another list, and then it must stay one list.
-  const bool mayAlias =
-      result.type.only(kAggregates).contains(kSequences) ||
-      (result.type.has(Kind::List) && flow_.elements(result.type.list).contains(kSequences));
+  // One container can be reached twice only through another, and then it must stay one.
+  bool isOutermost = true;
+  const bool mayAlias = flow_.anyWithin(result.type, [&](const Type& type) {
+    return !std::exchange(isOutermost, false) && type.has(kNatives);
+  });
   const ir::ValueId object = exported(result, mayAlias ? objectOp(Op::MakeDict, {}) : none());
   emit_.leave(Op::Return, {emit_.boolConstant(true), object});
 }

@@ -1,6 +1,7 @@
 #include "specialize/flow.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace hasten::specialize {
 namespace {
@@ -19,8 +20,8 @@ Type withObjectFor(const Type& type, Kinds members) {
 
 } // namespace
 
-ClassId Flow::add(std::string what) {
-  classes_.push_back({.what = std::move(what), .birth = here, .maker = worklist_.current});
+ClassId Flow::add(Kind kind, std::string what) {
+  classes_.push_back({.what = std::move(what), .kind = kind, .birth = here, .maker = worklist_.current});
   return ClassId(classes_.size() - 1);
 }
 
@@ -43,6 +44,7 @@ void Flow::escape(ClassId id, std::string_view cause) {
   FlowClass& flowClass = (*this)[id];
   worklist_.read(flowClass.readers);
   if (flowClass.escaped) return;
+  ++epoch;
   flowClass.escaped = true;
   flowClass.escapeNumber = escapeCount_++;
   flowClass.escapedAt = here;
@@ -84,6 +86,13 @@ ClassId Flow::merge(ClassId a, ClassId b) {
   if (b < a) std::swap(a, b);
   FlowClass& kept = classes_[a.index];
   FlowClass& merged = classes_[b.index];
+  if (kLibraryStructs.any(kept.kind) && kept.what != merged.what) {
+    escape(a, "shares a variable with a " + merged.what);
+    escape(b, "shares a variable with a " + kept.what);
+    // Their fields are not alike, and this pass will be repeated.
+    return a;
+  }
+  ++epoch;
   merged.parent = a;
   kept.scratch |= merged.scratch;
   kept.readers.merge(merged.readers);
@@ -125,15 +134,14 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
   if (b.empty() || a == b) return a;
   if (a.empty()) return b;
 
-  Type result{.kinds = a.kinds | b.kinds,
-              .classes = a.classes | b.classes,
-              .ints = widen ? a.ints.widen(b.ints) : a.ints.join(b.ints)};
+  Type result{.kinds = a.kinds | b.kinds, .ints = widen ? a.ints.widen(b.ints) : a.ints.join(b.ints)};
   if (result.has(Kind::Str)) result.kinds = result.kinds - Kind::Char;
   const auto mayBeNegative = [](const Type& type) { return type.has(Kind::Float) && !type.notNegative; };
   result.notNegative = result.has(Kind::Float) && !mayBeNegative(a) && !mayBeNegative(b);
   const Kinds both = a.kinds & b.kinds;
   const auto owner = [&](Kinds kinds) -> const Type& { return a.has(kinds) ? a : b; };
   Kinds gone;
+  for (const Kind kind : result.kinds& kClassed) result.classes(kind) = a.classes(kind) | b.classes(kind);
   for (const Kind kind : result.kinds& kNatives)
     result.native(kind) = both.any(kind) ? merge(a.native(kind), b.native(kind)) : owner(kind).native(kind);
   for (const Kind kind : result.kinds& kAggregates) {
@@ -147,7 +155,11 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
   }
   constexpr Kinds kNamed{Kind::Known, Kind::Object};
   result.known = owner(kNamed).known;
-  const bool disagree = a.has(kNamed) && b.has(kNamed) && a.known != b.known;
+  bool disagree = a.has(kNamed) && b.has(kNamed) && a.known != b.known;
+  if (const std::optional<Known> either = disagree ? Known::either(a.known, b.known) : std::nullopt) {
+    result.known = *either;
+    disagree = false;
+  }
   return current(disagree || !gone.empty() ? withObjectFor(result, gone) : result);
 }
 
@@ -160,6 +172,7 @@ Type Flow::grow(Fact& fact, const Type& type, bool mayWiden) {
     if (joined != current(fact.type)) {
       fact.type = joined;
       ++fact.updates;
+      ++epoch;
       worklist_.changed(fact.readers);
     }
     worklist_.read(fact.readers);
@@ -173,9 +186,6 @@ Type Flow::store(ClassId id, const Type& element) {
     before = root(id);
     grow((*this)[id].elements, element);
   } while (root(id) != before);
-  // The collector finds a cycle by its structs, so one of lists alone is left to CPython's.
-  if (elements(id).contains(Kind::List) && reachesItself(Kind::List, id, Kind::List))
-    escape(id, "can hold lists like itself");
   return elements(id);
 }
 
@@ -183,7 +193,7 @@ Type Flow::field(ClassId id, const std::string& name) {
   FlowClass& owner = (*this)[id];
   worklist_.read(owner.readers);
   const auto found = std::ranges::find(owner.fields, name, &Field::name);
-  return found == owner.fields.end() ? Type::of(Kind::Nothing) : current(found->value.type);
+  return found == owner.fields.end() ? Type{} : current(found->value.type);
 }
 
 Kinds Flow::fieldKinds(ClassId id, const std::string& name, const ClassSet& classes) {
@@ -191,7 +201,7 @@ Kinds Flow::fieldKinds(ClassId id, const std::string& name, const ClassSet& clas
   worklist_.read((*this)[id].readers);
   for (const Field& field : (*this)[id].fields)
     for (const auto& [number, stored] : field.kinds)
-      if (field.name == name && classes[number]) kinds = kinds | stored;
+      if (field.name == name && classes.contains(number)) kinds = kinds | stored;
   // What was stored may be held as something more general.
   if (kinds.any(Kind::Char)) kinds = kinds | Kind::Str;
   const Kinds boxable = kNatives | kAggregates | Kind::Known;
@@ -212,14 +222,45 @@ Type Flow::storeField(ClassId id, const std::string& name, const Type& value, co
     grow(fact, value);
     changed |= fact.updates != updates;
   }
-  for (size_t number = 0; number < classes.size(); ++number) {
-    if (!classes[number]) continue;
+  for (const uint32_t number : classes) {
     Kinds& kinds = fieldNamed(id, name).kinds[number];
     changed |= !value.kinds.within(std::exchange(kinds, kinds | value.kinds));
   }
   // Any field's type moves the columns of the others.
-  if (changed) worklist_.changed((*this)[id].readers);
+  if (changed) {
+    ++epoch;
+    worklist_.changed((*this)[id].readers);
+  }
   return field(id, name);
+}
+
+const Columns& Flow::columns(ClassId id) {
+  FlowClass& owner = (*this)[id];
+  if (owner.columns.epoch == epoch) return owner.columns;
+  worklist_.read(owner.readers);
+  Columns columns{.epoch = epoch};
+  for (const ir::Value& part : partsOf(elements(id))) columns.storage.push_back(storageFor(part));
+  std::vector<std::set<uint32_t>> users(columns.storage.size());
+  for (const Field& field : owner.fields) {
+    const auto numbers = std::views::keys(field.kinds);
+    const auto isFree = [&](size_t column) {
+      return !numbers.empty() &&
+             std::ranges::none_of(numbers, [&](uint32_t n) { return users[column].contains(n); });
+    };
+    auto& places = columns.ofField[field.name];
+    for (const ir::Value& part : partsOf(current(field.value.type))) {
+      size_t column = 0;
+      while (column < users.size() && (columns.storage[column] != storageFor(part) || !isFree(column)))
+        ++column;
+      if (column == users.size()) {
+        users.emplace_back();
+        columns.storage.push_back(storageFor(part));
+      }
+      users[column].insert(numbers.begin(), numbers.end());
+      places.push_back(static_cast<int64_t>(column));
+    }
+  }
+  return owner.columns = std::move(columns);
 }
 
 bool Flow::anyWithin(const Type& stale, Kinds through, llvm::function_ref<bool(const Type&)> test,
@@ -239,30 +280,48 @@ bool Flow::anyWithin(const Type& stale, Kinds through, llvm::function_ref<bool(c
   return false;
 }
 
-bool Flow::reachesItself(Kind kind, ClassId id, Kinds through) {
+bool Flow::anyWithin(const Type& type, llvm::function_ref<bool(const Type&)> test) {
+  std::set<ClassId> seen;
+  return anyWithin(type, kNatives, test, seen);
+}
+
+bool Flow::reachesItself(ClassId id, Kinds through) {
+  const Kind kind = (*this)[id].kind;
   std::set<ClassId> seen;
   const auto isItself = [&](const Type& type) {
     return !seen.empty() && type.has(kind) && type.native(kind) == root(id);
   };
-  return anyWithin(Type::ofNative(kind, id), through, isItself, seen);
+  return anyWithin(Type::ofNative(kind, id), through | kind, isItself, seen);
 }
 
 void Flow::escapeCyclesOfObjects() {
   for (size_t index = 0; index < classes_.size(); ++index) {
     const ClassId id(index);
     const FlowClass& flowClass = classes_[index];
-    const Type type = Type::ofNative(Kind::Struct, id);
-    if (flowClass.parent || flowClass.escaped || flowClass.fields.empty() || !isCyclic(type)) continue;
+    if (flowClass.parent || flowClass.escaped || !kNatives.any(flowClass.kind)) continue;
+    // A list on a cycle of structs may be the inside of a dict. If it is the user's, it follows them anyway.
+    if (!reachesItself(id, flowClass.kind == Kind::List ? Kind::List : kNatives)) continue;
     here = flowClass.birth;
-    if (holds(type, {Kind::Object, Kind::Known}))
+    if (mayFinalize(Type::ofNative(flowClass.kind, id)))
       escape(id, "can be part of a cycle that holds Python objects");
   }
 }
 
+bool Flow::mayFinalize(const Type& type) {
+  // A function made inside another has defaults and cells that die with it.
+  const auto isNested = [&](const Known& known) {
+    if (known.what != Known::What::Function) return false;
+    const SourceFunction& parent = program_.functions[program_.functions[SourceFunctionId(known.id)].parent];
+    return parent.kind != SourceFunction::Kind::ModuleBody && !parent.shape;
+  };
+  return anyWithin(type, [&](const Type& inner) {
+    return inner.has(Kind::Known) ? std::ranges::any_of(inner.known.each(), isNested)
+                                  : inner.has(Kind::Object) && !inner.constant;
+  });
+}
+
 bool Flow::holds(const Type& type, Kinds kinds) {
-  std::set<ClassId> seen;
-  return anyWithin(
-      type, kNatives, [&](const Type& inner) { return inner.has(kinds) && !inner.constant; }, seen);
+  return anyWithin(type, [&](const Type& inner) { return inner.has(kinds) && !inner.constant; });
 }
 
 } // namespace hasten::specialize

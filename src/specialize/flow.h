@@ -29,14 +29,23 @@ struct Fact {
 struct Field {
   std::string name;
   Fact value;
-  /// What it is given in an instance of each class, by the class's number. Unrelated classes often use one
-  /// name for different things.
-  std::map<size_t, Kinds> kinds;
+  /// What it is given in an instance of each class. Unrelated classes often use one name for different
+  /// things.
+  std::map<uint32_t, Kinds> kinds;
+};
+
+/// Where the parts of a class's fields are.
+struct Columns {
+  std::vector<ir::Storage> storage;
+  std::map<std::string, llvm::SmallVector<int64_t, 2>> ofField;
+  /// The value of Flow::epoch for which this holds.
+  uint64_t epoch = 0;
 };
 
 struct FlowClass {
-  /// What the user would call it: "list", "tuple", "zip".
+  /// What the user would call it: "list", "tuple", "zip". For kLibraryStructs, also the prefix of its models.
   std::string what;
+  Kind kind = Kind::Nothing;
   Place birth;
   /// The instance whose code makes it.
   InstanceId maker;
@@ -49,6 +58,7 @@ struct FlowClass {
   /// Stands in for an escaped class while the prelude fills a list, which is then converted.
   bool scratch = false;
   ir::LayoutId layout;
+  Columns columns;
 
   bool escaped = false;
   /// How many classes had escaped before it.
@@ -63,7 +73,7 @@ struct FlowClass {
 
 class Flow {
 public:
-  explicit Flow(Worklist& worklist) : worklist_(worklist) {}
+  Flow(const Program& program, Worklist& worklist) : program_(program), worklist_(worklist) {}
 
   /// Where the code being specialized is. An escape is blamed on it.
   Place here;
@@ -73,7 +83,10 @@ public:
   uint32_t visibleEscapes = ~uint32_t{0};
   uint32_t escapeCount() const { return escapeCount_; }
 
-  ClassId add(std::string what);
+  /// Changes whenever a type may read differently, or another instance is doing the reading.
+  uint64_t epoch = 1;
+
+  ClassId add(Kind kind, std::string what);
   ClassId root(ClassId id);
   FlowClass& operator[](ClassId id) { return classes_[root(id).index]; }
   const std::deque<FlowClass>& classes() const { return classes_; }
@@ -81,7 +94,7 @@ public:
   // These count as reads by the current instance.
   bool escaped(ClassId id);
   Type elements(ClassId id) { return read((*this)[id].elements); }
-  /// Nothing, if no instance is ever given the field.
+  /// Empty, if no instance is ever given the field.
   Type field(ClassId id, const std::string& name);
   /// The members of that type which an instance of one of these classes can have there.
   Kinds fieldKinds(ClassId id, const std::string& name, const ClassSet& classes);
@@ -97,17 +110,19 @@ public:
   /// Notes that a list of this class is given such an element.
   Type store(ClassId id, const Type& element);
   Type storeField(ClassId id, const std::string& name, const Type& value, const ClassSet& classes);
-  /// True if a list or struct of this type can be part of a cycle.
-  bool isCyclic(const Type& native) {
-    return reachesItself(native.kind(), native.native(native.kind()), kNatives);
-  }
+  /// Fields that no one class has together share columns.
+  const Columns& columns(ClassId id);
+  /// True if a member can be part of a cycle of natives of these kinds.
+  bool reachesItself(ClassId id, Kinds through = kNatives);
   /// The native collector runs no finalizers, so a cycle that could hold an object is left to CPython's.
   void escapeCyclesOfObjects();
 
   /// True if letting go of such a value can run a finalizer.
-  bool mayFinalize(const Type& type) { return holds(type, Kind::Object); }
+  bool mayFinalize(const Type& type);
   /// True if the value, or anything inside it, can be of these kinds. Constants do not count.
   bool holds(const Type& type, Kinds kinds);
+  /// True if `test` accepts the type, or any type inside it.
+  bool anyWithin(const Type& type, llvm::function_ref<bool(const Type&)> test);
 
 private:
   Field& fieldNamed(ClassId id, const std::string& name);
@@ -116,8 +131,8 @@ private:
   /// True if `test` accepts the type, or any type inside it by way of natives of these kinds.
   bool anyWithin(const Type& type, Kinds through, llvm::function_ref<bool(const Type&)> test,
                  std::set<ClassId>& seen);
-  bool reachesItself(Kind kind, ClassId id, Kinds through);
 
+  const Program& program_;
   Worklist& worklist_;
   std::deque<FlowClass> classes_;
   uint32_t escapeCount_ = 0;

@@ -84,6 +84,7 @@ std::vector<SourceFunctionId> Gain::losers() {
     for (const Product::Call& call : world_[caller].product.calls) {
       const SourceFunctionId source = world_[call.callee].source;
       const bool isBody = world_.program.functions[source].kind == SourceFunction::Kind::ModuleBody;
+      if (world_.library.contains(source)) continue;
       if (isBody || (!world_[caller].isEntry && call.callee != caller))
         allLose.try_emplace(source, true).first->second &= loses(call.callee);
     }

@@ -59,6 +59,10 @@ struct Instance {
   /// own: a method that Python calls stores into real objects, and would make the program's structs escape.
   bool forPython = false;
   InstanceId creator;
+  /// For an outlined function of the prelude: the user's operation that first needed it, and the types that
+  /// it was made for.
+  Place cause;
+  std::vector<Type> firstArguments;
   /// One for each parameter, and then the function object if it has a closure.
   std::deque<Fact> params;
   Fact result;

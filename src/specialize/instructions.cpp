@@ -81,7 +81,8 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::InPlace:
   case Op::Compare: return define(inst, binary(inst.op, which, operand(inst, 0), operand(inst, 1)));
   case Op::Unary: return define(inst, special("__" + std::string(ir::nameOf(which)) + "__"));
-  case Op::Contains: return define(inst, special("__contains__"));
+  case Op::Contains:
+    return define(inst, dispatch("__contains__", inst.op, {searchable(operand(inst, 0)), operand(inst, 1)}));
 
   case Op::GetItem: return define(inst, special("__getitem__"));
   case Op::SetItem: special("__setitem__"); return;
@@ -107,6 +108,10 @@ void Interpreter::runInst(const ir::Inst& inst) {
     values[1] = objectVal(box(values[1], Handover::Shallow));
     return define(inst, objectOp(inst.op, values));
   }
+  case Op::MergeKeywords:
+    objectOp(inst.op,
+             {operand(inst, 0), objectVal(box(operand(inst, 1), Handover::Shallow)), operand(inst, 2)});
+    return;
   case Op::MakeFunction: return define(inst, makeFunction(inst));
 
   case Op::MakeTuple: return define(inst, makeTuple(operands(inst)));
@@ -114,7 +119,17 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::ListAppend: special("__display_append__"); return;
   case Op::ListExtend: special("__display_extend__"); return;
   case Op::ListToTuple: return define(inst, objectOp(inst.op, operands(inst), 0, Handover::Shallow));
-  case Op::SetUpdate: objectOp(inst.op, operands(inst), 0, Handover::Shallow); return;
+  case Op::MakeSet:
+  case Op::MakeDict: return define(inst, makeTable(inst.op, operands(inst)));
+  case Op::MakeNamespace: return define(inst, objectOp(Op::MakeDict, operands(inst)));
+  case Op::SetAdd: special("__display_add__"); return;
+  case Op::SetUpdate:
+  case Op::DictUpdate:
+    if (operand(inst, 0).type.has(kNatives))
+      special("__display_update__");
+    else
+      objectOp(inst.op, operands(inst), 0, Handover::Shallow);
+    return;
   case Op::Unpack: return defineAll(unpack(inst));
 
   case Op::Format: {

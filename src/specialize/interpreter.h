@@ -107,7 +107,11 @@ private:
   void require(ir::ValueId condition, std::string_view error, std::string_view message);
   [[noreturn]] void raise(std::string_view error, std::string_view message);
   void runAgain() { world_.worklist.add(id_); }
-  bool inPrelude() const { return frame_ != &root_; }
+  /// Runs `code`, and `recover` with the exception pending if that fails. No traceback entry is added.
+  Val attempt(Code code, Code recover);
+  /// Goes on with the pending exception.
+  [[noreturn]] void propagate();
+  bool inPrelude() const { return frame_ != &root_ || outlined_; }
   Step step() const;
 
   // ---- paths.cpp: splitting and merging the ways through one operation
@@ -118,6 +122,8 @@ private:
   Val choose(ir::ValueId condition, Code ifTrue, Code ifFalse);
   /// Runs `code` for each member that the value can be.
   Val split(const Val& value, llvm::function_ref<Val(const Val&)> code);
+  /// Runs `code` for each thing that a value of kind Known can be.
+  Val splitKnown(const Val& value, llvm::function_ref<Val(const Val&)> code);
   ir::ValueId test(const Val& value, Kinds kinds);
   /// The value, less what the current path has ruled out.
   Val refined(const Val& value);
@@ -129,6 +135,8 @@ private:
   Val boolVal(ir::ValueId value);
   Val stringVal(std::string_view text) { return constantVal(constants_.string(text)); }
   Val knownVal(Known::What what, uint32_t id);
+  /// The object of a builtin, a class or an enum's member. Null while its class is not defined yet.
+  ir::ValueId addressOf(const Known& known);
   static Val none() { return {Type::of(Kind::None)}; }
   static Val objectVal(ir::ValueId value) { return {Type::of(Kind::Object), {value}}; }
   /// Stands for a value that arrives in these parts. A constant gets a constant part instead.
@@ -206,9 +214,12 @@ private:
   // ---- models.cpp: the prelude and the runtime
   /// What a model's key starts with for a value of one member, as in "list".
   std::string modelPrefix(const Type& member) const;
+  /// The key of the member's own model of the method, or else of its kind's, or of "*" if `orAny`. Empty
+  /// if there is none.
+  std::string modelKey(const Type& member, std::string_view method, bool orAny = false) const;
   /// Runs the model with this key, or `fallback` if there is none or it does not take these arguments.
   Val callModel(const std::string& key, const Arguments& arguments, Fallback fallback);
-  /// What the user gets of a model's result: a scratch list becomes the Python list that it stood for.
+  /// What the user gets of a model's result: a scratch container becomes the object that it stood for.
   Val published(const Val& result);
   /// Calls a model that has to exist, and has nothing to fall back on.
   Val callHook(const std::string& key, Values arguments);
@@ -234,17 +245,22 @@ private:
   Val identicalMembers(const Val& a, const Val& b);
 
   // ---- containers.cpp: tuples, lists and iteration
-  ClassId birth(std::string_view what, uint32_t ordinal = 0);
+  ClassId birth(Kind kind, std::string_view what, uint32_t ordinal = 0);
   Val makeTuple(Values items, ir::ConstantId constant = {});
   Val makeList(Values items);
   Val newNative(Kind kind, ClassId id, const Val& capacity);
-  Val newScratchSequence(Kind kind, const Val& capacity);
+  Val newScratch(Kind kind, std::string_view what, const Val& capacity);
+  /// A dict or set display.
+  Val makeTable(ir::Op op, Values items);
   ir::LayoutId layoutOf(const Val& sequence);
-  Val loadColumns(ir::Op op, const Val& owner, const Val& index, const Type& type, int64_t first);
+  Val loadColumns(ir::Op op, const Val& owner, const Val& index, const Type& type,
+                  llvm::ArrayRef<int64_t> columns);
   void storeColumns(const Val& owner, const Val& index, const ir::ValueList& parts, const Type& type,
-                    int64_t first, bool replace);
+                    llvm::ArrayRef<int64_t> columns, bool replace);
   Val loadElement(ir::Op op, const Val& sequence, const Val& index);
   void storeElement(const Val& sequence, const Val& index, const Val& value, bool replace);
+  /// Gives a constant frozenset the record that lets the prelude see its items.
+  Val searchable(const Val& container);
   Val tupleAt(const Val& tuple, const Val& index);
   std::vector<Val> unpack(const ir::Inst& inst);
   Val unpackMember(const Val& source, size_t count, int64_t star);
@@ -259,9 +275,10 @@ private:
   Val defineClass(const Val& builder, const Arguments& arguments);
   Val classVal(ClassBody cls, bool mayFail);
   Val construct(const Val& callee, const Arguments& arguments);
-  std::vector<ClassBody> classesOf(const Val& self) { return world_.classes.in(refined(self).type.classes); }
-  int64_t columnOf(ClassId id, const std::string& name);
-  Val loadField(const Val& self, const std::string& name);
+  std::vector<ClassBody> classesOf(const Val& self);
+  /// Makes an instance of a class, or a closure or generator of a function.
+  Val newClassed(Kind kind, ClassId id, SourceFunctionId of);
+  Val loadField(const Val& self, const std::string& name, ir::Op op = ir::Op::ListLoad);
   void storeField(const Val& self, const std::string& name, const Val& value, bool replace);
   ir::ValueId hasClass(const Val& self, llvm::function_ref<bool(ClassBody)> wanted);
   /// Runs `code` for each thing that the name can mean on the struct's class, giving it one such class.
@@ -311,7 +328,13 @@ private:
   /// The user's function. Every other frame is the prelude's.
   Frame root_;
   Frame* frame_ = &root_;
+  /// The root frame is the prelude's too.
+  bool outlined_;
   unsigned frameDepth_ = 0;
+  /// How many loops of the prelude's frames around the current one are running.
+  unsigned preludeLoops_ = 0;
+  /// Where failures go within `attempt`, once one has needed it.
+  ir::BlockId* catcher_ = nullptr;
   ModelCall model_;
   Outcomes* exhausted_ = nullptr;
   /// Each local's first pin, and how many it has in this pass.

@@ -16,6 +16,7 @@ public:
   SourceFunctionId model(std::string_view key) const { return models_.lookup(key); }
   bool contains(SourceFunctionId function) const;
   bool isPrimitive(SourceFunctionId function) const { return decorator(function, "primitive") != nullptr; }
+  bool isOutlined(SourceFunctionId function) const { return decorator(function, "outline") != nullptr; }
   /// For a function marked `@runtime`, its declaration in the module.
   ir::ExternId external(SourceFunctionId function);
 

@@ -38,7 +38,7 @@ Val Interpreter::makeSuper(const Val& callee, const Arguments& arguments) {
   if (given.size() == 2 && !arguments.keywords && given[0].type.is(Kind::Known) &&
       given[0].type.known.what == Known::What::Class && given[1].type.is(Kind::Struct)) {
     const ClassBody cls(given[0].type.known.id);
-    const ClassId id = birth("super");
+    const ClassId id = birth(Kind::Record, "super");
     const ir::ValueId fits =
         hasClass(given[1], [&](ClassBody other) { return world_.classes.inherits(other, cls); });
     if (!flow_.escaped(id) && emit_.truthOf(fits) == true)
@@ -59,7 +59,7 @@ bool Interpreter::findsMethod(const Val& receiver, const std::string& name) {
     return world_.classes.isDefined(cls) && isCallable(world_.classes.find(cls, name));
   }
   if (!receiver.type.is(Kind::Struct) ||
-      flow_.fieldKinds(receiver.type.structure, name, receiver.type.classes) != Kind::Nothing)
+      flow_.fieldKinds(receiver.type.native(), name, receiver.type.classes()) != Kind::Nothing)
     return false;
   const auto lookup = [&](ClassBody cls) { return world_.classes.find(cls, name); };
   const std::vector<ClassBody> all = classesOf(receiver);
@@ -108,9 +108,9 @@ Val Interpreter::callMember(const Val& receiver, const std::string& name, ClassB
       world_.hasClosure(member.function) || !matchArguments(member.function, all) ||
       (needsObject && member.kind == MemberKind::ClassMethod)) {
     if (receiver.type.is(Kind::Struct))
-      flow_.escape(receiver.type.structure, "is given to `" +
-                                                program_.functions[member.function].qualifiedName +
-                                                "`, which runs as Python");
+      flow_.escape(receiver.type.native(), "is given to `" +
+                                               program_.functions[member.function].qualifiedName +
+                                               "`, which runs as Python");
     const std::vector<Val> found =
         objectOp(Op::GetMethod, {receiver, stringVal(name)}, 0, 2, Handover::Itself);
     return callObject(found[0], found[1], arguments, Handover::Itself);
@@ -180,7 +180,7 @@ std::optional<Val> Interpreter::structBinary(Op op, Operator which, const Val& a
   // Of the builtin types, these have no operator that accepts an instance.
   const bool declines = a.type.has({Kind::None, Kind::Bool, Kind::Int, Kind::Float, Kind::Struct});
   // Two instances of one class get no reflected arithmetic.
-  const bool mayBeAlike = which > Operator::GreaterEqual && (a.type.classes & b.type.classes).any();
+  const bool mayBeAlike = which > Operator::GreaterEqual && !(a.type.classes() & b.type.classes()).empty();
   if (*reflected)
     return declines && !mayBeAlike && (which != Operator::NotEqual || !a.type.is(Kind::Struct))
                ? call(b, reflection(which), a)

@@ -33,6 +33,13 @@ bool failsOnNone(Op op, llvm::ArrayRef<Val> operands, int64_t imm, const ir::Con
          std::ranges::any_of(operands, isNone) && std::ranges::none_of(operands, isOpaque);
 }
 
+bool isScratch(Flow& flow, const Type& type) {
+  for (const Kind kind : type.kinds& kNatives)
+    if (flow[type.native(kind)].scratch) return true;
+  return type.has(Kind::Tuple) &&
+         std::ranges::any_of(type.tuple.items(), [&](const Type& item) { return isScratch(flow, item); });
+}
+
 void collectClasses(const Type& type, std::vector<ClassId>& classes) {
   for (const Kind kind : type.kinds& kNatives) classes.push_back(type.native(kind));
   for (const Kind kind : type.kinds& kAggregates)
@@ -43,7 +50,16 @@ void collectClasses(const Type& type, std::vector<ClassId>& classes) {
 
 std::string Interpreter::modelPrefix(const Type& member) const {
   if (member.is(Kind::Record)) return constants_[member.record.name].text;
+  if (member.has(kLibraryStructs)) return flow_[member.native()].what;
   return std::string(nameOf(member.is(Kind::Char) ? Kind::Str : member.kind()));
+}
+
+std::string Interpreter::modelKey(const Type& member, std::string_view method, bool orAny) const {
+  const std::string suffix = "." + std::string(method);
+  if (std::string own = modelPrefix(member) + suffix; world_.library.model(own)) return own;
+  if (std::string shared = std::string(nameOf(member.kind())) + suffix; world_.library.model(shared))
+    return shared;
+  return orAny && world_.library.model("*" + suffix) ? "*" + suffix : "";
 }
 
 // What a context remembers is joined with what comes next, so it must not be given another list's call.
@@ -68,6 +84,8 @@ Val Interpreter::inlineCall(SourceFunctionId function, Values arguments, Context
   const llvm::SaveAndRestore depth(frameDepth_, frameDepth_ + 1);
   const std::string& name = program_.functions[function].name;
   HASTEN_ASSERT(frameDepth_ < kDeepestFrame, "the prelude's " + name + " does not stop recursing");
+  const llvm::SaveAndRestore loops(
+      preludeLoops_, preludeLoops_ + (frame_ != &root_ ? frame_->body->loopDepth(frame_->block) : 0));
   Frame frame{.source = function, .body = world_.bodyOf(function), .context = &context};
   HASTEN_ASSERT(frame.body != nullptr, "the prelude's " + name + " cannot be lowered");
   frame.state.variables.assign(arguments.begin(), arguments.end());
@@ -86,17 +104,20 @@ Val Interpreter::callModel(const std::string& key, const Arguments& arguments, F
   if (context.records && flow_.escaped(context.records)) return fallback(Handover::Itself);
 
   const llvm::SaveAndRestore current(model_, ModelCall{&context, fallback});
-  return published(inlineCall(function, *bound, context));
+  const Val result = world_.library.isOutlined(function) ? callPrelude(function, *bound)
+                                                         : inlineCall(function, *bound, context);
+  return inPrelude() ? result : published(result);
 }
 
 Val Interpreter::published(const Val& result) {
-  const auto isScratch = [&](const Type& type) {
-    return std::ranges::any_of(std::array{Kind::List, Kind::ByteArray},
-                               [&](Kind kind) { return type.has(kind) && flow_[type.native(kind)].scratch; });
-  };
-  if (inPrelude() || !isScratch(result.type)) return result;
-  return split(result,
-               [&](const Val& m) { return isScratch(m.type) ? objectVal(box(m, Handover::Shallow)) : m; });
+  if (!isScratch(flow_, result.type)) return result;
+  return split(result, [&](const Val& member) {
+    if (!isScratch(flow_, member.type)) return member;
+    if (!member.type.is(Kind::Tuple)) return objectVal(box(member, Handover::Shallow));
+    std::vector<Val> items = member.items();
+    for (Val& item : items) item = published(item);
+    return Val::ofItems(items, Kind::Tuple, member.type.tuple.origin, member.type.tuple.name);
+  });
 }
 
 Val Interpreter::callHook(const std::string& key, Values arguments) {
@@ -107,6 +128,7 @@ Val Interpreter::callHook(const std::string& key, Values arguments) {
 Val Interpreter::callPrelude(SourceFunctionId function, Values arguments) {
   if (world_.library.isPrimitive(function))
     return callPrimitive(program_.functions[function].name, arguments);
+  if (world_.library.isOutlined(function)) return callInstance(instanceFor(function, arguments), arguments);
   if (!world_.library.external(function))
     return inlineCall(function, arguments, contextFor(function, arguments));
   const ir::Extern callee = world_.module.externs[world_.library.external(function)];
@@ -178,8 +200,11 @@ Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64
     Arguments arguments{operands.vec()};
     arguments.values[0] = receiver;
     if (receiver.type.is(Kind::Struct)) return structOp(method, op, arguments.values, imm);
-    const std::string own = modelPrefix(receiver.type) + "." + std::string(method);
-    return callModel(world_.library.model(own) ? own : "*." + std::string(method), arguments,
+    if (inPrelude() && receiver.type.has(kLibraryStructs) && op == Op::GetAttribute)
+      return loadField(receiver, std::string(textOf(operands[1])));
+    if (inPrelude() && receiver.type.has(kLibraryStructs) && op == Op::SetAttribute)
+      return storeField(receiver, std::string(textOf(operands[1])), published(operands[2]), true), none();
+    return callModel(modelKey(receiver.type, method, true), arguments,
                      [&](Handover how) { return objectOp(op, arguments.values, imm, how); });
   });
 }

@@ -37,8 +37,7 @@ Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
         std::optional<Val> result = structBinary(op, which, left, right);
         return result ? std::move(*result) : objectOp(op, {left, right}, static_cast<int64_t>(which));
       });
-    const bool inPlace =
-        op == Op::InPlace && world_.library.model(modelPrefix(left.type) + ".__i" + name + "__");
+    const bool inPlace = op == Op::InPlace && !modelKey(left.type, "__i" + name + "__").empty();
     return dispatch((inPlace ? "__i" : "__") + name + "__", op, {left, b}, static_cast<int64_t>(which));
   });
 }
@@ -143,7 +142,8 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
   if (kinds == Kind::None) return answer(true);
   if (kinds == Kind::Known && a.type.known.what == Known::What::Builtin && a.type.known == b.type.known)
     return answer(true);
-  if (kinds == Kind::Known && a.type.known.what != b.type.known.what) return answer(false);
+  const bool several = a.type.known.what == Known::What::Several || b.type.known.what == Known::What::Several;
+  if (kinds == Kind::Known && !several && a.type.known.what != b.type.known.what) return answer(false);
   // Among the builtins, only exception classes have two names.
   const auto hasOneName = [&](const Val& v) {
     if (v.type.known.what != Known::What::Builtin) return false;

@@ -103,6 +103,28 @@ Val Interpreter::split(const Val& whole, llvm::function_ref<Val(const Val&)> cod
   return merge(std::move(outcomes));
 }
 
+Val Interpreter::splitKnown(const Val& value, llvm::function_ref<Val(const Val&)> code) {
+  std::vector<Known> choices = value.type.known.each();
+  // Only a function has code to compare, so those go last. They sort first.
+  std::ranges::reverse(choices);
+  const auto isChosen = [&](const Known& known) {
+    if (&known == &choices.back()) return emit_.boolConstant(true);
+    if (known.what == Known::What::Function) {
+      const Val body = constantVal(constants_.intern({ir::Constant::Kind::Code, known.id}));
+      return callRuntime("has_code", {objectVal(value.part()), body}).part();
+    }
+    const ir::ValueList both{value.part(), addressOf(known)};
+    return emit_.emit(ir::Op::Is, both, ir::Value{ir::Rep::Bool}).result();
+  };
+  Outcomes outcomes;
+  for (const Known& known : choices) {
+    auto [found, rest] = emit_.branch(isChosen(known));
+    explore(std::move(found), outcomes, [&] { return code(received(Type::ofKnown(known), value.parts)); });
+    emit_.resume(std::move(rest));
+  }
+  return merge(std::move(outcomes));
+}
+
 ir::ValueId Interpreter::test(const Val& value, Kinds kinds) {
   if (!value.type.isUnion()) return emit_.boolConstant(value.type.has(kinds));
   return emit_.testTag(value.part(), value.type.kinds, kinds);
@@ -128,10 +150,11 @@ Val Interpreter::refined(const Val& value) {
     return range.empty() ? value : Val{Type::ofInts(range), value.parts};
   }
   if (value.type.is(Kind::Bool) && !value.type.constant) return boolVal(value.part());
-  if (value.type.is(Kind::Struct)) {
+  if (value.type.has(kClassed)) {
+    const ClassSet possible = value.type.classes() & emit_.factAbout(value.part()).classes;
     Val narrowed = value;
-    narrowed.type.classes &= emit_.factAbout(value.part()).classes;
-    return narrowed.type.classes.none() ? value : narrowed;
+    if (!possible.empty()) narrowed.type.classes(value.type.kind()) = possible;
+    return narrowed;
   }
   if (value.type.has(kAggregates)) {
     std::vector<Val> items = value.items();

@@ -51,7 +51,7 @@ struct Primitives {
 
   static Val record(Interpreter& in, Values a, bool lazy) {
     ClassId& id = in.model_.context->records;
-    if (!id) id = in.flow_.add(in.textOf(a[0]));
+    if (!id) id = in.flow_.add(Kind::Record, in.textOf(a[0]));
     in.flow_[id].lazy = lazy;
     return Val::ofItems(a.drop_front(), Kind::Record, in.flow_.root(id), a[0].type.constant);
   }
@@ -115,6 +115,23 @@ struct Primitives {
             in.emit_.emit(Op::IntFromBool, a[0].parts, ir::Value{Rep::Int, {0, 1}}).results};
   }
 
+  static Val stop(Interpreter& in, Values /*unused*/) {
+    in.exhausted_->push_back({in.emit_.suspend(), Interpreter::none()});
+    in.emit_.deadEnd();
+  }
+
+  static Val callOrStop(Interpreter& in, Values a) {
+    const auto call = [&](const Val& callee) {
+      return in.call(callee, Interpreter::none(), {a.drop_front().vec()});
+    };
+    const auto recover = [&] {
+      return in.choose(
+          in.callRuntime("catch_stop_iteration", {}).part(), [&] { return stop(in, {}); },
+          [&]() -> Val { in.propagate(); });
+    };
+    return in.attempt([&] { return in.published(in.split(a[0], call)); }, recover);
+  }
+
   static const std::map<std::string_view, Handler>& table();
 };
 
@@ -126,11 +143,19 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"may_be", [](I& in, Values a) { return answer(in, a[0].type.has(kinds(in, a[1]))); }},
       {"may_hold_objects",
        [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, Kind::Object)); }},
-      {"may_hold_itself", [](I& in, Values a) { return answer(in, in.flow_.isCyclic(a[0].type)); }},
+      {"may_hold_itself",
+       [](I& in, Values a) { return answer(in, in.flow_.reachesItself(a[0].type.native())); }},
       {"is_record",
        [](I& in, Values a) {
          const bool named = a[0].type.has(Kind::Record) && a[0].type.record.name == a[1].type.constant;
          return named ? in.boolVal(in.test(a[0], Kind::Record)) : answer(in, false);
+       }},
+      {"is_named",
+       [](I& in, Values a) {
+         for (const Kind kind : a[0].type.kinds& kLibraryStructs)
+           if (in.flow_[a[0].type.native(kind)].what == in.textOf(a[1]))
+             return in.boolVal(in.test(a[0], kind));
+         return answer(in, false);
        }},
       {"is_constant",
        [](I& in, Values a) {
@@ -225,6 +250,8 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"new_tuple", [](I& in, Values a) { return in.makeTuple(a[0].items()); }},
       {"record", [](I& in, Values a) { return record(in, a, false); }},
       {"iterator", [](I& in, Values a) { return record(in, a, true); }},
+      {"value_record",
+       [](I&, Values a) { return Val::ofItems(a.drop_front(), Kind::Record, {}, a[0].type.constant); }},
       {"updated",
        [](I&, Values a) {
          return Val::ofItems(a.drop_front(), Kind::Record, a[0].type.record.origin, a[0].type.record.name);
@@ -233,15 +260,16 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"pack", [](I&, Values a) { return Val::ofItems(a); }},
       {"cursor", [](I& in, Values a) { return in.cursorOf(a[0]); }},
       {"advance", [](I& in, Values a) { return in.advance(a[0], *in.exhausted_); }},
-      {"stop",
-       [](I& in, Values) -> Val {
-         in.exhausted_->push_back({in.emit_.suspend(), I::none()});
-         in.emit_.deadEnd();
-       }},
+      {"stop", stop},
+      {"call_or_stop", callOrStop},
 
       // Lists and bytearrays
-      {"new_list", [](I& in, Values a) { return in.newScratchSequence(Kind::List, a[0]); }},
-      {"new_bytearray", [](I& in, Values a) { return in.newScratchSequence(Kind::ByteArray, a[0]); }},
+      {"new_list", [](I& in, Values a) { return in.newScratch(Kind::List, "list", a[0]); }},
+      {"new_bytearray", [](I& in, Values a) { return in.newScratch(Kind::ByteArray, "bytearray", a[0]); }},
+      {"new_native",
+       [](I& in, Values a) {
+         return in.newScratch(kinds(in, a[0]).first(), std::string(in.textOf(a[1])), in.intVal(1));
+       }},
       {"length", length},
       {"reserve", [](I& in, Values a) { return listOp(in, Op::ListReserve, a); }},
       {"set_length", [](I& in, Values a) { return listOp(in, Op::ListSetLength, a); }},
@@ -255,6 +283,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"deep_copy", [](I& in, Values a) { return I::objectVal(in.box(a[0], Handover::Deep)); }},
       {"exported", [](I& in, Values a) { return I::objectVal(in.exported(a[0], a[1])); }},
       {"object_list", [](I& in, Values) { return in.objectOp(Op::MakeList, {}); }},
+      {"object_dict", [](I& in, Values) { return in.objectOp(Op::MakeDict, {}); }},
       {"object_append", [](I& in, Values a) { return in.objectOp(Op::ListAppend, a); }},
   };
   return kTable;

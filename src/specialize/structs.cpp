@@ -50,49 +50,55 @@ Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
   const auto byCPython = [&] { return callObject(callee, none(), arguments, Handover::Itself); };
   if (!world_.classes.isDefined(cls)) return byCPython();
   const ClassMember* initializer = world_.classes.find(cls, "__init__");
-  const ClassId id = birth(program_.functions[cls].name + " instance", cls.index);
+  const ClassId id = birth(Kind::Struct, program_.functions[cls].name + " instance", cls.index);
   if (initializer != nullptr ? initializer->kind != MemberKind::Method : !arguments.values.empty())
     flow_.escape(id, {});
   if (flow_.escaped(id)) return byCPython();
 
-  Val self = newNative(Kind::Struct, id, intVal(1));
-  self.type.classes.set(world_.classes.numberOf(cls));
-  storeField(self, kClassField, intVal(world_.classes.numberOf(cls)), false);
+  Val self = newClassed(Kind::Struct, id, cls);
   if (initializer != nullptr && !callMember(self, "__init__", cls, arguments).type.is(Kind::None))
     flow_.escape(id, "has an `__init__` that returns a value");
   return self;
 }
 
-/// The field's first column. Its type is `flow_.field`.
-int64_t Interpreter::columnOf(ClassId id, const std::string& name) {
-  size_t column = 0;
-  for (Field& field : flow_[id].fields) {
-    if (field.name == name) break;
-    column += partCount(flow_.current(field.value.type));
-  }
-  return static_cast<int64_t>(column);
+Val Interpreter::newClassed(Kind kind, ClassId id, SourceFunctionId of) {
+  Val self = newNative(kind, id, intVal(1));
+  self.type.classes(kind) = ClassSet::of({of.index});
+  storeField(self, kClassField, intVal(of.index), false);
+  return self;
 }
 
-Val Interpreter::loadField(const Val& self, const std::string& name) {
-  const ClassId id = self.type.structure;
-  return loadColumns(Op::ListLoad, self, intVal(0), flow_.field(id, name), columnOf(id, name));
+std::vector<ClassBody> Interpreter::classesOf(const Val& self) {
+  std::vector<ClassBody> classes;
+  for (const uint32_t id : refined(self).type.classes()) classes.emplace_back(id);
+  return classes;
+}
+
+Val Interpreter::loadField(const Val& self, const std::string& name, Op op) {
+  const Type type = flow_.field(self.type.native(), name);
+  if (type.empty()) emit_.deadEnd();
+  return loadColumns(op, self, intVal(0), type,
+                     llvm::to_vector(flow_.columns(self.type.native()).ofField.at(name)));
 }
 
 void Interpreter::storeField(const Val& self, const std::string& name, const Val& value, bool replace) {
-  const ClassId id = self.type.structure;
-  const Type unset = name == kClassField || alwaysHas(self, name) ? Type{} : Type::of(Kind::Nothing);
-  const Type type = flow_.storeField(id, name, flow_.join(unset, value.type), refined(self).type.classes);
-  const int64_t column = columnOf(id, name);
-  if (column + partCount(type) > kMostColumns) flow_.escape(id, "has too many attributes");
-  storeColumns(self, intVal(0), convert(value, type), type, column, replace);
+  const ClassId id = self.type.native();
+  const bool mayBeUnset = self.type.is(Kind::Struct) && name != kClassField && !alwaysHas(self, name);
+  const Type stored = flow_.join(mayBeUnset ? Type::of(Kind::Nothing) : Type{}, refined(value).type);
+  const Type type = flow_.storeField(id, name, stored, refined(self).type.classes());
+  const ir::ValueList parts = convert(refined(value), type);
+  const Columns columns = flow_.columns(id);
+  if (columns.storage.size() > kMostColumns) flow_.escape(id, "holds too many values");
+  storeColumns(self, intVal(0), parts, type, columns.ofField.at(name), replace);
 }
 
 ir::ValueId Interpreter::hasClass(const Val& self, llvm::function_ref<bool(ClassBody)> wanted) {
-  const ClassSet possible = refined(self).type.classes;
-  ClassSet chosen;
-  for (const ClassBody cls : classesOf(self)) chosen[world_.classes.numberOf(cls)] = wanted(cls);
-  if (chosen.none() || chosen == possible) return emit_.boolConstant(chosen.any());
-  return emit_.testClass(self.part(), loadField(self, kClassField).part(), possible, chosen);
+  const ClassSet possible = refined(self).type.classes();
+  std::vector<uint32_t> chosen;
+  std::ranges::copy_if(possible, std::back_inserter(chosen),
+                       [&](uint32_t id) { return wanted(ClassBody(id)); });
+  if (chosen.empty() || chosen.size() == possible.size()) return emit_.boolConstant(!chosen.empty());
+  return emit_.testClass(self.part(), loadField(self, kClassField).part(), possible, ClassSet::of(chosen));
 }
 
 Val Interpreter::byMember(const Val& self, const std::string& name, llvm::function_ref<Val(ClassBody)> code) {
@@ -151,19 +157,17 @@ Val Interpreter::loadAttribute(const Val& self, const std::string& name) {
   };
   const auto fromClasses = [&] { return byMember(self, name, fromClass); };
   const auto kindsIn = [&](const ClassSet& classes) {
-    return flow_.fieldKinds(self.type.structure, name, classes);
+    return flow_.fieldKinds(self.type.native(), name, classes);
   };
   const auto fromField = [&] {
-    const Kinds kinds = kindsIn(refined(self).type.classes) - Kind::Nothing;
+    const Kinds kinds = kindsIn(refined(self).type.classes()) - Kind::Nothing;
     const Val field = loadField(self, name);
     const ir::ValueId unset = alwaysHas(self, name) ? emit_.boolConstant(false) : test(field, Kind::Nothing);
     if (!emit_.truthOf(unset)) emit_.markRare(unset);
     return choose(unset, fromClasses, [&] { return restricted(field, kinds); });
   };
   // A field is never stored under the name of a descriptor, so where there is a field it can go first.
-  const auto neverHas = [&](ClassBody cls) {
-    return kindsIn(ClassSet().set(world_.classes.numberOf(cls))) == Kind::Nothing;
-  };
+  const auto neverHas = [&](ClassBody cls) { return kindsIn(ClassSet::of({cls.index})) == Kind::Nothing; };
   return choose(hasClass(self, neverHas), fromClasses, fromField);
 }
 

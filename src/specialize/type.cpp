@@ -11,9 +11,13 @@ namespace {
 using ir::Range;
 using ir::Rep;
 
-constexpr std::array<std::string_view, 15> kKindNames = {"nothing", "none",   "bool",  "int",       "float",
-                                                         "char",    "str",    "bytes", "object",    "known",
-                                                         "tuple",   "record", "list",  "bytearray", "struct"};
+constexpr std::array<std::string_view, Kinds::all().count()> kKindNames = {
+    "nothing", "none",   "bool", "int",       "float", "char", "str",    "bytes",  "object",  "known",
+    "tuple",   "record", "list", "bytearray", "dict",  "set",  "handle", "struct", "closure", "generator"};
+
+constexpr size_t kMostChoices = 64;
+/// A choice holds its `what` above this many bits of its `id`.
+constexpr unsigned kIdBits = 28;
 
 void appendParts(const Type& type, bool mayBeAbsent, llvm::SmallVectorImpl<ir::Value>& parts) {
   if (type.isUnion()) parts.push_back({Rep::Int, {0, kKindNames.size() - 1}});
@@ -38,7 +42,12 @@ void appendParts(const Type& type, bool mayBeAbsent, llvm::SmallVectorImpl<ir::V
       break;
     case Kind::List:
     case Kind::ByteArray:
-    case Kind::Struct: parts.push_back({Rep::Native}); break;
+    case Kind::Dict:
+    case Kind::Set:
+    case Kind::Handle:
+    case Kind::Struct:
+    case Kind::Closure:
+    case Kind::Generator: parts.push_back({Rep::Native}); break;
     }
   }
 }
@@ -65,6 +74,25 @@ Kinds kindsNamed(std::string_view names) {
     kinds = kinds | static_cast<Kind>(found - kKindNames.begin());
   }
   return kinds;
+}
+
+std::optional<Known> Known::either(const Known& a, const Known& b) {
+  IdSet choices;
+  for (const Known& known : {a, b}) {
+    if (!known || known.what == What::Module || known.trust != Trust::Certain) return std::nullopt;
+    const uint32_t packed = (static_cast<uint32_t>(known.what) << kIdBits) | known.id;
+    choices = choices | (known.what == What::Several ? known.choices : IdSet::of({packed}));
+  }
+  if (choices.size() > kMostChoices) return std::nullopt;
+  return Known{.what = What::Several, .choices = choices};
+}
+
+std::vector<Known> Known::each() const {
+  if (what != What::Several) return {*this};
+  std::vector<Known> all;
+  for (const uint32_t packed : choices)
+    all.push_back({.what = static_cast<What>(packed >> kIdBits), .id = packed & ((1U << kIdBits) - 1)});
+  return all;
 }
 
 Aggregate Aggregate::of(std::vector<Type> items, ClassId origin, ir::ConstantId name) {
@@ -103,7 +131,7 @@ Type Type::only(Kinds keep) const {
   Type result{.kinds = kinds & keep};
   if (result.has({Kind::Known, Kind::Object})) result.known = known;
   if (result.has(Kind::Int)) result.ints = ints;
-  if (result.has(Kind::Struct)) result.classes = classes;
+  for (const Kind kind : result.kinds& kClassed) result.classes(kind) = classes(kind);
   result.notNegative = notNegative && result.has(Kind::Float);
   for (const Kind kind : result.kinds& kNatives) result.native(kind) = native(kind);
   for (const Kind kind : result.kinds& kAggregates) result.aggregate(kind) = aggregate(kind);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "specialize/id_set.h"
 
 #include <bit>
-#include <bitset>
 #include <memory>
 
 namespace hasten::specialize {
@@ -27,8 +27,14 @@ enum class Kind : uint8_t {
   Record, ///< An immutable value that the prelude defines, such as a range or a loop's cursor.
   List,
   ByteArray,
-  Struct, ///< A native instance of one of the user's classes.
+  Dict, ///< These three are structs whose fields and methods the prelude defines.
+  Set,
+  Handle,
+  Struct,    ///< A native instance of one of the user's classes.
+  Closure,   ///< A function that has no Python object. Its fields are what it captures.
+  Generator, ///< Its fields are the variables of its frame while it is suspended.
 };
+constexpr Kind kLastKind = Kind::Generator;
 
 class Kinds {
 public:
@@ -37,7 +43,7 @@ public:
   constexpr Kinds(std::initializer_list<Kind> kinds) {
     for (const Kind kind : kinds) bits_ |= Kinds(kind).bits_;
   }
-  static constexpr Kinds all() { return fromBits(0xffff); }
+  static constexpr Kinds all() { return fromBits((2U << static_cast<unsigned>(kLastKind)) - 1); }
 
   constexpr Kinds operator|(Kinds other) const { return fromBits(bits_ | other.bits_); }
   constexpr Kinds operator&(Kinds other) const { return fromBits(bits_ & other.bits_); }
@@ -62,11 +68,14 @@ private:
     kinds.bits_ = bits;
     return kinds;
   }
-  uint16_t bits_ = 0;
+  uint32_t bits_ = 0;
 };
 
 constexpr Kinds kSequences{Kind::List, Kind::ByteArray};
-constexpr Kinds kNatives = kSequences | Kind::Struct;
+constexpr Kinds kLibraryStructs{Kind::Dict, Kind::Set, Kind::Handle};
+/// One flow class of these can have members of several classes or functions, which a field tells apart.
+constexpr Kinds kClassed{Kind::Struct, Kind::Closure, Kind::Generator};
+constexpr Kinds kNatives = kSequences | kLibraryStructs | kClassed;
 constexpr Kinds kAggregates{Kind::Tuple, Kind::Record};
 /// The kinds that an exact type test can recover from an object.
 constexpr Kinds kUnboxable{Kind::None, Kind::Bool, Kind::Int,  Kind::Float,
@@ -76,8 +85,8 @@ constexpr Kinds kUnboxable{Kind::None, Kind::Bool, Kind::Int,  Kind::Float,
 std::string_view nameOf(Kind kind);
 Kinds kindsNamed(std::string_view names);
 
-/// Plain classes, by their numbers in Classes.
-using ClassSet = std::bitset<128>;
+/// The SourceFunctionIds of class bodies or of functions.
+using ClassSet = IdSet;
 
 /// A callable or module that the compiler can name.
 struct Known {
@@ -87,6 +96,8 @@ struct Known {
     Module,   ///< `id` is a SourceModuleId.
     Class,    ///< `id` is the SourceFunctionId of a plain class's body.
     Builtin,  ///< `id` is a Builtin constant.
+    Member,   ///< A member of an enum. `id` is its number in Classes.
+    Several,  ///< One of `choices`, none of which is a module.
   };
   /// How far a guess at an Object member can be relied on.
   enum class Trust : uint8_t {
@@ -97,6 +108,12 @@ struct Known {
   What what = What::Unknown;
   Trust trust = Trust::Certain;
   uint32_t id = 0;
+  IdSet choices;
+
+  /// Nothing if no test at run time could tell them apart, or there would be too many.
+  static std::optional<Known> either(const Known& a, const Known& b);
+  /// Itself, or its choices.
+  std::vector<Known> each() const;
 
   explicit operator bool() const { return what != What::Unknown; }
   bool operator==(const Known&) const = default;
@@ -106,9 +123,9 @@ struct Type;
 
 /// The items of a tuple or record.
 struct Aggregate {
-  /// Absent for a tuple that only carries values between the compiler and the prelude.
+  /// Absent for one that has no identity, such as a tuple that only carries values within the prelude.
   ClassId origin;
-  /// A record's name.
+  /// A record's name, or the Code constant of a named tuple's class.
   ir::ConstantId name;
   std::shared_ptr<const std::vector<Type>> shared;
 
@@ -124,11 +141,8 @@ struct Type {
   ir::ConstantId constant;
   /// The Known member, or a guess at the Object member. A type never has both kinds.
   Known known;
-  ClassId list;
-  ClassId byteArray;
-  ClassId structure;
-  /// What the Struct member may be an instance of.
-  ClassSet classes;
+  std::array<ClassId, kNatives.count()> natives;
+  std::array<ClassSet, kClassed.count()> classSets;
   ir::Range ints = ir::Range::none();
   /// The Float member is never below zero. That keeps `(x * x + y * y) ** 0.5` from being a complex.
   bool notNegative = false;
@@ -150,8 +164,14 @@ struct Type {
   const Aggregate& aggregate(Kind kind) const { return kind == Kind::Tuple ? tuple : record; }
   Aggregate& aggregate(Kind kind) { return kind == Kind::Tuple ? tuple : record; }
   /// The flow class of the member of one of kNatives.
-  ClassId native(Kind kind) const { return this->*classField(kind); }
-  ClassId& native(Kind kind) { return this->*classField(kind); }
+  ClassId native(Kind kind) const { return natives[placeIn(kNatives, kind)]; }
+  ClassId& native(Kind kind) { return natives[placeIn(kNatives, kind)]; }
+  ClassId native() const { return native(kind()); }
+  /// What the member of one of kClassed may be an instance of.
+  ClassSet classes(Kind kind) const { return classSets[placeIn(kClassed, kind)]; }
+  ClassSet& classes(Kind kind) { return classSets[placeIn(kClassed, kind)]; }
+  /// For a type of one member. Empty for the other kinds.
+  ClassSet classes() const { return has(kClassed) ? classes(kind()) : ClassSet(); }
   bool operator==(const Type&) const = default;
 
   /// Only the members of these kinds.
@@ -160,9 +180,8 @@ struct Type {
   bool contains(Kinds some) const;
 
 private:
-  static constexpr ClassId Type::* classField(Kind kind) {
-    if (kind == Kind::List) return &Type::list;
-    return kind == Kind::ByteArray ? &Type::byteArray : &Type::structure;
+  static constexpr size_t placeIn(Kinds run, Kind kind) {
+    return static_cast<size_t>(kind) - static_cast<size_t>(run.first());
   }
 };
 

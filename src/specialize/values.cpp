@@ -21,12 +21,17 @@ std::optional<uint32_t> onlyCodePoint(std::string_view text) {
   return point;
 }
 
+bool sameShape(const Aggregate& a, const Aggregate& b) {
+  return a.name == b.name && a.items().size() == b.items().size();
+}
+
 /// True if converting takes more than choosing among the parts that are there.
 bool needsCode(const Type& from, const Type& to) {
   if (!(from.kinds - Kind::Known).within(to.kinds) || (from.has(Kind::Known) && !to.has(Kind::Known)))
     return true;
   for (const Kind kind : from.kinds& kAggregates)
-    if (!std::ranges::equal(from.aggregate(kind).items(), to.aggregate(kind).items(),
+    if (!sameShape(from.aggregate(kind), to.aggregate(kind)) ||
+        !std::ranges::equal(from.aggregate(kind).items(), to.aggregate(kind).items(),
                             [](const Type& a, const Type& b) { return !needsCode(a, b); }))
       return true;
   return false;
@@ -49,6 +54,12 @@ Val Interpreter::knownVal(Known::What what, uint32_t id) {
   const ValueId object =
       what == Known::What::Builtin ? emit_.constant(ir::ConstantId(id)) : emit_.zero(Rep::Object);
   return {Type::ofKnown({.what = what, .id = id}), {object}};
+}
+
+ValueId Interpreter::addressOf(const Known& known) {
+  if (known.what == Known::What::Builtin) return emit_.constant(ir::ConstantId(known.id));
+  const auto undefined = [&] { return objectOp(Op::Catch, {}), objectVal(emit_.zero(Rep::Object)); };
+  return attempt([&] { return objectVal(classVal(ClassBody(known.id), true).part()); }, undefined).part();
 }
 
 Val Interpreter::constantVal(ir::ConstantId id) {
@@ -78,9 +89,13 @@ Val Interpreter::constantVal(ir::ConstantId id) {
     for (const ir::ConstantId item : std::vector(constant.items)) items.push_back(constantVal(item));
     return makeTuple(items, id);
   }
+  case Constant::Kind::Complex: {
+    if (!world_.library.model("complex.__constant__")) break;
+    const std::vector<ir::ConstantId> parts = constant.items;
+    return callHook("complex.__constant__", {constantVal(parts[0]), constantVal(parts[1])});
+  }
   case Constant::Kind::Ellipsis:
   case Constant::Kind::NotImplemented:
-  case Constant::Kind::Complex:
   case Constant::Kind::FrozenSet:
   case Constant::Kind::Code:
   case Constant::Kind::Globals: break;
@@ -113,7 +128,7 @@ ir::ValueList Interpreter::convert(const Val& value, const Type& target) {
   if (!source.isUnion() && !source.empty()) {
     const Kind kind = source.kind();
     const bool otherShape = kAggregates.any(kind) && target.has(kind) &&
-                            source.aggregate(kind).items().size() != target.aggregate(kind).items().size();
+                            !sameShape(source.aggregate(kind), target.aggregate(kind));
     if (kind == Kind::Char && !target.has(kind) && target.has(Kind::Str))
       moved = {Type::of(Kind::Str),
                {source.constant ? box(value) : callRuntime("box_char", value, false).part()}};
@@ -158,9 +173,10 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
   case Kind::Float: return callRuntime("box_float", value).part();
   case Kind::Char: return callRuntime("box_char", value).part();
   case Kind::Known:
-    if (type.known.what == Known::What::Function) {
-      HASTEN_ASSERT(!world_.library.contains(SourceFunctionId(type.known.id)), "a prelude function escapes");
-      world_.expose(SourceFunctionId(type.known.id));
+    for (const Known& known : type.known.each()) {
+      if (known.what != Known::What::Function) continue;
+      HASTEN_ASSERT(!world_.library.contains(SourceFunctionId(known.id)), "a prelude function escapes");
+      world_.expose(SourceFunctionId(known.id));
     }
     return value.part();
   case Kind::Str:
@@ -170,24 +186,30 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
     if (how == Handover::Itself && type.tuple.origin) return escape(type.tuple.origin);
     return objectOp(Op::MakeTuple, value.items(), 0, how == Handover::Deep ? how : Handover::Itself).part();
   case Kind::Record:
-    if (how == Handover::Itself || !world_.library.model(modelPrefix(type) + ".__copy__"))
+    if (type.record.origin && (how == Handover::Itself || modelKey(type, "__copy__").empty()))
       return escape(type.record.origin);
     break;
-  case Kind::Struct: return escape(type.structure);
+  case Kind::Struct:
+  case Kind::Closure:
+  case Kind::Generator: return escape(type.native());
   case Kind::List:
   case Kind::ByteArray:
-    if (how == Handover::Itself) return escape(type.native(kind));
+  case Kind::Dict:
+  case Kind::Set:
+  case Kind::Handle:
+    if (how == Handover::Itself || modelKey(type, "__copy__").empty()) return escape(type.native());
+    if (how == Handover::Deep && flow_.reachesItself(type.native()))
+      return callHook("*.__copy_recursive__", value).part();
     break;
   }
-  return callHook(modelPrefix(type) + ".__copy__",
-                  {value, boolVal(emit_.boolConstant(how == Handover::Deep))})
-      .part();
+  return box(
+      callHook(modelKey(type, "__copy__"), {value, boolVal(emit_.boolConstant(how == Handover::Deep))}));
 }
 
 ValueId Interpreter::exported(const Val& value, const Val& memo) {
   const auto exportMember = [&](const Val& member) {
-    if (member.type.has(kSequences))
-      return callHook(modelPrefix(member.type) + ".__export__", {member, memo});
+    if (member.type.has(kNatives) && !modelKey(member.type, "__export__").empty())
+      return callHook(modelKey(member.type, "__export__"), {member, memo});
     if (!member.type.is(Kind::Tuple)) return objectVal(box(member));
     std::vector<Val> items = member.items();
     for (Val& item : items) item = objectVal(exported(item, memo));
@@ -247,7 +269,8 @@ Val Interpreter::probe(const Val& value, Kinds kinds) {
 }
 
 Val Interpreter::settle(const Val& value) {
-  if (!value.type.has(Kind::Record) || !flow_[value.type.record.origin].lazy) return value;
+  if (!value.type.has(Kind::Record) || !value.type.record.origin || !flow_[value.type.record.origin].lazy)
+    return value;
   flow_.escape(value.type.record.origin, "is kept rather than looped over at once");
   return objectVal(emit_.zero(Rep::Object));
 }

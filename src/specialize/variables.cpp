@@ -13,6 +13,10 @@ void Interpreter::bindParameters(Values arguments) {
   const Body& body = *root_.body;
   root_.state.variables.assign(body.variableCount(), {Type::of(Kind::Nothing)});
   root_.state.holding.resize(body.variableCount());
+  if (outlined_) {
+    std::ranges::copy(arguments, root_.state.variables.begin());
+    return;
+  }
   const size_t parameterCount = program_.functions[root_.source].parameters.size();
   int64_t freeCount = 0;
   for (const ir::LocalId id : body.function.locals.ids()) {
@@ -92,18 +96,13 @@ void Interpreter::assign(uint32_t variable, const Val& value) {
 }
 
 void Interpreter::collectPinned(const Val& value, ir::ValueList& parts) {
-  // A function made inside another has defaults and cells that die with it.
-  const Known known = value.type.known;
-  const bool isNested = known.what == Known::What::Function &&
-                        !world_.library.contains(SourceFunctionId(known.id)) &&
-                        program_.functions[program_.functions[SourceFunctionId(known.id)].parent].parent;
   for (const Kind kind : value.type.kinds&(kAggregates | kNatives | Kind::Object | Kind::Known)) {
     const Val member = value.member(kind);
     if (kAggregates.any(kind)) {
       // A tuple lets go of its last item first.
       const std::vector<Val> items = member.items();
       for (const Val& item : llvm::reverse(items)) collectPinned(item, parts);
-    } else if (kind == Kind::Known ? isNested : flow_.mayFinalize(member.type)) {
+    } else if (flow_.mayFinalize(member.type)) {
       parts.push_back(member.part());
     }
   }

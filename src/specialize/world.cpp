@@ -19,19 +19,42 @@ constexpr unsigned kDeepestNesting = 24;
 /// Each pass follows the growth of some fact, and the lattice is shallow. More than this is a bug.
 constexpr unsigned kMostPasses = 5000;
 
-enum class Likeness : uint8_t { Kinds, Elements, Classes };
+/// Containers nested deeper than this count as alike.
+constexpr unsigned kDeepestLikeness = 4;
 
-bool alike(Flow& flow, const Type& a, const Type& b, Likeness likeness) {
+/// Exact also keeps apart instances of the user's classes, and True from False.
+enum class Likeness : uint8_t { Kinds, Elements, Classes, Exact };
+
+bool alike(Flow& flow, const Type& a, const Type& b, Likeness likeness, unsigned depth = 0);
+
+bool contentsAlike(Flow& flow, ClassId a, ClassId b, unsigned depth) {
+  if (flow.root(a) == flow.root(b) || depth == kDeepestLikeness) return true;
+  const auto fieldsAlike = [&](const Field& x, const Field& y) {
+    return x.name == y.name &&
+           alike(flow, flow.field(a, x.name), flow.field(b, y.name), Likeness::Elements, depth + 1);
+  };
+  return alike(flow, flow.elements(a), flow.elements(b), Likeness::Elements, depth + 1) &&
+         std::ranges::equal(flow[a].fields, flow[b].fields, fieldsAlike);
+}
+
+bool alike(Flow& flow, const Type& a, const Type& b, Likeness likeness, unsigned depth) {
   if (a.kinds != b.kinds || a.known != b.known) return false;
+  if (likeness == Likeness::Exact && a.is(Kind::Bool) && a.constant != b.constant) return false;
   for (const Kind kind : a.kinds& kAggregates) {
-    const auto itemsAlike = [&](const Type& x, const Type& y) { return alike(flow, x, y, likeness); };
+    const auto itemsAlike = [&](const Type& x, const Type& y) { return alike(flow, x, y, likeness, depth); };
     if (a.aggregate(kind).name != b.aggregate(kind).name ||
         !std::ranges::equal(a.aggregate(kind).items(), b.aggregate(kind).items(), itemsAlike))
       return false;
   }
-  if (likeness == Likeness::Classes) return a.list == b.list && a.byteArray == b.byteArray;
-  return likeness == Likeness::Kinds || !a.has(Kind::List) ||
-         alike(flow, flow.elements(a.list), flow.elements(b.list), likeness);
+  for (const Kind kind : a.kinds& kNatives) {
+    const ClassId x = a.native(kind);
+    const ClassId y = b.native(kind);
+    if (x == y || (kind == Kind::Struct && likeness != Likeness::Exact)) continue;
+    if (likeness >= Likeness::Classes || (kLibraryStructs.any(kind) && flow[x].what != flow[y].what) ||
+        (likeness == Likeness::Elements && !contentsAlike(flow, x, y, depth)))
+      return false;
+  }
+  return true;
 }
 
 Signature signatureOf(llvm::ArrayRef<Type> arguments) {
@@ -144,6 +167,11 @@ InstanceId World::add(SourceFunctionId function, bool isEntry) {
 
 void World::addEntry(SourceFunctionId function) { functions_[function].entry = add(function, true); }
 
+bool World::isObsolete(InstanceId id) {
+  const auto hasChanged = [&](const Type& type) { return flow.current(type).kinds != type.kinds; };
+  return std::ranges::any_of((*this)[id].firstArguments, hasChanged);
+}
+
 InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> arguments) {
   const auto takes = [&](InstanceId id, Likeness likeness) {
     return std::ranges::equal((*this)[id].params, arguments, [&](Fact& param, const Type& argument) {
@@ -153,8 +181,11 @@ InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> argumen
   std::vector<InstanceId> all = functions_[function].instances;
   std::erase_if(all,
                 [&](InstanceId id) { return (*this)[id].forPython != (*this)[worklist.current].forPython; });
+  const bool outlined = library.contains(function);
+  if (outlined) std::erase_if(all, [&](InstanceId id) { return isObsolete(id); });
   for (const InstanceId id : all)
-    if (takes(id, Likeness::Classes)) return id;
+    if (takes(id, outlined ? Likeness::Exact : Likeness::Classes)) return id;
+  if (outlined) return {};
   // Recursion that makes a new list for each call would otherwise make a new instance for each.
   for (InstanceId id = worklist.current; id; id = (*this)[id].creator)
     if (llvm::is_contained(all, id) && takes(id, Likeness::Kinds)) return id;
@@ -179,6 +210,10 @@ InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> ar
     facts.instances.push_back(id);
     (*this)[id].params.resize(arguments.size());
     (*this)[id].bound = bound;
+    if (library.contains(function)) {
+      (*this)[id].cause = flow.here;
+      for (const Type& argument : arguments) (*this)[id].firstArguments.push_back(flow.current(argument));
+    }
   }
   Instance& instance = (*this)[id];
   if (instance.bound.test(bound)) {
@@ -199,12 +234,15 @@ ir::SiteId World::site(const ir::Site& site) {
 void World::specialize(InstanceId id) {
   const llvm::SaveAndRestore nested(nesting_, nesting_ + 1);
   const llvm::SaveAndRestore current(worklist.current, id);
-  const llvm::SaveAndRestore here(flow.here, Place{(*this)[id].source});
+  const llvm::SaveAndRestore here(flow.here,
+                                  (*this)[id].cause.function ? (*this)[id].cause : Place{(*this)[id].source});
   const llvm::SaveAndRestore escapes(flow.visibleEscapes, flow.escapeCount());
   worklist.remove(id);
   HASTEN_ASSERT(++(*this)[id].passes < kMostPasses,
                 "the types of `" + program.functions[(*this)[id].source].qualifiedName + "` do not settle");
-  (*this)[id].product = Interpreter(*this, id).run();
+  ++flow.epoch;
+  (*this)[id].product = isObsolete(id) ? Product() : Interpreter(*this, id).run();
+  ++flow.epoch;
 }
 
 void World::solve() {
@@ -214,9 +252,11 @@ void World::solve() {
   }
   for (size_t index = 0; index < flow.classes().size(); ++index) {
     const FlowClass& flowClass = flow.classes()[index];
-    if (flowClass.layout && !flowClass.parent && !flowClass.fields.empty() &&
-        flow.isCyclic(Type::ofNative(Kind::Struct, ClassId(index))))
-      module.layouts[flowClass.layout].shape = ir::Layout::Shape::Cyclic;
+    const bool isList = flowClass.kind == Kind::List;
+    if (flowClass.layout && !flowClass.parent && !flowClass.escaped &&
+        flow.reachesItself(ClassId(index), isList ? Kind::List : kNatives))
+      module.layouts[flowClass.layout].shape =
+          isList ? ir::Layout::Shape::CyclicList : ir::Layout::Shape::Cyclic;
   }
 }
 

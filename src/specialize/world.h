@@ -40,7 +40,7 @@ public:
   /// Collects the externs, layouts, statics and sites that the instances' code names.
   ir::Module module;
   Worklist worklist;
-  Flow flow{worklist};
+  Flow flow{program, worklist};
   Globals globals{program, worklist};
   Classes classes{program};
   Library library{program, module};
@@ -73,6 +73,8 @@ public:
 private:
   InstanceId add(SourceFunctionId function, bool isEntry);
   void addEntry(SourceFunctionId function);
+  /// True for an instance of the prelude's that was made for a native value which has since escaped.
+  bool isObsolete(InstanceId id);
   InstanceId choose(SourceFunctionId function, llvm::ArrayRef<Type> arguments);
   void specialize(InstanceId id);
 
