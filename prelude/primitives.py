@@ -93,6 +93,11 @@ def has_method(instance: Any, name: str) -> bool:
 
 
 @primitive
+def has_model(value: Any, method: str) -> bool:
+    """True if the value's name or kind has a model of the method. It does not narrow a union."""
+
+
+@primitive
 def is_builtin(value: Any, name: str) -> bool:
     """True if it is sure to be the builtin with this name, as in "operator.add". The answer is a constant."""
 
@@ -335,6 +340,11 @@ def cursor(iterable: Any) -> Any:
 @primitive
 def advance(state: Any) -> Any:
     """Within a `__step__` model: (item, next state), packed. With no item left, it is `stop()`."""
+
+
+@primitive
+def try_advance(state: Any) -> Any:
+    """Anywhere: what `advance` gives, or `nothing()` when no item is left."""
 
 
 @primitive

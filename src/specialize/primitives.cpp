@@ -132,6 +132,14 @@ struct Primitives {
     return in.attempt([&] { return in.published(in.split(a[0], call)); }, recover);
   }
 
+  static Val tryAdvance(Interpreter& in, Values a) {
+    Interpreter::Outcomes outcomes;
+    Interpreter::Outcomes exhausted;
+    in.explore(in.emit_.suspend(), outcomes, [&] { return in.advance(a[0], exhausted); });
+    for (auto& end : exhausted) outcomes.push_back({std::move(end.path), {Type::of(Kind::Nothing)}});
+    return in.merge(std::move(outcomes));
+  }
+
   static const std::map<std::string_view, Handler>& table();
 };
 
@@ -179,6 +187,12 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"has_method",
        [](I& in, Values a) {
          return answer(in, in.definesMethod(a[0], std::string(in.textOf(a[1]))) == true);
+       }},
+      {"has_model",
+       [](I& in, Values a) {
+         return in.split(a[0], [&](const Val& member) {
+           return answer(in, !in.modelKey(member.type, std::string(in.textOf(a[1]))).empty());
+         });
        }},
       {"is_builtin",
        [](I& in, Values a) {
@@ -260,6 +274,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"pack", [](I&, Values a) { return Val::ofItems(a); }},
       {"cursor", [](I& in, Values a) { return in.cursorOf(a[0]); }},
       {"advance", [](I& in, Values a) { return in.advance(a[0], *in.exhausted_); }},
+      {"try_advance", tryAdvance},
       {"stop", stop},
       {"call_or_stop", callOrStop},
 

@@ -1,0 +1,34 @@
+#include "runtime/cpython/random.h"
+
+using namespace hasten::runtime;
+
+PyObject* hasten_random_owner(PyObject* method) { return Py_NewRef(as<PyCFunctionObject>(method)->m_self); }
+
+int64_t hasten_random_word(PyObject* generator) {
+  Twister& twister = *as<Twister>(generator);
+  if (twister.next >= Twister::kWords) [[unlikely]]
+    twist(twister);
+  uint32_t word = twister.words[twister.next++];
+  word ^= word >> 11;
+  word ^= (word << 7) & 0x9d2c5680U;
+  word ^= (word << 15) & 0xefc60000U;
+  return word ^ (word >> 18);
+}
+
+double hasten_random_float(PyObject* generator) {
+  const int64_t high = hasten_random_word(generator) >> 5;
+  const int64_t low = hasten_random_word(generator) >> 6;
+  return static_cast<double>((high << 26) | low) * 0x1p-53;
+}
+
+int64_t hasten_random_below(PyObject* generator, int64_t bound) {
+  const int bits = 64 - __builtin_clzll(bound);
+  for (;;) {
+    int64_t drawn = hasten_random_word(generator);
+    if (bits <= 32) [[likely]]
+      drawn >>= 32 - bits;
+    else
+      drawn |= hasten_random_word(generator) >> (64 - bits) << 32;
+    if (drawn < bound) return drawn;
+  }
+}
