@@ -4,6 +4,7 @@ from typing import Any
 
 from .constants import SEQUENCES
 from .primitives import (
+    confine,
     fallback,
     fallback_on_shallow_copies,
     is_a,
@@ -23,7 +24,7 @@ def is_usual_search(items: Any, low: Any, high: Any) -> bool:
 
 def search_bound(bound: int) -> int:
     require(-(2**63) <= bound < 2**63, "OverflowError", "Python int too large to convert to C ssize_t")
-    return rising(bound, -(2**63), 2**63 - 1)
+    return confine(bound, -(2**63), 2**63 - 1)
 
 
 def insertion_point(items: Any, value: Any, low: int, high: Any, key: Any, after_equals: bool) -> int:

@@ -357,6 +357,16 @@ def call_or_stop(function: Any, *arguments: Any) -> Any:
     """Within a `__step__` model: calls the function, and ends the loop if that raises StopIteration."""
 
 
+@primitive
+def apply_or_stop(function: Any, arguments: Any) -> Any:
+    """The same, with the items of a tuple."""
+
+
+@primitive
+def settled(value: Any) -> Any:
+    """The value as the user would store it. Copies of an `iterator` record would each go their own way."""
+
+
 # ---- Native memory. Indexes are in bounds.
 
 

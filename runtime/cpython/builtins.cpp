@@ -31,6 +31,12 @@ struct Path {
   Ref member;
 };
 
+/// Where the name of a class method starts, as in "builtins.dict.fromkeys". Otherwise 0.
+Py_ssize_t startOfClassMethod(PyObject* dottedName) {
+  const std::string_view name = library::textOf(dottedName);
+  return name.find('.') == name.rfind('.') ? 0 : static_cast<Py_ssize_t>(name.rfind('.')) + 1;
+}
+
 bool isGenuineMember(PyObject* module, PyObject* name, PyObject* value) {
   const bool inBuiltins = PyModule_GetDict(module) == PyThreadState_Get()->interp->builtins;
   if (PyObject* original = inBuiltins ? originalBuiltin(name) : nullptr) return value == original;
@@ -52,6 +58,11 @@ PyObject* originalBuiltin(PyObject* name) {
 }
 
 PyObject* findGenuineBuiltin(PyObject* dottedName) {
+  if (const Py_ssize_t start = startOfClassMethod(dottedName)) {
+    const Ref className(PyUnicode_Substring(dottedName, 0, start - 1));
+    const Ref owner(className ? findGenuineBuiltin(className) : nullptr);
+    return owner ? PyObject_GetAttrString(owner, library::textOf(dottedName).data() + start) : nullptr;
+  }
   Path path(dottedName);
   if (!path.module || !path.member) return path.module.release();
   if (path.isInPython())
@@ -62,6 +73,8 @@ PyObject* findGenuineBuiltin(PyObject* dottedName) {
 }
 
 bool Assumptions::add(PyObject* dottedName, PyObject* genuine) {
+  // Its class cannot change, and has an assumption of its own.
+  if (startOfClassMethod(dottedName)) return true;
   const Path path(dottedName);
   // A module is bound to no name of its own: native code tests what an import gives.
   if (!path.module || !path.member) return !PyErr_Occurred();

@@ -275,6 +275,13 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"cursor", [](I& in, Values a) { return in.cursorOf(a[0]); }},
       {"advance", [](I& in, Values a) { return in.advance(a[0], *in.exhausted_); }},
       {"try_advance", tryAdvance},
+      {"settled", [](I& in, Values a) { return in.settle(a[0]); }},
+      {"apply_or_stop",
+       [](I& in, Values a) {
+         std::vector<Val> all = a[1].items();
+         all.insert(all.begin(), a[0]);
+         return callOrStop(in, all);
+       }},
       {"stop", stop},
       {"call_or_stop", callOrStop},
 

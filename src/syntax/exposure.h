@@ -49,7 +49,8 @@ std::map<const ProjectModule*, Culprit> findRetriedImports(const Project& projec
 void expandStarImports(const Project& project, Exposures& exposures);
 
 /// True for a module of the standard library that the project imports unchanged, or for a member of one
-/// that is a function, a type or a constant and that the project leaves alone.
+/// that is a function, a type or a constant and that the project leaves alone. A class method of a C type
+/// counts too, as in "builtins.dict.fromkeys".
 bool isStableBuiltin(const Project& project, const Exposures& exposures, std::string_view name);
 bool mayBeBuiltin(const Exposures& exposures, std::string_view name);
 

@@ -58,6 +58,13 @@ Object stableLibrary(const Project& project, const Exposures& exposures, const s
   return Object::attempt(PyImport_ImportModule(name.c_str()));
 }
 
+bool hasFixedClassMethod(const Object& owner, const std::string& name) {
+  if (!PyType_Check(owner.get()) || name.starts_with('_')) return false;
+  const Object found = Object::attempt(PyMapping_GetItemString(owner["__dict__"].get(), name.c_str()));
+  return found && Py_IS_TYPE(found.get(), &PyClassMethodDescr_Type) &&
+         PyType_HasFeature(reinterpret_cast<PyTypeObject*>(owner.get()), Py_TPFLAGS_IMMUTABLETYPE);
+}
+
 bool canImport(const Project& project, const ProjectModule& from, const ProjectModule& to,
                std::set<const ProjectModule*>& seen) {
   return std::ranges::any_of(from.imports, [&](const std::string& name) {
@@ -163,6 +170,9 @@ bool isStableBuiltin(const Project& project, const Exposures& exposures, std::st
                              : stableModule(project, exposures, owner, kCModules);
   if (!module || owner == name) return static_cast<bool>(module);
   std::string member(name.substr(owner.size() + 1));
+  if (const size_t dot = member.find('.'); dot != std::string::npos)
+    return isStableBuiltin(project, exposures, name.substr(0, owner.size() + 1 + dot)) &&
+           hasFixedClassMethod(module[member.substr(0, dot).c_str()], member.substr(dot + 1));
   if (isInPython)
     return library::genuineMember(PyModule_GetDict(module.get()), owner, member.c_str()) != nullptr;
   // Libraries replace the hooks of `sys` as a matter of course.

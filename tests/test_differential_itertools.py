@@ -1,0 +1,99 @@
+"""itertools, and the builtins that take a function."""
+
+from operations import Program
+
+LISTS = [[], [4], [0, 3], [3, 3, 0, 1, 2**70]]
+PREAMBLE = """
+from itertools import *
+def is_odd(x): return x % 2 == 1
+def smaller(x, y): return x if x < y else y
+def take_first(items): return items.pop(0)
+def give_up(x):
+    if x == 0: raise StopIteration
+    return 6 // (x - 1)
+"""
+
+
+def test_tools_that_pass_items_along(sandbox):
+    program = Program(PREAMBLE)
+    program.apply(
+        """
+        list(zip(a, count())), list(zip(a, count(2**63 - 2))), list(zip(a, count(1, -0.5)))
+        list(zip(cycle(a), range(11))), list(zip(a, repeat("x")))
+        list(accumulate(a)), list(accumulate(a, smaller, initial=2))
+        list(pairwise(a)), list(starmap(smaller, pairwise(a)))
+        list(takewhile(is_odd, a)), list(dropwhile(is_odd, a))
+        list(filter(is_odd, a)), list(filter(None, a)), list(filterfalse(is_odd, a))
+        list(map(give_up, a))
+        list(filter(give_up, reversed(a))), list(takewhile(give_up, a))
+        """,
+        a=LISTS,
+    )
+    program.apply(
+        """
+        list(chain(a, "xy", b, range(2)))
+        [b.append(x) for x in chain(a, b) if len(b) < 7]
+        list(chain.from_iterable([a, b, a]))
+        list(zip_longest(a, b)), list(zip_longest(a, "ab", b, fillvalue=0.5))
+        list(compress(a, b)), list(map(smaller, a, b))
+        list(zip(a, b, strict=True))
+        list(zip(a, a, b, strict=True))
+        """,
+        a=LISTS,
+        b=LISTS,
+    )
+    bounds = [None, -2, -1, 0, 1, 3, 9, 2**63]
+    program.apply(
+        ["list(islice(map(take_first, repeat(a, len(a))), i, j, s))"],
+        a=[list(range(7))],
+        i=bounds,
+        j=bounds,
+        s=bounds,
+    )
+    program.apply(["list(islice(count(5), n))", "list(repeat(1.5, n))"], n=bounds[1:])
+    program.check(sandbox)
+
+
+def test_combinatorics(sandbox):
+    program = Program(PREAMBLE)
+    program.apply(
+        """
+        list(product(a, "xy")), list(product("x", a, repeat=2)), list(product(a, range(len(a) - 1), a))
+        list(combinations(a, 1)), list(combinations(a, 3))
+        list(combinations_with_replacement(a, 3))
+        list(permutations(a, 2)), list(permutations(range(4))), list(permutations((1, "a")))
+        """,
+        a=LISTS,
+    )
+    program.apply(
+        """
+        ~list(product(a, repeat=n))
+        ~list(combinations(a, n)), list(combinations_with_replacement(a, n))
+        ~list(permutations(a, n)), list(permutations(a))
+        """,
+        a=LISTS,
+        n=[-1, 0, 1, 2, 4, 2**63],
+    )
+    program.check(sandbox)
+
+
+def test_groups(sandbox):
+    sandbox.compare(
+        """
+        from itertools import groupby
+        def runs(items):
+            found = []
+            for key, group in groupby(items):
+                found.append((key, sum(1 for _ in group)))
+            for key, group in groupby(items, key=abs):
+                for item in group:
+                    found.append((key, item))
+                    if item < 0:
+                        break
+            stale = [group for _, group in groupby(items)]
+            return found, [len(list(group)) for group in stale]
+        for n in range(6):
+            print(runs([(i * i // 3) % 3 - 1 for i in range(n * n)]))
+        """,
+        "--compile-all",
+    )
