@@ -1,4 +1,4 @@
-"""The builtins that convert, test or show a value."""
+"""The builtins that convert or test a value."""
 
 from typing import Any
 
@@ -14,7 +14,6 @@ from .primitives import (
     is_a,
     is_class,
     is_constant,
-    may_hold_objects,
     mentions,
     model,
     probe,
@@ -24,6 +23,7 @@ from .primitives import (
     tuple_length,
 )
 from .runtime import bytes_from_list
+from .text_runtime import text_to_float, text_to_int
 
 
 @model("builtins.bool")
@@ -40,6 +40,11 @@ def builtin_int(value: Any = 0, /, base: Any = ...) -> Any:
             return float_to_int(value)
         if is_a(value, "char") and not rarely(value < "0") and not rarely(value > "9"):
             return char_to_int(value) - 48
+        value = probe(value, "str")
+        if is_a(value, "char str bytes"):
+            return text_to_int(value, 10)
+    elif is_a(value, TEXT) and is_a(base, "int") and not rarely(base < 2) and not rarely(base > 36):
+        return text_to_int(value, base)
     return trust(fallback_on_deep_copies(), "int")
 
 
@@ -52,19 +57,10 @@ def builtin_float(value: Any = 0.0, /) -> Any:
     # A NaN that the program spells out stays an object, because containers go by its identity.
     if is_a(value, "known") or (is_a(value, "str") and mentions(value, "nan")):
         return fallback()
-    return trust(fallback_on_deep_copies(), "float")
-
-
-@model("builtins.str", "builtins.repr", "builtins.ascii", "builtins.format")
-def to_text(value: Any, /, *rest: Any) -> Any:
-    result = fallback_on_deep_copies()
-    # An object's `__str__` may return a subclass.
-    return result if is_a(value, "object") or may_hold_objects(rest) else trust(result, "str")
-
-
-@model("builtins.hex", "builtins.oct", "builtins.bin")
-def to_digits(_value: Any, /) -> Any:
-    return trust(fallback_on_deep_copies(), "str")
+    value = probe(value, "str")
+    return (
+        text_to_float(value) if is_a(value, "char str bytes") else trust(fallback_on_deep_copies(), "float")
+    )
 
 
 @model("builtins.bytes")
@@ -72,22 +68,6 @@ def builtin_bytes(source: Any, /) -> Any:
     if is_a(source, "bytearray"):
         return bytes_from_list(source)
     return fallback() if is_a(source, OPAQUE) else trust(fallback_on_deep_copies(), "bytes")
-
-
-@model("bytearray.decode", "bytearray.hex", "bytes.decode", "bytes.hex")
-def bytes_to_text(_data: Any, /, *_arguments: Any) -> Any:
-    return trust(fallback_on_deep_copies(), "str")
-
-
-@model("builtins.print")
-def builtin_print(*_values: Any, **_options: Any) -> None:
-    fallback_on_deep_copies()
-
-
-@model("builtins.input")
-def builtin_input(*_prompt: Any) -> Any:
-    # It is whatever `sys.stdin.readline` gives, which need not be a str.
-    return probe(fallback_on_deep_copies(), "str")
 
 
 @model("builtins.set", "builtins.frozenset", "builtins.dict")

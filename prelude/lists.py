@@ -16,6 +16,7 @@ from .primitives import (
     int_to_char,
     is_a,
     iterator,
+    left_is_display,
     length,
     load,
     model,
@@ -26,6 +27,7 @@ from .primitives import (
     object_list,
     outline,
     pack,
+    probe,
     rarely,
     reserve,
     rising,
@@ -106,6 +108,11 @@ def repeat_count(count: Any) -> int:
 
 @model("list.__mul__", "bytearray.__mul__")
 def list_repeated(items: Any, count: Any) -> Any:
+    if is_a(count, "object") and left_is_display():
+        # As in `[0] * options.size`. An object's `__rmul__` cannot tell a copy from the display.
+        count = probe(count, "int")
+        if rarely(is_a(count, "object")):
+            return fallback_on_shallow_copies()
     if not is_a(count, "bool int"):
         return fallback()
     n = repeat_count(count)

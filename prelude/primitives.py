@@ -78,6 +78,16 @@ def mentions(text: Any, word: str) -> bool:
 
 
 @primitive
+def constant_groups(text: Any, pattern: str) -> Any:
+    """The groups of a POSIX pattern's match in the UTF-8 of a constant str, packed. Otherwise none."""
+
+
+@primitive
+def left_is_display() -> bool:
+    """True if the user's operation is an operator on a list display, which nothing else can refer to."""
+
+
+@primitive
 def is_class(value: Any) -> bool:
     """True for a plain class of the project."""
 
@@ -440,6 +450,11 @@ def deep_copy(value: Any) -> Any:
 @primitive
 def exported(value: Any, memo: Any) -> Any:
     """A deep copy in which a list that is reached twice is still one list."""
+
+
+@primitive
+def joined(pieces: Any) -> str:
+    """Concatenates a packed tuple of strs and chars."""
 
 
 @primitive

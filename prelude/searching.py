@@ -39,14 +39,14 @@ def is_searchable(items: Any, value: Any) -> bool:
     return is_a(items, "list") or (is_a(value, "int") and not rarely(value < 0) and not rarely(value > 255))
 
 
-@model("list.__contains__", "bytearray.__contains__", "bytes.__contains__")
+@model("list.__contains__", "bytearray.__contains__")
 def sequence_contains(items: Any, value: Any) -> Any:
     if not is_searchable(items, value):
         return fallback_on_deep_copies()
     return find_item(items, value, 0, LONGEST) >= 0
 
 
-@model("list.count", "bytearray.count", "bytes.count")
+@model("list.count", "bytearray.count")
 def sequence_count(items: Any, value: Any, /, *bounds: Any) -> int:
     if tuple_length(bounds) != 0 or not is_searchable(items, value):
         return rising(trust(fallback_on_deep_copies(), "int"), 0, LONGEST)
@@ -57,7 +57,7 @@ def sequence_count(items: Any, value: Any, /, *bounds: Any) -> int:
     return count
 
 
-@model("bytearray.find", "bytes.find")
+@model("bytearray.find")
 def sequence_find(items: Any, value: Any, start: Any = 0, end: Any = LONGEST, /) -> int:
     if not (is_searchable(items, value) and is_a(start, "int") and is_a(end, "int")):
         return rising(trust(fallback_on_deep_copies(), "int"), -1, LONGEST)
@@ -65,7 +65,7 @@ def sequence_find(items: Any, value: Any, start: Any = 0, end: Any = LONGEST, /)
     return find_item(items, value, clamped(start, size, 0, size), clamped(end, size, 0, LONGEST))
 
 
-@model("list.index", "bytearray.index", "bytes.index")
+@model("list.index", "bytearray.index")
 def sequence_index(items: Any, value: Any, start: Any = 0, end: Any = LONGEST, /) -> int:
     found = sequence_find(items, value, start, end)
     if rarely(found < 0):

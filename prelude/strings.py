@@ -1,28 +1,30 @@
-"""str and bytes. They are CPython's own objects, read in place. CPython makes most new ones."""
+"""The operators of str and bytes. They are CPython's own objects, which the runtime reads and makes."""
 
 from typing import Any
 
-from .constants import BYTES, LONGEST, TEXT
-from .list_changes import append
-from .lists import element
+from .constants import LONGEST, TEXT
+from .lists import element, repeat_count
 from .primitives import (
     char_to_int,
+    constant_groups,
     fail,
     fallback,
     fallback_on_deep_copies,
     in_loop,
     int_to_char,
     is_a,
-    may_hold_objects,
     model,
-    new_list,
     probe,
     rarely,
     rising,
     trust,
+    tuple_at,
+    tuple_length,
 )
-from .runtime import bytes_length, str_append, str_at, str_has_char, str_length
-from .subscripts import is_index, place
+from .runtime import bytes_from_list, bytes_length, str_append, str_at, str_has_char, str_length
+from .searching import sequence_contains
+from .subscripts import is_index, place, slice_bounds, slice_span
+from .text_runtime import bytes_append, text_find, text_repeat, text_slice, text_stepped
 
 
 @model("str.__len__", "bytes.__len__")
@@ -36,6 +38,19 @@ def code_point_at(text: Any, index: int) -> int:
     return char_to_int(text) if is_a(text, "char") else str_at(text, index)
 
 
+def same_kind(text: Any, result: Any) -> Any:
+    return trust(result, "bytes" if is_a(text, "bytes") else "str")
+
+
+def is_same_kind(text: Any, other: Any) -> bool:
+    return is_a(other, "bytes") if is_a(text, "bytes") else is_a(other, TEXT)
+
+
+def text_between(text: Any, start: int, end: int) -> Any:
+    """The positions are in bounds."""
+    return same_kind(text, text_slice(text, start, end))
+
+
 @model("str.__getitem__", "bytes.__getitem__")
 def text_item(text: Any, index: Any) -> Any:
     if not is_index(index):
@@ -44,13 +59,13 @@ def text_item(text: Any, index: Any) -> Any:
     return element(text, place(index, len(text), message))
 
 
-def same_kind(text: Any, result: Any) -> Any:
-    return trust(result, "bytes" if is_a(text, "bytes") else "str")
-
-
 @model("str.__getslice__", "bytes.__getslice__")
-def text_slice(text: Any, _start: Any, _end: Any, _step: Any) -> Any:
-    return same_kind(text, fallback())
+def text_sliced(text: Any, start: Any, end: Any, step: Any) -> Any:
+    if step is None:
+        first, last, _ = slice_bounds(len(text), start, end, None)
+        return text_between(text, first, last)
+    first, stride, count = slice_span(len(text), start, end, step)
+    return same_kind(text, text_stepped(text, first, stride, count))
 
 
 @model("str.__add__")
@@ -61,27 +76,42 @@ def text_concatenate(text: Any, more: Any) -> Any:
 
 
 @model("bytes.__add__")
-def bytes_concatenate(_data: bytes, more: Any) -> Any:
-    return trust(fallback_on_deep_copies(), "bytes") if is_a(more, BYTES) else fallback()
+def bytes_concatenate(data: bytes, more: Any) -> Any:
+    if is_a(more, "bytes"):
+        return bytes_append(data, more)
+    return bytes_append(data, bytes_from_list(more)) if is_a(more, "bytearray") else fallback()
 
 
 @model("str.__mul__", "bytes.__mul__")
 def text_repeated(text: Any, count: Any) -> Any:
-    return same_kind(text, fallback()) if is_a(count, "bool int") else fallback()
+    count = probe(count, "int")
+    return same_kind(text, text_repeat(text, repeat_count(count))) if is_a(count, "bool int") else fallback()
 
 
-@model("str.__mod__")
-def text_interpolated(_text: Any, values: Any) -> Any:
-    result = fallback_on_deep_copies()
-    # `"%s" % x` is whatever `str(x)` gives, which for an object can be a subclass.
-    return probe(result, "str") if may_hold_objects(values) else trust(result, "str")
+def matches_constant(text: Any, pattern: str) -> bool:
+    """The pattern has a group."""
+    return tuple_length(constant_groups(text, pattern)) != 0
 
 
-@model("str.__contains__")
+def is_among_characters(code: int, text: Any) -> bool:
+    """For a constant of printable ASCII. LLVM makes a test of one bit out of the comparisons."""
+    groups = constant_groups(text, "^(.)(.*)$")
+    if tuple_length(groups) == 0:
+        return False
+    return (code == ord(tuple_at(groups, 0))) | is_among_characters(code, tuple_at(groups, 1))
+
+
+@model("str.__contains__", "bytes.__contains__")
 def text_contains(text: Any, part: Any) -> Any:
-    if not is_a(part, "char"):
-        return fallback_on_deep_copies()
-    return text == part if is_a(text, "char") else str_has_char(text, char_to_int(part))
+    if is_a(text, TEXT) and is_a(part, "char"):
+        if is_a(text, "char"):
+            return text == part
+        if matches_constant(text, "^([\t\n\r -~]{1,12})$"):
+            return is_among_characters(char_to_int(part), text)
+        return str_has_char(text, char_to_int(part))
+    if is_same_kind(text, part):
+        return text_find(text, part, 0, LONGEST) >= 0
+    return sequence_contains(text, part) if is_a(text, "bytes") else fallback_on_deep_copies()
 
 
 @model("builtins.ord")
@@ -98,58 +128,3 @@ def builtin_chr(code_point: Any, /) -> Any:
     if rarely(code_point < 0) or rarely(code_point > 0x10FFFF):
         fail()
     return int_to_char(code_point)
-
-
-@model("str.join")
-def text_join(separator: Any, parts: Any, /) -> Any:
-    if is_a(parts, "record"):
-        return separator.join(list(parts))
-    return trust(fallback_on_deep_copies(), "str")
-
-
-@model("str.format")
-def text_format(_template: Any, /, *values: Any, **named: Any) -> Any:
-    result = fallback_on_deep_copies()
-    return (
-        probe(result, "str") if may_hold_objects(values) or may_hold_objects(named) else trust(result, "str")
-    )
-
-
-@model("str.lower", "str.upper", "str.title", "str.capitalize", "str.swapcase", "str.casefold")
-@model("str.strip", "str.lstrip", "str.rstrip", "str.replace", "str.removeprefix", "str.removesuffix")
-@model("str.center", "str.ljust", "str.rjust", "str.zfill")
-@model("bytes.lower", "bytes.upper", "bytes.strip", "bytes.lstrip", "bytes.rstrip", "bytes.replace")
-def method_giving_text(text: Any, /, *_arguments: Any) -> Any:
-    return same_kind(text, fallback_on_deep_copies())
-
-
-@model("str.startswith", "str.endswith", "str.isascii", "bytes.startswith", "bytes.endswith")
-@model("bytearray.startswith", "bytearray.endswith")
-def method_giving_bool(_text: Any, /, *_arguments: Any) -> Any:
-    return trust(fallback_on_deep_copies(), "bool")
-
-
-@model("str.find", "str.rfind", "str.index", "str.rindex", "str.count", "bytes.rfind", "bytearray.rfind")
-def method_giving_position(_text: Any, /, *_arguments: Any) -> int:
-    return rising(trust(fallback_on_deep_copies(), "int"), -1, LONGEST)
-
-
-@model("str.split", "str.rsplit", "str.splitlines", "bytes.split", "bytes.splitlines")
-def method_giving_texts(text: Any, /, *_arguments: Any, **_named: Any) -> Any:
-    parts = new_list(0)
-    for part in fallback_on_deep_copies():
-        append(parts, same_kind(text, part))
-    return parts
-
-
-@model("str.partition", "str.rpartition")
-def method_giving_three_texts(_text: Any, separator: Any, /) -> Any:
-    if not is_a(separator, TEXT):
-        return fallback()
-    head, middle, tail = fallback()
-    return trust(head, "str"), trust(middle, "str"), trust(tail, "str")
-
-
-@model("str.encode")
-def text_encode(_text: Any, /) -> Any:
-    return trust(fallback(), "bytes")

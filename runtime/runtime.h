@@ -11,7 +11,7 @@ extern "C" {
 // ---- Defined by the backend
 extern const HastenProgram hasten_program;
 extern PyObject* hasten_constants[];
-/// Set before each `hasten_op_` call that can fail: the site of that failure, or -1.
+/// Set before each call that can fail and is given an object: the site of that failure, or -1.
 extern int64_t hasten_site;
 
 // ---- Entries from Python

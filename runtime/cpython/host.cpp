@@ -2,6 +2,7 @@
 #include "runtime/cpython/objects.h"
 
 #include "runtime/core/host.h"
+#include "runtime/cpython/characters.h"
 
 namespace hasten::runtime {
 namespace {
@@ -13,6 +14,10 @@ HastenInt adopt(PyObject* number) {
 }
 
 } // namespace
+
+void dispose(PyObject* object) {
+  if (!keepAsSpare(object)) _Py_Dealloc(object);
+}
 
 HastenInt unboxWideInt(PyObject* number) {
   const Py_ssize_t count = signedDigitCount(number);

@@ -8,6 +8,9 @@
 
 namespace hasten::runtime {
 
+/// Frees an object that has lost its last reference.
+void dispose(PyObject* object);
+
 /// For an exact int that is not compact.
 HastenInt unboxWideInt(PyObject* number);
 

@@ -4,7 +4,9 @@
 using namespace hasten::runtime;
 
 void hasten_retain_object(PyObject* object) { Py_XINCREF(object); }
-void hasten_release_object(PyObject* object) { Py_XDECREF(object); }
+void hasten_release_object(PyObject* object) {
+  if (object && dropReference(object)) dispose(object);
+}
 
 PyObject* hasten_box_int(HastenInt value) {
   return isSmall(value) ? PyLong_FromLongLong(untagSmall(value)) : Py_NewRef(untagBig(value));

@@ -139,8 +139,3 @@ PyObject* hasten_op_format(int64_t conversion, PyObject* value, PyObject* spec) 
                                           : Py_NewRef(value));
   return converted ? PyObject_Format(converted, nullIfNone(spec)) : nullptr;
 }
-
-PyObject* hasten_op_join_strings(PyObject* const* parts, int64_t count) {
-  static Name empty("");
-  return _PyUnicode_JoinArray(empty, parts, count);
-}

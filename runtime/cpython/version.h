@@ -42,6 +42,16 @@ PyAPI_FUNC(PyObject*) _PyUnicode_JoinArray(PyObject*, PyObject* const*, Py_ssize
 
 namespace hasten::runtime {
 
+// ---- Reference counts
+
+/// Py_DECREF, except that it leaves the freeing to the caller. True if that was the last reference.
+inline bool dropReference(PyObject* object) {
+#if HASTEN_PYTHON_312
+  if (_Py_IsImmortal(object)) return false;
+#endif
+  return --object->ob_refcnt == 0;
+}
+
 // ---- Ints and strings
 
 /// The number of digits, with the sign of the value.
@@ -75,6 +85,15 @@ inline bool hasCharacters([[maybe_unused]] PyObject* text) {
 #else
   return PyUnicode_IS_READY(text);
 #endif
+}
+
+/// True for an ASCII str that is one block of memory, which no table of CPython's points to.
+inline bool isPlainAscii(PyObject* text) {
+  const auto* header = reinterpret_cast<PyASCIIObject*>(text);
+#if !HASTEN_PYTHON_312
+  if (header->wstr) return false;
+#endif
+  return header->state.ascii && header->state.compact && !header->state.interned;
 }
 
 /// The characters of an exact str. It has no branch, so that it can be hoisted out of a loop.

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
 
 namespace hasten::specialize {
 
@@ -140,6 +141,27 @@ struct Primitives {
     return in.merge(std::move(outcomes));
   }
 
+  static Val constantGroups(Interpreter& in, Values a) {
+    llvm::SmallVector<llvm::StringRef> matches;
+    std::vector<Val> groups;
+    const std::string text = a[0].type.constant ? in.textOf(a[0]) : "";
+    if (a[0].type.constant && llvm::Regex(in.textOf(a[1])).match(text, &matches))
+      for (const llvm::StringRef group : llvm::drop_begin(matches))
+        groups.push_back(in.constantVal(in.constants_.string(group)));
+    return Val::ofItems(groups);
+  }
+
+  static Val leftIsDisplay(Interpreter& in, Values /*unused*/) {
+    const ir::Inst& user = *in.root_.inst;
+    const auto makesLeft = [&](const ir::Inst& inst) {
+      return inst.op == Op::MakeList && inst.result() == user.operands[0];
+    };
+    return answer(in, user.op == Op::Binary &&
+                          llvm::any_of(in.root_.body->function.blocks, [&](const ir::Block& block) {
+                            return llvm::any_of(block.insts, makesLeft);
+                          }));
+  }
+
   static const std::map<std::string_view, Handler>& table();
 };
 
@@ -174,6 +196,8 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
          return answer(in, a[0].type.constant &&
                                llvm::StringRef(in.textOf(a[0])).contains_insensitive(in.textOf(a[1])));
        }},
+      {"constant_groups", constantGroups},
+      {"left_is_display", leftIsDisplay},
       {"is_class",
        [](I& in, Values a) {
          return answer(in, a[0].type.is(Kind::Known) && a[0].type.known.what == Known::What::Class);
@@ -304,6 +328,12 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       // Handing values to CPython
       {"deep_copy", [](I& in, Values a) { return I::objectVal(in.box(a[0], Handover::Deep)); }},
       {"exported", [](I& in, Values a) { return I::objectVal(in.exported(a[0], a[1])); }},
+      {"joined",
+       [](I& in, Values a) {
+         const Val text = in.objectOp(Op::JoinStrings, a[0].items());
+         in.product_.objectUses.pop_back();
+         return Val{Type::of(Kind::Str), text.parts};
+       }},
       {"object_list", [](I& in, Values) { return in.objectOp(Op::MakeList, {}); }},
       {"object_dict", [](I& in, Values) { return in.objectOp(Op::MakeDict, {}); }},
       {"object_append", [](I& in, Values a) { return in.objectOp(Op::ListAppend, a); }},

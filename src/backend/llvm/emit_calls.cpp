@@ -95,6 +95,7 @@ void Emitter::emitExternCall(const ir::Inst& inst) {
   NativeAccess access = touchesNative(callee) ? NativeAccess::Possible : NativeAccess::None;
   std::optional<Rep> result = resultRep(source_, inst);
   if (callee.fails) {
+    if (mayRunPython(callee)) announceSite(inst);
     llvm::Value* value = callFallible(inst, callee.symbol, result, arguments, access);
     if (result) define(inst.result(), value);
     return;
@@ -146,6 +147,11 @@ int64_t Emitter::siteOf(const ir::Inst& failing) const {
   return -1;
 }
 
+void Emitter::announceSite(const ir::Inst& failing) {
+  builder_.CreateStore(builder_.getInt64(siteOf(failing)), unit_.currentSite())
+      ->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
+}
+
 void Emitter::emitObjectOp(const ir::Inst& inst) {
   const ir::OpInfo& row = info(inst.op);
   std::string symbol = "hasten_op_" + std::string(row.text);
@@ -166,9 +172,7 @@ void Emitter::emitObjectOp(const ir::Inst& inst) {
     arguments.append({offset(array, sizeof(void*)), builder_.getInt64(rest.size())});
   }
   // A truth test is inlined, and never looks at the site.
-  if (has(inst.op, ir::Fails) && inst.op != Op::Truth)
-    builder_.CreateStore(builder_.getInt64(siteOf(inst)), unit_.currentSite())
-        ->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
+  if (has(inst.op, ir::Fails) && inst.op != Op::Truth) announceSite(inst);
 
   if (row.results.size() > 1 || inst.op == Op::NextOrNull) {
     llvm::Value* array = objectArray(resultArray_, inst.results.size());

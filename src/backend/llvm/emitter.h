@@ -111,6 +111,7 @@ private:
   void emitFunctionCall(const ir::Inst& inst);
   void emitExternCall(const ir::Inst& inst);
   int64_t siteOf(const ir::Inst& failing) const;
+  void announceSite(const ir::Inst& failing);
   void emitObjectOp(const ir::Inst& inst);
   llvm::Value* objectArray(llvm::AllocaInst*& array, size_t count);
   void emitGlobal(const ir::Inst& inst);

@@ -45,6 +45,10 @@ bool touchesNative(const ir::Extern& callee) {
          (callee.result && callee.result->rep == ir::Rep::Native);
 }
 
+bool mayRunPython(const ir::Extern& callee) {
+  return callee.effects != ir::Extern::Effects::Pure && llvm::is_contained(callee.params, ir::Rep::Object);
+}
+
 Plan makePlan(const ir::Module& module, bool optimize) {
   Plan plan(module.functions.size());
   Callers callers(module.functions.size());

@@ -30,6 +30,7 @@ using Plan = Table<ir::FunctionId, FunctionPlan>;
 Plan makePlan(const ir::Module& module, bool optimize);
 
 bool touchesNative(const ir::Extern& callee);
+bool mayRunPython(const ir::Extern& callee);
 
 /// Where the columns of a Layout lie in each element. It depends on nothing but their storage.
 struct ElementFormat {
