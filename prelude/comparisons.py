@@ -21,7 +21,7 @@ from .primitives import (
 from .runtime import str_compare, str_equal
 from .strings import code_point_at
 
-PLAIN = "none bool int float char str tuple list"
+PLAIN = "none bool int float char str tuple list dict set"
 
 
 def equal(a: Any, b: Any) -> Any:

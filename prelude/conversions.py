@@ -4,16 +4,17 @@ from typing import Any
 
 from .arithmetic import integer, real
 from .constants import INFINITY, NUMBERS, OPAQUE, TEXT
+from .dicts import dict_class, is_dict_subclass
 from .primitives import (
     char_to_int,
     fallback,
     fallback_on_deep_copies,
-    fallback_on_shallow_copies,
     float_to_int,
     has_class,
     is_a,
     is_class,
     is_constant,
+    is_named,
     mentions,
     model,
     probe,
@@ -70,11 +71,6 @@ def builtin_bytes(source: Any, /) -> Any:
     return fallback() if is_a(source, OPAQUE) else trust(fallback_on_deep_copies(), "bytes")
 
 
-@model("builtins.set", "builtins.frozenset", "builtins.dict")
-def collect(_source: Any, /) -> Any:
-    return fallback_on_shallow_copies()
-
-
 @model("builtins.type")
 def builtin_type(value: Any, /) -> Any:
     if is_a(value, NUMBERS):
@@ -83,6 +79,8 @@ def builtin_type(value: Any, /) -> Any:
         return bytes if is_a(value, "bytes") else str
     if is_a(value, "tuple list bytearray"):
         return list if is_a(value, "list") else tuple if is_a(value, "tuple") else bytearray
+    if is_a(value, "dict set"):
+        return dict_class(value) if is_a(value, "dict") else set if is_named(value, "set") else frozenset
     return fallback()
 
 
@@ -106,7 +104,11 @@ def builtin_isinstance(value: Any, cls: Any, /) -> Any:
         return is_a(value, TEXT if cls is str else "bytes")
     if cls is list or cls is tuple or cls is bytearray:
         return is_a(value, "list" if cls is list else "tuple" if cls is tuple else "bytearray")
-    if cls is dict or cls is set or cls is frozenset or cls is complex:
+    if cls is dict or cls is set or cls is frozenset:
+        return is_a(value, "dict") if cls is dict else is_named(value, "set" if cls is set else "frozenset")
+    if is_a(value, "dict") and is_dict_subclass(cls):
+        return cls is dict_class(value)
+    if cls is complex:
         return False
     return trust(fallback(), "bool")
 

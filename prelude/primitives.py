@@ -53,6 +53,11 @@ def may_hold_objects(value: Any) -> bool:
 
 
 @primitive
+def may_hold(value: Any, kinds: str) -> bool:
+    """The same, for these kinds."""
+
+
+@primitive
 def may_hold_itself(items: Any) -> bool:
     """True if the list may be reachable from its elements. The answer is a constant."""
 
@@ -65,6 +70,16 @@ def is_record(value: Any, name: str) -> bool:
 @primitive
 def is_named(value: Any, name: str) -> bool:
     """True for a dict, set or handle that `new_native` gave this name."""
+
+
+@primitive
+def is_constant_set(value: Any) -> bool:
+    """True for a frozenset that the compiler knows."""
+
+
+@primitive
+def constant_member(source: Any, member: Any) -> Any:
+    """An object from a set, unboxed as far as is safe for each of its members if the set is a constant."""
 
 
 @primitive
@@ -437,6 +452,31 @@ def init(sequence: Any, index: int, value: Any) -> None:
 @primitive
 def store(sequence: Any, index: int, value: Any) -> None:
     """Replaces an element."""
+
+
+@primitive
+def load_item(sequence: Any, index: int, item: int) -> Any:
+    """Reads one item, given by a constant, of an element that is a tuple."""
+
+
+@primitive
+def store_item(sequence: Any, index: int, item: int, value: Any) -> None:
+    """Replaces one item of an element that is a packed tuple."""
+
+
+@primitive
+def blank(sequence: Any, index: int) -> None:
+    """Fills an uninitialized slot with zeros, which hold no reference and must not be read as an element."""
+
+
+@primitive
+def is_never_filled(sequence: Any) -> bool:
+    """True if no element is ever stored in it. The answer is a constant."""
+
+
+@primitive
+def kept(value: Any) -> Any:
+    """The value as a container would store it. For one that is about to be packed and stored."""
 
 
 # ---- Handing values to CPython

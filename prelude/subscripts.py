@@ -9,9 +9,9 @@ from .primitives import (
     fail,
     fallback,
     has_method,
+    has_model,
     is_a,
     is_constant,
-    is_record,
     model,
     pack,
     position,
@@ -94,7 +94,7 @@ def set_object_item(container: Any, key: Any, value: Any) -> None:
 
 @model("builtins.len")
 def builtin_len(value: Any, /) -> Any:
-    if is_a(value, SEQUENCES) or is_record(value, "range"):
+    if is_a(value, SEQUENCES) or has_model(value, "__len__"):
         return value.__len__()
     if is_a(value, "struct") and has_method(value, "__len__"):
         size = value.__len__()
@@ -112,4 +112,4 @@ def matches_sequence_pattern(value: Any) -> Any:
 
 @model("*.__is_mapping__")
 def matches_mapping_pattern(value: Any) -> Any:
-    return fallback() if is_a(value, OPAQUE) else False
+    return fallback() if is_a(value, OPAQUE) else is_a(value, "dict")

@@ -138,6 +138,51 @@ PyObject* hasten_str_append(PyObject* text, PyObject* tail);
 int64_t hasten_bytes_length(PyObject* bytes);
 int64_t hasten_bytes_at(PyObject* bytes, int64_t index);
 
+// ---- Hashes, as CPython computes them
+int64_t hasten_hash_str(PyObject* text);
+int64_t hasten_hash_char(int64_t codePoint);
+int64_t hasten_hash_float(double value);
+/// For None and exact bytes, which cannot fail.
+int64_t hasten_hash_builtin(PyObject* value);
+int64_t hasten_hash_object(PyObject* value);
+/// The same, but a set passes for the frozenset of its keys, as it does in `value in a_set`.
+int64_t hasten_hash_as_member(PyObject* value);
+int64_t hasten_hash_tuple_item(int64_t state, int64_t itemHash);
+int64_t hasten_hash_tuple_end(int64_t state, int64_t length);
+
+// ---- Native dicts and sets, whose layouts prelude/dict_table.py and prelude/set_table.py describe
+int64_t hasten_dict_code(int64_t hash);
+/// Records an entry in the index, which has room for it.
+void hasten_dict_link(HastenList* index, int64_t mask, int64_t code, int64_t entry);
+/// Undoes that, and gives the entry's code.
+int64_t hasten_dict_unlink(HastenList* index, int64_t mask, int64_t entry);
+/// Closes the holes among the entries, opens `gap` of them at the front, and makes a new index.
+int32_t hasten_dict_rebuild(HastenList* index, HastenList* entries, int64_t oldMask, int64_t mask,
+                            int64_t mostEntries, int64_t gap);
+int32_t hasten_dict_copy_index(HastenList* index, HastenList* source);
+int64_t hasten_set_code(int64_t hash);
+/// Moves the keys to the smallest table that has more than `above` slots.
+int32_t hasten_set_resize(HastenList* table, int64_t above);
+int64_t hasten_set_empty_slot(HastenList* table, int64_t hash);
+int64_t hasten_set_hash(HastenList* table, int64_t used);
+
+// ---- Real dicts and sets
+/// Always fails.
+int32_t hasten_raise_key_error(PyObject* key);
+bool hasten_is_dict(PyObject* object);
+/// True for subclasses too.
+bool hasten_is_any_set(PyObject* object);
+int32_t hasten_dict_object_put(PyObject* dict, PyObject* key, PyObject* value, int64_t hash);
+/// Item `number` of the argument of `dict.update`, as a list or tuple.
+PyObject* hasten_dict_object_pair(PyObject* item, int64_t number);
+/// These write and read a set slot by slot, which keeps its order. A code is what a native set would store.
+PyObject* hasten_set_object_new(bool frozen, int64_t size, int64_t finger);
+void hasten_set_object_put(PyObject* set, int64_t slot, PyObject* key, int64_t hash);
+void hasten_set_object_put_dummy(PyObject* set, int64_t slot);
+int64_t hasten_set_object_size(PyObject* set);
+int64_t hasten_set_object_code(PyObject* set, int64_t slot);
+PyObject* hasten_set_object_key(PyObject* set, int64_t slot);
+
 // ---- The rows of src/ir/object_ops.def
 PyObject* hasten_op_binary(int64_t op, PyObject* a, PyObject* b);
 PyObject* hasten_op_in_place(int64_t op, PyObject* a, PyObject* b);

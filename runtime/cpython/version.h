@@ -34,6 +34,8 @@ PyAPI_FUNC(int) _PyObject_GetMethod(PyObject*, PyObject*, PyObject**);
 PyAPI_FUNC(PyObject*) _PyObject_FunctionStr(PyObject*);
 PyAPI_FUNC(PyObject*) _PyList_Extend(PyListObject*, PyObject*);
 PyAPI_FUNC(int) _PySet_Update(PyObject*, PyObject*);
+PyAPI_DATA(PyObject*) _PySet_Dummy;
+PyAPI_FUNC(int) _PyDict_SetItem_KnownHash(PyObject*, PyObject*, PyObject*, Py_hash_t);
 PyAPI_FUNC(int) _PyDict_MergeEx(PyObject*, PyObject*, int);
 PyAPI_FUNC(PyObject*) _PyUnicode_JoinArray(PyObject*, PyObject* const*, Py_ssize_t);
 }

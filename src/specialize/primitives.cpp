@@ -4,6 +4,7 @@
 #include "support/fault.h"
 
 #include <cmath>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
@@ -162,6 +163,76 @@ struct Primitives {
                           }));
   }
 
+  /// The type of one item of a list's tuples, and its columns.
+  static std::pair<Type, llvm::SmallVector<int64_t>> itemColumns(Interpreter& in, Values a) {
+    const Type element = in.flow_.elements(a[0].type.native());
+    if (element.empty()) in.emit_.deadEnd();
+    HASTEN_ASSERT(element.is(Kind::Tuple), "expected a list of tuples");
+    const auto items =
+        llvm::ArrayRef(element.tuple.items()).take_front(static_cast<size_t>(a[2].type.ints.low) + 1);
+    int64_t end = 0;
+    for (const Type& item : items) end += static_cast<int64_t>(partCount(item));
+    const int64_t first = end - static_cast<int64_t>(partCount(items.back()));
+    return {items.back(), llvm::to_vector(llvm::seq(first, end))};
+  }
+
+  static Val loadItem(Interpreter& in, Values a) {
+    const auto [type, columns] = itemColumns(in, a);
+    return in.loadColumns(Op::ListLoad, a[0], a[1], type, columns);
+  }
+
+  static Val storeItem(Interpreter& in, Values a) {
+    const Type element = in.flow_.elements(a[0].type.native());
+    if (element.empty()) in.emit_.deadEnd();
+    std::vector<Type> items = element.tuple.items();
+    items[static_cast<size_t>(a[2].type.ints.low)] = a[3].type;
+    in.flow_.store(a[0].type.native(), Type::ofAggregate(Kind::Tuple, Aggregate::of(std::move(items))));
+    const auto [type, columns] = itemColumns(in, a);
+    in.storeColumns(a[0], a[1], in.convert(a[3], type), type, columns, true);
+    return Interpreter::none();
+  }
+
+  static Val blank(Interpreter& in, Values a) {
+    const Type element = in.flow_.elements(a[0].type.native());
+    ir::ValueList zeros;
+    for (const ir::Value& part : partsOf(element)) zeros.push_back(in.emit_.zero(part.rep));
+    const auto columns = llvm::to_vector(llvm::seq(static_cast<int64_t>(zeros.size())));
+    in.storeColumns(a[0], a[1], zeros, element, columns, false);
+    return Interpreter::none();
+  }
+
+  static bool isConstantSet(Interpreter& in, const Val& value) {
+    return value.type.constant && in.constants_[value.type.constant].kind == ir::Constant::Kind::FrozenSet;
+  }
+
+  /// Unboxes an object that is one of these constants.
+  static Val oneOfConstants(Interpreter& in, const Val& object, const std::vector<ir::ConstantId>& choices) {
+    const size_t count = choices.empty() ? 0 : in.constants_[choices[0]].items.size();
+    const auto isTuple = [&](ir::ConstantId id) {
+      return in.constants_[id].kind == ir::Constant::Kind::Tuple && in.constants_[id].items.size() == count;
+    };
+    if (count > 0 && std::ranges::all_of(choices, isTuple)) {
+      std::vector<Val> items = in.objectOp(Op::Unpack, object, -1, count, Handover::Itself);
+      for (size_t i = 0; i < count; ++i) {
+        std::vector<ir::ConstantId> column;
+        for (const ir::ConstantId id : choices) column.push_back(in.constants_[id].items[i]);
+        items[i] = oneOfConstants(in, items[i], column);
+      }
+      return in.makeTuple(items);
+    }
+    Type type;
+    for (const ir::ConstantId id : choices) {
+      if (!in.constants_[id].items.empty()) return object;
+      type = in.flow_.join(type, in.constantVal(id).type);
+    }
+    return type.kinds.within(kUnboxable) ? in.unbox(object.part(), type) : object;
+  }
+
+  static Val constantMember(Interpreter& in, Values a) {
+    if (!isConstantSet(in, a[0])) return a[1];
+    return oneOfConstants(in, a[1], std::vector(in.constants_[a[0].type.constant].items));
+  }
+
   static const std::map<std::string_view, Handler>& table();
 };
 
@@ -173,6 +244,9 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"may_be", [](I& in, Values a) { return answer(in, a[0].type.has(kinds(in, a[1]))); }},
       {"may_hold_objects",
        [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, Kind::Object)); }},
+      {"may_hold", [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, kinds(in, a[1]))); }},
+      {"is_constant_set", [](I& in, Values a) { return answer(in, isConstantSet(in, a[0])); }},
+      {"constant_member", constantMember},
       {"may_hold_itself",
        [](I& in, Values a) { return answer(in, in.flow_.reachesItself(a[0].type.native())); }},
       {"is_record",
@@ -324,6 +398,12 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"take", [](I& in, Values a) { return in.loadElement(Op::ListTake, a[0], a[1]); }},
       {"init", [](I& in, Values a) { return in.storeElement(a[0], a[1], a[2], false), I::none(); }},
       {"store", [](I& in, Values a) { return in.storeElement(a[0], a[1], a[2], true), I::none(); }},
+      {"load_item", loadItem},
+      {"store_item", storeItem},
+      {"blank", blank},
+      {"is_never_filled",
+       [](I& in, Values a) { return answer(in, in.flow_.elements(a[0].type.native()).empty()); }},
+      {"kept", [](I& in, Values a) { return in.settle(in.published(a[0])); }},
 
       // Handing values to CPython
       {"deep_copy", [](I& in, Values a) { return I::objectVal(in.box(a[0], Handover::Deep)); }},

@@ -1,0 +1,82 @@
+"""`hash`, exactly as CPython computes it, and what dicts and sets ask of their keys."""
+
+from typing import Any, NoReturn
+
+from .arithmetic import integer
+from .comparisons import matches
+from .primitives import (
+    char_to_int,
+    deep_copy,
+    has_model,
+    is_a,
+    model,
+    modulo,
+    rarely,
+    tuple_at,
+    tuple_length,
+    unreachable,
+)
+from .runtime import str_equal
+from .table_runtime import (
+    builtin_object_hash,
+    char_hash,
+    float_hash,
+    object_hash,
+    set_key_error,
+    str_hash,
+    tuple_hash_end,
+    tuple_hash_step,
+)
+
+HASH_MODULUS = 2**61 - 1
+TUPLE_HASH_SEED = 2870177450012600261
+# Hashing or comparing a value of these kinds can run the program's code.
+CUSTOM = "object known struct"
+
+
+def int_hash(n: int) -> int:
+    if rarely(n >= HASH_MODULUS) or rarely(n <= -HASH_MODULUS):
+        n = modulo(n, HASH_MODULUS) if n > 0 else 0 - modulo(0 - n, HASH_MODULUS)
+    return -2 if n == -1 else n
+
+
+def hash_items(items: Any, start: int, state: int) -> int:
+    if start == tuple_length(items):
+        return tuple_hash_end(state, start)
+    return hash_items(items, start + 1, tuple_hash_step(state, hash_of(tuple_at(items, start))))
+
+
+@model("builtins.hash")
+def hash_of(value: Any, /) -> Any:
+    if is_a(value, "bool int"):
+        return int_hash(integer(value))
+    if is_a(value, "str"):
+        return str_hash(value)
+    if is_a(value, "char"):
+        return char_hash(char_to_int(value))
+    if is_a(value, "tuple"):
+        return hash_items(value, 0, TUPLE_HASH_SEED)
+    if is_a(value, "float"):
+        return float_hash(value)
+    if is_a(value, "none bytes"):
+        return builtin_object_hash(value)
+    if has_model(value, "__hash__"):
+        return value.__hash__()
+    # These either have no hash or one that goes by their contents, so a copy does as well.
+    return object_hash(deep_copy(value) if is_a(value, "list bytearray dict set record") else value)
+
+
+def same_key(stored: Any, key: Any) -> bool:
+    """For two keys whose hashes agree."""
+    if is_a(stored, "int") and is_a(key, "int"):
+        return bool(stored == key)
+    return str_equal(stored, key) if is_a(stored, "str") and is_a(key, "str") else matches(stored, key)
+
+
+def key_error_argument(key: Any) -> Any:
+    return deep_copy(key)
+
+
+def raise_key_error(key: Any) -> NoReturn:
+    set_key_error(key_error_argument(key))
+    unreachable()

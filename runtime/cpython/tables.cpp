@@ -1,0 +1,96 @@
+// Hashes that need CPython, and the way between native dicts and sets and real ones.
+#include "runtime/cpython/tables.h"
+
+#include "runtime/core/tables.h"
+
+using namespace hasten::runtime;
+
+int64_t hasten::runtime::charHashes[kCachedCharHashes];
+
+int64_t hasten::runtime::hashCharUncached(int64_t codePoint) {
+  const Ref text(hasten_box_char(codePoint));
+  if (!text) hasten_no_memory();
+  const int64_t hash = PyObject_Hash(text);
+  if (codePoint < kCachedCharHashes) charHashes[codePoint] = hash;
+  return hash;
+}
+
+// A NaN's hash is that of its address, and this one has none.
+int64_t hasten_hash_float(double value) { return _Py_HashDouble(nullptr, value); }
+
+int64_t hasten_hash_builtin(PyObject* value) { return Py_TYPE(value)->tp_hash(value); }
+
+int64_t hasten_hash_object(PyObject* value) { return PyObject_Hash(value); }
+
+int64_t hasten_hash_as_member(PyObject* value) {
+  const int64_t hash = PyObject_Hash(value);
+  if (hash != -1 || !PySet_Check(value) || !PyErr_ExceptionMatches(PyExc_TypeError)) return hash;
+  PyErr_Clear();
+  const Ref frozen(PyFrozenSet_New(value));
+  return frozen ? PyObject_Hash(frozen) : -1;
+}
+
+int32_t hasten_raise_key_error(PyObject* key) {
+  const Ref arguments(PyTuple_Pack(1, key));
+  if (arguments) PyErr_SetObject(PyExc_KeyError, arguments);
+  return -1;
+}
+
+// ---- Dicts
+
+bool hasten_is_dict(PyObject* object) { return PyDict_CheckExact(object); }
+
+int32_t hasten_dict_object_put(PyObject* dict, PyObject* key, PyObject* value, int64_t hash) {
+  return PyODict_Check(dict) ? PyODict_SetItem(dict, key, value)
+                             : _PyDict_SetItem_KnownHash(dict, key, value, hash);
+}
+
+PyObject* hasten_dict_object_pair(PyObject* item, int64_t number) {
+  PyObject* pair = PySequence_Fast(item, "");
+  if (!pair && PyErr_ExceptionMatches(PyExc_TypeError))
+    fail(PyExc_TypeError, "cannot convert dictionary update sequence element #%zd to a sequence", number);
+  return pair;
+}
+
+// ---- Sets
+
+bool hasten_is_any_set(PyObject* object) { return PyAnySet_Check(object); }
+
+PyObject* hasten_set_object_new(bool frozen, int64_t size, int64_t finger) {
+  Ref result(frozen ? PyFrozenSet_New(nullptr) : PySet_New(nullptr));
+  if (!result) return nullptr;
+  auto* set = as<PySetObject>(result);
+  set->finger = finger;
+  if (size > PySet_MINSIZE) {
+    void* table = PyMem_Calloc(size, sizeof(setentry));
+    if (!table) return PyErr_NoMemory();
+    set->table = static_cast<setentry*>(table);
+    set->mask = size - 1;
+  }
+  return result.release();
+}
+
+void hasten_set_object_put(PyObject* object, int64_t slot, PyObject* key, int64_t hash) {
+  auto* set = as<PySetObject>(object);
+  set->table[slot] = {Py_NewRef(key), hash};
+  ++set->used;
+  ++set->fill;
+}
+
+void hasten_set_object_put_dummy(PyObject* object, int64_t slot) {
+  auto* set = as<PySetObject>(object);
+  set->table[slot] = {_PySet_Dummy, -1};
+  ++set->fill;
+}
+
+int64_t hasten_set_object_size(PyObject* set) { return as<PySetObject>(set)->mask + 1; }
+
+int64_t hasten_set_object_code(PyObject* set, int64_t slot) {
+  const setentry& entry = as<PySetObject>(set)->table[slot];
+  if (!entry.key) return tables::kSetEmpty;
+  return entry.hash == -1 ? tables::kSetDummy : hasten_set_code(entry.hash);
+}
+
+PyObject* hasten_set_object_key(PyObject* set, int64_t slot) {
+  return Py_NewRef(as<PySetObject>(set)->table[slot].key);
+}
