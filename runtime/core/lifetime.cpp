@@ -15,7 +15,8 @@ HastenStruct* zeroed(void* block, size_t size) {
   }
   // A call of memset would cost more than the few stores.
   using Granule [[gnu::vector_size(pool::kGranule)]] = char;
-  for (size_t done = sizeof(HastenStruct); done < size; done += pool::kGranule)
+  // The header too: LLVM is told that all is zero, and so may drop the store that takes the count to 0.
+  for (size_t done = 0; done < size; done += pool::kGranule)
     *reinterpret_cast<volatile Granule*>(static_cast<char*>(block) + done) = Granule{};
   return static_cast<HastenStruct*>(block);
 }
