@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .complex_numbers import as_complex, complex_abs, is_complex
 from .constants import EXACT, NUMBERS, TEXT
 from .primitives import (
     bool_to_int,
@@ -76,11 +77,15 @@ def add(a: Any, b: Any) -> Any:
         # From here on `text += piece` extends a str that the loop alone holds.
         a = probe(a, "str")
         return fallback() if is_a(a, "object") else a + b
+    if is_a(a, NUMBERS) and is_complex(b):
+        return as_complex(a) + b
     return arithmetic(a, b, plus, plus)
 
 
 @model("int.__sub__", "bool.__sub__", "float.__sub__", "object.__sub__")
 def subtract(a: Any, b: Any) -> Any:
+    if is_a(a, NUMBERS) and is_complex(b):
+        return as_complex(a) - b
     return arithmetic(a, b, minus, minus)
 
 
@@ -88,6 +93,8 @@ def subtract(a: Any, b: Any) -> Any:
 def multiply(a: Any, b: Any) -> Any:
     if is_a(a, "bool int") and is_a(b, "char str bytes list bytearray"):
         return b * a
+    if is_a(a, NUMBERS) and is_complex(b):
+        return as_complex(a) * b
     return arithmetic(a, b, times, times)
 
 
@@ -105,6 +112,8 @@ def divide_floats(a: float, b: float) -> float:
 
 @model("int.__truediv__", "bool.__truediv__", "float.__truediv__", "object.__truediv__")
 def true_divide(a: Any, b: Any) -> Any:
+    if is_a(a, NUMBERS) and is_complex(b):
+        return as_complex(a) / b
     return arithmetic(a, b, divide_ints, divide_floats)
 
 
@@ -254,7 +263,7 @@ def builtin_abs(x: Any, /) -> Any:
     if is_a(x, "float"):
         return float_abs(x)
     if not is_a(x, "bool int"):
-        return fallback()
+        return complex_abs(x) if is_complex(x) else fallback()
     n = integer(x)
     return 0 - n if n < 0 else n
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer, probed, real
+from .complex_numbers import is_complex
 from .constants import BYTES, EXACT, LONGEST, NUMBERS, OPAQUE, TEXT
 from .lists import element
 from .primitives import (
@@ -103,6 +104,8 @@ def compare_unequal(a: Any, b: Any, relation: Any) -> Any:
 
 
 def compare(a: Any, b: Any, relation: Any) -> Any:
+    if is_complex(b) and is_a(a, PLAIN) and is_equality(relation):
+        return relation(b, a)
     if is_a(a, "object"):
         if not may_be(b, NUMBERS) and (is_equality(relation) or not may_be(b, "object")):
             return fallback()

@@ -118,6 +118,13 @@ def sys_maxsize() -> int:
     return 2**63 - 1
 
 
-@model("time.time", "time.perf_counter", "time.monotonic", "time.process_time")
-def read_clock() -> Any:
+@model("time.time", "time.perf_counter", "time.monotonic", "time.process_time", "time.thread_time")
+@model("time.clock_gettime")
+def read_clock(*_which: Any) -> Any:
     return trust(fallback(), "float")
+
+
+@model("time.time_ns", "time.perf_counter_ns", "time.monotonic_ns", "time.process_time_ns")
+@model("time.thread_time_ns", "time.clock_gettime_ns")
+def read_clock_exactly(*_which: Any) -> Any:
+    return trust(fallback(), "int")

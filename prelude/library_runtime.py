@@ -25,3 +25,56 @@ def random_below(generator: Object, bound: I64) -> Size: ...
 
 @runtime("hasten_random_gauss", "native", "fails")
 def random_gauss(generator: Object) -> float: ...
+
+
+# ---- CPython's own
+
+
+@runtime("PyComplex_FromDoubles", "fails")
+def box_complex(re: float, im: float) -> Object: ...
+
+
+@runtime("PyComplex_RealAsDouble", "pure")
+def complex_real(value: Object) -> float: ...
+
+
+@runtime("PyComplex_ImagAsDouble", "pure")
+def complex_imaginary(value: Object) -> float: ...
+
+
+# ---- The C library's
+
+
+@runtime("hypot", "pure")
+def c_hypot(x: float, y: float) -> float: ...
+
+
+@runtime("cbrt", "pure")
+def c_cbrt(x: float) -> float: ...
+
+
+@runtime("exp2", "pure")
+def c_exp2(x: float) -> float: ...
+
+
+@runtime("asinh", "pure")
+def c_asinh(x: float) -> float: ...
+
+
+@runtime("acosh", "pure")
+def c_acosh(x: float) -> float: ...
+
+
+@runtime("atanh", "pure")
+def c_atanh(x: float) -> float: ...
+
+
+@runtime("scalbln", "pure")
+def c_scalbln(x: float, exponent: I64) -> float: ...
+
+
+# ---- runtime/runtime.h
+
+
+@runtime("hasten_unit_scale", "pure")
+def unit_scale(x: float) -> float: ...

@@ -4,6 +4,7 @@ from typing import Any
 
 from .arithmetic import is_finite, real
 from .constants import INFINITY, NUMBERS, OPAQUE
+from .library_runtime import c_acosh, c_asinh, c_atanh, c_cbrt, c_exp2, c_scalbln
 from .primitives import (
     fallback,
     fallback_on_deep_copies,
@@ -13,17 +14,14 @@ from .primitives import (
     float_floor,
     float_sqrt,
     float_to_int,
-    int_to_float,
     is_a,
     model,
-    modulo,
     not_negative,
     rarely,
     record,
     require,
     rising,
     trust,
-    tuple_length,
     unreachable,
     updated,
 )
@@ -147,50 +145,48 @@ def math_isnan(x: Any, /) -> Any:
     return real(x) != real(x) if is_a(x, NUMBERS) else trust(fallback(), "bool")
 
 
-@model("math.isqrt")
-def math_isqrt(n: Any, /) -> Any:
-    # Below 2**52, the rounded square root of a non-square never reaches the next whole number.
-    if is_a(n, "int") and not rarely(n < 0) and not rarely(n >= 2**52):
-        return rising(float_to_int(float_sqrt(int_to_float(n))), 0, 2**26)
-    return natural(fallback())
-
-
 def natural(result: Any) -> Any:
     n = trust(result, "int")
     return n if n >= 0 else unreachable()
 
 
-@model("math.gcd")
-def math_gcd(*numbers: Any) -> Any:
-    if tuple_length(numbers) != 2 or not is_a(numbers[0], "int") or not is_a(numbers[1], "int"):
-        return natural(fallback())
-    a, b = abs(numbers[0]), abs(numbers[1])
-    if rarely(a >= 2**63) or rarely(b >= 2**63):
-        return natural(fallback())
-    while b > 0:
-        a, b = b, modulo(a, b)
-    return a
-
-
-@model("math.factorial", "math.comb", "math.perm", "math.lcm")
-def function_giving_natural(*_arguments: Any) -> Any:
-    return natural(fallback())
-
-
-@model("math.hypot", "math.dist")
-def function_giving_distance(*_arguments: Any) -> float:
-    return not_negative(trust(fallback_on_deep_copies(), "float"))
-
-
-@model("math.fsum", "math.gamma", "math.lgamma", "math.ldexp", "math.remainder", "math.cbrt", "math.exp2")
-@model("math.asinh", "math.acosh", "math.atanh", "math.nextafter", "math.ulp")
+@model("math.gamma", "math.lgamma", "math.remainder", "math.nextafter", "math.ulp", "math.fma")
 def function_giving_float(*_arguments: Any) -> Any:
     return trust(fallback_on_deep_copies(), "float")
 
 
 @model("math.isclose")
-def math_isclose(*_arguments: Any, **_tolerances: Any) -> Any:
-    return trust(fallback(), "bool")
+def math_isclose(a: Any, b: Any, *, rel_tol: Any = 1e-09, abs_tol: Any = 0.0) -> Any:
+    if not (is_small_real(a) and is_small_real(b) and is_small_real(rel_tol) and is_small_real(abs_tol)):
+        return trust(fallback(), "bool")
+    x, y, relative, absolute = real(a), real(b), real(rel_tol), real(abs_tol)
+    require(not (relative < 0.0 or absolute < 0.0), "ValueError", "tolerances must be non-negative")
+    if float_abs(x) == INFINITY or float_abs(y) == INFINITY or x == y:
+        return x == y
+    gap = float_abs(y - x)
+    return gap <= float_abs(relative * y) or gap <= float_abs(relative * x) or gap <= absolute
+
+
+@model("math.ldexp")
+def math_ldexp(x: Any, exponent: Any, /) -> Any:
+    if is_small_real(x) and is_a(exponent, "int") and not rarely(abs(exponent) > 9999):
+        return checked(c_scalbln(real(x), exponent))
+    return trust(fallback(), "float")
+
+
+@model("math.modf")
+def math_modf(x: Any, /) -> Any:
+    if is_small_real(x) and not rarely(not is_finite(real(x))):
+        whole = c_copysign(float_floor(float_abs(real(x))), real(x))
+        return c_copysign(real(x) - whole, whole), whole
+    fraction, whole = fallback()
+    return trust(fraction, "float"), trust(whole, "float")
+
+
+@model("math.frexp")
+def math_frexp(_x: Any, /) -> Any:
+    fraction, exponent = fallback()
+    return trust(fraction, "float"), rising(trust(exponent, "int"), -1100, 1100)
 
 
 @model("math.prod")
@@ -212,22 +208,22 @@ def product_feed(state: Any, item: Any) -> Any:
     return updated(state, fields(state)[0] * item)
 
 
-@model("math.pi.__value__")
+@model("math.pi.__value__", "cmath.pi.__value__")
 def math_pi() -> float:
     return PI
 
 
-@model("math.tau.__value__")
+@model("math.tau.__value__", "cmath.tau.__value__")
 def math_tau() -> float:
     return 2 * PI
 
 
-@model("math.e.__value__")
+@model("math.e.__value__", "cmath.e.__value__")
 def math_e() -> float:
     return 2.718281828459045
 
 
-@model("math.inf.__value__")
+@model("math.inf.__value__", "cmath.inf.__value__")
 def math_inf() -> float:
     return INFINITY
 
@@ -305,6 +301,31 @@ def math_erf(x: Any, /) -> Any:
 @model("math.erfc")
 def math_erfc(x: Any, /) -> Any:
     return unary(c_erfc, x)
+
+
+@model("math.cbrt")
+def math_cbrt(x: Any, /) -> Any:
+    return unary(c_cbrt, x)
+
+
+@model("math.exp2")
+def math_exp2(x: Any, /) -> Any:
+    return unary(c_exp2, x)
+
+
+@model("math.asinh")
+def math_asinh(x: Any, /) -> Any:
+    return unary(c_asinh, x)
+
+
+@model("math.acosh")
+def math_acosh(x: Any, /) -> Any:
+    return unary(c_acosh, x)
+
+
+@model("math.atanh")
+def math_atanh(x: Any, /) -> Any:
+    return unary(c_atanh, x)
 
 
 @model("math.pow")

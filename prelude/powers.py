@@ -3,6 +3,7 @@
 from typing import Any
 
 from .arithmetic import arithmetic, is_finite, real
+from .complex_numbers import complex_by_cpython, is_complex
 from .constants import NUMBERS
 from .primitives import (
     fallback,
@@ -81,11 +82,15 @@ def power(a: Any, b: Any) -> Any:
     if is_a(a, "float") and is_a(b, "bool int"):
         result = real_power(a, real(b))
         return result if a < 0.0 and (not is_constant(b) or b & 1) else not_negative(result)
+    if is_a(a, NUMBERS) and is_complex(b):
+        return complex_by_cpython()
     return arithmetic(a, b, power_ints, power_floats)
 
 
 @model("builtins.pow")
 def builtin_pow(base: Any, exp: Any, mod: Any = None) -> Any:
+    if is_complex(base) and mod is None:
+        return base**exp
     if not is_a(base, NUMBERS) or not is_a(exp, NUMBERS):
         return fallback()
     if mod is None:

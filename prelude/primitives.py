@@ -388,6 +388,16 @@ def apply_or_stop(function: Any, arguments: Any) -> Any:
 
 
 @primitive
+def apply(function: Any, arguments: Any) -> Any:
+    """Calls the function with the items of a tuple."""
+
+
+@primitive
+def named_attribute(owner: Any, name: str) -> Any:
+    """`getattr` with a constant name."""
+
+
+@primitive
 def settled(value: Any) -> Any:
     """The value as the user would store it. Copies of an `iterator` record would each go their own way."""
 

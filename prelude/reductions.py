@@ -8,6 +8,7 @@ from typing import Any
 
 from .arithmetic import is_finite
 from .comparisons import greater, less
+from .complex_numbers import is_complex
 from .constants import OPAQUE
 from .list_changes import append
 from .primitives import (
@@ -75,7 +76,7 @@ def sum_feed(state: Any, item: Any) -> Any:
 
 @model("builtins.sum")
 def builtin_sum(iterable: Any, /, start: Any = 0) -> Any:
-    if is_a(iterable, OPAQUE) or not is_a(start, "int float list"):
+    if is_a(iterable, OPAQUE) or not (is_a(start, "int float list") or is_complex(start)):
         return fallback_on_shallow_copies()
     state = sum_begin(None, start)
     for item in iterable:

@@ -50,3 +50,27 @@ def test_string_constants(sandbox):
     names = [name for name in string.__all__ if isinstance(getattr(string, name), str)]
     program.apply([f"string.{name}, c in string.{name}" for name in names], c=list("aZ0_ "))
     program.check(sandbox)
+
+
+def test_operator_and_higher_order_functions(sandbox):
+    program = Program(
+        "import operator\nfrom operator import attrgetter, itemgetter\n"
+        "from functools import partial, reduce\n"
+        "class Point:\n    def __init__(self, x, y): self.x, self.y = x, y\n"
+        "def line(slope, offset, x): return slope * x + offset"
+    )
+    names = "add sub mul truediv floordiv mod lshift rshift and_ or_ xor lt le eq ne gt ge iadd isub imul ior"
+    program.apply([f"operator.{name}(a, b)" for name in names.split()], a=[-7, 2**70], b=[-1, 0, 3])
+    program.apply(
+        """
+        operator.neg(i), operator.abs(i), operator.inv(i), operator.not_(a), operator.contains(a, i)
+        operator.setitem(a, i, 9), operator.getitem(a, -1), operator.iadd(a, [i])
+        reduce(operator.mul, a), reduce(max, range(i), 0.5), reduce(partial(line, 10), a, 0)
+        list(map(partial(partial(line, 2), i), a))
+        itemgetter(i)(a), itemgetter(1, 0)((i, "x")), max(enumerate(a), key=itemgetter(1))
+        attrgetter("y")(Point(i, a)), attrgetter("x", "y")(Point(i, a)), attrgetter("imag")(2j * i)
+        """,
+        a=[[], [4], [3, 1, 2]],
+        i=[-1, 0, 2],
+    )
+    program.check(sandbox)

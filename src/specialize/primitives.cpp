@@ -374,6 +374,12 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"advance", [](I& in, Values a) { return in.advance(a[0], *in.exhausted_); }},
       {"try_advance", tryAdvance},
       {"settled", [](I& in, Values a) { return in.settle(a[0]); }},
+      {"apply",
+       [](I& in, Values a) {
+         return in.published(
+             in.split(a[0], [&](const Val& callee) { return in.call(callee, I::none(), {a[1].items()}); }));
+       }},
+      {"named_attribute", [](I& in, Values a) { return in.dispatch("__getattr__", Op::GetAttribute, a); }},
       {"apply_or_stop",
        [](I& in, Values a) {
          std::vector<Val> all = a[1].items();
