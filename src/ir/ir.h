@@ -97,6 +97,8 @@ struct Location {
   Span span;
   /// The name of the frame: the function's, or `<listcomp>` and the like within an inlined scope.
   ConstantId scope;
+  /// Lowered code only: it evaluates or stores an annotation or a type alias that merely mentions classes.
+  bool inAnnotation = false;
   auto operator<=>(const Location&) const = default;
 };
 

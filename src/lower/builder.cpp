@@ -26,7 +26,8 @@ ValueList Builder::emitAll(Op op, const ValueList& operands, int64_t imm, size_t
   size_t count = letters.ends_with('*') ? extraResults : letters.size();
   for (size_t i = 0; i < count; ++i)
     inst.results.push_back(function_.values.add({letters[0] == 'b' ? ir::Rep::Bool : ir::Rep::Object}));
-  auto [location, added] = locationIds_.try_emplace({span_, frame_}, function_.locations.size());
+  auto [location, added] =
+      locationIds_.try_emplace({span_, frame_, inAnnotation_}, function_.locations.size());
   if (added) function_.locations.add(location->first);
   inst.location = location->second;
   function_.blocks[current_].insts.push_back(inst);

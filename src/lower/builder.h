@@ -89,6 +89,7 @@ protected:
   Span span_;
   /// The name of the frame that a traceback would show.
   ir::ConstantId frame_;
+  bool inAnnotation_ = false;
 
 private:
   void addEdge(BlockId target);

@@ -1,7 +1,6 @@
+// Reads a class statement in the order that CPython runs it: bases, body, metaclass, decorators. Then it
+// weakens what the rest of the project may change.
 #include "lower/classes.h"
-
-#include "lower/constants.h"
-#include "syntax/folding.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,184 +12,281 @@ using syntax::Node;
 using syntax::Scope;
 
 /// With one of these, making an instance or touching its attributes is no longer what it seems.
-constexpr std::string_view kIntrusive[] = {"__new__",           "__del__",     "__getattr__",
-                                           "__getattribute__",  "__setattr__", "__delattr__",
-                                           "__init_subclass__", "__class__",   "__dict__"};
-/// Assigning these changes nothing that an instance's behaviour rests on.
-constexpr std::string_view kHarmless[] = {"__doc__",       "__name__",    "__qualname__",  "__module__",
-                                          "__class__",     "__dict__",    "__cause__",     "__context__",
-                                          "__traceback__", "__wrapped__", "__match_args__"};
+constexpr std::string_view kIntrusive[] = {
+    "__new__",     "__del__",      "__getattr__",         "__getattribute__",
+    "__setattr__", "__delattr__",  "__init_subclass__",   "__class__",
+    "__dict__",    "__qualname__", "__abstractmethods__", "_is_protocol"};
+/// In the order that `total_ordering` prefers them.
+constexpr const char* kOrderings[] = {"__lt__", "__le__", "__gt__", "__ge__"};
+constexpr const char* kReflectedOperators[] = {
+    "__radd__",    "__rsub__",    "__rmul__",    "__rtruediv__", "__rfloordiv__", "__rmod__", "__rpow__",
+    "__rmatmul__", "__rlshift__", "__rrshift__", "__rand__",     "__ror__",       "__rxor__"};
 
-bool isSpecial(std::string_view name) { return name.starts_with("__") && name.ends_with("__"); }
-
-/// Attributes that give a class without naming it.
-constexpr std::string_view kReflective[] = {"__class__", "__bases__", "__base__",
-                                            "__mro__",   "mro",       "__subclasses__"};
-
-bool isName(Node node, std::string_view name) { return node.is(Kind::Name) && node.name("id") == name; }
-
-/// The last part of a name or a dotted name.
-std::string spelling(Node node) {
-  if (node.is(Kind::Attribute)) return node.name("attr");
-  return node.is(Kind::Name) ? node.name("id") : "";
-}
-
-/// The children of a node that may be classes without letting anything change them.
-syntax::Nodes harmlessChildren(Node node) {
-  if (node.is(Kind::Call)) {
-    const bool tests = isName(node["func"], "isinstance") || isName(node["func"], "issubclass") ||
-                       isName(node["func"], "super");
-    return tests ? node.children() : syntax::Nodes{node["func"]};
+/// The C3 merge. Nothing if the orders conflict.
+template <class T>
+std::optional<std::vector<T>> merged(std::vector<std::vector<T>> orders) {
+  std::vector<T> result;
+  while (std::erase(orders, std::vector<T>()), !orders.empty()) {
+    const auto next = std::ranges::find_if(orders, [&](const std::vector<T>& candidate) {
+      return std::ranges::none_of(orders, [&](const std::vector<T>& order) {
+        return llvm::is_contained(llvm::drop_begin(order), candidate.front());
+      });
+    });
+    if (next == orders.end()) return std::nullopt;
+    result.push_back(next->front());
+    for (std::vector<T>& order : orders) std::erase(order, result.back());
   }
-  if (node.is(Kind::Attribute)) return {node["value"]};
-  if (node.is(Kind::ClassDef)) return node.list("bases");
-  if (node.is(Kind::MatchClass)) return {node["cls"]};
-  if (node.is(Kind::Subscript)) return {node["slice"]};
-  if (node.is(Kind::AnnAssign)) return {node["annotation"]};
-  if (node.is(Kind::FunctionDef, Kind::AsyncFunctionDef)) return {node["returns"]};
-  if (node.is(Kind::Compare, Kind::BinOp, Kind::FormattedValue)) return node.children();
-  // A parameter's only child is its annotation.
-  return PyObject_HasAttrString(node.object().get(), "annotation") != 0 ? node.children() : syntax::Nodes();
-}
-
-/// The first parameter of a function that is given its class there; otherwise `outer`.
-std::string classParameter(Node function, const std::string& outer) {
-  const syntax::Nodes parameters = syntax::parametersOf(function);
-  const auto isClassMethod = [](Node decorator) { return spelling(decorator) == "classmethod"; };
-  const std::string name = function.name("name");
-  const bool implicit = name == "__init_subclass__" || name == "__class_getitem__";
-  return !parameters.empty() &&
-                 (implicit || std::ranges::any_of(function.list("decorator_list"), isClassMethod))
-             ? parameters[0].name("arg")
-             : outer;
-}
-
-ClassMember::Kind kindOfMethod(const syntax::Scopes& scopes, const Scope& scope, Node definition) {
-  const syntax::Nodes decorators = definition.list("decorator_list");
-  if (decorators.empty()) return ClassMember::Kind::Method;
-  const std::string name =
-      decorators.size() == 1 && decorators[0].is(Kind::Name) ? decorators[0].name("id") : "";
-  if (scopes.globalLines.contains(name) || scope.bound.contains(name)) return ClassMember::Kind::Unknown;
-  if (name == "staticmethod") return ClassMember::Kind::StaticMethod;
-  if (name == "classmethod") return ClassMember::Kind::ClassMethod;
-  return name == "property" ? ClassMember::Kind::Property : ClassMember::Kind::Unknown;
-}
-
-std::optional<std::set<std::string>> slotsIn(const Scope& scope, Node value) {
-  std::set<std::string> slots;
-  for (const Node item : value.is(Kind::Tuple, Kind::List) ? value.list("elts") : syntax::Nodes{value}) {
-    if (!item.isString()) return std::nullopt;
-    slots.insert(scope.mangle(item.value("value").text()));
-  }
-  return slots;
+  return result;
 }
 
 } // namespace
 
-ClassReader::ClassReader(const syntax::Project& project) {
-  for (const syntax::ProjectModule& module : project.modules)
-    for (const Scope& scope : module.file->scopes->all)
-      if (scope.kind == Scope::Kind::Class) classNames_.insert(scope.name());
-  if (classNames_.empty()) return;
-  for (const syntax::ProjectModule& module : project.modules) {
-    scan(module.file->root(), false, "");
-    // The scan goes by spelling, so it would lose sight of a class that is imported under another name.
-    for (const auto& [scope, statement] : module.file->scopes->imports)
-      for (const Node alias : statement.list("names"))
-        if (!alias.name("asname").empty()) leaked_.insert(alias.name("name"));
-  }
-  if (anyLeaks_) storedOnClass_.merge(storedElsewhere_);
+const ClassReader::Class* ClassReader::Class::provider(const std::string& name) const {
+  const auto has = [&](const Class* cls) {
+    return cls->shape.members.contains(name) || (cls->shape.slots && cls->shape.slots->contains(name));
+  };
+  if (has(this)) return this;
+  const auto found = std::ranges::find_if(inherited, has);
+  return found == inherited.end() ? nullptr : *found;
 }
 
-bool ClassReader::mayBeClass(Node expression, const std::string& receiverClass) const {
-  if (expression.is(Kind::Call)) return isName(expression["func"], "type");
-  const std::string name = spelling(expression);
-  return !name.empty() && (classNames_.contains(name) || name == receiverClass || name == "__class__");
+const ClassMember* ClassReader::Class::find(const std::string& name) const {
+  const Class* cls = provider(name);
+  return cls && cls->shape.members.contains(name) ? &cls->shape.members.at(name) : nullptr;
 }
 
-void ClassReader::noteStore(const std::string& attribute, bool onClass) {
-  stored_.insert(attribute);
-  if (!llvm::is_contained(kHarmless, attribute))
-    (onClass ? storedOnClass_ : storedElsewhere_).insert(attribute);
+std::optional<ClassShape> ClassReader::read(const syntax::ProjectModule& module, const Scope& scope) {
+  const Class* cls = classOf(module, scope);
+  return cls ? std::optional(cls->shape) : std::nullopt;
 }
 
-void ClassReader::scan(Node node, bool harmless, const std::string& receiverClass) {
-  const bool writes = node.is(Kind::Name, Kind::Attribute) && !node["ctx"].is(Kind::Load);
-  if (!harmless && !writes && mayBeClass(node, receiverClass)) {
-    if (classNames_.contains(spelling(node)))
-      leaked_.insert(spelling(node));
-    else
-      anyLeaks_ = true;
+const ClassReader::Class* ClassReader::classOf(const syntax::ProjectModule& module, const Scope& scope) {
+  const auto [found, added] = classes_.try_emplace(&scope);
+  if (added) {
+    auto cls = std::make_unique<Class>(module, scope);
+    if (build(*cls)) found->second = std::move(cls);
   }
-  if (node.is(Kind::Attribute)) {
-    const std::string name = node.name("attr");
-    anyLeaks_ |= name != "__class__" && llvm::is_contained(kReflective, name);
-    const bool onClass = mayBeClass(node["value"], receiverClass);
-    if (writes && !onClass && isName(node["value"], "self"))
-      stored_.insert(name);
-    else if (writes)
-      noteStore(name, onClass);
-  } else if (isName(node, "setattr") || isName(node, "delattr")) {
-    noteStore("", false);
-  }
-
-  const bool isFunction = node.is(Kind::FunctionDef, Kind::AsyncFunctionDef);
-  const std::string inner = isFunction ? classParameter(node, receiverClass) : receiverClass;
-  const syntax::Nodes allowed = harmlessChildren(node);
-  for (const Node child : node.children())
-    scan(child, llvm::is_contained(allowed, child) || (harmless && node.is(Kind::Tuple, Kind::List)), inner);
+  return found->second.get();
 }
 
-std::optional<ClassShape> ClassReader::read(const syntax::Scopes& scopes, const Scope& scope,
-                                            const std::map<const Scope*, SourceFunctionId>& ids,
-                                            ir::ConstantPool& constants) const {
-  const Node definition = scope.node;
-  if (leaked_.contains(scope.name()) || scope.parent->kind != Scope::Kind::Module ||
-      !definition.list("decorator_list").empty() || !definition.list("keywords").empty() ||
-      !scope.declaredGlobal.empty())
-    return std::nullopt;
+const ClassReader::Class* ClassReader::classOf(const syntax::Meaning& meaning) {
+  if (!meaning.statement.is(Kind::ClassDef)) return nullptr;
+  return classOf(*meaning.module, meaning.module->file->scopes->openedBy(meaning.statement));
+}
 
-  ClassShape shape;
-  syntax::Folder folder;
-  for (const Node statement : definition.list("body")) {
-    if (statement.is(Kind::Pass) || (statement.is(Kind::Expr) && statement["value"].is(Kind::Constant)))
-      continue;
-    if (statement.is(Kind::AnnAssign) && !statement["value"]) continue;
-    if (statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef)) {
-      shape.members[scope.mangle(statement.name("name"))] = {kindOfMethod(scopes, scope, statement),
-                                                             ids.at(&scopes.openedBy(statement))};
-      continue;
-    }
-    if (!statement.is(Kind::Assign, Kind::AnnAssign)) return std::nullopt;
-    for (const Node target :
-         statement.is(Kind::Assign) ? statement.list("targets") : syntax::Nodes{statement["target"]}) {
-      if (!target.is(Kind::Name)) return std::nullopt;
-      const std::string name = scope.mangle(target.name("id"));
-      if (name == "__slots__") {
-        shape.slots = slotsIn(scope, statement["value"]);
-        if (!shape.slots) return std::nullopt;
-        continue;
-      }
-      const syntax::Object value =
-          statement["value"].is(Kind::Tuple) ? syntax::Object() : folder.fold(statement["value"]);
-      shape.members[name] =
-          value ? ClassMember{ClassMember::Kind::Constant, {}, intern(constants, value)} : ClassMember{};
-    }
-  }
-
-  for (const std::string& name : scope.bound)
-    if (!shape.members.contains(name) && name != "__slots__" && isSpecial(name)) shape.members[name] = {};
-  // Which class is given an attribute is not tracked, so each may have it.
-  for (const std::string& spelled : storedOnClass_) {
-    if (spelled.empty() || isSpecial(spelled)) return std::nullopt;
-    shape.members[spelled] = shape.members[scope.mangle(spelled)] = {};
-    for (auto& [name, member] : shape.members)
-      if (mayMangleTo(spelled, name)) member = {};
-  }
+bool ClassReader::build(Class& cls) {
+  const Scope& scope = cls.scope;
+  ClassShape& shape = cls.shape;
+  const Scope* outer = scope.node.typeParameters().empty() ? scope.parent : scope.parent->parent;
+  if (outer->kind != Scope::Kind::Module || exposures_.dynamic.contains(&cls.module) ||
+      exposures_.needsFrame.contains(&scope) || !scope.declaredGlobal.empty() || !readBases(cls) ||
+      !readBody(cls))
+    return false;
   if (std::ranges::any_of(kIntrusive,
                           [&](std::string_view name) { return shape.members.contains(std::string(name)); }))
-    return std::nullopt;
-  return shape;
+    return false;
+
+  if (shape.sort == Sort::NamedTuple) {
+    if (!readNamedTuple(cls)) return false;
+  } else if (shape.sort == Sort::Enum || shape.sort == Sort::IntEnum) {
+    if (!readEnum(cls)) return false;
+  } else if (const auto equality = shape.members.find("__eq__"); equality != shape.members.end()) {
+    const bool isCertain = equality->second.kind != MemberKind::Unknown;
+    shape.members.try_emplace("__hash__", isCertain ? ClassMember{MemberKind::Constant, {}, constants_.none()}
+                                                    : ClassMember{});
+  }
+  if (!findAbstractMethods(cls) || !readDecorators(cls)) return false;
+  shape.methodsLeak |= leaksMethods(cls);
+
+  std::vector<std::string> lineage{scope.name()};
+  for (const Class* ancestor : cls.inherited) lineage.push_back(ancestor->scope.name());
+  return applyStores(cls, lineage);
+}
+
+bool ClassReader::readBases(Class& cls) {
+  const Node definition = cls.scope.node;
+  const auto meaning = [&](Node node) { return meanings_.of(cls.module, *cls.scope.parent, node); };
+  for (const Node keyword : definition.list("keywords")) {
+    if (keyword.name("arg") != "metaclass" || meaning(keyword["value"]).libraryName() != "abc.ABCMeta")
+      return false;
+    cls.hasAbcMeta = true;
+  }
+
+  const Ancestor generic = std::string("typing.Generic");
+  std::vector<Ancestor> direct;
+  std::vector<std::vector<Ancestor>> orders;
+  const syntax::Nodes bases = definition.list("bases");
+  for (const Node base : bases) {
+    const bool hasArguments = base.is(Kind::Subscript);
+    const syntax::Meaning named = meaning(hasArguments ? base["value"] : base);
+    const std::string library = named.libraryName();
+    // `Generic[T]` steps aside for a later base that brings it.
+    if (hasArguments) std::erase(direct, generic);
+    if (const Class* own = classOf(named)) {
+      if (own->shape.sort > Sort::Dataclass || (hasArguments && own->provider("__class_getitem__")))
+        return false;
+      cls.bases.push_back(own);
+      cls.hasAbcMeta |= own->hasAbcMeta;
+      direct.emplace_back(own);
+    } else if (library == "abc.ABC" || library == "typing.Protocol" || library == "typing.Generic") {
+      cls.hasAbcMeta |= library != "typing.Generic";
+      cls.isProtocol |= library == "typing.Protocol";
+      direct.emplace_back(library);
+    } else if (library == "typing.NamedTuple") {
+      cls.shape.sort = Sort::NamedTuple;
+    } else if ((library == "enum.Enum" || library == "enum.IntEnum") && bases.size() == 1) {
+      cls.shape.sort = library == "enum.Enum" ? Sort::Enum : Sort::IntEnum;
+    } else if (library != "builtins.object") {
+      return false;
+    }
+  }
+  if (cls.shape.sort != Sort::Plain && (!cls.bases.empty() || cls.hasAbcMeta)) return false;
+  if (!definition.typeParameters().empty()) direct.push_back(generic);
+  if (cls.isProtocol) std::erase(direct, generic);
+
+  for (const Ancestor& base : direct) {
+    std::vector<Ancestor>& order = orders.emplace_back(1, base);
+    if (const auto* own = std::get_if<const Class*>(&base)) llvm::append_range(order, (*own)->ancestors);
+    if (base == Ancestor(std::string("typing.Protocol"))) order.push_back(generic);
+  }
+  orders.push_back(direct);
+  const std::optional<std::vector<Ancestor>> ancestors = merged(std::move(orders));
+  if (!ancestors) return false;
+  cls.ancestors = *ancestors;
+  cls.shape.mro = {ids_.at(&cls.scope)};
+  bool followsProtocol = false;
+  for (const Ancestor& ancestor : cls.ancestors) {
+    if (!std::holds_alternative<const Class*>(ancestor)) continue;
+    const Class* own = cls.inherited.emplace_back(std::get<const Class*>(ancestor));
+    cls.shape.mro.push_back(own->shape.mro.front());
+    // A protocol is given an `__init__` that ends a chain of `super().__init__()`.
+    if (followsProtocol && own->shape.members.contains("__init__")) return false;
+    followsProtocol |= own->isProtocol;
+  }
+  return true;
+}
+
+bool ClassReader::readDecorators(Class& cls) {
+  ClassShape& shape = cls.shape;
+  const syntax::Nodes decorators = cls.scope.node.list("decorator_list");
+  for (const Node decorator : llvm::reverse(decorators)) {
+    const bool isCall = decorator.is(Kind::Call);
+    const std::string name =
+        meanings_.of(cls.module, cls.module.file->scopes->module(), isCall ? decorator["func"] : decorator)
+            .libraryName();
+    if (name == "dataclasses.dataclass") {
+      if (shape.sort != Sort::Plain || cls.isProtocol || !readDataclass(cls, decorator) ||
+          !findAbstractMethods(cls))
+        return false;
+    } else if (name == "functools.total_ordering" && !isCall) {
+      if (!addOrdering(cls)) return false;
+    } else if (isCall ||
+               (name != "typing.final" && name != "typing.runtime_checkable" && name != "enum.unique")) {
+      return false;
+    }
+  }
+  if (cls.isDecoratedDataclass) return true;
+  for (const Class* ancestor : llvm::reverse(cls.inherited)) {
+    if (!ancestor->isDecoratedDataclass) continue;
+    // Such a subclass can be given any attribute but the fields.
+    if (ancestor->shape.frozen) return false;
+    shape.sort = Sort::Dataclass;
+    shape.fields = ancestor->shape.fields;
+  }
+  return true;
+}
+
+bool ClassReader::addOrdering(Class& cls) {
+  ClassShape& shape = cls.shape;
+  if (shape.sort == Sort::NamedTuple || shape.sort == Sort::IntEnum || shape.totalOrdering) return false;
+  shape.totalOrdering = true;
+  for (const char* name : kOrderings) {
+    const ClassMember* member = cls.find(name);
+    if (!member)
+      shape.members[name] = {MemberKind::Derived};
+    else if (member->kind == MemberKind::Unknown)
+      return false;
+    else if (shape.orderingRoot.empty())
+      shape.orderingRoot = name;
+  }
+  return !shape.orderingRoot.empty();
+}
+
+bool ClassReader::findAbstractMethods(Class& cls) const {
+  if (!cls.hasAbcMeta) return true;
+  if (!cls.mayBeMarked.empty() || uses_.attributesStored.contains("__isabstractmethod__")) return false;
+  cls.abstractMethods = cls.marked;
+  for (const Class* base : cls.bases) {
+    for (const std::string& name : base->abstractMethods) {
+      const Class* provider = cls.provider(name);
+      if (!provider || provider->mayBeMarked.contains(name) || provider->assigned.contains(name))
+        return false;
+      if (provider->marked.contains(name)) cls.abstractMethods.insert(name);
+    }
+  }
+  // A protocol with an `__init__` of its own can be instantiated.
+  cls.shape.abstract = !cls.abstractMethods.empty() || (cls.isProtocol && !cls.provider("__init__"));
+  cls.shape.virtualSubclasses = cls.isProtocol || uses_.registers;
+  return true;
+}
+
+/// True if the store cannot put a descriptor where there was none.
+bool ClassReader::keepsPlain(const AttributeStore& store) {
+  if (store.deletes) return true;
+  if (!store.value) return false;
+  const Value value = valueOf(*store.module, *store.scope, store.value);
+  if (!store.augments) return value != Value::Anything;
+  return value == Value::Builtin ||
+         std::ranges::none_of(kReflectedOperators, [&](const char* name) { return uses_.defines(name); });
+}
+
+bool ClassReader::applyStores(Class& cls, const std::vector<std::string>& lineage) {
+  ClassShape& shape = cls.shape;
+  const auto isPlain = [](const ClassMember& member) {
+    return member.kind == MemberKind::Constant || member.kind == MemberKind::Variable;
+  };
+  const auto hasUnknown = [](const Class* other) {
+    return std::ranges::any_of(other->shape.members,
+                               [](auto& entry) { return entry.second.kind == MemberKind::Unknown; });
+  };
+  for (const AttributeStore* store :
+       uses_.storesOn(lineage, hasUnknown(&cls) || std::ranges::any_of(cls.inherited, hasUnknown))) {
+    if (store->name.empty() || isSpecial(store->name) || store->name == "_is_protocol") return false;
+    // The name that `setattr` is given is not mangled.
+    for (const std::string& name : {store->name, store->scope->mangle(store->name)}) {
+      const bool isNew = !shape.members.contains(name) && !(shape.slots && shape.slots->contains(name));
+      ClassMember& member = shape.members[name];
+      const bool mayBeAbsent = isNew || member.mayBeAbsent || store->deletes;
+      // An operator of an instance may give anything.
+      const bool staysPlain = (isNew || isPlain(member)) && keepsPlain(*store) &&
+                              !(store->augments && cls.instances.contains(name));
+      member =
+          staysPlain ? ClassMember{.kind = MemberKind::Variable, .mayBeAbsent = mayBeAbsent} : ClassMember{};
+      cls.assigned.insert(name);
+    }
+  }
+
+  // Where a Variable is absent, a descriptor further on shows through.
+  std::vector<const Class*> order{&cls};
+  llvm::append_range(order, cls.inherited);
+  for (const Class* owner : order)
+    for (const std::string& name : owner->assigned) {
+      const ClassMember* first = cls.find(name);
+      const auto hasDescriptor = [&](const Class* other) {
+        const auto found = other->shape.members.find(name);
+        return found != other->shape.members.end() ? !isPlain(found->second)
+                                                   : other->shape.slots && other->shape.slots->contains(name);
+      };
+      if (first && first->mayBeAbsent &&
+          (shape.sort > Sort::Dataclass || std::ranges::any_of(order, hasDescriptor)))
+        shape.members[name] = {};
+    }
+
+  const SourceFunctionId id = shape.mro.front();
+  return std::ranges::none_of(shape.fields, [&](const ClassField& field) {
+    return field.owner == id && cls.assigned.contains(field.name) &&
+           (shape.sort == Sort::NamedTuple || field.defaultKind == ClassField::Default::ClassAttribute);
+  });
 }
 
 } // namespace hasten::lower

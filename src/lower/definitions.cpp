@@ -99,6 +99,11 @@ ValueId Lowerer::annotations(Node definition) {
     if (parameter && parameter["annotation"])
       pairs.append({string(scope_->mangle(parameter.name("arg"))), annotation(parameter["annotation"])});
   if (Node returns = definition["returns"]) pairs.append({string("return"), annotation(returns)});
+  const auto isType = [&](Node given) { return !given || surroundings_.types.contains(given); };
+  const Override marked(inAnnotation_,
+                        isType(definition["returns"]) && std::ranges::all_of(parameters, [&](Node parameter) {
+                          return !parameter || isType(parameter["annotation"]);
+                        }));
   return pairs.empty() ? none() : emit(Op::MakeNamespace, pairs);
 }
 

@@ -37,6 +37,7 @@ ir::Operator operatorOf(Node op) {
 }
 
 ValueId Lowerer::value(Node expression) {
+  const Override marked(inAnnotation_, surroundings_.file && surroundings_.types.contains(expression));
   auto nested = deeper();
   auto here = at(expression);
   if (Object folded = folder_.fold(expression)) return constant(folded);

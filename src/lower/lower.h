@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lower/program.h"
+#include "lower/type_expressions.h"
 #include "support/remarks.h"
 #include "syntax/exposure.h"
 
@@ -21,6 +22,7 @@ struct Surroundings {
   const syntax::Scopes& scopes;
   const std::map<const syntax::Scope*, SourceFunctionId>& functions;
   const syntax::Exposures& exposures;
+  const TypeExpressions& types;
   /// Null in the prelude.
   const syntax::SourceFile* file = nullptr;
   /// The scope's code object. Null in the prelude and in dead code.

@@ -73,7 +73,7 @@ public:
     if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
     if (exposures_.tracer) staysPython = remarkOn(RemarkKind::Traced, *exposures_.tracer);
     for (const syntax::ProjectModule& module : project_.modules) addModule(module);
-    addClassShapes();
+    describeTypes();
     for (const auto& [path, content] : project_.inputs) inputs.push_back({path, content});
     addPrelude(request.preludeDirectory);
     return true;
@@ -143,13 +143,38 @@ private:
     }
   }
 
-  void addClassShapes() {
-    const lower::ClassReader reader(project_);
-    attributesStored = reader.attributesStored();
-    for (const syntax::ProjectModule& module : project_.modules)
-      for (const Scope& scope : module.file->scopes->all)
-        if (scope.kind == Scope::Kind::Class)
-          functions[ids_.at(&scope)].shape = reader.read(*module.file->scopes, scope, ids_, constants);
+  void describeTypes() {
+    const syntax::Meanings meanings(project_, exposures_);
+    types_ = lower::TypeExpressions(project_, exposures_, meanings);
+    readsAnnotations = types_.areRead();
+    const lower::ClassUses uses(project_, exposures_, meanings, types_);
+    attributesStored = uses.attributesStored;
+    lower::ClassReader reader(exposures_, meanings, uses, ids_, constants);
+    for (const syntax::ProjectModule& module : project_.modules) {
+      const syntax::Scopes& scopes = *module.file->scopes;
+      for (auto& [scope, names] : types_.globalsOnlyHere(scopes))
+        functions[ids_.at(scope)].globalsInAnnotations = std::move(names);
+      for (const Scope& scope : scopes.all)
+        if (scope.kind == Scope::Kind::Class) functions[ids_.at(&scope)].shape = reader.read(module, scope);
+      for (const auto& [name, line] : scopes.globalLines)
+        if (const Node call = lower::namedTupleCall(meanings, module, name))
+          addNamedTuple(reader, module, name, call);
+    }
+  }
+
+  void addNamedTuple(lower::ClassReader& reader, const syntax::ProjectModule& found, const std::string& name,
+                     Node call) {
+    const SourceFunctionId id(functions.size());
+    std::optional<ClassShape> shape = reader.readNamedTuple(found, name, call, id);
+    if (!shape) return;
+    const SourceFunctionId body = ids_.at(&found.file->scopes->module());
+    const SourceModuleId module = functions[body].module;
+    addFunction({SourceFunction::Kind::ClassBody, name, call.list("args")[0].name("value"), module, body,
+                 call.span()},
+                nullptr);
+    functions[id].shape = std::move(shape);
+    outcomes_[id] = remarkFor(id, {RemarkKind::NotLowered, call.span(), "a named tuple's class"});
+    modules[module].namedTuples[name] = id;
   }
 
   /// `code` is null in dead code.
@@ -230,7 +255,7 @@ private:
     SourceModuleId module = functions[id].module;
     const syntax::SourceFile* file = sources_.files[module];
     return lower::lowerScope(
-        {constants, module, *file->scopes, ids_, exposures_, file, codeObjects_[sources_.scopes[id]]},
+        {constants, module, *file->scopes, ids_, exposures_, types_, file, codeObjects_[sources_.scopes[id]]},
         *sources_.scopes[id]);
   }
 
@@ -243,8 +268,8 @@ private:
     syntax::Scopes scopes(definition, true);
     const Scope& scope = scopes.openedBy(definition);
     copyNames(functions[id], scope);
-    return lower::lowerScope({constants, module, scopes, ids_, exposures_, nullptr, {}, &preludeConstants_},
-                             scope);
+    return lower::lowerScope(
+        {constants, module, scopes, ids_, exposures_, types_, nullptr, {}, &preludeConstants_}, scope);
   }
 
   Remark remarkFor(SourceFunctionId id, const lower::Refusal& refusal) const {
@@ -256,6 +281,7 @@ private:
 
   syntax::Project project_;
   syntax::Exposures exposures_;
+  lower::TypeExpressions types_;
   lower::Sources sources_;
   syntax::CodeObjects codeObjects_;
   std::map<const Scope*, SourceFunctionId> ids_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "lower/class_shape.h"
 #include "support/report.h"
 
 #include <map>
@@ -11,7 +12,6 @@
 namespace hasten {
 
 using SourceModuleId = Id<struct SourceModuleTag>;
-using SourceFunctionId = Id<struct SourceFunctionTag>;
 
 /// Who can change a binding without a `global.store` or `global.delete` that the compiler sees, or can
 /// read a module's dict other than through its functions and through `module.name`.
@@ -38,25 +38,6 @@ struct Decorator {
   std::vector<std::string> arguments;
 };
 
-struct ClassMember {
-  enum class Kind : uint8_t { Unknown, Method, StaticMethod, ClassMethod, Property, Constant };
-  Kind kind = Kind::Unknown;
-  SourceFunctionId function;
-  ir::ConstantId constant;
-};
-
-/// What a plain class has: one at module level, with no decorator, metaclass or hook on attribute access.
-/// A member that the project might replace is Unknown. Names are mangled.
-struct ClassShape {
-  std::map<std::string, ClassMember> members;
-  std::optional<std::set<std::string>> slots;
-};
-
-/// True if an attribute spelled one way in the source can have the other name at run time.
-inline bool mayMangleTo(std::string_view spelled, std::string_view name) {
-  return spelled == name || (spelled.starts_with("__") && name.ends_with(spelled));
-}
-
 /// A scope with a code object of its own. Comprehensions are lowered in place, so they are not listed.
 struct SourceFunction {
   /// The scopes of type parameters and of `type` statements count as class bodies: they too stay bytecode.
@@ -76,7 +57,9 @@ struct SourceFunction {
   /// function's. A generator expression's count only as its own, though it is also lowered in place.
   std::set<std::string> globalsRead;
   std::set<std::string> globalsWritten;
-  /// For the body of a plain class.
+  /// Those of `globalsRead` that it reads only where `Location::inAnnotation` holds.
+  std::set<std::string> globalsInAnnotations;
+  /// For the body of a class.
   std::optional<ClassShape> shape;
 };
 
@@ -94,6 +77,10 @@ struct SourceModule {
   std::string exposureCause;
   /// Globals that the project may rebind or delete from outside, even if the module is Closed.
   std::set<std::string> rebound;
+  /// The fixed globals that `namedtuple(...)` or `NamedTuple(...)` binds. Each has a ClassBody with a shape
+  /// and no code, whose `name` is the global's, whose `qualifiedName` is the type's and whose `span` is the
+  /// call's.
+  std::map<std::string, SourceFunctionId> namedTuples;
   /// Globals that some `del` or `except ... as` of this module unbinds.
   std::set<std::string> deleted;
 };
@@ -120,6 +107,8 @@ public:
   bool rewritesFunctions = false;
   /// The attributes that the project assigns on anything, as they are spelled.
   std::set<std::string> attributesStored;
+  /// The project may get at a class through an annotation or a type alias.
+  bool readsAnnotations = false;
   /// As in 313.
   int pythonVersion = 0;
 

@@ -80,6 +80,7 @@ void Lowerer::annotatedAssignment(Node node) {
     place(target); // `a[i]: int` evaluates `a` and `i`, and stores nothing.
   if (root_.kind != Scope::Kind::Module) return;
   ValueId annotated = annotation(node["annotation"]);
+  const Override marked(inAnnotation_, surroundings_.types.contains(node["annotation"]));
   if (node.value("simple").isTrue())
     emit(Op::SetItem, {load("__annotations__"), string(target.name("id")), annotated});
 }

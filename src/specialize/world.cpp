@@ -114,7 +114,8 @@ bool World::hasClosure(SourceFunctionId function) {
 bool World::isPlainClass(ClassBody cls) {
   const SourceFunction& source = program.functions[cls];
   const SourceModule& module = program.modules[source.module];
-  return source.shape && module.exposure == Exposure::Closed && !module.rebound.contains(source.name) &&
+  return source.shape && source.shape->sort == ClassShape::Sort::Plain && !source.shape->totalOrdering &&
+         module.exposure == Exposure::Closed && !module.rebound.contains(source.name) &&
          isFixed(*globals.find(source.module, source.name));
 }
 

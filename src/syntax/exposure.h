@@ -52,6 +52,7 @@ void expandStarImports(const Project& project, Exposures& exposures);
 /// that is a function, a type or a constant and that the project leaves alone. A class method of a C type
 /// counts too, as in "builtins.dict.fromkeys".
 bool isStableBuiltin(const Project& project, const Exposures& exposures, std::string_view name);
+bool isRebound(const Exposures& exposures, std::string_view module, const std::string& member);
 bool mayBeBuiltin(const Exposures& exposures, std::string_view name);
 
 } // namespace hasten::syntax

@@ -22,11 +22,6 @@ constexpr std::string_view kStarModules[] = {"math",   "cmath",       "time",   
                                              "enum",   "fractions",   "functools",  "heapq",       "operator",
                                              "random", "re",          "statistics", "string",      "typing"};
 
-bool isRebound(const Exposures& exposures, std::string_view module, const std::string& member) {
-  auto names = exposures.rebound.find(module);
-  return names != exposures.rebound.end() && names->second.contains(member);
-}
-
 /// The module, or null unless it is among `known`, nothing shadows it and nothing passes it around.
 Object stableModule(const Project& project, const Exposures& exposures, const std::string& name,
                     std::span<const std::string_view> known) {
@@ -137,6 +132,11 @@ std::optional<NameList> exportsOf(const Project& project, const Exposures& expos
 }
 
 } // namespace
+
+bool isRebound(const Exposures& exposures, std::string_view module, const std::string& member) {
+  auto names = exposures.rebound.find(module);
+  return names != exposures.rebound.end() && names->second.contains(member);
+}
 
 void expandStarImports(const Project& project, Exposures& exposures) {
   for (const ProjectModule& module : project.modules) {

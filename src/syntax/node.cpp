@@ -66,6 +66,10 @@ Node docstringOf(const Nodes& body) {
   return !body.empty() && body[0].is(Kind::Expr) && body[0]["value"].isString() ? body[0]["value"] : Node();
 }
 
+Nodes targetsOf(Node assignment) {
+  return assignment.is(Kind::Assign) ? assignment.list("targets") : Nodes{assignment["target"]};
+}
+
 Nodes parametersOf(Node function) {
   Node arguments = function["args"];
   Nodes parameters;

@@ -53,6 +53,8 @@ private:
 bool hasStarred(const Nodes& nodes);
 /// The string constant that opens a body, if there is one.
 Node docstringOf(const Nodes& body);
+/// The targets of a plain, annotated or augmented assignment.
+Nodes targetsOf(Node assignment);
 /// The `arg` nodes of a function or lambda, in the order of `co_varnames`.
 Nodes parametersOf(Node function);
 

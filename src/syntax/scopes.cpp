@@ -84,6 +84,8 @@ private:
     // A class body reads the global until it has bound its own name.
     if (use.access == Access::Read && (!owner || owner->kind == Scope::Kind::Class))
       hostOf(use.scope).globalsRead.insert(use.name);
+    if (use.access == Access::Write || use.access == Access::Delete)
+      ++(owner ? const_cast<Scope&>(*owner) : scopes_.all.front()).bindings[use.name];
     if (!owner) {
       if (use.access == Access::Read || use.access == Access::Mention) return;
       hostOf(use.scope).globalsWritten.insert(use.name);

@@ -22,6 +22,8 @@ struct Scope {
 
   // All the names below are mangled.
   std::set<std::string> bound;
+  /// How many places assign or delete each of its variables. The module's counts those in any scope.
+  std::map<std::string, int> bindings;
   /// Its variables that a `del` or an `except ... as` unbinds.
   std::set<std::string> deleted;
   std::set<std::string> declaredGlobal;
@@ -34,6 +36,7 @@ struct Scope {
   std::set<std::string> globalsRead;
   std::set<std::string> globalsWritten;
 
+  int bindingsOf(const std::string& name) const { return bindings.contains(name) ? bindings.at(name) : 0; }
   std::string mangle(std::string name) const;
   /// The scope whose variable `name` is here; null for a global.
   const Scope* owner(const std::string& name) const;
