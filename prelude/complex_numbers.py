@@ -182,3 +182,10 @@ def complex_eq(z: Any, other: Any) -> Any:
 @model("complex.__ne__")
 def complex_ne(z: Any, other: Any) -> Any:
     return not complex_eq(z, other) if is_complex(other) or is_a(other, PLAIN) else fallback()
+
+
+@model("complex.__hash__")
+def complex_hash(z: Any) -> Any:
+    re, im = fields(z)
+    mixed = ((hash(re) + 1000003 * hash(im) + 2**63) & (2**64 - 1)) - 2**63
+    return -2 if mixed == -1 else mixed

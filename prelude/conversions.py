@@ -3,8 +3,10 @@
 from typing import Any
 
 from .arithmetic import integer, real
+from .complex_numbers import is_complex
 from .constants import INFINITY, NUMBERS, OPAQUE, TEXT
 from .dicts import dict_class, is_dict_subclass
+from .iteration import is_one_of
 from .primitives import (
     char_to_int,
     fallback,
@@ -12,11 +14,13 @@ from .primitives import (
     float_to_int,
     has_class,
     is_a,
+    is_builtin,
     is_class,
     is_constant,
     is_named,
     mentions,
     model,
+    pack,
     probe,
     rarely,
     trust,
@@ -92,6 +96,8 @@ def is_instance_of_any(value: Any, classes: Any, start: int) -> bool:
 
 @model("builtins.isinstance")
 def builtin_isinstance(value: Any, cls: Any, /) -> Any:
+    if is_complex(value) and is_a(cls, "known") and is_one_of(cls, pack(complex, int, float, str), 0):
+        return cls is complex
     if is_a(value, "object known record") or not is_a(cls, "known tuple"):
         return trust(fallback(), "bool")
     if is_a(cls, "tuple"):
@@ -108,6 +114,8 @@ def builtin_isinstance(value: Any, cls: Any, /) -> Any:
         return is_a(value, "dict") if cls is dict else is_named(value, "set" if cls is set else "frozenset")
     if is_a(value, "dict") and is_dict_subclass(cls):
         return cls is dict_class(value)
+    if is_builtin(cls, "collections.deque"):
+        return is_named(value, "deque")
     if cls is complex:
         return False
     return trust(fallback(), "bool")

@@ -136,26 +136,26 @@ def follows(a: Any, b: Any) -> Any:
 def best_few(count: int, iterable: Any, key: Any, largest: bool) -> Any:
     """Keeps a heap of (key, arrival, slot of the item), with the worst on top."""
     worse = less if largest else follows
-    heap, kept = new_list(0), new_list(0)
+    heap, chosen = new_list(0), new_list(0)
     arrival = 0
     for item in iterable:
         rank = item if key is None else key(item)
         arrival = rising(arrival + 1, 0, MOST_ROUNDS)
         order = -arrival if largest else arrival
         if length(heap) < count:
-            append(heap, (rank, order, length(kept)))
-            append(kept, item)
+            append(heap, (rank, order, length(chosen)))
+            append(chosen, item)
             if length(heap) == count:
                 make_heap(heap, worse)
         elif worse(load(heap, 0)[0], rank):
             slot = load(heap, 0)[2]
-            store(kept, slot, item)
+            store(chosen, slot, item)
             replace_top(heap, (rank, order, slot), worse)
     if length(heap) < count:
         make_heap(heap, worse)
     result = new_list(length(heap))
     for entry in sorted(heap, reverse=largest):
-        append(result, load(kept, entry[2]))
+        append(result, load(chosen, entry[2]))
     return result
 
 

@@ -16,12 +16,12 @@ from .primitives import (
     is_a,
     is_record,
     iterator,
+    kept,
     model,
     new_tuple,
     pack,
     rarely,
     rising,
-    settled,
     stop,
     try_advance,
     tuple_at,
@@ -145,7 +145,7 @@ def call_in_step(function: Any, argument: Any) -> Any:
     harmless = pack(int, float, str, bool, abs, round, ord, chr, len, sum, min, max, list, sorted)
     if is_a(function, "known") and is_one_of(function, harmless, 0):
         return function(argument)
-    return settled(call_or_stop(function, argument))
+    return kept(call_or_stop(function, argument))
 
 
 def gains_nothing(function: Any, iterable: Any) -> bool:
@@ -166,7 +166,7 @@ def map_step(state: Any) -> Any:
     items, sources = advance_each(sources, 0)
     if tuple_length(items) == 1:
         return pack(call_in_step(function, items[0]), updated(state, function, sources))
-    return pack(settled(apply_or_stop(function, items)), updated(state, function, sources))
+    return pack(kept(apply_or_stop(function, items)), updated(state, function, sources))
 
 
 def new_filter(test: Any, iterable: Any, wanted: bool) -> Any:

@@ -19,6 +19,7 @@ from .primitives import (
     is_a,
     is_constant,
     iterator,
+    kept,
     length,
     library_member,
     load,
@@ -31,7 +32,6 @@ from .primitives import (
     probe,
     rarely,
     rising,
-    settled,
     stop,
     try_advance,
     tuple_at,
@@ -97,7 +97,7 @@ def size_argument(value: Any) -> int:
 @model("itertools.repeat")
 def tool_repeat(object: Any, times: Any = ...) -> Any:
     left = None if is_a(times, "nothing") else max(size_argument(times), 0)
-    return iterator("repeat", settled(object), None if left is None else falling(left, left, 0))
+    return iterator("repeat", kept(object), None if left is None else falling(left, left, 0))
 
 
 @model("repeat.__step__")
@@ -195,7 +195,7 @@ def tool_accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> 
     if is_a(func, "object") or is_a(initial, "object"):
         # Either may turn out to be None.
         func, initial = probe(func, "none"), probe(initial, "none")
-    total = nothing() if initial is None else settled(initial)
+    total = nothing() if initial is None else kept(initial)
     return iterator("accumulate", cursor(iterable), func, total, initial is not None)
 
 
@@ -207,7 +207,7 @@ def accumulate_step(state: Any) -> Any:
         if is_a(total, "nothing"):
             total = item
         else:
-            total = total + item if function is None else settled(call_or_stop(function, total, item))
+            total = total + item if function is None else kept(call_or_stop(function, total, item))
     return pack(total, updated(state, source, function, total, False))
 
 
@@ -230,7 +230,7 @@ def pairwise_step(state: Any) -> Any:
 def tool_zip_longest(*iterables: Any, fillvalue: Any = None) -> Any:
     if not 0 < tuple_length(iterables) <= MOST_SOURCES:
         return fallback()
-    return iterator("zip_longest", begin_each(iterables, 0), settled(fillvalue))
+    return iterator("zip_longest", begin_each(iterables, 0), kept(fillvalue))
 
 
 def advance_or_fill(sources: Any, filler: Any, start: int) -> Any:
@@ -271,7 +271,7 @@ def starmap_step(state: Any) -> Any:
         result = apply_or_stop(function, items)
     else:
         result = call_or_stop(call_with_items, function, items)
-    return pack(settled(result), updated(state, function, source))
+    return pack(kept(result), updated(state, function, source))
 
 
 @model("itertools.filterfalse")

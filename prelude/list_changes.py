@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .complex_numbers import is_complex
 from .constants import BYTES, SEQUENCES, TEXT
 from .lists import append_run, repeat_count
 from .primitives import (
@@ -79,7 +80,7 @@ def extend(items: Any, source: Any, /) -> None:
 def extend_bytearray(items: Any, source: Any, /) -> None:
     if is_a(source, BYTES):
         append_run(items, source, 0, 1, len(source))
-    elif is_a(source, "tuple record list"):
+    elif is_a(source, "tuple record list") and not is_complex(source):
         # Nothing is added unless every value is a byte.
         checked = bytearray(source)
         append_run(items, checked, 0, 1, length(checked))
@@ -89,7 +90,7 @@ def extend_bytearray(items: Any, source: Any, /) -> None:
 
 @model("list.__display_extend__")
 def extend_display(items: Any, source: Any) -> None:
-    if is_a(source, "none bool int float object known"):
+    if is_a(source, "none bool int float object known") or is_complex(source):
         fallback()
     else:
         extend(items, source)

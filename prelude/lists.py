@@ -3,6 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer
+from .complex_numbers import is_complex
 from .constants import BYTES, LONGEST, OPAQUE
 from .list_changes import append, extend
 from .primitives import (
@@ -160,7 +161,7 @@ def builtin_list(source: Any = ..., /) -> Any:
 
 @model("builtins.bytearray")
 def builtin_bytearray(source: Any = 0, /) -> Any:
-    if not is_a(source, "int bytes tuple record list bytearray"):
+    if not is_a(source, "int bytes tuple record list bytearray") or is_complex(source):
         return fallback()
     result = new_bytearray(0)
     if is_a(source, BYTES):

@@ -9,13 +9,13 @@ from .primitives import (
     fields,
     is_a,
     is_constant,
+    kept,
     mentions,
     model,
     named_attribute,
     new_tuple,
     pack,
     record,
-    settled,
     tuple_at,
     tuple_join,
     tuple_length,
@@ -214,10 +214,10 @@ def operator_setitem(container: Any, key: Any, value: Any, /) -> None:
     container[key] = value
 
 
-def each_settled(values: Any, start: int) -> Any:
+def each_kept(values: Any, start: int) -> Any:
     if start == tuple_length(values):
         return pack()
-    return tuple_join(pack(settled(tuple_at(values, start))), each_settled(values, start + 1))
+    return tuple_join(pack(kept(tuple_at(values, start))), each_kept(values, start + 1))
 
 
 def fetch_each(source: Any, keys: Any, fetch: Any, start: int) -> Any:
@@ -237,9 +237,7 @@ def item_of(container: Any, key: Any) -> Any:
 
 @model("operator.itemgetter")
 def new_item_getter(*keys: Any) -> Any:
-    return (
-        record("itemgetter", each_settled(keys, 0)) if 0 < tuple_length(keys) <= MOST_SOURCES else fallback()
-    )
+    return record("itemgetter", each_kept(keys, 0)) if 0 < tuple_length(keys) <= MOST_SOURCES else fallback()
 
 
 @model("itemgetter.__call__")

@@ -397,11 +397,6 @@ def named_attribute(owner: Any, name: str) -> Any:
     """`getattr` with a constant name."""
 
 
-@primitive
-def settled(value: Any) -> Any:
-    """The value as the user would store it. Copies of an `iterator` record would each go their own way."""
-
-
 # ---- Native memory. Indexes are in bounds.
 
 

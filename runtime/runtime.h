@@ -106,6 +106,7 @@ int64_t hasten_int_high_i64(HastenInt value);
 // ---- Floats
 /// The power of two that takes a value between 1e-300 and 1e300 into [0.5, 1).
 double hasten_unit_scale(double value);
+double hasten_round_to_single(double value);
 
 // ---- Between scalars and objects. Type tests are exact, and indexes are known to be in bounds.
 PyObject* hasten_box_int(HastenInt value);

@@ -13,6 +13,7 @@ def test_complex_arithmetic(sandbox):
         """
         z = complex(a, b); z.real, z.imag, z.conjugate(), -z, +z, bool(z), z == a, 1 != z, z == None
         abs(complex(a, b) * 1e108)
+        a != a or b != b or hash(complex(a, b)), isinstance(a * 1j, complex)
         z = complex(a, b); z + 2, 2 - z, z * 0.5, True * z, z - 1j, complex(z), sum([z, z], 0j)
         z = complex(a, b); z / 3, 2 / z
         z = complex(a, b); z**2, pow(z, 7), z**0

@@ -9,3 +9,5 @@ double hasten_unit_scale(double value) {
   const uint64_t exponent = std::bit_cast<uint64_t>(value) >> kFractionBits;
   return std::bit_cast<double>((kExponentOfOne + kExponentOfHalf - exponent) << kFractionBits);
 }
+
+double hasten_round_to_single(double value) { return static_cast<float>(value); }

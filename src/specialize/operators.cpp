@@ -150,7 +150,7 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
     const std::string& name = constants_[ir::ConstantId(v.type.known.id)].text;
     return name.starts_with("builtins.") && !name.ends_with("Error");
   };
-  if (kinds == Kind::Known && hasOneName(a) && hasOneName(b)) return answer(false);
+  if (kinds == Kind::Known && !several && (hasOneName(a) || hasOneName(b))) return answer(false);
   // A number has no identity of its own here, so equal ones count as the same.
   if (kinds == Kind::Int || kinds == Kind::Float || kinds == Kind::Char || kinds == Kind::Bool)
     return binary(Op::Compare, Operator::Equal, a, b);

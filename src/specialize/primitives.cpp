@@ -373,7 +373,6 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"cursor", [](I& in, Values a) { return in.cursorOf(a[0]); }},
       {"advance", [](I& in, Values a) { return in.advance(a[0], *in.exhausted_); }},
       {"try_advance", tryAdvance},
-      {"settled", [](I& in, Values a) { return in.settle(a[0]); }},
       {"apply",
        [](I& in, Values a) {
          return in.published(
