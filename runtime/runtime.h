@@ -47,6 +47,8 @@ int32_t hasten_poll(int64_t site);
 /// For when `depth` is above the limit or a multiple of 1024, or a poll is wanted.
 int32_t hasten_check_depth(HastenThread* thread, int64_t depth);
 void hasten_traceback(int64_t site);
+/// Makes the traceback entries that hasten_traceback has put off, if anything can still see the exception.
+void hasten_settle_traceback();
 /// A pin is 0, a PyObject*, or a HastenList* with its low bit set. This consumes `value`.
 void hasten_set_pin(uintptr_t* pin, uintptr_t value);
 void hasten_release_pins(uintptr_t* pins, int64_t count, bool toTraceback);

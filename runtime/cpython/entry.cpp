@@ -4,6 +4,7 @@
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/deep_stack.h"
 #include "runtime/cpython/stand_in.h"
+#include "runtime/cpython/trail.h"
 
 using namespace hasten::runtime;
 
@@ -48,6 +49,7 @@ HastenOutcome runIfValid(const EntryObject& entry, PyThreadState* python, Frame*
                                     ? state->deepStack.run(entry.native, &thread, depth, &result)
                                     : entry.native.run(&thread, depth, &result);
   --state->nesting;
+  settleTrail();
   if (outcome == HastenOutcome::Missed) --program.nativeEntries;
   if (outcome != HastenOutcome::Returned) return outcome;
   if (entry.isModuleBody)
@@ -146,6 +148,7 @@ PyObject* hasten_current_function(HastenThread* thread) {
 }
 
 int32_t hasten_poll(int64_t site) {
+  settleTrail();
   const StandIn interrupted(site);
   if (PyErr_CheckSignals() < 0) return -1;
   // Every function starts by doing all that the interpreter has been asked to.

@@ -1,9 +1,33 @@
 // Raising and handling exceptions, `except*`, and `with`.
 #include "runtime/cpython/bytecode.h"
+#include "runtime/cpython/trail.h"
+
+#include <utility>
 
 using namespace hasten::runtime;
 
 namespace {
+
+/// An instance of a plain class with one argument, None, that nothing else refers to. It may be null.
+PyBaseExceptionObject* spare;
+
+/// True for a builtin class whose instances differ from BaseException's only in their type.
+bool isPlainClass(PyTypeObject* type) {
+  const auto* base = as<PyTypeObject>(PyExc_BaseException);
+  return !PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE) && type->tp_basicsize == base->tp_basicsize &&
+         type->tp_new == base->tp_new && type->tp_init == base->tp_init &&
+         type->tp_dealloc == base->tp_dealloc;
+}
+
+PyObject* reuseSpare(PyObject* cls, PyObject* argument) {
+  auto* exception = reinterpret_cast<PyObject*>(spare);
+  Py_SET_TYPE(exception, as<PyTypeObject>(cls));
+  Py_SETREF(as<PyTupleObject>(spare->args)->ob_item[0], Py_NewRef(argument));
+  // The collector stops watching a tuple that holds no container.
+  if (PyType_IS_GC(Py_TYPE(argument)) && !PyObject_GC_IsTracked(spare->args)) PyObject_GC_Track(spare->args);
+  spare = nullptr;
+  return exception;
+}
 
 /// The instance that the operand of `raise` stands for.
 PyObject* instantiate(PyObject* operand) {
@@ -36,12 +60,27 @@ PyObject* bindContextMethod(PyObject* manager, PyObject* name, const char* detai
 
 } // namespace
 
+void hasten::runtime::discardException(PyObject* object) {
+  auto* exception = as<PyBaseExceptionObject>(object);
+  PyObject* arguments = exception->args;
+  const bool isBare = !exception->dict && !exception->notes && !exception->traceback && !exception->context &&
+                      !exception->cause && !exception->suppress_context;
+  if (spare || !isBare || !isPlainClass(Py_TYPE(object)) || !PyTuple_CheckExact(arguments) ||
+      PyTuple_GET_SIZE(arguments) != 1 || Py_REFCNT(arguments) != 1)
+    return hasten_release_object(object);
+  spare = exception;
+  hasten_release_object(std::exchange(as<PyTupleObject>(arguments)->ob_item[0], Py_NewRef(Py_None)));
+}
+
 bool hasten_error_pending() { return PyErr_Occurred(); }
 
 int32_t hasten_raise_builtin(PyObject* cls, PyObject* message) {
-  // Given as it is, a tuple would be taken for several arguments, and an exception for the one to raise.
-  if (message == Py_None || PyUnicode_CheckExact(message))
-    PyErr_SetObject(cls, message);
+  // In a tuple, since another tuple would be taken for several arguments, and an exception for the one to
+  // raise.
+  if (message == Py_None)
+    PyErr_SetNone(cls);
+  else if (spare && isPlainClass(as<PyTypeObject>(cls)))
+    PyErr_SetObject(cls, Ref(reuseSpare(cls, message)));
   else if (const Ref arguments(PyTuple_Pack(1, message)); arguments)
     PyErr_SetObject(cls, arguments);
   return -1;
@@ -50,6 +89,7 @@ int32_t hasten_raise_builtin(PyObject* cls, PyObject* message) {
 bool hasten_catch_stop_iteration() {
   if (!PyErr_ExceptionMatches(PyExc_StopIteration)) return false;
   PyErr_Clear();
+  settleTrail();
   return true;
 }
 
@@ -88,7 +128,7 @@ PyObject* hasten_op_enter_handler(PyObject* exception) {
 
 void hasten_op_leave_handler(PyObject* previous) {
   PyObject*& handled = PyThreadState_Get()->exc_info->exc_value;
-  Py_XSETREF(handled, Py_XNewRef(nullIfNone(previous)));
+  hasten_release_object(std::exchange(handled, Py_XNewRef(nullIfNone(previous))));
 }
 
 int32_t hasten_op_exception_matches(PyObject* exception, PyObject* classes) {

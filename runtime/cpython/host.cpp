@@ -3,6 +3,7 @@
 
 #include "runtime/core/host.h"
 #include "runtime/cpython/characters.h"
+#include "runtime/cpython/trail.h"
 
 namespace hasten::runtime {
 namespace {
@@ -16,7 +17,10 @@ HastenInt adopt(PyObject* number) {
 } // namespace
 
 void dispose(PyObject* object) {
-  if (!keepAsSpare(object)) _Py_Dealloc(object);
+  if (keepAsSpare(object)) return;
+  // Only a container can have a finalizer, or lead to one, that is written in Python.
+  if (PyType_IS_GC(Py_TYPE(object)) || Py_TYPE(object)->tp_finalize) settleTrail();
+  _Py_Dealloc(object);
 }
 
 HastenInt unboxWideInt(PyObject* number) {

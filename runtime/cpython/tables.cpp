@@ -31,6 +31,7 @@ int64_t hasten_hash_as_member(PyObject* value) {
 }
 
 int32_t hasten_raise_key_error(PyObject* key) {
+  if (key != Py_None) return hasten_raise_builtin(PyExc_KeyError, key);
   const Ref arguments(PyTuple_Pack(1, key));
   if (arguments) PyErr_SetObject(PyExc_KeyError, arguments);
   return -1;

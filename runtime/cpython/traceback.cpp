@@ -4,6 +4,9 @@
 
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/namespaces.h"
+#include "runtime/cpython/trail.h"
+
+#include <algorithm>
 
 using namespace hasten::runtime;
 
@@ -25,7 +28,7 @@ void raiseSiteError(PyObject* className, PyObject* message) {
   if (!type) {
     PyErr_Format(PyExc_SystemError, "hasten: %R is not a builtin exception", className);
   } else if (type != PyExc_NameError || message == Py_None) {
-    PyErr_SetObject(type, nullIfNone(message));
+    hasten_raise_builtin(type, message);
   } else if (const Ref name(quotedName(message)); name) {
     raiseNameError(message, name);
   }
@@ -40,6 +43,14 @@ PyObject* makeFrame(int64_t siteIndex) {
   if (!globals) return nullptr;
   return reinterpret_cast<PyObject*>(
       PyFrame_New(PyThreadState_Get(), as<PyCodeObject>(stub), globals, nullptr));
+}
+
+/// With no memory for the entry, the exception goes on without it.
+void addEntry(PyObject* exception, int64_t site) {
+  const Ref frame(makeFrame(site));
+  restoreException(Py_NewRef(exception));
+  if (frame) PyTraceBack_Here(as<PyFrameObject>(frame));
+  Py_XDECREF(takeException());
 }
 
 HastenList* pinnedList(uintptr_t pin) { return pin & 1 ? reinterpret_cast<HastenList*>(pin - 1) : nullptr; }
@@ -70,6 +81,8 @@ void movePinsToFrame(uintptr_t* pins, int64_t count, Frame* frame) {
 
 } // namespace
 
+Trail hasten::runtime::trail;
+
 PyObject* hasten::runtime::makeSiteCode(PyObject* site, int flags) {
   if (!stubConstants && !(stubConstants = PyTuple_Pack(1, Py_Ellipsis))) return nullptr;
   PyObject* file = PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, intItem(site, kSiteModule)), 1);
@@ -86,11 +99,28 @@ void hasten_traceback(int64_t site) {
   else if (!PyErr_Occurred())
     PyErr_SetString(PyExc_SystemError, "error return without exception set");
 
-  // With no memory for the entry, the exception goes on without it.
-  PyObject* exception = takeException();
-  const Ref frame(makeFrame(site));
-  restoreException(exception);
-  if (frame) PyTraceBack_Here(as<PyFrameObject>(frame));
+  if (!trail.exception || !isPending(trail.exception) || trail.length == Trail::kCapacity) {
+    PyObject* exception = takeException();
+    // A finalizer that this runs may leave a trail of its own.
+    while (trail.exception) hasten_settle_traceback();
+    trail.exception = Py_NewRef(exception);
+    trail.length = 0;
+    restoreException(exception);
+  }
+  trail.sites[trail.length++] = static_cast<int32_t>(site);
+}
+
+void hasten_settle_traceback() {
+  PyObject* exception = trail.exception;
+  if (!exception) return;
+  trail.exception = nullptr;
+  if (Py_REFCNT(exception) == 1 && !Py_TYPE(exception)->tp_finalize) return discardException(exception);
+  // Making a frame can start the collector, and so run native code.
+  const Trail passed = trail;
+  PyObject* pending = takeException();
+  for (int i = 0; i < passed.length; ++i) addEntry(exception, passed.sites[i]);
+  Py_DECREF(exception);
+  if (pending) restoreException(pending);
 }
 
 void hasten_set_pin(uintptr_t* pin, uintptr_t value) {
@@ -99,11 +129,13 @@ void hasten_set_pin(uintptr_t* pin, uintptr_t value) {
   if (old & 1)
     hasten_release_native(pinnedList(old));
   else
-    Py_XDECREF(reinterpret_cast<PyObject*>(old));
+    hasten_release_object(reinterpret_cast<PyObject*>(old));
 }
 
 void hasten_release_pins(uintptr_t* pins, int64_t count, bool toTraceback) {
-  if (PyObject* exception = toTraceback && count > 0 ? takeException() : nullptr) {
+  if (std::all_of(pins, pins + count, [](uintptr_t pin) { return pin == 0; })) return;
+  if (toTraceback) settleTrail();
+  if (PyObject* exception = toTraceback ? takeException() : nullptr) {
     if (Frame* frame = newestFrame(exception); frame && frameCode(frame)->co_consts == stubConstants)
       movePinsToFrame(pins, count, frame);
     restoreException(exception);

@@ -131,6 +131,15 @@ inline PyObject* takeException() {
 #endif
 }
 
+inline bool isPending(PyObject* exception) {
+#if HASTEN_PYTHON_312
+  return PyThreadState_Get()->current_exception == exception;
+#else
+  const PyThreadState* thread = PyThreadState_Get();
+  return thread->curexc_value == exception && thread->curexc_type == PyExceptionInstance_Class(exception);
+#endif
+}
+
 /// The reverse of takeException. It consumes the exception and leaves its context alone.
 inline void restoreException(PyObject* exception) {
 #if HASTEN_PYTHON_312

@@ -94,8 +94,8 @@ void Emitter::emitExternCall(const ir::Inst& inst) {
   if (callee.takesThread) arguments.insert(arguments.begin(), thread_);
   NativeAccess access = touchesNative(callee) ? NativeAccess::Possible : NativeAccess::None;
   std::optional<Rep> result = resultRep(source_, inst);
+  if (mayRunPython(callee)) announceSite(inst);
   if (callee.fails) {
-    if (mayRunPython(callee)) announceSite(inst);
     llvm::Value* value = callFallible(inst, callee.symbol, result, arguments, access);
     if (result) define(inst.result(), value);
     return;

@@ -88,6 +88,7 @@ void Emitter::prepare() {
   for (const ir::Block& block : source_.blocks)
     for (const ir::Inst& inst : block.insts)
       if (isConstant(inst.op)) constants_[inst.result()] = &inst;
+  settlePoints_ = findSettlePoints(unit_.source, unit_.plan, source_);
   prepareTransfers();
   for (auto [index, param] : llvm::enumerate(source_.params())) define(param, function_->getArg(index + 2));
 
@@ -112,6 +113,7 @@ void Emitter::emitBlock(ir::BlockId id) {
 }
 
 void Emitter::emit(const ir::Inst& inst) {
+  if (settlePoints_.contains(&inst)) callC("hasten_settle_traceback", unit_.voidType, {});
   if (has(inst.op, ir::Runtime)) return emitObjectOp(inst);
   if (isConstant(inst.op)) {
     if (homes_[inst.result()]) define(inst.result(), materialize(inst));

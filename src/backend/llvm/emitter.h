@@ -1,6 +1,7 @@
 // Translates one function of narrowed IR. Each emit_*.cpp file implements one group of the methods.
 #pragma once
 
+#include "backend/llvm/settle_points.h"
 #include "backend/llvm/unit.h"
 #include "support/fault.h"
 
@@ -146,6 +147,7 @@ private:
   Table<ir::ValueId, const ir::Inst*> constants_;
   /// The stack slots of values that a resume point can set.
   Table<ir::ValueId, llvm::AllocaInst*> homes_;
+  llvm::DenseSet<const ir::Inst*> settlePoints_;
   /// The one block that returns, with a phi for each part of the return value.
   llvm::BasicBlock* exit_ = nullptr;
   llvm::Value* pins_ = nullptr;

@@ -1,5 +1,7 @@
 #include "backend/llvm/plan.h"
 
+#include "backend/llvm/settle_points.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/MathExtras.h>
@@ -25,15 +27,15 @@ bool touchesNativeItself(const ir::Module& module, const ir::Inst& inst) {
          (inst.op != ir::Op::CallFunction && has(inst.op, ir::Reads | ir::Writes));
 }
 
-void spreadNativeAccess(Plan& plan, const Callers& callers) {
+void spreadToCallers(Plan& plan, const Callers& callers, bool FunctionPlan::* property) {
   std::vector<ir::FunctionId> work;
   for (ir::FunctionId id : plan.ids())
-    if (plan[id].touchesNative) work.push_back(id);
+    if (plan[id].*property) work.push_back(id);
   while (!work.empty()) {
     ir::FunctionId callee = work.back();
     work.pop_back();
     for (ir::FunctionId caller : callers[callee])
-      if (!std::exchange(plan[caller].touchesNative, true)) work.push_back(caller);
+      if (!std::exchange(plan[caller].*property, true)) work.push_back(caller);
   }
 }
 
@@ -46,7 +48,8 @@ bool touchesNative(const ir::Extern& callee) {
 }
 
 bool mayRunPython(const ir::Extern& callee) {
-  return callee.effects != ir::Extern::Effects::Pure && llvm::is_contained(callee.params, ir::Rep::Object);
+  return callee.fails && callee.effects != ir::Extern::Effects::Pure &&
+         llvm::is_contained(callee.params, ir::Rep::Object);
 }
 
 Plan makePlan(const ir::Module& module, bool optimize) {
@@ -65,10 +68,12 @@ Plan makePlan(const ir::Module& module, bool optimize) {
       for (const ir::Inst& inst : block.insts) {
         plan[id].fails |= inst.op == ir::Op::Unwind;
         plan[id].touchesNative |= touchesNativeItself(module, inst);
+        plan[id].exposesTraceback |= exposesTraceback(module, inst);
         if (inst.op == ir::Op::CallFunction) callers[ir::FunctionId(inst.imm)].push_back(id);
       }
   }
-  spreadNativeAccess(plan, callers);
+  spreadToCallers(plan, callers, &FunctionPlan::touchesNative);
+  spreadToCallers(plan, callers, &FunctionPlan::exposesTraceback);
 
   for (ir::FunctionId id : plan.ids())
     if (optimize && module.functions[id].hot && !plan[id].fast) plan[id].tier = Tier::Hot;

@@ -20,6 +20,8 @@ struct FunctionPlan {
   bool fails = false;
   /// It, or something that it calls, may read or write native memory.
   bool touchesNative = false;
+  /// It, or something that it calls, may run Python code that could look at a traceback.
+  bool exposesTraceback = false;
   /// For a general body, the fast one.
   ir::FunctionId fast;
 };
