@@ -2,7 +2,7 @@
 # mypy: disable-error-code="empty-body"
 
 from .primitives import runtime
-from .runtime import I64, Object, Size
+from .runtime import I64, Native, Object, Size
 
 # ---- runtime/cpython/random.h
 
@@ -82,3 +82,7 @@ def unit_scale(x: float) -> float: ...
 
 @runtime("hasten_round_to_single", "pure")
 def round_to_single(x: float) -> float: ...
+
+
+@runtime("hasten_copy_elements", "native", "fails")
+def copy_elements(items: Native, deep: bool) -> None: ...

@@ -123,6 +123,16 @@ def has_model(value: Any, method: str) -> bool:
 
 
 @primitive
+def has_copy_hook(instance: Any) -> bool:
+    """True if a class that the struct may have defines `__copy__`, `__reduce__` or the like."""
+
+
+@primitive
+def is_plain_data(value: Any) -> bool:
+    """True if `copy.deepcopy` would clone each native value in it, and run none of the program's code."""
+
+
+@primitive
 def is_builtin(value: Any, name: str) -> bool:
     """True if it is sure to be the builtin with this name, as in "operator.add". The answer is a constant."""
 

@@ -71,6 +71,8 @@ HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity);
 int32_t hasten_list_grow(HastenList* list, int64_t needed);
 /// In place. `times` is at least 1.
 int32_t hasten_list_repeat(HastenList* list, int64_t times);
+/// Replaces each native element by a copy. A deep one keeps the sharing and the cycles of the original.
+int32_t hasten_copy_elements(HastenList* list, bool deep);
 int64_t hasten_list_address(HastenList* list);
 PyObject* hasten_bytes_from_list(HastenList* list);
 PyObject* hasten_bytearray_from_list(HastenList* list);

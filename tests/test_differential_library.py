@@ -4,7 +4,7 @@ import string
 
 import pytest
 
-from operations import Program
+from operations import Program, escapes
 
 USES_HEAPQ = """
 def drain(n):
@@ -74,3 +74,65 @@ def test_operator_and_higher_order_functions(sandbox):
         i=[-1, 0, 2],
     )
     program.check(sandbox)
+
+
+COPIES = """
+    import copy
+    from collections import Counter, defaultdict, deque
+    class Node:
+        def __init__(self, name, links):
+            self.name, self.links = name, links
+    def ring(n):
+        nodes = [Node(f"n{i}", []) for i in range(n)]
+        for i, node in enumerate(nodes):
+            node.links += [nodes[i - 1], nodes[i * 7 % n]]
+        return nodes[0]
+    def main(n):
+        row = [2**70] * n
+        grid = copy.deepcopy([row, [1], row])
+        grid[0].append(1)
+        shallow = copy.copy(grid)
+        shallow[1].append(2)
+        shallow.pop()
+        print(row, grid, shallow, copy.deepcopy((1.5, "a", row))[2] is row)
+
+        first = ring(n * 3000)
+        for _ in range(5):
+            second, near = copy.deepcopy(ring(n)), copy.copy(first)
+        second.name = near.name = "changed"
+        print(first.name, near.links is first.links, second.links[1] is second, second.links[0].links[1].name)
+
+        sparse = set(range(0, 40 * n, 8))
+        sparse -= set(range(8, 30 * n))
+        table = defaultdict(list)
+        table[1] += [sparse, sparse]
+        tables = copy.deepcopy((table, deque([Counter("abb")], 2)))
+        tables[0][1][0].add(-1)
+        tables[0][2].append({3})
+        tables[1][0]["a"] += 1
+        print(table, tables, copy.copy(sparse), copy.copy(tables[1]))
+    for n in range(1, 5):
+        main(n)
+"""
+
+
+def test_copies(sandbox):
+    assert not escapes(sandbox.compare(COPIES, "--compile-all"))
+
+
+def test_copies_that_run_the_programs_code(sandbox):
+    sandbox.compare(
+        """
+        import copy
+        class Unique:
+            def __deepcopy__(self, memo): return self
+            def __copy__(self): return 7
+        class Key: pass
+        def main():
+            one, key = Unique(), Key()
+            table = copy.deepcopy({key: 1})
+            print(copy.deepcopy([one])[0] is one, copy.copy(one), key in table, [table[k] for k in table])
+        main()
+        """,
+        "--compile-all",
+    )

@@ -1,5 +1,6 @@
 // What the prelude cannot say in Python. prelude/primitives.py documents each of these.
 
+#include "specialize/copying.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
@@ -292,6 +293,8 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
            return answer(in, !in.modelKey(member.type, std::string(in.textOf(a[1]))).empty());
          });
        }},
+      {"has_copy_hook", [](I& in, Values a) { return answer(in, hasCopyHook(in.world_, a[0].type)); }},
+      {"is_plain_data", [](I& in, Values a) { return answer(in, isPlainData(in.world_, a[0].type)); }},
       {"is_builtin",
        [](I& in, Values a) {
          const Known known = a[0].type.known;
