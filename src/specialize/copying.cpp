@@ -21,11 +21,11 @@ bool needsCPython(World& world, const Type& member) {
     // A module cannot be copied, and the functions of `random` are bound methods, which are.
     return std::ranges::any_of(member.known.each(), [&](const Known& known) {
       if (known.what != Known::What::Builtin) return known.what == Known::What::Module;
-      const std::string& name = world.module.constants[ir::ConstantId(known.id)].text;
+      const std::string& name = world.program.constants[ir::ConstantId(known.id)].text;
       return name.starts_with("random.") || name.find('.') == std::string::npos;
     });
   case Kind::Record: {
-    const std::string& name = world.module.constants[member.record.name].text;
+    const std::string& name = world.program.constants[member.record.name].text;
     return name != "range" && name != "complex";
   }
   case Kind::Handle:
