@@ -61,6 +61,8 @@ void hasten_retain_object(PyObject* object);
 void hasten_release_object(PyObject* object);
 void hasten_retain_native(HastenList* list);
 void hasten_release_native(HastenList* list);
+/// Releases the elements of a list or struct that has lost its last reference, and frees it.
+void hasten_destroy_native(HastenStruct* value);
 void hasten_retain_tagged(HastenInt value);
 void hasten_release_tagged(HastenInt value);
 
@@ -77,7 +79,7 @@ int64_t hasten_list_address(HastenList* list);
 PyObject* hasten_bytes_from_list(HastenList* list);
 PyObject* hasten_bytearray_from_list(HastenList* list);
 
-// ---- Native structs. These give zeroed memory, whose header the caller fills in at once.
+// ---- Native structs. The caller fills in the header and zeroes the fields, at once.
 HastenStruct* hasten_struct_allocate(int64_t size);
 /// For a Cyclic layout. It may run the collector, which reads native memory.
 HastenStruct* hasten_struct_allocate_cyclic(const HastenLayout* layout);

@@ -6,18 +6,12 @@
 // is held from outside, and so is all that it reaches. The rest is garbage.
 #include "runtime/core/cycles.h"
 
-#include "runtime/core/list.h"
-#include "runtime/core/pool.h"
-
 #include <algorithm>
 
 namespace hasten::runtime::cycles {
 
-int64_t listBytes;
-
 namespace {
 
-constexpr size_t kLargestStruct = 1024;
 constexpr size_t kArenaSize = 32 * 1024;
 // About as many structs as CPython allows between collections, since each may hold a long string.
 constexpr int64_t kLeastStructBytes = 128 << 10;
@@ -32,23 +26,8 @@ struct Arena {
   size_t blockSize;
 };
 
-/// A free block has no layout, and its count holds the next one.
-HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
 Arena* arenas;
 int64_t arenaBytes;
-int64_t structBytes;
-int64_t structThreshold = kLeastStructBytes;
-int64_t listThreshold = kLeastListBytes;
-
-size_t blockSizeOf(const HastenLayout& layout) {
-  return pool::roundUp(isList(layout) ? sizeof(HastenList) : sizeOfStruct(layout));
-}
-
-void push(HastenStruct* block, size_t size) {
-  HastenStruct*& head = freeBlocks[size / pool::kGranule];
-  *block = {reinterpret_cast<intptr_t>(head), nullptr};
-  head = block;
-}
 
 template <class Visit>
 void forEachBlock(Arena* arena, Visit visit) {
@@ -100,7 +79,7 @@ private:
   size_t capacity_ = 0;
 };
 
-[[gnu::noinline]] void collect() {
+[[gnu::noinline, gnu::hot]] void collect() {
   // The lists and other structs that the arenas' structs reach.
   Stack others;
   const auto forEachValue = [&](auto visit) {
@@ -162,21 +141,15 @@ private:
 
 } // namespace
 
-HastenStruct* allocate(const HastenLayout& layout) {
-  const size_t size = blockSizeOf(layout);
-  if ((structBytes += size) > structThreshold || listBytes > listThreshold) [[unlikely]]
-    collect();
-  HastenStruct*& head = freeBlocks[size / pool::kGranule];
-  if (!head && !addArena(size)) return nullptr;
-  HastenStruct* block = head;
-  head = reinterpret_cast<HastenStruct*>(block->references);
-  return block;
-}
+HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
+int64_t structBytes;
+int64_t structThreshold = kLeastStructBytes;
+int64_t listBytes;
+int64_t listThreshold = kLeastListBytes;
 
-void deallocate(HastenStruct* object) {
-  const size_t size = blockSizeOf(*object->layout);
-  structBytes -= size;
-  push(object, size);
+bool makeRoom(size_t blockSize) {
+  if (isCollectionDue()) collect();
+  return freeBlocks[blockSize / pool::kGranule] || addArena(blockSize);
 }
 
 } // namespace hasten::runtime::cycles

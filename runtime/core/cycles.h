@@ -1,15 +1,51 @@
 // Structs and lists that can be part of a cycle: where they live, and the collector that finds the dead ones.
 #pragma once
 
-#include "runtime/runtime.h"
+#include "runtime/core/list.h"
+#include "runtime/core/pool.h"
 
 namespace hasten::runtime::cycles {
 
-/// A block for a struct or list of this layout, not zeroed. Null when memory runs out. It may collect first.
-HastenStruct* allocate(const HastenLayout& layout);
-void deallocate(HastenStruct* object);
+constexpr size_t kLargestStruct = 1024;
 
-/// Bytes in the elements of lists. A collection starts when they, or the bytes in such structs, have doubled.
-extern int64_t listBytes;
+/// A free block has no layout, and its count holds the next one.
+extern HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
+
+/// Bytes in the arenas' blocks, and in the elements of all lists. A collection starts when either has
+/// doubled.
+extern int64_t structBytes, listBytes;
+extern int64_t structThreshold, listThreshold;
+
+inline bool isCollectionDue() { return structBytes > structThreshold || listBytes > listThreshold; }
+
+/// Collects if that is due, and leaves a free block of this size. False when memory runs out.
+[[gnu::cold]] bool makeRoom(size_t blockSize);
+
+inline size_t blockSizeOf(const HastenLayout& layout) {
+  return pool::roundUp(isList(layout) ? sizeof(HastenList) : sizeOfStruct(layout));
+}
+
+inline void push(HastenStruct* block, size_t size) {
+  HastenStruct*& head = freeBlocks[size / pool::kGranule];
+  *block = {reinterpret_cast<intptr_t>(head), nullptr};
+  head = block;
+}
+
+/// A block for a struct or list of this layout, not zeroed. Null when memory runs out. It may collect first.
+inline HastenStruct* allocate(const HastenLayout& layout) {
+  const size_t size = blockSizeOf(layout);
+  HastenStruct*& head = freeBlocks[size / pool::kGranule];
+  if ((!head || isCollectionDue()) && !makeRoom(size)) return nullptr;
+  structBytes += size;
+  HastenStruct* block = head;
+  head = reinterpret_cast<HastenStruct*>(block->references);
+  return block;
+}
+
+inline void deallocate(HastenStruct* object) {
+  const size_t size = blockSizeOf(*object->layout);
+  structBytes -= size;
+  push(object, size);
+}
 
 } // namespace hasten::runtime::cycles

@@ -4,20 +4,16 @@
 #include "runtime/core/pool.h"
 #include "runtime/core/tagged.h"
 
+#include <span>
+#include <utility>
+
 using namespace hasten::runtime;
 
 namespace {
 
-HastenStruct* zeroed(void* block, size_t size) {
-  if (!block) [[unlikely]] {
+HastenStruct* orFail(void* block) {
+  if (!block) [[unlikely]]
     host::raiseMemoryError();
-    return nullptr;
-  }
-  // A call of memset would cost more than the few stores.
-  using Granule [[gnu::vector_size(pool::kGranule)]] = char;
-  // The header too: LLVM is told that all is zero, and so may drop the store that takes the count to 0.
-  for (size_t done = 0; done < size; done += pool::kGranule)
-    *reinterpret_cast<volatile Granule*>(static_cast<char*>(block) + done) = Granule{};
   return static_cast<HastenStruct*>(block);
 }
 
@@ -77,9 +73,7 @@ void deallocate(HastenStruct* value) {
   pool::deallocate(list, sizeof *list);
 }
 
-} // namespace
-
-void hasten::runtime::destroy(HastenStruct* value) {
+[[gnu::noinline]] void destroyInOrder(HastenStruct* value) {
   // A dead value has no use for its count, which holds the way back to its parent instead.
   while (value) {
     if (HastenStruct* child =
@@ -94,10 +88,38 @@ void hasten::runtime::destroy(HastenStruct* value) {
   }
 }
 
-HastenStruct* hasten_struct_allocate(int64_t size) { return zeroed(pool::allocate(size), size); }
+/// For a cyclic value, which reaches no finalizer that could tell the order. Each value is visited only once.
+[[gnu::noinline]] void destroyInAnyOrder(HastenStruct* value) {
+  // Here the count holds the next dead value.
+  while (value) {
+    auto* next = reinterpret_cast<HastenStruct*>(value->references);
+    const HastenLayout& layout = *value->layout;
+    const Elements elements = elementsOf(value);
+    for (const HastenLayout::Slot slot : std::span(layout.slots, layout.slotCount))
+      for (int64_t i = 0; i < elements.count; ++i)
+        if (HastenStruct* child = releaseSlot(elements.data + i * layout.stride, slot))
+          child->references = reinterpret_cast<intptr_t>(std::exchange(next, child));
+    deallocate(value);
+    value = next;
+  }
+}
+
+} // namespace
+
+void hasten_destroy_native(HastenStruct* value) {
+  const HastenLayout& layout = *value->layout;
+  if (layout.shape == HastenShape::Struct && layout.slotCount == 0)
+    hasten_struct_free(value, sizeOfStruct(layout));
+  else if (isCyclic(layout))
+    destroyInAnyOrder(value);
+  else
+    destroyInOrder(value);
+}
+
+HastenStruct* hasten_struct_allocate(int64_t size) { return orFail(pool::allocate(size)); }
 
 HastenStruct* hasten_struct_allocate_cyclic(const HastenLayout* layout) {
-  return zeroed(cycles::allocate(*layout), sizeOfStruct(*layout));
+  return orFail(cycles::allocate(*layout));
 }
 
 void hasten_struct_free(HastenStruct* object, int64_t size) { pool::deallocate(object, size); }

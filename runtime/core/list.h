@@ -26,17 +26,8 @@ inline Elements elementsOf(HastenStruct* value) {
 
 inline size_t sizeOfStruct(const HastenLayout& layout) { return sizeof(HastenStruct) + layout.stride; }
 
-/// Releases the elements of a list or struct that has lost its last reference, and frees it.
-void destroy(HastenStruct* value);
-
 inline void release(HastenStruct* value) {
-  if (--value->references != 0) return;
-  // Where LLVM can see that both tests pass, it can do without the struct altogether.
-  const HastenLayout& layout = *value->layout;
-  if (layout.shape == HastenShape::Struct && layout.slotCount == 0)
-    hasten_struct_free(value, sizeOfStruct(layout));
-  else
-    destroy(value);
+  if (--value->references == 0) hasten_destroy_native(value);
 }
 
 } // namespace hasten::runtime

@@ -2,7 +2,7 @@
 // hoist loads out of loops and vectorize them.
 #include "backend/llvm/emitter.h"
 #include "backend/llvm/list_header.h"
-#include "runtime/abi.h"
+#include "backend/llvm/stack_structs.h"
 
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/MDBuilder.h>
@@ -64,16 +64,20 @@ void Emitter::emitStructNew(const ir::Inst& inst) {
   ir::LayoutId id(inst.imm);
   const ir::Layout& layout = unit_.source.layouts[id];
   llvm::Value* descriptor = unit_.layoutDescriptor(id);
-  llvm::Value* size = builder_.getInt64(sizeof(HastenStruct) + formatOf(layout).stride);
+  const ElementFormat format = formatOf(layout);
+  const uint64_t size = sizeof(HastenStruct) + format.stride;
   llvm::CallInst* object =
       layout.shape == ir::Layout::Shape::Cyclic
           ? callC("hasten_struct_allocate_cyclic", unit_.pointer, descriptor, NativeAccess::Possible)
-          : callC("hasten_struct_allocate", unit_.pointer, size);
-  // The call zeroes the struct, so it does touch native memory.
-  object->setMetadata(llvm::LLVMContext::MD_noalias, nullptr);
+          : callC("hasten_struct_allocate", unit_.pointer, builder_.getInt64(size));
+  if (unit_.tier == Tier::Hot) markStructAllocation(*object, size, slotsOf(layout));
   failIf(inst, builder_.CreateIsNull(object));
   builder_.CreateStore(builder_.getInt64(1), offset(object, offsetof(HastenStruct, references)));
   builder_.CreateStore(descriptor, offset(object, offsetof(HastenStruct, layout)));
+  // Field by field, so that LLVM forwards each zero to a load, and drops it when the field is written.
+  for (auto [storage, at] : llvm::zip(layout.columns, format.offsets))
+    builder_.CreateStore(llvm::Constant::getNullValue(unit_.typeOf(storage)),
+                         offset(object, sizeof(HastenStruct) + at));
   define(inst.result(), object);
 }
 

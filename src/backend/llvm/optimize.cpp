@@ -2,6 +2,7 @@
 
 #include "backend/llvm/hoist_checks.h"
 #include "backend/llvm/list_header.h"
+#include "backend/llvm/stack_structs.h"
 #include "support/fault.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -24,7 +25,7 @@ constexpr std::string_view kPrepare = "always-inline,elim-avail-extern,globaldce
 
 constexpr std::string_view kSimplify = "sroa,early-cse<memssa>,jump-threading,correlated-propagation,"
                                        "simplifycfg,instcombine<no-verify-fixpoint>,"
-                                       "reassociate,constraint-elimination,"
+                                       "stack-structs,reassociate,constraint-elimination,"
                                        "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-"
                                        "allowspeculation>,loop-rotate,licm<allowspeculation>,"
                                        "simple-loop-unswitch),simplifycfg";
@@ -78,26 +79,14 @@ void linkRuntimeBitcode(llvm::Module& module, const std::string& path) {
     fault("cannot link " + path);
 }
 
-/// Tells LLVM that these are a malloc and a free, so that it removes a struct that never leaves a function.
-/// A cyclic struct's allocator is no such thing: the collector can read a struct that nothing points to.
+/// Tells LLVM that a new struct overlaps nothing. That is not said of a cyclic one, which the collector can
+/// read while nothing points to it.
 void describeAllocator(llvm::Module& module) {
-  const auto describe = [&](const char* name, llvm::AllocFnKind kind) {
-    llvm::Function* function = module.getFunction(name);
-    if (!function) return function;
-    function->addFnAttr(llvm::Attribute::getWithAllocKind(module.getContext(), kind));
-    function->addFnAttr("alloc-family", "hasten_struct");
-    function->setWillReturn();
-    return function;
-  };
-  if (llvm::Function* allocate =
-          describe("hasten_struct_allocate", llvm::AllocFnKind::Alloc | llvm::AllocFnKind::Zeroed)) {
-    allocate->setReturnDoesNotAlias();
-    allocate->setOnlyAccessesInaccessibleMemory();
-  }
-  if (llvm::Function* free = describe("hasten_struct_free", llvm::AllocFnKind::Free)) {
-    free->addParamAttr(0, llvm::Attribute::AllocatedPointer);
-    free->setOnlyAccessesInaccessibleMemOrArgMem();
-  }
+  llvm::Function* allocate = module.getFunction("hasten_struct_allocate");
+  if (!allocate) return;
+  allocate->setWillReturn();
+  allocate->setReturnDoesNotAlias();
+  allocate->setOnlyAccessesInaccessibleMemory();
 }
 
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline) {
@@ -112,8 +101,12 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, cycles, modules);
   builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::FunctionPassManager& passes, auto) {
-    if (name != "hoist-checks") return false;
-    passes.addPass(HoistChecks());
+    if (name == "hoist-checks")
+      passes.addPass(HoistChecks());
+    else if (name == "stack-structs")
+      passes.addPass(StackStructs());
+    else
+      return false;
     return true;
   });
   llvm::ModulePassManager passes;

@@ -106,4 +106,15 @@ ElementFormat formatOf(const ir::Layout& layout) {
   return format;
 }
 
+std::vector<HastenLayout::Slot> slotsOf(const ir::Layout& layout) {
+  const ElementFormat format = formatOf(layout);
+  std::vector<HastenLayout::Slot> slots;
+  for (auto [storage, offset] : llvm::zip(layout.columns, format.offsets)) {
+    if (storage == ir::Storage::Tagged) slots.push_back({offset, HastenReference::Tagged});
+    if (storage == ir::Storage::Object) slots.push_back({offset, HastenReference::Object});
+    if (storage == ir::Storage::Native) slots.push_back({offset, HastenReference::Native});
+  }
+  return slots;
+}
+
 } // namespace hasten::backend

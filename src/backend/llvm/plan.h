@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "runtime/abi.h"
 
 namespace hasten::backend {
 
@@ -41,6 +42,8 @@ struct ElementFormat {
 };
 
 ElementFormat formatOf(const ir::Layout& layout);
+/// Where each element has counted references.
+std::vector<HastenLayout::Slot> slotsOf(const ir::Layout& layout);
 /// In bytes. This is also the alignment.
 uint32_t sizeOf(ir::Storage storage);
 

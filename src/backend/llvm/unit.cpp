@@ -9,15 +9,6 @@
 namespace hasten::backend {
 namespace {
 
-std::optional<HastenReference> referenceIn(ir::Storage storage) {
-  switch (storage) {
-  case ir::Storage::Tagged: return HastenReference::Tagged;
-  case ir::Storage::Object: return HastenReference::Object;
-  case ir::Storage::Native: return HastenReference::Native;
-  default: return std::nullopt;
-  }
-}
-
 llvm::MDNode* accessTag(llvm::MDBuilder& builder, llvm::MDNode* type) {
   return builder.createTBAAStructTagNode(type, type, 0);
 }
@@ -171,8 +162,8 @@ llvm::GlobalVariable* Unit::layoutDescriptor(ir::LayoutId id) {
   const ir::Layout& layout = source.layouts[id];
   ElementFormat format = formatOf(layout);
   llvm::SmallVector<uint32_t> slotWords;
-  for (auto [storage, offset] : llvm::zip(layout.columns, format.offsets))
-    if (auto kind = referenceIn(storage)) slotWords.append({offset, static_cast<uint32_t>(*kind)});
+  for (const HastenLayout::Slot slot : slotsOf(layout))
+    slotWords.append({slot.offset, static_cast<uint32_t>(slot.kind)});
   llvm::Constant* slots = llvm::ConstantPointerNull::get(pointer);
   if (!slotWords.empty())
     slots = privateConstant(symbol + ".slots", llvm::ConstantDataArray::get(context, slotWords));
