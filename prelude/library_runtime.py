@@ -2,7 +2,7 @@
 # mypy: disable-error-code="empty-body"
 
 from .primitives import runtime
-from .runtime import I64, Native, Object, Size
+from .runtime import I64, Length, Native, Object, Size
 
 # ---- runtime/cpython/random.h
 
@@ -86,3 +86,34 @@ def round_to_single(x: float) -> float: ...
 
 @runtime("hasten_copy_elements", "native", "fails")
 def copy_elements(items: Native, deep: bool) -> None: ...
+
+
+# ---- runtime/core/sorter.h
+
+
+@runtime("hasten_sorter_new", "fails")
+def new_sorter(count: I64, reverse: bool, version: I64) -> I64: ...
+
+
+@runtime("hasten_sorter_left")
+def sorter_left(sorter: I64) -> I64: ...
+
+
+@runtime("hasten_sorter_right")
+def sorter_right(sorter: I64) -> Length: ...
+
+
+@runtime("hasten_sorter_answer")
+def sorter_answer(sorter: I64, is_less: bool) -> None: ...
+
+
+@runtime("hasten_sorter_stop")
+def sorter_stop(sorter: I64) -> None: ...
+
+
+@runtime("hasten_sorter_item")
+def sorter_item(sorter: I64, place: I64) -> Length: ...
+
+
+@runtime("hasten_sorter_free")
+def sorter_free(sorter: I64) -> None: ...

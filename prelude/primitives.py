@@ -205,6 +205,11 @@ def rarely(condition: bool) -> bool:
     """Makes the branch on this condition a cold one."""
 
 
+@primitive
+def then_always(work: Any, cleanup: Any, *arguments: Any) -> None:
+    """`try` and `finally`. Both get the arguments. An exception may be pending during the second."""
+
+
 def fail() -> NoReturn:
     """For operands that CPython is sure to reject: lets it word the error."""
     fallback_on_deep_copies()

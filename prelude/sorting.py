@@ -1,33 +1,50 @@
 """`sorted` and `list.sort`.
 
 Where the keys have a total order, every stable sort gives the same answer, and a merge sort finds it.
-Elsewhere the answer depends on which comparisons are made, so CPython makes them.
+Elsewhere the answer depends on which comparisons are made, so the runtime's sorter chooses them
+as CPython would.
 """
 
 from typing import Any
 
-from .constants import LONGEST, NUMBERS, OPAQUE, TEXT
-from .list_changes import append
+from .combinatorics import pool_of
+from .constants import CALLABLE, LONGEST, NUMBERS, OPAQUE, TEXT
+from .hashing import CUSTOM
+from .library_runtime import (
+    new_sorter,
+    sorter_answer,
+    sorter_free,
+    sorter_item,
+    sorter_left,
+    sorter_right,
+    sorter_stop,
+)
+from .list_changes import append, clear, extend
 from .primitives import (
-    boxed,
-    deep_copy,
+    fail,
     fallback,
     fallback_on_shallow_copies,
     is_a,
     length,
     load,
+    may_hold,
     may_hold_itself,
-    may_hold_objects,
     model,
     new_list,
+    outline,
     pack,
+    probe,
+    python_version,
     rarely,
+    require,
     rising,
     store,
-    trust,
+    then_always,
     tuple_at,
     tuple_length,
 )
+
+LONGEST_UNEXAMINED = 64
 
 
 def are_alike(a: Any, b: Any) -> bool:
@@ -38,7 +55,7 @@ def are_alike(a: Any, b: Any) -> bool:
         return is_a(b, TEXT)
     if is_a(a, "tuple") and is_a(b, "tuple"):
         return tuple_length(a) == tuple_length(b) and items_are_alike(a, b, 0)
-    if not (is_a(a, "list") and is_a(b, "list")) or rarely(length(a) != length(b)):
+    if not (is_a(a, "list") and is_a(b, "list")) or may_hold_itself(a) or rarely(length(a) != length(b)):
         return False
     for i in range(length(a)):
         if not are_alike(load(a, i), load(b, i)):
@@ -52,11 +69,21 @@ def items_are_alike(a: Any, b: Any, start: int) -> bool:
     )
 
 
-def has_total_order(keys: Any) -> bool:
+def suits_merge_sort(keys: Any) -> bool:
+    """True if the keys have a total order, and are not in a few long runs, which the sorter would exploit."""
     for key in keys:
         if not are_alike(key, load(keys, 0)):
             return False
-    return True
+    size = length(keys)
+    if size < LONGEST_UNEXAMINED:
+        return True
+    turns = 0
+    for i in range(2, size):
+        middle = load(keys, i - 1)
+        turns += (middle < load(keys, i - 2)) != (load(keys, i) < middle)
+        if turns * turns > size:
+            return True
+    return False
 
 
 def bounded(index: int) -> int:
@@ -82,6 +109,7 @@ def merge_runs(source: Any, target: Any, start: int, width: int, keyed: bool, re
     return end
 
 
+@outline
 def merge_sorted(entries: Any, keyed: bool, reverse: bool) -> Any:
     """Keyed entries are pairs of a key and an item. Their list is overwritten."""
     spare = entries.copy()
@@ -95,26 +123,42 @@ def merge_sorted(entries: Any, keyed: bool, reverse: bool) -> Any:
     return entries
 
 
-def sorted_by_cpython(items: Any, keys: Any, reverse: Any) -> Any:
-    result = new_list(length(items))
-    for index in sorted(deep_copy(range(length(keys))), key=deep_copy(keys).__getitem__, reverse=reverse):
-        append(result, load(items, trust(index, "int")))
-    return result
+def answer_sorter(sorter: int, _items: Any, keys: Any) -> None:
+    while (left := sorter_left(sorter)) >= 0:
+        sorter_answer(sorter, bool(load(keys, left) < load(keys, sorter_right(sorter))))
+
+
+@outline
+def apply_sorter(sorter: int, items: Any, _keys: Any) -> None:
+    sorter_stop(sorter)
+    old = items.copy()
+    for place in range(length(items)):
+        store(items, place, load(old, sorter_item(sorter, place)))
+    sorter_free(sorter)
+
+
+@outline
+def sort_as_cpython(items: Any, keys: Any, reverse: bool) -> None:
+    """When a comparison raises, the list is left partly sorted."""
+    then_always(
+        answer_sorter, apply_sorter, new_sorter(length(items), reverse, python_version()), items, keys
+    )
 
 
 def keys_of(items: Any, key: Any) -> Any:
-    if key is None:
-        return items
     keys = new_list(length(items))
     for item in items:
         append(keys, key(item))
     return keys
 
 
-def sorted_list(items: Any, keys: Any, keyed: bool, reverse: Any) -> Any:
-    """`items` is overwritten."""
-    if rarely(not is_a(reverse, "bool")) or may_hold_objects(keys) or rarely(not has_total_order(keys)):
-        return sorted_by_cpython(items, keys, reverse)
+def sorted_list(items: Any, keys: Any, keyed: bool, reverse: bool) -> Any:
+    """`items` is overwritten. Nothing else may change either list meanwhile."""
+    if length(items) < 2:
+        return items
+    if may_hold(keys, CUSTOM) or not suits_merge_sort(keys):
+        sort_as_cpython(items, keys, reverse)
+        return items
     if not keyed:
         return merge_sorted(items, False, reverse)
     pairs = new_list(length(items))
@@ -125,44 +169,50 @@ def sorted_list(items: Any, keys: Any, keyed: bool, reverse: Any) -> Any:
     return items
 
 
+def sorted_by(items: Any, key: Any, reverse: Any) -> Any:
+    if is_a(reverse, "int") and python_version() < 312 and rarely(not -(2**31) <= reverse < 2**31):
+        fail()
+    if key is None:
+        return sorted_list(items, items, False, bool(reverse))
+    return sorted_list(items, keys_of(items, key), True, bool(reverse))
+
+
 def is_usual_call(key: Any, reverse: Any) -> bool:
-    return is_a(key, "none object known") and is_a(reverse, "bool int")
+    return (is_a(key, "none") or is_a(key, CALLABLE)) and is_a(reverse, "bool int")
 
 
 @model("builtins.sorted")
 def builtin_sorted(source: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
-    if is_a(source, OPAQUE) or not is_usual_call(key, reverse):
+    if (is_a(source, OPAQUE) and is_a(key, "none object known")) or not is_usual_call(key, reverse):
         return fallback_on_shallow_copies()
-    items = list(source)
-    return sorted_list(items, keys_of(items, key), key is not None, reverse)
+    return sorted_by(pool_of(source), probe(key, "none"), reverse)
 
 
-def escape_unless_comparable(a: Any, b: Any, start: int = 0) -> None:
-    """Where the types allow `a < b` to raise, this reaches a fallback, and so the list is never native."""
-    if is_a(a, "tuple") and is_a(b, "tuple"):
-        if start < min(tuple_length(a), tuple_length(b)):
-            escape_unless_comparable(tuple_at(a, start), tuple_at(b, start))
-            escape_unless_comparable(a, b, start + 1)
-    elif is_a(a, "list") and is_a(b, "list"):
-        if length(a) > 0 and length(b) > 0:
-            escape_unless_comparable(load(a, 0), load(b, 0))
-    elif not (is_a(a, NUMBERS) and is_a(b, NUMBERS)) and not (is_a(a, TEXT) and is_a(b, TEXT)):
-        fallback()
+def sort_in_place(items: Any, key: Any, reverse: Any) -> None:
+    result = sorted_by(items, key, reverse)
+    if result is not items:
+        for i in range(length(result)):
+            store(items, i, load(result, i))
+
+
+def sort_hidden(items: Any, hidden: Any, key: Any, reverse: Any) -> None:
+    sort_in_place(hidden, key, reverse)
+    require(length(items) == 0, "ValueError", "list modified during sort")
+
+
+def reveal_items(items: Any, hidden: Any, _key: Any, _reverse: Any) -> None:
+    clear(items)
+    extend(items, hidden)
 
 
 @model("list.sort")
 def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
-    if not is_usual_call(key, reverse) or may_hold_itself(items):
+    if not is_usual_call(key, reverse):
         fallback()
-        return
-    # CPython empties the list while it sorts. Nothing that Python can call is able to reach a native list,
-    # so once the key function is exposed to Python, it cannot notice.
-    boxed(key)
-    copy = items.copy()
-    keys = keys_of(copy, key)
-    # When a comparison raises, CPython leaves the list partly sorted.
-    if length(keys) > 1:
-        escape_unless_comparable(load(keys, 0), load(keys, 1))
-    result = sorted_list(copy, keys, key is not None, reverse)
-    for i in range(length(result)):
-        store(items, i, load(result, i))
+    elif is_a(key, "none") and not may_hold(items, CUSTOM) and not may_hold(items, "record"):
+        sort_in_place(items, None, reverse)
+    else:
+        # Whatever code the sort runs finds the list empty.
+        hidden = items.copy()
+        clear(items)
+        then_always(sort_hidden, reveal_items, items, hidden, probe(key, "none"), reverse)

@@ -135,6 +135,14 @@ struct Primitives {
     return in.attempt([&] { return in.published(in.split(a[0], call)); }, recover);
   }
 
+  static Val thenAlways(Interpreter& in, Values a) {
+    const auto call = [&](const Val& callee) {
+      return in.call(callee, Interpreter::none(), {a.drop_front(2).vec()});
+    };
+    in.attempt([&] { return call(a[0]); }, [&]() -> Val { call(a[1]), in.propagate(); });
+    return call(a[1]);
+  }
+
   static Val tryAdvance(Interpreter& in, Values a) {
     Interpreter::Outcomes outcomes;
     Interpreter::Outcomes exhausted;
@@ -376,6 +384,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"cursor", [](I& in, Values a) { return in.cursorOf(a[0]); }},
       {"advance", [](I& in, Values a) { return in.advance(a[0], *in.exhausted_); }},
       {"try_advance", tryAdvance},
+      {"then_always", thenAlways},
       {"apply",
        [](I& in, Values a) {
          return in.published(
