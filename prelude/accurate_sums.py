@@ -8,6 +8,7 @@ from .iteration import MOST_SOURCES
 from .library_runtime import unit_scale
 from .list_changes import append
 from .lists import element
+from .long_tuples import contents
 from .mathematics import is_small_real
 from .powers import square_error
 from .primitives import (
@@ -172,6 +173,7 @@ def math_hypot(*coordinates: Any) -> float:
 
 @model("math.dist")
 def math_dist(p: Any, q: Any, /) -> float:
+    p, q = contents(p), contents(q)
     if not (is_a(p, "tuple list") and is_a(q, "tuple list")) or may_hold_objects(pack(p, q)):
         return not_negative(trust(fallback_on_deep_copies(), "float"))
     return distance_or_fallback(-1.0 if rarely(len(p) != len(q)) else vector_length(p, q))

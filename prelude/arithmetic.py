@@ -3,7 +3,8 @@
 from typing import Any
 
 from .complex_numbers import as_complex, complex_abs, is_complex
-from .constants import EXACT, NUMBERS, TEXT
+from .constants import EXACT, NUMBERS, SEQUENCES, TEXT
+from .long_tuples import is_long_tuple
 from .primitives import (
     bool_to_int,
     fail,
@@ -91,7 +92,7 @@ def subtract(a: Any, b: Any) -> Any:
 
 @model("int.__mul__", "bool.__mul__", "float.__mul__", "object.__mul__")
 def multiply(a: Any, b: Any) -> Any:
-    if is_a(a, "bool int") and is_a(b, "char str bytes list bytearray"):
+    if is_a(a, "bool int") and (is_a(b, SEQUENCES) or is_long_tuple(b)):
         return b * a
     if is_a(a, NUMBERS) and is_complex(b):
         return as_complex(a) * b

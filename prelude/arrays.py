@@ -6,6 +6,7 @@ from .arithmetic import integer, real
 from .comparisons import PLAIN
 from .complex_numbers import is_complex
 from .constants import LONGEST, NUMBERS
+from .iteration import reversed_sequence
 from .library_runtime import round_to_single
 from .list_changes import (
     append,
@@ -29,11 +30,9 @@ from .primitives import (
     fallback,
     fallback_on_deep_copies,
     fallback_on_shallow_copies,
-    falling,
     is_a,
     is_constant,
     is_named,
-    iterator,
     length,
     library_member,
     load,
@@ -154,8 +153,7 @@ def array_cursor(array: Any) -> Any:
 
 @model("array.__reversed__")
 def array_reversed(array: Any) -> Any:
-    last = length(array.items) - 1
-    return iterator("reversed", array.items, falling(last, last, -1))
+    return reversed_sequence(array.items)
 
 
 @model("array.__getitem__")

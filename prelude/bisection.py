@@ -7,8 +7,8 @@ from .primitives import (
     confine,
     fallback,
     fallback_on_shallow_copies,
+    has_model,
     is_a,
-    is_record,
     model,
     rarely,
     require,
@@ -18,7 +18,7 @@ from .primitives import (
 
 
 def is_usual_search(items: Any, low: Any, high: Any) -> bool:
-    indexable = is_a(items, SEQUENCES) or is_record(items, "range") or is_a(items, "handle")
+    indexable = is_a(items, SEQUENCES) or (is_a(items, "record handle") and has_model(items, "__getitem__"))
     return indexable and is_a(low, "int") and is_a(high, "none int")
 
 
@@ -51,7 +51,7 @@ def find_place(items: Any, value: Any, low: Any, high: Any, key: Any, after_equa
 
 
 def insert_in_order(items: Any, value: Any, low: Any, high: Any, key: Any, after_equals: bool) -> None:
-    if is_a(items, "list bytearray handle") and is_usual_search(items, low, high):
+    if has_model(items, "insert") and is_usual_search(items, low, high):
         rank = value if key is None else key(value)
         items.insert(insertion_point(items, rank, low, high, key, after_equals), value)
     else:

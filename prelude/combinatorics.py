@@ -12,6 +12,7 @@ from .heaps import swap_elements
 from .iterator_tools import repeated, replaced, size_argument
 from .list_changes import append, clear, extend
 from .lists import packed_run
+from .long_tuples import frozen
 from .primitives import (
     fallback_on_shallow_copies,
     fields,
@@ -144,7 +145,7 @@ def long_odometer_step(state: Any) -> Any:
     items = new_list(count)
     for index in dials:
         append(items, load(pool, index))
-    return pack(tuple(items), updated(state, pool, dials, gap, False))
+    return pack(frozen(items), updated(state, pool, dials, gap, False))
 
 
 @model("itertools.product")
@@ -221,5 +222,5 @@ def permutations_step(state: Any) -> Any:
     pool, turns, count, is_fresh = fields(state)
     if not is_fresh and not permute(pool, turns):
         stop()
-    items = new_tuple(packed_run(pool, 0, count)) if is_few(count) else tuple(pool[:count])
+    items = new_tuple(packed_run(pool, 0, count)) if is_few(count) else frozen(pool[:count])
     return pack(items, updated(state, pool, turns, count, False))

@@ -6,6 +6,7 @@ from .arithmetic import integer, probed, real
 from .complex_numbers import is_complex
 from .constants import BYTES, EXACT, LONGEST, NUMBERS, OPAQUE, TEXT
 from .lists import element
+from .long_tuples import compare_long_tuple, is_long_tuple
 from .primitives import (
     char_to_int,
     fail,
@@ -106,6 +107,8 @@ def compare_unequal(a: Any, b: Any, relation: Any) -> Any:
 def compare(a: Any, b: Any, relation: Any) -> Any:
     if is_complex(b) and is_a(a, PLAIN) and is_equality(relation):
         return relation(b, a)
+    if is_long_tuple(a) or is_long_tuple(b):
+        return compare_long_tuple(a, b, relation)
     if is_a(a, "object"):
         if not may_be(b, NUMBERS) and (is_equality(relation) or not may_be(b, "object")):
             return fallback()

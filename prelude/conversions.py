@@ -7,6 +7,7 @@ from .complex_numbers import is_complex
 from .constants import INFINITY, NUMBERS, OPAQUE, TEXT
 from .dicts import dict_class, is_dict_subclass
 from .iteration import is_one_of
+from .long_tuples import is_long_tuple
 from .primitives import (
     char_to_int,
     fallback,
@@ -83,6 +84,8 @@ def builtin_type(value: Any, /) -> Any:
         return bytes if is_a(value, "bytes") else str
     if is_a(value, "tuple list bytearray"):
         return list if is_a(value, "list") else tuple if is_a(value, "tuple") else bytearray
+    if is_long_tuple(value) or is_complex(value):
+        return complex if is_complex(value) else tuple
     if is_a(value, "dict set"):
         return dict_class(value) if is_a(value, "dict") else set if is_named(value, "set") else frozenset
     return fallback()
@@ -98,6 +101,8 @@ def is_instance_of_any(value: Any, classes: Any, start: int) -> bool:
 def builtin_isinstance(value: Any, cls: Any, /) -> Any:
     if is_complex(value) and is_a(cls, "known") and is_one_of(cls, pack(complex, int, float, str), 0):
         return cls is complex
+    if is_long_tuple(value) and is_a(cls, "known tuple"):
+        return isinstance(pack(), cls)
     if is_a(value, "object known record") or not is_a(cls, "known tuple"):
         return trust(fallback(), "bool")
     if is_a(cls, "tuple"):

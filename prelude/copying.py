@@ -4,6 +4,7 @@ from typing import Any
 
 from .complex_numbers import is_complex
 from .library_runtime import copy_elements
+from .long_tuples import contents, is_any_tuple, is_long_tuple
 from .primitives import (
     fallback,
     has_copy_hook,
@@ -33,7 +34,7 @@ def cloned(value: Any, deep: bool) -> Any:
 
 @model("copy.copy")
 def shallow_copy(x: Any) -> Any:
-    if is_a(x, IMMUTABLE) or is_a(x, "tuple") or is_complex(x) or is_record(x, "range"):
+    if is_a(x, IMMUTABLE) or is_any_tuple(x) or is_complex(x) or is_record(x, "range"):
         return x
     if is_a(x, "list bytearray dict") or is_named(x, "deque"):
         return x.copy()
@@ -57,6 +58,8 @@ def refill_sets(value: Any, seen: Any) -> None:
         return
     if is_a(value, "tuple"):
         refill_items(value, 0, seen)
+    elif is_long_tuple(value):
+        refill_container(contents(value), seen)
     elif is_a(value, "list"):
         refill_container(value, seen)
     elif is_a(value, "dict"):

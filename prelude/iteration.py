@@ -116,6 +116,10 @@ def builtin_reversed(items: Any, /) -> Any:
         return reversed_range(items)
     if not is_a(items, SEQUENCES):
         return reversed_by_model(items)
+    return reversed_sequence(items)
+
+
+def reversed_sequence(items: Any) -> Any:
     last = len(items) - 1
     return iterator("reversed", items, falling(last, last, -1))
 

@@ -5,6 +5,7 @@ from typing import Any
 from .complex_numbers import is_complex
 from .constants import BYTES, SEQUENCES, TEXT
 from .lists import append_run, repeat_count
+from .long_tuples import contents
 from .primitives import (
     fail,
     fallback,
@@ -66,6 +67,7 @@ def append(items: Any, value: Any, /) -> None:
 
 @model("list.extend")
 def extend(items: Any, source: Any, /) -> None:
+    source = contents(source)
     if is_a(source, "list bytearray"):
         append_run(items, source, 0, 1, len(source))
         return
@@ -211,6 +213,7 @@ def delete_list_slice(items: Any, start: Any, end: Any, step: Any) -> None:
 
 @model("list.__setslice__", "bytearray.__setslice__")
 def set_list_slice(items: Any, start: Any, end: Any, step: Any, source: Any) -> None:
+    source = contents(source)
     # The error for a slice of the wrong size needs the source again, so that cannot be an iterator.
     if not (is_a(source, SEQUENCES) or is_record(source, "range")) or (
         is_a(items, "bytearray") and is_a(source, TEXT)

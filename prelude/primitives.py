@@ -353,6 +353,11 @@ def record(name: str, *items: Any) -> Any:
 
 
 @primitive
+def record_or_object(name: str, items: Any) -> Any:
+    """A record of one list. If it escapes, the model still runs, and gets what `__copy__` makes of it."""
+
+
+@primitive
 def value_record(name: str, *items: Any) -> Any:
     """A record with no identity. It never escapes: its `__copy__` model makes an object where needed."""
 

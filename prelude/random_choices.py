@@ -7,6 +7,7 @@ from .bisection import insertion_point
 from .constants import INFINITY, LONGEST, SEQUENCES
 from .heaps import swap_elements
 from .list_changes import append, clear
+from .long_tuples import contents, is_long_tuple
 from .mathematics import is_small_real
 from .primitives import (
     boxed,
@@ -17,6 +18,7 @@ from .primitives import (
     fields,
     float_to_int,
     is_a,
+    is_named,
     is_record,
     length,
     load,
@@ -38,7 +40,7 @@ def is_population(items: Any) -> bool:
         if rarely(range_size(start, end, step) >= 2**63):
             fail()
         return True
-    return is_a(items, SEQUENCES)
+    return is_a(items, SEQUENCES) or is_long_tuple(items) or is_named(items, "deque")
 
 
 @model("Random.choice")
@@ -131,7 +133,7 @@ def running_totals(weights: Any, are_totals: bool) -> Any:
 def draw_choices(
     rng: Any, /, population: Any, weights: Any = None, *, cum_weights: Any = None, k: Any = 1
 ) -> Any:
-    given = cum_weights if weights is None else weights
+    given = contents(cum_weights if weights is None else weights)
     if not (is_population(population) and is_a(k, "int") and is_a(given, "none tuple list")):
         return fallback_on_shallow_copies()
     size = len(population)

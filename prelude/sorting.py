@@ -20,6 +20,7 @@ from .library_runtime import (
     sorter_stop,
 )
 from .list_changes import append, clear, extend
+from .long_tuples import contents, is_long_tuple
 from .primitives import (
     fail,
     fallback,
@@ -55,6 +56,8 @@ def are_alike(a: Any, b: Any) -> bool:
         return is_a(b, TEXT)
     if is_a(a, "tuple") and is_a(b, "tuple"):
         return tuple_length(a) == tuple_length(b) and items_are_alike(a, b, 0)
+    if is_long_tuple(a) and is_long_tuple(b):
+        return are_alike(contents(a), contents(b))
     if not (is_a(a, "list") and is_a(b, "list")) or may_hold_itself(a) or rarely(length(a) != length(b)):
         return False
     for i in range(length(a)):

@@ -5,6 +5,7 @@ from typing import Any
 from .complex_numbers import is_complex
 from .constants import LONGEST
 from .list_changes import append
+from .long_tuples import contents
 from .primitives import (
     char_to_int,
     confine,
@@ -165,6 +166,7 @@ def join_exactly(separator: Any, parts: Any) -> Any:
 
 @model("str.join", "bytes.join")
 def text_join(separator: Any, parts: Any, /) -> Any:
+    parts = contents(parts)
     if is_a(parts, "record dict set handle generator") and not is_complex(parts):
         return separator.join(list(parts))
     if is_a(parts, "char str tuple list"):

@@ -3,10 +3,10 @@
 from typing import Any
 
 from .comparisons import matches
+from .long_tuples import long_tuple_concatenate, long_tuple_slice
 from .primitives import (
     fail,
     fallback,
-    fallback_on_shallow_copies,
     is_a,
     is_constant,
     may_be,
@@ -49,7 +49,7 @@ def is_fixed_bound(bound: Any) -> bool:
 @model("tuple.__getslice__")
 def tuple_slice(items: Any, start: Any, end: Any, step: Any) -> Any:
     if not (is_fixed_bound(start) and is_fixed_bound(end) and is_fixed_bound(step)):
-        return fallback()
+        return long_tuple_slice(items, start, end, step)
     first, last, stride = slice_bounds(tuple_length(items), start, end, step)
     count = range_size(first, last, stride)
     # A slice of all of a tuple is that very tuple.
@@ -63,7 +63,7 @@ def tuple_slice(items: Any, start: Any, end: Any, step: Any) -> Any:
 @model("tuple.__add__")
 def tuple_concatenate(items: Any, more: Any) -> Any:
     if not is_a(more, "tuple"):
-        return fallback()
+        return long_tuple_concatenate(items, more)
     if tuple_length(items) == 0 or tuple_length(more) == 0:
         return more if tuple_length(items) == 0 else items
     return new_tuple(tuple_join(items, more))
@@ -96,10 +96,3 @@ def count_in_tuple(items: Any, value: Any, start: int) -> int:
 @model("tuple.count")
 def tuple_count(items: Any, value: Any, /) -> int:
     return count_in_tuple(items, value, 0)
-
-
-@model("builtins.tuple")
-def builtin_tuple(source: Any, /) -> Any:
-    if is_a(source, "record"):
-        return tuple(list(source))
-    return source if is_a(source, "tuple") else fallback_on_shallow_copies()

@@ -67,9 +67,9 @@ def test_combinatorics(sandbox):
     )
     program.apply(
         """
-        ~list(product(a, repeat=n))
-        ~list(combinations(a, n)), list(combinations_with_replacement(a, n))
-        ~list(permutations(a, n)), list(permutations(a))
+        list(product(a, repeat=n))
+        list(combinations(a, n)), list(combinations_with_replacement(a, n))
+        list(permutations(a, n)), list(permutations(a))
         """,
         a=LISTS,
         n=[-1, 0, 1, 2, 4, 2**63],

@@ -26,7 +26,7 @@ bool needsCPython(World& world, const Type& member) {
     });
   case Kind::Record: {
     const std::string& name = world.program.constants[member.record.name].text;
-    return name != "range" && name != "complex";
+    return name != "range" && name != "complex" && name != "long_tuple";
   }
   case Kind::Handle:
     return world.flow[member.native()].what != "deque" && world.flow[member.native()].what != "array";

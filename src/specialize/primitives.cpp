@@ -135,6 +135,15 @@ struct Primitives {
     return in.attempt([&] { return in.published(in.split(a[0], call)); }, recover);
   }
 
+  static Val recordOrObject(Interpreter& in, Values a) {
+    const ClassId id = in.birth(Kind::Record, "tuple");
+    if (in.flow_[a[1].type.native()].scratch)
+      in.flow_.escape(id, "can be part of a cycle that holds Python objects");
+    const ClassId origin = in.flow_.escaped(id) ? ClassId() : in.flow_.root(id);
+    const Val value = Val::ofItems(a[1], Kind::Record, origin, a[0].type.constant);
+    return origin ? value : Interpreter::objectVal(in.box(value, Handover::Shallow));
+  }
+
   static Val thenAlways(Interpreter& in, Values a) {
     const auto call = [&](const Val& callee) {
       return in.call(callee, Interpreter::none(), {a.drop_front(2).vec()});
@@ -373,6 +382,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"new_tuple", [](I& in, Values a) { return in.makeTuple(a[0].items()); }},
       {"record", [](I& in, Values a) { return record(in, a, false); }},
       {"iterator", [](I& in, Values a) { return record(in, a, true); }},
+      {"record_or_object", recordOrObject},
       {"value_record",
        [](I&, Values a) { return Val::ofItems(a.drop_front(), Kind::Record, {}, a[0].type.constant); }},
       {"updated",
