@@ -10,13 +10,14 @@ import shlex
 import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench import contenders, workload
+from bench import chart, contenders, report, scaling, workload
 from bench.contenders import CPYTHON, PEERS, TWIN, Contender
 from bench.measure import Failure, Meter
 from bench.race import Entry, race
-from bench.report import Results, markdown
+from bench.report import Results, Row
 
 START_RUNS = 30
 
@@ -50,6 +51,11 @@ def make_parser() -> argparse.ArgumentParser:
     add("--install-peers", action="store_true", help="make an environment for each of the peers, and stop")
     add("--repeat", type=positive, default=3, metavar="N", help="take the best of N (default: 3)")
     add("--timeout", type=positive, default=180, metavar="SECONDS", help="for each command (default: 180)")
+    add("--jobs", type=positive, default=1, metavar="N", help="time N workloads at once (default: 1)")
+    add("--scaling", action="store_true", help="time compiling projects of 1,000 and 10,000 lines, and stop")
+    add("--chart", type=Path, metavar="FILE", help="also draw the running times there, as SVG")
+    add("--chart-from", type=Path, metavar="JSON", help="draw these saved figures, and measure nothing")
+    add("--chart-peers", type=Path, metavar="JSON", help="draw any peer that is not measured from these")
     add("--json", type=Path, metavar="FILE", help="also write the figures there")
     add("--hasten", metavar="COMMAND", help="time this build, given by its absolute path, instead of .venv's")
     return parser
@@ -66,13 +72,14 @@ def measure(
     workloads: Sequence[workload.Workload],
     repeat: int,
     timeout: int,
+    jobs: int,
 ) -> Results:
     versions = {each.name: each.installed_version() for each in field}
     with tempfile.TemporaryDirectory(prefix="hasten-bench-") as directory:
         scratch = Path(directory)
         meter = Meter(scratch, timeout)
-        rows = {}
-        for each in workloads:
+
+        def time_workload(each: workload.Workload) -> Row:
             print(f"==> {each.name}", file=sys.stderr)
             entries = [
                 Entry(contender, workload.DIRECTORY / each.name, meter, scratch) for contender in field
@@ -80,35 +87,68 @@ def measure(
             for entry in entries:
                 if versions[entry.contender.name] is None:
                     entry.result.fail(Failure("not installed", "see ./dev bench --install-peers"))
-            rows[each.name] = race(entries, [str(each.size)], compiles=repeat, runs=repeat)
+            return race(entries, [str(each.size)], compiles=repeat, runs=repeat)
+
+        with ThreadPoolExecutor(jobs) as pool:
+            # Only the main thread is told of Ctrl-C, so one job stays on it.
+            timed = (pool.map if jobs > 1 else map)(time_workload, workloads)
+            rows = {each.name: row for each, row in zip(workloads, timed, strict=True)}
         trivial = scratch / "trivial.py"
         trivial.write_text("print(6 * 7)\n")
         entries = [Entry(contender, trivial, meter, scratch) for contender in (CPYTHON, hasten)]
         start = race(entries, [], compiles=1, runs=START_RUNS)
     notes = {each.name: each.note for each in field}
     sizes = {each.name: each.size for each in workloads}
-    return Results(describe_machine(), repeat, versions, notes, sizes, rows, start)
+    return Results(describe_machine(), repeat, versions, notes, sizes, rows, start, jobs)
 
 
-def main() -> int:
+def measure_scaling(hasten: Sequence[str], repeat: int, timeout: int) -> int:
+    try:
+        small, large = (scaling.measure(hasten, lines, repeat, timeout) for lines in scaling.SIZES)
+    except Failure as failure:
+        print(f"error: {failure.kind}: {failure.detail}", file=sys.stderr)
+        return 1
+    print(scaling.markdown(small, large))
+    return 0
+
+
+def draw(file: Path, results: Results, earlier: Results | None) -> None:
+    file.write_text(chart.svg(list(results.workloads), chart.series_of(results, earlier)), encoding="utf-8")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
     parser = make_parser()
-    options = parser.parse_intermixed_args()
+    options = parser.parse_intermixed_args(arguments)
     if options.install_peers:
         return 0 if all([contenders.install(peer) for peer in options.peers]) else 1
+    if (options.chart_from or options.chart_peers) and not options.chart:
+        parser.error("--chart-from and --chart-peers need --chart")
+    if options.scaling and (options.workloads or options.json or options.chart):
+        parser.error("--scaling takes no workloads, --json or --chart")
+    if options.chart_from and (options.workloads or options.json):
+        parser.error("--chart-from takes no workloads or --json")
     try:
         workloads = workload.select(options.workloads)
-        if options.json:
-            options.json.touch()  # Better to learn now than after an hour of measuring.
+        earlier = report.load(options.chart_peers) if options.chart_peers else None
+        if options.chart_from:
+            draw(options.chart, report.load(options.chart_from), earlier)
+            return 0
+        for file in filter(None, [options.json, options.chart]):
+            file.touch()  # Better to learn now than after an hour of measuring.
         command = shlex.split(options.hasten or "") or [str(Path(sys.executable).with_name("hasten"))]
     except (ValueError, OSError) as error:
         parser.error(str(error))
 
+    if options.scaling:
+        return measure_scaling(command, options.repeat, options.timeout)
     hasten = contenders.hasten(tuple(command))
     field = [TWIN, hasten, *(PEERS[peer] for peer in options.peers)]
-    results = measure(hasten, field, workloads, options.repeat, options.timeout)
-    print(markdown(results, [each.name for each in field if each.compile]))
+    results = measure(hasten, field, workloads, options.repeat, options.timeout, options.jobs)
+    print(report.markdown(results, [each.name for each in field if each.compile]))
     if options.json:
         options.json.write_text(json.dumps(dataclasses.asdict(results), indent=1) + "\n")
+    if options.chart:
+        draw(options.chart, results, earlier)
     # A peer's failure is a finding; ours is an error.
     ours = [row[each.name] for row in results.workloads.values() for each in (TWIN, hasten)]
     return 1 if any(result.failure for result in [*ours, *results.start.values()]) else 0

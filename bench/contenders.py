@@ -12,6 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ENVIRONMENTS = Path(os.environ.get("HASTEN_ENVS") or HERE.parent / ".envs").resolve()
+HASTEN_NAME = "Hasten"
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def package_version(peer: str, package: str) -> tuple[str, ...]:
 
 def hasten(command: tuple[str, ...]) -> Contender:
     return Contender(
-        "Hasten",
+        HASTEN_NAME,
         version=(*command, "--version"),
         compile=(*command, "build", "--warm", "{name}.py"),
         run=(*command, "run", "{name}.py", "--"),

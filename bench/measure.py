@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +35,6 @@ def telling_line(log: str) -> str:
 class Meter:
     def __init__(self, scratch: Path, timeout: float) -> None:
         self._launcher = scratch / "rusage"
-        self._report = scratch / "rusage.txt"
         self._timeout = timeout
         source = Path(__file__).with_name("rusage.cpp")
         subprocess.run(["g++", "-O1", source, "-o", self._launcher], check=True)
@@ -43,8 +43,9 @@ class Meter:
         self, command: Sequence[str], directory: Path, variables: Mapping[str, str], failure: str = "failed"
     ) -> Run:
         """Raises a Failure of the given kind if the command fails."""
+        report = self._launcher.with_name(f"rusage{threading.get_ident()}.txt")
         with subprocess.Popen(
-            [str(self._launcher), str(self._report), *command],
+            [str(self._launcher), str(report), *command],
             cwd=directory,
             env={**os.environ, **variables},
             stdin=subprocess.DEVNULL,
@@ -61,7 +62,7 @@ class Meter:
                     os.killpg(process.pid, signal.SIGKILL)
         if process.returncode != 0:
             raise Failure(failure, "could not be measured: " + errors.decode(errors="replace").strip())
-        status, cpu_seconds, peak_kib = self._report.read_text().split()
+        status, cpu_seconds, peak_kib = report.read_text().split()
         if status != "0":
             log = (output + errors).decode(errors="replace")
             raise Failure(failure, f"exit status {status}: {telling_line(log)}")

@@ -11,7 +11,7 @@ from bench.contenders import CPYTHON, TWIN, Contender
 from bench.measure import Failure, Meter
 
 # Noise matters little to a run this long, and repeating those would take hours.
-LONG_RUN_SECONDS = 10.0
+LONG_RUN_SECONDS = 3.0
 LONG_COMPILE_SECONDS = 3.0
 
 

@@ -1,15 +1,22 @@
 """Writes the results as Markdown."""
 
+import json
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
-from bench.contenders import CPYTHON, TWIN
+from bench.contenders import CPYTHON, HASTEN_NAME, PEERS, TWIN
 from bench.race import LONG_RUN_SECONDS, Result
 from bench.workload import NUMERIC
 
 Row = dict[str, Result]  # By contender.
 Figure = Callable[[Result], float | None]
+
+RIVALS = [PEERS[peer].name for peer in ("pypy", "mypyc", "cython")]
+MEMORY_ALLOWANCE_MIB = 10e6 / 2**20
 
 
 @dataclass
@@ -21,6 +28,32 @@ class Results:
     sizes: dict[str, int]
     workloads: dict[str, Row]
     start: Row
+    jobs: int = 1
+
+
+def load(file: Path) -> Results:
+    """Reads what --json wrote, or raises a ValueError or an OSError."""
+
+    def read_row(row: dict[str, dict[str, Any]]) -> Row:
+        return {name: Result(**result) for name, result in row.items()}
+
+    try:
+        saved = json.loads(file.read_bytes())
+        rows = {name: read_row(row) for name, row in saved["workloads"].items()}
+        results = Results(**saved | {"workloads": rows, "start": read_row(saved["start"])})
+        names = results.versions.keys()
+        figures = [result.cpu_seconds for row in rows.values() for result in row.values()]
+        if (
+            TWIN.name in names
+            and rows
+            and rows.keys() == results.sizes.keys()
+            and all(row.keys() == names for row in rows.values())
+            and all(figure is None or 0 <= figure < math.inf for figure in figures)
+        ):
+            return results
+    except (ValueError, KeyError, TypeError, AttributeError):
+        pass
+    raise ValueError(f"{file} was not written by --json")
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
@@ -68,6 +101,30 @@ def figure_table(rows: dict[str, Row], names: Sequence[str], figure: Figure, dig
     return table(lines)
 
 
+def goal_table(rows: dict[str, Row]) -> str:
+    """A comparison that lacks either figure is shown as a dash, and is not counted as met."""
+
+    def against(row: Row, rival: str) -> tuple[bool, str]:
+        lead = ratio(row, rival, lambda result: result.cpu_seconds, HASTEN_NAME) if rival in row else None
+        if lead is None:
+            return False, "-"
+        return lead > 1, f"{'yes' if lead > 1 else 'NO'} ({times(lead)})"
+
+    def memory(row: Row) -> tuple[bool, str]:
+        ours, theirs = row[HASTEN_NAME].peak_mib, row.get(CPYTHON.name, Result()).peak_mib
+        if ours is None or theirs is None:
+            return False, "-"
+        fits = ours - theirs <= MEMORY_ALLOWANCE_MIB
+        return fits, f"{'yes' if fits else 'NO'} ({ours - theirs:+.1f} MiB)"
+
+    verdicts = {name: [*(against(row, rival) for rival in RIVALS), memory(row)] for name, row in rows.items()}
+    lines = [["Workload", *(f"Beats {rival}" for rival in RIVALS), "Memory within CPython's + 10 MB"]]
+    lines += [[name, *(cell for _, cell in row)] for name, row in verdicts.items()]
+    columns = zip(*verdicts.values(), strict=True)
+    lines.append(["Met", *(f"{sum(met for met, _ in column)} of {len(rows)}" for column in columns)])
+    return table(lines)
+
+
 def start_table(row: Row) -> str:
     lines = [["Runner", "CPU ms", "Against CPython"]]
     for name, result in row.items():
@@ -80,6 +137,8 @@ def start_table(row: Row) -> str:
 def markdown(results: Results, compilers: Sequence[str]) -> str:
     names, rows = list(results.versions), results.workloads
     about = [f"- Machine: {results.machine}"]
+    if results.jobs > 1:
+        about.append(f"- {results.jobs} workloads ran at a time")
     for name, version in results.versions.items():
         about.append(f"- {name}: {version or 'not installed'}. {results.notes[name]}".rstrip())
     about.append("- Sizes: " + ", ".join(f"{name}={size}" for name, size in results.sizes.items()))
@@ -88,6 +147,11 @@ def markdown(results: Results, compilers: Sequence[str]) -> str:
         for workload, row in (rows | {"a trivial program": results.start}).items()
         for name, result in row.items()
         if result.failure and results.versions.get(name)
+    ]
+    goals = [
+        "## Hasten against its goals",
+        "In brackets, the peer's time as a multiple of Hasten's, and Hasten's peak memory less CPython's.",
+        goal_table(rows),
     ]
     sections = [
         "## Running: CPU seconds, and the ratio to C++",
@@ -98,6 +162,7 @@ def markdown(results: Results, compilers: Sequence[str]) -> str:
         figure_table(rows, compilers, lambda result: result.compile_seconds, 2),
         "## Peak memory: MiB",
         figure_table(rows, names, lambda result: result.peak_mib, 1),
+        *(goals if {CPYTHON.name, *RIVALS} & set(names) else []),
         "## Warm start of a trivial program",
         start_table(results.start),
         *(["## Failures", "\n".join(failures)] if failures else []),

@@ -24,10 +24,6 @@ endif()
 if(NOT TARGET ZLIB::ZLIB)
   hasten_missing("zlib")
 endif()
-# Debian's LLVM refers to Polly but ships it in another package.
-if(TARGET Polly AND NOT EXISTS ${LLVM_LIBRARY_DIR}/libPolly.a)
-  hasten_missing("Polly ${HASTEN_LLVM_MAJOR}")
-endif()
 
 find_program(HASTEN_LLD ld.lld PATHS ${clang_bin} ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
 find_package(LLD QUIET CONFIG PATHS ${LLVM_LIBRARY_DIR}/cmake/lld NO_DEFAULT_PATH)
