@@ -17,8 +17,9 @@ constexpr std::string_view kHarmless[] = {"__doc__",     "__class__",     "__dic
                                           "__context__", "__traceback__", "__wrapped__"};
 /// Attributes that give a class without naming it.
 constexpr std::string_view kReflective[] = {
-    "__bases__",    "__base__", "__mro__",    "mro",           "__subclasses__", "__self__",
-    "__objclass__", "__func__", "__reduce__", "__reduce_ex__", "__thisclass__",  "__self_class__"};
+    "__bases__",     "__base__",       "__mro__",        "mro",        "__subclasses__",
+    "__self__",      "__objclass__",   "__func__",       "__reduce__", "__reduce_ex__",
+    "__thisclass__", "__self_class__", "default_factory"};
 /// Functions of the library that change a class that they are given.
 constexpr std::string_view kMutators[] = {"setattr",        "delattr",           "dataclass",
                                           "total_ordering", "update_wrapper",    "wraps",
@@ -27,6 +28,8 @@ constexpr std::string_view kMutators[] = {"setattr",        "delattr",          
 constexpr std::string_view kInspectors[] = {"isinstance", "issubclass", "super", "print",   "repr",
                                             "str",        "id",         "hash",  "len",     "list",
                                             "sorted",     "enumerate",  "tuple", "hasattr", "callable"};
+/// These at most call their first argument.
+constexpr std::string_view kCallers[] = {"collections.defaultdict", "typing.cast"};
 constexpr std::string_view kLibraryBases[] = {"ABC", "ABCMeta", "Generic", "Protocol", "Enum", "IntEnum"};
 constexpr std::string_view kMarkers[] = {"ClassVar", "InitVar", "KW_ONLY"};
 constexpr std::string_view kTransparent[] = {"classmethod", "abstractmethod", "override", "final",
@@ -304,10 +307,9 @@ void ClassUses::noteRegistration(const Scope& scope, Node registry) {
 void ClassUses::scanCall(const Scope& scope, Node call) {
   const Node callee = call["func"];
   const Nodes arguments = call.list("args");
-  const std::string builtin =
-      callee.is(Kind::Name) ? meanings_.of(*module_, scope, callee).libraryName() : "";
-  const bool deletes = builtin == "builtins.delattr";
-  const bool stores = (deletes || builtin == "builtins.setattr") && arguments.size() == (deletes ? 2 : 3) &&
+  const std::string library = meanings_.of(*module_, scope, callee).libraryName();
+  const bool deletes = library == "builtins.delattr";
+  const bool stores = (deletes || library == "builtins.setattr") && arguments.size() == (deletes ? 2 : 3) &&
                       !syntax::hasStarred(arguments);
   if (stores)
     stores_.push_back({module_, &scope, arguments[0],
@@ -325,15 +327,19 @@ void ClassUses::scanCall(const Scope& scope, Node call) {
     if (!givesSelf && (givesReceiver || !classesIn(scope, callee["value"]).isEmpty()))
       unbound_.insert(callee.name("attr"));
   }
-  const bool inspects = builtin.starts_with("builtins.") &&
-                        llvm::is_contained(kInspectors, builtin.substr(builtin.find('.') + 1));
-  const bool tests = builtin == "builtins.isinstance" || builtin == "builtins.issubclass";
+  const bool inspects = library.starts_with("builtins.") &&
+                        llvm::is_contained(kInspectors, library.substr(library.find('.') + 1));
+  const bool tests = library == "builtins.isinstance" || library == "builtins.issubclass";
+  const bool sparesFirst = stores || llvm::is_contained(kCallers, library);
   for (const Node argument : arguments) {
-    const bool isHarmless =
-        tests || (inspects && !argument.is(Kind::Tuple, Kind::List)) || (stores && argument == arguments[0]);
-    scan(scope, argument, isHarmless ? Position::Harmless : Position::Value);
+    const bool isSpared = inspects || (sparesFirst && argument == arguments[0]);
+    scan(scope, argument,
+         tests || (isSpared && !argument.is(Kind::Tuple, Kind::List)) ? Position::Harmless : Position::Value);
   }
-  for (const Node keyword : call.list("keywords")) scan(scope, keyword["value"], Position::Value);
+  for (const Node keyword : call.list("keywords")) {
+    const bool isFactory = library == "dataclasses.field" && keyword.name("arg") == "default_factory";
+    scan(scope, keyword["value"], isFactory ? Position::Harmless : Position::Value);
+  }
 }
 
 void ClassUses::scanAssignment(const Scope& scope, Node statement) {

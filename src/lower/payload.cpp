@@ -30,7 +30,10 @@ Object markedList(const Object& spelling) {
 class PayloadWriter {
 public:
   PayloadWriter(const Program& program, const Sources& sources, const ir::Module& module)
-      : program_(program), sources_(sources), module_(module) {}
+      : program_(program), sources_(sources), module_(module) {
+    for (SourceFunctionId id : program.functions.ids())
+      functionsNamed_[{program.functions[id].module.index, program.functions[id].name}].push_back(id);
+  }
 
   std::string write() && {
     std::vector<Object> modules, sites, entries, assumptions;
@@ -112,12 +115,10 @@ private:
   Object codeAround(const ir::Site& site) {
     if (!site.location.scope) return {};
     Span at = site.location.span;
-    const std::string& name = module_.constants[site.location.scope].text;
     Object innermost;
-    for (SourceFunctionId id : program_.functions.ids()) {
+    for (SourceFunctionId id : functionsNamed_[{site.module, module_.constants[site.location.scope].text}]) {
       const SourceFunction& function = program_.functions[id];
-      if (function.module.index == site.module && function.name == name && function.span.line <= at.line &&
-          at.line <= function.span.endLine)
+      if (function.span.line <= at.line && at.line <= function.span.endLine)
         if (auto code = codeObjects_.find(sources_.scopes[id]); code != codeObjects_.end())
           innermost = code->second;
     }
@@ -172,6 +173,8 @@ private:
   const Program& program_;
   const Sources& sources_;
   const ir::Module& module_;
+  /// By the index of their module.
+  std::map<std::pair<uint32_t, std::string>, std::vector<SourceFunctionId>> functionsNamed_;
   syntax::CodeObjects codeObjects_;
   std::vector<Object> constants_;
   std::vector<Object> late_;

@@ -251,10 +251,13 @@ TEST_F(Shapes, AClassThatIsPassedAroundKeepsWhatNothingAssigns) {
   const std::string cls = "class C:\n x = 1\n def f(self): self.x = 2\n";
   EXPECT_EQ(describe(cls + "kinds = [C]\ndef g():\n c = C()\n c.x = 3\n setattr(c, input(), 1)"),
             "C f:method x:1");
-  for (const char* leak :
-       {"kinds = [C]", "d = {}\nd[C] = 1", "g(type(c))", "g(c.__class__)", "g(C[int])",
-        "def g(c: C): pass\ng.__annotations__", "class D(C): pass\nD.mro()", "map(type, cs)"})
+  for (const char* leak : {"kinds = [C]", "d = {}\nd[C] = 1", "g(type(c))", "g(c.__class__)", "g(C[int])",
+                           "def g(c: C): pass\ng.__annotations__", "class D(C): pass\nD.mro()",
+                           "map(type, cs)", "collections.defaultdict(C).default_factory"})
     EXPECT_EQ(describe(cls + leak + "\nk.x = 2"), "C f:method x:variable") << leak;
+  for (const char* use :
+       {"collections.defaultdict(C)", "field(default_factory=C)", "typing.cast(C, c)", "print(C)"})
+    EXPECT_EQ(describe(cls + use + "\nk.x = 2"), "C f:method x:1") << use;
   EXPECT_EQ(describe(cls + "C.f(C)"), "C f:method x:variable");
   for (const char* change : {"setattr(k, input(), 1)", "dataclass(k)", "functools.total_ordering(k)",
                              "k.__eq__ = g", "type.__setattr__(k, 'x', 1)", "k.__name__ = 'D'",
