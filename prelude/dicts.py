@@ -64,6 +64,7 @@ from .table_runtime import pair_object, put_in_dict_object
 UNKNOWN_MAPPING = "object known struct"
 
 
+@model("dict.__new__")
 def dict_display(count: int) -> Any:
     d = new_dict("dict", count)
     if count > 5:

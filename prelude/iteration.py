@@ -37,12 +37,6 @@ MOST_ROUNDS = 2**60
 MOST_SOURCES = 16
 
 
-@model("range_iterator.__cursor__", "iterator.__cursor__", "reversed.__cursor__")
-@model("enumerate.__cursor__", "zip.__cursor__", "map.__cursor__", "filter.__cursor__")
-def already_a_cursor(state: Any) -> Any:
-    return state
-
-
 @model("builtins.enumerate")
 def builtin_enumerate(iterable: Any, start: Any = 0) -> Any:
     first = as_index(start)

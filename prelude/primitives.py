@@ -103,6 +103,11 @@ def left_is_display() -> bool:
 
 
 @primitive
+def is_function_value(value: Any) -> bool:
+    """True if it is sure to be a function or lambda of the project. The answer is a constant."""
+
+
+@primitive
 def is_class(value: Any) -> bool:
     """True for a plain class of the project."""
 
@@ -364,7 +369,7 @@ def value_record(name: str, *items: Any) -> Any:
 
 @primitive
 def iterator(name: str, *items: Any) -> Any:
-    """A record that stands for a one-shot iterator. It escapes as soon as the user stores it."""
+    """A record that stands for a one-shot iterator. It moves into a "kept" handle when it is stored."""
 
 
 @primitive
@@ -395,6 +400,31 @@ def try_advance(state: Any) -> Any:
 @primitive
 def stop() -> NoReturn:
     """Within a `__step__` model: ends the loop."""
+
+
+@primitive
+def is_iterator(value: Any) -> bool:
+    """True if `advance` can be given the value itself. False for an object."""
+
+
+@primitive
+def resume(generator: Any, sent: Any, thrown: Any) -> Any:
+    """The next item, or `nothing()`. `thrown` is None or an exception. Sending `nothing()` closes it."""
+
+
+@primitive
+def resume_is_over(generator: Any) -> bool:
+    """True once the generator has finished."""
+
+
+@primitive
+def generator_result(generator: Any) -> Any:
+    """What a generator that has just finished returned. After that, None."""
+
+
+@primitive
+def reraise(error: Any) -> NoReturn:
+    """Raises an exception as it is, with no new context."""
 
 
 @primitive

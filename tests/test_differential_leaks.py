@@ -67,7 +67,9 @@ PROGRAM = """
                 pass
 
     token = object()
-    for function in overflow, rebind_rows, change_type, recurse, catch, replace_global:
+    # As objects, so that each call enters native code afresh.
+    functions = [overflow, rebind_rows, change_type, recurse, catch, replace_global]
+    for function in gc.get_referents(functions)[::-1]:
         repeat(function, token)
         references, blocks = counts(token)
         repeat(function, token)

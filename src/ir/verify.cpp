@@ -116,8 +116,8 @@ private:
   }
 
   static std::pair<size_t, size_t> edgeCounts(Op op, Stage stage) {
-    if (op == Op::Jump || op == Op::Check) return {1, 1};
-    if (op == Op::Branch || op == Op::LoopNext) return {2, 2};
+    if (op == Op::Jump || op == Op::Check || op == Op::Yield) return {1, 1};
+    if (op == Op::Branch || op == Op::LoopNext || op == Op::DelegateNext) return {2, 2};
     if (!has(op, Fails)) return {0, 0};
     return {stage == Stage::Lowered ? 1 : 0, 1};
   }

@@ -78,6 +78,8 @@ protected:
   void fallInto(BlockId target);
   /// Goes on only if `test` is as `expected`, and otherwise to `other`.
   void require(ValueId test, BlockId other, bool expected = true);
+  /// Adds an edge to the last instruction.
+  void addEdge(BlockId target);
   ValueId nextItem(LocalId iterator, BlockId exhausted);
 
   /// Drops the blocks that nothing reaches, and hands the function over.
@@ -92,8 +94,6 @@ protected:
   bool inAnnotation_ = false;
 
 private:
-  void addEdge(BlockId target);
-
   BlockId current_;
   Table<BlockId, uint8_t> reached_;
   std::map<ir::Location, ir::LocationId> locationIds_;

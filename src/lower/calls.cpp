@@ -79,6 +79,8 @@ ValueId Lowerer::callWith(ValueId callable, ValueId self, const ValueList& leadi
 
 ValueId Lowerer::keywordDict(ValueId callable, const Nodes& keywords) {
   if (keywords.empty()) return none();
+  if (keywords.size() == 1 && isMapping(keywords[0]))
+    return emit(Op::KeywordsOf, {value(keywords[0]["value"]), callable});
   auto next = keywords.begin();
   auto namedRun = [&] {
     ValueList pairs;

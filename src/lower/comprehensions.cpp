@@ -25,12 +25,37 @@ ValueId Lowerer::generatorExpression(Node expression, ValueId source) {
   auto here = at(expression);
   if (surroundings_.scopes.openedBy(expression).suspends) refuse("an async generator expression");
   ValueId function = closure(expression);
-  ValueId started;
-  {
-    auto atIterable = at(clauseSpan(expression, 0));
-    started = emit(Op::GetIterator, {source});
+  auto atIterable = at(clauseSpan(expression, 0));
+  return emit(Op::StartGenerator, {function, source});
+}
+
+void Lowerer::runClauses(Node expression, const std::vector<LocalId>& iterators, BlockId done,
+                         const Action& body) {
+  Nodes clauses = expression.list("generators");
+  BlockId header;
+  for (size_t i = 0; i < clauses.size(); ++i) {
+    if (i > 0) {
+      ValueId items = iterable(clauses[i]["iter"]);
+      auto here = at(clauseSpan(expression, i));
+      emitOn(iterators[i], Op::LoopBegin, {items});
+    }
+    BlockId outerHeader = std::exchange(header, newBlock());
+    BlockId exhausted = i == 0 ? done : newBlock();
+    jump(header);
+    if (i > 0) {
+      continueIn(exhausted);
+      emitOn(iterators[i], Op::ClearLocal);
+      jump(outerHeader);
+    }
+    continueIn(header);
+    {
+      auto atIterable = at(clauseSpan(expression, i));
+      assign(clauses[i]["target"], nextItem(iterators[i], exhausted));
+    }
+    for (Node test : clauses[i].list("ifs")) requireCondition(test, header);
   }
-  return call(function, {started});
+  body();
+  jump(header);
 }
 
 ValueId Lowerer::callOnGenerator(ValueId callable, ValueId self, Node generator) {
@@ -69,12 +94,10 @@ void Lowerer::runInPlace(Node expression, ValueId source, const Action& start, c
   auto clearLocals = [&] {
     for (LocalId local : locals) emitOn(local, Op::ClearLocal);
   };
-  auto begin = [&](size_t clause, ValueId items) {
-    auto here = at(clauseSpan(expression, clause));
-    emitOn(iterators[clause], Op::LoopBegin, {items});
-  };
-
-  begin(0, source);
+  {
+    auto here = at(clauseSpan(expression, 0));
+    emitOn(iterators[0], Op::LoopBegin, {source});
+  }
   BlockId cleanup = newHandler([&] {
     clearLocals();
     jump(handler_);
@@ -96,41 +119,23 @@ void Lowerer::runInPlace(Node expression, ValueId source, const Action& start, c
     Override inScope(scope_, &scope);
     auto here = at(expression);
 
-    BlockId header;
-    for (size_t i = 0; i < clauses.size(); ++i) {
-      if (i > 0) begin(i, iterable(clauses[i]["iter"]));
-      BlockId outerHeader = std::exchange(header, newBlock());
-      BlockId exhausted = i == 0 ? done : newBlock();
-      jump(header);
-      if (i > 0) {
-        continueIn(exhausted);
-        emitOn(iterators[i], Op::ClearLocal);
-        jump(outerHeader);
+    runClauses(expression, iterators, done, [&] {
+      Nodes parts = expression.is(Kind::DictComp) ? Nodes{expression["key"], expression["value"]}
+                                                  : Nodes{expression["elt"]};
+      ValueList made = values(parts);
+      if (isGenerator) {
+        Override consumerHandler(handler_, cleanup);
+        Override consumerFrame(frame_, outerFrame);
+        auto atCall = at(outerSpan);
+        consume(made, done);
+      } else {
+        Span first = parts.front().span();
+        Span last = parts.back().span();
+        auto atItem =
+            at(kPythonVersion < 312 ? span_ : Span{first.line, first.column, last.endLine, last.endColumn});
+        consume(made, done);
       }
-      continueIn(header);
-      {
-        auto atIterable = at(clauseSpan(expression, i));
-        assign(clauses[i]["target"], nextItem(iterators[i], exhausted));
-      }
-      for (Node test : clauses[i].list("ifs")) requireCondition(test, header);
-    }
-
-    Nodes parts = expression.is(Kind::DictComp) ? Nodes{expression["key"], expression["value"]}
-                                                : Nodes{expression["elt"]};
-    ValueList made = values(parts);
-    if (isGenerator) {
-      Override consumerHandler(handler_, cleanup);
-      Override consumerFrame(frame_, outerFrame);
-      auto atCall = at(outerSpan);
-      consume(made, done);
-    } else {
-      Span first = parts.front().span();
-      Span last = parts.back().span();
-      auto atItem =
-          at(kPythonVersion < 312 ? span_ : Span{first.line, first.column, last.endLine, last.endColumn});
-      consume(made, done);
-    }
-    jump(header);
+    });
   }
   continueIn(done);
   clearLocals();

@@ -2,6 +2,8 @@
 // out.
 #include "lower/lowerer.h"
 
+#include <algorithm>
+
 namespace hasten::lower {
 
 void Lowerer::raiseStatement(Node node) {
@@ -48,6 +50,7 @@ void Lowerer::ensure(const Action& body, const Action& leave) {
 void Lowerer::handle(const std::function<void(ValueId)>& body) {
   ValueId exception = emit(Op::Catch);
   ValueId previous = emit(Op::EnterHandler, {exception});
+  Override handling(cleanups_, cleanups_ + 1);
   ensure([&] { body(exception); }, [&] { emit(Op::LeaveHandler, {previous}); });
 }
 
@@ -71,17 +74,23 @@ void Lowerer::tryStatement(Node node) {
       raise(Op::Reraise, {exception});
     });
   });
+  Override guarded(cleanups_, cleanups_ + 1);
   protect(handler, [&] { tryExcept(node); }, [&] { statements(last); });
 }
 
 void Lowerer::tryExcept(Node node) {
   Nodes clauses = node.list("handlers");
   if (clauses.empty()) return statements(node.list("body"));
-  auto runClauses = [&](ValueId exception) {
+  auto runHandlers = [&](ValueId exception) {
     node.is(Kind::TryStar) ? exceptStarClauses(clauses, exception) : exceptClauses(clauses, exception);
   };
-  attempt([&] { statements(node.list("body")); }, [&] { handle(runClauses); },
-          [&] { statements(node.list("orelse")); });
+  auto guardedBody = [&] {
+    const bool notices =
+        std::ranges::any_of(clauses, [&](Node clause) { return mayCatchClosing(clause["type"]); });
+    Override guarded(cleanups_, cleanups_ + (notices ? 1 : 0));
+    statements(node.list("body"));
+  };
+  attempt(guardedBody, [&] { handle(runHandlers); }, [&] { statements(node.list("orelse")); });
 }
 
 void Lowerer::clauseBody(Node clause, ValueId exception) {
@@ -158,6 +167,7 @@ void Lowerer::withStatement(Node node, size_t item) {
     jump(done);
   });
   auto body = [&] {
+    Override guarded(cleanups_, cleanups_ + 1);
     if (Node target = items[item]["optional_vars"]) assign(target, entered);
     withStatement(node, item + 1);
   };

@@ -73,6 +73,8 @@ ValueId Lowerer::value(Node expression) {
   case Kind::SetComp:
   case Kind::DictComp: return comprehension(expression);
   case Kind::GeneratorExp: return generatorExpression(expression, outermostIterable(expression));
+  case Kind::Yield: return suspend(valueOrNone(expression["value"]));
+  case Kind::YieldFrom: return yieldFrom(expression);
   case Kind::JoinedStr: return joined(values(expression.list("values")));
   case Kind::FormattedValue: return formatted(expression);
   default: refuse("this kind of expression");

@@ -60,6 +60,7 @@ private:
   Override<int> deeper();
   [[noreturn]] void refuse(std::string construct);
   void declareVariables();
+  void body();
   LocalId declare(const Scope& owner, const std::string& name);
   /// None for a global.
   LocalId localNamed(const std::string& name);
@@ -134,6 +135,16 @@ private:
   /// `start` runs once the outermost iterator exists. It and `consume` belong to the enclosing frame.
   void runInPlace(Node expression, ValueId source, const Action& start, const Consumer& consume);
 
+  /// Runs the loops and tests of the clauses around `body`. The first iterator has been started.
+  void runClauses(Node expression, const std::vector<LocalId>& iterators, BlockId done, const Action& body);
+
+  // generators.cpp
+  ir::Function generator();
+  /// Yields, and gives what is sent.
+  ValueId suspend(ValueId item);
+  ValueId yieldFrom(Node expression);
+  bool mayCatchClosing(Node classes);
+
   // statements.cpp
   void statements(const Nodes& body);
   void statement(Node node);
@@ -201,6 +212,8 @@ private:
   std::map<std::pair<const Scope*, std::string>, LocalId> locals_;
   std::vector<Region> regions_;
   int depth_ = 0;
+  /// How many of the regions around here would notice a GeneratorExit.
+  int cleanups_ = 0;
 };
 
 } // namespace hasten::lower

@@ -185,6 +185,7 @@ private:
     while (parent && !listedKind(*parent)) parent = parent->parent;
     if (parent) function.parent = ids_.at(parent);
     function.span = parent ? scope.node.span() : spanOfModule(scope.node);
+    function.isGenerator = scope.suspends || scope.kind == Scope::Kind::Generator;
     copyNames(function, scope);
     if (scope.kind == Scope::Kind::Function || scope.kind == Scope::Kind::Lambda) {
       syntax::Folder folder;

@@ -53,6 +53,8 @@ struct SourceFunction {
   std::vector<Parameter> parameters;
   std::string returnAnnotation;
   std::vector<Decorator> decorators;
+  /// Calling it makes a generator.
+  bool isGenerator = false;
   /// Global names that its own code may load, and may store or delete. A comprehension's count as its
   /// function's. A generator expression's count only as its own, though it is also lowered in place.
   std::set<std::string> globalsRead;

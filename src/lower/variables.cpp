@@ -26,21 +26,26 @@ Lowerer::Lowerer(const Surroundings& surroundings, const Scope& scope)
 ir::Function Lowerer::run() && {
   if (root_.kind == Scope::Kind::Class) refuse("a class body");
   if (root_.kind == Scope::Kind::TypeParameters) refuse("a scope of type parameters");
-  if (root_.kind == Scope::Kind::Generator) refuse("a generator expression that outlives its call");
-  if (root_.suspends) refuse(root_.node.is(Kind::AsyncFunctionDef) ? "an async function" : "a generator");
+  if (root_.awaits)
+    refuse(root_.kind == Scope::Kind::Generator ? "an async generator expression" : "an async function");
   if (auto need = surroundings_.exposures.needsFrame.find(&root_);
       need != surroundings_.exposures.needsFrame.end())
     throw Refusal{RemarkKind::InspectsFrames, need->second.span, need->second.construct};
 
   function_.results.push_back({ir::Rep::Object});
   root_.parent ? declareVariables() : startModule();
+  if (root_.suspends || root_.kind == Scope::Kind::Generator) return generator();
+  body();
+  return finish();
+}
+
+void Lowerer::body() {
   if (root_.kind == Scope::Kind::Lambda) {
     terminate(Op::Return, {value(root_.node["body"])});
   } else {
     statements(root_.node.list("body"));
     terminate(Op::Return, {none()});
   }
-  return finish();
 }
 
 Override<int> Lowerer::deeper() {
@@ -53,7 +58,11 @@ void Lowerer::refuse(std::string construct) {
 }
 
 void Lowerer::declareVariables() {
-  for (Node parameter : syntax::parametersOf(root_.node)) declare(root_, root_.mangle(parameter.name("arg")));
+  if (root_.kind == Scope::Kind::Generator)
+    iterator();
+  else
+    for (Node parameter : syntax::parametersOf(root_.node))
+      declare(root_, root_.mangle(parameter.name("arg")));
   // Variables are released in the order of their declarations, which has to be that of CPython's frame.
   std::vector<std::string> names;
   if (surroundings_.code) names = surroundings_.code["co_varnames"].texts();

@@ -1,5 +1,6 @@
 #include "specialize/body.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace hasten::specialize {
@@ -8,22 +9,32 @@ namespace {
 using ir::Op;
 
 bool overwrites(Op op) {
-  return op == Op::StoreLocal || op == Op::ClearLocal || op == Op::LoopBegin || op == Op::StoreGlobal;
+  return op == Op::StoreLocal || op == Op::ClearLocal || op == Op::LoopBegin || op == Op::DelegateBegin ||
+         op == Op::StoreGlobal;
 }
 
 bool changes(Op op) {
-  return overwrites(op) || op == Op::DeleteLocal || op == Op::DeleteGlobal || op == Op::LoopNext;
+  return overwrites(op) || op == Op::DeleteLocal || op == Op::DeleteGlobal || op == Op::LoopNext ||
+         op == Op::DelegateNext;
 }
 
 } // namespace
 
-Body::Body(const ir::Function& function, bool isModuleBody)
-    : function(function), cfg(function), definitions_(function.values.size()),
+Body::Body(const ir::Function& function, const SourceFunction& source)
+    : function(function), cfg(function),
+      parameterCount(source.kind == SourceFunction::Kind::GeneratorExpression ? 1 : source.parameters.size()),
+      definitions_(function.values.size()), uses_(function.values.size()),
       loopDepth_(function.blocks.size()) {
   for (const ir::Block& block : function.blocks)
-    for (const ir::Inst& inst : block.insts)
+    for (const ir::Inst& inst : block.insts) {
       for (const ir::ValueId result : inst.results) definitions_[result] = &inst;
-  if (isModuleBody)
+      // Where a generator expression is lowered twice, only one of the two runs.
+      if (inst.op != Op::StartGenerator)
+        for (const ir::ValueId operand : inst.operands) ++uses_[operand];
+      if (inst.op == Op::Yield) resumptions_.push_back(inst.edges.front().target);
+      delegates_ |= inst.op == Op::DelegateBegin;
+    }
+  if (source.kind == SourceFunction::Kind::ModuleBody)
     for (const ir::Block& block : function.blocks)
       for (const ir::Inst& inst : block.insts)
         if (inst.op == Op::StoreGlobal) globals_.try_emplace(ir::ConstantId(inst.imm), variableCount());
@@ -55,6 +66,8 @@ void Body::findLoopVariables() {
       if (const auto variable = variableOf(inst); variable && changes(inst.op)) visit(*variable);
   };
   for (const ir::Loop& loop : ir::findLoops(function, cfg)) {
+    if (std::ranges::any_of(resumptions_, [&](ir::BlockId block) { return loop.contains(block); }))
+      resumedLoops_.insert(resumedLoops_.begin(), loop);
     llvm::BitVector& changed = changedInLoop_[loop.header];
     changed.resize(variableCount());
     for (const ir::BlockId block : loop.blocks) {

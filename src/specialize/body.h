@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/cfg.h"
+#include "lower/program.h"
 
 #include <map>
 
@@ -10,10 +11,12 @@ namespace hasten::specialize {
 /// Variables are numbered: the function's locals first and then, in a module's body, the globals it stores.
 class Body {
 public:
-  Body(const ir::Function& function, bool isModuleBody);
+  Body(const ir::Function& function, const SourceFunction& source);
 
   const ir::Function& function;
   const ir::Cfg cfg;
+  /// The first locals hold the arguments.
+  const size_t parameterCount;
 
   size_t variableCount() const { return function.locals.size() + globals_.size(); }
   /// The variable that an instruction reads or writes, if any.
@@ -23,7 +26,17 @@ public:
   /// True if one instruction, outside any loop, is all that stores or deletes this global here.
   bool storesOnce(ir::ConstantId name) const;
 
+  bool isChanged(size_t variable) const { return stores_[variable] != 0; }
   const ir::Inst& definitionOf(ir::ValueId value) const { return *definitions_[value]; }
+
+  /// True if one run of its definition can reach several uses.
+  bool isShared(ir::ValueId value) const { return uses_[value] > 1; }
+
+  /// The blocks that follow the yields.
+  llvm::ArrayRef<ir::BlockId> resumptions() const { return resumptions_; }
+  /// The loops that have one of those, inner ones first.
+  const std::vector<ir::Loop>& resumedLoops() const { return resumedLoops_; }
+  bool delegates() const { return delegates_; }
 
   const llvm::BitVector& liveIn(ir::BlockId block) const { return liveIn_[block]; }
   /// For a loop's header, the variables that the loop changes; otherwise null.
@@ -38,6 +51,10 @@ private:
   std::map<ir::ConstantId, uint32_t> globals_;
   std::map<ir::BlockId, llvm::BitVector> changedInLoop_;
   Table<ir::ValueId, const ir::Inst*> definitions_;
+  Table<ir::ValueId, unsigned> uses_;
+  std::vector<ir::BlockId> resumptions_;
+  std::vector<ir::Loop> resumedLoops_;
+  bool delegates_ = false;
   Table<ir::BlockId, unsigned> loopDepth_;
   Table<ir::BlockId, llvm::BitVector> liveIn_;
   /// For each variable, its stores; one in a loop counts as many.

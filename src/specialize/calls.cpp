@@ -16,7 +16,11 @@ bool isPositional(const Parameter& parameter) { return parameter.kind <= Paramet
 void Interpreter::getMethod(const ir::Inst& inst) {
   const Val name = operand(inst, 1);
   const std::string text = textOf(name);
-  const Val pair = split(operand(inst, 0), [&](const Val& receiver) {
+  // An object that is asked for a method of str, as in `line.split()`, most likely is one.
+  const bool suggestsText =
+      !text.starts_with("__") && !operand(inst, 0).type.known && world_.library.model("str." + text);
+  const Val owner = probe(operand(inst, 0), suggestsText ? Kinds(Kind::Str) : Kinds());
+  const Val pair = split(owner, [&](const Val& receiver) {
     if (const std::optional<Val> member = moduleMember(Op::GetAttribute, receiver, name))
       return Val::ofItems({*member, none()});
     // The models with special names are the compiler's hooks, and differ from the real methods.
@@ -57,7 +61,10 @@ Val Interpreter::callInst(const ir::Inst& inst) {
   const Val result = split(operand(inst, 0), [&](const Val& callee) {
     if (name && callee.type.is(Kind::None))
       return callMethod(name, restricted(self, Kinds::all() - Kind::Object), arguments);
-    return call(callee, restricted(self, {Kind::None, Kind::Object}), arguments);
+    const Val result = call(callee, restricted(self, {Kind::None, Kind::Object}), arguments);
+    // The method's name may suggest what to test its result for.
+    const std::string key = name ? "object." + constants_[name].text + ".__returned__" : "";
+    return result.type.is(Kind::Object) && world_.library.model(key) ? callHook(key, result) : result;
   });
   // A callable that the prelude was given is the user's, and so is its result.
   const Op source = frame_->body->definitionOf(inst.operands[0]).op;
@@ -66,6 +73,13 @@ Val Interpreter::callInst(const ir::Inst& inst) {
 
 Val Interpreter::call(const Val& callee, const Val& self, const Arguments& arguments) {
   if (callee.type.is(Kind::Known)) return callKnown(callee, arguments);
+  if (callee.type.is(Kind::Closure))
+    return byClass(callee, [&](SourceFunctionId function) {
+      std::optional<Val> result = callSource(function, refined(callee), arguments);
+      return result ? std::move(*result) : callObject(callee, none(), arguments, Handover::Itself);
+    });
+  if (callee.type.is(Kind::Struct) && definesMethod(callee, "__call__") == true)
+    return callClassMethod(callee, "__call__", arguments);
   if (callee.type.has(kLibraryStructs | Kind::Record)) {
     Arguments all = arguments;
     all.values.insert(all.values.begin(), callee);
@@ -121,12 +135,23 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
     HASTEN_ASSERT(bound, "the prelude calls " + program_.functions[function].name + " wrongly");
     return callPrelude(function, *bound);
   }
-  if (program_.rewritesFunctions || !world_.isCompiled(function)) return fallback(Handover::Itself);
-  std::optional<std::vector<Val>> bound = bindArguments(function, callee, arguments);
-  if (!bound) return fallback(Handover::Itself);
-  for (Val& argument : *bound) argument = settle(published(argument));
-  if (world_.hasClosure(function)) bound->push_back(objectVal(callee.part()));
-  return callFunction(function, *bound);
+  std::optional<Val> result = callSource(function, callee, arguments);
+  return result ? std::move(*result) : fallback(Handover::Itself);
+}
+
+std::optional<Val> Interpreter::callSource(SourceFunctionId function, const Val& callee,
+                                           const Arguments& arguments) {
+  if (program_.rewritesFunctions || !world_.isCompiled(function) || !matchArguments(function, arguments))
+    return std::nullopt;
+  const auto bind = [&] {
+    std::vector<Val> bound = bindArguments(function, callee, arguments).value();
+    for (Val& argument : bound) argument = settle(published(argument));
+    if (world_.hasClosure(function))
+      bound.push_back(callee.type.is(Kind::Closure) ? callee : objectVal(callee.part()));
+    return bound;
+  };
+  return program_.functions[function].isGenerator ? makeGenerator(function, bind)
+                                                  : callFunction(function, bind());
 }
 
 std::vector<Val> Interpreter::testArguments(Values arguments, const Signature& signature, Outcomes& misses) {
@@ -261,29 +286,6 @@ std::optional<std::vector<Val>> Interpreter::bindArguments(SourceFunctionId func
   return bound;
 }
 
-Val Interpreter::defaultValue(SourceFunctionId function, const Val& callee, size_t index) {
-  const std::vector<Parameter>& parameters = program_.functions[function].parameters;
-  const Parameter& parameter = parameters[index];
-  // In the prelude, a default of `...` stands for an argument that was not given.
-  if (world_.library.contains(function) && parameter.constantDefault &&
-      constants_[parameter.constantDefault].kind == ir::Constant::Kind::Ellipsis)
-    return {Type::of(Kind::Nothing)};
-  if (parameter.constantDefault) return constantVal(parameter.constantDefault);
-  const Val object = objectVal(callee.part());
-  if (!isPositional(parameter))
-    return callRuntime("function_keyword_default", {object, stringVal(parameter.name)});
-
-  const size_t fromEnd = std::ranges::count_if(parameters, isPositional) - 1 - index;
-  Val value = callRuntime("function_default", {object, intVal(fromEnd)});
-  // Where the program is open, a guessed callee may have been made by code that was not analysed.
-  if (program_.modules[program_.functions[function].module].exposure != Exposure::Closed) return value;
-  const Type type = flow_.read(world_.factsOf(function).defaults[fromEnd]);
-  return world_.factsOf(program_.functions[function].parent).exposed &&
-                 program_.functions[program_.functions[function].parent].parent
-             ? value
-             : unbox(value.part(), type);
-}
-
 InstanceId Interpreter::instanceFor(SourceFunctionId function, Values arguments) {
   std::vector<Type> types;
   for (const Val& argument : arguments) types.push_back(refined(argument).type);
@@ -302,24 +304,36 @@ Val Interpreter::callInstance(InstanceId id, Values arguments) {
   product_.calls.push_back({place, id});
   ir::Inst& inst = emit_.emit(Op::CallFunction, parts, partsOf(result), id.index);
   inst.edges.push_back(edge);
-  return received(result, ir::ValueList(inst.results));
+  const Val returned = received(result, ir::ValueList(inst.results));
+  notePassed(returned);
+  return returned;
 }
 
-Val Interpreter::makeFunction(const ir::Inst& inst) {
-  std::vector<Val> values = operands(inst);
-  const SourceFunctionId function(constants_[values[0].type.constant].number);
-  const Type defaults = values[2].type;
-  const size_t count = std::ranges::count_if(program_.functions[function].parameters, [](const Parameter& p) {
-    return isPositional(p) && p.hasDefault;
+void Interpreter::notePassed(const Val& result) {
+  if (result.type.has(Kind::Generator)) passedGenerators_.insert(root_.inst);
+}
+
+Val Interpreter::keywordsOf(const Val& mapping, const Val& callee) {
+  // A decorator's wrapper passes on the keywords that it got, and often it never gets any.
+  if (mapping.type.is(Kind::Dict) && callHook("builtins.len", mapping).type.ints == ir::Range::only(0))
+    return none();
+  const Val keywords = objectOp(Op::MakeDict, {});
+  objectOp(Op::MergeKeywords, {keywords, objectVal(box(mapping, Handover::Shallow)), callee});
+  return keywords;
+}
+
+Val Interpreter::callUnpacked(const ir::Inst& inst) {
+  const Val keywords = operand(inst, 2);
+  return split(operand(inst, 1), [&](const Val& positional) {
+    if (positional.type.is(Kind::Tuple) && keywords.type.is(Kind::None))
+      return split(operand(inst, 0),
+                   [&](const Val& callee) { return call(callee, none(), {positional.items()}); });
+    const Val callee = operand(inst, 0);
+    const bool prints = callee.type.known ==
+                        Known{.what = Known::What::Builtin, .id = constants_.builtin("builtins.print").index};
+    return objectOp(
+        inst.op, {callee, objectVal(box(positional, prints ? Handover::Deep : Handover::Shallow)), keywords});
   });
-  for (size_t fromEnd = 0; fromEnd < count; ++fromEnd) {
-    const Type type =
-        defaults.is(Kind::Tuple) ? defaults.tuple.items()[count - 1 - fromEnd] : Type::of(Kind::Object);
-    flow_.grow(world_.factsOf(function).defaults[fromEnd], boxedType(type));
-  }
-  values[2] = objectVal(box(values[2], Handover::Shallow));
-  return {Type::ofKnown({.what = Known::What::Function, .id = function.index}),
-          objectOp(inst.op, values).parts};
 }
 
 } // namespace hasten::specialize

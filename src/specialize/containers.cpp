@@ -14,6 +14,8 @@ using ir::Rep;
 // A larger tuple is better off in memory than in registers.
 constexpr size_t kMostTupleParts = 32;
 constexpr unsigned kDeepestTuple = 4;
+/// A call can make a tuple and a dict. No other birth has this number.
+constexpr uint32_t kTableOrdinal = 1U << 31;
 
 unsigned depthOf(const Type& type) {
   unsigned deepest = 0;
@@ -88,7 +90,7 @@ Val Interpreter::makeTable(Op op, Values items) {
   const bool isDict = op == Op::MakeDict;
   const std::string maker = isDict ? "dict.__new__" : "set.__new__";
   // Once the table has escaped, there is no need to build a scratch one.
-  ClassId& id = frame_->context->births[{frame_->inst, ~0U}];
+  ClassId& id = frame_->context->births[{frame_->inst, kTableOrdinal}];
   if (!world_.library.model(maker) || (id && flow_.escaped(id))) return objectOp(op, items);
   const Val table = callHook(maker, intVal(items.size() / (isDict ? 2 : 1)));
   if (table.type.has(kNatives)) id = table.type.native();
@@ -182,7 +184,9 @@ Val Interpreter::unpackMember(const Val& source, size_t count, int64_t star) {
     byCPython();
     emit_.deadEnd();
   }
-  if (modelKey(source.type, "__cursor__").empty()) return byCPython();
+  if (modelKey(source.type, "__cursor__").empty() && !isIterator(source) &&
+      !(source.type.is(Kind::Struct) && definesMethod(source, "__iter__") == true))
+    return byCPython();
   if (star >= 0) {
     const Val after = intVal(static_cast<int64_t>(count) - star - 1);
     return callHook("*.__unpack_rest__", {source, intVal(star), after});
@@ -210,8 +214,15 @@ Val Interpreter::unpackMember(const Val& source, size_t count, int64_t star) {
   }
 }
 
+bool Interpreter::isIterator(const Val& value) {
+  if (value.type.is(Kind::Struct)) return definesMethod(value, "__next__") == true;
+  return value.type.has({Kind::Record, Kind::Handle, Kind::Generator}) &&
+         !modelKey(value.type, "__step__").empty();
+}
+
 Val Interpreter::cursorOf(const Val& iterable) {
   return split(iterable, [&](const Val& member) {
+    if (!member.type.is(Kind::Struct) && isIterator(member)) return member;
     const Val cursor = dispatch("__cursor__", Op::GetIterator, member);
     if (member.type.has({Kind::None, Kind::Bool, Kind::Int, Kind::Float})) emit_.deadEnd();
     return cursor;
@@ -237,7 +248,11 @@ void Interpreter::loopNext(const ir::Inst& inst) {
   const auto variable = static_cast<size_t>(inst.imm);
   Outcomes exhausted;
   Outcomes found;
-  explore(emit_.suspend(), found, [&] { return advance(frame_->state.variables[variable], exhausted); });
+  explore(emit_.suspend(), found, [&] {
+    const Val cursor = frame_->state.variables[variable];
+    return inst.op == Op::LoopNext ? advance(cursor, exhausted)
+                                   : delegate(cursor, operand(inst, 0), exhausted);
+  });
   Outcomes ignored;
   for (Outcome& end : exhausted)
     explore(std::move(end.path), ignored, [&] { return goTo(inst.edges[1].target), none(); });

@@ -31,12 +31,20 @@ Product Interpreter::run() {
 
 void Interpreter::runBody() {
   root_.body = world_.bodyOf(root_.source);
-  enterFunction();
+  const std::vector<Val> arguments = enterFunction();
+  root_.arrivals.resize(root_.body->function.blocks.size());
+  Outcomes ignored;
+  explore(emit_.suspend(), ignored, [&] {
+    if (program_.functions[root_.source].isGenerator) return enterGenerator(arguments), none();
+    bindParameters(arguments);
+    root_.arrivals[ir::Function::kEntry].push_back({emit_.suspend(), std::move(root_.state)});
+    return none();
+  });
   runFrame(root_);
   leaveFunction();
 }
 
-void Interpreter::enterFunction() {
+std::vector<Val> Interpreter::enterFunction() {
   ir::Function& function = emit_.function();
   for (const auto& [variable, count] : instance_.pins) {
     pins_[variable] = {function.pinCount, count};
@@ -52,7 +60,7 @@ void Interpreter::enterFunction() {
   }
   // Kept only if the function turns out to be recursive.
   emit_.emit(Op::CheckDepth).edges.push_back({bareUnwind_});
-  bindParameters(arguments);
+  return arguments;
 }
 
 void Interpreter::leaveFunction() {
@@ -77,18 +85,32 @@ void Interpreter::runFrame(Frame& frame) {
   const llvm::SaveAndRestore current(frame_, &frame);
   const Body& body = *frame.body;
   frame.values.resize(body.function.values.size());
-  frame.arrivals.resize(body.function.blocks.size());
-  frame.arrivals[ir::Function::kEntry].push_back({emit_.suspend(), std::move(frame.state)});
-  for (const ir::BlockId block : body.cfg.order()) {
+  // Resuming a generator jumps into its loops. The rest of the interrupted round gets code of its own, which
+  // ends at the header, so that every loop still has one way in.
+  for (const ir::Loop& loop : body.resumedLoops()) runBlocks(llvm::ArrayRef(loop.blocks).drop_front());
+  runBlocks(body.cfg.order());
+}
+
+void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
+  Frame& frame = *frame_;
+  const Body& body = *frame.body;
+  frame.loops.clear();
+  for (const ir::BlockId block : blocks) {
     if (frame.arrivals[block].empty()) continue;
     frame.block = block;
+    if (&frame == &root_) pads_.erase(block);
     try {
-      gather(std::move(frame.arrivals[block]));
+      gather(std::exchange(frame.arrivals[block], {}));
       if (const llvm::BitVector* changed = body.changedInLoop(block)) enterLoop(*changed);
       for (const ir::Inst& inst : body.function.blocks[block].insts) {
         frame.inst = &inst;
         if (!inPrelude()) flow_.here.inst = &inst;
         runInst(inst);
+        if (inPrelude()) continue;
+        // Two users of one iterator have to see each other's progress.
+        for (const ir::ValueId result : inst.results)
+          if (body.isShared(result) && inst.op != Op::GetMethod)
+            frame.values[result] = settle(frame.values[result]);
       }
     } catch (const DeadEnd&) {
       continue;
@@ -114,7 +136,7 @@ Interpreter::State Interpreter::liveState(const Frame& frame, ir::BlockId target
 }
 
 void Interpreter::goTo(ir::BlockId target) {
-  if (frame_->body->cfg.isBackEdge(frame_->block, target))
+  if (frame_->body->cfg.isBackEdge(frame_->block, target) && frame_->loops.contains(target))
     repeatLoop(target);
   else
     frame_->arrivals[target].push_back({emit_.suspend(), liveState(*frame_, target)});
@@ -158,6 +180,8 @@ void Interpreter::enterLoop(const llvm::BitVector& changed) {
     const Val value = state.variables[variable] = refined(state.variables[variable]);
     HASTEN_ASSERT(!value.type.empty(), "a live variable has no value");
     if (!changed[variable]) continue;
+    // What has escaped may have been replaced by a scratch container, which must not meet an object.
+    if (flow_.hasEscaped(memory.variables[variable])) memory.variables[variable] = {};
     const Type type = flow_.join(memory.variables[variable], value.type);
     memory.variables[variable] = header.variables[variable] = type;
     arguments.append(convert(value, type));

@@ -40,6 +40,15 @@ bool Flow::escaped(ClassId id) {
   return false;
 }
 
+bool Flow::hasEscaped(const Type& type) {
+  for (const Kind kind : type.kinds& kNatives)
+    if (escaped(type.native(kind))) return true;
+  for (const Kind kind : type.kinds& kAggregates)
+    for (const Type& item : type.aggregate(kind).items())
+      if (hasEscaped(item)) return true;
+  return false;
+}
+
 void Flow::escape(ClassId id, std::string_view cause) {
   FlowClass& flowClass = (*this)[id];
   worklist_.read(flowClass.readers);

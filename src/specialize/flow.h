@@ -26,6 +26,15 @@ struct Fact {
   Readers readers;
 };
 
+/// Closures and generators of several functions can share a flow class, so their fields' names say whose.
+inline std::string fieldOf(SourceFunctionId function, const std::string& name) {
+  return name + " of " + std::to_string(function.index);
+}
+
+inline std::string argumentField(SourceFunctionId generator, size_t index) {
+  return fieldOf(generator, "argument " + std::to_string(index));
+}
+
 struct Field {
   std::string name;
   Fact value;
@@ -93,6 +102,8 @@ public:
 
   // These count as reads by the current instance.
   bool escaped(ClassId id);
+  /// True if the class of a native member has, or of one inside an aggregate.
+  bool hasEscaped(const Type& type);
   Type elements(ClassId id) { return read((*this)[id].elements); }
   /// Empty, if no instance is ever given the field.
   Type field(ClassId id, const std::string& name);

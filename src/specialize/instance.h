@@ -59,9 +59,9 @@ struct Instance {
   /// own: a method that Python calls stores into real objects, and would make the program's structs escape.
   bool forPython = false;
   InstanceId creator;
-  /// For an outlined function of the prelude: the user's operation that first needed it, and the types that
-  /// it was made for.
+  /// For an outlined function of the prelude: the user's operation that first needed it.
   Place cause;
+  /// The types that it was made for, where its code cannot do without their native members.
   std::vector<Type> firstArguments;
   /// One for each parameter, and then the function object if it has a closure.
   std::deque<Fact> params;
@@ -72,7 +72,7 @@ struct Instance {
   bool rejected = false;
 
   Context context;
-  /// The Cell locals that some closure really captures.
+  /// The Cell locals that some closure really captures, and that change afterwards.
   std::set<uint32_t> realCells;
   /// How many pins each local needs.
   std::map<uint32_t, uint32_t> pins;

@@ -40,9 +40,11 @@ void Interpreter::runInst(const ir::Inst& inst) {
   }
   case Op::Return: {
     Val value = inPrelude() ? operand(inst, 0) : settle(operand(inst, 0));
+    if (generator_ && !inPrelude()) return returnFromGenerator(value);
     return frame_->returns.push_back({emit_.suspend(), std::move(value)});
   }
   case Op::Unwind:
+    if (generator_) finishGenerator();
     if (!pins_.empty()) emit_.emit(Op::ReleasePins, {}, {}, 1);
     return emit_.leave(Op::Unwind);
   case Op::Unreachable: return emit_.leave(Op::Unreachable);
@@ -64,7 +66,16 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::DeleteGlobal: return deleteGlobal(inst);
 
   case Op::LoopBegin: return assign(variable, cursorOf(operand(inst, 0)));
-  case Op::LoopNext: return loopNext(inst);
+  case Op::LoopNext:
+  case Op::DelegateNext: return loopNext(inst);
+  case Op::Yield: return yield(inst);
+  case Op::Resumed: return define(inst, resumed());
+  case Op::StartGenerator: return define(inst, startGenerator(operand(inst, 0), operand(inst, 1)));
+  case Op::DelegateBegin: return assign(variable, beginDelegation(inst));
+  case Op::DelegateEnd:
+    return define(inst, split(root_.state.variables[variable], [&](const Val& source) {
+                    return source.type.is(Kind::Generator) ? takeResult(source) : none();
+                  }));
   case Op::FoldAccepts: return define(inst, boolVal(emit_.boolConstant(foldModel(inst).has_value())));
   case Op::FoldBegin:
   case Op::FoldFeed:
@@ -103,11 +114,8 @@ void Interpreter::runInst(const ir::Inst& inst) {
 
   case Op::GetMethod: return getMethod(inst);
   case Op::Call: return define(inst, callInst(inst));
-  case Op::CallUnpacked: {
-    std::vector<Val> values = operands(inst);
-    values[1] = objectVal(box(values[1], Handover::Shallow));
-    return define(inst, objectOp(inst.op, values));
-  }
+  case Op::CallUnpacked: return define(inst, callUnpacked(inst));
+  case Op::KeywordsOf: return define(inst, keywordsOf(operand(inst, 0), operand(inst, 1)));
   case Op::MergeKeywords:
     objectOp(inst.op,
              {operand(inst, 0), objectVal(box(operand(inst, 1), Handover::Shallow)), operand(inst, 2)});
@@ -134,12 +142,20 @@ void Interpreter::runInst(const ir::Inst& inst) {
 
   case Op::Format: {
     const std::vector<Val> values = operands(inst);
-    // An arbitrary `__format__` may return a subclass of str.
-    const Val text = objectOp(inst.op, values, inst.imm, Handover::Deep);
-    return define(inst, values[0].type.has(Kind::Object) ? text : unbox(text.part(), Type::of(Kind::Str)));
+    return define(inst, callModel("*.__field__", {{values[0], intVal(inst.imm), values[1]}}, [&](Handover) {
+                    // An arbitrary `__format__` may return a subclass of str.
+                    const Val text = objectOp(inst.op, values, inst.imm, Handover::Deep);
+                    return refined(values[0]).type.has(Kind::Object)
+                               ? text
+                               : unbox(text.part(), Type::of(Kind::Str));
+                  }));
   }
-  case Op::JoinStrings:
-    return define(inst, unbox(objectOp(inst.op, operands(inst)).part(), Type::of(Kind::Str)));
+  case Op::JoinStrings: {
+    const Val text = objectOp(inst.op, operands(inst));
+    // The runtime copies the pieces itself.
+    product_.objectUses.pop_back();
+    return define(inst, unbox(text.part(), Type::of(Kind::Str)));
+  }
 
   default:
     HASTEN_ASSERT(ir::has(inst.op, ir::Runtime), "lowering emitted " + std::string(ir::info(inst.op).text));

@@ -14,6 +14,7 @@
 #include "specialize/world.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace hasten::specialize {
 
@@ -84,6 +85,13 @@ private:
     ir::ConstantId keywords;
   };
 
+  /// The parameters of a generator's instance.
+  struct Resumption {
+    Val self;
+    Val sent;
+    Val thrown;
+  };
+
   /// The innermost model being inlined.
   struct ModelCall {
     Context* context = nullptr;
@@ -92,10 +100,11 @@ private:
 
   // ---- control.cpp: blocks, edges and exceptions. runInst is in instructions.cpp.
   void runBody();
-  void enterFunction();
+  std::vector<Val> enterFunction();
   void leaveFunction();
   /// Interprets every block of the frame that is reached, and collects its returns.
   void runFrame(Frame& frame);
+  void runBlocks(llvm::ArrayRef<ir::BlockId> blocks);
   void runInst(const ir::Inst& inst);
   void goTo(ir::BlockId target);
   State liveState(const Frame& frame, ir::BlockId target) const;
@@ -138,6 +147,7 @@ private:
   /// The object of a builtin, a class or an enum's member. Null while its class is not defined yet.
   ir::ValueId addressOf(const Known& known);
   static Val none() { return {Type::of(Kind::None)}; }
+  static Val nothing() { return {Type::of(Kind::Nothing)}; }
   static Val objectVal(ir::ValueId value) { return {Type::of(Kind::Object), {value}}; }
   /// Stands for a value that arrives in these parts. A constant gets a constant part instead.
   Val received(const Type& type, llvm::ArrayRef<ir::ValueId> parts);
@@ -153,14 +163,15 @@ private:
   ir::ValueId isExactly(ir::ValueId object, Kind kind);
   /// Tests the Object member for these kinds, and unboxes it when it is one.
   Val probe(const Val& value, Kinds kinds);
-  /// Makes the value fit to be stored: a lazy record becomes the real iterator.
+  /// Makes the value fit to be stored: a lazy record moves into a handle.
   Val settle(const Val& value);
+  Val keep(const Val& record);
   /// Converts the result of an entry, all of whose native values are about to die.
   ir::ValueId exported(const Val& value, const Val& memo);
 
   // ---- variables.cpp: locals, cells and pins
   void bindParameters(Values arguments);
-  bool inRealCell(uint32_t variable) const;
+  bool inCell(uint32_t variable) const;
   Val loadLocal(uint32_t variable);
   void storeLocal(uint32_t variable, const Val& value);
   void clearLocal(uint32_t variable);
@@ -203,13 +214,45 @@ private:
                                                                  const Arguments& arguments) const;
   std::optional<std::vector<Val>> bindArguments(SourceFunctionId function, const Val& callee,
                                                 const Arguments& arguments);
-  Val defaultValue(SourceFunctionId function, const Val& callee, size_t parameter);
+  /// Nothing if CPython has to make the call.
+  std::optional<Val> callSource(SourceFunctionId function, const Val& callee, const Arguments& arguments);
+  Val callUnpacked(const ir::Inst& inst);
+  Val keywordsOf(const Val& mapping, const Val& callee);
   /// Unboxes the arguments as the signature says. Paths on which one does not fit go to `misses`.
   std::vector<Val> testArguments(Values arguments, const Signature& signature, Outcomes& misses);
   Val callFunction(SourceFunctionId function, Values arguments);
   Val callInstance(InstanceId callee, Values arguments);
   InstanceId instanceFor(SourceFunctionId function, Values arguments);
+  /// Notes that the user's operation gives a generator that it may not have just made.
+  void notePassed(const Val& result);
+
+  // ---- closures.cpp
+  Val newCell(uint32_t variable);
+  Val readCell(const Val& cell);
+  void writeCell(const Val& cell, const Val& value);
+  /// What the function holds for its Free local, which is number `index` among those.
+  Val captured(const Val& function, uint32_t variable, size_t index);
   Val makeFunction(const ir::Inst& inst);
+  Val makeRealFunction(const ir::Inst& inst, std::vector<Val> values);
+  Val defaultValue(SourceFunctionId function, const Val& callee, size_t parameter);
+
+  // ---- generators.cpp
+  /// Nothing if the generators made here have escaped.
+  std::optional<Val> makeGenerator(SourceFunctionId function,
+                                   llvm::function_ref<std::vector<Val>()> arguments);
+  Val startGenerator(const Val& function, const Val& source);
+  Val resume(const Val& generator, const Val& sent, const Val& thrown);
+  ir::ValueId isFinished(const Val& generator);
+  /// What a generator that has just finished returned. After that, None.
+  Val takeResult(const Val& generator);
+  void enterGenerator(Values parameters);
+  Val resumed();
+  void yield(const ir::Inst& inst);
+  void returnFromGenerator(const Val& result);
+  void finishGenerator();
+  void pinInGenerator(uint32_t variable, const Val& value);
+  Val beginDelegation(const ir::Inst& inst);
+  Val delegate(const Val& cursor, const Val& sent, Outcomes& exhausted);
 
   // ---- models.cpp: the prelude and the runtime
   /// What a model's key starts with for a value of one member, as in "list".
@@ -264,6 +307,8 @@ private:
   Val tupleAt(const Val& tuple, const Val& index);
   std::vector<Val> unpack(const ir::Inst& inst);
   Val unpackMember(const Val& source, size_t count, int64_t star);
+  /// For a value of one member. False for an object, which may be anything.
+  bool isIterator(const Val& value);
   Val cursorOf(const Val& iterable);
   /// Gives (item, next cursor). Paths on which there is no item go to `exhausted`.
   Val advance(const Val& cursor, Outcomes& exhausted);
@@ -279,8 +324,11 @@ private:
   /// Makes an instance of a class, or a closure or generator of a function.
   Val newClassed(Kind kind, ClassId id, SourceFunctionId of);
   Val loadField(const Val& self, const std::string& name, ir::Op op = ir::Op::ListLoad);
+  /// Moves the value out, and leaves nothing to release.
+  Val takeField(const Val& self, const std::string& name);
   void storeField(const Val& self, const std::string& name, const Val& value, bool replace);
   ir::ValueId hasClass(const Val& self, llvm::function_ref<bool(ClassBody)> wanted);
+  Val byClass(const Val& self, llvm::function_ref<Val(SourceFunctionId)> code);
   /// Runs `code` for each thing that the name can mean on the struct's class, giving it one such class.
   Val byMember(const Val& self, const std::string& name, llvm::function_ref<Val(ClassBody)> code);
   [[noreturn]] void raiseNoAttribute(const Val& self, ClassBody cls, const std::string& name);
@@ -336,6 +384,8 @@ private:
   /// Where failures go within `attempt`, once one has needed it.
   ir::BlockId* catcher_ = nullptr;
   ModelCall model_;
+  std::optional<Resumption> generator_;
+  std::set<const ir::Inst*> passedGenerators_;
   Outcomes* exhausted_ = nullptr;
   /// Each local's first pin, and how many it has in this pass.
   std::map<uint32_t, std::pair<uint32_t, uint32_t>> pins_;

@@ -104,20 +104,18 @@ Val Interpreter::callMember(const Val& receiver, const std::string& name, ClassB
 
   const auto isComputed = [](const Parameter& p) { return p.hasDefault && !p.constantDefault; };
   const bool needsObject = std::ranges::any_of(program_.functions[member.function].parameters, isComputed);
-  if (program_.rewritesFunctions || !world_.isCompiled(member.function) ||
-      world_.hasClosure(member.function) || !matchArguments(member.function, all) ||
-      (needsObject && member.kind == MemberKind::ClassMethod)) {
-    if (receiver.type.is(Kind::Struct))
-      flow_.escape(receiver.type.native(), "is given to `" +
-                                               program_.functions[member.function].qualifiedName +
-                                               "`, which runs as Python");
-    const std::vector<Val> found =
-        objectOp(Op::GetMethod, {receiver, stringVal(name)}, 0, 2, Handover::Itself);
-    return callObject(found[0], found[1], arguments, Handover::Itself);
+  if (world_.isCompiled(member.function) && !world_.hasClosure(member.function) &&
+      (!needsObject || member.kind != MemberKind::ClassMethod)) {
+    Val function = knownVal(Known::What::Function, member.function.index);
+    if (needsObject)
+      function.parts = objectOp(Op::GetAttribute, {classVal(cls, false), stringVal(name)}).parts;
+    if (std::optional<Val> result = callSource(member.function, function, all)) return std::move(*result);
   }
-  Val function = knownVal(Known::What::Function, member.function.index);
-  if (needsObject) function.parts = objectOp(Op::GetAttribute, {classVal(cls, false), stringVal(name)}).parts;
-  return callKnown(function, all);
+  if (receiver.type.is(Kind::Struct))
+    flow_.escape(receiver.type.native(), "is given to `" + program_.functions[member.function].qualifiedName +
+                                             "`, which runs as Python");
+  const std::vector<Val> found = objectOp(Op::GetMethod, {receiver, stringVal(name)}, 0, 2, Handover::Itself);
+  return callObject(found[0], found[1], arguments, Handover::Itself);
 }
 
 std::optional<bool> Interpreter::definesMethod(const Val& self, const std::string& name) {
@@ -136,6 +134,11 @@ Val Interpreter::structOp(std::string_view special, Op op, Values operands, int6
   if (op == Op::SetAttribute)
     return storeAttribute(self, std::string(textOf(operands[1])), operands[2]), none();
   if (op == Op::IsSequence || op == Op::IsMapping) return boolVal(emit_.boolConstant(false));
+
+  if (op == Op::GetIterator && definesMethod(self, "__iter__") == true) {
+    return split(callClassMethod(self, "__iter__", {}),
+                 [&](const Val& made) { return isIterator(made) ? made : objectOp(Op::GetIterator, self); });
+  }
 
   const std::string name(special);
   const bool direct = op == Op::GetItem || op == Op::SetItem || op == Op::DeleteItem || op == Op::Unary;

@@ -90,6 +90,8 @@ Val Interpreter::inlineCall(SourceFunctionId function, Values arguments, Context
   HASTEN_ASSERT(frame.body != nullptr, "the prelude's " + name + " cannot be lowered");
   frame.state.variables.assign(arguments.begin(), arguments.end());
   frame.state.variables.resize(frame.body->variableCount(), {Type::of(Kind::Nothing)});
+  frame.arrivals.resize(frame.body->function.blocks.size());
+  frame.arrivals[ir::Function::kEntry].push_back({emit_.suspend(), std::move(frame.state)});
   runFrame(frame);
   return merge(std::move(frame.returns));
 }
@@ -106,6 +108,7 @@ Val Interpreter::callModel(const std::string& key, const Arguments& arguments, F
   const llvm::SaveAndRestore current(model_, ModelCall{&context, fallback});
   const Val result = world_.library.isOutlined(function) ? callPrelude(function, *bound)
                                                          : inlineCall(function, *bound, context);
+  notePassed(result);
   return inPrelude() ? result : published(result);
 }
 
@@ -132,7 +135,10 @@ Val Interpreter::callPrelude(SourceFunctionId function, Values arguments) {
   if (!world_.library.external(function))
     return inlineCall(function, arguments, contextFor(function, arguments));
   const ir::Extern callee = world_.module.externs[world_.library.external(function)];
-  if (callee.fails && callee.effects == ir::Extern::Effects::Opaque) product_.objectUses.push_back(step());
+  const auto isObject = [](const Parameter& parameter) { return parameter.annotation == "Object"; };
+  if (callee.fails && callee.effects == ir::Extern::Effects::Opaque &&
+      std::ranges::any_of(program_.functions[function].parameters, isObject))
+    product_.objectUses.push_back(step());
   return callExternal(function, arguments, true);
 }
 

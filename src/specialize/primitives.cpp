@@ -290,6 +290,11 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
        }},
       {"constant_groups", constantGroups},
       {"left_is_display", leftIsDisplay},
+      {"is_function_value",
+       [](I& in, Values a) {
+         return answer(in, a[0].type.is(Kind::Closure) ||
+                               (a[0].type.is(Kind::Known) && a[0].type.known.what == Known::What::Function));
+       }},
       {"is_class",
        [](I& in, Values a) {
          return answer(in, a[0].type.is(Kind::Known) && a[0].type.known.what == Known::What::Class);
@@ -408,6 +413,18 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
          return callOrStop(in, all);
        }},
       {"stop", stop},
+      {"is_iterator",
+       [](I& in, Values a) {
+         return in.split(a[0], [&](const Val& member) { return answer(in, in.isIterator(member)); });
+       }},
+      {"resume", [](I& in, Values a) { return in.resume(a[0], a[1], a[2]); }},
+      {"resume_is_over", [](I& in, Values a) { return in.boolVal(in.isFinished(a[0])); }},
+      {"generator_result", [](I& in, Values a) { return in.takeResult(a[0]); }},
+      {"reraise",
+       [](I& in, Values a) -> Val {
+         in.objectOp(Op::Reraise, a);
+         in.emit_.deadEnd();
+       }},
       {"call_or_stop", callOrStop},
 
       // Lists and bytearrays

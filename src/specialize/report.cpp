@@ -36,11 +36,16 @@ std::vector<Step> costliestUses(World& world, llvm::ArrayRef<InstanceId> instanc
   return uses;
 }
 
+Type argumentType(World& world, const Instance& instance, size_t index) {
+  if (!world.program.functions[instance.source].isGenerator) return instance.params[index].type;
+  return world.flow.field(instance.params[0].type.native(), argumentField(instance.source, index));
+}
+
 InstanceReport describeInstance(World& world, const Instance& instance) {
   const std::vector<Parameter>& parameters = world.program.functions[instance.source].parameters;
   std::vector<std::string> shown;
   for (size_t i = 0; i < parameters.size(); ++i)
-    shown.push_back(parameters[i].name + ": " + describe(world, instance.params[i].type));
+    shown.push_back(parameters[i].name + ": " + describe(world, argumentType(world, instance, i)));
   InstanceReport report{"(" + llvm::join(shown, ", ") + ") -> " + describe(world, instance.result.type)};
   for (const auto& [name, types] : instance.product.variables)
     report.variables.push_back({name, describe(world, types), formOf(world, types)});

@@ -81,6 +81,24 @@ Val Interpreter::loadField(const Val& self, const std::string& name, Op op) {
                      llvm::to_vector(flow_.columns(self.type.native()).ofField.at(name)));
 }
 
+Val Interpreter::takeField(const Val& self, const std::string& name) {
+  const Type type = flow_.field(self.type.native(), name);
+  if (type.empty()) emit_.deadEnd();
+  const auto columns = flow_.columns(self.type.native()).ofField.at(name);
+  const ir::LayoutId layout = layoutOf(self);
+  const ir::ValueId first = emit_.intConstant(0);
+  ir::ValueList parts;
+  for (const auto [part, column] : llvm::zip(partsOf(type), columns)) {
+    const bool counted = ir::isCounted(ir::repOfStorage(storageFor(part)));
+    parts.push_back(
+        emit_.emit(counted ? Op::ListTake : Op::ListLoad, {self.part(), first}, part, layout.index, column)
+            .result());
+    if (counted)
+      emit_.emit(Op::ListInit, {self.part(), first, emit_.zero(part.rep)}, {}, layout.index, column);
+  }
+  return received(type, parts);
+}
+
 void Interpreter::storeField(const Val& self, const std::string& name, const Val& value, bool replace) {
   const ClassId id = self.type.native();
   const bool mayBeUnset = self.type.is(Kind::Struct) && name != kClassField && !alwaysHas(self, name);
@@ -99,6 +117,17 @@ ir::ValueId Interpreter::hasClass(const Val& self, llvm::function_ref<bool(Class
                        [&](uint32_t id) { return wanted(ClassBody(id)); });
   if (chosen.empty() || chosen.size() == possible.size()) return emit_.boolConstant(!chosen.empty());
   return emit_.testClass(self.part(), loadField(self, kClassField).part(), possible, ClassSet::of(chosen));
+}
+
+Val Interpreter::byClass(const Val& self, llvm::function_ref<Val(SourceFunctionId)> code) {
+  Outcomes outcomes;
+  for (const ClassBody cls : classesOf(self)) {
+    auto [found, rest] = emit_.branch(hasClass(self, [&](ClassBody other) { return other == cls; }));
+    explore(std::move(found), outcomes, [&] { return code(cls); });
+    if (!rest) break;
+    emit_.resume(std::move(rest));
+  }
+  return merge(std::move(outcomes));
 }
 
 Val Interpreter::byMember(const Val& self, const std::string& name, llvm::function_ref<Val(ClassBody)> code) {

@@ -271,8 +271,26 @@ Val Interpreter::probe(const Val& value, Kinds kinds) {
 Val Interpreter::settle(const Val& value) {
   if (!value.type.has(Kind::Record) || !value.type.record.origin || !flow_[value.type.record.origin].lazy)
     return value;
-  flow_.escape(value.type.record.origin, "is kept rather than looped over at once");
-  return objectVal(emit_.zero(Rep::Object));
+  return split(value,
+               [&](const Val& member) { return member.type.is(Kind::Record) ? keep(member) : member; });
+}
+
+// Its sources get handles of their own, so that their progress is not lost when a step raises.
+Val Interpreter::keep(const Val& record) {
+  const ClassId origin = record.type.record.origin;
+  const ClassId id = birth(Kind::Handle, "kept", ~origin.index - 1);
+  if (flow_.escaped(id)) flow_.escape(origin, "is kept where CPython can reach it");
+  const std::function<Val(const Val&)> inside = [&](const Val& whole) {
+    std::vector<Val> items = whole.items();
+    for (Val& item : items)
+      item = item.type.is(Kind::Tuple) && !item.type.tuple.origin ? inside(item) : settle(item);
+    const Aggregate& old = whole.type.aggregate(whole.type.kind());
+    return Val::ofItems(items, whole.type.kind(), old.origin, old.name);
+  };
+  const Val state = inside(record);
+  const Val handle = newNative(Kind::Handle, id, intVal(1));
+  storeField(handle, "state", state, false);
+  return handle;
 }
 
 } // namespace hasten::specialize

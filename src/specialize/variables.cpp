@@ -1,5 +1,5 @@
-// A local is normally just a name for the parts of its value. Two things need memory. A variable that a
-// closure really captures lives in a CPython cell. And one that holds an object pins it, so that the object
+// A local is normally just a name for the parts of its value. Two things need memory. A variable that changes
+// after a closure has captured it lives in a cell. And one that holds an object pins it, so that the object
 // dies when CPython's frame would let it go rather than at its last use.
 
 #include "specialize/interpreter.h"
@@ -17,24 +17,27 @@ void Interpreter::bindParameters(Values arguments) {
     std::ranges::copy(arguments, root_.state.variables.begin());
     return;
   }
-  const size_t parameterCount = program_.functions[root_.source].parameters.size();
-  int64_t freeCount = 0;
+  size_t freeCount = 0;
   for (const ir::LocalId id : body.function.locals.ids()) {
     if (body.function.locals[id].kind == Local::Kind::Free && !world_.hasClosure(root_.source))
       root_.state.variables[id.index] = classVal(program_.functions[root_.source].parent,
                                                  arguments.empty() || !arguments[0].type.is(Kind::Struct));
     else if (body.function.locals[id].kind == Local::Kind::Free)
-      root_.state.variables[id.index] = callRuntime("closure_cell", {arguments.back(), intVal(freeCount++)});
-    else if (inRealCell(id.index))
+      root_.state.variables[id.index] =
+          split(arguments.back(), [&, index = freeCount++](const Val& function) {
+            return captured(function, id.index, index);
+          });
+    else if (inCell(id.index))
       clearLocal(id.index);
-    if (id.index < parameterCount) storeLocal(id.index, arguments[id.index]);
+    if (id.index < body.parameterCount) storeLocal(id.index, arguments[id.index]);
   }
 }
 
-bool Interpreter::inRealCell(uint32_t variable) const {
+bool Interpreter::inCell(uint32_t variable) const {
   if (inPrelude()) return false;
-  const bool isFree = root_.body->function.locals[ir::LocalId(variable)].kind == Local::Kind::Free;
-  return isFree ? world_.hasClosure(root_.source) : realCells_.contains(variable);
+  if (root_.body->function.locals[ir::LocalId(variable)].kind != Local::Kind::Free)
+    return realCells_.contains(variable);
+  return world_.hasClosure(root_.source) && !world_.isCapturedByValue(root_.source, variable);
 }
 
 Val Interpreter::loadLocal(uint32_t variable) {
@@ -42,7 +45,7 @@ Val Interpreter::loadLocal(uint32_t variable) {
   stored = refined(stored);
   const Local& local = frame_->body->function.locals[ir::LocalId(variable)];
   // The prelude uses Nothing as a value.
-  if (inPrelude() || (!stored.type.has(Kind::Nothing) && !inRealCell(variable))) return stored;
+  if (inPrelude() || (!stored.type.has(Kind::Nothing) && !inCell(variable))) return stored;
 
   const auto requireBound = [&](ir::ValueId bound) {
     // An inlined scope with a frame of its own sees the function's variables as free ones.
@@ -56,11 +59,10 @@ Val Interpreter::loadLocal(uint32_t variable) {
       require(bound, "UnboundLocalError",
               "cannot access local variable '" + local.name + "' where it is not associated with a value");
   };
-  if (inRealCell(variable)) {
-    const Val content = objectOp(Op::ReadCell, stored);
-    const ir::ValueId null = emit_.zero(ir::Rep::Object);
-    requireBound(emit_.negate(emit_.emit(Op::Is, {content.part(), null}, ir::Value{ir::Rep::Bool}).result()));
-    return content;
+  if (inCell(variable)) {
+    const Val content = readCell(stored);
+    requireBound(test(content, Kinds::all() - Kind::Nothing));
+    return restricted(content, Kinds::all() - Kind::Nothing);
   }
   requireBound(test(stored, Kinds::all() - Kind::Nothing));
   return stored = restricted(stored, Kinds::all() - Kind::Nothing);
@@ -70,9 +72,13 @@ void Interpreter::storeLocal(uint32_t variable, const Val& value) {
   const Local& local = frame_->body->function.locals[ir::LocalId(variable)];
   if (inPrelude() || local.kind == Local::Kind::Temporary) {
     frame_->state.variables[variable] = value;
-  } else if (inRealCell(variable)) {
-    objectOp(Op::WriteCell, {frame_->state.variables[variable], value});
-    product_.variables[local.name].push_back(Type::of(Kind::Object));
+  } else if (local.kind == Local::Kind::Iterator) {
+    assign(variable, value);
+  } else if (inCell(variable)) {
+    const Val cell = frame_->state.variables[variable];
+    writeCell(cell, settle(value));
+    product_.variables[local.name].push_back(cell.type.is(Kind::Handle) ? value.type
+                                                                        : Type::of(Kind::Object));
   } else {
     assign(variable, settle(value));
     product_.variables[local.name].push_back(value.type);
@@ -80,14 +86,15 @@ void Interpreter::storeLocal(uint32_t variable, const Val& value) {
 }
 
 void Interpreter::clearLocal(uint32_t variable) {
-  assign(variable, inRealCell(variable) ? objectOp(Op::MakeCell, {}) : Val{Type::of(Kind::Nothing)});
+  assign(variable, inCell(variable) ? newCell(variable) : nothing());
 }
 
 Val Interpreter::cellOf(uint32_t variable) {
-  if (inRealCell(variable)) return frame_->state.variables[variable];
+  if (inCell(variable) || world_.isCapturedByValue(root_.source, variable))
+    return frame_->state.variables[variable];
   instance_.realCells.insert(variable);
   runAgain();
-  return objectVal(emit_.zero(ir::Rep::Object));
+  emit_.deadEnd();
 }
 
 void Interpreter::assign(uint32_t variable, const Val& value) {
@@ -109,6 +116,7 @@ void Interpreter::collectPinned(const Val& value, ir::ValueList& parts) {
 }
 
 void Interpreter::pin(uint32_t variable, const Val& value) {
+  if (generator_) return pinInGenerator(variable, value);
   ir::ValueList parts;
   collectPinned(value, parts);
   if (parts.empty() && !root_.state.holding[variable]) return;

@@ -91,10 +91,9 @@ World::World(Program& program, const Plan& plan)
 
 const Body* World::bodyOf(SourceFunctionId function) {
   auto [found, added] = bodies_.try_emplace(function);
-  const SourceFunction::Kind kind = program.functions[function].kind;
-  if (added && kind != SourceFunction::Kind::ClassBody && kind != SourceFunction::Kind::GeneratorExpression)
-    if (const ir::Function* lowered = program.lowered(function))
-      found->second.emplace(*lowered, kind == SourceFunction::Kind::ModuleBody);
+  const SourceFunction& source = program.functions[function];
+  if (added && source.kind != SourceFunction::Kind::ClassBody)
+    if (const ir::Function* lowered = program.lowered(function)) found->second.emplace(*lowered, source);
   return found->second ? &*found->second : nullptr;
 }
 
@@ -109,6 +108,65 @@ bool World::hasClosure(SourceFunctionId function) {
   return std::ranges::any_of(bodyOf(function)->function.locals, [&](const ir::Local& local) {
     return local.kind == ir::Local::Kind::Free && (local.name != "__class__" || !findsClass);
   });
+}
+
+bool World::isBoundInside(SourceFunctionId function, const std::string& name) {
+  return std::ranges::any_of(children_[function], [&](SourceFunctionId child) {
+    const Body* body = bodyOf(child);
+    if (body == nullptr) return true;
+    const auto isIt = [&](const ir::Local& local) {
+      return local.kind == ir::Local::Kind::Free && local.name == name;
+    };
+    const auto local = std::ranges::find_if(body->function.locals, isIt);
+    return local != body->function.locals.end() &&
+           (body->isChanged(local - body->function.locals.begin()) || isBoundInside(child, name));
+  });
+}
+
+const Capture& World::captureOf(SourceFunctionId function, uint32_t variable) {
+  const auto [found, added] = captures_.try_emplace({function, variable});
+  if (!added) return found->second;
+  const Body& body = *bodyOf(function);
+  const ir::Local& local = body.function.locals[ir::LocalId(variable)];
+  Capture& capture = found->second;
+  if (local.kind == ir::Local::Kind::Cell) {
+    capture = analyseCapture(body, variable);
+    capture.rebound |= isBoundInside(function, local.name);
+  } else {
+    const auto outer = outerVariable(function, variable);
+    capture.rebound = !outer || captureOf(program.functions[function].parent, outer->first).rebound;
+  }
+  return capture;
+}
+
+std::optional<std::pair<uint32_t, const ir::Inst*>> World::outerVariable(SourceFunctionId function,
+                                                                         uint32_t variable) {
+  const Body* outer = bodyOf(program.functions[function].parent);
+  const auto& locals = bodyOf(function)->function.locals;
+  const size_t index = std::count_if(locals.begin(), locals.begin() + variable, [](const ir::Local& local) {
+    return local.kind == ir::Local::Kind::Free;
+  });
+  std::vector<const ir::Inst*> makers;
+  if (outer != nullptr)
+    for (const ir::Block& block : outer->function.blocks)
+      for (const ir::Inst& inst : block.insts)
+        if (inst.op == ir::Op::MakeFunction &&
+            program.constants[ir::ConstantId(outer->definitionOf(inst.operands[0]).imm)].number ==
+                function.index)
+          makers.push_back(&inst);
+  if (makers.empty()) return std::nullopt;
+  const ir::Inst& cell = outer->definitionOf(makers[0]->operands[kFirstCell + index]);
+  return std::pair(static_cast<uint32_t>(cell.imm), makers[0]);
+}
+
+bool World::isCapturedByValue(SourceFunctionId function, uint32_t variable) {
+  return !captureOf(function, variable).rebound;
+}
+
+bool World::isOwnName(SourceFunctionId function, uint32_t variable) {
+  if (!isCapturedByValue(function, variable)) return false;
+  const auto [outer, maker] = outerVariable(function, variable).value();
+  return captureOf(program.functions[function].parent, outer).recursion == maker;
 }
 
 bool World::isPlainClass(ClassBody cls) {
@@ -148,7 +206,8 @@ void World::expose(SourceFunctionId function) {
   for (const std::string& name : source.globalsRead)
     if (Global* global = globals.find(source.module, name)) globals.share(*global, cause);
   for (const SourceFunctionId child : children_[function]) expose(child);
-  if (source.kind == SourceFunction::Kind::Function && isCompiled(function)) addEntry(function);
+  if (source.kind == SourceFunction::Kind::Function && !source.isGenerator && isCompiled(function))
+    addEntry(function);
 }
 
 InstanceId World::add(SourceFunctionId function, bool isEntry) {
@@ -183,6 +242,13 @@ InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> argumen
   std::erase_if(all,
                 [&](InstanceId id) { return (*this)[id].forPython != (*this)[worklist.current].forPython; });
   const bool outlined = library.contains(function);
+  // Closing, throwing and sending are never merged.
+  if (program.functions[function].isGenerator)
+    std::erase_if(all, [&](InstanceId id) {
+      const std::deque<Fact>& params = (*this)[id].params;
+      return isObsolete(id) || params[1].type.is(Kind::Nothing) != arguments[1].is(Kind::Nothing) ||
+             params[2].type.kinds != arguments[2].kinds;
+    });
   if (outlined) std::erase_if(all, [&](InstanceId id) { return isObsolete(id); });
   for (const InstanceId id : all)
     if (takes(id, outlined ? Likeness::Exact : Likeness::Classes)) return id;
@@ -199,7 +265,8 @@ InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> argumen
 InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> arguments,
                               const llvm::BitVector& bound) {
   FunctionFacts& facts = functions_[function];
-  if (facts.signatures
+  if (!program.functions[function].isGenerator &&
+      facts.signatures
           .insert(signatureOf(arguments.take_front(program.functions[function].parameters.size())))
           .second)
     worklist.changed(facts.signatureReaders);
@@ -211,6 +278,7 @@ InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> ar
     facts.instances.push_back(id);
     (*this)[id].params.resize(arguments.size());
     (*this)[id].bound = bound;
+    if (program.functions[function].isGenerator) (*this)[id].firstArguments = {flow.current(arguments[0])};
     if (library.contains(function)) {
       (*this)[id].cause = flow.here;
       for (const Type& argument : arguments) (*this)[id].firstArguments.push_back(flow.current(argument));

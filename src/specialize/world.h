@@ -2,6 +2,7 @@
 #pragma once
 
 #include "specialize/body.h"
+#include "specialize/captures.h"
 #include "specialize/classes.h"
 #include "specialize/globals.h"
 #include "specialize/instance.h"
@@ -57,6 +58,11 @@ public:
   bool isCompiled(SourceFunctionId function);
   /// False for a method that captures only its plain class, which is found by its name instead.
   bool hasClosure(SourceFunctionId function);
+  const Capture& captureOf(SourceFunctionId function, uint32_t variable);
+  /// True if closures hold the value of this Cell or Free local, since it never changes once they do.
+  bool isCapturedByValue(SourceFunctionId function, uint32_t variable);
+  /// True if this Free local always means the function itself.
+  bool isOwnName(SourceFunctionId function, uint32_t variable);
   /// True if the class has a shape, and its name means it for as long as the program runs.
   bool isPlainClass(ClassBody cls);
   /// True if every instance of the class has the field by the time that anything can read it.
@@ -71,9 +77,13 @@ public:
   ir::SiteId site(const ir::Site& site);
 
 private:
+  /// The local of the enclosing function that a Free one stands for, and the instruction that passes it on.
+  std::optional<std::pair<uint32_t, const ir::Inst*>> outerVariable(SourceFunctionId function,
+                                                                    uint32_t variable);
+  bool isBoundInside(SourceFunctionId function, const std::string& name);
   InstanceId add(SourceFunctionId function, bool isEntry);
   void addEntry(SourceFunctionId function);
-  /// True for an instance of the prelude's that was made for a native value which has since escaped.
+  /// True for an instance of a generator, or of the prelude, whose native argument has since escaped.
   bool isObsolete(InstanceId id);
   InstanceId choose(SourceFunctionId function, llvm::ArrayRef<Type> arguments);
   void specialize(InstanceId id);
@@ -82,6 +92,7 @@ private:
   Table<SourceFunctionId, std::vector<SourceFunctionId>> children_;
   std::map<SourceFunctionId, std::optional<Body>> bodies_;
   std::map<ClassBody, std::set<std::string>> certainFields_;
+  std::map<std::pair<SourceFunctionId, uint32_t>, Capture> captures_;
   std::map<ir::Site, ir::SiteId> sites_;
   bool hasPlainClasses_ = false;
   unsigned nesting_ = 0;

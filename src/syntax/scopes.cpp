@@ -155,7 +155,7 @@ private:
       visitAnnotation(node["returns"]);
     }
     open(isLambda ? Scope::Kind::Lambda : Scope::Kind::Function, node);
-    scope_->suspends = node.is(Kind::AsyncFunctionDef);
+    scope_->suspends = scope_->awaits = node.is(Kind::AsyncFunctionDef);
     for (Node parameter : parameters) bind(parameter.name("arg"), parameter);
     isLambda ? visit(node["body"]) : visitBody(node);
     scope_ = outer;
@@ -180,7 +180,7 @@ private:
     visit(clauses[0]["iter"]);
     open(node.is(Kind::GeneratorExp) ? Scope::Kind::Generator : Scope::Kind::Comprehension, node);
     for (Node clause : clauses) {
-      if (clause.value("is_async").isTrue()) hostOf(scope_).suspends = true;
+      if (clause.value("is_async").isTrue()) hostOf(scope_).suspends = hostOf(scope_).awaits = true;
       visit(clause["target"]);
       if (clause != clauses[0]) visit(clause["iter"]);
       visitAll(clause.list("ifs"));
@@ -317,8 +317,8 @@ private:
     case Kind::Global:
     case Kind::Nonlocal: return visitDeclaration(node);
     case Kind::Yield:
-    case Kind::YieldFrom:
-    case Kind::Await: hostOf(scope_).suspends = true; break;
+    case Kind::YieldFrom: hostOf(scope_).suspends = true; break;
+    case Kind::Await: hostOf(scope_).suspends = hostOf(scope_).awaits = true; break;
     case Kind::ExceptHandler: bind(node.name("name"), node, Access::Delete); break;
     case Kind::MatchAs:
     case Kind::MatchStar: bind(node.name("name"), node); break;

@@ -19,6 +19,8 @@ struct Scope {
   std::string className;
   /// It has `yield` or `await`, or is `async`.
   bool suspends = false;
+  /// It has `await`, or is `async`.
+  bool awaits = false;
 
   // All the names below are mangled.
   std::set<std::string> bound;

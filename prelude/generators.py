@@ -1,0 +1,159 @@
+"""Generators, and the iterators that the program keeps in variables."""
+
+from typing import Any, NoReturn
+
+from .primitives import (
+    boxed,
+    call_or_stop,
+    cursor,
+    fallback,
+    fields,
+    generator_result,
+    has_method,
+    is_a,
+    is_function_value,
+    is_iterator,
+    is_record,
+    model,
+    nothing,
+    pack,
+    record,
+    reraise,
+    resume,
+    resume_is_over,
+    stop,
+    try_advance,
+    updated,
+)
+
+
+@model("generator.__step__")
+def generator_step(generator: Any) -> Any:
+    item = resume(generator, None, None)
+    if is_a(item, "nothing"):
+        stop()
+    return pack(item, generator)
+
+
+def raise_stop_iteration(result: Any) -> NoReturn:
+    if result is None:
+        raise StopIteration
+    raise StopIteration(result)
+
+
+@model("generator.send")
+def generator_send(generator: Any, value: Any, /) -> Any:
+    item = resume(generator, value, None)
+    if is_a(item, "nothing"):
+        raise_stop_iteration(generator_result(generator))
+    return item
+
+
+@model("generator.throw")
+def generator_throw(generator: Any, error: Any, /) -> Any:
+    error = as_exception(error)
+    if resume_is_over(generator):
+        reraise(error)
+    item = resume(generator, None, error)
+    if is_a(item, "nothing"):
+        raise_stop_iteration(generator_result(generator))
+    return item
+
+
+def as_exception(error: Any) -> Any:
+    error = boxed(error)
+    if isinstance(error, type) and issubclass(error, BaseException):
+        return error()
+    if not isinstance(error, BaseException):
+        name = type(error).__name__
+        raise TypeError(f"exceptions must be classes or instances deriving from BaseException, not {name}")
+    return error
+
+
+@model("generator.close")
+def generator_close(generator: Any, /) -> None:
+    resume(generator, nothing(), None)
+
+
+@model("generator.__bool__", "closure.__bool__", "kept.__bool__")
+def is_always_true(_value: Any) -> bool:
+    return True
+
+
+@model("kept.__step__")
+def kept_step(kept: Any) -> Any:
+    state = kept.state
+    if is_a(state, "nothing"):
+        stop()
+    found = try_advance(state)
+    if is_a(found, "nothing"):
+        # These ask their sources again; the rest stay at their end, even if a list grows.
+        if not (is_record(state, "zip") or is_record(state, "map") or is_record(state, "enumerate")):
+            kept.state = nothing()
+        stop()
+    item, kept.state = found
+    return pack(item, kept)
+
+
+@model("builtins.iter")
+def builtin_iter(iterable: Any, /) -> Any:
+    return cursor(iterable)
+
+
+@model("builtins.next")
+def builtin_next(source: Any, default: Any = ..., /) -> Any:
+    if is_a(source, "generator") and is_a(default, "nothing"):
+        return generator_send(source, None)
+    if is_a(source, "struct") and has_method(source, "__next__") and is_a(default, "nothing"):
+        return source.__next__()
+    if not is_iterator(source):
+        return fallback()
+    found = try_advance(source)
+    if not is_a(found, "nothing"):
+        return found[0]
+    if is_a(default, "nothing"):
+        raise StopIteration
+    return default
+
+
+@model("struct.__step__")
+def instance_step(instance: Any) -> Any:
+    return pack(call_or_stop(next_of_instance, instance), instance)
+
+
+def next_of_instance(instance: Any) -> Any:
+    return instance.__next__()
+
+
+@model("builtins.next.__fold__")
+def next_begin(_self: Any) -> Any:
+    return record("first", nothing())
+
+
+@model("first.__feed__")
+def first_feed(state: Any, item: Any) -> Any:
+    return updated(state, item)
+
+
+@model("first.__done__")
+def first_done(_state: Any) -> bool:
+    return True
+
+
+@model("first.__result__")
+def first_result(state: Any) -> Any:
+    (item,) = fields(state)
+    if is_a(item, "nothing"):
+        raise StopIteration
+    return item
+
+
+@model("functools.wraps")
+def wraps_begin(wrapped: Any, /) -> Any:
+    return record("wraps", wrapped) if is_function_value(wrapped) else fallback()
+
+
+@model("wraps.__call__")
+def wraps_call(_wraps: Any, wrapper: Any, /) -> Any:
+    # Reading any of the attributes that it copies makes the closure a real function.
+    return wrapper if is_a(wrapper, "closure") else fallback()
