@@ -43,11 +43,6 @@ from .tuples import tuple_run
 MOST_DIALS = 12
 
 
-@model("odometer.__cursor__", "long odometer.__cursor__", "permutations.__cursor__")
-def arrangement_is_a_cursor(state: Any) -> Any:
-    return state
-
-
 def pool_of(iterable: Any) -> Any:
     pool = new_list(0)
     extend(pool, iterable)

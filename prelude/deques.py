@@ -350,11 +350,6 @@ def deque_step_back(state: Any) -> Any:
     return pack(load(d.slots, slot_of(d, left - 1)), updated(state, d, bounded(left - 1), version))
 
 
-@model("deque_iterator.__cursor__", "deque_reverse_iterator.__cursor__")
-def deque_iterator_cursor(state: Any) -> Any:
-    return state
-
-
 def find_in_deque(d: Any, value: Any, start: int, end: int, error: str) -> int:
     version = d.version
     for index in range(start, end):

@@ -45,14 +45,6 @@ from .sorting import bounded
 from .tuples import tuple_run
 
 
-@model("count.__cursor__", "cycle.__cursor__", "repeat.__cursor__", "chain.__cursor__", "islice.__cursor__")
-@model("flattened.__cursor__", "accumulate.__cursor__", "pairwise.__cursor__", "zip_longest.__cursor__")
-@model("starmap.__cursor__", "takewhile.__cursor__", "dropwhile.__cursor__", "compress.__cursor__")
-@model("groupby.__cursor__", "group.__cursor__")
-def tool_is_a_cursor(state: Any) -> Any:
-    return state
-
-
 @model("itertools.count")
 def tool_count(start: Any = 0, step: Any = 1) -> Any:
     if not (is_a(start, "int float") and is_a(step, "int float")):

@@ -13,6 +13,7 @@ from .mathematics import is_small_real, natural
 from .primitives import (
     boxed,
     fail,
+    fallback,
     fallback_on_deep_copies,
     fields,
     float_divide,
@@ -63,6 +64,17 @@ def ask_generator(*_arguments: Any, **_keywords: Any) -> Any:
 @model("Random.random")
 def draw_float(rng: Any, /) -> float:
     return not_negative(random_float(real_generator(rng)))
+
+
+@model("Random.__getattr__")
+def generator_attribute(rng: Any, name: str) -> Any:
+    """Hot loops often keep `rng.random` in a variable."""
+    return record("Random.random", rng) if name == "random" else fallback()
+
+
+@model("Random.random.__call__")
+def call_kept_method(method: Any, /) -> float:
+    return draw_float(fields(method)[0])
 
 
 def draw_word(rng: Any) -> int:

@@ -1,6 +1,6 @@
 """itertools, and the builtins that take a function."""
 
-from operations import Program
+from operations import Program, escapes
 
 LISTS = [[], [4], [0, 3], [3, 3, 0, 1, 2**70]]
 PREAMBLE = """
@@ -78,7 +78,7 @@ def test_combinatorics(sandbox):
 
 
 def test_groups(sandbox):
-    sandbox.compare(
+    result = sandbox.compare(
         """
         from itertools import groupby
         def runs(items):
@@ -97,3 +97,33 @@ def test_groups(sandbox):
         """,
         "--compile-all",
     )
+    assert not escapes(result)
+
+
+def test_tools_that_are_kept(sandbox):
+    result = sandbox.compare(
+        """
+        from collections import deque
+        from itertools import *
+        def primes():
+            found = []
+            for n in count(2):
+                if all(n % p for p in takewhile(lambda p: p * p <= n, found)):
+                    found.append(n)
+                    yield n
+        def main(n):
+            source, ids = primes(), count(10, 5)
+            print(list(islice(source, n)), next(source), list(islice(source, 1, 2 * n, 2)))
+            print(next(ids), next(ids))
+            joined, turns = chain(range(n), [7, 8]), cycle(x * x for x in range(n + 1))
+            print(next(joined), list(zip(joined, turns)), next(joined, None), next(turns))
+            pairs, orders = combinations(range(n), 2), permutations("abc"[:n])
+            print(next(pairs, None), list(pairs), list(pairs), list(orders), list(orders))
+            totals = accumulate(filter(lambda p: p % 4 == 1, source), initial=0)
+            print(next(totals), deque(islice(pairwise(totals), n), maxlen=2), next(totals))
+        for n in range(5):
+            main(n)
+        """,
+        "--compile-all",
+    )
+    assert not escapes(result)

@@ -136,3 +136,64 @@ def test_copies_that_run_the_programs_code(sandbox):
         """,
         "--compile-all",
     )
+
+
+def test_caches(sandbox):
+    result = sandbox.compare(
+        """
+        import functools, random
+        from functools import cache, lru_cache
+        @cache
+        def fib(n):
+            return n if n < 2 else fib(n - 1) + fib(n - 2)
+        @lru_cache(maxsize=None)
+        def paths(rows, columns):
+            return 1 if rows == 0 or columns == 0 else paths(rows - 1, columns) + paths(rows, columns - 1)
+        @functools.lru_cache
+        def twice(x):
+            print("computing", x)
+            return x * 2
+        def evictions(size):
+            calls = []
+            @lru_cache(size)
+            def collatz(n):
+                calls.append(n)
+                if n == 13:
+                    raise KeyError("unlucky")
+                return 0 if n == 1 else 1 + collatz(3 * n + 1 if n % 2 else n // 2)
+            total = 0
+            for round in range(300):
+                try:
+                    total += collatz(random.randint(1, 40))
+                except KeyError:
+                    total += 1000
+                if round == 200:
+                    collatz.cache_clear()
+            return total, len(calls), sum(calls), collatz.cache_info()
+        print(fib(200), paths(20, 30), fib.cache_info(), paths.cache_info())
+        print([twice(x) for x in [1, 1.0, True, 1, "a", "a", (1, 2), (1.0, 2)]], twice.cache_info())
+        random.seed(1)
+        for size in None, -1, 0, 1, 7, 40:
+            print(evictions(size))
+        """,
+        "--compile-all",
+    )
+    assert result.function("fib")["status"] == result.function("paths")["status"] == "native"
+    assert not escapes(result)
+
+
+def test_caches_that_cpython_sees(sandbox):
+    sandbox.compare(
+        """
+        from functools import cache, lru_cache
+        @cache
+        def named(x, y=2): return x + y
+        @lru_cache(typed=True)
+        def typed(x, y): return x
+        @cache
+        def size(items): return len(items)
+        print(named(1), named(1, y=2), named.cache_info(), named.__wrapped__(3), typed(1, 1), typed(1.0, 1))
+        size([1])
+        """,
+        "--compile-all",
+    )

@@ -27,6 +27,15 @@ def test_operations(sandbox):
     program.check(sandbox)
 
 
+def test_unpacked_calls(sandbox):
+    program = Program("from itertools import chain, product")
+    program.apply(
+        ["list(zip(*a))", "list(product(*a))", "list(chain(*a))", "math.gcd(*a[0]), math.lcm(*tuple(a[0]))"],
+        a=[[], [[]], [[4, 6], []], [[-12, 18, 2**70], [3, 4], [5, 6, 7]]],
+    )
+    program.check(sandbox)
+
+
 def test_as_keys(sandbox):
     result = sandbox.compare(
         """

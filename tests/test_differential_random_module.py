@@ -78,9 +78,9 @@ def test_generators_share_their_state_with_cpython(sandbox):
             def step(self):
                 return self.rng.choice([-1, 1]) * self.rng.gauss(0, 1) + self.rng.randint(1, 6)
         def walk(walker, steps):
-            total = 0.0
+            total, draw = 0.0, shared.random
             for _ in range(steps):
-                total += walker.step() + shared.random()
+                total += walker.step() + shared.random() - draw()
             return total
         def main():
             walker = Walker(3)

@@ -331,8 +331,18 @@ Val Interpreter::callUnpacked(const ir::Inst& inst) {
     const Val callee = operand(inst, 0);
     const bool prints = callee.type.known ==
                         Known{.what = Known::What::Builtin, .id = constants_.builtin("builtins.print").index};
-    return objectOp(
-        inst.op, {callee, objectVal(box(positional, prints ? Handover::Deep : Handover::Shallow)), keywords});
+    const auto byCPython = [&](Handover) {
+      return objectOp(
+          inst.op,
+          {callee, objectVal(box(positional, prints ? Handover::Deep : Handover::Shallow)), keywords});
+    };
+    const bool isSequence = positional.type.is(Kind::List) || (positional.type.is(Kind::Record) &&
+                                                               modelPrefix(positional.type) == "long_tuple");
+    if (!isSequence || !keywords.type.is(Kind::None) || !callee.type.is(Kind::Known) ||
+        callee.type.known.what != Known::What::Builtin)
+      return byCPython(Handover::Shallow);
+    return callModel(constants_[ir::ConstantId(callee.type.known.id)].text + ".__unpacked__", {{positional}},
+                     byCPython);
   });
 }
 

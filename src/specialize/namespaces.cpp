@@ -156,7 +156,7 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
   // there if it holds it directly, and either stays in registers or is bound once.
   const Type nested = value.type.only(kAggregates | kNatives);
   const bool holdsObject = value.type.has({Kind::Known, Kind::Object});
-  if (flow_.holds(nested, {Kind::Known, Kind::Object}))
+  if (flow_.mayFinalize(nested))
     world_.globals.share(global, "it holds Python objects");
   else if (holdsObject && (!variable || global.loadedFromMemory) &&
            (value.type.isUnion() || !world_.isFixed(global)))
