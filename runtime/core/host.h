@@ -16,15 +16,15 @@ void deallocate(void* block);
 [[gnu::cold]] void raiseMemoryError();
 
 // The slow paths of tagged ints, which take small values too. Each fails as its caller in runtime.h does.
-[[gnu::cold]] HastenInt bigArithmetic(Operator op, HastenInt a, HastenInt b);
+HastenInt bigArithmetic(Operator op, HastenInt a, HastenInt b);
 [[gnu::cold]] HastenInt bigFromFloat(double value);
-[[gnu::cold]] HastenInt bigFromWords(uint64_t low, int64_t high);
+HastenInt bigFromWords(uint64_t low, int64_t high);
 
 // These need at least one big operand.
 /// -1, 0 or 1.
 [[gnu::cold, gnu::pure]] int bigCompare(HastenInt a, HastenInt b);
 [[gnu::cold]] double bigToFloat(HastenInt value);
 /// The low 128 bits, in two's complement.
-[[gnu::cold, gnu::pure]] __uint128_t bigLowBits(HastenInt value);
+[[gnu::pure]] __uint128_t bigLowBits(HastenInt value);
 
 } // namespace hasten::runtime::host

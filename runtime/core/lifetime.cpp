@@ -17,6 +17,21 @@ HastenStruct* orFail(void* block) {
   return static_cast<HastenStruct*>(block);
 }
 
+std::span<const HastenLayout::Slot> slotsOf(const HastenLayout& layout) {
+  return {layout.slots, layout.slotCount};
+}
+
+/// True for a struct whose slots are all null or small ints.
+bool holdsNothing(const HastenStruct* object) {
+  uint64_t held = 0;
+  for (const HastenLayout::Slot slot : slotsOf(*object->layout)) {
+    const uint64_t word =
+        *reinterpret_cast<const uint64_t*>(reinterpret_cast<const char*>(object + 1) + slot.offset);
+    held |= slot.kind == HastenReference::Tagged ? word & 1 : word;
+  }
+  return held == 0;
+}
+
 /// True for a list of ints that are all small, which is most of them. It is far quicker than a walk by slots.
 bool holdsOnlySmallInts(const HastenList& list) {
   if (list.layout->stride != sizeof(HastenInt) || list.layout->slots[0].kind != HastenReference::Tagged)
@@ -55,13 +70,12 @@ HastenStruct* emptyList(HastenList& list) {
 }
 
 HastenStruct* emptyStruct(HastenStruct* object) {
-  const HastenLayout& layout = *object->layout;
-  for (uint32_t s = 0; s < layout.slotCount; ++s)
-    if (HastenStruct* child = releaseSlot(elementsOf(object).data, layout.slots[s])) return child;
+  for (const HastenLayout::Slot slot : slotsOf(*object->layout))
+    if (HastenStruct* child = releaseSlot(reinterpret_cast<char*>(object + 1), slot)) return child;
   return nullptr;
 }
 
-void deallocate(HastenStruct* value) {
+[[gnu::always_inline]] inline void deallocate(HastenStruct* value) {
   const HastenLayout& layout = *value->layout;
   if (layout.shape == HastenShape::Cyclic) return cycles::deallocate(value);
   if (layout.shape == HastenShape::Struct) return pool::deallocate(value, sizeOfStruct(layout));
@@ -95,7 +109,7 @@ void deallocate(HastenStruct* value) {
     auto* next = reinterpret_cast<HastenStruct*>(value->references);
     const HastenLayout& layout = *value->layout;
     const Elements elements = elementsOf(value);
-    for (const HastenLayout::Slot slot : std::span(layout.slots, layout.slotCount))
+    for (const HastenLayout::Slot slot : slotsOf(layout))
       for (int64_t i = 0; i < elements.count; ++i)
         if (HastenStruct* child = releaseSlot(elements.data + i * layout.stride, slot))
           child->references = reinterpret_cast<intptr_t>(std::exchange(next, child));
@@ -108,7 +122,7 @@ void deallocate(HastenStruct* value) {
 
 void hasten_destroy_native(HastenStruct* value) {
   const HastenLayout& layout = *value->layout;
-  if (layout.shape == HastenShape::Struct && layout.slotCount == 0)
+  if (layout.shape == HastenShape::Struct && holdsNothing(value))
     hasten_struct_free(value, sizeOfStruct(layout));
   else if (isCyclic(layout))
     destroyInAnyOrder(value);

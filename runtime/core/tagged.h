@@ -7,7 +7,7 @@ namespace hasten::runtime {
 
 constexpr int64_t kSmallLimit = int64_t{1} << 62;
 
-constexpr bool isSmall(HastenInt value) { return (value & 1) == 0; }
+constexpr bool isSmall(HastenInt value) { return __builtin_expect((value & 1) == 0, true); }
 constexpr bool areSmall(HastenInt a, HastenInt b) { return isSmall(a | b); }
 constexpr bool fitsSmall(int64_t value) { return value >= -kSmallLimit && value < kSmallLimit; }
 constexpr HastenInt tagSmall(int64_t value) { return static_cast<HastenInt>(value) << 1; }

@@ -11,6 +11,10 @@ namespace hasten::runtime {
 /// Frees an object that has lost its last reference.
 void dispose(PyObject* object);
 
+inline HastenList* pinnedList(uintptr_t pin) {
+  return pin & 1 ? reinterpret_cast<HastenList*>(pin - 1) : nullptr;
+}
+
 /// For an exact int that is not compact.
 HastenInt unboxWideInt(PyObject* number);
 
@@ -41,8 +45,5 @@ inline PyObject* valueAtEntry(PyObject* dict, int64_t index, PyObject* name) {
   const PyDictUnicodeEntry& entry = DK_UNICODE_ENTRIES(keys)[index];
   return entry.me_key == name ? entry.me_value : nullptr;
 }
-
-/// `a op b`, for operands that do not care who asks.
-PyObject* applyOperator(Operator op, PyObject* a, PyObject* b);
 
 } // namespace hasten::runtime

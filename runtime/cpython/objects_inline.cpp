@@ -74,3 +74,13 @@ PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyOb
     return Py_NewRef(value);
   return lookupGlobalUncached(cache, globals, name);
 }
+
+void hasten_set_pin(uintptr_t* pin, uintptr_t value) {
+  const uintptr_t old = *pin;
+  *pin = value;
+  if (old == 0) return;
+  if (old & 1)
+    hasten_release_native(pinnedList(old));
+  else
+    hasten_release_object(reinterpret_cast<PyObject*>(old));
+}

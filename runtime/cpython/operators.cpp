@@ -93,10 +93,6 @@ PyObject* arithmetic(Operator op, PyObject* a, PyObject* b, binaryfunc Protocol:
 
 } // namespace
 
-PyObject* hasten::runtime::applyOperator(Operator op, PyObject* a, PyObject* b) {
-  return protocolOf(op).plain(a, b);
-}
-
 PyObject* hasten_op_binary(int64_t op, PyObject* a, PyObject* b) {
   return arithmetic(Operator{op}, a, b, &Protocol::plain);
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/namespaces.h"
+#include "runtime/cpython/objects.h"
 #include "runtime/cpython/trail.h"
 
 #include <algorithm>
@@ -52,8 +53,6 @@ void addEntry(PyObject* exception, int64_t site) {
   if (frame) PyTraceBack_Here(as<PyFrameObject>(frame));
   Py_XDECREF(takeException());
 }
-
-HastenList* pinnedList(uintptr_t pin) { return pin & 1 ? reinterpret_cast<HastenList*>(pin - 1) : nullptr; }
 
 /// An object that takes over the pin's reference. Null for an empty pin, and when memory runs out.
 PyObject* adoptPin(uintptr_t& pin) {
@@ -123,15 +122,6 @@ void hasten_settle_traceback() {
   if (pending) restoreException(pending);
 }
 
-void hasten_set_pin(uintptr_t* pin, uintptr_t value) {
-  const uintptr_t old = *pin;
-  *pin = value;
-  if (old & 1)
-    hasten_release_native(pinnedList(old));
-  else
-    hasten_release_object(reinterpret_cast<PyObject*>(old));
-}
-
 void hasten_release_pins(uintptr_t* pins, int64_t count, bool toTraceback) {
   if (std::all_of(pins, pins + count, [](uintptr_t pin) { return pin == 0; })) return;
   if (toTraceback) settleTrail();
@@ -140,5 +130,6 @@ void hasten_release_pins(uintptr_t* pins, int64_t count, bool toTraceback) {
       movePinsToFrame(pins, count, frame);
     restoreException(exception);
   }
-  for (int64_t i = 0; i < count; ++i) hasten_set_pin(&pins[i], 0);
+  for (int64_t i = 0; i < count; ++i)
+    if (pins[i] != 0) hasten_set_pin(&pins[i], 0);
 }

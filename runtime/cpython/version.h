@@ -74,6 +74,18 @@ inline const digit* digitsOf(PyObject* number) {
 #endif
 }
 
+/// An int whose digits the caller writes. Null when memory runs out.
+inline PyObject* blankInt(Py_ssize_t digitCount, bool negative) {
+  PyLongObject* number = _PyLong_New(digitCount);
+#if HASTEN_PYTHON_312
+  constexpr uintptr_t kNegative = 2;
+  if (number && negative) number->long_value.lv_tag |= kNegative;
+#else
+  if (number && negative) Py_SET_SIZE(number, -digitCount);
+#endif
+  return reinterpret_cast<PyObject*>(number);
+}
+
 /// Whether the int has at most one digit. Even zero has room for one.
 inline bool isCompact(PyObject* number) { return size_t(signedDigitCount(number) + 1) <= 2; }
 inline int64_t compactValue(PyObject* number) {

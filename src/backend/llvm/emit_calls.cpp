@@ -13,6 +13,7 @@ using ir::Rep;
 
 /// hasten_check_depth looks at the machine stack once in this many calls.
 constexpr uint64_t kStackCheckPeriod = 1024;
+constexpr size_t kMostPinsTested = 8;
 
 std::optional<Rep> resultRep(const ir::Function& function, const ir::Inst& inst) {
   return inst.results.empty() ? std::nullopt : std::optional(function.repOf(inst.result()));
@@ -234,10 +235,17 @@ void Emitter::emitPoll(const ir::Inst& inst) {
 
 void Emitter::emitPin(const ir::Inst& inst) {
   if (inst.op == Op::ReleasePins) {
-    if (source_.pinCount > 0)
+    if (source_.pinCount == 0) return;
+    const auto release = [&] {
       callC("hasten_release_pins", unit_.voidType,
             {pins_, builder_.getInt64(source_.pinCount), builder_.getInt1(inst.imm == 1)});
-    return;
+    };
+    if (!optimizing() || source_.pinCount > kMostPinsTested) return release();
+    // A variable that may hold an object often holds a str or a number instead.
+    llvm::Value* any = builder_.getInt64(0);
+    for (size_t pin = 0; pin < source_.pinCount; ++pin)
+      any = builder_.CreateOr(any, builder_.CreateLoad(unit_.i64, offset(pins_, pin * sizeof(uintptr_t))));
+    return rarely(builder_.CreateIsNotNull(any), release);
   }
   llvm::Value* value = builder_.CreatePtrToInt(use(inst.operands[0]), unit_.i64);
   // The low bit marks a list. An empty pin stays 0.
