@@ -19,6 +19,9 @@ PyObject* hasten_text_stepped(PyObject* text, int64_t first, int64_t stride, int
 PyObject* hasten_text_repeat(PyObject* text, int64_t times);
 /// Consumes `data`, as hasten_str_append does.
 PyObject* hasten_bytes_append(PyObject* data, PyObject* tail);
+/// Before an append, for a slot that is about to be overwritten. If only it and the caller hold a long
+/// `text`, it gets empty text instead, so that `text` can grow in place.
+void hasten_text_unshare(PyObject** slot, PyObject* text, PyObject* tail);
 PyObject* hasten_str_padded(PyObject* text, int64_t before, int64_t after, int64_t fill);
 
 /// A code point that needs as wide a str as any of this one's does.

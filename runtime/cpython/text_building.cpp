@@ -114,6 +114,12 @@ PyObject* hasten_bytes_append(PyObject* data, PyObject* tail) {
   return data;
 }
 
+void hasten_text_unshare(PyObject** slot, PyObject* text, PyObject* tail) {
+  if (*slot != text || text == tail || Py_REFCNT(text) != 2 || Characters(text).length <= kLongestSpare)
+    return;
+  if (PyObject* empty = hasten_text_slice(text, 0, 0)) Py_SETREF(*slot, empty);
+}
+
 PyObject* hasten_str_padded(PyObject* text, int64_t before, int64_t after, int64_t codePoint) {
   if (before + after == 0) return Py_NewRef(text);
   const int64_t length = PyUnicode_GET_LENGTH(text);

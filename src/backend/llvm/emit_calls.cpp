@@ -91,6 +91,8 @@ void Emitter::emitFunctionCall(const ir::Inst& inst) {
 
 void Emitter::emitExternCall(const ir::Inst& inst) {
   const ir::Extern& callee = unit_.source.externs[ir::ExternId(inst.imm)];
+  if (callee.symbol == "hasten_str_append" || callee.symbol == "hasten_bytes_append")
+    unshareBeforeAppend(inst);
   Values arguments = useAll(inst.operands);
   if (callee.takesThread) arguments.insert(arguments.begin(), thread_);
   NativeAccess access = touchesNative(callee) ? NativeAccess::Possible : NativeAccess::None;

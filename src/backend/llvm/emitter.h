@@ -120,6 +120,9 @@ private:
   void emitPin(const ir::Inst& inst);
   void emitCount(const ir::Inst& inst);
 
+  // ---- emit_appends.cpp
+  void unshareBeforeAppend(const ir::Inst& append);
+
   // ---- emit_transfer.cpp
   bool isGeneral() const { return static_cast<bool>(unit_.plan[id_].fast); }
   void prepareTransfers();
