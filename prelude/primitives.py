@@ -108,6 +108,11 @@ def is_function_value(value: Any) -> bool:
 
 
 @primitive
+def is_never_assigned(attribute: str) -> bool:
+    """True if the program is closed, and assigns this attribute on nothing. The answer is a constant."""
+
+
+@primitive
 def is_class(value: Any) -> bool:
     """True for a plain class of the project."""
 

@@ -161,6 +161,17 @@ def format_float(value: float, spec: str, percent: bool) -> str: ...
 def format_str(value: str, spec: str, percent: bool) -> str: ...
 
 
+# ---- Input
+
+
+@runtime("hasten_standard_input", "fails")
+def standard_input() -> Object: ...
+
+
+@runtime("hasten_require_exact_text", "fails")
+def require_exact_text(text: Object, binary: bool) -> Object: ...
+
+
 # ---- print
 
 

@@ -62,6 +62,11 @@ PyObject* hasten_format_int(HastenInt value, PyObject* spec, bool percent);
 PyObject* hasten_format_float(double value, PyObject* spec, bool percent);
 PyObject* hasten_format_str(PyObject* value, PyObject* spec, bool percent);
 
+// ---- Input
+PyObject* hasten_standard_input();
+/// For what was read from a file and is not exactly a str, or bytes: an exact copy, or else a TypeError.
+PyObject* hasten_require_exact_text(PyObject* text, bool binary);
+
 // ---- print
 /// `sys.stdout`, which may be None.
 PyObject* hasten_standard_output();

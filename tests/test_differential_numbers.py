@@ -38,6 +38,18 @@ def test_ints(sandbox):
     program.check(sandbox)
 
 
+def test_big_ints_around_each_digit_and_word(sandbox):
+    rng = random.Random(4)
+    sizes = [30, 34, 35, 60, 62, 63, 64, 90, 119, 120, 121, 127, 128, 150, 400]
+    ints = [n * rng.choice([1, -1]) for bits in sizes for n in (rng.getrandbits(bits), 2**bits - 1, 2**bits)]
+    program = Program()
+    program.apply(["a + b, a - b, a * b, a // b, a % b, a & b, a | b, a ^ b, a < b, a == b"], a=ints, b=ints)
+    program.apply(
+        ["a << b, a >> b, a & b, a % (b + 1), str(a + b)"], a=ints, b=[0, 1, 30, 63, 64, 127, 128, 500]
+    )
+    program.check(sandbox)
+
+
 def test_floats_and_mixtures(sandbox):
     program = Program()
     floats = FLOATS + random_floats(2, 8)

@@ -295,6 +295,13 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
          return answer(in, a[0].type.is(Kind::Closure) ||
                                (a[0].type.is(Kind::Known) && a[0].type.known.what == Known::What::Function));
        }},
+      {"is_never_assigned",
+       [](I& in, Values a) {
+         // The empty name stands for one that is computed.
+         const std::set<std::string>& stored = in.program_.attributesStored;
+         return answer(in, in.program_.modules[SourceModuleId(0)].exposure == Exposure::Closed &&
+                               !stored.contains(in.textOf(a[0])) && !stored.contains(""));
+       }},
       {"is_class",
        [](I& in, Values a) {
          return answer(in, a[0].type.is(Kind::Known) && a[0].type.known.what == Known::What::Class);

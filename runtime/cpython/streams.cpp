@@ -1,4 +1,5 @@
-// `print`. The file gets the same calls of `write` as from CPython, so it flushes at the same points.
+// The standard streams. `print` makes the same calls of `write` as CPython's, so a file flushes at the same
+// points.
 #include "runtime/cpython/characters.h"
 #include "runtime/cpython/stand_in.h"
 
@@ -17,13 +18,31 @@ int32_t print(PyObject* file, PyObject* text, PyObject* after) {
   return written ? 0 : -1;
 }
 
+PyObject* standardStream(PyObject* name) {
+  PyObject* file = PyDict_GetItemWithError(PyThreadState_Get()->interp->sysdict, name);
+  if (!file && !PyErr_Occurred()) PyErr_Format(PyExc_RuntimeError, "lost sys.%U", name);
+  return Py_XNewRef(file);
+}
+
 } // namespace
+
+PyObject* hasten_standard_input() {
+  static Name name("stdin");
+  return standardStream(name);
+}
 
 PyObject* hasten_standard_output() {
   static Name name("stdout");
-  PyObject* file = PyDict_GetItemWithError(PyThreadState_Get()->interp->sysdict, name);
-  if (!file && !PyErr_Occurred()) PyErr_SetString(PyExc_RuntimeError, "lost sys.stdout");
-  return Py_XNewRef(file);
+  return standardStream(name);
+}
+
+PyObject* hasten_require_exact_text(PyObject* text, bool binary) {
+  if (binary && PyBytes_Check(text))
+    return PyBytes_FromStringAndSize(PyBytes_AS_STRING(text), PyBytes_GET_SIZE(text));
+  if (!binary && PyUnicode_Check(text)) return PyUnicode_FromObject(text);
+  return PyErr_Format(PyExc_TypeError,
+                      "hasten: the standard input has been replaced, and gives %.200s instead of %s",
+                      Py_TYPE(text)->tp_name, binary ? "bytes" : "str");
 }
 
 int32_t hasten_print_int(PyObject* file, HastenInt value, PyObject* after) {
