@@ -74,8 +74,12 @@ def items_are_alike(a: Any, b: Any, start: int) -> bool:
 
 def suits_merge_sort(keys: Any) -> bool:
     """True if the keys have a total order, and are not in a few long runs, which the sorter would exploit."""
+    first = load(keys, 0)
+    # Testing one outside the loop tells the compiler when no key can pass.
+    if not are_alike(first, first):
+        return False
     for key in keys:
-        if not are_alike(key, load(keys, 0)):
+        if not are_alike(key, first):
             return False
     size = length(keys)
     if size < LONGEST_UNEXAMINED:
@@ -83,7 +87,7 @@ def suits_merge_sort(keys: Any) -> bool:
     turns = 0
     for i in range(2, size):
         middle = load(keys, i - 1)
-        turns += (middle < load(keys, i - 2)) != (load(keys, i) < middle)
+        turns += bool(middle < load(keys, i - 2)) != bool(load(keys, i) < middle)
         if turns * turns > size:
             return True
     return False
@@ -101,7 +105,7 @@ def merge_runs(source: Any, target: Any, start: int, width: int, keyed: bool, re
     while left < middle and right < end:
         a, b = load(source, left), load(source, right)
         x, y = pack(a[0], b[0]) if keyed else pack(a, b)
-        overtakes = x < y if reverse else y < x
+        overtakes = bool(x < y if reverse else y < x)
         # Counting with the answer, rather than branching on it, spares a misprediction.
         store(target, left + right - middle, b if overtakes else a)
         left, right = bounded(left + 1 - overtakes), bounded(right + overtakes)
