@@ -9,7 +9,7 @@ from statistics import geometric_mean
 from bench.contenders import HASTEN_NAME, TWIN
 from bench.report import Results, ratio, times
 
-WIDTH, LEFT, RIGHT, ROW = 820, 130, 740, 24
+WIDTH, LEFT, RIGHT, ROW = 840, 150, 760, 24
 LEGEND_COLUMNS = 4
 # The image has no background and cannot tell the page's theme, so every colour is of middle brightness.
 INK = "#757d87"
