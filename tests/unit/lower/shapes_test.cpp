@@ -136,12 +136,10 @@ TEST_F(Shapes, HierarchiesAreCPythons) {
   for (const char* source : {
            "class A: pass\nclass B(A): pass\nclass D(A): pass\nclass E(object): pass\nclass C(B, E, D): pass",
            "class A(Generic[T]): pass\nclass B(ABC): pass\nclass C(Generic[T], A[T], B): pass",
-           "class A(metaclass=ABCMeta): pass\nAlias = A\nclass B(Alias, abc.ABC): pass\n@final\nclass C(B): "
-           "pass",
+           "class A(metaclass=ABCMeta): pass\nX = A\nclass B(X, abc.ABC): pass\n@final\nclass C(B): pass",
            "class A(ABC):\n @abstractmethod\n def f(self): pass\nclass C(A): pass",
            "class A(ABC):\n @property\n @abstractmethod\n def f(self): pass\nclass C(A): f = 1",
-           "class A(ABC):\n @classmethod\n @abstractmethod\n def f(c): pass\nclass M:\n def f(s): "
-           "pass\nclass C(A, M): pass",
+           "class A(ABC):\n @classmethod\n @abstractmethod\n def f(c): 0\nclass M: f = 1\nclass C(A, M): 0",
            "class A(ABC):\n @abstractmethod\n def f(c): pass\nclass M:\n def f(s): pass\nclass C(M, A): pass",
            "class M:\n @abstractmethod\n def f(s): pass\nclass C(M, ABC): pass",
            "class C(Protocol[T]):\n def f(self): ...",
