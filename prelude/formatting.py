@@ -8,6 +8,7 @@ from .primitives import (
     fallback,
     fallback_on_deep_copies,
     is_a,
+    is_named,
     joined,
     may_hold_objects,
     model,
@@ -156,14 +157,25 @@ def concatenated(pieces: Any) -> Any:
     return tuple_at(pieces, 0) if tuple_length(pieces) == 1 else joined(pieces)
 
 
+def has_defaultdict(values: Any, start: int) -> bool:
+    """A template can look a key up in it, and so change it."""
+    return start < tuple_length(values) and (
+        is_named(tuple_at(values, start), "defaultdict") or has_defaultdict(values, start + 1)
+    )
+
+
+def filled_by_cpython(values: Any) -> Any:
+    result = fallback() if has_defaultdict(values, 0) else fallback_on_deep_copies()
+    # `"%s" % x` is whatever `str(x)` gives, which for an object can be a subclass.
+    return probe(result, "str") if may_hold_objects(values) else trust(result, "str")
+
+
 def interpolated(template: Any, values: Any) -> Any:
     count = tuple_length(values)
     is_short = count <= MOST_SHOWN and matches_constant(template, "^([^%]*%){0,32}[^%]*$")
     if is_short and fits_percent(template, count) and are_all(values, "int float char str", 0):
         return concatenated(percent_pieces(template, values, 0))
-    result = fallback_on_deep_copies()
-    # `"%s" % x` is whatever `str(x)` gives, which for an object can be a subclass.
-    return probe(result, "str") if may_hold_objects(values) else trust(result, "str")
+    return filled_by_cpython(values)
 
 
 @model("str.__mod__")
@@ -174,7 +186,9 @@ def text_interpolated(template: Any, values: Any) -> Any:
 @model("bytes.__mod__")
 def bytes_interpolated(_template: bytes, values: Any) -> Any:
     # An instance of a subclass of bytes gets to answer first.
-    return fallback() if is_a(values, "object") else trust(fallback_on_deep_copies(), "bytes")
+    if is_a(values, "object") or is_named(values, "defaultdict"):
+        return fallback()
+    return trust(fallback_on_deep_copies(), "bytes")
 
 
 def fits_braces(template: Any, count: int, numbered: bool, index: int) -> bool:
@@ -211,10 +225,7 @@ def text_format(template: Any, /, *values: Any, **named: Any) -> Any:
     )
     if fits and count == tuple_length(values) and are_all(values, "int float char str", 0):
         return concatenated(braced_pieces(template, values, 0))
-    result = fallback_on_deep_copies()
-    return (
-        probe(result, "str") if may_hold_objects(values) or may_hold_objects(named) else trust(result, "str")
-    )
+    return filled_by_cpython(tuple_join(values, named))
 
 
 def print_each(file: Any, values: Any, index: int, separator: Any, end: Any) -> None:

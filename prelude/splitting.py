@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from .complex_numbers import is_complex
 from .constants import LONGEST
 from .list_changes import append
 from .long_tuples import contents
@@ -11,6 +10,7 @@ from .primitives import (
     confine,
     fallback,
     fallback_on_deep_copies,
+    has_model,
     is_a,
     length,
     model,
@@ -167,7 +167,7 @@ def join_exactly(separator: Any, parts: Any) -> Any:
 @model("str.join", "bytes.join")
 def text_join(separator: Any, parts: Any, /) -> Any:
     parts = contents(parts)
-    if is_a(parts, "record dict set handle generator") and not is_complex(parts):
+    if is_a(parts, "record dict set handle generator") and has_model(parts, "__cursor__"):
         return separator.join(list(parts))
     if is_a(parts, "char str tuple list"):
         result = join_exactly(separator, parts)

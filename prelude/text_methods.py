@@ -8,6 +8,7 @@ from .primitives import (
     fallback,
     fallback_on_deep_copies,
     is_a,
+    is_named,
     model,
     pack,
     probe,
@@ -280,7 +281,13 @@ def like_receiver(receiver: Any, result: Any) -> Any:
     return same_kind(receiver, result)
 
 
-@model("str.expandtabs", "str.translate", "bytes.expandtabs", "bytes.translate", "bytes.replace")
+@model("str.translate")
+def translated(text: Any, table: Any, /) -> Any:
+    # Looking in a defaultdict changes it.
+    return same_kind(text, fallback()) if is_named(table, "defaultdict") else text_by_cpython(text)
+
+
+@model("str.expandtabs", "bytes.expandtabs", "bytes.translate", "bytes.replace")
 @model("bytes.center", "bytes.ljust", "bytes.rjust", "bytes.zfill")
 @model("bytearray.lower", "bytearray.upper", "bytearray.capitalize", "bytearray.title", "bytearray.swapcase")
 @model("bytearray.strip", "bytearray.lstrip", "bytearray.rstrip", "bytearray.replace", "bytearray.translate")

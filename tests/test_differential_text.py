@@ -162,3 +162,22 @@ def test_templates(sandbox):
         s=["", "a", "héllo"],
     )
     program.check(sandbox)
+
+
+def test_templates_and_joins_take_other_containers(sandbox):
+    sandbox.compare(
+        """
+        from collections import defaultdict
+
+        def main():
+            a, b, c = defaultdict(int), defaultdict(int), defaultdict(str)
+            print("%(x)d" % a, "{d[y]}".format(d=b), "abc".translate(c), a, b, c)
+            print("-".join({"k": 1}), "".join(word for word in ["g", "h"]), "+".join(tuple(["t"] * 3)))
+            lazy = (word * 2 for word in "xy")
+            print("".join(lazy), "".join(lazy))
+            "".join(1j)
+
+        main()
+        """,
+        "--compile-all",
+    )

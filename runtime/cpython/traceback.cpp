@@ -8,6 +8,7 @@
 #include "runtime/cpython/trail.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace hasten::runtime;
 
@@ -25,7 +26,10 @@ PyObject* quotedName(PyObject* message) {
 }
 
 void raiseSiteError(PyObject* className, PyObject* message) {
-  PyObject* type = originalBuiltin(className);
+  // Neither ever dies, and a loop mostly raises one class.
+  static PyObject *lastName, *lastType;
+  if (std::exchange(lastName, className) != className) lastType = originalBuiltin(className);
+  PyObject* type = lastType;
   if (!type) {
     PyErr_Format(PyExc_SystemError, "hasten: %R is not a builtin exception", className);
   } else if (type != PyExc_NameError || message == Py_None) {
