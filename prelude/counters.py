@@ -17,7 +17,7 @@ from .dict_table import (
     value_at,
 )
 from .dict_views import BOTH
-from .dicts import delete_dict_item, dict_contains, dict_get, dict_union, set_dict_item
+from .dicts import add_keywords, delete_dict_item, dict_contains, dict_get, dict_union, set_dict_item
 from .hashing import CUSTOM, hash_of
 from .list_changes import insert, remove_at
 from .primitives import (
@@ -42,6 +42,7 @@ from .primitives import (
     record,
     require,
     store_item,
+    tuple_length,
     updated,
     value_record,
 )
@@ -90,26 +91,34 @@ def add_counts(counter: Any, source: Any) -> None:
             set_dict_item(counter, key, count + count_of(counter, key))
 
 
+def add_all_counts(counter: Any, source: Any, named: Any) -> None:
+    if source is not None:
+        add_counts(counter, source)
+    if tuple_length(named) > 0:
+        counts = new_dict("dict")
+        add_keywords(counts, named)
+        add_counts(counter, counts)
+
+
 def entry_items(d: Any) -> Any:
     return cursor(value_record("dict_items", d, BOTH))
 
 
 @model("collections.Counter")
-def builtin_counter(source: Any = None, /) -> Any:
+def builtin_counter(source: Any = None, /, **named: Any) -> Any:
     if is_a(source, OPAQUE):
         return fallback()
     counter = new_dict("Counter")
-    if source is not None:
-        add_counts(counter, source)
+    add_all_counts(counter, source, named)
     return counter
 
 
 @model("Counter.update")
-def counter_update(counter: Any, source: Any = None, /) -> None:
+def counter_update(counter: Any, source: Any = None, /, **named: Any) -> None:
     if is_a(source, OPAQUE):
         fallback()
-    elif source is not None:
-        add_counts(counter, source)
+    else:
+        add_all_counts(counter, source, named)
 
 
 @model("collections.Counter.__fold__")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .dict_table import find_key, new_dict, value_at
-from .dicts import UNKNOWN_MAPPING, add_all, set_dict_item
+from .dicts import UNKNOWN_MAPPING, add_all, add_keywords, set_dict_item
 from .hashing import raise_key_error
 from .primitives import boxed, fallback, is_a, kept, model, require
 
@@ -15,7 +15,7 @@ def new_default_dict(factory: Any) -> Any:
 
 
 @model("collections.defaultdict")
-def builtin_defaultdict(factory: Any = None, source: Any = ..., /) -> Any:
+def builtin_defaultdict(factory: Any = None, source: Any = ..., /, **named: Any) -> Any:
     if is_a(source, UNKNOWN_MAPPING) or not is_a(factory, "none known closure object"):
         return fallback()
     if is_a(factory, "object"):
@@ -23,6 +23,7 @@ def builtin_defaultdict(factory: Any = None, source: Any = ..., /) -> Any:
         require(is_valid, "TypeError", "first argument must be callable or None")
     d = new_default_dict(factory)
     add_all(d, source)
+    add_keywords(d, named)
     return d
 
 

@@ -19,6 +19,7 @@ from .primitives import (
     blank,
     fields,
     floor_divide,
+    in_loop,
     init,
     is_named,
     length,
@@ -105,9 +106,7 @@ def hash_at(d: Any, position: int) -> Any:
     return hash_of(key_at(d, position)) if hashed is None else hashed
 
 
-@outline
-def find_entry(d: Any, key: Any, hashed: int) -> Any:
-    """Its position, or NO_ENTRY."""
+def probe_dict(d: Any, key: Any, hashed: int) -> Any:
     code = fold_hash(hashed) & MOST_ENTRIES
     mask = d.mask
     at = entry_count(code & mask)
@@ -130,6 +129,18 @@ def find_entry(d: Any, key: Any, hashed: int) -> Any:
         elif slot == NO_ENTRY:
             return NO_ENTRY
         at = (at + (shift_right(code * 0x9E3779B1, 31) | 1)) & mask
+
+
+@outline
+def search_dict(d: Any, key: Any, hashed: int) -> Any:
+    return probe_dict(d, key, hashed)
+
+
+def find_entry(d: Any, key: Any, hashed: int) -> Any:
+    """Its position, or NO_ENTRY."""
+    if in_loop() and not may_hold(key, CUSTOM):
+        return probe_dict(d, key, hashed)
+    return search_dict(d, key, hashed)
 
 
 def find_key(d: Any, key: Any) -> Any:

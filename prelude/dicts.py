@@ -29,7 +29,7 @@ from .dict_table import (
     usable,
     value_at,
 )
-from .hashing import hash_of, raise_key_error
+from .hashing import CUSTOM, hash_of, raise_key_error
 from .iteration import MOST_ROUNDS
 from .ordered_dicts import new_ordered_dict, same_order
 from .primitives import (
@@ -42,11 +42,14 @@ from .primitives import (
     is_builtin,
     is_named,
     kept,
+    keyword_names,
     length,
     library_member,
     load,
+    may_hold,
     model,
     outline,
+    pack,
     python_version,
     rarely,
     record,
@@ -55,10 +58,13 @@ from .primitives import (
     set_length,
     take,
     tuple_at,
+    tuple_join,
+    tuple_length,
     updated,
 )
 from .runtime import list_address
 from .table_runtime import pair_object, put_in_dict_object
+from .tuples import find_in_tuple
 
 # A value of these kinds may have a `keys` method.
 UNKNOWN_MAPPING = "object known struct"
@@ -184,6 +190,12 @@ def add_pair(d: Any, item: Any, number: int) -> None:
     set_dict_item(d, item[0], item[1])
 
 
+def add_keywords(d: Any, values: Any, start: int = 0) -> None:
+    if start < tuple_length(values):
+        set_dict_item(d, tuple_at(keyword_names(), start), tuple_at(values, start))
+        add_keywords(d, values, start + 1)
+
+
 def add_all(d: Any, source: Any) -> None:
     """`source` is nothing, a native dict or an iterable of pairs."""
     if is_a(source, "dict"):
@@ -194,11 +206,12 @@ def add_all(d: Any, source: Any) -> None:
 
 
 @model("dict.update")
-def dict_update(d: Any, source: Any = ..., /) -> None:
+def dict_update(d: Any, source: Any = ..., /, **named: Any) -> None:
     if is_a(source, UNKNOWN_MAPPING):
         fallback()
     else:
         add_all(d, source)
+        add_keywords(d, named)
 
 
 @model("dict.__display_update__")
@@ -210,11 +223,12 @@ def dict_display_update(d: Any, source: Any) -> None:
 
 
 @model("builtins.dict")
-def builtin_dict(source: Any = ..., /) -> Any:
+def builtin_dict(source: Any = ..., /, **named: Any) -> Any:
     if is_a(source, UNKNOWN_MAPPING):
         return fallback()
     d = new_dict("dict")
     add_all(d, source)
+    add_keywords(d, named)
     return d
 
 
@@ -315,6 +329,25 @@ def dict_eq(d: Any, other: Any) -> Any:
 @model("dict.__ne__")
 def dict_ne(d: Any, other: Any) -> Any:
     return not dicts_equal(d, other) if is_a(other, "dict") else compare(d, other, unequal)
+
+
+def matched_values(d: Any, keys: Any, start: int) -> Any:
+    """Packed, or None if a key is missing. A `__missing__` method is not asked."""
+    if start == tuple_length(keys):
+        return pack()
+    key = tuple_at(keys, start)
+    if rarely(find_in_tuple(keys, key, 0) < start):
+        raise ValueError(f"mapping pattern checks duplicate key ({key!r})")
+    position = find_key(d, key)
+    if position < 0:
+        return None
+    rest = matched_values(d, keys, start + 1)
+    return None if rest is None else tuple_join(pack(value_at(d, position)), rest)
+
+
+@model("dict.__match_keys__")
+def match_keys(d: Any, keys: Any) -> Any:
+    return matched_values(d, keys, 0) if is_a(keys, "tuple") and not may_hold(keys, CUSTOM) else fallback()
 
 
 def dict_class(d: Any) -> Any:

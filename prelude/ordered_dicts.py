@@ -18,7 +18,7 @@ from .dict_table import (
     resize_dict,
 )
 from .dict_views import part_at
-from .dicts import UNKNOWN_MAPPING, add_all, existing_entry, fill_from_keys
+from .dicts import UNKNOWN_MAPPING, add_all, add_keywords, existing_entry, fill_from_keys
 from .hashing import raise_key_error
 from .iteration import MOST_ROUNDS
 from .primitives import (
@@ -50,11 +50,12 @@ def new_ordered_dict() -> Any:
 
 
 @model("collections.OrderedDict")
-def builtin_ordered_dict(source: Any = ..., /) -> Any:
+def builtin_ordered_dict(source: Any = ..., /, **named: Any) -> Any:
     if is_a(source, UNKNOWN_MAPPING):
         return fallback()
     d = new_ordered_dict()
     add_all(d, source)
+    add_keywords(d, named)
     return d
 
 

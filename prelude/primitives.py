@@ -73,6 +73,11 @@ def is_named(value: Any, name: str) -> bool:
 
 
 @primitive
+def has_field(value: Any, name: str) -> bool:
+    """True if any member of its flow class is ever given the field. The answer is a constant."""
+
+
+@primitive
 def is_constant_set(value: Any) -> bool:
     """True for a frozenset that the compiler knows."""
 
@@ -335,6 +340,11 @@ def position(index: int, size: int, message: str) -> int:
 @primitive
 def pack(*items: Any) -> Any:
     """A tuple that never reaches the user, and so is always in registers."""
+
+
+@primitive
+def keyword_names() -> Any:
+    """The names of the keyword arguments of the innermost model's call, packed."""
 
 
 @primitive

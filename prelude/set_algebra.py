@@ -9,6 +9,7 @@ from .comparisons import at_least, at_most, compare, equal, greater, is_equality
 from .constants import OPAQUE
 from .dict_table import entry_positions, find_entry, hash_at, key_at
 from .dict_views import view_and, view_minus, view_or, view_xor
+from .hashing import hash_of
 from .primitives import (
     fallback,
     is_a,
@@ -26,7 +27,6 @@ from .primitives import (
     tuple_length,
 )
 from .set_table import (
-    HASH_DISGUISE,
     add_member,
     clear_set,
     discard_member,
@@ -35,14 +35,15 @@ from .set_table import (
     merge_members,
     new_set,
     new_set_like,
+    note_searches,
+    pass_on_order,
     refit_set,
 )
-from .sets import add_members, code_of, copy_of_set, set_from
-from .table_runtime import set_code
+from .sets import add_members, copy_of_set, set_from
 
 
-def has_member(s: Any, key: Any, code: int) -> bool:
-    return find_member(s, key, code) >= 0
+def has_member(s: Any, key: Any, hashed: int) -> bool:
+    return find_member(s, key, hashed) >= 0
 
 
 def is_any_opaque(operands: Any, start: int = 0) -> bool:
@@ -86,22 +87,24 @@ def set_union(s: Any, /, *sources: Any) -> Any:
 @outline
 def add_selected(result: Any, source: Any, tested: Any, wanted: bool) -> None:
     """Adds the keys of `source` that `tested` has, or those that it lacks."""
-    for key, code in members(source):
+    note_searches(source, tested)
+    pass_on_order(source, result)
+    for key, hashed in members(source):
         if is_a(tested, "set"):
-            has = has_member(tested, key, code)
+            has = has_member(tested, key, hashed)
         else:
-            has = find_entry(tested, key, code ^ HASH_DISGUISE) >= 0
+            has = find_entry(tested, key, hashed) >= 0
         if has == wanted:
-            add_member(result, key, code)
+            add_member(result, key, hashed)
 
 
 def intersection_of(s: Any, other: Any) -> Any:
     result = new_set_like(s)
     if not is_a(other, "set"):
         for key in other:
-            code = code_of(key)
-            if has_member(s, key, code):
-                add_member(result, kept(key), code)
+            hashed = hash_of(key)
+            if has_member(s, key, hashed):
+                add_member(result, kept(key), hashed)
                 if result.used >= s.used:
                     break
     elif s is other:
@@ -132,13 +135,16 @@ def set_intersection_update(s: Any, /, *others: Any) -> None:
         fallback()
         return
     result = set_intersection(s) if tuple_length(others) == 0 else intersection_of_all(s, others, 0)
+    pass_on_order(s, result)
+    pass_on_order(result, s)
     s.table, s.used, s.fill = result.table, result.used, result.fill
 
 
 @outline
 def shares_members(source: Any, tested: Any) -> bool:
-    for key, code in members(source):
-        if has_member(tested, key, code):
+    note_searches(source, tested)
+    for key, hashed in members(source):
+        if has_member(tested, key, hashed):
             return True
     return False
 
@@ -152,7 +158,7 @@ def set_is_disjoint(s: Any, other: Any, /) -> Any:
     if is_a(other, OPAQUE):
         return trust(fallback(), "bool")
     for key in other:
-        if has_member(s, key, code_of(key)):
+        if has_member(s, key, hash_of(key)):
             return False
     return True
 
@@ -162,14 +168,15 @@ def set_is_disjoint(s: Any, other: Any, /) -> Any:
 
 @outline
 def discard_each(s: Any, source: Any) -> None:
-    for key, code in members(source):
-        discard_member(s, key, code)
+    note_searches(source, s)
+    for key, hashed in members(source):
+        discard_member(s, key, hashed)
 
 
 def discard_members(s: Any, other: Any) -> None:
     if not is_a(other, "set"):
         for key in other:
-            discard_member(s, key, code_of(key))
+            discard_member(s, key, hash_of(key))
     elif s is other:
         clear_set(s)
     elif shift_right(other.used, 3) > s.used:
@@ -211,21 +218,22 @@ def set_difference(s: Any, /, *others: Any) -> Any:
     return result
 
 
-def toggle_member(s: Any, key: Any, code: int) -> None:
-    if not discard_member(s, key, code):
-        add_member(s, key, code)
+def toggle_member(s: Any, key: Any, hashed: int) -> None:
+    if not discard_member(s, key, hashed):
+        add_member(s, key, hashed)
 
 
 @outline
 def toggle_each(s: Any, source: Any) -> None:
     if is_a(source, "dict"):
         for position in entry_positions(source):
-            toggle_member(s, key_at(source, position), set_code(hash_at(source, position)))
+            toggle_member(s, key_at(source, position), hash_at(source, position))
     elif s is source:
         clear_set(s)
     else:
-        for key, code in members(source):
-            toggle_member(s, key, code)
+        pass_on_order(source, s)
+        for key, hashed in members(source):
+            toggle_member(s, key, hashed)
 
 
 def toggle_members(s: Any, other: Any) -> None:
@@ -256,10 +264,11 @@ def set_symmetric_difference(s: Any, other: Any, /) -> Any:
 
 @outline
 def is_subset(s: Any, other: Any) -> bool:
+    note_searches(s, other)
     if s.used > other.used:
         return False
-    for key, code in members(s):
-        if not has_member(other, key, code):
+    for key, hashed in members(s):
+        if not has_member(other, key, hashed):
             return False
     return True
 
@@ -282,7 +291,7 @@ def set_is_superset(s: Any, other: Any, /) -> Any:
     if is_a(other, "set"):
         return is_subset(other, s)
     for key in other:
-        if not has_member(s, key, code_of(key)):
+        if not has_member(s, key, hash_of(key)):
             return False
     return True
 

@@ -1,19 +1,25 @@
-"""The hash table behind set and frozenset. Every key is in the slot where CPython would put it.
+"""The hash table behind set and frozenset.
 
-A slot of `table` is (code, key). The code is the key's hash in disguise, or marks a slot whose key is blank:
+A slot of `table` is (code, key). The code is made from the key's hash, or marks a slot whose key is blank:
 one that is empty, or a dummy, which a search goes past. `fill` counts the keys and the dummies.
+
+Where the program can tell a set's order, each key is in the slot where CPython would put it, and its code is
+its hash in disguise. Most sets are only asked what they hold, and those are *loose*. The low bit of a loose
+code says that some key went past the slot, so most searches try one slot and most removals leave no dummy.
 """
 
 from typing import Any
 
 from .constants import LONGEST
-from .hashing import same_key
+from .hashing import CUSTOM, hash_of, same_key
 from .primitives import (
     blank,
     constant_member,
     deep_copy,
     exported,
     fields,
+    has_field,
+    in_loop,
     init,
     is_named,
     is_never_filled,
@@ -39,13 +45,19 @@ from .primitives import (
 from .runtime import list_address
 from .table_runtime import (
     empty_slot,
+    loose_code,
+    loose_step,
     new_set_object,
     put_dummy_in_set_object,
     put_in_set_object,
     resize_table,
-    set_object_code,
+    set_code,
+    set_object_has_dummies,
+    set_object_hash,
     set_object_key,
+    set_object_length,
     set_object_size,
+    table_hash,
 )
 
 EMPTY_SLOT = 0
@@ -54,6 +66,7 @@ HASH_DISGUISE = 0x5851F42D4C957F2C
 SMALLEST_TABLE = 8
 # How many of the slots after the first a search tries before it jumps.
 NEIGHBOURS = 9
+PASSED = 1
 # The items of a slot.
 CODE = 0
 MEMBER = 1
@@ -72,12 +85,35 @@ def new_set(name: str) -> Any:
         s.finger = slot_count(0)
     else:
         s.hash = -1
-    resize_table(s.table, 0)
+    resize_table(s.table, 0, False)
     return s
 
 
 def new_set_like(s: Any) -> Any:
     return new_set("set") if is_named(s, "set") else new_set("frozenset")
+
+
+def observe_order(s: Any) -> None:
+    """The field takes no room. That it is stored anywhere changes the code for the whole flow class."""
+    s.ordered = None
+
+
+def is_ordered(s: Any) -> bool:
+    return has_field(s, "ordered")
+
+
+def pass_on_order(source: Any, target: Any) -> None:
+    """For when the keys of one set are given to another in turn."""
+    if may_hold(pack(source, target), CUSTOM):
+        observe_order(target)
+    if is_ordered(target):
+        observe_order(source)
+
+
+def note_searches(source: Any, tested: Any) -> None:
+    """For when they are only looked for, which shows their order if it calls an `__eq__`."""
+    if may_hold(tested, CUSTOM):
+        observe_order(source)
 
 
 def code_at(s: Any, slot: int) -> Any:
@@ -100,9 +136,9 @@ def next_member(s: Any, start: int) -> int:
     return slot
 
 
-def probe_set(s: Any, key: Any, code: int, adding: bool) -> int:
+def probe_set(s: Any, key: Any, hashed: int, adding: bool) -> int:
     """The key's slot. If it has none, -1 less the slot that it would be added in."""
-    hashed = code ^ HASH_DISGUISE
+    code = set_code(hashed)
     mask = slot_count(length(s.table) - 1)
     at = start = hashed & mask
     rest = shift_right(hashed, 5) & (2**59 - 1)
@@ -134,16 +170,45 @@ def probe_set(s: Any, key: Any, code: int, adding: bool) -> int:
             rest = shift_right(rest, 5)
 
 
+def probe_loose_set(s: Any, key: Any, hashed: int) -> int:
+    code = loose_code(hashed)
+    mask = slot_count(length(s.table) - 1)
+    at = hashed & mask
+    while True:
+        found = code_at(s, at)
+        if found | PASSED == code | PASSED and same_key(member_at(s, at), key):
+            return at
+        if found & PASSED == 0:
+            return -1
+        at = (at + loose_step(code)) & mask
+
+
+def claim_loose_slot(s: Any, hashed: int) -> int:
+    mask = slot_count(length(s.table) - 1)
+    at = hashed & mask
+    while is_member_code(code_at(s, at)):
+        store_item(s.table, at, CODE, code_at(s, at) | PASSED)
+        at = (at + loose_step(loose_code(hashed))) & mask
+    return at
+
+
 @outline
-def find_member(s: Any, key: Any, code: int) -> int:
+def search_set(s: Any, key: Any, hashed: int) -> int:
+    return probe_set(s, key, hashed, False) if is_ordered(s) else probe_loose_set(s, key, hashed)
+
+
+def find_member(s: Any, key: Any, hashed: int) -> int:
     """Its slot, or a negative number."""
-    return probe_set(s, key, code, False)
+    # Each call of `__eq__` shows something of the order.
+    if may_hold(key, CUSTOM):
+        observe_order(s)
+    return probe_loose_set(s, key, hashed) if in_loop() and not is_ordered(s) else search_set(s, key, hashed)
 
 
 def resize_set(s: Any, above: int) -> None:
     # CPython leaves its smallest table alone if it can.
     if above >= SMALLEST_TABLE or length(s.table) > SMALLEST_TABLE or s.fill != s.used:
-        resize_table(s.table, above)
+        resize_table(s.table, above, is_ordered(s))
         s.fill = s.used
 
 
@@ -152,7 +217,8 @@ def refit_set(s: Any) -> None:
 
 
 def is_crowded(s: Any, more: int) -> bool:
-    return bool((s.fill + more) * 5 >= (length(s.table) - 1) * 3)
+    fill = s.fill + more
+    return bool(fill * 5 >= (length(s.table) - 1) * 3 and (is_ordered(s) or fill >= SMALLEST_TABLE))
 
 
 def expect_members(s: Any, count: int) -> None:
@@ -161,30 +227,36 @@ def expect_members(s: Any, count: int) -> None:
 
 
 @outline
-def add_member(s: Any, key: Any, code: int) -> None:
-    slot = -1 - probe_set(s, key, code, True)
+def add_member(s: Any, key: Any, hashed: int) -> None:
+    if may_hold(key, CUSTOM):
+        observe_order(s)
+    if is_ordered(s):
+        slot = -1 - probe_set(s, key, hashed, True)
+    else:
+        slot = claim_loose_slot(s, hashed) if probe_loose_set(s, key, hashed) < 0 else -1
     if slot < 0:
         return
-    was_empty = code_at(s, slot) == EMPTY_SLOT
-    init(s.table, slot, pack(code, key))
+    old = code_at(s, slot)
+    init(s.table, slot, pack(set_code(hashed) if is_ordered(s) else loose_code(hashed) | old, key))
     s.used = slot_count(s.used + 1)
-    if was_empty:
-        s.fill = slot_count(s.fill + 1)
-        if rarely(is_crowded(s, 0)):
-            refit_set(s)
+    s.fill = slot_count(s.fill + (old == EMPTY_SLOT))
+    if rarely(is_crowded(s, 0)) and old == EMPTY_SLOT:
+        refit_set(s)
 
 
 def remove_member(s: Any, slot: int) -> Any:
     """Gives the key."""
-    _, key = take(s.table, slot)
+    code, key = take(s.table, slot)
+    mark = DUMMY_SLOT if is_ordered(s) else code & PASSED
     blank(s.table, slot)
-    store_item(s.table, slot, CODE, DUMMY_SLOT)
+    store_item(s.table, slot, CODE, mark)
     s.used = slot_count(s.used - 1)
+    s.fill = slot_count(s.fill - 1 + mark)
     return key
 
 
-def discard_member(s: Any, key: Any, code: int) -> bool:
-    slot = find_member(s, key, code)
+def discard_member(s: Any, key: Any, hashed: int) -> bool:
+    slot = find_member(s, key, hashed)
     if slot < 0:
         return False
     remove_member(s, slot)
@@ -198,29 +270,30 @@ def clear_set(s: Any) -> None:
             take(s.table, slot)
     s.used = s.fill = slot_count(0)
     set_length(s.table, 0)
-    resize_table(s.table, 0)
+    resize_table(s.table, 0, False)
 
 
 @outline
 def merge_members(s: Any, source: Any) -> None:
+    pass_on_order(source, s)
     if s is source or source.used == 0:
         return
     expect_members(s, source.used)
-    if s.fill != 0:
-        for key, code in members(source):
-            add_member(s, key, code)
+    in_place = length(s.table) == length(source.table) and source.fill == source.used
+    if s.fill != 0 or not (is_ordered(s) or (in_place and not is_ordered(source))):
+        for key, hashed in members(source):
+            add_member(s, key, hashed)
         return
     s.used = s.fill = source.used
-    in_place = length(s.table) == length(source.table) and source.fill == source.used
     for slot in range(length(source.table)):
         code = code_at(source, slot)
         if is_member_code(code):
-            to = slot if in_place else empty_slot(s.table, code ^ HASH_DISGUISE)
+            to = slot if in_place or not is_ordered(s) else empty_slot(s.table, code ^ HASH_DISGUISE)
             init(s.table, to, load(source.table, slot))
 
 
 def members(s: Any) -> Any:
-    """For a loop over (key, code), which a change to the set does not stop."""
+    """For a loop over (key, hash), in no promised order, which a change to the set does not stop."""
     return value_record("set_members", s, slot_count(0))
 
 
@@ -230,25 +303,44 @@ def members_step(state: Any) -> Any:
     slot = next_member(s, start)
     if slot >= length(s.table):
         stop()
-    return pack(pack(member_at(s, slot), code_at(s, slot)), updated(state, s, slot_count(slot + 1)))
+    key = member_at(s, slot)
+    hashed = code_at(s, slot) ^ HASH_DISGUISE if is_ordered(s) else hash_of(key)
+    return pack(pack(key, hashed), updated(state, s, slot_count(slot + 1)))
 
 
-def import_set(source: Any) -> Any:
-    """A native set with the slots of a real one."""
-    s = new_set("set")
-    resize_table(s.table, set_object_size(source) - 1)
-    for slot in range(length(s.table)):
-        code = set_object_code(source, slot)
-        if is_member_code(code):
-            init(s.table, slot, pack(code, constant_member(source, set_object_key(source, slot))))
-            s.used = slot_count(s.used + 1)
-        if code != EMPTY_SLOT:
-            s.fill = slot_count(s.fill + 1)
-    return s
+def hash_of_members(s: Any) -> int:
+    observe_order(s)
+    return table_hash(s.table, s.used)
+
+
+def merge_set_object(s: Any, source: Any) -> None:
+    """The same as `merge_members`, from a real set."""
+    count = set_object_length(source)
+    if count == 0:
+        return
+    expect_members(s, count)
+    was_empty = s.fill == 0
+    in_place = length(s.table) == set_object_size(source) and not set_object_has_dummies(source)
+    for slot in range(LONGEST):
+        # An `__eq__` can change the source.
+        if slot >= set_object_size(source):
+            break
+        hashed = set_object_hash(source, slot)
+        if hashed == -1:
+            continue
+        key = constant_member(source, set_object_key(source, slot))
+        if may_hold(key, CUSTOM):
+            observe_order(s)
+        if is_ordered(s) and was_empty:
+            init(s.table, slot if in_place else empty_slot(s.table, hashed), pack(set_code(hashed), key))
+            s.used = s.fill = slot_count(s.used + 1)
+        else:
+            add_member(s, key, hashed)
 
 
 def empty_set_object(s: Any) -> Any:
     """It has as many slots, and the same dummies."""
+    observe_order(s)
     frozen = is_named(s, "frozenset")
     result = new_set_object(frozen, length(s.table), 0 if frozen else s.finger)
     if s.fill != s.used:

@@ -35,37 +35,35 @@ from .set_table import (
     discard_member,
     expect_members,
     find_member,
-    import_set,
+    hash_of_members,
     member_at,
     merge_members,
+    merge_set_object,
     new_set,
     new_set_like,
     next_member,
+    observe_order,
     remove_member,
     slot_count,
 )
-from .table_runtime import is_dict_object, is_set_object, object_hash_as_member, set_code, table_hash
+from .table_runtime import is_dict_object, is_set_object, object_hash_as_member
 from .tuples import tuple_contains
 
 # A constant with more keys than this is searched faster by hashing.
 FEW_CONSTANTS = 6
 
 
-def code_of(key: Any) -> int:
-    return set_code(hash_of(key))
-
-
-def sought_code(key: Any) -> int:
+def sought_hash(key: Any) -> Any:
     """In a search, a set passes for the frozenset of its keys."""
     if is_named(key, "set"):
-        return set_code(table_hash(key.table, key.used))
-    return set_code(object_hash_as_member(key)) if is_a(key, "object") else code_of(key)
+        return hash_of_members(key)
+    return object_hash_as_member(key) if is_a(key, "object") else hash_of(key)
 
 
 @model("frozenset.__hash__")
 def frozenset_hash(s: Any) -> Any:
     if s.hash == -1:
-        s.hash = table_hash(s.table, s.used)
+        s.hash = hash_of_members(s)
     return s.hash
 
 
@@ -77,12 +75,12 @@ def set_display(_count: int) -> Any:
 @model("set.add", "set.__display_add__")
 def set_add(s: Any, key: Any, /) -> None:
     key = kept(key)
-    add_member(s, key, code_of(key))
+    add_member(s, key, hash_of(key))
 
 
 @model("set.__contains__")
 def set_contains(s: Any, key: Any) -> bool:
-    return find_member(s, key, sought_code(key)) >= 0
+    return find_member(s, key, sought_hash(key)) >= 0
 
 
 @model("constant_set.__contains__")
@@ -102,17 +100,18 @@ def is_simple_key(key: Any) -> bool:
 
 @model("set.discard")
 def set_discard(s: Any, key: Any, /) -> None:
-    discard_member(s, key, sought_code(key))
+    discard_member(s, key, sought_hash(key))
 
 
 @model("set.remove")
 def set_remove(s: Any, key: Any, /) -> None:
-    if rarely(not discard_member(s, key, sought_code(key))):
+    if rarely(not discard_member(s, key, sought_hash(key))):
         raise_key_error(key)
 
 
 @model("set.pop")
 def set_pop(s: Any, /) -> Any:
+    observe_order(s)
     require(s.used != 0, "KeyError", "pop from an empty set")
     slot = next_member(s, s.finger & (length(s.table) - 1))
     if slot >= length(s.table):
@@ -135,6 +134,7 @@ def frozenset_is_immutable(_s: Any, /, *_arguments: Any) -> None:
 
 @model("set.__cursor__")
 def set_begin(s: Any) -> Any:
+    observe_order(s)
     return iterator("set_iterator", s, slot_count(0), s.used)
 
 
@@ -152,25 +152,17 @@ def set_step(state: Any) -> Any:
 def add_dict_keys(s: Any, d: Any) -> None:
     expect_members(s, d.used)
     for position in entry_positions(d):
-        add_member(s, key_at(d, position), set_code(hash_at(d, position)))
+        add_member(s, key_at(d, position), hash_at(d, position))
 
 
 @model("set.__display_update__")
-def set_display_update(s: Any, source: Any) -> None:
-    # A display of constants is compiled to a frozenset.
-    if is_constant_set(source):
-        merge_members(s, import_set(source))
-    else:
-        add_members(s, source)
-
-
 def add_members(s: Any, source: Any) -> None:
     if is_a(source, "set"):
         merge_members(s, source)
     elif is_named(source, "dict"):
         add_dict_keys(s, source)
-    elif is_a(source, "object") and is_set_object(source):
-        merge_members(s, import_set(source))
+    elif is_constant_set(source) or (is_a(source, "object") and is_set_object(source)):
+        merge_set_object(s, source)
     else:
         if is_a(source, "object") and is_dict_object(source):
             expect_members(s, slot_count(len(source)))

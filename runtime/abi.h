@@ -24,8 +24,9 @@ constexpr HastenInt kHastenIntError = 1;
 
 enum class HastenReference : uint32_t { Tagged, Object, Native };
 
-/// Every cycle passes through a struct that is Cyclic, or a CyclicList.
-enum class HastenShape : uint32_t { List, Struct, Cyclic, CyclicList };
+/// Every cycle passes through a struct that is Cyclic, or a CyclicList. A Table is a list that releases
+/// its first element first.
+enum class HastenShape : uint32_t { List, Struct, Table, Cyclic, CyclicList };
 
 /// Says where the counted references are in each element of a list, or in the fields of a struct.
 struct HastenLayout {

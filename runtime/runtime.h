@@ -172,8 +172,11 @@ int32_t hasten_dict_rebuild(HastenList* index, HastenList* entries, int64_t oldM
                             int64_t mostEntries, int64_t gap);
 int32_t hasten_dict_copy_index(HastenList* index, HastenList* source);
 int64_t hasten_set_code(int64_t hash);
+int64_t hasten_set_loose_code(int64_t hash);
+/// How far apart the slots are that a search tries.
+int64_t hasten_set_loose_step(int64_t code);
 /// Moves the keys to the smallest table that has more than `above` slots.
-int32_t hasten_set_resize(HastenList* table, int64_t above);
+int32_t hasten_set_resize(HastenList* table, int64_t above, bool ordered);
 int64_t hasten_set_empty_slot(HastenList* table, int64_t hash);
 int64_t hasten_set_hash(HastenList* table, int64_t used);
 
@@ -186,12 +189,15 @@ bool hasten_is_any_set(PyObject* object);
 int32_t hasten_dict_object_put(PyObject* dict, PyObject* key, PyObject* value, int64_t hash);
 /// Item `number` of the argument of `dict.update`, as a list or tuple.
 PyObject* hasten_dict_object_pair(PyObject* item, int64_t number);
-/// These write and read a set slot by slot, which keeps its order. A code is what a native set would store.
+/// These write and read a set slot by slot, which keeps its order.
 PyObject* hasten_set_object_new(bool frozen, int64_t size, int64_t finger);
 void hasten_set_object_put(PyObject* set, int64_t slot, PyObject* key, int64_t hash);
 void hasten_set_object_put_dummy(PyObject* set, int64_t slot);
 int64_t hasten_set_object_size(PyObject* set);
-int64_t hasten_set_object_code(PyObject* set, int64_t slot);
+int64_t hasten_set_object_length(PyObject* set);
+bool hasten_set_object_has_dummies(PyObject* set);
+/// -1 for a slot with no key.
+int64_t hasten_set_object_hash(PyObject* set, int64_t slot);
 PyObject* hasten_set_object_key(PyObject* set, int64_t slot);
 
 // ---- The rows of src/ir/object_ops.def

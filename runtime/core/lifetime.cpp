@@ -32,12 +32,17 @@ bool holdsNothing(const HastenStruct* object) {
   return held == 0;
 }
 
-/// True for a list of ints that are all small, which is most of them. It is far quicker than a walk by slots.
+/// True if all that it counts are ints that are small, as most are. It is far quicker than a walk by slots.
 bool holdsOnlySmallInts(const HastenList& list) {
-  if (list.layout->stride != sizeof(HastenInt) || list.layout->slots[0].kind != HastenReference::Tagged)
-    return false;
+  const HastenLayout& layout = *list.layout;
   HastenInt all = 0;
-  for (int64_t index = 0; index < list.length; ++index) all |= reinterpret_cast<HastenInt*>(list.data)[index];
+  for (const HastenLayout::Slot slot : slotsOf(layout))
+    if (slot.kind != HastenReference::Tagged) return false;
+  for (const HastenLayout::Slot slot : slotsOf(layout)) {
+    const char* word = list.data + slot.offset;
+    for (int64_t left = list.length; left > 0; --left, word += layout.stride)
+      all |= *reinterpret_cast<const HastenInt*>(word);
+  }
   return isSmall(all);
 }
 
@@ -69,10 +74,28 @@ HastenStruct* emptyList(HastenList& list) {
   return nullptr;
 }
 
+/// A dead table keeps its place in the high half of its length, which no dict or set is large enough to use.
+HastenStruct* emptyTable(HastenList& table) {
+  const HastenLayout& layout = *table.layout;
+  constexpr int64_t kOnePlace = int64_t{1} << 32;
+  for (; table.length / kOnePlace < table.length % kOnePlace; table.length += kOnePlace) {
+    char* element = table.data + table.length / kOnePlace * layout.stride;
+    for (const HastenLayout::Slot slot : slotsOf(layout))
+      if (HastenStruct* child = releaseSlot(element, slot)) return child;
+  }
+  return nullptr;
+}
+
 HastenStruct* emptyStruct(HastenStruct* object) {
   for (const HastenLayout::Slot slot : slotsOf(*object->layout))
     if (HastenStruct* child = releaseSlot(reinterpret_cast<char*>(object + 1), slot)) return child;
   return nullptr;
+}
+
+HastenStruct* empty(HastenStruct* value) {
+  if (!isList(*value->layout)) return emptyStruct(value);
+  auto& list = *reinterpret_cast<HastenList*>(value);
+  return value->layout->shape == HastenShape::Table ? emptyTable(list) : emptyList(list);
 }
 
 [[gnu::always_inline]] inline void deallocate(HastenStruct* value) {
@@ -90,8 +113,7 @@ HastenStruct* emptyStruct(HastenStruct* object) {
 [[gnu::noinline]] void destroyInOrder(HastenStruct* value) {
   // A dead value has no use for its count, which holds the way back to its parent instead.
   while (value) {
-    if (HastenStruct* child =
-            isList(*value->layout) ? emptyList(*reinterpret_cast<HastenList*>(value)) : emptyStruct(value)) {
+    if (HastenStruct* child = empty(value)) {
       child->references = reinterpret_cast<intptr_t>(value);
       value = child;
       continue;

@@ -13,7 +13,7 @@ struct Elements {
 };
 
 inline bool isList(const HastenLayout& layout) {
-  return layout.shape == HastenShape::List || layout.shape == HastenShape::CyclicList;
+  return layout.shape != HastenShape::Struct && layout.shape != HastenShape::Cyclic;
 }
 
 inline bool isCyclic(const HastenLayout& layout) { return layout.shape >= HastenShape::Cyclic; }

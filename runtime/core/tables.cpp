@@ -11,7 +11,7 @@ namespace {
 
 constexpr int32_t kDictEmpty = -1;
 constexpr int32_t kDictRemoved = -2;
-constexpr int64_t kMostDictSlots = int64_t{1} << 31;
+constexpr int64_t kMostSlots = int64_t{1} << 30;
 
 /// The elements that a list had before it was given new ones. They are freed, but not released.
 class OldElements {
@@ -64,15 +64,26 @@ void link(int32_t* slots, int64_t mask, int64_t code, int64_t entry) {
 
 /// `Stride` is 0 where it is known only at run time.
 template <size_t Stride>
-void moveKeys(const char* from, int64_t count, HastenList* table) {
+void moveKeys(char* from, int64_t count, HastenList* table, bool ordered) {
   const size_t stride = Stride != 0 ? Stride : table->layout->stride;
   char* const slots = table->data;
   const uint64_t mask = table->length - 1;
-  const auto codeOf = [](const char* slot) { return *reinterpret_cast<const int64_t*>(slot); };
-  const auto isEmpty = [&](uint64_t slot) { return codeOf(slots + slot * stride) == kSetEmpty; };
-  for (; count > 0; --count, from += stride)
-    if (holdsKey(codeOf(from)))
-      __builtin_memcpy(slots + probeSet(codeOf(from) ^ kSetDisguise, mask, isEmpty) * stride, from, stride);
+  const auto codeIn = [&](uint64_t slot) -> int64_t& {
+    return *reinterpret_cast<int64_t*>(slots + slot * stride);
+  };
+  for (; count > 0; --count, from += stride) {
+    int64_t& code = *reinterpret_cast<int64_t*>(from);
+    if (!holdsKey(code)) continue;
+    uint64_t to = 0;
+    if (ordered) {
+      to = probeSet(code ^ kSetDisguise, mask, [&](uint64_t slot) { return codeIn(slot) == kSetEmpty; });
+    } else {
+      code &= ~kSetPassed;
+      for (to = (code >> 2) & mask; codeIn(to) != kSetEmpty; to = (to + looseStep(code)) & mask)
+        codeIn(to) |= kSetPassed;
+    }
+    __builtin_memcpy(slots + to * stride, from, stride);
+  }
 }
 
 uint64_t scrambled(uint64_t hash) { return (hash ^ 89869747 ^ (hash << 16)) * 3644798167; }
@@ -94,7 +105,7 @@ int64_t hasten_dict_unlink(HastenList* index, int64_t mask, int64_t entry) {
 
 int32_t hasten_dict_rebuild(HastenList* index, HastenList* entries, int64_t oldMask, int64_t mask,
                             int64_t mostEntries, int64_t gap) {
-  if (mask >= kMostDictSlots) return host::raiseMemoryError(), -1;
+  if (mask >= kMostSlots) return host::raiseMemoryError(), -1;
   if (gap > 0 && hasten_list_grow(entries, entries->length + gap) < 0) return -1;
   OldElements old(index);
   if (!old.replace(mask + 1 + mostEntries, kDictEmpty)) return -1;
@@ -123,16 +134,17 @@ int32_t hasten_dict_copy_index(HastenList* index, HastenList* source) {
   return 0;
 }
 
-int32_t hasten_set_resize(HastenList* table, int64_t above) {
+int32_t hasten_set_resize(HastenList* table, int64_t above, bool ordered) {
   const int64_t size = above < 8 ? 8 : int64_t{2} << (63 - __builtin_clzll(above));
+  if (size > kMostSlots) return host::raiseMemoryError(), -1;
   // The table of a set that never gets a key has no columns.
   if (table->layout->stride == 0) return table->length = table->capacity = size, 0;
   OldElements old(table);
   if (!old.replace(size, kSetEmpty)) return -1;
   switch (table->layout->stride) {
-  case 16: moveKeys<16>(old->data, old->length, table); break;
-  case 24: moveKeys<24>(old->data, old->length, table); break;
-  default: moveKeys<0>(old->data, old->length, table);
+  case 16: moveKeys<16>(old->data, old->length, table, ordered); break;
+  case 24: moveKeys<24>(old->data, old->length, table, ordered); break;
+  default: moveKeys<0>(old->data, old->length, table, ordered);
   }
   return 0;
 }

@@ -8,14 +8,20 @@ namespace hasten::runtime::tables {
 
 constexpr int64_t kSetEmpty = 0;
 constexpr int64_t kSetDummy = 1;
+constexpr int64_t kSetPassed = 1;
 constexpr int64_t kSetDisguise = 0x5851f42d4c957f2c;
 
-/// The first word of a slot: one of the two marks, or the disguised hash of its key.
+/// The first word of a slot: one of the two marks, or the code of its key.
 inline int64_t& codeAt(const HastenList* table, int64_t slot) {
   return *reinterpret_cast<int64_t*>(table->data + slot * table->layout->stride);
 }
 
 inline bool holdsKey(int64_t code) { return code != kSetEmpty && code != kSetDummy; }
+
+inline int64_t looseStep(int64_t code) {
+  const auto product = static_cast<__uint128_t>(static_cast<uint64_t>(code)) * 0x9e3779b97f4a7c15;
+  return static_cast<int64_t>(static_cast<uint64_t>(product ^ (product >> 64)) >> 24 | 1);
+}
 
 /// The first slot that `accepts`, in the order in which CPython's sets try them.
 template <typename Test>

@@ -12,3 +12,8 @@ int64_t hasten_set_code(int64_t hash) {
   const int64_t code = hash ^ kSetDisguise;
   return holdsKey(code) ? code : code | INT64_MIN;
 }
+
+// The low bit is for kSetPassed, and the next one tells the code from the marks.
+int64_t hasten_set_loose_code(int64_t hash) { return hash << 2 | 2; }
+
+int64_t hasten_set_loose_step(int64_t code) { return looseStep(code); }

@@ -1,8 +1,6 @@
 // Hashes that need CPython, and the way between native dicts and sets and real ones.
 #include "runtime/cpython/tables.h"
 
-#include "runtime/core/tables.h"
-
 using namespace hasten::runtime;
 
 int64_t hasten::runtime::charHashes[kCachedCharHashes];
@@ -82,16 +80,4 @@ void hasten_set_object_put_dummy(PyObject* object, int64_t slot) {
   auto* set = as<PySetObject>(object);
   set->table[slot] = {_PySet_Dummy, -1};
   ++set->fill;
-}
-
-int64_t hasten_set_object_size(PyObject* set) { return as<PySetObject>(set)->mask + 1; }
-
-int64_t hasten_set_object_code(PyObject* set, int64_t slot) {
-  const setentry& entry = as<PySetObject>(set)->table[slot];
-  if (!entry.key) return tables::kSetEmpty;
-  return entry.hash == -1 ? tables::kSetDummy : hasten_set_code(entry.hash);
-}
-
-PyObject* hasten_set_object_key(PyObject* set, int64_t slot) {
-  return Py_NewRef(as<PySetObject>(set)->table[slot].key);
 }

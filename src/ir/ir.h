@@ -143,10 +143,11 @@ struct Layout {
   /// list.init apply to it. A Cyclic one can be part of a cycle, and holds no object with a finalizer.
   /// A CyclicList is a list of which the same is true. Making either may run the collector, which reads
   /// every element of the lists that they reach.
-  enum class Shape : uint8_t { List, Struct, Cyclic, CyclicList };
+  /// A Table is a list that releases its first element first, as the inside of a dict or set has to.
+  enum class Shape : uint8_t { List, Struct, Table, Cyclic, CyclicList };
   std::vector<Storage> columns;
   Shape shape = Shape::List;
-  bool isList() const { return shape == Shape::List || shape == Shape::CyclicList; }
+  bool isList() const { return shape != Shape::Struct && shape != Shape::Cyclic; }
   auto operator<=>(const Layout&) const = default;
 };
 

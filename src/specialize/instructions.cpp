@@ -104,6 +104,7 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::Length: return define(inst, special("__len__"));
   case Op::IsSequence: return define(inst, special("__is_sequence__"));
   case Op::IsMapping: return define(inst, special("__is_mapping__"));
+  case Op::MatchKeys: return define(inst, special("__match_keys__"));
   case Op::GetAttribute:
   case Op::ImportFrom: {
     const std::optional<Val> member = moduleMember(inst.op, operand(inst, 0), operand(inst, 1));

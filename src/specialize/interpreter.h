@@ -96,6 +96,7 @@ private:
   struct ModelCall {
     Context* context = nullptr;
     Fallback fallback;
+    ir::ConstantId keywords;
   };
 
   // ---- control.cpp: blocks, edges and exceptions. runInst is in instructions.cpp.

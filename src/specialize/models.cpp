@@ -105,7 +105,7 @@ Val Interpreter::callModel(const std::string& key, const Arguments& arguments, F
   // The records that this call makes have escaped, so it has to make the real thing.
   if (context.records && flow_.escaped(context.records)) return fallback(Handover::Itself);
 
-  const llvm::SaveAndRestore current(model_, ModelCall{&context, fallback});
+  const llvm::SaveAndRestore current(model_, ModelCall{&context, fallback, arguments.keywords});
   const Val result = world_.library.isOutlined(function) ? callPrelude(function, *bound)
                                                          : inlineCall(function, *bound, context);
   notePassed(result);

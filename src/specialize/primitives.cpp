@@ -263,6 +263,10 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"may_hold_objects",
        [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, Kind::Object)); }},
       {"may_hold", [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, kinds(in, a[1]))); }},
+      {"has_field",
+       [](I& in, Values a) {
+         return answer(in, !in.flow_.field(a[0].type.native(), std::string(in.textOf(a[1]))).empty());
+       }},
       {"is_constant_set", [](I& in, Values a) { return answer(in, isConstantSet(in, a[0])); }},
       {"constant_member", constantMember},
       {"may_hold_itself",
@@ -383,6 +387,14 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"position", position},
 
       // Tuples, records and iteration
+      {"keyword_names",
+       [](I& in, Values) {
+         std::vector<Val> names;
+         if (in.model_.keywords)
+           for (const ir::ConstantId name : std::vector(in.constants_[in.model_.keywords].items))
+             names.push_back(in.constantVal(name));
+         return Val::ofItems(names);
+       }},
       {"tuple_length", [](I& in, Values a) { return in.intVal(a[0].type.tuple.items().size()); }},
       {"tuple_at", [](I& in, Values a) { return in.tupleAt(a[0], a[1]); }},
       {"tuple_join",

@@ -326,6 +326,11 @@ void World::solve() {
         flow.reachesItself(ClassId(index), isList ? Kind::List : kNatives))
       module.layouts[flowClass.layout].shape =
           isList ? ir::Layout::Shape::CyclicList : ir::Layout::Shape::Cyclic;
+    if (flowClass.parent || flowClass.escaped || !Kinds{Kind::Dict, Kind::Set}.any(flowClass.kind)) continue;
+    // Finalizers show the order in which a dict or set lets go of its contents.
+    const Type contents = flow.field(ClassId(index), flowClass.kind == Kind::Dict ? "entries" : "table");
+    if (contents.is(Kind::List) && flow[contents.native()].layout && flow.mayFinalize(contents))
+      module.layouts[flow[contents.native()].layout].shape = ir::Layout::Shape::Table;
   }
 }
 
