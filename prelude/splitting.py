@@ -12,6 +12,7 @@ from .primitives import (
     fallback_on_deep_copies,
     has_model,
     is_a,
+    is_iterator,
     length,
     model,
     new_list,
@@ -167,7 +168,9 @@ def join_exactly(separator: Any, parts: Any) -> Any:
 @model("str.join", "bytes.join")
 def text_join(separator: Any, parts: Any, /) -> Any:
     parts = contents(parts)
-    if is_a(parts, "record dict set handle generator") and has_model(parts, "__cursor__"):
+    if is_a(parts, "record dict set handle generator") and (
+        is_iterator(parts) or has_model(parts, "__cursor__")
+    ):
         return separator.join(list(parts))
     if is_a(parts, "char str tuple list"):
         result = join_exactly(separator, parts)

@@ -4,7 +4,7 @@ import math
 import random
 import struct
 
-from operations import Program
+from operations import Program, escapes
 
 ALPHABETS = ["ab", "ab ,", "aB1 \t\n\r-", "a\x0b\x1c\x1f\x00'", "aéÿß \x85\xa0", "aǅΣ٣²  ", "a😀é "]
 BOUNDS = [None, 0, 1, 4, -1, -3, 30, -30, 2**70]
@@ -165,7 +165,7 @@ def test_templates(sandbox):
 
 
 def test_templates_and_joins_take_other_containers(sandbox):
-    sandbox.compare(
+    result = sandbox.compare(
         """
         from collections import defaultdict
 
@@ -174,10 +174,11 @@ def test_templates_and_joins_take_other_containers(sandbox):
             print("%(x)d" % a, "{d[y]}".format(d=b), "abc".translate(c), a, b, c)
             print("-".join({"k": 1}), "".join(word for word in ["g", "h"]), "+".join(tuple(["t"] * 3)))
             lazy = (word * 2 for word in "xy")
-            print("".join(lazy), "".join(lazy))
+            print("".join(lazy), "".join(lazy), "".join(map(str, range(3))), "".join(reversed("ab")))
             "".join(1j)
 
         main()
         """,
         "--compile-all",
     )
+    assert not [message for _, message in escapes(result) if "join" in message]
