@@ -15,6 +15,7 @@ from .primitives import (
     float_negate,
     float_to_int,
     floor_divide,
+    has_method,
     in_loop,
     int_to_float,
     is_a,
@@ -260,6 +261,8 @@ def none_is_false(_: None) -> bool:
 
 @model("builtins.abs")
 def builtin_abs(x: Any, /) -> Any:
+    if is_a(x, "struct") and has_method(x, "__abs__"):
+        return x.__abs__()
     x = probed(x)
     if is_a(x, "float"):
         return float_abs(x)

@@ -9,16 +9,24 @@ from .dicts import dict_class, is_dict_subclass
 from .iteration import is_one_of
 from .long_tuples import is_long_tuple
 from .primitives import (
+    address_of,
+    boxed,
     char_to_int,
+    class_of,
     fallback,
     fallback_on_deep_copies,
+    fields,
     float_to_int,
     has_class,
+    has_method,
     is_a,
     is_builtin,
     is_class,
     is_constant,
+    is_enum,
     is_named,
+    is_named_tuple,
+    is_record,
     mentions,
     model,
     pack,
@@ -46,6 +54,9 @@ def builtin_int(value: Any = 0, /, base: Any = ...) -> Any:
             return float_to_int(value)
         if is_a(value, "char") and not rarely(value < "0") and not rarely(value > "9"):
             return char_to_int(value) - 48
+        if is_a(value, "struct") and has_method(value, "__int__"):
+            number = value.__int__()
+            return number if is_a(number, "int") else trust(fallback(), "int")
         value = probe(value, "str")
         if is_a(value, "char str bytes"):
             return text_to_int(value, 10)
@@ -58,6 +69,9 @@ def builtin_int(value: Any = 0, /, base: Any = ...) -> Any:
 def builtin_float(value: Any = 0.0, /) -> Any:
     if is_a(value, NUMBERS):
         return real(value)
+    if is_a(value, "struct") and has_method(value, "__float__"):
+        number = value.__float__()
+        return number if is_a(number, "float") else trust(fallback(), "float")
     if is_a(value, "str") and is_constant(value) and (value == "inf" or value == "-inf"):
         return INFINITY if value == "inf" else -INFINITY
     # A NaN that the program spells out stays an object, because containers go by its identity.
@@ -78,6 +92,8 @@ def builtin_bytes(source: Any, /) -> Any:
 
 @model("builtins.type")
 def builtin_type(value: Any, /) -> Any:
+    if is_a(value, "struct") or is_named_tuple(value):
+        return class_of(value)
     if is_a(value, NUMBERS):
         return float if is_a(value, "float") else bool if is_a(value, "bool") else int
     if is_a(value, "char str bytes"):
@@ -97,18 +113,35 @@ def is_instance_of_any(value: Any, classes: Any, start: int) -> bool:
     )
 
 
+def is_in_union(value: Any, classes: Any, start: int) -> bool:
+    if start == tuple_length(classes):
+        return False
+    cls = tuple_at(classes, start)
+    return (value is None if cls is None else isinstance(value, cls)) or is_in_union(
+        value, classes, start + 1
+    )
+
+
 @model("builtins.isinstance")
 def builtin_isinstance(value: Any, cls: Any, /) -> Any:
+    if is_record(cls, "union"):
+        return is_in_union(value, fields(cls)[0], 0)
+    if is_class(cls):
+        return (
+            trust(boxed(isinstance)(value, address_of(cls)), "bool")
+            if is_a(value, "object")
+            else has_class(value, cls)
+        )
     if is_complex(value) and is_a(cls, "known") and is_one_of(cls, pack(complex, int, float, str), 0):
         return cls is complex
     if is_long_tuple(value) and is_a(cls, "known tuple"):
         return isinstance(pack(), cls)
-    if is_a(value, "object known record") or not is_a(cls, "known tuple"):
-        return trust(fallback(), "bool")
-    if is_a(cls, "tuple"):
+    if is_a(cls, "tuple") and not is_a(value, "object"):
         return is_instance_of_any(value, cls, 0)
-    if is_class(cls):
-        return is_a(value, "struct") and has_class(value, cls)
+    if (is_a(value, "object known record") and not is_enum(value)) or not is_a(cls, "known tuple"):
+        return trust(fallback(), "bool")
+    if cls is object:
+        return True
     if cls is int or cls is bool or cls is float:
         return is_a(value, "bool int" if cls is int else "bool" if cls is bool else "float")
     if cls is str or cls is bytes:

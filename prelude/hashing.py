@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 from .arithmetic import integer
 from .comparisons import matches
+from .instances import instance_hash, known_hash, snapshot
 from .primitives import (
     char_to_int,
     deep_copy,
@@ -60,6 +61,10 @@ def hash_of(value: Any, /) -> Any:
         return float_hash(value)
     if is_a(value, "none bytes"):
         return builtin_object_hash(value)
+    if is_a(value, "struct"):
+        return instance_hash(value)
+    if is_a(value, "known"):
+        return known_hash(value)
     if has_model(value, "__hash__"):
         return value.__hash__()
     # These either have no hash or one that goes by their contents, so a copy does as well.
@@ -74,7 +79,7 @@ def same_key(stored: Any, key: Any) -> bool:
 
 
 def key_error_argument(key: Any) -> Any:
-    return deep_copy(key)
+    return snapshot(key)
 
 
 def raise_key_error(key: Any) -> NoReturn:

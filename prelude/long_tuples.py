@@ -36,6 +36,7 @@ from .searching import find_item, sequence_find
 from .sorting import bounded
 from .subscripts import is_index, place, slice_span
 from .table_runtime import tuple_hash_end, tuple_hash_step
+from .tuples import plain_tuple
 
 
 def frozen(items: Any) -> Any:
@@ -88,7 +89,7 @@ def builtin_tuple(source: Any = ..., /) -> Any:
     if is_a(source, "nothing"):
         return frozen(new_list(0))
     if is_any_tuple(source):
-        return source
+        return plain_tuple(source)
     return fallback() if is_a(source, OPAQUE) else frozen(pool_of(source))
 
 

@@ -118,21 +118,6 @@ def is_never_assigned(attribute: str) -> bool:
 
 
 @primitive
-def is_class(value: Any) -> bool:
-    """True for a plain class of the project."""
-
-
-@primitive
-def has_class(instance: Any, cls: Any) -> bool:
-    """`isinstance` of a value of kind "struct" and a plain class."""
-
-
-@primitive
-def has_method(instance: Any, name: str) -> bool:
-    """True if each class that the struct may have defines it as an ordinary method."""
-
-
-@primitive
 def has_model(value: Any, method: str) -> bool:
     """True if the value's name or kind has a model of the method. It does not narrow a union."""
 
@@ -580,3 +565,101 @@ def object_dict() -> Any:
 @primitive
 def object_append(items: Any, value: Any) -> None:
     """Appends to such a list."""
+
+
+# ---- The program's classes. An instance is a value of kind "struct".
+
+
+@primitive
+def is_class(value: Any) -> bool:
+    """True for one class of the project, whose bases settle `isinstance`."""
+
+
+@primitive
+def class_of(value: Any) -> Any:
+    """The class of an instance, a named tuple or one member of an Enum."""
+
+
+@primitive
+def has_class(value: Any, cls: Any) -> bool:
+    """`isinstance` of a value that is no object, and a class that `is_class` accepts."""
+
+
+@primitive
+def same_class(a: Any, b: Any) -> bool:
+    """True if two instances have the very same class."""
+
+
+@primitive
+def for_class(instance: Any, function: Any, *arguments: Any) -> Any:
+    """Calls the function with the instance and the arguments, separately for each class that it may have."""
+
+
+@primitive
+def has_method(instance: Any, name: str) -> bool:
+    """True if the instance's class defines it as an ordinary method."""
+
+
+@primitive
+def class_has(instance: Any, name: str) -> bool:
+    """True if the instance's class defines it as anything."""
+
+
+@primitive
+def has_real_instances(instance: Any) -> bool:
+    """True if an object may have one of the instance's classes. The answer is a constant."""
+
+
+@primitive
+def field_values(instance: Any, method: str) -> Any:
+    """The values that a generated method of a dataclass uses, packed. The instance has one class."""
+
+
+@primitive
+def field_names(instance: Any, method: str) -> Any:
+    """Their names."""
+
+
+@primitive
+def for_each_field(instance: Any, function: Any, *arguments: Any) -> None:
+    """Calls the function with the name and value of each attribute that is set, and the arguments."""
+
+
+@primitive
+def is_named_tuple(value: Any) -> bool:
+    """True for a value of kind "tuple" whose class is one of the project's."""
+
+
+@primitive
+def is_enum(value: Any) -> bool:
+    """True if it is sure to be a member of an Enum that is no IntEnum. The answer is a constant."""
+
+
+@primitive
+def enum_members(cls: Any) -> Any:
+    """The members of an enum, packed. None for anything else."""
+
+
+@primitive
+def goes_by_identity(value: Any) -> bool:
+    """True for the functions, classes and Enum members that equal only themselves."""
+
+
+@primitive
+def address_of(value: Any) -> Any:
+    """The object of a "known", for a use that calls nothing of it."""
+
+
+@primitive
+def not_implemented() -> Any:
+    """NotImplemented, as a "known"."""
+
+
+@primitive
+def in_annotation() -> bool:
+    """True if the user's operation is part of an annotation or a type alias."""
+
+
+@primitive
+def ensuring(function: Any, value: Any, finish: Any) -> Any:
+    """`function(value)`, and then `finish(value)` even if that raises."""

@@ -9,6 +9,7 @@ from .primitives import (
     fallback,
     is_a,
     is_constant,
+    is_named_tuple,
     may_be,
     model,
     new_tuple,
@@ -34,6 +35,10 @@ def tuple_item(items: Any, index: Any) -> Any:
     return fallback() if is_a(index, "object") else fail()
 
 
+def plain_tuple(items: Any) -> Any:
+    return new_tuple(items) if is_named_tuple(items) else items
+
+
 def tuple_run(items: Any, first: int, stride: int, count: int) -> Any:
     if count == 0:
         return pack()
@@ -54,7 +59,7 @@ def tuple_slice(items: Any, start: Any, end: Any, step: Any) -> Any:
     count = range_size(first, last, stride)
     # A slice of all of a tuple is that very tuple.
     return (
-        items
+        plain_tuple(items)
         if count == tuple_length(items) and stride == 1
         else new_tuple(tuple_run(items, first, stride, count))
     )
@@ -65,7 +70,7 @@ def tuple_concatenate(items: Any, more: Any) -> Any:
     if not is_a(more, "tuple"):
         return long_tuple_concatenate(items, more)
     if tuple_length(items) == 0 or tuple_length(more) == 0:
-        return more if tuple_length(items) == 0 else items
+        return plain_tuple(more) if tuple_length(items) == 0 else plain_tuple(items)
     return new_tuple(tuple_join(items, more))
 
 

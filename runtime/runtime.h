@@ -76,6 +76,9 @@ int32_t hasten_list_repeat(HastenList* list, int64_t times);
 /// Replaces each native element by a copy. A deep one keeps the sharing and the cycles of the original.
 int32_t hasten_copy_elements(HastenList* list, bool deep);
 int64_t hasten_list_address(HastenList* list);
+/// False if the `repr` of this list or struct is already under way.
+int32_t hasten_enter_repr(HastenList* value);
+void hasten_leave_repr(HastenList* value);
 PyObject* hasten_bytes_from_list(HastenList* list);
 PyObject* hasten_bytearray_from_list(HastenList* list);
 
@@ -83,6 +86,7 @@ PyObject* hasten_bytearray_from_list(HastenList* list);
 HastenStruct* hasten_struct_allocate(int64_t size);
 /// For a Cyclic layout. It may run the collector, which reads native memory.
 HastenStruct* hasten_struct_allocate_cyclic(const HastenLayout* layout);
+void hasten_collect_cycles();
 void hasten_struct_free(HastenStruct* object, int64_t size);
 
 // ---- Tagged ints. A result is small whenever it fits. No divisor is zero and no shift count negative.

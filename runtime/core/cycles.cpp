@@ -153,3 +153,5 @@ bool makeRoom(size_t blockSize) {
 }
 
 } // namespace hasten::runtime::cycles
+
+void hasten_collect_cycles() { hasten::runtime::cycles::collect(); }

@@ -33,6 +33,8 @@ struct ClassMember {
   SourceFunctionId deleter;
   /// A Variable that the body does not bind, or that the project deletes. Lookup then goes on to the bases.
   bool mayBeAbsent = false;
+
+  bool isMethod() const { return kind == Kind::Method || kind == Kind::Generated || kind == Kind::Derived; }
 };
 
 /// A field of a dataclass or of a named tuple. The latter's default is None or Constant.
@@ -106,6 +108,13 @@ struct ClassShape {
 
   /// In order, aliases included.
   std::vector<Enumerator> enumerators;
+
+  /// True if its Generated `__init__` sets the field.
+  bool initializes(const ClassField& field) const {
+    using Default = ClassField::Default;
+    return field.init || field.defaultKind >= Default::BuiltinFactory ||
+           (generatesSlots && field.defaultKind != Default::None);
+  }
 };
 
 /// True if an attribute spelled one way in the source can have the other name at run time.

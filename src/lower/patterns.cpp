@@ -99,9 +99,10 @@ void Lowerer::mappingPattern(Node node, ValueId subject, BlockId mismatch, Captu
 
 void Lowerer::classPattern(Node node, ValueId subject, BlockId mismatch, Captures& captures) {
   Nodes patterns = node.list("patterns");
-  ValueId found =
-      emit(Op::MatchClass, {subject, value(node["cls"]), stringTuple(node.value("kwd_attrs").texts())},
-           static_cast<int64_t>(patterns.size()));
+  ValueId cls = value(node["cls"]);
+  require(emit(Op::MayMatchClass, {subject, cls}), mismatch);
+  ValueId found = emit(Op::MatchClass, {subject, cls, stringTuple(node.value("kwd_attrs").texts())},
+                       static_cast<int64_t>(patterns.size()));
   require(emit(Op::Is, {found, none()}), mismatch, false);
   for (Node named : node.list("kwd_patterns")) patterns.push_back(named);
   subpatterns(patterns, found, mismatch, captures);

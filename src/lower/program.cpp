@@ -137,6 +137,7 @@ private:
 
     SourceFunction& body = functions[modules[id].body];
     for (auto [scope, statement] : file.scopes->imports) {
+      functions[ids_.at(scope)].imports = true;
       auto names = exposures_.starImports.find(statement);
       if (names == exposures_.starImports.end()) continue;
       body.globalsWritten.insert(names->second.begin(), names->second.end());

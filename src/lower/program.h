@@ -55,6 +55,8 @@ struct SourceFunction {
   std::vector<Decorator> decorators;
   /// Calling it makes a generator.
   bool isGenerator = false;
+  /// Its own code has an import statement.
+  bool imports = false;
   /// Global names that its own code may load, and may store or delete. A comprehension's count as its
   /// function's. A generator expression's count only as its own, though it is also lowered in place.
   std::set<std::string> globalsRead;

@@ -26,10 +26,11 @@ void Interpreter::getMethod(const ir::Inst& inst) {
     // The models with special names are the compiler's hooks, and differ from the real methods.
     const bool modelled = !receiver.type.is(Kind::Object) && (inPrelude() || !text.starts_with("__")) &&
                           !modelKey(receiver.type, text).empty();
-    if (modelled || findsMethod(receiver, text)) return Val::ofItems({none(), receiver});
-    if (receiver.type.is(Kind::Struct)) {
+    const bool isItem = receiver.type.is(Kind::Tuple) && soleClassOf(receiver) && namedItem(receiver, text);
+    if ((modelled && !isItem) || findsMethod(receiver, text)) return Val::ofItems({none(), receiver});
+    if (receiver.type.is(Kind::Struct) || isItem) {
       // A callable of None would be taken for a method.
-      const Val attribute = loadAttribute(receiver, text);
+      const Val attribute = getAttribute(receiver, text).value();
       const Val callable = choose(
           test(attribute, Kind::None),
           [&] { return callObject(none(), none(), {}, Handover::Itself), emit_.deadEnd(), none(); },
@@ -75,12 +76,13 @@ Val Interpreter::call(const Val& callee, const Val& self, const Arguments& argum
   if (callee.type.is(Kind::Known)) return callKnown(callee, arguments);
   if (callee.type.is(Kind::Closure))
     return byClass(callee, [&](SourceFunctionId function) {
-      std::optional<Val> result = callSource(function, refined(callee), arguments);
+      std::optional<Val> result = callClosure(refined(callee), function, arguments);
       return result ? std::move(*result) : callObject(callee, none(), arguments, Handover::Itself);
     });
   if (callee.type.is(Kind::Struct) && definesMethod(callee, "__call__") == true)
     return callClassMethod(callee, "__call__", arguments);
   if (callee.type.has(kLibraryStructs | Kind::Record)) {
+    if (std::optional<Val> result = callBound(callee, arguments)) return std::move(*result);
     Arguments all = arguments;
     all.values.insert(all.values.begin(), callee);
     return callModel(modelKey(callee.type, "__call__"), all,
@@ -102,16 +104,21 @@ Val Interpreter::callObject(const Val& callee, const Val& self, const Arguments&
 Val Interpreter::callMethod(ir::ConstantId name, const Val& self, const Arguments& arguments) {
   return split(self, [&](const Val& receiver) {
     if (receiver.type.is(Kind::None)) emit_.deadEnd();
-    if (receiver.type.has({Kind::Struct, Kind::Known}) || isSuper(receiver))
-      return callClassMethod(receiver, std::string(constants_[name].text), arguments);
+    const std::string text = constants_[name].text;
+    if (receiver.type.has({Kind::Struct, Kind::Known}) || isSuper(receiver) ||
+        (soleClassOf(receiver) && findsMethod(receiver, text)))
+      return callClassMethod(receiver, text, arguments);
     Arguments all = arguments;
     all.values.insert(all.values.begin(), receiver);
-    return callModel(modelKey(receiver.type, std::string(constants_[name].text)), all, [&](Handover how) {
-      const std::vector<Val> found =
-          objectOp(Op::GetMethod, {receiver, objectVal(emit_.constant(name))}, 0, 2, how);
-      return callObject(found[0], found[1], arguments, how);
-    });
+    return callModel(modelKey(receiver.type, text), all,
+                     [&](Handover how) { return callObjectMethod(receiver, text, arguments, how); });
   });
+}
+
+Val Interpreter::callObjectMethod(const Val& receiver, const std::string& name, const Arguments& arguments,
+                                  Handover how) {
+  const std::vector<Val> found = objectOp(Op::GetMethod, {receiver, stringVal(name)}, 0, 2, how);
+  return callObject(found[0], found[1], arguments, how);
 }
 
 Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
@@ -126,7 +133,7 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
     return name == "builtins.super" ? makeSuper(callee, arguments) : callModel(name, arguments, fallback);
   }
   if (known.what == Known::What::Class) return construct(callee, arguments);
-  if (known.what == Known::What::Module) return fallback(Handover::Itself);
+  if (known.what != Known::What::Function) return fallback(Handover::Itself);
 
   const SourceFunctionId function(known.id);
   if (world_.library.contains(function)) {
@@ -141,7 +148,8 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
 
 std::optional<Val> Interpreter::callSource(SourceFunctionId function, const Val& callee,
                                            const Arguments& arguments) {
-  if (program_.rewritesFunctions || !world_.isCompiled(function) || !matchArguments(function, arguments))
+  if (runsAsPython_ || program_.rewritesFunctions || !world_.isCompiled(function) ||
+      !matchArguments(program_.functions[function].parameters, arguments))
     return std::nullopt;
   const auto bind = [&] {
     std::vector<Val> bound = bindArguments(function, callee, arguments).value();
@@ -222,8 +230,7 @@ Val Interpreter::callGuess(const Val& callee, const Arguments& arguments) {
 }
 
 std::optional<std::vector<std::vector<size_t>>>
-Interpreter::matchArguments(SourceFunctionId function, const Arguments& arguments) const {
-  const std::vector<Parameter>& parameters = program_.functions[function].parameters;
+Interpreter::matchArguments(const std::vector<Parameter>& parameters, const Arguments& arguments) const {
   const auto positionOf = [&](auto predicate) {
     return static_cast<size_t>(std::ranges::find_if(parameters, predicate) - parameters.begin());
   };
@@ -261,7 +268,7 @@ Interpreter::matchArguments(SourceFunctionId function, const Arguments& argument
 
 std::optional<std::vector<Val>> Interpreter::bindArguments(SourceFunctionId function, const Val& callee,
                                                            const Arguments& arguments) {
-  const auto taken = matchArguments(function, arguments);
+  const auto taken = matchArguments(program_.functions[function].parameters, arguments);
   if (!taken) return std::nullopt;
   const bool forPrelude = world_.library.contains(function);
   std::vector<Val> bound;

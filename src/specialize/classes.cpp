@@ -1,36 +1,84 @@
 #include "specialize/classes.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
 namespace hasten::specialize {
 
-bool Classes::define(ClassBody cls, ClassBody base) {
-  if (isDefined(cls)) return baseOf(cls) == base;
-  bases_[cls] = base;
-  return true;
+Classes::Classes(const Program& program) : program_(program) {
+  for (const ClassBody cls : program.functions.ids()) {
+    const SourceFunction& source = program.functions[cls];
+    if (!source.shape) continue;
+    named_[{source.module, source.name}] = cls;
+    for (const auto& [name, member] : source.shape->members) declared_.insert(name);
+    for (const ClassField& field : source.shape->fields) declared_.insert(field.name);
+    firstEnumerators_[cls] = enumeratorOwners_.size();
+    enumeratorOwners_.insert(enumeratorOwners_.end(), source.shape->enumerators.size(), cls);
+  }
+}
+
+ClassBody Classes::named(SourceModuleId module, const std::string& name) const {
+  const auto found = named_.find({module, name});
+  return found == named_.end() ? ClassBody() : found->second;
 }
 
 bool Classes::inherits(ClassBody cls, ClassBody ancestor) const {
-  return cls && (cls == ancestor || inherits(baseOf(cls), ancestor));
+  return llvm::is_contained(shapeOf(cls).mro, ancestor);
 }
 
-const ClassMember* Classes::find(ClassBody cls, const std::string& name) const {
-  for (; cls; cls = baseOf(cls)) {
-    const ClassShape& shape = shapeOf(cls);
-    if (const auto found = shape.members.find(name); found != shape.members.end()) return &found->second;
+ClassBody Classes::ownerOf(ClassBody cls, const std::string& name, ClassBody after) const {
+  const std::vector<ClassBody>& order = shapeOf(cls).mro;
+  for (auto next = after ? llvm::find(order, after) + 1 : order.begin(); next < order.end(); ++next) {
+    const ClassShape& shape = shapeOf(*next);
+    if (shape.members.contains(name)) return *next;
     // A slot hides what the bases have.
     if (shape.slots && shape.slots->contains(name)) break;
   }
-  return nullptr;
+  return {};
+}
+
+const ClassMember* Classes::find(ClassBody cls, const std::string& name, ClassBody after) const {
+  const ClassBody owner = ownerOf(cls, name, after);
+  return owner ? &shapeOf(owner).members.at(name) : nullptr;
 }
 
 bool Classes::hasSlot(ClassBody cls, const std::string& name) const {
-  return cls && ((shapeOf(cls).slots && shapeOf(cls).slots->contains(name)) || hasSlot(baseOf(cls), name));
+  return llvm::any_of(shapeOf(cls).mro, [&](ClassBody base) {
+    return shapeOf(base).slots && shapeOf(base).slots->contains(name);
+  });
 }
 
 bool Classes::allowsField(ClassBody cls, const std::string& name) const {
   if (hasSlot(cls, name)) return find(cls, name) == nullptr;
-  for (; cls; cls = baseOf(cls))
-    if (!shapeOf(cls).slots) return true;
-  return false;
+  return llvm::any_of(shapeOf(cls).mro, [&](ClassBody base) { return !shapeOf(base).slots; });
+}
+
+bool Classes::keepsBuiltinBehaviour(ClassBody cls) const {
+  using Sort = ClassShape::Sort;
+  const ClassShape& shape = shapeOf(cls);
+  return shape.sort <= Sort::Dataclass ||
+         llvm::all_of(llvm::make_first_range(shape.members), [&](llvm::StringRef name) {
+           if (!name.consume_front("__") || !name.consume_back("__") ||
+               llvm::is_contained({"repr", "str", "format", "doc", "match_args", "slots"}, name))
+             return true;
+           const std::optional<ir::Operator> which = ir::operatorNamed(name);
+           const bool isComparison = which && *which <= ir::Operator::GreaterEqual;
+           const bool isOperator = which || (name.starts_with("r") && ir::operatorNamed(name.drop_front()));
+           return isOperator &&
+                  (shape.sort == Sort::Enum || (shape.sort == Sort::NamedTuple && !isComparison));
+         });
+}
+
+std::optional<Known> Classes::enumerator(ClassBody cls, const std::string& name) const {
+  for (const Enumerator& enumerator : shapeOf(cls).enumerators)
+    if (enumerator.name == name)
+      return Known{.what = Known::What::Member, .id = firstEnumerators_.at(cls) + enumerator.canonical};
+  return std::nullopt;
+}
+
+std::pair<ClassBody, const Enumerator*> Classes::enumerator(const Known& member) const {
+  const ClassBody cls = enumeratorOwners_[member.id];
+  return {cls, &shapeOf(cls).enumerators[member.id - firstEnumerators_.at(cls)]};
 }
 
 } // namespace hasten::specialize

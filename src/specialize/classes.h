@@ -1,4 +1,4 @@
-// The hierarchy of the plain classes, which are those whose instances can be native.
+// Lookup in the classes that have shapes.
 #pragma once
 
 #include "lower/program.h"
@@ -11,26 +11,34 @@ using ClassBody = SourceFunctionId;
 
 class Classes {
 public:
-  explicit Classes(const Program& program) : program_(program) {}
+  explicit Classes(const Program& program);
 
-  /// Records that the class statement runs with this base, which is a defined class or none. False if an
-  /// earlier pass saw another.
-  bool define(ClassBody cls, ClassBody base);
-  bool isDefined(ClassBody cls) const { return bases_.contains(cls); }
-  ClassBody baseOf(ClassBody cls) const { return bases_.at(cls); }
-
+  const ClassShape& shapeOf(ClassBody cls) const { return *program_.functions[cls].shape; }
+  /// The class with a shape that a global is named after, if any.
+  ClassBody named(SourceModuleId module, const std::string& name) const;
   bool inherits(ClassBody cls, ClassBody ancestor) const;
-  /// Null if neither the class nor a base has it. `cls` may be none.
-  const ClassMember* find(ClassBody cls, const std::string& name) const;
+
+  /// The first class in the order of lookup that has the member, or none. With `after`, as `super` looks.
+  ClassBody ownerOf(ClassBody cls, const std::string& name, ClassBody after = {}) const;
+  const ClassMember* find(ClassBody cls, const std::string& name, ClassBody after = {}) const;
   bool hasSlot(ClassBody cls, const std::string& name) const;
   /// False if `__slots__` leaves an instance no place for the attribute.
   bool allowsField(ClassBody cls, const std::string& name) const;
+  /// False for a named tuple or enum that overrides what the compiler takes for granted of one.
+  bool keepsBuiltinBehaviour(ClassBody cls) const;
+  /// True if some class has a member or declares a field of this name.
+  bool isDeclared(const std::string& name) const { return declared_.contains(name); }
+
+  /// The member of an enum that this name or alias means.
+  std::optional<Known> enumerator(ClassBody cls, const std::string& name) const;
+  std::pair<ClassBody, const Enumerator*> enumerator(const Known& member) const;
 
 private:
-  const ClassShape& shapeOf(ClassBody cls) const { return *program_.functions[cls].shape; }
-
   const Program& program_;
-  std::map<ClassBody, ClassBody> bases_;
+  std::map<std::pair<SourceModuleId, std::string>, ClassBody> named_;
+  std::set<std::string> declared_;
+  std::map<ClassBody, uint32_t> firstEnumerators_;
+  std::vector<ClassBody> enumeratorOwners_;
 };
 
 } // namespace hasten::specialize

@@ -34,13 +34,17 @@ ClassId Interpreter::birth(Kind kind, std::string_view what, uint32_t ordinal) {
   return id;
 }
 
+bool Interpreter::fitsRegisters(const Val& tuple) {
+  return std::max(tuple.parts.size(), tuple.type.tuple.items().size()) <= kMostTupleParts &&
+         depthOf(tuple.type) <= kDeepestTuple;
+}
+
 Val Interpreter::makeTuple(Values unsettled, ir::ConstantId constant) {
   std::vector<Val> items;
   for (const Val& item : unsettled) items.push_back(settle(item));
   const ClassId id = birth(Kind::Tuple, "tuple", constant.index);
   Val tuple = Val::ofItems(items, Kind::Tuple, id);
-  const bool tooLarge =
-      std::max(tuple.parts.size(), items.size()) > kMostTupleParts || depthOf(tuple.type) > kDeepestTuple;
+  const bool tooLarge = !fitsRegisters(tuple);
   if (tooLarge) flow_.escape(id, "is too large or too deeply nested");
   if (!flow_.escaped(id) && !tooLarge) return tuple;
   return constant ? Val{{.kinds = Kind::Object, .constant = constant}, {emit_.constant(constant)}}

@@ -11,7 +11,9 @@ using ir::Rep;
 Interpreter::Interpreter(World& world, InstanceId id)
     : world_(world), program_(world.program), constants_(world.program.constants), flow_(world.flow), id_(id),
       instance_(world[id]), root_{.source = instance_.source, .context = &instance_.context},
-      outlined_(world.library.contains(instance_.source)), realCells_(instance_.realCells) {
+      outlined_(world.library.contains(instance_.source)),
+      runsAsPython_(!program_.functions[instance_.source].parent && world.factsOf(instance_.source).exposed),
+      realCells_(instance_.realCells) {
   root_.state.bound = instance_.bound;
   bareUnwind_ = emit_.addBlock(true);
   emit_.function().blocks[bareUnwind_].insts.push_back({.op = Op::Unwind});
@@ -120,6 +122,11 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
 
 Step Interpreter::step() const {
   return {root_.inst, root_.inst != nullptr ? root_.body->loopDepth(root_.block) : 0, emit_.block()};
+}
+
+bool Interpreter::inAnnotation() const {
+  return !outlined_ && root_.inst != nullptr &&
+         root_.body->function.locations[root_.inst->location].inAnnotation;
 }
 
 std::vector<Val> Interpreter::operands(const ir::Inst& inst, size_t from) {

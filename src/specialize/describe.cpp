@@ -23,6 +23,8 @@ std::string describeKnown(World& world, Known known) {
     return "function " + world.program.functions[SourceFunctionId(known.id)].qualifiedName;
   if (known.what == Known::What::Class)
     return "class " + world.program.functions[SourceFunctionId(known.id)].name;
+  if (known.what == Known::What::Member)
+    return world.program.functions[world.classes.enumerator(known).first].name;
   if (known.what == Known::What::Module)
     return "module " + world.program.modules[SourceModuleId(known.id)].name;
   return world.program.constants[ir::ConstantId(known.id)].text;
@@ -47,6 +49,10 @@ std::string describeMember(World& world, const Type& type, Kind kind, unsigned d
                ? "list"
                : "list[" + describeAt(world, elements, depth + 1) + "]";
   }
+  if (kind == Kind::Tuple && type.tuple.name)
+    return world.program
+        .functions[ClassBody(ir::parseWide(world.program.constants[type.tuple.name].text).value())]
+        .qualifiedName;
   if (kind != Kind::Tuple) return std::string(nameOf(kind));
   std::vector<std::string> items;
   for (const Type& item : type.tuple.items()) items.push_back(describeAt(world, item, depth + 1));

@@ -43,7 +43,21 @@ void Interpreter::tryEntry(const Signature& signature, Values objects, Outcomes&
 
   for (size_t i = 0; i < signature.size(); ++i)
     if (signature[i] == Kind::Object) callRuntime("drop_argument", intVal(i));
-  const Val result = callInstance(callee, arguments);
+  const auto call = [&] { return callInstance(callee, arguments); };
+  const auto abandon = [&]() -> Val {
+    const Val error = objectOp(Op::Catch, {});
+    releaseGlobals();
+    emit_.emit(Op::Reraise, error.parts).edges.push_back({bareUnwind_});
+    emit_.deadEnd();
+  };
+  const bool isModule = !program_.functions[root_.source].parent;
+  const Val result = isModule ? attempt(call, abandon) : call();
+  if (isModule) releaseGlobals();
+  // An instance is better made by CPython than copied.
+  flow_.anyWithin(result.type, [&](const Type& type) {
+    if (type.has(Kind::Struct)) flow_.escape(type.native(Kind::Struct), "is returned to Python");
+    return false;
+  });
   // One container can be reached twice only through another, and then it must stay one.
   bool isOutermost = true;
   const bool mayAlias = flow_.anyWithin(result.type, [&](const Type& type) {

@@ -165,7 +165,9 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
   constexpr Kinds kNamed{Kind::Known, Kind::Object};
   result.known = owner(kNamed).known;
   bool disagree = a.has(kNamed) && b.has(kNamed) && a.known != b.known;
-  if (const std::optional<Known> either = disagree ? Known::either(a.known, b.known) : std::nullopt) {
+  if (const std::optional<Known> either = disagree && (a.kinds & kNamed) == (b.kinds & kNamed)
+                                              ? Known::either(a.known, b.known)
+                                              : std::nullopt) {
     result.known = *either;
     disagree = false;
   }
@@ -303,7 +305,8 @@ bool Flow::reachesItself(ClassId id, Kinds through) {
   return anyWithin(Type::ofNative(kind, id), through | kind, isItself, seen);
 }
 
-void Flow::escapeCyclesOfObjects() {
+bool Flow::escapeCyclesOfObjects() {
+  bool holdKnowns = false;
   for (size_t index = 0; index < classes_.size(); ++index) {
     const ClassId id(index);
     const FlowClass& flowClass = classes_[index];
@@ -313,7 +316,10 @@ void Flow::escapeCyclesOfObjects() {
     here = flowClass.birth;
     if (mayFinalize(Type::ofNative(flowClass.kind, id)))
       escape(id, "can be part of a cycle that holds Python objects");
+    else
+      holdKnowns |= holds(Type::ofNative(flowClass.kind, id), {Kind::Known, Kind::Object});
   }
+  return holdKnowns;
 }
 
 bool Flow::mayFinalize(const Type& type) {
@@ -324,8 +330,9 @@ bool Flow::mayFinalize(const Type& type) {
     return parent.kind != SourceFunction::Kind::ModuleBody && !parent.shape;
   };
   return anyWithin(type, [&](const Type& inner) {
-    return inner.has(Kind::Known) ? std::ranges::any_of(inner.known.each(), isNested)
-                                  : inner.has(Kind::Object) && !inner.constant;
+    return inner.known && inner.known.trust == Known::Trust::Certain
+               ? std::ranges::any_of(inner.known.each(), isNested)
+               : inner.has(Kind::Object) && !inner.constant;
   });
 }
 

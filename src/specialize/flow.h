@@ -126,7 +126,8 @@ public:
   /// True if a member can be part of a cycle of natives of these kinds.
   bool reachesItself(ClassId id, Kinds through = kNatives);
   /// The native collector runs no finalizers, so a cycle that could hold an object is left to CPython's.
-  void escapeCyclesOfObjects();
+  /// True if a cycle that remains could hold a Known.
+  bool escapeCyclesOfObjects();
 
   /// True if letting go of such a value can run a finalizer.
   bool mayFinalize(const Type& type);

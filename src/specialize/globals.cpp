@@ -29,6 +29,14 @@ Global* Globals::find(SourceModuleId module, std::string_view name) {
   return &found->second;
 }
 
+std::vector<Global*> Globals::of(SourceModuleId module) {
+  std::vector<Global*> all;
+  for (auto next = globals_.lower_bound({module, ""}); next != globals_.end() && next->first.first == module;
+       ++next)
+    all.push_back(find(module, next->first.second));
+  return all;
+}
+
 void Globals::set(Global& global, bool Global::* flag) {
   if (!std::exchange(global.*flag, true)) worklist_.changed(global.readers);
 }
@@ -38,8 +46,13 @@ void Globals::share(Global& global, std::string cause) {
   set(global, &Global::shared);
 }
 
-void Globals::distrust(Global& global, std::string cause) {
+void Globals::reveal(Global& global, std::string cause) {
   share(global, std::move(cause));
+  set(global, &Global::revealed);
+}
+
+void Globals::distrust(Global& global, std::string cause) {
+  reveal(global, std::move(cause));
   set(global, &Global::untrusted);
 }
 

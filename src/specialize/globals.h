@@ -21,6 +21,8 @@ struct Global {
 
   // Each of these is set at most once.
   bool shared = false;
+  /// Code that is not analysed may read it.
+  bool revealed = false;
   /// Some store is not analysed, so `value` is only a guess.
   bool untrusted = false;
   /// Some code loads it from elsewhere than the body's registers.
@@ -44,9 +46,11 @@ public:
 
   /// Null if nothing stores the name. Counts as a read by the current instance.
   Global* find(SourceModuleId module, std::string_view name);
+  std::vector<Global*> of(SourceModuleId module);
   size_t size() const { return globals_.size(); }
 
   void share(Global& global, std::string cause);
+  void reveal(Global& global, std::string cause);
   void distrust(Global& global, std::string cause);
   void set(Global& global, bool Global::* flag);
 

@@ -24,12 +24,13 @@ struct Summary {
   Common onReturn;
 };
 
-Summary summarize(Program& program, const Classes& classes, ClassBody cls);
+Summary summarize(Program& program, const Classes& classes, ClassBody cls, ClassBody after = {});
 
 class Initializer {
 public:
-  Initializer(Program& program, const Classes& classes, ClassBody owner, const ir::Function& function)
-      : program_(program), classes_(classes), owner_(owner), function_(function),
+  Initializer(Program& program, const Classes& classes, ClassBody cls, ClassBody owner,
+              const ir::Function& function)
+      : program_(program), classes_(classes), class_(cls), owner_(owner), function_(function),
         roles_(function.values.size()) {}
 
   Summary run() {
@@ -98,7 +99,7 @@ private:
   }
 
   void callBase(Fields& set) {
-    Summary base = summarize(program_, classes_, classes_.baseOf(owner_));
+    Summary base = summarize(program_, classes_, class_, owner_);
     if (base.whenSeen) {
       base.whenSeen->insert(set.begin(), set.end());
       meet(summary_.whenSeen, *base.whenSeen);
@@ -108,6 +109,7 @@ private:
 
   Program& program_;
   const Classes& classes_;
+  ClassBody class_;
   ClassBody owner_;
   const ir::Function& function_;
   Table<ir::ValueId, Role> roles_;
@@ -115,9 +117,20 @@ private:
   Summary summary_;
 };
 
-Summary summarize(Program& program, const Classes& classes, ClassBody cls) {
-  const ClassMember* member = classes.find(cls, "__init__");
+Summary summarize(Program& program, const Classes& classes, ClassBody cls, ClassBody after) {
+  const ClassMember* member = classes.find(cls, "__init__", after);
   if (member == nullptr) return {.onReturn = Fields()};
+  const ClassBody owner = classes.ownerOf(cls, "__init__", after);
+  if (member->kind == ClassMember::Kind::Generated) {
+    Fields fields;
+    for (const ClassField& field : classes.shapeOf(owner).fields) {
+      // A setter sees the instance.
+      const ClassMember* descriptor = classes.find(cls, field.name);
+      if (descriptor != nullptr && descriptor->kind == ClassMember::Kind::Property) break;
+      if (classes.shapeOf(owner).initializes(field)) fields.insert(field.name);
+    }
+    return {fields, fields};
+  }
   const ir::Function* function =
       member->kind == ClassMember::Kind::Method ? program.lowered(member->function) : nullptr;
   const auto takesSelf = [&](const std::vector<Parameter>& parameters) {
@@ -125,7 +138,7 @@ Summary summarize(Program& program, const Classes& classes, ClassBody cls) {
   };
   if (function == nullptr || !takesSelf(program.functions[member->function].parameters))
     return {Fields(), Fields()};
-  return Initializer(program, classes, program.functions[member->function].parent, *function).run();
+  return Initializer(program, classes, cls, owner, *function).run();
 }
 
 } // namespace

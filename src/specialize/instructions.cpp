@@ -113,6 +113,10 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::SetAttribute: special("__setattr__"); return;
   case Op::ImportName: return define(inst, importName(inst));
 
+  case Op::ContextMethods: return defineAll(contextMethods(operand(inst, 0)));
+  case Op::MayMatchClass: return define(inst, mayMatchClass(operand(inst, 0), operand(inst, 1)));
+  case Op::MatchClass: return define(inst, matchClass(inst));
+
   case Op::GetMethod: return getMethod(inst);
   case Op::Call: return define(inst, callInst(inst));
   case Op::CallUnpacked: return define(inst, callUnpacked(inst));
@@ -127,7 +131,11 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::MakeList: return define(inst, makeList(operands(inst)));
   case Op::ListAppend: special("__display_append__"); return;
   case Op::ListExtend: special("__display_extend__"); return;
-  case Op::ListToTuple: return define(inst, objectOp(inst.op, operands(inst), 0, Handover::Shallow));
+  case Op::ListToTuple: {
+    const Val items = operand(inst, 0);
+    return define(inst, callModel("builtins.tuple", {{items}},
+                                  [&](Handover) { return objectOp(inst.op, items, 0, Handover::Shallow); }));
+  }
   case Op::MakeSet:
   case Op::MakeDict: return define(inst, makeTable(inst.op, operands(inst)));
   case Op::MakeNamespace: return define(inst, objectOp(Op::MakeDict, operands(inst)));

@@ -123,6 +123,7 @@ private:
   [[noreturn]] void propagate();
   bool inPrelude() const { return frame_ != &root_ || outlined_; }
   Step step() const;
+  bool inAnnotation() const;
 
   // ---- paths.cpp: splitting and merging the ways through one operation
   void explore(Path path, Outcomes& outcomes, Code code);
@@ -191,6 +192,8 @@ private:
   Val typedAs(ir::ValueId object, Global& global);
   void storeGlobal(const ir::Inst& inst, const Val& value);
   void storePrivate(Global& global, std::optional<uint32_t> variable, const Val& value);
+  /// Lets go of the functions and classes that native memory holds, as the main module ends.
+  void releaseGlobals();
   void deleteGlobal(const ir::Inst& inst);
   bool keptInRegisters(const Global& global) const;
   ir::StaticId staticFor(Global& global, size_t part, const ir::Value& value);
@@ -210,8 +213,10 @@ private:
   Val callGuess(const Val& callee, const Arguments& arguments);
   Val callMethod(ir::ConstantId name, const Val& self, const Arguments& arguments);
   Val callObject(const Val& callee, const Val& self, const Arguments& arguments, Handover how);
+  Val callObjectMethod(const Val& receiver, const std::string& name, const Arguments& arguments,
+                       Handover how);
   /// For each parameter, the positions of the arguments that it takes. Nothing if the call is an error.
-  std::optional<std::vector<std::vector<size_t>>> matchArguments(SourceFunctionId function,
+  std::optional<std::vector<std::vector<size_t>>> matchArguments(const std::vector<Parameter>& parameters,
                                                                  const Arguments& arguments) const;
   std::optional<std::vector<Val>> bindArguments(SourceFunctionId function, const Val& callee,
                                                 const Arguments& arguments);
@@ -290,6 +295,7 @@ private:
 
   // ---- containers.cpp: tuples, lists and iteration
   ClassId birth(Kind kind, std::string_view what, uint32_t ordinal = 0);
+  static bool fitsRegisters(const Val& tuple);
   Val makeTuple(Values items, ir::ConstantId constant = {});
   Val makeList(Values items);
   Val newNative(Kind kind, ClassId id, const Val& capacity);
@@ -317,10 +323,7 @@ private:
   std::optional<std::string> foldModel(const ir::Inst& inst);
   Val fold(const ir::Inst& inst);
 
-  // ---- structs.cpp: native instances
-  Val defineClass(const Val& builder, const Arguments& arguments);
-  Val classVal(ClassBody cls, bool mayFail);
-  Val construct(const Val& callee, const Arguments& arguments);
+  // ---- structs.cpp
   std::vector<ClassBody> classesOf(const Val& self);
   /// Makes an instance of a class, or a closure or generator of a function.
   Val newClassed(Kind kind, ClassId id, SourceFunctionId of);
@@ -328,31 +331,91 @@ private:
   /// Moves the value out, and leaves nothing to release.
   Val takeField(const Val& self, const std::string& name);
   void storeField(const Val& self, const std::string& name, const Val& value, bool replace);
+  /// Visits those that are set.
+  void forEachField(const Val& self, llvm::function_ref<void(const std::string&, const Val&)> visit);
+  Val classNumber(const Val& self);
   ir::ValueId hasClass(const Val& self, llvm::function_ref<bool(ClassBody)> wanted);
   Val byClass(const Val& self, llvm::function_ref<Val(SourceFunctionId)> code);
   /// Runs `code` for each thing that the name can mean on the struct's class, giving it one such class.
-  Val byMember(const Val& self, const std::string& name, llvm::function_ref<Val(ClassBody)> code);
+  Val byMember(const Val& self, const std::string& name, llvm::function_ref<Val(ClassBody)> code,
+               ClassBody after = {});
+
+  // ---- attributes.cpp. An owner is never a union. Nothing, or false, leaves the operation to the models.
+  Val classVal(ClassBody cls, bool mayFail);
+  Val classOf(const Val& self);
+  /// The class of a named tuple, or of one member of an Enum. Otherwise none.
+  ClassBody soleClassOf(const Val& value) const;
+  std::string typeName(ClassBody cls) const;
+  std::optional<Val> getAttribute(const Val& owner, const std::string& name);
+  std::optional<Val> classAttribute(const Val& owner, const std::string& name);
+  Val loadAttribute(const Val& self, const std::string& name);
+  Val attributeFromClass(const Val& self, ClassBody cls, const std::string& name);
   [[noreturn]] void raiseNoAttribute(const Val& self, ClassBody cls, const std::string& name);
   bool alwaysHas(const Val& self, const std::string& name);
-  bool isDataDescriptor(const Val& self, const std::string& name);
-  Val loadAttribute(const Val& self, const std::string& name);
+  bool setAttribute(const Val& owner, const std::string& name, const Val& value);
   void storeAttribute(const Val& self, const std::string& name, const Val& value);
+
+  // ---- construction.cpp
+  Val defineClass(const Val& builder, const Arguments& arguments);
+  Val construct(const Val& callee, const Arguments& arguments);
+  /// The arguments by the names of their fields. Nothing if the call is an error.
+  std::optional<std::map<std::string, Val>> fieldArguments(ClassBody cls, const Arguments& arguments);
+  Val fieldDefault(const ClassField& field);
+  std::optional<Val> initializeFields(const Val& self, ClassBody owner, const Arguments& arguments);
+  /// What a generated method uses of a struct of one class, packed: the values, or their names.
+  Val fieldValues(const Val& self, const std::string& method, bool names);
+  Val makeNamedTuple(ClassBody cls, Values items);
+  std::optional<Val> namedItem(const Val& tuple, const std::string& name);
+  Val replaceItems(const Val& tuple, const Arguments& arguments);
+
+  // ---- enums.cpp
+  Val enumVal(const Known& member);
+  std::vector<Val> enumMembers(ClassBody cls);
+  std::optional<Val> enumAttribute(const Val& member, const std::string& name);
+  Val enumOf(ClassBody cls, const Val& value, Code byCPython);
+  bool isEnum(const Type& type, ClassShape::Sort sort) const;
+  /// The int for a member of an IntEnum. Anything else is itself.
+  Val asNumber(const Val& value);
 
   // ---- methods.cpp
   bool isSuper(const Val& value) const;
   Val makeSuper(const Val& callee, const Arguments& arguments);
   bool findsMethod(const Val& receiver, const std::string& name);
-  /// The receiver is a struct, a plain class or a `super()`.
+  /// For a receiver on which findsMethod has found it.
   Val callClassMethod(const Val& receiver, const std::string& name, const Arguments& arguments);
   Val callMember(const Val& receiver, const std::string& name, ClassBody cls, const Arguments& arguments);
+  std::optional<Val> callAsMethod(SourceFunctionId function, const Arguments& arguments);
+  std::optional<Val> callGenerated(const Val& self, const std::string& name, ClassBody owner,
+                                   const Arguments& arguments);
   /// Nothing if the struct's classes disagree, or the member is not an ordinary method.
   std::optional<bool> definesMethod(const Val& self, const std::string& name);
+  std::optional<Val> boundMethod(const Val& receiver, const std::string& name);
+  std::optional<Val> callBound(const Val& callee, const Arguments& arguments);
+  std::optional<Val> methodClosure(const Val& self, SourceFunctionId function);
+  std::optional<Val> callClosure(const Val& closure, SourceFunctionId function, const Arguments& arguments);
+  std::vector<Val> contextMethods(const Val& manager);
+
+  // ---- special_methods.cpp
   Val structOp(std::string_view special, ir::Op op, Values operands, int64_t imm);
-  /// Nothing if CPython has to do it. Neither operand is a union.
-  std::optional<Val> structBinary(ir::Op op, ir::Operator which, const Val& a, const Val& b);
+  ir::ValueId hasMethod(const Val& value, const std::string& name);
+  Val notImplemented();
+  Val tryOperator(const Val& self, const std::string& name, const Val& other);
+  ir::ValueId reflectedGoesFirst(ir::Operator which, const Val& a, const Val& b);
+  ir::ValueId haveOneClass(const Val& a, const Val& b);
+  /// Nothing if no class of the user's has a say. Neither operand is a union.
+  std::optional<Val> instanceBinary(ir::Op op, ir::Operator which, const Val& a, const Val& b);
+
+  // ---- patterns.cpp
+  bool isPatternClass(const Val& cls) const;
+  Val mayMatchClass(const Val& subject, const Val& cls);
+  std::optional<std::vector<std::string>> patternNames(ClassBody cls, size_t positional, const Val& keywords);
+  Val matchClass(const ir::Inst& inst);
 
   // ---- primitives.cpp
   friend struct Primitives;
+  friend struct InstancePrimitives;
+  /// These are in instance_primitives.cpp.
+  std::optional<Val> callInstancePrimitive(const std::string& name, Values arguments);
   Val callPrimitive(const std::string& name, Values arguments);
 
   // ---- entry.cpp
@@ -379,6 +442,8 @@ private:
   Frame* frame_ = &root_;
   /// The root frame is the prelude's too.
   bool outlined_;
+  /// A module's body that is only analysed: its bytecode runs, and so Python makes each of its calls.
+  bool runsAsPython_;
   unsigned frameDepth_ = 0;
   /// How many loops of the prelude's frames around the current one are running.
   unsigned preludeLoops_ = 0;

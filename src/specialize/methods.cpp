@@ -1,4 +1,4 @@
-// Calls of the methods of plain classes: by name, through `super()`, and for operators.
+// Calls of the methods of the user's classes: by name, bound, and through `super()`.
 
 #include "specialize/interpreter.h"
 
@@ -6,25 +6,14 @@ namespace hasten::specialize {
 namespace {
 
 using ir::Op;
-using ir::Operator;
 using MemberKind = ClassMember::Kind;
 
+/// A record whose name starts with this is a method, bound to its one item.
+constexpr std::string_view kBound = "method ";
+
 bool isCallable(const ClassMember* member) {
-  return member != nullptr &&
-         (member->kind == MemberKind::Method || member->kind == MemberKind::StaticMethod ||
-          member->kind == MemberKind::ClassMethod);
-}
-
-std::string special(std::string_view prefix, Operator which) {
-  return "__" + std::string(prefix) + std::string(ir::nameOf(which)) + "__";
-}
-
-/// The method of the right operand that stands in for the left one's.
-std::string reflection(Operator which) {
-  if (which > Operator::GreaterEqual) return special("r", which);
-  constexpr std::array kSwapped = {Operator::Greater,  Operator::GreaterEqual, Operator::Equal,
-                                   Operator::NotEqual, Operator::Less,         Operator::LessEqual};
-  return special("", kSwapped[static_cast<size_t>(which)]);
+  return member != nullptr && (member->isMethod() || member->kind == MemberKind::StaticMethod ||
+                               member->kind == MemberKind::ClassMethod);
 }
 
 } // namespace
@@ -50,14 +39,24 @@ Val Interpreter::makeSuper(const Val& callee, const Arguments& arguments) {
 /// True if `receiver.name(...)` is a call that callClassMethod can make, and so needs no lookup.
 bool Interpreter::findsMethod(const Val& receiver, const std::string& name) {
   if (isSuper(receiver)) {
-    const ClassMember* member =
-        world_.classes.find(world_.classes.baseOf(ClassBody(receiver.items()[0].type.known.id)), name);
-    return member == nullptr ? name == "__init__" : member->kind == MemberKind::Method;
+    const std::vector<Val> items = receiver.items();
+    return std::ranges::all_of(classesOf(items[1]), [&](ClassBody cls) {
+      const ClassMember* member = world_.classes.find(cls, name, ClassBody(items[0].type.known.id));
+      if (member == nullptr) return name == "__init__";
+      return member->kind == MemberKind::Method ||
+             (member->kind == MemberKind::Generated && name == "__init__");
+    });
   }
-  if (receiver.type.is(Kind::Known) && receiver.type.known.what == Known::What::Class) {
-    const ClassBody cls(receiver.type.known.id);
-    return world_.classes.isDefined(cls) && isCallable(world_.classes.find(cls, name));
-  }
+  if (receiver.type.is(Kind::Known))
+    return std::ranges::all_of(receiver.type.known.each(), [&](const Known& known) {
+      if (known.what != Known::What::Class && known.what != Known::What::Member) return false;
+      const ClassMember* member = world_.classes.find(
+          known.what == Known::What::Class ? ClassBody(known.id) : world_.classes.enumerator(known).first,
+          name);
+      return isCallable(member) && member->function;
+    });
+  if (const ClassBody cls = soleClassOf(receiver))
+    return name == "_replace" || isCallable(world_.classes.find(cls, name));
   if (!receiver.type.is(Kind::Struct) ||
       flow_.fieldKinds(receiver.type.native(), name, receiver.type.classes()) != Kind::Nothing)
     return false;
@@ -79,13 +78,23 @@ bool Interpreter::findsMethod(const Val& receiver, const std::string& name) {
 
 Val Interpreter::callClassMethod(const Val& receiver, const std::string& name, const Arguments& arguments) {
   if (receiver.type.is(Kind::Known))
-    return callMember(receiver, name, ClassBody(receiver.type.known.id), arguments);
+    return splitKnown(receiver, [&](const Val& chosen) {
+      const ClassBody cls = soleClassOf(chosen);
+      return callMember(chosen, name, cls ? cls : ClassBody(chosen.type.known.id), arguments);
+    });
+  if (const ClassBody cls = soleClassOf(receiver))
+    return name == "_replace" ? replaceItems(receiver, arguments)
+                              : callMember(receiver, name, cls, arguments);
   if (isSuper(receiver)) {
     const std::vector<Val> items = receiver.items();
-    const ClassBody base = world_.classes.baseOf(ClassBody(items[0].type.known.id));
-    if (world_.classes.find(base, name) != nullptr) return callMember(items[1], name, base, arguments);
-    // This is `object.__init__`, which does nothing, and takes nothing.
-    return arguments.values.empty() ? none() : objectVal(box(receiver));
+    const ClassBody after(items[0].type.known.id);
+    const auto call = [&](ClassBody cls) {
+      if (const ClassBody owner = world_.classes.ownerOf(cls, name, after))
+        return callMember(items[1], name, owner, arguments);
+      // This is `object.__init__`, which does nothing, and takes nothing.
+      return arguments.values.empty() ? none() : objectVal(box(receiver));
+    };
+    return byMember(items[1], name, call, after);
   }
   return byMember(receiver, name, [&](ClassBody cls) {
     if (world_.classes.find(cls, name) == nullptr) emit_.deadEnd();
@@ -93,102 +102,115 @@ Val Interpreter::callClassMethod(const Val& receiver, const std::string& name, c
   });
 }
 
+std::optional<Val> Interpreter::callAsMethod(SourceFunctionId function, const Arguments& arguments) {
+  if (!world_.isCompiled(function) || world_.hasClosure(function)) return std::nullopt;
+  const SourceFunction& source = program_.functions[function];
+  Val callee = knownVal(Known::What::Function, function.index);
+  if (std::ranges::any_of(source.parameters,
+                          [](const Parameter& p) { return p.hasDefault && !p.constantDefault; })) {
+    // The defaults are in the function, which only a plain or static method's class hands out.
+    const ClassMember* member = world_.classes.find(source.parent, source.name);
+    if (member == nullptr || member->function != function ||
+        (member->kind != MemberKind::Method && member->kind != MemberKind::StaticMethod))
+      return std::nullopt;
+    const SourceFunction& owner = program_.functions[source.parent];
+    callee.parts = lookUp(Op::FixedGlobal, owner.module, owner.name + "." + source.name, false).parts;
+  }
+  return callSource(function, callee, arguments);
+}
+
 Val Interpreter::callMember(const Val& receiver, const std::string& name, ClassBody cls,
                             const Arguments& arguments) {
   const ClassMember& member = *world_.classes.find(cls, name);
+  const Val self = refined(receiver);
   Arguments all = arguments;
   if (member.kind == MemberKind::ClassMethod)
     all.values.insert(all.values.begin(), classVal(cls, false));
-  else if (member.kind != MemberKind::StaticMethod && receiver.type.is(Kind::Struct))
-    all.values.insert(all.values.begin(), refined(receiver));
+  else if (member.kind != MemberKind::StaticMethod && self.type.known.what != Known::What::Class)
+    all.values.insert(all.values.begin(), self);
 
-  const auto isComputed = [](const Parameter& p) { return p.hasDefault && !p.constantDefault; };
-  const bool needsObject = std::ranges::any_of(program_.functions[member.function].parameters, isComputed);
-  if (world_.isCompiled(member.function) && !world_.hasClosure(member.function) &&
-      (!needsObject || member.kind != MemberKind::ClassMethod)) {
-    Val function = knownVal(Known::What::Function, member.function.index);
-    if (needsObject)
-      function.parts = objectOp(Op::GetAttribute, {classVal(cls, false), stringVal(name)}).parts;
-    if (std::optional<Val> result = callSource(member.function, function, all)) return std::move(*result);
-  }
-  if (receiver.type.is(Kind::Struct))
-    flow_.escape(receiver.type.native(), "is given to `" + program_.functions[member.function].qualifiedName +
-                                             "`, which runs as Python");
-  const std::vector<Val> found = objectOp(Op::GetMethod, {receiver, stringVal(name)}, 0, 2, Handover::Itself);
-  return callObject(found[0], found[1], arguments, Handover::Itself);
+  std::optional<Val> result = member.function
+                                  ? callAsMethod(member.function, all)
+                                  : callGenerated(self, name, world_.classes.ownerOf(cls, name), arguments);
+  if (result) return std::move(*result);
+  if (self.type.is(Kind::Struct))
+    flow_.escape(self.type.native(),
+                 "is given to `" + typeName(cls) + "." + name + "`, which runs as Python");
+  if (member.kind == MemberKind::Property || member.kind == MemberKind::CachedProperty)
+    return objectOp(Op::GetAttribute, {self, stringVal(name)});
+  return callObjectMethod(self, name, arguments, Handover::Itself);
+}
+
+std::optional<Val> Interpreter::callGenerated(const Val& self, const std::string& name, ClassBody owner,
+                                              const Arguments& arguments) {
+  if (name == "__init__") return initializeFields(self, owner, arguments);
+  const ClassShape& shape = world_.classes.shapeOf(owner);
+  const bool takesOther = name != "__repr__" && name != "__hash__";
+  if (arguments.keywords || arguments.values.size() != (takesOther ? 1 : 0)) return std::nullopt;
+  std::vector<Val> values{self};
+  llvm::append_range(values, arguments.values);
+  if (shape.members.at(name).kind == MemberKind::Generated) return callHook("dataclass." + name, values);
+  if (definesMethod(self, shape.orderingRoot) != true) return std::nullopt;
+  values.push_back(callClassMethod(self, shape.orderingRoot, arguments));
+  values.push_back(stringVal(shape.orderingRoot));
+  values.push_back(stringVal(name));
+  return callHook("total_ordering.__derive__", values);
 }
 
 std::optional<bool> Interpreter::definesMethod(const Val& self, const std::string& name) {
   std::set<std::optional<bool>> answers;
-  for (const ClassBody cls : classesOf(self)) {
-    const ClassMember* member = world_.classes.find(cls, name);
-    answers.insert(member == nullptr || member->kind == MemberKind::Method ? std::optional(member != nullptr)
-                                                                           : std::nullopt);
+  for (const ClassBody cls : self.type.is(Kind::Struct) ? classesOf(self) : std::vector{soleClassOf(self)}) {
+    const ClassMember* member = cls ? world_.classes.find(cls, name) : nullptr;
+    answers.insert(member == nullptr || member->isMethod() ? std::optional(member != nullptr) : std::nullopt);
   }
   return answers.size() == 1 ? *answers.begin() : std::nullopt;
 }
 
-Val Interpreter::structOp(std::string_view special, Op op, Values operands, int64_t imm) {
-  const Val& self = operands.front();
-  if (op == Op::GetAttribute) return loadAttribute(self, std::string(textOf(operands[1])));
-  if (op == Op::SetAttribute)
-    return storeAttribute(self, std::string(textOf(operands[1])), operands[2]), none();
-  if (op == Op::IsSequence || op == Op::IsMapping) return boolVal(emit_.boolConstant(false));
-
-  if (op == Op::GetIterator && definesMethod(self, "__iter__") == true) {
-    return split(callClassMethod(self, "__iter__", {}),
-                 [&](const Val& made) { return isIterator(made) ? made : objectOp(Op::GetIterator, self); });
-  }
-
-  const std::string name(special);
-  const bool direct = op == Op::GetItem || op == Op::SetItem || op == Op::DeleteItem || op == Op::Unary;
-  if ((direct || op == Op::Contains || op == Op::Truth) && definesMethod(self, name) == true) {
-    Val result = callClassMethod(self, name, {operands.drop_front().vec()});
-    if (op == Op::Contains) return truth(result);
-    if (direct || result.type.is(Kind::Bool)) return result;
-  } else if (op == Op::Truth && definesMethod(self, name) == false) {
-    if (definesMethod(self, "__len__") == false) return boolVal(emit_.boolConstant(true));
-    return truth(callHook("builtins.len", self));
-  }
-  return objectOp(op, operands, imm);
+std::optional<Val> Interpreter::boundMethod(const Val& receiver, const std::string& name) {
+  const ClassId id = birth(Kind::Record, "method", constants_.string(name).index);
+  if (flow_.escaped(id)) return std::nullopt;
+  return Val::ofItems(settle(receiver), Kind::Record, id, constants_.string(std::string(kBound) + name));
 }
 
-std::optional<Val> Interpreter::structBinary(Op op, Operator which, const Val& a, const Val& b) {
-  // An object may be an instance of a subclass, whose reflected method goes first.
-  if (a.type.has({Kind::Object, Kind::Known}) || b.type.has({Kind::Object, Kind::Known})) return std::nullopt;
-  const auto defines = [&](const Val& value, const std::string& name) {
-    return value.type.is(Kind::Struct) ? definesMethod(value, name) : std::optional(false);
-  };
-  const auto call = [&](const Val& self, const std::string& name, const Val& other) -> std::optional<Val> {
-    const Val result = callClassMethod(self, name, {{other}});
-    // An object may be NotImplemented, and then CPython has to carry on.
-    return result.type.has(Kind::Object) ? std::nullopt : std::optional(result);
-  };
-  const std::string inPlace = special("i", which);
-  if (op == Op::InPlace && defines(a, inPlace) != false)
-    return defines(a, inPlace) ? call(a, inPlace, b) : std::nullopt;
+std::optional<Val> Interpreter::callBound(const Val& callee, const Arguments& arguments) {
+  const std::string name = modelPrefix(callee.type);
+  if (!name.starts_with(kBound)) return std::nullopt;
+  return callMethod(constants_.string(name.substr(kBound.size())), callee.items().front(), arguments);
+}
 
-  const std::optional<bool> own = defines(a, special("", which));
-  const std::optional<bool> reflected = defines(b, reflection(which));
-  if (!own || !reflected) return std::nullopt;
-  if (*own) {
-    const auto classes = [&](const Val& value) { return classesOf(value); };
-    const bool mayGoFirst = *reflected && (classes(a).size() > 1 || classes(a) != classes(b));
-    return mayGoFirst ? std::nullopt : call(a, special("", which), b);
-  }
-  if (which == Operator::NotEqual && !*reflected) {
-    const std::optional<Val> same = structBinary(op, Operator::Equal, a, b);
-    return same ? std::optional(boolVal(emit_.negate(truth(*same).part()))) : std::nullopt;
-  }
-  // Of the builtin types, these have no operator that accepts an instance.
-  const bool declines = a.type.has({Kind::None, Kind::Bool, Kind::Int, Kind::Float, Kind::Struct});
-  // Two instances of one class get no reflected arithmetic.
-  const bool mayBeAlike = which > Operator::GreaterEqual && !(a.type.classes() & b.type.classes()).empty();
-  if (*reflected)
-    return declines && !mayBeAlike && (which != Operator::NotEqual || !a.type.is(Kind::Struct))
-               ? call(b, reflection(which), a)
-               : std::nullopt;
-  return which == Operator::Equal ? std::optional(identical(a, b)) : std::nullopt;
+// Unlike a record, it can share a variable with other methods and with functions.
+std::optional<Val> Interpreter::methodClosure(const Val& self, SourceFunctionId function) {
+  const ClassId id = birth(Kind::Closure, "method", function.index);
+  if (flow_.escaped(id)) return std::nullopt;
+  const Val closure = newClassed(Kind::Closure, id, function);
+  storeField(closure, fieldOf(function, "receiver"), self, false);
+  return closure;
+}
+
+std::optional<Val> Interpreter::callClosure(const Val& closure, SourceFunctionId function,
+                                            const Arguments& arguments) {
+  if (!program_.functions[program_.functions[function].parent].shape)
+    return callSource(function, closure, arguments);
+  Arguments all = arguments;
+  const Val self = loadField(closure, fieldOf(function, "receiver"));
+  all.values.insert(all.values.begin(), self);
+  return callAsMethod(function, all);
+}
+
+std::vector<Val> Interpreter::contextMethods(const Val& manager) {
+  const auto methodsOf = [&](const Val& member) {
+    if (member.type.is(Kind::Struct) && definesMethod(member, "__enter__") == true &&
+        definesMethod(member, "__exit__") == true) {
+      const std::optional<Val> enter = boundMethod(member, "__enter__");
+      const std::optional<Val> exit = boundMethod(member, "__exit__");
+      if (enter && exit) return Val::ofItems({*enter, *exit});
+    }
+    if (const std::string key = member.type.is(Kind::Record) ? modelKey(member.type, "__context__") : "";
+        !key.empty())
+      return callHook(key, member);
+    return Val::ofItems(objectOp(Op::ContextMethods, member, 0, 2, Handover::Itself));
+  };
+  return split(manager, methodsOf).items();
 }
 
 } // namespace hasten::specialize

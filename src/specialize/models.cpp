@@ -205,11 +205,18 @@ Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64
   return split(operands.front(), [&](const Val& receiver) {
     Arguments arguments{operands.vec()};
     arguments.values[0] = receiver;
-    if (receiver.type.is(Kind::Struct)) return structOp(method, op, arguments.values, imm);
     if (inPrelude() && receiver.type.has(kLibraryStructs) && op == Op::GetAttribute)
       return loadField(receiver, std::string(textOf(operands[1])));
     if (inPrelude() && receiver.type.has(kLibraryStructs) && op == Op::SetAttribute)
       return storeField(receiver, std::string(textOf(operands[1])), published(operands[2]), true), none();
+    if (op == Op::GetAttribute)
+      if (std::optional<Val> found = getAttribute(receiver, std::string(textOf(operands[1]))))
+        return std::move(*found);
+    if (op == Op::SetAttribute && setAttribute(receiver, std::string(textOf(operands[1])), operands[2]))
+      return none();
+    if (receiver.type.is(Kind::Struct)) return structOp(method, op, arguments.values, imm);
+    if (receiver.type.has(kSequences) && (op == Op::GetItem || op == Op::SetItem))
+      arguments.values[1] = asNumber(operands[1]);
     return callModel(modelKey(receiver.type, method, true), arguments,
                      [&](Handover how) { return objectOp(op, arguments.values, imm, how); });
   });

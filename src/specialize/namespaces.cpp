@@ -73,6 +73,7 @@ Val Interpreter::loadGlobal(const ir::Inst& inst) {
     const SourceModule& module = program_.modules[currentModule()];
     const bool stable = program_.isStableBuiltin("builtins." + name);
     if (module.exposure != Exposure::Dynamic && !module.rebound.contains(name)) {
+      if (name == "NotImplemented" && program_.isStableBuiltin("builtins")) return notImplemented();
       if (name == "__name__") return stringVal(module.name);
       if (stable && !name.starts_with("__")) return builtinVal("builtins." + name);
     }
@@ -148,7 +149,11 @@ Val Interpreter::loadStored(Global& global) {
 
 void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
   Global& global = *world_.globals.find(currentModule(), constants_[ir::ConstantId(inst.imm)].text);
-  const Val value = settle(unsettled);
+  Val value = settle(unsettled);
+  // Its shape vouches for whatever made the class, decorators included.
+  const ClassBody cls = world_.classes.named(global.module, global.name);
+  if (cls && world_.isPlainClass(cls))
+    value = {Type::ofKnown({.what = Known::What::Class, .id = cls.index}), {box(value)}};
   const std::optional<uint32_t> variable =
       keptInRegisters(global) ? root_.body->variableOf(inst) : std::nullopt;
 
@@ -163,8 +168,10 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
     world_.globals.share(global, "it holds a Python object and is rebound");
 
   if (global.shared) {
-    objectOp(Op::WriteGlobal,
-             {globalsOf(global.module), objectVal(emit_.constant(ir::ConstantId(inst.imm))), value});
+    // Being in the dict does not let Python call it. Only reading it does.
+    const bool unread = value.type.is(Kind::Known) && !global.revealed && world_.isFixed(global);
+    objectOp(Op::WriteGlobal, {globalsOf(global.module), objectVal(emit_.constant(ir::ConstantId(inst.imm))),
+                               unread ? objectVal(value.part()) : value});
     flow_.grow(global.value, boxedType(value.type));
   } else {
     storePrivate(global, variable, value);
@@ -206,6 +213,21 @@ void Interpreter::storePrivate(Global& global, std::optional<uint32_t> variable,
     emit_.emit(Op::StaticInit, emit_.boolConstant(true), {}, boundFlag(global).index);
 }
 
+// Each keeps its module's dict alive, and so would stop the finalizers of the globals from running at exit.
+void Interpreter::releaseGlobals() {
+  for (Global* global : world_.globals.of(currentModule())) {
+    const Type type = flow_.read(global->value);
+    if (global->shared || type.has({Kind::Known, Kind::Object}) ||
+        !flow_.holds(type, {Kind::Known, Kind::Object}))
+      continue;
+    for (const auto [index, part] : llvm::enumerate(partsOf(type)))
+      if (part.rep == Rep::Native || part.rep == Rep::Object)
+        emit_.emit(Op::StaticTake, {}, part, staticFor(*global, index, part).index);
+  }
+  world_.worklist.read(world_.cycleReaders);
+  if (world_.cyclesHoldKnowns) callRuntime("collect_cycles", {});
+}
+
 void Interpreter::deleteGlobal(const ir::Inst& inst) {
   const ir::ConstantId name(inst.imm);
   Global& global = *world_.globals.find(currentModule(), constants_[name].text);
@@ -230,6 +252,7 @@ Val Interpreter::projectModuleVal(ir::ValueId object, SourceModuleId id) {
                 ", but another module was imported");
   else
     known.trust = module.exposure == Exposure::Foreign ? Known::Trust::Likely : Known::Trust::Guess;
+  if (known.trust != Known::Trust::Certain) world_.expose(known);
   return {Type::ofKnown(known), {object}};
 }
 
@@ -251,12 +274,6 @@ std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val&
   const Known known = owner.type.known;
   if (owner.type.isUnion()) return std::nullopt;
   if (known.what == Known::What::Module) return projectMember(op, owner, name);
-  if (known.what == Known::What::Class && owner.type.is(Kind::Known) &&
-      world_.classes.isDefined(ClassBody(known.id))) {
-    const ClassMember* member = world_.classes.find(ClassBody(known.id), textOf(name));
-    if (member != nullptr && member->kind == ClassMember::Kind::Constant)
-      return constantVal(member->constant);
-  }
   if (known.what != Known::What::Builtin) return std::nullopt;
   const std::string member = constants_[ir::ConstantId(known.id)].text + "." + textOf(name);
   if (!program_.isStableBuiltin(member)) return std::nullopt;
@@ -270,19 +287,21 @@ Val Interpreter::projectMember(Op op, const Val& owner, const Val& nameVal) {
   const SourceModuleId id(owner.type.known.id);
   const SourceModule& module = program_.modules[id];
   const std::string name = textOf(nameVal);
-  const auto fetch = [&] { return objectOp(op, {owner, nameVal}); };
-  if (world_.globals.find(id, "__getattr__") != nullptr) return fetch();
+  const auto fetchAnything = [&] { return objectOp(op, {owner, nameVal}); };
+  // Taking one member that is known does not show Python the others.
+  const auto fetch = [&] { return objectOp(op, {objectVal(owner.part()), nameVal}); };
+  if (world_.globals.find(id, "__getattr__") != nullptr) return fetchAnything();
   Global* global = world_.globals.find(id, name);
 
   // Importing a submodule binds it in its package, with no store that we see.
   if (const SourceModuleId submodule = program_.projectModule(module.name + "." + name)) {
     const Type stored = global != nullptr ? flow_.read(global->value) : Type{};
-    const Val found = fetch();
     const bool onlyThat =
         stored.empty() || (stored.known.what == Known::What::Module && stored.known.id == submodule.index);
-    return onlyThat && !module.rebound.contains(name) ? projectModuleVal(found.part(), submodule) : found;
+    return onlyThat && !module.rebound.contains(name) ? projectModuleVal(fetch().part(), submodule)
+                                                      : fetchAnything();
   }
-  if (global == nullptr) return fetch();
+  if (global == nullptr) return fetchAnything();
   if (global->untrusted || !world_.isFixed(*global) || op == Op::ImportFrom)
     return typedAs(fetch().part(), *global);
 

@@ -30,13 +30,20 @@ Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
   const std::string name(ir::nameOf(which));
   return split(a, [&](const Val& left) {
     if (std::optional<Val> result = scalarBinary(which, left, refined(b))) return std::move(*result);
-    if (left.type.is(Kind::Struct) || b.type.has(Kind::Struct))
-      return split(b, [&](const Val& right) {
-        if (!left.type.is(Kind::Struct) && !right.type.is(Kind::Struct))
-          return binary(op, which, left, right);
-        std::optional<Val> result = structBinary(op, which, left, right);
-        return result ? std::move(*result) : objectOp(op, {left, right}, static_cast<int64_t>(which));
-      });
+    const auto isNumber = [&](const Val& value) {
+      return value.type.kinds.within({Kind::Bool, Kind::Int, Kind::Float}) ||
+             isEnum(value.type, ClassShape::Sort::IntEnum);
+    };
+    if (isNumber(left) && isNumber(b) && (left.type.has(Kind::Object) || b.type.has(Kind::Object)))
+      return binary(op, which, asNumber(left), asNumber(b));
+    const auto hasOwnClass = [&](const Type& type) {
+      return type.has(Kind::Struct) || type.tuple.name || type.known.what == Known::What::Member;
+    };
+    if (hasOwnClass(left.type) || hasOwnClass(b.type)) {
+      if (refined(b).type.isUnion())
+        return split(b, [&](const Val& right) { return binary(op, which, left, right); });
+      if (std::optional<Val> result = instanceBinary(op, which, left, refined(b))) return std::move(*result);
+    }
     const bool inPlace = op == Op::InPlace && !modelKey(left.type, "__i" + name + "__").empty();
     return dispatch((inPlace ? "__i" : "__") + name + "__", op, {left, b}, static_cast<int64_t>(which));
   });
@@ -144,6 +151,9 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
     return answer(true);
   const bool several = a.type.known.what == Known::What::Several || b.type.known.what == Known::What::Several;
   if (kinds == Kind::Known && !several && a.type.known.what != b.type.known.what) return answer(false);
+  if (kinds == Kind::Known && !several && a.type.known.what != Known::What::Function &&
+      a.type.known.what != Known::What::Builtin)
+    return answer(a.type.known == b.type.known);
   // Among the builtins, only exception classes have two names.
   const auto hasOneName = [&](const Val& v) {
     if (v.type.known.what != Known::What::Builtin) return false;
@@ -153,6 +163,8 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
   if (kinds == Kind::Known && !several && (hasOneName(a) || hasOneName(b))) return answer(false);
   // A number has no identity of its own here, so equal ones count as the same.
   if (kinds == Kind::Int || kinds == Kind::Float || kinds == Kind::Char || kinds == Kind::Bool)
+    return binary(Op::Compare, Operator::Equal, a, b);
+  if (kinds == Kind::Record && modelPrefix(a.type) == "complex" && modelPrefix(b.type) == "complex")
     return binary(Op::Compare, Operator::Equal, a, b);
   const bool comparable =
       kinds.count() == 1 || kinds.any({Kind::Object, Kind::Known}) || kinds == Kinds{Kind::Char, Kind::Str};

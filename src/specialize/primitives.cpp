@@ -306,20 +306,6 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
          return answer(in, in.program_.modules[SourceModuleId(0)].exposure == Exposure::Closed &&
                                !stored.contains(in.textOf(a[0])) && !stored.contains(""));
        }},
-      {"is_class",
-       [](I& in, Values a) {
-         return answer(in, a[0].type.is(Kind::Known) && a[0].type.known.what == Known::What::Class);
-       }},
-      {"has_class",
-       [](I& in, Values a) {
-         return in.boolVal(in.hasClass(a[0], [&](ClassBody cls) {
-           return in.world_.classes.inherits(cls, ClassBody(a[1].type.known.id));
-         }));
-       }},
-      {"has_method",
-       [](I& in, Values a) {
-         return answer(in, in.definesMethod(a[0], std::string(in.textOf(a[1]))) == true);
-       }},
       {"has_model",
        [](I& in, Values a) {
          return in.split(a[0], [&](const Val& member) {
@@ -485,6 +471,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
 }
 
 Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
+  if (std::optional<Val> result = callInstancePrimitive(name, arguments)) return std::move(*result);
   const auto found = Primitives::table().find(name);
   HASTEN_ASSERT(found != Primitives::table().end(), "there is no primitive " + name);
   return found->second(*this, arguments);

@@ -58,8 +58,12 @@ Val Interpreter::knownVal(Known::What what, uint32_t id) {
 
 ValueId Interpreter::addressOf(const Known& known) {
   if (known.what == Known::What::Builtin) return emit_.constant(ir::ConstantId(known.id));
-  const auto undefined = [&] { return objectOp(Op::Catch, {}), objectVal(emit_.zero(Rep::Object)); };
-  return attempt([&] { return objectVal(classVal(ClassBody(known.id), true).part()); }, undefined).part();
+  const bool isMember = known.what == Known::What::Member;
+  const auto find = [&] {
+    const Val cls = classVal(isMember ? world_.classes.enumerator(known).first : ClassBody(known.id), true);
+    return objectVal(isMember ? enumVal(known).part() : cls.part());
+  };
+  return attempt(find, [&] { return objectOp(Op::Catch, {}), objectVal(emit_.zero(Rep::Object)); }).part();
 }
 
 Val Interpreter::constantVal(ir::ConstantId id) {
@@ -94,8 +98,8 @@ Val Interpreter::constantVal(ir::ConstantId id) {
     const std::vector<ir::ConstantId> parts = constant.items;
     return callHook("complex.__constant__", {constantVal(parts[0]), constantVal(parts[1])});
   }
+  case Constant::Kind::NotImplemented: return notImplemented();
   case Constant::Kind::Ellipsis:
-  case Constant::Kind::NotImplemented:
   case Constant::Kind::FrozenSet:
   case Constant::Kind::Code:
   case Constant::Kind::Globals: break;
@@ -173,18 +177,19 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
   case Kind::Float: return callRuntime("box_float", value).part();
   case Kind::Char: return callRuntime("box_char", value).part();
   case Kind::Known:
-    for (const Known& known : type.known.each()) {
-      if (known.what != Known::What::Function) continue;
-      HASTEN_ASSERT(!world_.library.contains(SourceFunctionId(known.id)), "a prelude function escapes");
-      world_.expose(SourceFunctionId(known.id));
-    }
+    HASTEN_ASSERT(type.known.what != Known::What::Function ||
+                      !world_.library.contains(SourceFunctionId(type.known.id)),
+                  "a prelude function escapes");
+    if (!inAnnotation() || program_.readsAnnotations) world_.expose(type.known);
     return value.part();
   case Kind::Str:
   case Kind::Bytes:
   case Kind::Object: return value.part();
   case Kind::Tuple:
     if (how == Handover::Itself && type.tuple.origin) return escape(type.tuple.origin);
-    return objectOp(Op::MakeTuple, value.items(), 0, how == Handover::Deep ? how : Handover::Itself).part();
+    if (how != Handover::Deep) how = Handover::Itself;
+    if (type.tuple.name) return callObject(classOf(value), none(), {value.items()}, how).part();
+    return objectOp(Op::MakeTuple, value.items(), 0, how).part();
   case Kind::Record:
     if (type.record.origin && (how == Handover::Itself || modelKey(type, "__copy__").empty()))
       return escape(type.record.origin);
@@ -198,8 +203,11 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
   case Kind::Set:
   case Kind::Handle:
     if (how == Handover::Itself || modelKey(type, "__copy__").empty()) return escape(type.native());
-    if (how == Handover::Deep && flow_.reachesItself(type.native()))
+    if (how == Handover::Deep && flow_.reachesItself(type.native(), kNatives - kClassed) &&
+        !flow_.holds(type, Kind::Struct))
       return callHook("*.__copy_recursive__", value).part();
+    if (how == Handover::Deep && flow_.reachesItself(type.native(), kNatives - kClassed))
+      return escape(type.native());
     break;
   }
   return box(
@@ -213,7 +221,8 @@ ValueId Interpreter::exported(const Val& value, const Val& memo) {
     if (!member.type.is(Kind::Tuple)) return objectVal(box(member));
     std::vector<Val> items = member.items();
     for (Val& item : items) item = objectVal(exported(item, memo));
-    return objectOp(Op::MakeTuple, items);
+    return member.type.tuple.name ? callObject(classOf(member), none(), {items}, Handover::Itself)
+                                  : objectOp(Op::MakeTuple, items);
   };
   return split(value, exportMember).part();
 }

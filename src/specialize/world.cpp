@@ -170,11 +170,16 @@ bool World::isOwnName(SourceFunctionId function, uint32_t variable) {
 }
 
 bool World::isPlainClass(ClassBody cls) {
-  const SourceFunction& source = program.functions[cls];
-  const SourceModule& module = program.modules[source.module];
-  return source.shape && source.shape->sort == ClassShape::Sort::Plain && !source.shape->totalOrdering &&
-         module.exposure == Exposure::Closed && !module.rebound.contains(source.name) &&
-         isFixed(*globals.find(source.module, source.name));
+  const auto [found, added] = plainClasses_.try_emplace(cls);
+  const std::optional<ClassShape>& shape = program.functions[cls].shape;
+  if (!added || !shape) return found->second;
+  const auto keepsName = [&](ClassBody base) {
+    const SourceFunction& source = program.functions[base];
+    const SourceModule& module = program.modules[source.module];
+    return module.exposure == Exposure::Closed && !module.rebound.contains(source.name) &&
+           isFixed(*globals.find(source.module, source.name));
+  };
+  return found->second = classes.keepsBuiltinBehaviour(cls) && std::ranges::all_of(shape->mro, keepsName);
 }
 
 bool World::alwaysHas(ClassBody cls, const std::string& field) {
@@ -187,27 +192,6 @@ bool World::isFixed(const Global& global) {
   const Body* body = bodyOf(program.modules[global.module].body);
   return body != nullptr && !global.writtenByFunctions && !global.deleted &&
          body->storesOnce(program.constants.string(global.name));
-}
-
-void World::expose(SourceFunctionId function) {
-  if (std::exchange(functions_[function].exposed, true)) return;
-  const SourceFunction& source = program.functions[function];
-  const std::string cause = "`" + source.qualifiedName + "` (line " + std::to_string(source.span.line) +
-                            ") uses it and can run as Python";
-  // A module's body takes no arguments, so its analysis holds for its bytecode too.
-  const bool analysed = source.kind == SourceFunction::Kind::ModuleBody && bodyOf(function) != nullptr;
-  for (const std::string& name : source.globalsWritten) {
-    Global& global = *globals.find(source.module, name);
-    if (analysed)
-      globals.share(global, cause);
-    else
-      globals.distrust(global, cause);
-  }
-  for (const std::string& name : source.globalsRead)
-    if (Global* global = globals.find(source.module, name)) globals.share(*global, cause);
-  for (const SourceFunctionId child : children_[function]) expose(child);
-  if (source.kind == SourceFunction::Kind::Function && !source.isGenerator && isCompiled(function))
-    addEntry(function);
 }
 
 InstanceId World::add(SourceFunctionId function, bool isEntry) {
@@ -317,7 +301,8 @@ void World::specialize(InstanceId id) {
 void World::solve() {
   while (worklist.next()) {
     while (const InstanceId id = worklist.next()) specialize(id);
-    flow.escapeCyclesOfObjects();
+    const bool holdKnowns = flow.escapeCyclesOfObjects();
+    if (std::exchange(cyclesHoldKnowns, holdKnowns) != holdKnowns) worklist.changed(cycleReaders);
   }
   for (size_t index = 0; index < flow.classes().size(); ++index) {
     const FlowClass& flowClass = flow.classes()[index];

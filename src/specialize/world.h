@@ -23,6 +23,9 @@ using Signature = std::vector<Kinds>;
 struct FunctionFacts {
   /// Python may call it, with any arguments, and its bytecode may run.
   bool exposed = false;
+  /// For the body of a class: Python may make instances, and call its methods.
+  bool classExposed = false;
+  Readers exposureReaders;
   std::vector<InstanceId> instances;
   InstanceId entry;
   /// Those of its native calls. Python is likely to call it in the same ways.
@@ -47,6 +50,10 @@ public:
   Library library{program, module};
   std::deque<Instance> instances;
 
+  /// Some native cycle may hold a function, a class or a module.
+  bool cyclesHoldKnowns = false;
+  Readers cycleReaders;
+
   /// Specializes instances until no fact changes.
   void solve();
   Instance& operator[](InstanceId id) { return instances[id.index]; }
@@ -70,7 +77,11 @@ public:
   /// True if one statement, run at most once, binds the global.
   bool isFixed(const Global& global);
 
+  // exposure.cpp
   void expose(SourceFunctionId function);
+  void expose(const Known& known);
+  bool hasRealInstances(ClassBody cls);
+
   /// The instance that takes these arguments, with its parameters grown to hold them.
   InstanceId instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> arguments,
                          const llvm::BitVector& bound);
@@ -81,6 +92,8 @@ private:
   std::optional<std::pair<uint32_t, const ir::Inst*>> outerVariable(SourceFunctionId function,
                                                                     uint32_t variable);
   bool isBoundInside(SourceFunctionId function, const std::string& name);
+  void exposeClass(ClassBody cls);
+  void exposeModule(SourceModuleId id);
   InstanceId add(SourceFunctionId function, bool isEntry);
   void addEntry(SourceFunctionId function);
   /// True for an instance of a generator, or of the prelude, whose native argument has since escaped.
@@ -93,6 +106,8 @@ private:
   std::map<SourceFunctionId, std::optional<Body>> bodies_;
   std::map<ClassBody, std::set<std::string>> certainFields_;
   std::map<std::pair<SourceFunctionId, uint32_t>, Capture> captures_;
+  std::map<ClassBody, bool> plainClasses_;
+  std::set<SourceModuleId> exposedModules_;
   std::map<ir::Site, ir::SiteId> sites_;
   bool hasPlainClasses_ = false;
   unsigned nesting_ = 0;

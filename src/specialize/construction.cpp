@@ -1,0 +1,151 @@
+// Defining a class and calling it, with the `__init__` that a dataclass or a named tuple is given.
+
+#include "specialize/interpreter.h"
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+using Default = ClassField::Default;
+
+/// The fields that are arguments, in the order of the parameters.
+std::vector<Parameter> parametersOf(const ClassShape& shape) {
+  std::vector<Parameter> parameters;
+  for (const Parameter::Kind kind : {Parameter::Kind::Positional, Parameter::Kind::KeywordOnly})
+    for (const ClassField& field : shape.fields)
+      if (field.init && field.keywordOnly == (kind == Parameter::Kind::KeywordOnly))
+        parameters.push_back({field.name, kind, field.defaultKind != Default::None});
+  return parameters;
+}
+
+} // namespace
+
+Val Interpreter::defineClass(const Val& builder, const Arguments& arguments) {
+  const Known body = arguments.values.front().type.known;
+  Arguments given = arguments;
+  // The bases are exposed when the class is.
+  if (body.what == Known::What::Function && world_.isPlainClass(ClassBody(body.id)))
+    for (Val& base : given.values)
+      if (base.type.is(Kind::Known) && base.type.known.what == Known::What::Class)
+        base = objectVal(base.part());
+  return callObject(builder, none(), given, Handover::Itself);
+}
+
+Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
+  const ClassBody cls(callee.type.known.id);
+  const ClassShape& shape = world_.classes.shapeOf(cls);
+  const auto byCPython = [&] { return callObject(callee, none(), arguments, Handover::Itself); };
+  if (runsAsPython_ || shape.abstract) return byCPython();
+  if (!shape.enumerators.empty() && arguments.values.size() == 1 && !arguments.keywords)
+    return enumOf(cls, arguments.values[0], byCPython);
+  if (shape.sort == ClassShape::Sort::NamedTuple) {
+    const auto given = fieldArguments(cls, arguments);
+    std::vector<Val> items;
+    for (const ClassField& field : given ? shape.fields : std::vector<ClassField>())
+      items.push_back(given->contains(field.name) ? given->at(field.name) : constantVal(field.constant));
+    return given ? makeNamedTuple(cls, items) : byCPython();
+  }
+  if (shape.sort > ClassShape::Sort::Dataclass) return byCPython();
+
+  const ClassMember* initializer = world_.classes.find(cls, "__init__");
+  const ClassId id = birth(Kind::Struct, program_.functions[cls].name + " instance", cls.index);
+  if (initializer != nullptr ? !initializer->isMethod() : !arguments.values.empty()) flow_.escape(id, {});
+  if (flow_.escaped(id)) return byCPython();
+
+  Val self = newClassed(Kind::Struct, id, cls);
+  if (initializer != nullptr && !callMember(self, "__init__", cls, arguments).type.is(Kind::None))
+    flow_.escape(id, "has an `__init__` that returns a value");
+  return self;
+}
+
+std::optional<std::map<std::string, Val>> Interpreter::fieldArguments(ClassBody cls,
+                                                                      const Arguments& arguments) {
+  const std::vector<Parameter> parameters = parametersOf(world_.classes.shapeOf(cls));
+  const auto taken = matchArguments(parameters, arguments);
+  if (!taken) return std::nullopt;
+  std::map<std::string, Val> given;
+  for (const auto [parameter, positions] : llvm::zip(parameters, *taken))
+    if (!positions.empty()) given[parameter.name] = arguments.values[positions.front()];
+  return given;
+}
+
+Val Interpreter::fieldDefault(const ClassField& field) {
+  const SourceModuleId module = program_.functions[field.owner].module;
+  const auto make = [&](const Val& factory) {
+    return split(factory, [&](const Val& callee) { return call(callee, none(), {}); });
+  };
+  switch (field.defaultKind) {
+  case Default::Constant: return constantVal(field.constant);
+  case Default::BuiltinFactory: return make(builtinVal(field.factory));
+  case Default::GlobalFactory: return make(loadStored(*world_.globals.find(module, field.factory)));
+  case Default::LambdaFactory:
+    return callSource(field.function, knownVal(Known::What::Function, field.function.index), {}).value();
+  case Default::None:
+  case Default::ClassAttribute: break;
+  }
+  return objectOp(Op::GetAttribute, {objectVal(classVal(field.owner, false).part()), stringVal(field.name)});
+}
+
+std::optional<Val> Interpreter::initializeFields(const Val& self, ClassBody owner,
+                                                 const Arguments& arguments) {
+  const ClassShape& shape = world_.classes.shapeOf(owner);
+  const auto given = fieldArguments(owner, arguments);
+  const auto needsPython = [&](const ClassField& field) {
+    return field.defaultKind == Default::LambdaFactory &&
+           (!world_.isCompiled(field.function) || program_.rewritesFunctions ||
+            !matchArguments(program_.functions[field.function].parameters, {}));
+  };
+  if (!given || std::ranges::any_of(shape.fields, needsPython)) return std::nullopt;
+  for (const ClassField& field : shape.fields) {
+    if (!shape.initializes(field)) continue;
+    storeAttribute(self, field.name,
+                   given->contains(field.name) ? given->at(field.name) : fieldDefault(field));
+  }
+  if (shape.callsPostInit) {
+    if (definesMethod(self, "__post_init__") != true) return std::nullopt;
+    callClassMethod(self, "__post_init__", {});
+  }
+  return none();
+}
+
+Val Interpreter::fieldValues(const Val& self, const std::string& method, bool names) {
+  const ClassBody owner = world_.classes.ownerOf(classesOf(self).front(), method);
+  std::vector<Val> values;
+  for (const ClassField& field : world_.classes.shapeOf(owner).fields)
+    if (method == "__repr__" ? field.repr : method == "__hash__" ? field.hash : field.compare)
+      values.push_back(names ? stringVal(field.name) : loadAttribute(self, field.name));
+  return Val::ofItems(values);
+}
+
+Val Interpreter::makeNamedTuple(ClassBody cls, Values unsettled) {
+  std::vector<Val> items;
+  for (const Val& item : unsettled) items.push_back(settle(published(item)));
+  const ClassId id = birth(Kind::Tuple, "tuple", cls.index);
+  const Val tuple = Val::ofItems(items, Kind::Tuple, id, constants_.integer(cls.index));
+  if (!fitsRegisters(tuple)) flow_.escape(id, "is too large or too deeply nested");
+  if (!flow_.escaped(id) && fitsRegisters(tuple)) return tuple;
+  return callObject(classVal(cls, false), none(), {items}, Handover::Itself);
+}
+
+std::optional<Val> Interpreter::namedItem(const Val& tuple, const std::string& name) {
+  for (const auto [field, item] : llvm::zip(world_.classes.shapeOf(soleClassOf(tuple)).fields, tuple.items()))
+    if (field.name == name) return item;
+  return std::nullopt;
+}
+
+Val Interpreter::replaceItems(const Val& tuple, const Arguments& arguments) {
+  const ClassBody cls = soleClassOf(tuple);
+  const std::vector<ClassField>& fields = world_.classes.shapeOf(cls).fields;
+  const std::vector<ir::ConstantId> names =
+      arguments.keywords ? constants_[arguments.keywords].items : std::vector<ir::ConstantId>();
+  std::vector<Val> items = tuple.items();
+  size_t replaced = 0;
+  for (const auto [name, value] : llvm::zip(names, arguments.values))
+    for (const auto [field, item] : llvm::zip(fields, items))
+      if (field.name == constants_[name].text) item = value, ++replaced;
+  return replaced == arguments.values.size()
+             ? makeNamedTuple(cls, items)
+             : callObjectMethod(tuple, "_replace", arguments, Handover::Itself);
+}
+
+} // namespace hasten::specialize
