@@ -14,6 +14,7 @@ from .primitives import (
     is_record,
     kept,
     model,
+    poll,
     record,
     require,
     tuple_join,
@@ -26,6 +27,7 @@ def reduce_items(function: Any, iterable: Any, total: Any = ..., /) -> Any:
         return fallback()
     total = kept(total)
     for item in iterable:
+        poll()
         total = item if is_a(total, "nothing") else kept(function(total, item))
     require(not is_a(total, "nothing"), "TypeError", "reduce() of empty iterable with no initial value")
     return total

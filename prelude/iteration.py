@@ -7,7 +7,6 @@ from .lists import element
 from .primitives import (
     advance,
     apply_or_stop,
-    call_or_stop,
     cursor,
     fallback,
     falling,
@@ -20,6 +19,7 @@ from .primitives import (
     model,
     new_tuple,
     pack,
+    poll,
     rarely,
     rising,
     stop,
@@ -143,7 +143,12 @@ def call_in_step(function: Any, argument: Any) -> Any:
     harmless = pack(int, float, str, bool, abs, round, ord, chr, len, sum, min, max, list, sorted)
     if is_a(function, "known") and is_one_of(function, harmless, 0):
         return function(argument)
-    return kept(call_or_stop(function, argument))
+    return apply_in_step(function, pack(argument))
+
+
+def apply_in_step(function: Any, arguments: Any) -> Any:
+    poll()
+    return kept(apply_or_stop(function, arguments))
 
 
 def gains_nothing(function: Any, iterable: Any) -> bool:
@@ -164,7 +169,7 @@ def map_step(state: Any) -> Any:
     items, sources = advance_each(sources, 0)
     if tuple_length(items) == 1:
         return pack(call_in_step(function, items[0]), updated(state, function, sources))
-    return pack(kept(apply_or_stop(function, items)), updated(state, function, sources))
+    return pack(apply_in_step(function, items), updated(state, function, sources))
 
 
 def new_filter(test: Any, iterable: Any, wanted: bool) -> Any:

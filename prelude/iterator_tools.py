@@ -5,13 +5,20 @@ from typing import Any
 from .bisection import search_bound
 from .comparisons import matches
 from .constants import OPAQUE
-from .iteration import MOST_ROUNDS, MOST_SOURCES, begin_each, call_in_step, gains_nothing, new_filter
+from .iteration import (
+    MOST_ROUNDS,
+    MOST_SOURCES,
+    apply_in_step,
+    begin_each,
+    call_in_step,
+    gains_nothing,
+    new_filter,
+)
 from .list_changes import append
+from .long_tuples import frozen
 from .primitives import (
     advance,
-    apply_or_stop,
     boxed,
-    call_or_stop,
     cursor,
     fallback,
     falling,
@@ -31,6 +38,7 @@ from .primitives import (
     pack,
     probe,
     rarely,
+    require,
     rising,
     stop,
     try_advance,
@@ -199,7 +207,7 @@ def accumulate_step(state: Any) -> Any:
         if is_a(total, "nothing"):
             total = item
         else:
-            total = total + item if function is None else kept(call_or_stop(function, total, item))
+            total = total + item if function is None else apply_in_step(function, pack(total, item))
     return pack(total, updated(state, source, function, total, False))
 
 
@@ -260,10 +268,10 @@ def starmap_step(state: Any) -> Any:
     function, source = fields(state)
     items, source = advance(source)
     if is_a(items, "tuple"):
-        result = apply_or_stop(function, items)
+        result = apply_in_step(function, items)
     else:
-        result = call_or_stop(call_with_items, function, items)
-    return pack(kept(result), updated(state, function, source))
+        result = apply_in_step(call_with_items, pack(function, items))
+    return pack(result, updated(state, function, source))
 
 
 @model("itertools.filterfalse")
@@ -314,6 +322,30 @@ def compress_step(state: Any) -> Any:
         selected, selectors = advance(selectors)
         if selected:
             return pack(item, updated(state, source, selectors))
+
+
+@model("itertools.batched")
+def tool_batched(iterable: Any, n: Any) -> Any:
+    if not is_a(n, "int") or is_a(iterable, OPAQUE):
+        return fallback()
+    require(search_bound(n) >= 1, "ValueError", "n must be at least one")
+    return iterator("batched", cursor(iterable), n)
+
+
+@model("batched.__step__")
+def batched_step(state: Any) -> Any:
+    source, size = fields(state)
+    batch = new_list(0)
+    while length(batch) < size and not is_a(source, "nothing"):
+        found = try_advance(source)
+        if is_a(found, "nothing"):
+            source = nothing()
+        else:
+            append(batch, found[0])
+            source = found[1]
+    if length(batch) == 0:
+        stop()
+    return pack(frozen(batch), updated(state, source, size))
 
 
 @model("itertools.groupby")

@@ -206,6 +206,11 @@ def rarely(condition: bool) -> bool:
 
 
 @primitive
+def poll() -> None:
+    """Lets signals and other threads in, as CPython does whenever a builtin's loop calls Python code."""
+
+
+@primitive
 def then_always(work: Any, cleanup: Any, *arguments: Any) -> None:
     """`try` and `finally`. Both get the arguments. An exception may be pending during the second."""
 

@@ -21,6 +21,7 @@ from .primitives import (
     new_list,
     not_negative,
     nothing,
+    poll,
     probe,
     python_version,
     record,
@@ -114,6 +115,8 @@ def extreme(arguments: Any, key: Any, default: Any, beats: Any) -> Any:
         return fallback()
     best = best_key = nothing()
     for item in iterable:
+        if key is not None:
+            poll()
         item_key = item if key is None else key(item)
         if is_a(best_key, "nothing") or beats(item_key, best_key):
             best, best_key = item, item_key

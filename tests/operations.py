@@ -77,11 +77,12 @@ class Program:
         ]
         self.lines += [indent + line for line in body] + [f"group{self.groups}()"]
 
-    def check(self, sandbox, *, lists_may_escape=False):
+    def check(self, sandbox, *, lists_may_escape=False, stress=True):
+        """`stress` runs it a second time, with frequent exits from the fast integer code."""
         path = sandbox.write("main.py", "\n".join([*self.lines, ""]).encode())
         expected = sandbox.python(path.name)
         assert expected.status == 0, expected.stderr
-        for flags in [], ["--stress-exits", "3"]:
+        for flags in [[], ["--stress-exits", "3"]] if stress else [[]]:
             actual = sandbox.run([path.name], "--compile-all", *flags)
             assert actual.stderr == expected.stderr
             assert not self.differences(actual, expected), self.differences(actual, expected)

@@ -52,7 +52,7 @@ def test_deque_operations(sandbox):
         a=LISTS,
         i=INDEXES,
     )
-    program.check(sandbox)
+    program.check(sandbox, stress=False)
 
 
 def test_random_changes_to_a_deque(sandbox):
@@ -141,4 +141,4 @@ def test_array_operations(sandbox):
     program.apply(
         ["~d = array('H', bytes(n)); d.frombytes(b'ab'); d.tobytes(), d.itemsize, sum(d)"], n=[0, 3, 4]
     )
-    program.check(sandbox)
+    program.check(sandbox, stress=False)

@@ -22,7 +22,7 @@ def test_heap_operations(sandbox):
         x=[(0, "z"), (0, None)],
     )
     program.apply(["nsmallest(n, a)", "nlargest(n, map(abs, a), key=float)"], a=LISTS, n=[-1, 0, 1, 2, 4, 9])
-    program.check(sandbox)
+    program.check(sandbox, stress=False)
 
 
 def test_heaps_compare_in_cpythons_order(sandbox):

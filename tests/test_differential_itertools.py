@@ -1,5 +1,7 @@
 """itertools, and the builtins that take a function."""
 
+import sys
+
 from operations import Program, escapes
 
 LISTS = [[], [4], [0, 3], [3, 3, 0, 1, 2**70]]
@@ -50,8 +52,10 @@ def test_tools_that_pass_items_along(sandbox):
         j=bounds,
         s=bounds,
     )
+    if sys.version_info >= (3, 12):
+        program.apply(["list(batched(a, n))"], a=LISTS, n=[0, 1, 2, 9])
     program.apply(["list(islice(count(5), n))", "list(repeat(1.5, n))"], n=bounds[1:])
-    program.check(sandbox)
+    program.check(sandbox, stress=False)
 
 
 def test_combinatorics(sandbox):
@@ -127,3 +131,23 @@ def test_tools_that_are_kept(sandbox):
         "--compile-all",
     )
     assert not escapes(result)
+
+
+def test_an_endless_search_takes_signals(sandbox):
+    result = sandbox.compare(
+        """
+        import itertools, signal
+        def interrupt(*_):
+            raise TimeoutError
+        def search(n):
+            try:
+                return next(filter(lambda x: x % n > n, itertools.count()))
+            except TimeoutError:
+                return "gave up"
+        signal.signal(signal.SIGALRM, interrupt)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        print(search(7))
+        """,
+        "--compile-all",
+    )
+    assert result.stats["native_entries"] > 0

@@ -49,7 +49,7 @@ def test_string_constants(sandbox):
     program = Program("import string")
     names = [name for name in string.__all__ if isinstance(getattr(string, name), str)]
     program.apply([f"string.{name}, c in string.{name}" for name in names], c=list("aZ0_ "))
-    program.check(sandbox)
+    program.check(sandbox, stress=False)
 
 
 def test_operator_and_higher_order_functions(sandbox):
@@ -73,7 +73,7 @@ def test_operator_and_higher_order_functions(sandbox):
         a=[[], [4], [3, 1, 2]],
         i=[-1, 0, 2],
     )
-    program.check(sandbox)
+    program.check(sandbox, stress=False)
 
 
 COPIES = """

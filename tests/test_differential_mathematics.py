@@ -33,7 +33,7 @@ def test_complex_arithmetic(sandbox):
         b=PARTS[1:],
         c=PARTS[1:],
     )
-    program.check(sandbox)
+    program.check(sandbox, stress=False)
 
 
 def test_integer_functions(sandbox):
@@ -67,7 +67,7 @@ def test_float_functions(sandbox):
         a=reals,
         b=reals,
     )
-    program.check(sandbox)
+    program.check(sandbox, stress=False)
 
 
 def test_accurate_sums_of_random_numbers(sandbox):

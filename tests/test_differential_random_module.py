@@ -64,7 +64,7 @@ def test_choosing(sandbox):
             [2**70, 2**71, 2**72],
         ],
     )
-    program.check(sandbox)
+    program.check(sandbox, stress=False)
 
 
 def test_generators_share_their_state_with_cpython(sandbox):

@@ -405,6 +405,12 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"advance", [](I& in, Values a) { return in.advance(a[0], *in.exhausted_); }},
       {"try_advance", tryAdvance},
       {"then_always", thenAlways},
+      {"poll",
+       [](I& in, Values) {
+         const ir::Edge edge = in.failure();
+         in.emit_.emit(Op::Poll).edges.push_back(edge);
+         return I::none();
+       }},
       {"apply",
        [](I& in, Values a) {
          return in.published(
