@@ -54,7 +54,7 @@ def matches(a: Any, b: Any) -> bool:
     """How a container compares its elements: identity comes first, which matters for a NaN."""
     if is_a(a, OPAQUE) and is_a(b, OPAQUE) and a is b:
         return True
-    if is_a(a, "struct") and a is b:
+    if is_a(a, "struct list dict set") and a is b:
         return True
     return bool(a == b)
 

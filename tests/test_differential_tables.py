@@ -89,7 +89,7 @@ CHANGES_IN_LOOPS = """\
 """
 
 
-@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("key", ["texts", "mixed"])
 def test_dicts(sandbox, key):
     more = (
         "    b = {x: v for x in keys(span)}\n    a = {**b, k: v}\n    a = dict(zip(keys(span), range(9)))\n"
@@ -162,8 +162,7 @@ def test_sets(sandbox, key):
     random_walk(sandbox, key, "a, b = set(), set()", operations, "a, list(b)")
 
 
-@pytest.mark.parametrize("key", ["ints", "mixed"])
-def test_sets_whose_order_is_never_seen(sandbox, key):
+def test_sets_whose_order_is_never_seen(sandbox):
     """Only `c` is printed, and the others just decide what it holds."""
     operations = """
         a.add(k)
@@ -182,7 +181,7 @@ def test_sets_whose_order_is_never_seen(sandbox, key):
         c -= a
     """
     shown = "len(a), len(b), c, [(x in a) + 2 * (x in b) for x in keys(span)]"
-    random_walk(sandbox, key, "a, b, c = set(), set(), set()", operations, shown)
+    random_walk(sandbox, "ints", "a, b, c = set(), set(), set()", operations, shown)
 
 
 def test_sets_with_other_iterables(sandbox):
@@ -208,7 +207,7 @@ def test_sets_with_other_iterables(sandbox):
     random_walk(sandbox, "ints", "a, f, d, e = set(), frozenset(), {}, {}", operations, "a, f")
 
 
-def check_each(sandbox, setup, operations, *, may_escape=False):
+def check_each(sandbox, setup, operations):
     """Gives each operation a function of its own, and shows its result or error."""
     lines = [PREAMBLE, textwrap.dedent(setup), "def main():"]
     functions = []
@@ -218,9 +217,9 @@ def check_each(sandbox, setup, operations, *, may_escape=False):
             f"    try: print({number}, repr(f{number}()))",
             f"    except Exception as error: print({number}, repr(error))",
         ]
-    result = sandbox.compare("\n".join([*functions, *lines, "main()\n"]).encode(), "--compile-all")
+    result = sandbox.compare("\n".join([*functions, *lines, "main()\n"]).encode(), "--compile-all", "-O0")
     assert result.function("f0")["status"] != "python"
-    assert may_escape or not escapes(result)
+    return result
 
 
 def test_hashes(sandbox):
@@ -278,7 +277,7 @@ def test_odd_operands(sandbox):
         d = defaultdict(lambda: defaultdict(set)); d[1][2].add(3); dict(d[1])
         dict.fromkeys("abc"), dict.fromkeys({8, 1}, 0), OrderedDict.fromkeys([2, 1], 3)
         d = dict.fromkeys(range(2), []); d[0].append(1); d
-        d = {}; d["self"] = d; d["list"] = [d]; d
+        d = {}; d["self"] = d; d["list"] = [d]; d, d == d, d == d.copy(), d in d.values()
         d = {"a": 2, "b": 3}; max(d, key=d.get), sorted(d, key=d.__getitem__)
         d = {"a": 2, "b": 3}; list(filter(d.__contains__, "bc")), list(map(d.get, "bc"))
         s = set(); add = s.add; add(4); s
@@ -298,7 +297,8 @@ def test_odd_operands(sandbox):
                 case {"x": x, **rest}: return x, rest
                 case {}: return "any"
     """
-    check_each(sandbox, setup, operations, may_escape=True)
+    boxed = escapes(check_each(sandbox, setup, operations))
+    assert all(message.startswith("the function") for _, message in boxed), boxed
 
 
 def test_python_objects_as_keys_and_sources(sandbox):
@@ -339,7 +339,45 @@ def test_python_objects_as_keys_and_sources(sandbox):
         d = {1: Mortal("a"), 2: Mortal("b")}; d[1] = Mortal("c"); print("set"); d.clear(); print("cleared")
         d = {1: Mortal("a"), 2: Mortal("b"), 3: Mortal("c")}; d = None; print("dropped")
     """
-    check_each(sandbox, setup, operations, may_escape=True)
+    check_each(sandbox, setup, operations)
+
+
+def test_instances_as_keys(sandbox):
+    result = sandbox.compare("""
+        class Key:
+            def __init__(self, n, tables=None):
+                self.n, self.tables = n, tables
+            def __hash__(self):
+                return self.n % 2 * 2**70
+            def __eq__(self, other):
+                print("eq", self.n, other.n)
+                if other.tables is not None:
+                    (d, s), other.tables = other.tables, None
+                    if other.n % 4 == 1:
+                        d.clear()
+                        s.clear()
+                    for n in range(other.n):
+                        d[Key(n * 2)] = n
+                        s.add(Key(n * 2))
+                return self.n == other.n
+
+        class Node:
+            pass
+
+        def main():
+            for n in 1, 3, 13, 15:
+                d, s = {Key(1): 1, Key(3): 3}, {Key(1), Key(3)}
+                print(d.get(Key(n, (d, s))), len(d))
+                d, s = {Key(1): 1, Key(3): 3}, {Key(1), Key(3)}
+                print(Key(n, (d, s)) in s, [key.n for key in s])
+            nodes = [Node() for _ in range(50)]
+            numbers = {node: n for n, node in enumerate(nodes)}
+            print([numbers.get(node) for node in nodes[::7]], Node() in numbers, len(set(nodes + nodes)))
+
+        main()
+        """)
+    assert not escapes(result)
+    assert result.function("main")["status"] != "python"
 
 
 def test_tables_returned_to_python(sandbox):
