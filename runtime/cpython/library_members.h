@@ -46,12 +46,12 @@ inline bool isClassOf(PyTypeObject* type, std::string_view module, std::string_v
 }
 
 /// The member, borrowed, if it is a public function, class or constant of `string` that the module made.
-inline PyObject* genuineMember(PyObject* namespace_, std::string_view module, const char* member) {
+inline PyObject* genuineMember(PyObject* members, std::string_view module, const char* member) {
   const std::string_view name = member;
-  PyObject* value = name.starts_with('_') ? nullptr : PyDict_GetItemString(namespace_, member);
+  PyObject* value = name.starts_with('_') ? nullptr : PyDict_GetItemString(members, member);
   if (!value) return nullptr;
   // The functions of `random` are the methods of a hidden generator.
-  PyObject* generator = module == "random" ? PyDict_GetItemString(namespace_, "_inst") : nullptr;
+  PyObject* generator = module == "random" ? PyDict_GetItemString(members, "_inst") : nullptr;
   bool isGenuine = false;
   if (PyCFunction_Check(value)) {
     std::string_view defined = reinterpret_cast<PyCFunctionObject*>(value)->m_ml->ml_name;
