@@ -89,6 +89,26 @@ void describeAllocator(llvm::Module& module) {
   allocate->setOnlyAccessesInaccessibleMemory();
 }
 
+/// LLVM inlines any function that has one caller, which can fold a whole program into one body, and several of
+/// its passes are quadratic in that. Gives the size that `function` may grow to.
+size_t limitGrowth(llvm::Function& function, llvm::DenseMap<llvm::Function*, size_t>& sizes) {
+  constexpr size_t kMostInlined = 10'000;
+  constexpr size_t kAlwaysWorthIt = 300;
+  if (const auto [known, added] = sizes.try_emplace(&function, 0); !added) return known->second;
+  size_t inlined = 0;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+    if (!callee || !callee->getName().starts_with("py::") || !callee->hasLocalLinkage()) continue;
+    const size_t size = limitGrowth(*callee, sizes);
+    if (size > kAlwaysWorthIt && inlined + size > kMostInlined)
+      call->setIsNoInline();
+    else
+      inlined += size;
+  }
+  return sizes[&function] = function.getInstructionCount() + inlined;
+}
+
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
@@ -120,6 +140,8 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOptions& options) {
   linkRuntimeBitcode(module, options.runtimeDirectory + "/inline.bc");
   describeAllocator(module);
+  llvm::DenseMap<llvm::Function*, size_t> sizes;
+  for (llvm::Function& function : module) limitGrowth(function, sizes);
   runPasses(module, machine,
             std::string(kPrepare) + ",require<profile-summary>,cgscc(inline,function(" +
                 std::string(kSimplify) + "),function-attrs),deadargelim,function(" + std::string(kLoops) +
