@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .constants import TEXT
+from .constants import CALLABLE, TEXT
 from .primitives import (
     constant_groups,
     fallback,
@@ -10,6 +10,7 @@ from .primitives import (
     is_a,
     is_named,
     joined,
+    may_hold,
     may_hold_objects,
     model,
     pack,
@@ -19,6 +20,7 @@ from .primitives import (
     tuple_join,
     tuple_length,
 )
+from .showing import each_shown, format_of, print_shown, repr_of, str_of
 from .strings import matches_constant
 from .text_runtime import (
     float_to_str,
@@ -67,11 +69,18 @@ def text_of_any(value: Any, rest: Any) -> Any:
 
 @model("builtins.str")
 def builtin_str(value: Any = "", /, *rest: Any) -> Any:
+    if tuple_length(rest) == 0 and may_hold(value, "struct"):
+        return str_of(value)
     return shown(value) if tuple_length(rest) == 0 and is_a(value, SHOWABLE) else text_of_any(value, rest)
 
 
-@model("builtins.repr", "builtins.ascii")
+@model("builtins.repr")
 def builtin_repr(value: Any, /) -> Any:
+    return repr_of(value) if may_hold(value, "struct") else builtin_ascii(value)
+
+
+@model("builtins.ascii")
+def builtin_ascii(value: Any, /) -> Any:
     return shown(value) if is_a(value, "none bool int float") else text_of_any(value, pack())
 
 
@@ -81,6 +90,8 @@ def builtin_format(value: Any, spec: Any = ..., /) -> Any:
         return shown(value)
     if is_a(spec, TEXT) and is_a(value, "int float char str"):
         return formatted(value, spec, False)
+    if may_hold(value, "struct") and is_a(spec, "nothing char str"):
+        return format_of(value, None if is_a(spec, "nothing") else spec)
     return text_of_any(value, pack(spec))
 
 
@@ -106,6 +117,11 @@ def builtin_bin(value: Any, /) -> Any:
 @model("*.__field__")
 def formatted_field(value: Any, conversion: int, spec: Any) -> Any:
     """A field of an f-string. `conversion` is the code of its letter, or 0."""
+    if may_hold(value, "struct") and is_a(spec, "none char str") and conversion != ord("a"):
+        if conversion == 0:
+            return format_of(value, spec)
+        text = repr_of(value) if conversion == ord("r") else str_of(value)
+        return text if spec is None else format_str(text, spec, False)
     if not is_a(value, SHOWABLE) or not is_a(spec, "none char str"):
         return fallback()
     if is_a(value, TEXT) and conversion != 0 and conversion != ord("s"):
@@ -172,6 +188,12 @@ def filled_by_cpython(values: Any) -> Any:
 
 def interpolated(template: Any, values: Any) -> Any:
     count = tuple_length(values)
+    if (
+        may_hold(values, "struct")
+        and matches_constant(template, "^([^%]|%s)*$")
+        and fits_percent(template, count)
+    ):
+        return interpolated(template, each_shown(values, 0))
     is_short = count <= MOST_SHOWN and matches_constant(template, "^([^%]*%){0,32}[^%]*$")
     if is_short and fits_percent(template, count) and are_all(values, "int float char str", 0):
         return concatenated(percent_pieces(template, values, 0))
@@ -217,12 +239,22 @@ def braced_pieces(template: Any, values: Any, index: int) -> Any:
     return tuple_join(unless_empty(literal), pack(piece), braced_pieces(rest, values, index + 1))
 
 
+def formatted_in_turn(template: Any, values: Any, index: int) -> Any:
+    groups = constant_groups(template, BRACED_FIELD)
+    if tuple_length(groups) == 0:
+        return pack(template)
+    piece = format_of(tuple_at(values, index), None)
+    return tuple_join(pack(groups[0], piece), formatted_in_turn(groups[4], values, index + 1))
+
+
 @model("str.format")
 def text_format(template: Any, /, *values: Any, **named: Any) -> Any:
     count = tuple_length(values)
     fits = count <= MOST_SHOWN and (
         fits_braces(template, count, False, 0) or fits_braces(template, count, True, 0)
     )
+    if fits and may_hold(values, "struct") and matches_constant(template, "^([^{}]|[{][}])*$"):
+        return concatenated(formatted_in_turn(template, values, 0))
     if fits and count == tuple_length(values) and are_all(values, "int float char str", 0):
         return concatenated(braced_pieces(template, values, 0))
     return filled_by_cpython(tuple_join(values, named))
@@ -243,11 +275,23 @@ def print_each(file: Any, values: Any, index: int, separator: Any, end: Any) -> 
 
 
 @model("builtins.print")
-def builtin_print(*values: Any, sep: Any = " ", end: Any = "\n", **options: Any) -> None:
-    usual = tuple_length(options) == 0 and tuple_length(values) <= MOST_SHOWN
-    if not (usual and is_a(sep, TEXT) and is_a(end, TEXT) and are_all(values, SHOWABLE, 0)):
+def builtin_print(
+    *values: Any, sep: Any = " ", end: Any = "\n", file: Any = None, flush: Any = False
+) -> None:
+    usual = is_a(file, "none") and is_a(flush, "bool") and not flush and tuple_length(values) <= MOST_SHOWN
+    if may_hold(values, "struct") and is_a(sep, TEXT) and is_a(end, TEXT):
+        print_shown(values, 0, sep, end, file, flush)
+    elif not (usual and is_a(sep, TEXT) and is_a(end, TEXT) and are_all(values, SHOWABLE, 0)):
         fallback_on_deep_copies()
     elif tuple_length(values) == 0:
         print_str(standard_output(), end, None)
     else:
         print_each(standard_output(), values, 0, sep, end)
+
+
+@model("json.dumps")
+def json_dumps(_value: Any, /, **options: Any) -> Any:
+    # A hook among the options could keep or change what it is shown.
+    if may_hold(options, CALLABLE):
+        return fallback()
+    return trust(fallback_on_deep_copies(), "str")

@@ -3,6 +3,7 @@
 from typing import Any, NoReturn
 
 from .primitives import (
+    advance,
     boxed,
     call_or_stop,
     cursor,
@@ -17,6 +18,7 @@ from .primitives import (
     model,
     nothing,
     pack,
+    poll,
     record,
     reraise,
     resume,
@@ -29,6 +31,7 @@ from .primitives import (
 
 @model("generator.__step__")
 def generator_step(generator: Any) -> Any:
+    poll()
     item = resume(generator, None, None)
     if is_a(item, "nothing"):
         stop()
@@ -85,10 +88,13 @@ def kept_step(kept: Any) -> Any:
     state = kept.state
     if is_a(state, "nothing"):
         stop()
+    # All of the progress of these is in their sources, which they ask again even after the end.
+    if is_record(state, "zip") or is_record(state, "map") or is_record(state, "filter"):
+        return pack(advance(state)[0], kept)
     found = try_advance(state)
     if is_a(found, "nothing"):
-        # These ask their sources again; the rest stay at their end, even if a list grows.
-        if not (is_record(state, "zip") or is_record(state, "map") or is_record(state, "enumerate")):
+        # The end is for good, even if a list grows.
+        if not is_record(state, "enumerate"):
             kept.state = nothing()
         stop()
     item, kept.state = found

@@ -3,7 +3,7 @@
 from typing import Any, NoReturn
 
 from .comparisons import at_least, at_most, compare, equal, greater, is_equality, less, unequal
-from .constants import OPAQUE
+from .constants import CALLABLE, OPAQUE, TEXT
 from .hashing import int_hash
 from .iteration import is_one_of
 from .primitives import (
@@ -12,7 +12,6 @@ from .primitives import (
     class_has,
     cursor,
     deep_copy,
-    ensuring,
     enum_members,
     exported,
     fallback,
@@ -32,22 +31,26 @@ from .primitives import (
     is_record,
     joined,
     may_hold,
-    may_hold_itself,
     model,
+    named_attribute,
     not_implemented,
     object_dict,
+    optional_attribute,
     outline,
     pack,
     python_version,
     rarely,
     record,
     same_class,
+    trust,
     tuple_at,
     tuple_join,
     tuple_length,
     unreachable,
 )
-from .runtime import enter_repr, leave_repr, list_address
+from .runtime import list_address
+from .showing import guarded_repr, repr_of
+from .strings import matches_constant
 from .table_runtime import object_hash
 
 
@@ -181,7 +184,7 @@ def dataclass_hash(instance: Any) -> Any:
 def shown_fields(names: Any, values: Any, start: int) -> Any:
     if start == tuple_length(names):
         return pack(")")
-    piece = pack(", " if start else "(", tuple_at(names, start), "=", f"{tuple_at(values, start)!r}")
+    piece = pack(", " if start else "(", tuple_at(names, start), "=", repr_of(tuple_at(values, start)))
     return tuple_join(piece, shown_fields(names, values, start + 1))
 
 
@@ -200,15 +203,6 @@ def show_dataclass(instance: Any) -> Any:
 @outline
 def dataclass_repr(instance: Any) -> Any:
     return guarded_repr(instance, show_dataclass, "...")
-
-
-def guarded_repr(value: Any, show: Any, placeholder: str) -> Any:
-    """`show(value)`, or the placeholder if that is already under way."""
-    if not may_hold_itself(value):
-        return show(value)
-    if not enter_repr(value):
-        return placeholder
-    return ensuring(show, value, leave_repr)
 
 
 @model("total_ordering.__derive__")
@@ -265,3 +259,36 @@ def union_of_types(a: Any, b: Any) -> Any:
 def enum_begin(cls: Any) -> Any:
     members = enum_members(cls)
     return cursor(members) if 0 < tuple_length(members) <= 32 else fallback()
+
+
+# ---- Attributes by name
+
+
+def is_plain_name(owner: Any, name: Any) -> bool:
+    return is_a(owner, "struct") and is_a(name, TEXT) and matches_constant(name, "^(_?[^_].*)$")
+
+
+@model("builtins.getattr")
+def builtin_getattr(owner: Any, name: Any, default: Any = ..., /) -> Any:
+    if not is_plain_name(owner, name):
+        return fallback()
+    if is_a(default, "nothing"):
+        return named_attribute(owner, name)
+    found = optional_attribute(owner, name)
+    return default if is_a(found, "nothing") else found
+
+
+@model("builtins.hasattr")
+def builtin_hasattr(owner: Any, name: Any, /) -> Any:
+    if not is_plain_name(owner, name):
+        return trust(fallback(), "bool")
+    return not is_a(optional_attribute(owner, name), "nothing")
+
+
+@model("builtins.callable")
+def builtin_callable(value: Any, /) -> Any:
+    if is_a(value, "struct"):
+        return class_has(value, "__call__")
+    if is_a(value, "closure") or is_function_value(value):
+        return True
+    return trust(fallback(), "bool") if is_a(value, CALLABLE) else False

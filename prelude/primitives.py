@@ -668,3 +668,8 @@ def in_annotation() -> bool:
 @primitive
 def ensuring(function: Any, value: Any, finish: Any) -> Any:
     """`function(value)`, and then `finish(value)` even if that raises."""
+
+
+@primitive
+def optional_attribute(instance: Any, name: str) -> Any:
+    """The attribute, or `nothing()` where reading it raises AttributeError."""

@@ -176,10 +176,10 @@ main()
 @pytest.mark.parametrize(
     "use",
     [
-        "print(p)",
         "print(vars(p))",
+        "print(ascii(p))",
         "print(p.__dict__, p.__class__.__name__)",
-        "print(type(p).__name__, hasattr(p, 'y'))",
+        "print(type(p).__name__, dir(p)[-1])",
         "print(p.get.__self__.x)",
         "del p.x; print(hasattr(p, 'x'))",
         "print([1] * p)",

@@ -49,6 +49,22 @@ void splitEdgesThatPassInts(Function& function) {
   for (Block& block : added) function.blocks.add(std::move(block));
 }
 
+/// A function that only moves ints about, as most `__init__`s do, has nothing to bet on.
+bool computesWithInts(const Function& function) {
+  const auto isUnproven = [&](ValueId value) {
+    return isInteger(function.repOf(value)) && !function.rangeOf(value).within(Range::small());
+  };
+  for (const Block& block : function.blocks)
+    for (const Inst& inst : block.insts) {
+      const bool moves = inst.op == Op::ListLoad || inst.op == Op::ListTake || inst.op == Op::ListInit ||
+                         inst.op == Op::Return || inst.op == Op::CallFunction;
+      if (!moves &&
+          (std::ranges::any_of(inst.operands, isUnproven) || std::ranges::any_of(inst.results, isUnproven)))
+        return true;
+    }
+  return false;
+}
+
 class FastWriter final : public BodyWriter {
 public:
   FastWriter(Module& module, const Function& original, const Cfg& cfg, int stressExits)
@@ -224,7 +240,7 @@ void narrow(Module& module, int stressExits) {
     splitEdgesThatPassInts(function);
     const Cfg cfg(function);
     GeneralWriter general(module, function, cfg);
-    if (!function.hot && stressExits == 0) {
+    if ((!function.hot && stressExits == 0) || !computesWithInts(function)) {
       narrowed.push_back(general.write());
       continue;
     }

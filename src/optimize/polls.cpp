@@ -3,6 +3,7 @@
 // sequence in every round, which memory bounds:
 //     for i in range(n): out[i] = 2 * xs[i]      # no poll
 //     for i in range(n): total += i              # keeps it: n may be 10**18
+// Any other loop needs only one poll of its own, and code outside loops needs none.
 
 #include "optimize/edit.h"
 #include "optimize/passes.h"
@@ -135,12 +136,20 @@ void dropPolls(const Module& module, Function& function) {
   const Cfg cfg(function);
   const Dominators dominators(function, cfg);
   const auto definitions = findDefinitions(function);
-  std::vector<BlockId> quiet;
-  for (const Loop& loop : findLoops(function, cfg))
-    if (loop.innermost && LoopBound(function, cfg, definitions, loop).endsSoon(module, dominators))
-      llvm::append_range(quiet, loop.blocks);
-  for (const BlockId id : quiet)
-    std::erase_if(function.blocks[id].insts, [](const Inst& inst) { return inst.op == Op::Poll; });
+  const auto isPoll = [](const Inst& inst) { return inst.op == Op::Poll; };
+  // How many polls each block keeps. An inner loop comes later, and so decides for its own blocks.
+  Table<BlockId, size_t> kept(function.blocks.size());
+  for (const Loop& loop : findLoops(function, cfg)) {
+    const bool quiet =
+        loop.innermost && LoopBound(function, cfg, definitions, loop).endsSoon(module, dominators);
+    const bool headerPolls = std::ranges::any_of(function.blocks[loop.header].insts, isPoll);
+    for (const BlockId id : loop.blocks) kept[id] = !quiet && (id == loop.header || !headerPolls) ? 1 : 0;
+  }
+  for (const BlockId id : function.blocks.ids()) {
+    size_t seen = 0;
+    std::erase_if(function.blocks[id].insts,
+                  [&](const Inst& inst) { return isPoll(inst) && ++seen > kept[id]; });
+  }
 }
 
 } // namespace

@@ -103,10 +103,14 @@ Val Interpreter::attributeFromClass(const Val& self, ClassBody cls, const std::s
   return objectOp(Op::GetAttribute, {self, stringVal(name)});
 }
 
-Val Interpreter::loadAttribute(const Val& self, const std::string& name) {
+Val Interpreter::loadAttribute(const Val& self, const std::string& name, bool optional) {
   if (name == "__class__") return classOf(self);
   const auto fromClasses = [&] {
-    return byMember(self, name, [&](ClassBody cls) { return attributeFromClass(refined(self), cls, name); });
+    return byMember(self, name, [&](ClassBody cls) {
+      return optional && world_.classes.find(cls, name) == nullptr
+                 ? nothing()
+                 : attributeFromClass(refined(self), cls, name);
+    });
   };
   const auto kindsIn = [&](const ClassSet& classes) {
     return flow_.fieldKinds(self.type.native(), name, classes);
@@ -121,6 +125,22 @@ Val Interpreter::loadAttribute(const Val& self, const std::string& name) {
   // A field is never stored under the name of a data descriptor, so where there is a field it can go first.
   const auto neverHas = [&](ClassBody cls) { return kindsIn(ClassSet::of({cls.index})) == Kind::Nothing; };
   return choose(hasClass(self, neverHas), fromClasses, fromField);
+}
+
+Val Interpreter::optionalAttribute(const Val& owner, const std::string& name) {
+  const auto read = [&] {
+    if (owner.type.is(Kind::Struct) && !name.starts_with("__")) return loadAttribute(owner, name, true);
+    return dispatch("__getattr__", Op::GetAttribute, {owner, stringVal(name)});
+  };
+  return attempt(read, [&] {
+    const Val error = objectOp(Op::Catch, {});
+    const Val cls = knownVal(Known::What::Builtin, constants_.builtin("builtins.AttributeError").index);
+    return choose(objectOp(Op::ExceptionMatches, {error, cls}).part(), nothing, [&]() -> Val {
+      const ir::Edge edge = failure();
+      emit_.emit(Op::Reraise, error.parts).edges.push_back(edge);
+      emit_.deadEnd();
+    });
+  });
 }
 
 bool Interpreter::alwaysHas(const Val& self, const std::string& name) {

@@ -130,6 +130,8 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
     const std::string name = constants_[ir::ConstantId(known.id)].text;
     if (name == "builtins.__build_class__" && !arguments.values.empty())
       return defineClass(callee, arguments);
+    if (std::optional<Val> copy = name == "dataclasses.replace" ? replaceFields(arguments) : std::nullopt)
+      return std::move(*copy);
     return name == "builtins.super" ? makeSuper(callee, arguments) : callModel(name, arguments, fallback);
   }
   if (known.what == Known::What::Class) return construct(callee, arguments);

@@ -109,11 +109,12 @@ std::optional<Val> Interpreter::initializeFields(const Val& self, ClassBody owne
 }
 
 Val Interpreter::fieldValues(const Val& self, const std::string& method, bool names) {
-  const ClassBody owner = world_.classes.ownerOf(classesOf(self).front(), method);
+  const ClassBody owner =
+      self.type.is(Kind::Tuple) ? soleClassOf(self) : world_.classes.ownerOf(classesOf(self).front(), method);
   std::vector<Val> values;
   for (const ClassField& field : world_.classes.shapeOf(owner).fields)
     if (method == "__repr__" ? field.repr : method == "__hash__" ? field.hash : field.compare)
-      values.push_back(names ? stringVal(field.name) : loadAttribute(self, field.name));
+      values.push_back(names ? stringVal(field.name) : getAttribute(self, field.name).value());
   return Val::ofItems(values);
 }
 
@@ -131,6 +132,35 @@ std::optional<Val> Interpreter::namedItem(const Val& tuple, const std::string& n
   for (const auto [field, item] : llvm::zip(world_.classes.shapeOf(soleClassOf(tuple)).fields, tuple.items()))
     if (field.name == name) return item;
   return std::nullopt;
+}
+
+std::optional<Val> Interpreter::replaceFields(const Arguments& arguments) {
+  const std::vector<ir::ConstantId> changed =
+      arguments.keywords ? constants_[arguments.keywords].items : std::vector<ir::ConstantId>();
+  if (arguments.values.size() != changed.size() + 1 || !arguments.values[0].type.is(Kind::Struct))
+    return std::nullopt;
+  const Val& self = arguments.values[0];
+  const auto isChanged = [&](const ClassField& field) {
+    return llvm::is_contained(changed, constants_.string(field.name));
+  };
+  const auto isUsual = [&](ClassBody cls) {
+    const ClassShape& shape = world_.classes.shapeOf(cls);
+    return shape.sort == ClassShape::Sort::Dataclass &&
+           std::ranges::none_of(shape.fields,
+                                [&](const ClassField& field) { return !field.init && isChanged(field); });
+  };
+  if (!std::ranges::all_of(classesOf(self), isUsual)) return std::nullopt;
+  return byClass(self, [&](ClassBody cls) {
+    ir::Constant names{.kind = ir::Constant::Kind::Tuple, .items = changed};
+    std::vector<Val> values(arguments.values.begin() + 1, arguments.values.end());
+    for (const ClassField& field : world_.classes.shapeOf(cls).fields) {
+      if (!field.init || isChanged(field)) continue;
+      names.items.push_back(constants_.string(field.name));
+      values.push_back(loadAttribute(refined(self), field.name));
+    }
+    return construct(classVal(cls, false),
+                     {values, values.empty() ? ir::ConstantId() : constants_.intern(names)});
+  });
 }
 
 Val Interpreter::replaceItems(const Val& tuple, const Arguments& arguments) {

@@ -42,6 +42,8 @@ bool Interpreter::fitsRegisters(const Val& tuple) {
 Val Interpreter::makeTuple(Values unsettled, ir::ConstantId constant) {
   std::vector<Val> items;
   for (const Val& item : unsettled) items.push_back(settle(item));
+  if (!inPrelude() && world_.plan.longTuples.contains(root_.inst))
+    return callHook("long_tuple.__new__", Val::ofItems(items));
   const ClassId id = birth(Kind::Tuple, "tuple", constant.index);
   Val tuple = Val::ofItems(items, Kind::Tuple, id);
   const bool tooLarge = !fitsRegisters(tuple);

@@ -33,10 +33,10 @@ Product Interpreter::run() {
 
 void Interpreter::runBody() {
   root_.body = world_.bodyOf(root_.source);
-  const std::vector<Val> arguments = enterFunction();
   root_.arrivals.resize(root_.body->function.blocks.size());
   Outcomes ignored;
   explore(emit_.suspend(), ignored, [&] {
+    const std::vector<Val> arguments = enterFunction();
     if (program_.functions[root_.source].isGenerator) return enterGenerator(arguments), none();
     bindParameters(arguments);
     root_.arrivals[ir::Function::kEntry].push_back({emit_.suspend(), std::move(root_.state)});
@@ -116,6 +116,9 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
       }
     } catch (const DeadEnd&) {
       continue;
+    } catch (const InternalFault& inner) {
+      const int line = frame.inst != nullptr ? body.function.locations[frame.inst->location].span.line : 0;
+      fault(std::string(inner.what()) + ", in " + body.function.name + ":" + std::to_string(line));
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "specialize/flow.h"
 
 #include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 #include <ranges>
 
 namespace hasten::specialize {
@@ -16,6 +17,12 @@ Type withObjectFor(const Type& type, Kinds members) {
   result.known = {};
   result.constant = {};
   return result;
+}
+
+bool haveItemsOfOneKind(const Aggregate& a, const Aggregate& b) {
+  Kinds kinds;
+  for (const Type& item : llvm::concat<const Type>(a.items(), b.items())) kinds = kinds | item.kinds;
+  return !kinds.any(Kind::Object) && (kinds.count() == 1 || kinds == Kinds{Kind::Char, Kind::Str});
 }
 
 } // namespace
@@ -82,6 +89,11 @@ Type Flow::current(const Type& type) {
     }
     std::vector<Type> items;
     for (const Type& item : old.items()) items.push_back(current(item));
+    // The prelude takes a record's items to be what it put there. Whatever made this one will be run again.
+    if (kind == Kind::Record ? hasEscaped(type.only(kind)) : std::ranges::any_of(items, &Type::empty)) {
+      result = result.only(Kinds::all() - kind);
+      continue;
+    }
     result.aggregate(kind) =
         Aggregate::of(std::move(items), old.origin ? root(old.origin) : ClassId(), old.name);
   }
@@ -104,6 +116,7 @@ ClassId Flow::merge(ClassId a, ClassId b) {
   ++epoch;
   merged.parent = a;
   kept.scratch |= merged.scratch;
+  kept.ragged |= merged.ragged;
   kept.readers.merge(merged.readers);
   kept.elements.readers.merge(merged.elements.readers);
   // Code for either class has its layout built in, and an instance is chosen by its arguments' classes.
@@ -127,8 +140,11 @@ ClassId Flow::merge(ClassId a, ClassId b) {
 std::optional<Aggregate> Flow::joinAggregates(const Aggregate& a, const Aggregate& b, bool widen) {
   if (a == b) return a;
   if (a.name != b.name || a.items().size() != b.items().size()) {
-    for (const ClassId origin : {a.origin, b.origin})
-      if (origin) escape(origin, "shares a variable with one of another shape");
+    for (const ClassId origin : {a.origin, b.origin}) {
+      if (!origin) continue;
+      (*this)[origin].ragged |= !a.name && !b.name && haveItemsOfOneKind(a, b);
+      escape(origin, "shares a variable with one of another shape");
+    }
     return std::nullopt;
   }
   const ClassId origin = a.origin && b.origin ? merge(a.origin, b.origin) : std::min(a.origin, b.origin);

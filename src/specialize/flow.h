@@ -66,6 +66,8 @@ struct FlowClass {
   bool lazy = false;
   /// Stands in for an escaped class while the prelude fills a list, which is then converted.
   bool scratch = false;
+  /// A tuple that has met one of another length, with items of the same kind.
+  bool ragged = false;
   ir::LayoutId layout;
   Columns columns;
 

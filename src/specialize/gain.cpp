@@ -25,12 +25,27 @@ bool isUsual(const Instance& instance, const Step& step) {
   return step.inst != nullptr && !instance.product.code.blocks[step.block].cold;
 }
 
+/// What an outlined function of the prelude asks of CPython counts against the operation that called it.
+bool outlinesObjectUse(World& world, InstanceId id, std::set<InstanceId>& seen) {
+  const Instance& instance = world[id];
+  if (!world.library.contains(instance.source) || !seen.insert(id).second) return false;
+  return std::ranges::any_of(instance.product.objectUses,
+                             [&](const Step& step) { return isUsual(instance, step); }) ||
+         std::ranges::any_of(instance.product.calls, [&](const Product::Call& call) {
+           return isUsual(instance, call.step) && outlinesObjectUse(world, call.callee, seen);
+         });
+}
+
 } // namespace
 
-std::vector<Step> usualObjectUses(const Instance& instance) {
+std::vector<Step> usualObjectUses(World& world, const Instance& instance) {
   std::vector<Step> uses;
   std::ranges::copy_if(instance.product.objectUses, std::back_inserter(uses),
                        [&](const Step& step) { return isUsual(instance, step); });
+  for (const auto& [step, callee] : instance.product.calls) {
+    std::set<InstanceId> seen;
+    if (isUsual(instance, step) && outlinesObjectUse(world, callee, seen)) uses.push_back(step);
+  }
   return uses;
 }
 
@@ -46,7 +61,7 @@ Gain::Gain(World& world) : world_(world), graph_(world) {
 double Gain::ownGain(InstanceId id) {
   const Instance& instance = world_[id];
   std::map<const ir::Inst*, Step> byCPython;
-  for (const Step& step : usualObjectUses(instance)) byCPython.try_emplace(step.inst, step);
+  for (const Step& step : usualObjectUses(world_, instance)) byCPython.try_emplace(step.inst, step);
   double gain = 0;
   for (const Step& step : instance.product.operations) {
     if (!isUsual(instance, step)) continue;

@@ -32,6 +32,6 @@ private:
 };
 
 /// The calls into CPython that an instance makes on its usual paths.
-std::vector<Step> usualObjectUses(const Instance& instance);
+std::vector<Step> usualObjectUses(World& world, const Instance& instance);
 
 } // namespace hasten::specialize

@@ -348,7 +348,9 @@ private:
   std::string typeName(ClassBody cls) const;
   std::optional<Val> getAttribute(const Val& owner, const std::string& name);
   std::optional<Val> classAttribute(const Val& owner, const std::string& name);
-  Val loadAttribute(const Val& self, const std::string& name);
+  Val loadAttribute(const Val& self, const std::string& name, bool optional = false);
+  /// Of kind Nothing where reading it raises AttributeError.
+  Val optionalAttribute(const Val& owner, const std::string& name);
   Val attributeFromClass(const Val& self, ClassBody cls, const std::string& name);
   [[noreturn]] void raiseNoAttribute(const Val& self, ClassBody cls, const std::string& name);
   bool alwaysHas(const Val& self, const std::string& name);
@@ -366,6 +368,8 @@ private:
   Val fieldValues(const Val& self, const std::string& method, bool names);
   Val makeNamedTuple(ClassBody cls, Values items);
   std::optional<Val> namedItem(const Val& tuple, const std::string& name);
+  /// `dataclasses.replace`
+  std::optional<Val> replaceFields(const Arguments& arguments);
   Val replaceItems(const Val& tuple, const Arguments& arguments);
 
   // ---- enums.cpp

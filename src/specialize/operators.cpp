@@ -44,6 +44,9 @@ Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
         return split(b, [&](const Val& right) { return binary(op, which, left, right); });
       if (std::optional<Val> result = instanceBinary(op, which, left, refined(b))) return std::move(*result);
     }
+    if (which == Operator::Add && left.type.is(Kind::Tuple) && !inPrelude() &&
+        world_.plan.longTuples.contains(root_.inst))
+      return binary(op, which, callHook("long_tuple.__new__", left), b);
     const bool inPlace = op == Op::InPlace && !modelKey(left.type, "__i" + name + "__").empty();
     return dispatch((inPlace ? "__i" : "__") + name + "__", op, {left, b}, static_cast<int64_t>(which));
   });

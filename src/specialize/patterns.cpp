@@ -62,25 +62,20 @@ Val Interpreter::matchClass(const ir::Inst& inst) {
     }
     const auto names = patternNames(ClassBody(cls.type.known.id), inst.imm, keywords);
     if (!names) return byCPython();
-    const auto fetch = [&] {
-      std::vector<Val> items;
-      for (const std::string& name : *names)
-        items.push_back(dispatch("__getattr__", Op::GetAttribute, {subject, stringVal(name)}));
-      return Val::ofItems(items);
-    };
     // A missing attribute is a mismatch.
-    return attempt(fetch, [&] {
-      const Val error = objectOp(Op::Catch, {});
-      const Val missing = objectOp(
-          Op::ExceptionMatches,
-          {error, knownVal(Known::What::Builtin, constants_.builtin("builtins.AttributeError").index)});
-      return choose(missing.part(), none, [&] {
-        const ir::Edge edge = failure();
-        emit_.emit(Op::Reraise, error.parts).edges.push_back(edge);
-        emit_.deadEnd();
-        return none();
-      });
+    Outcomes outcomes;
+    explore(emit_.suspend(), outcomes, [&] {
+      std::vector<Val> items;
+      for (const std::string& name : *names) {
+        const Val item = optionalAttribute(subject, name);
+        auto [missing, found] = emit_.branch(test(item, Kind::Nothing));
+        if (missing) outcomes.push_back({std::move(missing), none()});
+        emit_.resume(std::move(found));
+        items.push_back(restricted(item, Kinds::all() - Kind::Nothing));
+      }
+      return Val::ofItems(items);
     });
+    return merge(std::move(outcomes));
   });
 }
 

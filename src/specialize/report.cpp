@@ -30,7 +30,7 @@ std::vector<Step> costliestUses(World& world, llvm::ArrayRef<InstanceId> instanc
   std::vector<Step> uses;
   std::set<const ir::Inst*> seen;
   for (const InstanceId id : instances)
-    for (const Step& step : usualObjectUses(world[id]))
+    for (const Step& step : usualObjectUses(world, world[id]))
       if (seen.insert(step.inst).second) uses.push_back(step);
   std::ranges::sort(uses, {}, [](const Step& use) { return std::pair(~use.loopDepth, use.block); });
   return uses;

@@ -115,6 +115,7 @@ std::optional<Val> Interpreter::instanceBinary(Op op, Operator which, const Val&
   const bool leftIsOwn = a.type.is(Kind::Struct) || definesMethod(a, special("", which)) == true;
   if (!leftIsOwn && !b.type.is(Kind::Struct) && definesMethod(b, reflection(which)) != true)
     return std::nullopt;
+  if (which == Operator::Modulo && a.type.has({Kind::Char, Kind::Str})) return std::nullopt;
   const auto byCPython = [&] { return objectOp(op, {a, b}, static_cast<int64_t>(which)); };
   // Any other operand has operators of its own to try, or a sequence's to fall back on.
   const auto isInert = [&](const Val& value) {

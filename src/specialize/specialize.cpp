@@ -27,19 +27,30 @@ void keepMisspellingsInPython(Program& program, Plan& plan) {
   }
 }
 
+/// True if the plan has changed.
+bool lengthenRaggedTuples(Flow& flow, Plan& plan) {
+  const size_t before = plan.longTuples.size();
+  for (size_t index = 0; index < flow.classes().size(); ++index)
+    if (const ir::Inst* maker = flow.classes()[index].birth.inst;
+        maker != nullptr && flow[ClassId(index)].ragged)
+      plan.longTuples.insert(maker);
+  return plan.longTuples.size() != before;
+}
+
 } // namespace
 
 Result specialize(Program& program, bool compileAll) {
   if (program.staysPython) return {.report = reportAllPython(program, *program.staysPython)};
   Plan plan{.compileAll = compileAll};
   keepMisspellingsInPython(program, plan);
-  for (int round = 1;; ++round) {
+  for (int round = 1;;) {
     World world(program, plan);
     world.solve();
+    if (plan.longTuples.empty() && lengthenRaggedTuples(world.flow, plan)) continue;
     if (!compileAll) {
       Gain gain(world);
       const std::vector<SourceFunctionId> losers = gain.losers();
-      if (!losers.empty() && round < kMostRounds) {
+      if (!losers.empty() && round++ < kMostRounds) {
         for (const SourceFunctionId id : losers) plan.stayPython.try_emplace(id, whyNoGain(world, id));
         continue;
       }

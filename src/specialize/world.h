@@ -15,6 +15,8 @@ struct Plan {
   bool compileAll = false;
   /// Functions, and module bodies, that are better as bytecode, and why.
   std::map<SourceFunctionId, Remark> stayPython;
+  /// The instructions whose tuples are held as if their length were not known, so that they can meet others.
+  std::set<const ir::Inst*> longTuples;
 };
 
 /// The kinds that an entry from Python tests each argument for. Object accepts anything.

@@ -89,8 +89,8 @@ void describeAllocator(llvm::Module& module) {
   allocate->setOnlyAccessesInaccessibleMemory();
 }
 
-/// LLVM inlines any function that has one caller, which can fold a whole program into one body, and several of
-/// its passes are quadratic in that. Gives the size that `function` may grow to.
+/// LLVM inlines any function that has one caller, which can fold a whole program into one body, and several
+/// of its passes are quadratic in that. Gives the size that `function` may grow to.
 size_t limitGrowth(llvm::Function& function, llvm::DenseMap<llvm::Function*, size_t>& sizes) {
   constexpr size_t kMostInlined = 10'000;
   constexpr size_t kAlwaysWorthIt = 300;

@@ -1,0 +1,165 @@
+"""`str` and `repr` of values that may hold instances. Their methods run natively, so nothing escapes."""
+
+from typing import Any
+
+from .constants import TEXT
+from .formatting import SHOWABLE, shown
+from .instances import shown_fields, type_name
+from .long_tuples import contents, is_long_tuple
+from .primitives import (
+    address_of,
+    boxed,
+    class_has,
+    deep_copy,
+    ensuring,
+    field_names,
+    for_class,
+    has_method,
+    is_a,
+    is_named,
+    is_named_tuple,
+    joined,
+    may_hold,
+    may_hold_itself,
+    outline,
+    pack,
+    probe,
+    trust,
+    tuple_at,
+    tuple_join,
+    tuple_length,
+)
+from .runtime import enter_repr, leave_repr, list_address
+
+
+def returned_text(text: Any, method: str) -> Any:
+    """Checks what `__str__` or the like has returned."""
+    text = probe(text, "str")
+    if is_a(text, TEXT):
+        return text
+    if not isinstance(text, str):
+        if method == "__format__":
+            raise TypeError(f"__format__ must return a str, not {type_name(text)}")
+        raise TypeError(f"{method} returned non-string (type {type_name(text)})")
+    return trust(boxed("").join(boxed((text, ""))), "str")
+
+
+def str_of(value: Any) -> Any:
+    if is_a(value, "struct"):
+        if has_method(value, "__str__"):
+            return returned_text(value.__str__(), "__str__")
+        if class_has(value, "__str__"):
+            return returned_text(str(boxed(value)), "__str__")
+        return returned_text(value.__repr__(), "__str__") if has_method(value, "__repr__") else repr_of(value)
+    if is_named_tuple(value) and has_method(value, "__str__"):
+        return returned_text(value.__str__(), "__str__")
+    if is_a(value, SHOWABLE):
+        return shown(value)
+    if is_a(value, "tuple list dict set") or is_long_tuple(value):
+        return repr_of(value)
+    return returned_text(boxed(str)(deep_copy(value)), "__str__")
+
+
+def default_repr(instance: Any) -> Any:
+    cls = address_of(type(instance))
+    return f"<{cls.__module__}.{cls.__qualname__} object at {list_address(instance):#x}>"
+
+
+def repr_of(value: Any) -> Any:
+    if is_a(value, "struct"):
+        if has_method(value, "__repr__"):
+            return returned_text(value.__repr__(), "__repr__")
+        return (
+            returned_text(repr(boxed(value)), "__repr__")
+            if class_has(value, "__repr__")
+            else for_class(value, default_repr)
+        )
+    if is_a(value, "tuple") and may_hold(value, "struct"):
+        return repr_of_tuple(value)
+    if is_a(value, "list") and may_hold(value, "struct"):
+        return repr_of_list(value)
+    if is_named(value, "dict") and may_hold(value, "struct"):
+        return repr_of_dict(value)
+    if is_named(value, "set") and may_hold(value, "struct"):
+        return "{" + shown_items(list(value)) + "}" if value else "set()"
+    if is_long_tuple(value) and may_hold(value, "struct"):
+        return "(" + shown_items(contents(value)) + (",)" if len(value) == 1 else ")")
+    if is_a(value, "none bool int float"):
+        return shown(value)
+    return returned_text(boxed(repr)(deep_copy(value)), "__repr__")
+
+
+@outline
+def shown_items(items: Any) -> Any:
+    return ", ".join([repr_of(item) for item in items])
+
+
+def show_list(items: Any) -> Any:
+    return "[" + shown_items(items) + "]"
+
+
+@outline
+def repr_of_list(items: Any) -> Any:
+    return guarded_repr(items, show_list, "[...]")
+
+
+def show_dict(table: Any) -> Any:
+    return "{" + ", ".join([repr_of(key) + ": " + repr_of(item) for key, item in list(table.items())]) + "}"
+
+
+@outline
+def repr_of_dict(table: Any) -> Any:
+    return guarded_repr(table, show_dict, "{...}")
+
+
+def shown_tuple_items(items: Any, start: int) -> Any:
+    if start == tuple_length(items):
+        return pack(",)" if start == 1 else ")")
+    return tuple_join(
+        pack(", " if start else "(", repr_of(tuple_at(items, start))), shown_tuple_items(items, start + 1)
+    )
+
+
+def repr_of_tuple(items: Any) -> Any:
+    if not is_named_tuple(items):
+        return joined(shown_tuple_items(items, 0))
+    if has_method(items, "__repr__"):
+        return returned_text(items.__repr__(), "__repr__")
+    return type_name(items) + joined(shown_fields(field_names(items, "__repr__"), items, 0))
+
+
+def guarded_repr(value: Any, show: Any, placeholder: str) -> Any:
+    """`show(value)`, or the placeholder if that is already under way."""
+    if not may_hold_itself(value):
+        return show(value)
+    if not enter_repr(value):
+        return placeholder
+    return ensuring(show, value, leave_repr)
+
+
+def format_of(value: Any, spec: Any) -> Any:
+    """`spec` is None or a str."""
+    if is_a(value, "struct") and has_method(value, "__format__"):
+        return returned_text(value.__format__("" if spec is None else spec), "__format__")
+    if is_a(value, "struct") and class_has(value, "__format__"):
+        return returned_text(format(boxed(value), "" if spec is None else spec), "__format__")
+    if spec is None or spec == "":
+        return str_of(value)
+    if not is_a(value, "struct tuple list dict set"):
+        return returned_text(boxed(format)(deep_copy(value), spec), "__format__")
+    raise TypeError(f"unsupported format string passed to {type_name(value)}.__format__")
+
+
+def each_shown(values: Any, start: int) -> Any:
+    if start == tuple_length(values):
+        return pack()
+    return tuple_join(pack(str_of(tuple_at(values, start))), each_shown(values, start + 1))
+
+
+def print_shown(values: Any, index: int, separator: Any, end: Any, file: Any, flush: Any) -> None:
+    text = str_of(tuple_at(values, index))
+    if index + 1 == tuple_length(values):
+        print(text, end=end, file=file, flush=flush)
+    else:
+        print(text, end=separator, file=file)
+        print_shown(values, index + 1, separator, end, file, flush)
