@@ -54,6 +54,17 @@ Remark remarkOn(RemarkKind kind, const syntax::Culprit& culprit) {
   return remark;
 }
 
+/// `isinstance` against an abstract base class calls the `__subclasshook__` of each subclass.
+bool mayListSubclasses(const syntax::ProjectModule& module) {
+  const syntax::Scopes& scopes = *module.file->scopes;
+  return std::ranges::any_of(scopes.attributes,
+                             [](Node node) { return node.name("attr") == "__subclasses__"; }) ||
+         std::ranges::any_of(scopes.strings,
+                             [](Node node) { return node.name("value") == "__subclasses__"; }) ||
+         std::ranges::any_of(scopes.all,
+                             [](const Scope& scope) { return scope.bound.contains("__subclasshook__"); });
+}
+
 Object parsePrelude(const std::string& source, const std::string& path) {
   Object tree = syntax::parse(source, path);
   HASTEN_ASSERT(tree, path + " has a syntax error");
@@ -148,6 +159,7 @@ private:
     const syntax::Meanings meanings(project_, exposures_);
     types_ = lower::TypeExpressions(project_, exposures_, meanings);
     readsAnnotations = types_.areRead();
+    listsSubclasses = std::ranges::any_of(project_.modules, mayListSubclasses);
     const lower::ClassUses uses(project_, exposures_, meanings, types_);
     attributesStored = uses.attributesStored;
     lower::ClassReader reader(exposures_, meanings, uses, ids_, constants);

@@ -113,6 +113,8 @@ public:
   std::set<std::string> attributesStored;
   /// The project may get at a class through an annotation or a type alias.
   bool readsAnnotations = false;
+  /// The project may get from a class to its subclasses.
+  bool listsSubclasses = false;
   /// As in 313.
   int pythonVersion = 0;
 

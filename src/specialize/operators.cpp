@@ -36,8 +36,20 @@ Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
     };
     if (isNumber(left) && isNumber(b) && (left.type.has(Kind::Object) || b.type.has(Kind::Object)))
       return binary(op, which, asNumber(left), asNumber(b));
+    // Each member has its own class, where that may define the operator.
+    const auto mayAnswer = [&](const Val& value) {
+      return value.type.is(Kind::Known) && value.type.known.what == Known::What::Several &&
+             which != Operator::Equal && which != Operator::NotEqual &&
+             std::ranges::any_of(value.type.known.each(),
+                                 [&](const Known& known) { return known.what == Known::What::Member; });
+    };
+    if (mayAnswer(left))
+      return splitKnown(left, [&](const Val& member) { return binary(op, which, member, b); });
+    if (mayAnswer(refined(b)))
+      return splitKnown(refined(b), [&](const Val& member) { return binary(op, which, left, member); });
     const auto hasOwnClass = [&](const Type& type) {
-      return type.has(Kind::Struct) || type.tuple.name || type.known.what == Known::What::Member;
+      return type.has(Kind::Struct) || type.tuple.name || type.known.what == Known::What::Member ||
+             (type.isUnion() && type.has(Kind::Known));
     };
     if (hasOwnClass(left.type) || hasOwnClass(b.type)) {
       if (refined(b).type.isUnion())

@@ -87,6 +87,9 @@ World::World(Program& program, const Plan& plan)
     else
       expose(body);
   }
+  if (program.listsSubclasses)
+    for (const ClassBody cls : program.functions.ids())
+      if (isPlainClass(cls)) exposeClass(cls);
 }
 
 const Body* World::bodyOf(SourceFunctionId function) {
