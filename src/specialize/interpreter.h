@@ -327,7 +327,7 @@ private:
   std::vector<ClassBody> classesOf(const Val& self);
   /// Makes an instance of a class, or a closure or generator of a function.
   Val newClassed(Kind kind, ClassId id, SourceFunctionId of);
-  Val loadField(const Val& self, const std::string& name, ir::Op op = ir::Op::ListLoad);
+  Val loadField(const Val& self, const std::string& name);
   /// Moves the value out, and leaves nothing to release.
   Val takeField(const Val& self, const std::string& name);
   void storeField(const Val& self, const std::string& name, const Val& value, bool replace);

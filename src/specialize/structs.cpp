@@ -29,10 +29,10 @@ std::vector<ClassBody> Interpreter::classesOf(const Val& self) {
   return classes;
 }
 
-Val Interpreter::loadField(const Val& self, const std::string& name, Op op) {
+Val Interpreter::loadField(const Val& self, const std::string& name) {
   const Type type = flow_.field(self.type.native(), name);
   if (type.empty()) emit_.deadEnd();
-  return loadColumns(op, self, intVal(0), type,
+  return loadColumns(Op::ListLoad, self, intVal(0), type,
                      llvm::to_vector(flow_.columns(self.type.native()).ofField.at(name)));
 }
 

@@ -113,65 +113,6 @@ bool World::hasClosure(SourceFunctionId function) {
   });
 }
 
-bool World::isBoundInside(SourceFunctionId function, const std::string& name) {
-  return std::ranges::any_of(children_[function], [&](SourceFunctionId child) {
-    const Body* body = bodyOf(child);
-    if (body == nullptr) return true;
-    const auto isIt = [&](const ir::Local& local) {
-      return local.kind == ir::Local::Kind::Free && local.name == name;
-    };
-    const auto local = std::ranges::find_if(body->function.locals, isIt);
-    return local != body->function.locals.end() &&
-           (body->isChanged(local - body->function.locals.begin()) || isBoundInside(child, name));
-  });
-}
-
-const Capture& World::captureOf(SourceFunctionId function, uint32_t variable) {
-  const auto [found, added] = captures_.try_emplace({function, variable});
-  if (!added) return found->second;
-  const Body& body = *bodyOf(function);
-  const ir::Local& local = body.function.locals[ir::LocalId(variable)];
-  Capture& capture = found->second;
-  if (local.kind == ir::Local::Kind::Cell) {
-    capture = analyseCapture(body, variable);
-    capture.rebound |= isBoundInside(function, local.name);
-  } else {
-    const auto outer = outerVariable(function, variable);
-    capture.rebound = !outer || captureOf(program.functions[function].parent, outer->first).rebound;
-  }
-  return capture;
-}
-
-std::optional<std::pair<uint32_t, const ir::Inst*>> World::outerVariable(SourceFunctionId function,
-                                                                         uint32_t variable) {
-  const Body* outer = bodyOf(program.functions[function].parent);
-  const auto& locals = bodyOf(function)->function.locals;
-  const size_t index = std::count_if(locals.begin(), locals.begin() + variable, [](const ir::Local& local) {
-    return local.kind == ir::Local::Kind::Free;
-  });
-  std::vector<const ir::Inst*> makers;
-  if (outer != nullptr)
-    for (const ir::Block& block : outer->function.blocks)
-      for (const ir::Inst& inst : block.insts)
-        if (inst.op == ir::Op::MakeFunction &&
-            program.constants[ir::ConstantId(outer->definitionOf(inst.operands[0]).imm)].number ==
-                function.index)
-          makers.push_back(&inst);
-  if (makers.empty()) return std::nullopt;
-  const ir::Inst& cell = outer->definitionOf(makers[0]->operands[kFirstCell + index]);
-  return std::pair(static_cast<uint32_t>(cell.imm), makers[0]);
-}
-
-bool World::isCapturedByValue(SourceFunctionId function, uint32_t variable) {
-  return !captureOf(function, variable).rebound;
-}
-
-bool World::isOwnName(SourceFunctionId function, uint32_t variable) {
-  if (!isCapturedByValue(function, variable)) return false;
-  const auto [outer, maker] = outerVariable(function, variable).value();
-  return captureOf(program.functions[function].parent, outer).recursion == maker;
-}
-
 bool World::isPlainClass(ClassBody cls) {
   const auto [found, added] = plainClasses_.try_emplace(cls);
   const std::optional<ClassShape>& shape = program.functions[cls].shape;

@@ -67,11 +67,14 @@ public:
   bool isCompiled(SourceFunctionId function);
   /// False for a method that captures only its plain class, which is found by its name instead.
   bool hasClosure(SourceFunctionId function);
+
+  // captures.cpp
   const Capture& captureOf(SourceFunctionId function, uint32_t variable);
   /// True if closures hold the value of this Cell or Free local, since it never changes once they do.
   bool isCapturedByValue(SourceFunctionId function, uint32_t variable);
   /// True if this Free local always means the function itself.
   bool isOwnName(SourceFunctionId function, uint32_t variable);
+
   /// True if the class has a shape, and its name means it for as long as the program runs.
   bool isPlainClass(ClassBody cls);
   /// True if every instance of the class has the field by the time that anything can read it.
