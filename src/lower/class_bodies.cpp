@@ -43,6 +43,9 @@ constexpr std::string_view kPlainValues[] = {"math.pi",  "math.e",   "math.tau",
                                              "math.inf", "math.nan", "sys.maxsize"};
 constexpr const char* kDescriptorMethods[] = {"__get__", "__set__", "__delete__", "__set_name__"};
 
+/// Each item of a display takes code of its own.
+constexpr size_t kLongestDisplay = 128;
+
 bool isFunction(Node node) { return node.is(Kind::FunctionDef, Kind::AsyncFunctionDef); }
 
 bool assignsNames(Node statement) {
@@ -197,9 +200,44 @@ bool ClassReader::readAssignment(Class& cls, const std::string& name, Node value
 ClassMember ClassReader::memberFor(Class& cls, const std::string& name, Node value) {
   if (const Object constant = fold(cls.module, cls.scope, value, cls.values))
     return {MemberKind::Constant, {}, intern(constants_, constant)};
+  if (const std::optional<ClassMember> display = displayFor(cls, name, value)) return *display;
   const Value given = valueOf(cls.module, cls.scope, value);
   if (given == Value::Instance) cls.instances.insert(name);
   return {given == Value::Anything ? MemberKind::Unknown : MemberKind::Variable};
+}
+
+std::optional<ClassMember> ClassReader::displayFor(const Class& cls, const std::string& name, Node value) {
+  using Start = ClassMember::Start;
+  Nodes items;
+  Start start = Start::Unknown;
+  if (value.is(Kind::List)) {
+    start = Start::List;
+    items = value.list("elts");
+  } else if (value.is(Kind::Dict)) {
+    start = Start::Dict;
+    for (const auto [key, item] : llvm::zip(value.list("keys"), value.list("values")))
+      items.insert(items.end(), {key, item});
+  } else if (value.is(Kind::Call) && value.children().size() == 1 &&
+             libraryName(cls, value["func"]) == "builtins.set") {
+    start = Start::Set;
+  }
+  bool isShared = false;
+  for (const Node statement : cls.scope.node.list("body")) {
+    isShared |=
+        statement.is(Kind::Assign) && statement["value"] == value && statement.list("targets").size() > 1;
+    forEachInBody(statement, [&](Node node) {
+      isShared |=
+          node.is(Kind::Name) && node["ctx"].is(Kind::Load) && cls.scope.mangle(node.name("id")) == name;
+    });
+  }
+  if (start == Start::Unknown || isShared || items.size() > kLongestDisplay) return std::nullopt;
+  ir::Constant tuple{ir::Constant::Kind::Tuple};
+  for (const Node item : items) {
+    const Object constant = item ? fold(cls.module, cls.scope, item, cls.values) : Object();
+    if (!constant) return std::nullopt;
+    tuple.items.push_back(intern(constants_, constant));
+  }
+  return ClassMember{.kind = MemberKind::Variable, .constant = constants_.intern(tuple), .start = start};
 }
 
 bool ClassReader::leaksMethods(const Class& cls) const {

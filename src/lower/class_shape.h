@@ -33,6 +33,10 @@ struct ClassMember {
   SourceFunctionId deleter;
   /// A Variable that the body does not bind, or that the project deletes. Lookup then goes on to the bases.
   bool mayBeAbsent = false;
+  /// How the body gives a Variable its value, if that is `constant`, or a display that it does not use again.
+  /// `constant` is then a tuple of the items, with a dict's keys and values in turn.
+  enum class Start : uint8_t { Unknown, Constant, List, Set, Dict };
+  Start start = Start::Unknown;
 
   bool isMethod() const { return kind == Kind::Method || kind == Kind::Generated || kind == Kind::Derived; }
 };

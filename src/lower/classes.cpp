@@ -260,8 +260,10 @@ bool ClassReader::applyStores(Class& cls, const std::vector<std::string>& lineag
       // An operator of an instance may give anything.
       const bool staysPlain = (isNew || isPlain(member)) && keepsPlain(*store) &&
                               !(store->augments && cls.instances.contains(name));
-      member =
-          staysPlain ? ClassMember{.kind = MemberKind::Variable, .mayBeAbsent = mayBeAbsent} : ClassMember{};
+      if (member.kind == MemberKind::Constant) member.start = ClassMember::Start::Constant;
+      member.kind = MemberKind::Variable;
+      member.mayBeAbsent = mayBeAbsent;
+      if (!staysPlain) member = {};
       cls.assigned.insert(name);
     }
   }

@@ -92,6 +92,7 @@ private:
   bool readBody(Class& cls);
   void readMethod(Class& cls, syntax::Node definition);
   bool readAssignment(Class& cls, const std::string& name, syntax::Node value);
+  std::optional<ClassMember> displayFor(const Class& cls, const std::string& name, syntax::Node value);
   ClassMember memberFor(Class& cls, const std::string& name, syntax::Node value);
   bool leaksMethods(const Class& cls) const;
   syntax::Object fold(const syntax::ProjectModule& module, const syntax::Scope& scope,

@@ -62,6 +62,7 @@ std::optional<Val> Interpreter::classAttribute(const Val& owner, const std::stri
   const ClassMember* member = world_.classes.find(cls, name);
   if (member != nullptr && member->kind == MemberKind::Constant) return constantVal(member->constant);
   if (member == nullptr || member->kind != MemberKind::Variable) return std::nullopt;
+  if (Statics* statics = classVariable(cls, name)) return loadStatics(*statics);
   return objectOp(Op::GetAttribute, {objectVal(owner.part()), stringVal(name)});
 }
 
@@ -151,7 +152,10 @@ bool Interpreter::setAttribute(const Val& owner, const std::string& name, const 
   if (owner.type.is(Kind::Known) && owner.type.known.what == Known::What::Class) {
     const ClassMember* member = world_.classes.find(ClassBody(owner.type.known.id), name);
     if (member == nullptr || member->kind != MemberKind::Variable) return false;
-    objectOp(Op::SetAttribute, {objectVal(owner.part()), stringVal(name), value});
+    if (Statics* statics = classVariable(ClassBody(owner.type.known.id), name))
+      storeClassVariable(ClassBody(owner.type.known.id), *statics, value);
+    else
+      objectOp(Op::SetAttribute, {objectVal(owner.part()), stringVal(name), value});
     return true;
   }
   if (!owner.type.is(Kind::Struct)) return false;

@@ -11,6 +11,9 @@ Classes::Classes(const Program& program) : program_(program) {
     if (!source.shape) continue;
     named_[{source.module, source.name}] = cls;
     for (const auto& [name, member] : source.shape->members) declared_.insert(name);
+    for (const auto& [name, member] : source.shape->members)
+      for (const ClassBody base : source.shape->mro)
+        if (member.mayBeAbsent) shadowed_.emplace(base, name);
     for (const ClassField& field : source.shape->fields) declared_.insert(field.name);
     firstEnumerators_[cls] = enumeratorOwners_.size();
     enumeratorOwners_.insert(enumeratorOwners_.end(), source.shape->enumerators.size(), cls);
@@ -51,6 +54,12 @@ bool Classes::hasSlot(ClassBody cls, const std::string& name) const {
 bool Classes::allowsField(ClassBody cls, const std::string& name) const {
   if (hasSlot(cls, name)) return find(cls, name) == nullptr;
   return llvm::any_of(shapeOf(cls).mro, [&](ClassBody base) { return !shapeOf(base).slots; });
+}
+
+bool Classes::hasOneHome(ClassBody owner, const std::string& name) const {
+  const ClassMember& member = shapeOf(owner).members.at(name);
+  return member.kind == ClassMember::Kind::Variable && member.start != ClassMember::Start::Unknown &&
+         shapeOf(owner).sort <= ClassShape::Sort::Dataclass && !shadowed_.contains({owner, name});
 }
 
 bool Classes::keepsBuiltinBehaviour(ClassBody cls) const {

@@ -24,6 +24,8 @@ public:
   bool hasSlot(ClassBody cls, const std::string& name) const;
   /// False if `__slots__` leaves an instance no place for the attribute.
   bool allowsField(ClassBody cls, const std::string& name) const;
+  /// True for a Variable of the class with a known start, which no subclass can be given a copy of.
+  bool hasOneHome(ClassBody owner, const std::string& name) const;
   /// False for a named tuple or enum that overrides what the compiler takes for granted of one.
   bool keepsBuiltinBehaviour(ClassBody cls) const;
   /// True if some class has a member or declares a field of this name.
@@ -37,6 +39,7 @@ private:
   const Program& program_;
   std::map<std::pair<SourceModuleId, std::string>, ClassBody> named_;
   std::set<std::string> declared_;
+  std::set<std::pair<ClassBody, std::string>> shadowed_;
   std::map<ClassBody, uint32_t> firstEnumerators_;
   std::vector<ClassBody> enumeratorOwners_;
 };

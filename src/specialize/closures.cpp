@@ -89,6 +89,12 @@ Val Interpreter::makeFunction(const ir::Inst& inst) {
 
 Val Interpreter::makeRealFunction(const ir::Inst& inst, std::vector<Val> values) {
   const SourceFunctionId function(constants_[values[0].type.constant].number);
+  if (values[kDefaults].type.is(Kind::Tuple)) {
+    std::vector<Val> items = values[kDefaults].items();
+    for (auto [index, item] : llvm::enumerate(items))
+      item = keepDefault(function, items.size() - 1 - index, item);
+    values[kDefaults] = Val::ofItems(items);
+  }
   const Type defaults = values[kDefaults].type;
   const size_t count = std::ranges::count_if(program_.functions[function].parameters, [](const Parameter& p) {
     return isPositional(p) && p.hasDefault;
@@ -133,6 +139,7 @@ Val Interpreter::defaultValue(SourceFunctionId function, const Val& callee, size
   if (!isPositional(parameter))
     return callRuntime("function_keyword_default", {object, stringVal(parameter.name)});
 
+  if (Statics* statics = nativeDefault(function, fromEnd)) return loadStatics(*statics);
   Val value = callRuntime("function_default", {object, intVal(fromEnd)});
   // Where the program is open, a guessed callee may have been made by code that was not analysed.
   if (program_.modules[program_.functions[function].module].exposure != Exposure::Closed) return value;

@@ -22,6 +22,11 @@ void World::exposeClass(ClassBody cls) {
   }
 }
 
+bool World::isExposed(SourceFunctionId function) {
+  worklist.read(functions_[function].exposureReaders);
+  return functions_[function].exposed;
+}
+
 bool World::hasRealInstances(ClassBody cls) {
   worklist.read(functions_[cls].exposureReaders);
   return functions_[cls].classExposed;
@@ -38,6 +43,7 @@ void World::exposeModule(SourceModuleId id) {
 
 void World::expose(SourceFunctionId function) {
   if (std::exchange(functions_[function].exposed, true)) return;
+  worklist.changed(functions_[function].exposureReaders);
   const SourceFunction& source = program.functions[function];
   const std::string cause = "`" + source.qualifiedName + "` (line " + std::to_string(source.span.line) +
                             ") uses it and can run as Python";

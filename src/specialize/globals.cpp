@@ -7,11 +7,14 @@ Globals::Globals(const Program& program, Worklist& worklist) : worklist_(worklis
     const SourceModule& module = program.modules[function.module];
     if (module.isPrelude) continue;
     for (const std::string& name : function.globalsWritten) {
-      const Global fresh{.module = function.module,
-                         .name = name,
-                         .index = static_cast<uint32_t>(globals_.size()),
-                         .deleted = module.deleted.contains(name)};
-      Global& global = globals_.try_emplace({function.module, name}, fresh).first->second;
+      const auto [found, added] = globals_.try_emplace({function.module, name});
+      Global& global = found->second;
+      if (added) {
+        global.module = function.module;
+        global.name = name;
+        global.index = static_cast<uint32_t>(globals_.size() - 1);
+        global.deleted = module.deleted.contains(name);
+      }
       global.writtenByFunctions |= function.kind != SourceFunction::Kind::ModuleBody;
       if (module.exposure != Exposure::Closed) distrust(global, "of " + module.exposureCause);
       if (module.rebound.contains(name)) distrust(global, "another module assigns to it");

@@ -5,12 +5,19 @@
 
 namespace hasten::specialize {
 
+/// A value in static memory.
+struct Statics {
+  Fact value;
+  /// One for each part of the value.
+  std::vector<ir::StaticId> parts;
+};
+
 /// A name that some code of its module stores.
 ///
 /// A private global belongs to native code. The module's body keeps it in registers, and functions reach it
 /// through statics. Objects are still written to the module's dict, so that they live, and pickle, as usual.
 /// A shared one is visible to bytecode, so the dict holds it and whatever is stored in it escapes.
-struct Global {
+struct Global : Statics {
   SourceModuleId module;
   std::string name;
   /// Its bit in a set of bound globals.
@@ -33,9 +40,6 @@ struct Global {
   std::string sharedCause;
   Readers readers;
 
-  Fact value;
-  /// One for each part of the value.
-  std::vector<ir::StaticId> statics;
   /// True once it is known to be bound.
   ir::StaticId boundFlag;
 };

@@ -196,7 +196,6 @@ private:
   void releaseGlobals();
   void deleteGlobal(const ir::Inst& inst);
   bool keptInRegisters(const Global& global) const;
-  ir::StaticId staticFor(Global& global, size_t part, const ir::Value& value);
   ir::StaticId boundFlag(Global& global);
   Val globalsOf(SourceModuleId module);
   Val importName(const ir::Inst& inst);
@@ -204,6 +203,19 @@ private:
   /// `op` is GetAttribute or ImportFrom. Nothing if the owner is not a module that the compiler knows.
   std::optional<Val> moduleMember(ir::Op op, const Val& owner, const Val& name);
   Val projectMember(ir::Op op, const Val& owner, const Val& name);
+
+  // ---- statics.cpp
+  ir::StaticId staticFor(Statics& statics, size_t part, const ir::Value& value);
+  Val loadStatics(Statics& statics);
+  void storeStatics(Statics& statics, const Val& value);
+  /// For a member that the class has. Null if the real class holds it.
+  Statics* classVariable(ClassBody cls, const std::string& name);
+  void storeClassVariable(ClassBody cls, Statics& statics, const Val& value);
+  void startClassVariables(ClassBody cls);
+  /// Null if the real function holds it.
+  Statics* nativeDefault(SourceFunctionId function, size_t fromEnd);
+  /// Gives what the real function is to hold.
+  Val keepDefault(SourceFunctionId function, size_t fromEnd, const Val& value);
 
   // ---- calls.cpp
   void getMethod(const ir::Inst& inst);

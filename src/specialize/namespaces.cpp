@@ -96,12 +96,6 @@ Val Interpreter::loadGlobal(const ir::Inst& inst) {
   return stored = restricted(stored, bound);
 }
 
-ir::StaticId Interpreter::staticFor(Global& global, size_t part, const ir::Value& value) {
-  while (global.statics.size() <= part) global.statics.push_back(world_.module.statics.add({}));
-  world_.module.statics[global.statics[part]] = storageFor(value);
-  return global.statics[part];
-}
-
 ir::StaticId Interpreter::boundFlag(Global& global) {
   if (!global.boundFlag) global.boundFlag = world_.module.statics.add(ir::Storage::Bool);
   return global.boundFlag;
@@ -134,14 +128,10 @@ Val Interpreter::loadStored(Global& global) {
         lookUp(fixed ? Op::FixedGlobal : Op::LookupGlobal, global.module, global.name, !fixed || !bound);
     value = typedAs(found.part(), global);
   } else {
-    const auto load = [&](ir::StaticId id, const ir::Value& part) {
-      return emit_.emit(Op::StaticLoad, {}, part, id.index).result();
-    };
-    if (!bound) require(load(boundFlag(global), {Rep::Bool}), "NameError", notDefined(global.name));
-    ir::ValueList parts;
-    for (const ir::Value& part : partsOf(type))
-      parts.push_back(load(staticFor(global, parts.size(), part), part));
-    value = received(type, parts);
+    if (!bound)
+      require(emit_.emit(Op::StaticLoad, {}, ir::Value{Rep::Bool}, boundFlag(global).index).result(),
+              "NameError", notDefined(global.name));
+    value = loadStatics(global);
   }
   if (!global.deleted && !global.untrusted) root_.state.bound.set(global.index);
   return value;
@@ -152,8 +142,10 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
   Val value = settle(unsettled);
   // Its shape vouches for whatever made the class, decorators included.
   const ClassBody cls = world_.classes.named(global.module, global.name);
-  if (cls && world_.isPlainClass(cls))
+  if (cls && world_.isPlainClass(cls)) {
     value = {Type::ofKnown({.what = Known::What::Class, .id = cls.index}), {box(value)}};
+    startClassVariables(cls);
+  }
   const std::optional<uint32_t> variable =
       keptInRegisters(global) ? root_.body->variableOf(inst) : std::nullopt;
 
@@ -199,16 +191,8 @@ void Interpreter::storePrivate(Global& global, std::optional<uint32_t> variable,
   if (variable) root_.state.holding[*variable] = holdsObject;
   if (!global.loadedFromMemory) return;
 
-  const Type type = flow_.grow(global.value, value.type);
-  if (type.has(kObjects)) return;
-  const ir::ValueList parts = convert(value, type);
-  const auto slots = partsOf(type);
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const ir::StaticId id = staticFor(global, i, slots[i]);
-    if (ir::isCounted(ir::repOfStorage(storageFor(slots[i]))))
-      emit_.emit(Op::StaticTake, {}, slots[i], id.index);
-    emit_.emit(Op::StaticInit, parts[i], {}, id.index);
-  }
+  if (flow_.grow(global.value, value.type).has(kObjects)) return;
+  storeStatics(global, value);
   if (!root_.state.bound[global.index])
     emit_.emit(Op::StaticInit, emit_.boolConstant(true), {}, boundFlag(global).index);
 }

@@ -35,6 +35,10 @@ struct FunctionFacts {
   Readers signatureReaders;
   /// The types of its positional defaults, counting from the last.
   std::map<size_t, Fact> defaults;
+  std::map<size_t, Statics> nativeDefaults;
+  /// For the body of a class: its attributes that native code keeps.
+  std::map<std::string, Statics> variables;
+  std::map<std::string, Context> variableContexts;
 };
 
 class World {
@@ -85,6 +89,8 @@ public:
   // exposure.cpp
   void expose(SourceFunctionId function);
   void expose(const Known& known);
+  // These count as reads by the current instance.
+  bool isExposed(SourceFunctionId function);
   bool hasRealInstances(ClassBody cls);
 
   /// The instance that takes these arguments, with its parameters grown to hold them.
