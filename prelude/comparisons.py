@@ -5,12 +5,14 @@ from typing import Any
 from .arithmetic import integer, probed, real
 from .complex_numbers import is_complex
 from .constants import BYTES, EXACT, LONGEST, NUMBERS, OPAQUE, TEXT
+from .instances import comparison_symbol, raise_unsupported
 from .lists import element
 from .long_tuples import compare_long_tuple, is_long_tuple
 from .primitives import (
     char_to_int,
     fail,
     fallback,
+    goes_by_identity,
     is_a,
     may_be,
     model,
@@ -131,6 +133,10 @@ def compare(a: Any, b: Any, relation: Any) -> Any:
         return compare_sequences(a, b, relation)
     if (is_a(a, BYTES) and b is None) or (a is None and is_a(b, BYTES)):
         return relation(0, 1) if is_equality(relation) else fail()
+    if is_a(a, "closure generator") and goes_by_identity(a) and goes_by_identity(b):
+        if not is_equality(relation):
+            raise_unsupported(a, b, comparison_symbol(relation), True)
+        return relation(0, 0 if a is b else 1)
     if not is_a(a, PLAIN) or not is_a(b, PLAIN):
         return fallback()
     if not is_equality(relation):

@@ -21,6 +21,7 @@ from .comparisons import (
 )
 from .constants import LONGEST, OPAQUE
 from .heaps import swap_elements
+from .instances import snapshot
 from .iteration import MOST_ROUNDS
 from .iterator_tools import size_argument
 from .lists import repeat_count
@@ -385,7 +386,7 @@ def deque_index(d: Any, value: Any, start: Any = 0, end: Any = LONGEST, /) -> in
         d, value, clamped(start, size, 0, size), clamped(end, size, 0, size), "RuntimeError"
     )
     if rarely(found < 0):
-        empty_deque_object(None).index(deep_copy(value))
+        empty_deque_object(None).index(snapshot(value))
         unreachable()
     return found
 
@@ -396,7 +397,7 @@ def deque_remove(d: Any, value: Any, /) -> None:
     found = find_in_deque(d, value, 0, d.size, "IndexError")
     require(d.version == version, "IndexError", MUTATED)
     if rarely(found < 0):
-        empty_deque_object(None).remove(deep_copy(value))
+        empty_deque_object(None).remove(snapshot(value))
         unreachable()
     pull_item_at(d, found)
 

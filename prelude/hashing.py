@@ -4,10 +4,11 @@ from typing import Any, NoReturn
 
 from .arithmetic import integer
 from .comparisons import matches
-from .instances import instance_hash, known_hash, snapshot
+from .instances import address_hash, instance_hash, known_hash, snapshot
 from .primitives import (
     char_to_int,
     deep_copy,
+    goes_by_identity,
     has_model,
     is_a,
     model,
@@ -63,6 +64,10 @@ def hash_of(value: Any, /) -> Any:
         return builtin_object_hash(value)
     if is_a(value, "struct"):
         return instance_hash(value)
+    if is_a(value, "closure") and goes_by_identity(value):
+        return address_hash(value)
+    if is_a(value, "generator"):
+        return address_hash(value)
     if is_a(value, "known"):
         return known_hash(value)
     if has_model(value, "__hash__"):

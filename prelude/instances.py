@@ -55,6 +55,8 @@ from .table_runtime import object_hash
 
 
 def type_name(value: Any) -> Any:
+    if is_a(value, "generator") or (is_a(value, "closure") and goes_by_identity(value)):
+        return "generator" if is_a(value, "generator") else "function"
     return "NoneType" if value is None else type(value).__name__
 
 
@@ -79,7 +81,11 @@ def instance_hash(instance: Any) -> Any:
         if instance.__hash__ is None:
             raise TypeError(f"unhashable type: '{type_name(instance)}'")
         return object_hash(instance)
-    return list_address(instance) >> 4
+    return address_hash(instance)
+
+
+def address_hash(value: Any) -> int:
+    return list_address(value) >> 4
 
 
 def known_hash(value: Any) -> Any:
@@ -123,6 +129,12 @@ def comparison_name(relation: Any) -> str:
     if relation(0, 1):
         return "__le__" if relation(0, 0) else "__lt__"
     return "__ge__" if relation(0, 0) else "__gt__"
+
+
+def comparison_symbol(relation: Any) -> str:
+    if relation(0, 1):
+        return "<=" if relation(0, 0) else "<"
+    return ">=" if relation(0, 0) else ">"
 
 
 def compare_fields(a: Any, b: Any, relation: Any) -> Any:

@@ -225,3 +225,11 @@ def unpack_with_rest(source: Any, before: int, after: int) -> Any:
         raise ValueError(f"not enough values to unpack (expected at least {before + after}, got {size})")
     rest = pack(items[before : size - after])
     return tuple_join(packed_run(items, 0, before), rest, packed_run(items, size - after, after))
+
+
+@model("*.__arguments__")
+def positional_arguments(source: Any) -> Any:
+    """What `f(*source)` passes."""
+    items = new_list(0)
+    extend(items, source)
+    return items

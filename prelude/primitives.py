@@ -647,7 +647,7 @@ def enum_members(cls: Any) -> Any:
 
 @primitive
 def goes_by_identity(value: Any) -> bool:
-    """True for the functions, classes and Enum members that equal only themselves."""
+    """True for the functions, generators, classes and Enum members that equal only themselves, and None."""
 
 
 @primitive

@@ -1,15 +1,17 @@
-"""Looking for a value in a list, bytes or a bytearray."""
+"""Looking for a value in a list, bytes, a bytearray or an iterator."""
 
 from typing import Any
 
 from .comparisons import matches
 from .constants import LONGEST
+from .instances import snapshot
 from .list_changes import remove_at, storable
 from .lists import element
 from .primitives import (
-    deep_copy,
+    fallback,
     fallback_on_deep_copies,
     is_a,
+    is_iterator,
     length,
     model,
     object_list,
@@ -71,7 +73,7 @@ def sequence_index(items: Any, value: Any, start: Any = 0, end: Any = LONGEST, /
     if rarely(found < 0):
         require(is_a(items, "list"), "ValueError", "subsection not found")
         # Searching nothing words the error, and does not call an object's `__eq__` a second time.
-        object_list().index(deep_copy(value))
+        object_list().index(snapshot(value))
         unreachable()
     return found
 
@@ -83,3 +85,13 @@ def remove(items: Any, value: Any, /) -> None:
     require(found >= 0, "ValueError", message)
     if found < length(items):
         remove_at(items, found)
+
+
+@model("*.__contains__")
+def iterator_contains(source: Any, value: Any) -> Any:
+    if is_a(source, "struct") or not is_iterator(source):
+        return fallback()
+    for item in source:
+        if matches(item, value):
+            return True
+    return False

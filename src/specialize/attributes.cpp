@@ -40,6 +40,12 @@ std::optional<Val> Interpreter::getAttribute(const Val& owner, const std::string
     return name == "value" ? std::optional(asNumber(owner)) : std::nullopt;
   if (owner.type.is(Kind::Known) && owner.type.known.what == Known::What::Class)
     return classAttribute(owner, name);
+  if (isSuper(owner)) return superAttribute(owner, name);
+  if (owner.type.is(Kind::Known) && owner.type.known.what == Known::What::Function && name == "__name__") {
+    // Python could rename it.
+    const SourceFunctionId function(owner.type.known.id);
+    if (!world_.isExposed(function)) return stringVal(program_.functions[function].name);
+  }
   if (const ClassBody cls = soleClassOf(owner)) {
     if (name == "__class__") return classVal(cls, false);
     const ClassMember* member = world_.classes.find(cls, name);
@@ -53,6 +59,21 @@ std::optional<Val> Interpreter::getAttribute(const Val& owner, const std::string
   const bool hasMethod = !name.starts_with("__") && !owner.type.has({Kind::Object, Kind::Known}) &&
                          !modelKey(owner.type, name).empty();
   return hasMethod && !inPrelude() ? boundMethod(owner, name) : std::nullopt;
+}
+
+std::optional<Val> Interpreter::superAttribute(const Val& proxy, const std::string& name) {
+  if (findsMethod(proxy, name)) return boundMethod(proxy, name);
+  const std::vector<Val> items = proxy.items();
+  const ClassBody after(items[0].type.known.id);
+  const auto hasGetter = [&](ClassBody cls) {
+    const ClassMember* member = world_.classes.find(cls, name, after);
+    return member != nullptr && member->kind == MemberKind::Property && member->function;
+  };
+  if (!std::ranges::all_of(classesOf(items[1]), hasGetter)) return std::nullopt;
+  const auto get = [&](ClassBody cls) {
+    return callMember(items[1], name, world_.classes.ownerOf(cls, name, after), {});
+  };
+  return byMember(items[1], name, get, after);
 }
 
 std::optional<Val> Interpreter::classAttribute(const Val& owner, const std::string& name) {

@@ -50,6 +50,18 @@ std::optional<uint32_t> Body::variableOf(const ir::Inst& inst) const {
   return found == globals_.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool Body::isOnlyPassedOn(uint32_t variable) const {
+  int balance = 0;
+  for (const ir::Block& block : function.blocks)
+    for (const ir::Inst& inst : block.insts) {
+      if (variableOf(inst) == variable) ++balance;
+      if (inst.op == Op::KeywordsOf && !isShared(inst.operands[0]) &&
+          variableOf(definitionOf(inst.operands[0])) == variable)
+        --balance;
+    }
+  return balance == 0;
+}
+
 bool Body::storesOnce(ir::ConstantId name) const {
   const auto found = globals_.find(name);
   return found != globals_.end() && stores_[found->second] == 1;

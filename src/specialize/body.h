@@ -26,6 +26,8 @@ public:
   /// True if one instruction, outside any loop, is all that stores or deletes this global here.
   bool storesOnce(ir::ConstantId name) const;
 
+  /// True if its only use is as the `**mapping` of calls.
+  bool isOnlyPassedOn(uint32_t variable) const;
   bool isChanged(size_t variable) const { return stores_[variable] != 0; }
   const ir::Inst& definitionOf(ir::ValueId value) const { return *definitions_[value]; }
 

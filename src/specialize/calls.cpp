@@ -290,7 +290,7 @@ std::optional<std::vector<Val>> Interpreter::bindArguments(SourceFunctionId func
     else if (forPrelude)
       bound.push_back(Val::ofItems(given));
     else
-      bound.push_back(kind == ParameterKind::Varargs ? makeTuple(given) : makeTable(Op::MakeDict, given));
+      bound.push_back(kind == ParameterKind::Varargs ? makeTuple(given) : gatherKeywords(function, p, given));
   }
   return bound;
 }
@@ -320,39 +320,6 @@ Val Interpreter::callInstance(InstanceId id, Values arguments) {
 
 void Interpreter::notePassed(const Val& result) {
   if (result.type.has(Kind::Generator)) passedGenerators_.insert(root_.inst);
-}
-
-Val Interpreter::keywordsOf(const Val& mapping, const Val& callee) {
-  // A decorator's wrapper passes on the keywords that it got, and often it never gets any.
-  if (mapping.type.is(Kind::Dict) && callHook("builtins.len", mapping).type.ints == ir::Range::only(0))
-    return none();
-  const Val keywords = objectOp(Op::MakeDict, {});
-  objectOp(Op::MergeKeywords, {keywords, objectVal(box(mapping, Handover::Shallow)), callee});
-  return keywords;
-}
-
-Val Interpreter::callUnpacked(const ir::Inst& inst) {
-  const Val keywords = operand(inst, 2);
-  return split(operand(inst, 1), [&](const Val& positional) {
-    if (positional.type.is(Kind::Tuple) && keywords.type.is(Kind::None))
-      return split(operand(inst, 0),
-                   [&](const Val& callee) { return call(callee, none(), {positional.items()}); });
-    const Val callee = operand(inst, 0);
-    const bool prints = callee.type.known ==
-                        Known{.what = Known::What::Builtin, .id = constants_.builtin("builtins.print").index};
-    const auto byCPython = [&](Handover) {
-      return objectOp(
-          inst.op,
-          {callee, objectVal(box(positional, prints ? Handover::Deep : Handover::Shallow)), keywords});
-    };
-    const bool isSequence = positional.type.is(Kind::List) || (positional.type.is(Kind::Record) &&
-                                                               modelPrefix(positional.type) == "long_tuple");
-    if (!isSequence || !keywords.type.is(Kind::None) || !callee.type.is(Kind::Known) ||
-        callee.type.known.what != Known::What::Builtin)
-      return byCPython(Handover::Shallow);
-    return callModel(constants_[ir::ConstantId(callee.type.known.id)].text + ".__unpacked__", {{positional}},
-                     byCPython);
-  });
 }
 
 } // namespace hasten::specialize

@@ -56,6 +56,25 @@ bool Classes::allowsField(ClassBody cls, const std::string& name) const {
   return llvm::any_of(shapeOf(cls).mro, [&](ClassBody base) { return !shapeOf(base).slots; });
 }
 
+std::vector<Parameter> Classes::fieldParameters(ClassBody cls) const {
+  std::vector<Parameter> parameters;
+  for (const Parameter::Kind kind : {Parameter::Kind::Positional, Parameter::Kind::KeywordOnly})
+    for (const ClassField& field : shapeOf(cls).fields)
+      if (field.init && field.keywordOnly == (kind == Parameter::Kind::KeywordOnly))
+        parameters.push_back({field.name, kind, field.defaultKind != ClassField::Default::None});
+  return parameters;
+}
+
+std::vector<Parameter> Classes::parametersOf(ClassBody cls) const {
+  if (shapeOf(cls).sort == ClassShape::Sort::NamedTuple) return fieldParameters(cls);
+  const ClassMember* initializer = find(cls, "__init__");
+  if (initializer == nullptr || !initializer->isMethod()) return {};
+  if (!initializer->function) return fieldParameters(ownerOf(cls, "__init__"));
+  const llvm::ArrayRef all = program_.functions[initializer->function].parameters;
+  return all.empty() || all[0].kind > Parameter::Kind::Positional ? std::vector<Parameter>()
+                                                                  : all.drop_front().vec();
+}
+
 bool Classes::hasOneHome(ClassBody owner, const std::string& name) const {
   const ClassMember& member = shapeOf(owner).members.at(name);
   return member.kind == ClassMember::Kind::Variable && member.start != ClassMember::Start::Unknown &&

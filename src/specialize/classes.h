@@ -24,6 +24,10 @@ public:
   bool hasSlot(ClassBody cls, const std::string& name) const;
   /// False if `__slots__` leaves an instance no place for the attribute.
   bool allowsField(ClassBody cls, const std::string& name) const;
+  /// The fields that are arguments of a dataclass or named tuple, in the order of the parameters.
+  std::vector<Parameter> fieldParameters(ClassBody cls) const;
+  /// What a call of the class takes. Empty if that is not known.
+  std::vector<Parameter> parametersOf(ClassBody cls) const;
   /// True for a Variable of the class with a known start, which no subclass can be given a copy of.
   bool hasOneHome(ClassBody owner, const std::string& name) const;
   /// False for a named tuple or enum that overrides what the compiler takes for granted of one.

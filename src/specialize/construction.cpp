@@ -8,16 +8,6 @@ namespace {
 using ir::Op;
 using Default = ClassField::Default;
 
-/// The fields that are arguments, in the order of the parameters.
-std::vector<Parameter> parametersOf(const ClassShape& shape) {
-  std::vector<Parameter> parameters;
-  for (const Parameter::Kind kind : {Parameter::Kind::Positional, Parameter::Kind::KeywordOnly})
-    for (const ClassField& field : shape.fields)
-      if (field.init && field.keywordOnly == (kind == Parameter::Kind::KeywordOnly))
-        parameters.push_back({field.name, kind, field.defaultKind != Default::None});
-  return parameters;
-}
-
 } // namespace
 
 Val Interpreter::defineClass(const Val& builder, const Arguments& arguments) {
@@ -60,7 +50,7 @@ Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
 
 std::optional<std::map<std::string, Val>> Interpreter::fieldArguments(ClassBody cls,
                                                                       const Arguments& arguments) {
-  const std::vector<Parameter> parameters = parametersOf(world_.classes.shapeOf(cls));
+  const std::vector<Parameter> parameters = world_.classes.fieldParameters(cls);
   const auto taken = matchArguments(parameters, arguments);
   if (!taken) return std::nullopt;
   std::map<std::string, Val> given;

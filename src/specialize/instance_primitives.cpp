@@ -40,7 +40,13 @@ struct InstancePrimitives {
       return name.starts_with("builtins.") && std::ranges::count(name, '.') == 1;
     };
     const bool plain = std::ranges::all_of(a[0].type.known.each(), isPlain);
-    return in.boolVal(in.test(a[0], plain ? Kinds{Kind::None, Kind::Known} : Kinds()));
+    // Two methods that are bound to one instance are equal.
+    const bool hasMethods = std::ranges::any_of(a[0].type.classes(Kind::Closure), [&](uint32_t id) {
+      return in.program_.functions[in.program_.functions[SourceFunctionId(id)].parent].shape.has_value();
+    });
+    const Kinds kinds = Kinds{Kind::None, Kind::Generator} | (plain ? Kind::Known : Kinds()) |
+                        (hasMethods ? Kinds() : Kind::Closure);
+    return in.boolVal(in.test(a[0], kinds));
   }
 
   static Val ensuring(I& in, Values a) {

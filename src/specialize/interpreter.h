@@ -234,8 +234,6 @@ private:
                                                 const Arguments& arguments);
   /// Nothing if CPython has to make the call.
   std::optional<Val> callSource(SourceFunctionId function, const Val& callee, const Arguments& arguments);
-  Val callUnpacked(const ir::Inst& inst);
-  Val keywordsOf(const Val& mapping, const Val& callee);
   /// Unboxes the arguments as the signature says. Paths on which one does not fit go to `misses`.
   std::vector<Val> testArguments(Values arguments, const Signature& signature, Outcomes& misses);
   Val callFunction(SourceFunctionId function, Values arguments);
@@ -243,6 +241,17 @@ private:
   InstanceId instanceFor(SourceFunctionId function, Values arguments);
   /// Notes that the user's operation gives a generator that it may not have just made.
   void notePassed(const Val& result);
+
+  // ---- unpacked_calls.cpp
+  /// The argument for a `**` parameter, given names and values in turn.
+  Val gatherKeywords(SourceFunctionId function, uint32_t parameter, Values pairs);
+  /// What such a record holds. None holds no keywords, and any other value gives nothing.
+  std::optional<Arguments> gatheredKeywords(const Val& value);
+  Val keywordsAsDict(const Arguments& keywords);
+  Val keywordsOf(const Val& mapping, const Val& callee);
+  std::optional<std::pair<size_t, size_t>> arityOf(const Val& callee);
+  Val callWithItems(const Val& callee, const Val& iterable, std::pair<size_t, size_t> arity);
+  Val callUnpacked(const ir::Inst& inst);
 
   // ---- closures.cpp
   Val newCell(uint32_t variable);
@@ -359,6 +368,7 @@ private:
   ClassBody soleClassOf(const Val& value) const;
   std::string typeName(ClassBody cls) const;
   std::optional<Val> getAttribute(const Val& owner, const std::string& name);
+  std::optional<Val> superAttribute(const Val& proxy, const std::string& name);
   std::optional<Val> classAttribute(const Val& owner, const std::string& name);
   Val loadAttribute(const Val& self, const std::string& name, bool optional = false);
   /// Of kind Nothing where reading it raises AttributeError.

@@ -34,7 +34,12 @@ Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
       return value.type.kinds.within({Kind::Bool, Kind::Int, Kind::Float}) ||
              isEnum(value.type, ClassShape::Sort::IntEnum);
     };
-    if (isNumber(left) && isNumber(b) && (left.type.has(Kind::Object) || b.type.has(Kind::Object)))
+    const auto isKnownToCompare = [&](const Val& value) {
+      return isNumber(value) || ((which == Operator::Equal || which == Operator::NotEqual) &&
+                                 !value.type.has({Kind::Object, Kind::Known, Kind::Struct}));
+    };
+    if (isKnownToCompare(left) && isKnownToCompare(b) &&
+        (left.type.has(Kind::Object) || b.type.has(Kind::Object)))
       return binary(op, which, asNumber(left), asNumber(b));
     // Each member has its own class, where that may define the operator.
     const auto mayAnswer = [&](const Val& value) {

@@ -191,6 +191,8 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
     if (type.tuple.name) return callObject(classOf(value), none(), {value.items()}, how).part();
     return objectOp(Op::MakeTuple, value.items(), 0, how).part();
   case Kind::Record:
+    if (const std::optional<Arguments> keywords = gatheredKeywords(value))
+      return keywordsAsDict(*keywords).part();
     if (type.record.origin && (how == Handover::Itself || modelKey(type, "__copy__").empty()))
       return escape(type.record.origin);
     break;
