@@ -30,8 +30,10 @@ from .primitives import (
     iterator,
     length,
     model,
+    nothing,
     pack,
     python_version,
+    rarely,
     record,
     require,
     stop,
@@ -124,6 +126,17 @@ def dict_step_back(state: Any) -> Any:
         require(left != 0, "RuntimeError", "dictionary keys changed during iteration")
         left = entry_count(left - 1)
     return pack(part_at(d, position, part), updated(state, d, part, entry_count(position), used, left))
+
+
+@model("dict_iterator.__keep_up__", "dict_reverse_iterator.__keep_up__")
+def dict_keep_up(state: Any, holder: Any) -> Any:
+    """The error of a changed size stays when the size changes back. That of changed keys is the end."""
+    d, part, bound, used, left = fields(state)
+    if rarely(d.used != used):
+        holder.state = updated(state, d, part, bound, entry_count(MOST_ENTRIES), left)
+    elif left == 0:
+        holder.state = nothing()
+    return state
 
 
 @model("dict_keys.__len__", "dict_values.__len__", "dict_items.__len__")

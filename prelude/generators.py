@@ -11,6 +11,7 @@ from .primitives import (
     fields,
     generator_result,
     has_method,
+    has_model,
     is_a,
     is_function_value,
     is_iterator,
@@ -85,12 +86,15 @@ def is_always_true(_value: Any) -> bool:
 
 @model("kept.__step__")
 def kept_step(kept: Any) -> Any:
+    """A `__keep_up__` model stores what has to remain if the step raises, and gives the state to advance."""
     state = kept.state
     if is_a(state, "nothing"):
         stop()
     # All of the progress of these is in their sources, which they ask again even after the end.
     if is_record(state, "zip") or is_record(state, "map") or is_record(state, "filter"):
         return pack(advance(state)[0], kept)
+    if has_model(state, "__keep_up__"):
+        state = state.__keep_up__(kept)
     found = try_advance(state)
     if is_a(found, "nothing"):
         # The end is for good, even if a list grows.

@@ -25,6 +25,7 @@ from .primitives import (
     fields,
     is_a,
     is_constant,
+    is_record,
     iterator,
     kept,
     length,
@@ -47,6 +48,7 @@ from .primitives import (
     tuple_length,
     unreachable,
     updated,
+    value_record,
 )
 from .ranges import as_index
 from .sorting import bounded
@@ -127,16 +129,22 @@ def tool_chain(*iterables: Any) -> Any:
 
 
 @model("chain.__step__")
-def chain_step(state: Any, start: int = 0) -> Any:
+def chain_step(state: Any, holder: Any = None, start: int = 0) -> Any:
     iterables, sources, active = fields(state)
     if start == tuple_length(iterables):
         stop()
     if active <= start:
         source = tuple_at(sources, start)
-        found = try_advance(cursor(tuple_at(iterables, start)) if is_a(source, "nothing") else source)
+        if is_a(source, "nothing") and holder is None:
+            source = cursor(tuple_at(iterables, start))
+        elif is_a(source, "nothing"):
+            holder.state = nothing()
+            source = kept(cursor(tuple_at(iterables, start)))
+            holder.state = updated(state, iterables, replaced(sources, start, source), start)
+        found = try_advance(source)
         if not is_a(found, "nothing"):
             return pack(found[0], updated(state, iterables, replaced(sources, start, found[1]), start))
-    return chain_step(state, start + 1)
+    return chain_step(state, holder, start + 1)
 
 
 @model("itertools.chain.from_iterable")
@@ -145,15 +153,33 @@ def tool_flatten(iterables: Any, /) -> Any:
 
 
 @model("flattened.__step__")
-def flattened_step(state: Any) -> Any:
+def flattened_step(state: Any, holder: Any = None) -> Any:
     outer, inner = fields(state)
     while True:
         if not is_a(inner, "nothing"):
             found = try_advance(inner)
             if not is_a(found, "nothing"):
                 return pack(found[0], updated(state, outer, found[1]))
+        if holder is not None:
+            holder.state = nothing()
         iterable, outer = advance(outer)
-        inner = cursor(iterable)
+        if holder is None:
+            inner = cursor(iterable)
+        else:
+            inner = kept(cursor(iterable))
+            holder.state = updated(state, outer, inner)
+
+
+@model("chain.__keep_up__", "flattened.__keep_up__")
+def chain_keep_up(state: Any, holder: Any) -> Any:
+    """A chain stays with a source that raises, but ends if it cannot begin the next one."""
+    return value_record("held chain", state, holder)
+
+
+@model("held chain.__step__")
+def held_chain_step(held: Any) -> Any:
+    state, holder = fields(held)
+    return chain_step(state, holder) if is_record(state, "chain") else flattened_step(state, holder)
 
 
 def is_outside(bound: Any, lowest: int) -> bool:
@@ -188,6 +214,12 @@ def islice_step(state: Any) -> Any:
         if count > wanted:
             wanted = passed(wanted + step if end is None else min(wanted + step, max(end, 0)))
             return pack(item, updated(state, source, count, wanted, end, step))
+
+
+@model("islice.__keep_up__", "pairwise.__keep_up__")
+def end_if_raising(state: Any, holder: Any) -> Any:
+    holder.state = nothing()
+    return state
 
 
 @model("itertools.accumulate")

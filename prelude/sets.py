@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .constants import OPAQUE
+from .constants import LONGEST, OPAQUE
 from .dict_table import entry_positions, hash_at, key_at
 from .hashing import CUSTOM, hash_of, raise_key_error
 from .primitives import (
@@ -146,6 +146,15 @@ def set_step(state: Any) -> Any:
     if slot >= length(s.table):
         stop()
     return pack(member_at(s, slot), updated(state, s, slot_count(slot + 1), used))
+
+
+@model("set_iterator.__keep_up__")
+def set_keep_up(state: Any, holder: Any) -> Any:
+    """The error of a changed size stays when the size changes back."""
+    s, start, used = fields(state)
+    if rarely(s.used != used):
+        holder.state = updated(state, s, start, slot_count(LONGEST))
+    return state
 
 
 @outline

@@ -133,6 +133,42 @@ def test_tools_that_are_kept(sandbox):
     assert not escapes(result)
 
 
+def test_kept_iterators_go_on_after_an_error(sandbox):
+    result = sandbox.compare(
+        """
+        from itertools import chain, islice, pairwise
+        def drain(source):
+            for _ in range(7):
+                try: print(next(source, None))
+                except (ValueError, RuntimeError, TypeError) as error: print(error)
+        def main(text):
+            drain(islice(map(int, text), 0, None, 2))
+            drain(pairwise(map(int, text)))
+            drain(chain([9], map(int, text[2:]), [8]))
+            drain(chain([9], len(text), [8]))
+            drain(chain.from_iterable(map(int, part) for part in ["1", "x2", "3"]))
+            drain(chain.from_iterable([[1], None, [2]]))
+            s, d = {1, 2, 3}, {1: 2, 3: 4}
+            members, values = iter(s), iter(d.values())
+            s.add(9)
+            d[9] = 1
+            try: next(members)
+            except RuntimeError: s.discard(9)
+            try: next(values)
+            except RuntimeError: del d[9]
+            drain(members)
+            drain(values)
+            keys = iter(d)
+            del d[next(keys)]
+            d[7] = 1
+            drain(keys)
+        main("12x456")
+        """,
+        "--compile-all",
+    )
+    assert result.stats["native_entries"] > 0
+
+
 def test_an_endless_search_takes_signals(sandbox):
     result = sandbox.compare(
         """
