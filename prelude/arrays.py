@@ -204,7 +204,7 @@ def is_same_code(array: Any, other: Any) -> bool:
 @model("array.__setslice__")
 def set_array_slice(array: Any, start: Any, end: Any, step: Any, other: Any) -> None:
     if not is_same_code(array, other):
-        fail()
+        fallback()
     elif length(other.items) == 0:
         delete_list_slice(array.items, start, end, step)
     else:

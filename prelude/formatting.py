@@ -3,6 +3,7 @@
 from typing import Any
 
 from .constants import CALLABLE, TEXT
+from .long_tuples import is_long_tuple
 from .primitives import (
     constant_groups,
     fallback,
@@ -180,8 +181,18 @@ def has_defaultdict(values: Any, start: int) -> bool:
     )
 
 
-def filled_by_cpython(values: Any) -> Any:
-    result = fallback() if has_defaultdict(values, 0) else fallback_on_deep_copies()
+def has_inner_dict(values: Any, start: int) -> bool:
+    if start == tuple_length(values):
+        return False
+    value = tuple_at(values, start)
+    return may_hold(value.entries if is_a(value, "dict") else value, "dict") or has_inner_dict(
+        values, start + 1
+    )
+
+
+def filled_by_cpython(values: Any, may_subscript: bool = False) -> Any:
+    may_change = has_defaultdict(values, 0) or (may_subscript and has_inner_dict(values, 0))
+    result = fallback() if may_change else fallback_on_deep_copies()
     # `"%s" % x` is whatever `str(x)` gives, which for an object can be a subclass.
     return probe(result, "str") if may_hold_objects(values) else trust(result, "str")
 
@@ -202,6 +213,8 @@ def interpolated(template: Any, values: Any) -> Any:
 
 @model("str.__mod__")
 def text_interpolated(template: Any, values: Any) -> Any:
+    if is_long_tuple(values):
+        return filled_by_cpython(pack(values))
     return interpolated(template, values) if is_a(values, "tuple") else interpolated(template, pack(values))
 
 
@@ -257,7 +270,7 @@ def text_format(template: Any, /, *values: Any, **named: Any) -> Any:
         return concatenated(formatted_in_turn(template, values, 0))
     if fits and count == tuple_length(values) and are_all(values, "int float char str", 0):
         return concatenated(braced_pieces(template, values, 0))
-    return filled_by_cpython(tuple_join(values, named))
+    return filled_by_cpython(tuple_join(values, named), not matches_constant(template, "^([^[]*)$"))
 
 
 def print_each(file: Any, values: Any, index: int, separator: Any, end: Any) -> None:

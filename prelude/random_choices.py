@@ -43,10 +43,15 @@ def is_population(items: Any) -> bool:
     return is_a(items, SEQUENCES) or is_long_tuple(items) or is_named(items, "deque")
 
 
+def choose_by_cpython(population: Any) -> Any:
+    # Looking in a defaultdict changes it.
+    return fallback() if is_named(population, "defaultdict") else fallback_on_shallow_copies()
+
+
 @model("Random.choice")
 def draw_choice(rng: Any, /, seq: Any) -> Any:
     if not is_population(seq):
-        return fallback_on_shallow_copies()
+        return choose_by_cpython(seq)
     size = len(seq)
     if rarely(size == 0):
         fail()
@@ -135,7 +140,7 @@ def draw_choices(
 ) -> Any:
     given = contents(cum_weights if weights is None else weights)
     if not (is_population(population) and is_a(k, "int") and is_a(given, "none tuple list")):
-        return fallback_on_shallow_copies()
+        return choose_by_cpython(population)
     size = len(population)
     if rarely(k >= 2**63) or rarely(k < -(2**63)) or (weights is not None and cum_weights is not None):
         fail()

@@ -107,6 +107,9 @@ def test_a_deque_that_escapes(sandbox):
             match deque("ab"):
                 case [first, second]:
                     print(first, second)
+            native = array("h", [7, 8, 9])
+            native[:2] = a
+            print(native)
             nested = deque()
             nested.append(nested)
             print(nested)

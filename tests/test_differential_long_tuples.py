@@ -63,6 +63,22 @@ def test_as_keys(sandbox):
     assert result.function("flips")["status"] == result.function("queens")["status"] == "native"
 
 
+def test_as_the_values_of_a_template(sandbox):
+    result = sandbox.compare(
+        """
+        class Item:
+            def __repr__(self): return "item"
+        def main(n):
+            try: print("<%s>" % tuple([Item() for _ in range(n)]))
+            except TypeError as error: print(error)
+        for n in range(3):
+            main(n)
+        """,
+        "--compile-all",
+    )
+    assert result.stats["native_entries"] > 0
+
+
 def test_those_that_cpython_sees(sandbox):
     sandbox.compare(
         """

@@ -103,6 +103,23 @@ def test_default_dicts(sandbox):
     random_walk(sandbox, "tuples", setup, DICT_OPERATIONS + "    print(b[k])", "a, b")
 
 
+def test_default_dicts_that_cpython_looks_in(sandbox):
+    result = sandbox.compare(
+        """
+        import random
+        from collections import defaultdict
+        def main():
+            one, many = defaultdict(int, {5: 1}), defaultdict(int, {5: 1})
+            print(random.choice(one), random.choices(many), one, many)
+            rows, table = [defaultdict(int)], {"a": defaultdict(int)}
+            print("{0[0][x]}".format(rows), "{t[a][y]}".format(t=table), rows, table)
+        main()
+        """,
+        "--compile-all",
+    )
+    assert result.stats["native_entries"] > 0
+
+
 def test_ordered_dicts(sandbox):
     more = f"""{CHANGES_IN_LOOPS}\
     a.move_to_end(k)
