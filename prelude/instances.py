@@ -21,6 +21,7 @@ from .primitives import (
     for_class,
     for_each_field,
     goes_by_identity,
+    has_identity,
     has_method,
     has_real_instances,
     in_annotation,
@@ -103,10 +104,11 @@ def snapshot(value: Any) -> Any:
 def export_instance(instance: Any, memo: Any) -> Any:
     if is_a(memo, "none"):
         return boxed(instance)
-    if list_address(instance) in memo:
+    if has_identity(instance) and list_address(instance) in memo:
         return memo[list_address(instance)]
     result = boxed(object).__new__(type(instance))
-    memo[list_address(instance)] = result
+    if has_identity(instance):
+        memo[list_address(instance)] = result
     for_each_field(instance, export_field, result, memo)
     return result
 

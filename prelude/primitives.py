@@ -673,3 +673,8 @@ def ensuring(function: Any, value: Any, finish: Any) -> Any:
 @primitive
 def optional_attribute(instance: Any, name: str) -> Any:
     """The attribute, or `nothing()` where reading it raises AttributeError."""
+
+
+@primitive
+def has_identity(instance: Any) -> bool:
+    """False while it is held as its fields. Taking its address would move it to the heap."""

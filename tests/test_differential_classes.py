@@ -453,3 +453,23 @@ main()
     result = sandbox.compare(source, "--compile-all", whole_stderr=False)
     assert result.stats["native_entries"] > 0
     assert not boxed(result)
+
+
+def test_small_instances_that_never_change_are_not_allocated(sandbox):
+    source = """
+class Vec:
+    def __init__(self, x, y):
+        self.x = x
+        self.y = y
+def main():
+    points = [Vec(i, 0.5) for i in range(1000)]
+    total = Vec(0, 0.0)
+    for point in points:
+        total = Vec(total.x + point.x, total.y + point.y)
+    CHANGE
+    print(total.x, total.y, points[3].x)
+main()
+"""
+    for change, allocates in ("pass", False), ("points[3].x = 7", True):
+        compare(sandbox, source.replace("CHANGE", change))
+        assert ("= struct(" in sandbox.hasten("emit", "ir", "main.py").stdout) == allocates

@@ -191,12 +191,7 @@ bool Interpreter::setAttribute(const Val& owner, const std::string& name, const 
 }
 
 void Interpreter::storeAttribute(const Val& self, const std::string& name, const Val& value) {
-  const auto isField = [&](ClassBody cls) {
-    const ClassMember* member = world_.classes.find(cls, name);
-    return !name.starts_with("__") && world_.classes.allowsField(cls, name) &&
-           (member == nullptr ||
-            (member->kind != MemberKind::Property && member->kind != MemberKind::Unknown));
-  };
+  const auto isField = [&](ClassBody cls) { return world_.classes.isField(cls, name); };
   const auto bySetter = [&](ClassBody cls) {
     const ClassMember* member = world_.classes.find(cls, name);
     const bool hasSetter = member != nullptr && member->kind == MemberKind::Property && member->setter;

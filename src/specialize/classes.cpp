@@ -75,6 +75,13 @@ std::vector<Parameter> Classes::parametersOf(ClassBody cls) const {
                                                                   : all.drop_front().vec();
 }
 
+bool Classes::isField(ClassBody cls, const std::string& name) const {
+  const ClassMember* member = find(cls, name);
+  return !name.starts_with("__") && allowsField(cls, name) &&
+         (member == nullptr ||
+          (member->kind != ClassMember::Kind::Property && member->kind != ClassMember::Kind::Unknown));
+}
+
 bool Classes::hasOneHome(ClassBody owner, const std::string& name) const {
   const ClassMember& member = shapeOf(owner).members.at(name);
   return member.kind == ClassMember::Kind::Variable && member.start != ClassMember::Start::Unknown &&

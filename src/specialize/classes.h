@@ -24,6 +24,8 @@ public:
   bool hasSlot(ClassBody cls, const std::string& name) const;
   /// False if `__slots__` leaves an instance no place for the attribute.
   bool allowsField(ClassBody cls, const std::string& name) const;
+  /// True if assigning the attribute just stores it in the instance.
+  bool isField(ClassBody cls, const std::string& name) const;
   /// The fields that are arguments of a dataclass or named tuple, in the order of the parameters.
   std::vector<Parameter> fieldParameters(ClassBody cls) const;
   /// What a call of the class takes. Empty if that is not known.

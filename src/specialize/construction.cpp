@@ -42,6 +42,8 @@ Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
   if (initializer != nullptr ? !initializer->isMethod() : !arguments.values.empty()) flow_.escape(id, {});
   if (flow_.escaped(id)) return byCPython();
 
+  if (std::optional<Val> value = makeValueInstance(id, cls, arguments)) return std::move(*value);
+  flow_.moveToHeap(id);
   Val self = newClassed(Kind::Struct, id, cls);
   if (initializer != nullptr && !callMember(self, "__init__", cls, arguments).type.is(Kind::None))
     flow_.escape(id, "has an `__init__` that returns a value");

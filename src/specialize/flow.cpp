@@ -56,6 +56,24 @@ bool Flow::hasEscaped(const Type& type) {
   return false;
 }
 
+bool Flow::isOnHeap(ClassId id) {
+  FlowClass& flowClass = (*this)[id];
+  worklist_.read(flowClass.readers);
+  if (!flowClass.heapNumber || *flowClass.heapNumber < visibleEscapes)
+    return flowClass.heapNumber.has_value();
+  worklist_.add(worklist_.current);
+  return false;
+}
+
+void Flow::moveToHeap(ClassId id) {
+  FlowClass& flowClass = (*this)[id];
+  worklist_.read(flowClass.readers);
+  if (flowClass.heapNumber) return;
+  ++epoch;
+  flowClass.heapNumber = escapeCount_++;
+  worklist_.changed(flowClass.readers);
+}
+
 void Flow::escape(ClassId id, std::string_view cause) {
   FlowClass& flowClass = (*this)[id];
   worklist_.read(flowClass.readers);
@@ -81,6 +99,7 @@ Type Flow::current(const Type& type) {
     result.native(kind) = root(type.native(kind));
     if (escaped(type.native(kind))) gone = gone | kind;
   }
+  if (type.instance.shared && isOnHeap(type.native(Kind::Struct))) result.instance = {};
   for (const Kind kind : type.kinds& kAggregates) {
     const Aggregate& old = type.aggregate(kind);
     if (old.origin && escaped(old.origin)) {
@@ -128,6 +147,7 @@ ClassId Flow::merge(ClassId a, ClassId b) {
     kept.escapedAt = merged.escapedAt;
     kept.escapeCause = merged.escapeCause;
   }
+  if (merged.heapNumber) moveToHeap(a);
   store(a, merged.elements.type);
   for (const Field& field : merged.fields) {
     storeField(a, field.name, field.value.type, {});
@@ -177,6 +197,13 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
       result.aggregate(kind) = *joined;
     else
       gone = gone | kind;
+  }
+  if (!both.any(Kind::Struct)) {
+    result.instance = owner(Kind::Struct).instance;
+  } else if (a.instance.shared && b.instance.shared && a.classes(Kind::Struct) == b.classes(Kind::Struct)) {
+    result.instance = joinAggregates(a.instance, b.instance, widen).value();
+  } else {
+    moveToHeap(result.native(Kind::Struct));
   }
   constexpr Kinds kNamed{Kind::Known, Kind::Object};
   result.known = owner(kNamed).known;

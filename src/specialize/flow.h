@@ -71,6 +71,9 @@ struct FlowClass {
   ir::LayoutId layout;
   Columns columns;
 
+  /// For instances: when they stopped being held as their fields, as `escapeNumber` counts.
+  std::optional<uint32_t> heapNumber;
+
   bool escaped = false;
   /// How many classes had escaped before it.
   uint32_t escapeNumber = 0;
@@ -104,6 +107,7 @@ public:
 
   // These count as reads by the current instance.
   bool escaped(ClassId id);
+  bool isOnHeap(ClassId id);
   /// True if the class of a native member has, or of one inside an aggregate.
   bool hasEscaped(const Type& type);
   Type elements(ClassId id) { return read((*this)[id].elements); }
@@ -116,6 +120,7 @@ public:
   Type current(const Type& type);
 
   void escape(ClassId id, std::string_view cause);
+  void moveToHeap(ClassId id);
   /// Merges the classes that meet. With `widen`, ranges grow in leaps.
   Type join(const Type& a, const Type& b, bool widen = false);
   /// Joins `type` into the fact, and gives the result. Ranges of a fact that keeps changing are widened.

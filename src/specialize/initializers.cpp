@@ -143,6 +143,30 @@ Summary summarize(Program& program, const Classes& classes, ClassBody cls, Class
 
 } // namespace
 
+std::optional<std::map<std::string, size_t>> copiedParameters(const Body& body,
+                                                              const ir::ConstantPool& constants) {
+  const auto parameterIn = [&](ir::ValueId value) {
+    const ir::Inst& load = body.definitionOf(value);
+    return load.op == Op::LoadLocal ? load.imm : -1;
+  };
+  const auto constantIn = [&](ir::ValueId value) {
+    return constants[ir::ConstantId(body.definitionOf(value).imm)];
+  };
+  std::map<std::string, size_t> copies;
+  for (const ir::Inst& inst : body.function.blocks[ir::Function::kEntry].insts) {
+    if (inst.op == Op::Constant || (inst.op == Op::LoadLocal && std::cmp_less(inst.imm, body.parameterCount)))
+      continue;
+    if (inst.op == Op::Return && body.definitionOf(inst.operands[0]).op == Op::Constant &&
+        constantIn(inst.operands[0]).kind == ir::Constant::Kind::None)
+      return copies;
+    if (inst.op != Op::SetAttribute || parameterIn(inst.operands[0]) != 0 ||
+        parameterIn(inst.operands[2]) <= 0)
+      break;
+    copies[constantIn(inst.operands[1]).text] = parameterIn(inst.operands[2]);
+  }
+  return std::nullopt;
+}
+
 std::set<std::string> certainFields(Program& program, const Classes& classes, ClassBody cls) {
   Summary summary = summarize(program, classes, cls);
   if (summary.onReturn) meet(summary.whenSeen, *summary.onReturn);

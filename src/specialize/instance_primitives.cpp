@@ -98,6 +98,7 @@ struct InstancePrimitives {
            return in.boolVal(in.test(a[0], a[0].type.tuple.name ? Kind::Tuple : Kinds()));
          }},
         {"optional_attribute", [](I& in, Values a) { return in.optionalAttribute(a[0], text(in, a[1])); }},
+        {"has_identity", [](I& in, Values a) { return answer(in, !a[0].type.isValueInstance()); }},
         {"is_enum", [](I& in, Values a) { return answer(in, in.isEnum(a[0].type, ClassShape::Sort::Enum)); }},
         {"enum_members",
          [](I& in, Values a) {

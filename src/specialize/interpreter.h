@@ -394,6 +394,13 @@ private:
   std::optional<Val> replaceFields(const Arguments& arguments);
   Val replaceItems(const Val& tuple, const Arguments& arguments);
 
+  // ---- value_instances.cpp
+  std::optional<std::map<std::string, Val>> initialFields(ClassBody cls, const Arguments& arguments);
+  /// Nothing if the instance has to be on the heap.
+  std::optional<Val> makeValueInstance(ClassId id, ClassBody cls, const Arguments& arguments);
+  Val valueField(const Val& self, const std::string& name);
+  ir::ValueId addressOfNative(const Val& value);
+
   // ---- enums.cpp
   Val enumVal(const Known& member);
   std::vector<Val> enumMembers(ClassBody cls);

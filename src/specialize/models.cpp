@@ -154,6 +154,10 @@ Val Interpreter::callExternal(SourceFunctionId function, Values arguments, bool 
   ir::ValueList parts;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Val argument = refined(arguments[i]);
+    if (callee.params[i] == Rep::Native && argument.type.isValueInstance()) {
+      parts.push_back(addressOfNative(argument));
+      continue;
+    }
     HASTEN_ASSERT(callee.params[i] == Rep::Object || argument.parts.size() == 1,
                   "a bad argument to " + callee.symbol);
     parts.push_back(callee.params[i] == Rep::Object ? box(argument) : argument.part());

@@ -164,8 +164,18 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
     return boolVal(emit_.emit(op, {x, y}, ir::Value{Rep::Bool}).result());
   };
   const Kinds kinds = a.type.kinds | b.type.kinds;
-  if (kinds.any(kNatives))
-    return kinds.count() == 1 ? compare(Op::NativeSame, a.part(), b.part()) : answer(false);
+  if (kinds.any(kNatives)) {
+    if (kinds.count() > 1 || (kinds == Kind::Struct && (a.type.classes() & b.type.classes()).empty()))
+      return answer(false);
+    // The prelude asks only as a shortcut, and a generated `__eq__` gives the same answer without it.
+    const ClassMember* equality =
+        a.type.isValueInstance() ? world_.classes.find(classesOf(a).front(), "__eq__") : nullptr;
+    if (inPrelude() && equality != nullptr && equality->kind == ClassMember::Kind::Generated &&
+        b.type.isValueInstance())
+      return answer(false);
+    const ir::ValueId left = addressOfNative(a);
+    return compare(Op::NativeSame, left, addressOfNative(b));
+  }
   if (kinds == Kind::None) return answer(true);
   if (kinds == Kind::Known && a.type.known.what == Known::What::Builtin && a.type.known == b.type.known)
     return answer(true);

@@ -150,6 +150,7 @@ Val Interpreter::refined(const Val& value) {
     return range.empty() ? value : Val{Type::ofInts(range), value.parts};
   }
   if (value.type.is(Kind::Bool) && !value.type.constant) return boolVal(value.part());
+  if (value.type.isValueInstance()) return value;
   if (value.type.has(kClassed)) {
     const ClassSet possible = value.type.classes() & emit_.factAbout(value.part()).classes;
     Val narrowed = value;

@@ -105,6 +105,10 @@ private:
   void addFunction(SourceFunctionId id) {
     FunctionReport& function = report_.functions.emplace_back(blankReport(program_, program_.functions[id]));
     const std::vector<InstanceId>& instances = compiled_[id];
+    if (instances.empty() && world_.factsOf(id).isBypassed) {
+      function.status = FunctionStatus::Native;
+      return;
+    }
     if (instances.empty()) {
       function.reason = placed(whyPython(id), program_, id);
       return;

@@ -30,6 +30,8 @@ std::vector<ClassBody> Interpreter::classesOf(const Val& self) {
 }
 
 Val Interpreter::loadField(const Val& self, const std::string& name) {
+  if (self.type.isValueInstance())
+    return name == kClassField ? intVal(*self.type.classes().begin()) : refined(valueField(self, name));
   const Type type = flow_.field(self.type.native(), name);
   if (type.empty()) emit_.deadEnd();
   return loadColumns(Op::ListLoad, self, intVal(0), type,
@@ -56,6 +58,7 @@ Val Interpreter::takeField(const Val& self, const std::string& name) {
 
 void Interpreter::storeField(const Val& self, const std::string& name, const Val& value, bool replace) {
   const ClassId id = self.type.native();
+  if (self.type.isValueInstance()) return flow_.moveToHeap(id);
   const bool mayBeUnset = self.type.is(Kind::Struct) && name != kClassField && !alwaysHas(self, name);
   const Type stored = flow_.join(mayBeUnset ? Type::of(Kind::Nothing) : Type{}, refined(value).type);
   const Type type = flow_.storeField(id, name, stored, refined(self).type.classes());

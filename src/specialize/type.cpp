@@ -23,7 +23,7 @@ void appendParts(const Type& type, bool mayBeAbsent, llvm::SmallVectorImpl<ir::V
   if (type.isUnion()) parts.push_back({Rep::Int, {0, kKindNames.size() - 1}});
   mayBeAbsent |= type.isUnion();
   for (const Kind kind : type.kinds) {
-    switch (kind) {
+    switch (type.flattened().any(kind) ? Kind::Tuple : kind) {
     case Kind::Nothing:
     case Kind::None: break;
     case Kind::Bool: parts.push_back({Rep::Bool}); break;
@@ -54,7 +54,7 @@ void appendParts(const Type& type, bool mayBeAbsent, llvm::SmallVectorImpl<ir::V
 
 size_t memberPartCount(const Type& type, Kind kind) {
   if (kind == Kind::Nothing || kind == Kind::None) return 0;
-  if (!kAggregates.any(kind)) return 1;
+  if (!type.flattened().any(kind)) return 1;
   size_t count = 0;
   for (const Type& item : type.aggregate(kind).items()) count += partCount(item);
   return count;
@@ -134,7 +134,7 @@ Type Type::only(Kinds keep) const {
   for (const Kind kind : result.kinds& kClassed) result.classes(kind) = classes(kind);
   result.notNegative = notNegative && result.has(Kind::Float);
   for (const Kind kind : result.kinds& kNatives) result.native(kind) = native(kind);
-  for (const Kind kind : result.kinds& kAggregates) result.aggregate(kind) = aggregate(kind);
+  for (const Kind kind : result.kinds& flattened()) result.aggregate(kind) = aggregate(kind);
   return result;
 }
 
@@ -184,7 +184,7 @@ Val Val::member(Kind kind) const {
 }
 
 std::vector<Val> Val::items() const {
-  HASTEN_ASSERT(type.is(Kind::Tuple) || type.is(Kind::Record), "expected a tuple or record");
+  HASTEN_ASSERT(!type.isUnion() && !type.flattened().empty(), "expected a tuple or record");
   std::vector<Val> items;
   llvm::ArrayRef<ir::ValueId> rest = parts;
   for (const Type& item : type.aggregate(type.kind()).items()) {

@@ -148,6 +148,8 @@ struct Type {
   bool notNegative = false;
   Aggregate tuple;
   Aggregate record;
+  /// The fields of a Struct member that is held as them. Its `name` is a tuple of theirs.
+  Aggregate instance;
 
   /// For kinds that need no details. An Int gets every value.
   static Type of(Kinds kinds);
@@ -161,8 +163,11 @@ struct Type {
   bool has(Kinds some) const { return kinds.any(some); }
   bool isUnion() const { return kinds.count() > 1; }
   Kind kind() const { return kinds.first(); }
-  const Aggregate& aggregate(Kind kind) const { return kind == Kind::Tuple ? tuple : record; }
-  Aggregate& aggregate(Kind kind) { return kind == Kind::Tuple ? tuple : record; }
+  bool isValueInstance() const { return is(Kind::Struct) && instance.shared; }
+  /// The members that are held as the parts of their items.
+  Kinds flattened() const { return (kinds & kAggregates) | (instance.shared ? Kind::Struct : Kinds()); }
+  const Aggregate& aggregate(Kind kind) const { return this->*aggregateField(kind); }
+  Aggregate& aggregate(Kind kind) { return this->*aggregateField(kind); }
   /// The flow class of the member of one of kNatives.
   ClassId native(Kind kind) const { return natives[placeIn(kNatives, kind)]; }
   ClassId& native(Kind kind) { return natives[placeIn(kNatives, kind)]; }
@@ -180,6 +185,10 @@ struct Type {
   bool contains(Kinds some) const;
 
 private:
+  static constexpr Aggregate Type::* aggregateField(Kind kind) {
+    if (kind == Kind::Struct) return &Type::instance;
+    return kind == Kind::Tuple ? &Type::tuple : &Type::record;
+  }
   static constexpr size_t placeIn(Kinds run, Kind kind) {
     return static_cast<size_t>(kind) - static_cast<size_t>(run.first());
   }
@@ -206,7 +215,7 @@ struct Val {
   bool operator==(const Val&) const = default;
 
   Val member(Kind kind) const;
-  /// The items of a lone tuple or record.
+  /// The items of a lone tuple, record or value instance.
   std::vector<Val> items() const;
   static Val ofItems(llvm::ArrayRef<Val> items, Kind kind = Kind::Tuple, ClassId origin = {},
                      ir::ConstantId name = {});

@@ -29,8 +29,9 @@ bool sameShape(const Aggregate& a, const Aggregate& b) {
 bool needsCode(const Type& from, const Type& to) {
   if (!(from.kinds - Kind::Known).within(to.kinds) || (from.has(Kind::Known) && !to.has(Kind::Known)))
     return true;
-  for (const Kind kind : from.kinds& kAggregates)
-    if (!sameShape(from.aggregate(kind), to.aggregate(kind)) ||
+  if (from.has(Kind::Struct) && to.instance.shared && !from.instance.shared) return true;
+  for (const Kind kind : from.flattened())
+    if (!to.flattened().any(kind) || !sameShape(from.aggregate(kind), to.aggregate(kind)) ||
         !std::ranges::equal(from.aggregate(kind).items(), to.aggregate(kind).items(),
                             [](const Type& a, const Type& b) { return !needsCode(a, b); }))
       return true;
@@ -136,6 +137,9 @@ ir::ValueList Interpreter::convert(const Val& value, const Type& target) {
     if (kind == Kind::Char && !target.has(kind) && target.has(Kind::Str))
       moved = {Type::of(Kind::Str),
                {source.constant ? box(value) : callRuntime("box_char", value, false).part()}};
+    else if (kind == Kind::Struct && target.has(kind) &&
+             source.isValueInstance() != static_cast<bool>(target.instance.shared))
+      moved = {}; // Its class has just moved to the heap, and this pass will be repeated.
     else if (!target.has(kind) || otherShape)
       moved = objectVal(box(value));
   }
@@ -146,7 +150,7 @@ ir::ValueList Interpreter::convert(const Val& value, const Type& target) {
   for (const Kind kind : moved.type.kinds & target.kinds) {
     const Val member = moved.member(kind);
     auto* out = parts.begin() + memberParts(target, kind).first;
-    if (!kAggregates.any(kind)) {
+    if (!moved.type.flattened().any(kind)) {
       std::ranges::copy(member.parts, out);
       continue;
     }

@@ -39,8 +39,12 @@ bool contentsAlike(Flow& flow, ClassId a, ClassId b, unsigned depth) {
 
 bool alike(Flow& flow, const Type& a, const Type& b, Likeness likeness, unsigned depth) {
   if (a.kinds != b.kinds || a.known != b.known) return false;
+  // Meeting would move an instance to the heap.
+  if ((a.instance.shared || b.instance.shared) && likeness >= Likeness::Classes &&
+      (a.flattened() != b.flattened() || a.classes(Kind::Struct) != b.classes(Kind::Struct)))
+    return false;
   if (likeness == Likeness::Exact && a.is(Kind::Bool) && a.constant != b.constant) return false;
-  for (const Kind kind : a.kinds& kAggregates) {
+  for (const Kind kind : a.flattened() & b.flattened()) {
     const auto itemsAlike = [&](const Type& x, const Type& y) { return alike(flow, x, y, likeness, depth); };
     if (a.aggregate(kind).name != b.aggregate(kind).name ||
         !std::ranges::equal(a.aggregate(kind).items(), b.aggregate(kind).items(), itemsAlike))

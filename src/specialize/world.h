@@ -28,6 +28,8 @@ struct FunctionFacts {
   /// For the body of a class: Python may make instances, and call its methods.
   bool classExposed = false;
   Readers exposureReaders;
+  /// An `__init__` whose stores were made without calling it.
+  bool isBypassed = false;
   std::vector<InstanceId> instances;
   InstanceId entry;
   /// Those of its native calls. Python is likely to call it in the same ways.
