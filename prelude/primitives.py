@@ -7,7 +7,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def primitive(function: F) -> F:
-    """Marks a function that src/specialize/primitives.cpp implements."""
+    """Marks a function that one of src/specialize/*primitives.cpp implements."""
     return function
 
 

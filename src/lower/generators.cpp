@@ -70,7 +70,9 @@ bool hasValuesAcrossYields(const ir::Function& function) {
 } // namespace
 
 ir::Function Lowerer::generator() {
-  handler_ = newHandler([&] { raise(Op::Reraise, {emit(Op::GeneratorException, {emit(Op::Catch)})}); });
+  const BlockId converting =
+      newHandler([&] { raise(Op::Reraise, {emit(Op::GeneratorException, {emit(Op::Catch)})}); });
+  if (kPythonVersion < 312) handler_ = converting;
   {
     // An exception that is thrown in before the start is shown with a line and no columns.
     Node first = root_.node;
@@ -79,6 +81,7 @@ ir::Function Lowerer::generator() {
     auto here = at(Span{first.span().line, -1, first.span().line, -1});
     emit(Op::Resumed);
   }
+  handler_ = converting;
   if (root_.kind == Scope::Kind::Generator) {
     std::vector<LocalId> iterators{LocalId(0)};
     while (iterators.size() < root_.node.list("generators").size()) iterators.push_back(iterator());

@@ -444,11 +444,12 @@ private:
   std::optional<std::vector<std::string>> patternNames(ClassBody cls, size_t positional, const Val& keywords);
   Val matchClass(const ir::Inst& inst);
 
-  // ---- primitives.cpp
+  // ---- primitives.cpp, instance_primitives.cpp and memory_primitives.cpp
   friend struct Primitives;
   friend struct InstancePrimitives;
-  /// These are in instance_primitives.cpp.
+  friend struct MemoryPrimitives;
   std::optional<Val> callInstancePrimitive(const std::string& name, Values arguments);
+  std::optional<Val> callMemoryPrimitive(const std::string& name, Values arguments);
   Val callPrimitive(const std::string& name, Values arguments);
 
   // ---- entry.cpp

@@ -32,7 +32,7 @@ def keys():
     for i in range(50): seen[Cell(i % 7, i % 2).step(Cell(1, 1))] = i
     try: seen[Cell(99)]
     except KeyError as error: print(error)
-    return sorted(seen)[:3], set(seen), Cell(1, 1) in seen, copy.deepcopy(seen) == seen
+    return sorted(seen)[:3], set(seen), Cell(1, 1) in seen, copy.deepcopy([Cell(1)]), copy.copy(Vec(2)).x
 def main():
     print(never_changed(100), changed_through_an_alias(), identity(), mixed(), optional(0), optional(9), keys())
 main()
