@@ -97,8 +97,8 @@ def kept_step(kept: Any) -> Any:
         state = state.__keep_up__(kept)
     found = try_advance(state)
     if is_a(found, "nothing"):
-        # The end is for good, even if a list grows.
-        if not is_record(state, "enumerate"):
+        # The end is for good, even if a list grows. A deque's iterator still notices a change.
+        if not (is_record(state, "enumerate") or is_record(state, "deque_iterator")):
             kept.state = nothing()
         stop()
     item, kept.state = found

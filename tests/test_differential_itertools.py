@@ -136,6 +136,7 @@ def test_tools_that_are_kept(sandbox):
 def test_kept_iterators_go_on_after_an_error(sandbox):
     result = sandbox.compare(
         """
+        from collections import deque
         from itertools import chain, islice, pairwise
         def drain(source):
             for _ in range(7):
@@ -162,6 +163,10 @@ def test_kept_iterators_go_on_after_an_error(sandbox):
             del d[next(keys)]
             d[7] = 1
             drain(keys)
+            queue = deque(text)
+            items = iter(queue)
+            queue.extend(list(items))
+            drain(items)
         main("12x456")
         """,
         "--compile-all",
