@@ -19,6 +19,7 @@ from .primitives import (
     in_loop,
     int_to_float,
     is_a,
+    is_named_tuple,
     may_be,
     model,
     modulo,
@@ -94,7 +95,8 @@ def subtract(a: Any, b: Any) -> Any:
 @model("int.__mul__", "bool.__mul__", "float.__mul__", "object.__mul__")
 def multiply(a: Any, b: Any) -> Any:
     if is_a(a, "bool int") and (is_a(b, SEQUENCES) or is_long_tuple(b)):
-        return b * a
+        # A named tuple may have a `__mul__` of its own, which is not the one to ask.
+        return fallback() if is_a(b, "tuple") and is_named_tuple(b) else b * a
     if is_a(a, NUMBERS) and is_complex(b):
         return as_complex(a) * b
     return arithmetic(a, b, times, times)

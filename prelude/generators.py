@@ -3,7 +3,6 @@
 from typing import Any, NoReturn
 
 from .primitives import (
-    advance,
     boxed,
     call_or_stop,
     cursor,
@@ -16,8 +15,10 @@ from .primitives import (
     is_function_value,
     is_iterator,
     is_record,
+    may_hold_itself,
     model,
     nothing,
+    outline,
     pack,
     poll,
     record,
@@ -35,6 +36,8 @@ def generator_step(generator: Any) -> Any:
     poll()
     item = resume(generator, None, None)
     if is_a(item, "nothing"):
+        # Only the first StopIteration carries the result.
+        generator_result(generator)
         stop()
     return pack(item, generator)
 
@@ -84,25 +87,57 @@ def is_always_true(_value: Any) -> bool:
     return True
 
 
-@model("kept.__step__")
-def kept_step(kept: Any) -> Any:
-    """A `__keep_up__` model stores what has to remain if the step raises, and gives the state to advance."""
+def is_stateless(state: Any) -> bool:
+    """True for an iterator whose progress is all in its sources."""
+    return is_record(state, "zip") or is_record(state, "map") or is_record(state, "filter")
+
+
+def asks_again(state: Any) -> bool:
+    """True for an iterator that has no end of its own. The rest stay at theirs, even if a list grows."""
+    return (
+        is_stateless(state)
+        or is_record(state, "enumerate")
+        or is_record(state, "accumulate")
+        or is_record(state, "starmap")
+        or is_record(state, "dropwhile")
+        or is_record(state, "compress")
+        # It still notices a change.
+        or is_record(state, "deque_iterator")
+    )
+
+
+def take_kept(kept: Any) -> Any:
+    """The next item, packed, or nothing.
+
+    A `__keep_up__` model stores what has to remain if the step raises, and gives the state to advance.
+    """
     state = kept.state
     if is_a(state, "nothing"):
-        stop()
-    # All of the progress of these is in their sources, which they ask again even after the end.
-    if is_record(state, "zip") or is_record(state, "map") or is_record(state, "filter"):
-        return pack(advance(state)[0], kept)
-    if has_model(state, "__keep_up__"):
+        return nothing()
+    if not is_stateless(state) and has_model(state, "__keep_up__"):
         state = state.__keep_up__(kept)
     found = try_advance(state)
     if is_a(found, "nothing"):
-        # The end is for good, even if a list grows. A deque's iterator still notices a change.
-        if not (is_record(state, "enumerate") or is_record(state, "deque_iterator")):
+        if not asks_again(state):
             kept.state = nothing()
+        return nothing()
+    if not is_stateless(state):
+        kept.state = found[1]
+    return pack(found[0])
+
+
+@outline
+def take_nested(kept: Any) -> Any:
+    return take_kept(kept)
+
+
+@model("kept.__step__")
+def kept_step(kept: Any) -> Any:
+    # After `it = map(f, it)` in a loop, the source of one is another like it.
+    found = take_nested(kept) if may_hold_itself(kept) else take_kept(kept)
+    if is_a(found, "nothing"):
         stop()
-    item, kept.state = found
-    return pack(item, kept)
+    return pack(found[0], kept)
 
 
 @model("builtins.iter")

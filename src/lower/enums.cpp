@@ -12,7 +12,8 @@ using syntax::Kind;
 using syntax::Node;
 using syntax::Object;
 
-constexpr std::string_view kRefused[] = {"__init__", "__eq__", "__ne__", "__hash__", "__order__"};
+constexpr std::string_view kRefused[] = {"__init__",  "__eq__", "__ne__", "__hash__",
+                                         "__order__", "name",   "value"};
 
 bool compares(const Object& a, int how, const Object& b) {
   const Object result = Object::attempt(PyObject_RichCompare(a.get(), b.get(), how));
@@ -59,7 +60,7 @@ bool ClassReader::readEnum(Class& cls) {
     const bool isShared = std::ranges::count(cls.declarations, expression, &Declaration::value) > 1;
     const Object value =
         isAuto && !isShared ? nextValue(values) : fold(cls.module, cls.scope, expression, locals);
-    if (!value || !compares(value, Py_EQ, value) || name == "name" || name == "value" ||
+    if (!value || !compares(value, Py_EQ, value) ||
         (shape.sort == Sort::IntEnum && !PyLong_CheckExact(value.get())))
       return false;
     const Object index = Object::integer(static_cast<long long>(values.size()));

@@ -28,6 +28,17 @@ bool differ(const Meaning& a, const Meaning& b) {
   return a.kind == Meaning::Kind::Unknown || a.name != b.name || a.module != b.module;
 }
 
+bool hasNames(Node node) { return node.is(Kind::Name) || std::ranges::any_of(node.children(), hasNames); }
+
+/// True for a subscript that holds values of the program, as `Literal[Color.RED]` does. They get hashed and
+/// shown.
+bool holdsValues(const Meaning& head, Node slice) {
+  if (head.libraryName().ends_with(".Literal")) return hasNames(slice);
+  if (!head.libraryName().ends_with(".Annotated") || !slice.is(Kind::Tuple)) return false;
+  const syntax::Nodes items = slice.list("elts");
+  return !items.empty() && std::ranges::any_of(llvm::drop_begin(items), hasNames);
+}
+
 } // namespace
 
 TypeExpressions::TypeExpressions(const syntax::Project& project, const syntax::Exposures& exposures,
@@ -106,7 +117,7 @@ bool TypeExpressions::isInert(const Place& place, Node expression) const {
     const bool isGeneric =
         head.kind == Meaning::Kind::Library ||
         (head.statement.is(Kind::ClassDef) && head.statement.list("keywords").empty() && !hooksSubscripts_);
-    return isGeneric && inert(expression["slice"]);
+    return isGeneric && !holdsValues(head, expression["slice"]) && inert(expression["slice"]);
   }
   default: return false;
   }
