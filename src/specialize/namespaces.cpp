@@ -160,6 +160,10 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
     world_.globals.share(global, "it holds a Python object and is rebound");
 
   if (global.shared) {
+    for (const Kind kind : value.type.kinds& kNatives)
+      flow_.escape(value.type.native(kind), "reaches the global `" + global.name +
+                                                "`, which is in the module's dict because " +
+                                                global.sharedCause);
     // Being in the dict does not let Python call it. Only reading it does.
     const bool unread = value.type.is(Kind::Known) && !global.revealed && world_.isFixed(global);
     objectOp(Op::WriteGlobal, {globalsOf(global.module), objectVal(emit_.constant(ir::ConstantId(inst.imm))),
