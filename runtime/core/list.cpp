@@ -75,7 +75,11 @@ HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity) {
 
 int32_t hasten_list_grow(HastenList* list, int64_t needed) {
   if (needed <= list->capacity) return 0;
-  const int64_t roomy = list->capacity + (list->capacity < 1024 ? list->capacity + 4 : list->capacity / 2);
+  // A list of small elements starts with a cache line of them.
+  const int64_t stride = list->layout->stride;
+  const int64_t spare = list->capacity == 0 && stride > 0 && stride < 16 ? 64 / stride : 4;
+  const int64_t roomy =
+      list->capacity + (list->capacity < 1024 ? list->capacity + spare : list->capacity / 2);
   return (roomy > needed && setCapacity(list, roomy)) || setCapacity(list, needed) ? 0 : outOfMemory();
 }
 
