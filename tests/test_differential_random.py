@@ -53,7 +53,7 @@ REGRESSIONS = {
             u = sorted("a") >= z
             u.count([True, stash or z])
             stash = u
-        print(f.__name__)
+        print(f.__doc__)
         """,
 }
 

@@ -44,13 +44,13 @@ private:
   }
 
   void storeResults(BlockId /*block*/, ir::Inst inst, Insts& out) {
-    out.push_back(inst);
-    for (ValueId result : inst.results)
+    const ir::Inst definition = out.emplace_back(std::move(inst));
+    for (ValueId result : definition.results)
       if (auto found = locals_.find(result); found != locals_.end())
         out.push_back({.op = Op::StoreLocal,
                        .operands = {result},
                        .imm = found->second.index,
-                       .location = inst.location});
+                       .location = definition.location});
   }
 
   ir::Function& function_;

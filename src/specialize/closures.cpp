@@ -38,11 +38,11 @@ Val Interpreter::newCell(uint32_t variable) {
 Val Interpreter::readCell(const Val& cell) {
   return split(cell, [&](const Val& member) {
     if (member.type.is(Kind::Handle)) return loadField(member, "value");
-    const Val content = objectOp(Op::ReadCell, member);
+    const ir::ValueId content = objectOp(Op::ReadCell, member).part();
     const ir::ValueId empty =
-        emit_.emit(Op::Is, {content.part(), emit_.zero(Rep::Object)}, ir::Value{Rep::Bool}).result();
+        emit_.emit(Op::Is, {content, emit_.zero(Rep::Object)}, ir::Value{Rep::Bool}).result();
     emit_.markRare(empty);
-    return choose(empty, nothing, [&] { return content; });
+    return choose(empty, nothing, [&] { return objectVal(content); });
   });
 }
 

@@ -114,7 +114,7 @@ Val Interpreter::makeNamedTuple(ClassBody cls, Values unsettled) {
   std::vector<Val> items;
   for (const Val& item : unsettled) items.push_back(settle(published(item)));
   const ClassId id = birth(Kind::Tuple, "tuple", cls.index);
-  const Val tuple = Val::ofItems(items, Kind::Tuple, id, constants_.integer(cls.index));
+  Val tuple = Val::ofItems(items, Kind::Tuple, id, constants_.integer(cls.index));
   if (!fitsRegisters(tuple)) flow_.escape(id, "is too large or too deeply nested");
   if (!flow_.escaped(id) && fitsRegisters(tuple)) return tuple;
   return callObject(classVal(cls, false), none(), {items}, Handover::Itself);

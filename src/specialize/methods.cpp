@@ -182,7 +182,7 @@ std::optional<Val> Interpreter::callBound(const Val& callee, const Arguments& ar
 std::optional<Val> Interpreter::methodClosure(const Val& self, SourceFunctionId function) {
   const ClassId id = birth(Kind::Closure, "method", function.index);
   if (flow_.escaped(id)) return std::nullopt;
-  const Val closure = newClassed(Kind::Closure, id, function);
+  Val closure = newClassed(Kind::Closure, id, function);
   storeField(closure, fieldOf(function, "receiver"), self, false);
   return closure;
 }

@@ -5,8 +5,6 @@
 namespace hasten::specialize {
 namespace {
 
-using ir::Op;
-
 /// A pattern of one of these with one argument matches that against the subject itself.
 constexpr std::string_view kSelfMatching[] = {"builtins.bool", "builtins.bytearray", "builtins.bytes",
                                               "builtins.dict", "builtins.float",     "builtins.frozenset",
@@ -24,10 +22,10 @@ bool Interpreter::isPatternClass(const Val& cls) const {
 }
 
 Val Interpreter::mayMatchClass(const Val& subject, const Val& cls) {
-  const Val yes = boolVal(emit_.boolConstant(true));
-  if (!isPatternClass(cls)) return yes;
+  const ir::ValueId yes = emit_.boolConstant(true);
+  if (!isPatternClass(cls)) return boolVal(yes);
   return split(subject, [&](const Val& member) {
-    if (member.type.is(Kind::Object)) return yes;
+    if (member.type.is(Kind::Object)) return boolVal(yes);
     return call(knownVal(Known::What::Builtin, constants_.builtin("builtins.isinstance").index), none(),
                 {{member, cls}});
   });
