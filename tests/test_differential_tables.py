@@ -1,5 +1,6 @@
 """Dicts, sets and their subclasses. Printing a set shows its order, which has to be CPython's."""
 
+import sys
 import textwrap
 
 import pytest
@@ -85,8 +86,10 @@ DICT_OPERATIONS = """
 CHANGES_IN_LOOPS = """\
     for x in a :: a[k] = a.pop(x)
     for x in a :: a[key(span)] = a.pop(x); print(x)
-    for x in reversed(a) :: a[key(span)] = a.pop(x); print(x)
 """
+# CPython 3.11 crashes if a dict shrinks under a reversed loop.
+if sys.version_info >= (3, 13):
+    CHANGES_IN_LOOPS += "    for x in reversed(a) :: a[key(span)] = a.pop(x); print(x)\n"
 
 
 @pytest.mark.parametrize("key", ["texts", "mixed"])
