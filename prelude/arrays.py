@@ -345,6 +345,26 @@ def array_ne(array: Any, other: Any) -> Any:
     return not array_eq(array, other) if is_named(other, "array") or is_a(other, PLAIN) else fallback()
 
 
+@model("array.__lt__")
+def array_lt(array: Any, other: Any) -> Any:
+    return array.items < other.items if is_named(other, "array") else fallback()
+
+
+@model("array.__le__")
+def array_le(array: Any, other: Any) -> Any:
+    return array.items <= other.items if is_named(other, "array") else fallback()
+
+
+@model("array.__gt__")
+def array_gt(array: Any, other: Any) -> Any:
+    return array.items > other.items if is_named(other, "array") else fallback()
+
+
+@model("array.__ge__")
+def array_ge(array: Any, other: Any) -> Any:
+    return array.items >= other.items if is_named(other, "array") else fallback()
+
+
 @model("array.__copy__")
 def array_to_object(array: Any, _deep: bool) -> Any:
     return real_array(array.code, deep_copy(array.items))
