@@ -1,5 +1,22 @@
 """Hasten, an optimizing compiler for unchanged Python."""
 
-from hasten._driver import __version__
+from hasten._driver import __version__ as __version__
 
-__all__ = ["__version__"]
+# Every run imports this module, so the vocabulary loads only when one of its names is used.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hasten.vocabulary.directives import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        import hasten.vocabulary as vocabulary
+
+        if name == "__all__":
+            return list(vocabulary.HOMES)
+        if name not in vocabulary.HOMES:
+            raise AttributeError(f"module 'hasten' has no attribute {name!r}")
+        value = globals()[name] = vocabulary.find(name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__getattr__("__all__")})

@@ -31,7 +31,10 @@ set_source_files_properties(host.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_VERSI
 # The package in the build tree links to the sources, so that edits apply at once.
 file(MAKE_DIRECTORY ${HASTEN_PACKAGE_DIR})
 file(GLOB glue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/hasten/*.py* ${PROJECT_SOURCE_DIR}/python/hasten/py.*)
-foreach(path IN LISTS glue ITEMS ${PROJECT_SOURCE_DIR}/prelude)
+file(GLOB packages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/hasten/*/__init__.py)
+list(TRANSFORM packages REPLACE "/__init__\\.py$" "")
+list(APPEND packages ${PROJECT_SOURCE_DIR}/prelude)
+foreach(path IN LISTS glue packages)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${path} ${HASTEN_PACKAGE_DIR}/${name} SYMBOLIC)
 endforeach()
@@ -44,7 +47,7 @@ add_custom_target(hasten ALL COMMAND ${write_build_id} COMMENT "Identifying the 
 add_dependencies(hasten hasten_driver hasten_compiler hasten_runtime)
 
 install(FILES ${glue} ${HASTEN_PACKAGE_DIR}/build-id DESTINATION hasten)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/prelude DESTINATION hasten PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ${packages} DESTINATION hasten PATTERN __pycache__ EXCLUDE)
 if(SKBUILD)
   install(PROGRAMS ${PROJECT_SOURCE_DIR}/python/scripts/hasten DESTINATION ${SKBUILD_SCRIPTS_DIR})
 endif()
