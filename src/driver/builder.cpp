@@ -6,21 +6,42 @@
 #include "driver/reports.h"
 
 namespace hasten::driver {
+namespace {
+
+void addTexts(Hasher& hasher, const std::vector<std::string>& texts) {
+  hasher.add(texts.size());
+  for (const std::string& text : texts) hasher.add(text);
+}
+
+/// What a key has to know of the sources: the main file, or a digest of which files make up the library.
+std::optional<std::string> readSources(const Job& job) {
+  const ProgramRequest& program = job.request.program;
+  if (!program.isLibrary()) return readFile(program.file);
+  Hasher hasher;
+  for (const auto& [name, file] : filesOfLibrary(job))
+    hasher.add(name).add(file).add(readFile(file).value_or(""));
+  for (const LibrarySource& source : program.sources) {
+    addTexts(hasher, source.boundElsewhere);
+    for (const ObservedSignature& signature : source.signatures)
+      addTexts(hasher.add(signature.function).add(signature.line), signature.annotations);
+  }
+  return hasher.hex();
+}
+
+} // namespace
 
 std::string Builder::key(std::string_view source) const {
   const CompileRequest& request = job_.request;
   Hasher hasher;
   hasher.add(buildId()).add(interpreterIdentity()).add(processorIdentity());
   hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits);
-  for (const auto* directories : {&request.program.searchPath, &request.program.projectRoots}) {
-    hasher.add(directories->size());
-    for (const std::string& directory : *directories) hasher.add(directory);
-  }
+  addTexts(hasher, request.program.searchPath);
+  addTexts(hasher, request.program.projectRoots);
   return hasher.add(request.program.file).add(request.program.package).add(source).hex();
 }
 
 std::optional<Build> Builder::obtain() {
-  const std::optional<std::string> source = readFile(job_.request.program.file);
+  const std::optional<std::string> source = readSources(job_);
   if (!source) return std::nullopt;
   const std::string buildKey = key(*source);
   std::optional<Build> build;
@@ -34,7 +55,7 @@ std::optional<Build> Builder::obtain() {
     if (!build) {
       build = compileIn(cache_.directory());
       // A file saved while it was being compiled no longer has the content that the key stands for.
-      if (!build || readFile(job_.request.program.file) != source) return build;
+      if (!build || readSources(job_) != source) return build;
       cache_.publish(buildKey, *build, *scratch_);
     }
     isCached_ = true;

@@ -9,7 +9,8 @@
 namespace hasten::driver {
 
 /// Trouble with the cache costs one warning and a build in a temporary directory, which lasts as long as
-/// the builder. Each build is absent when the main file is not Python source that compiles.
+/// the builder. Each build is absent when the main file, or a module that a library names, is not
+/// Python source that compiles.
 /// Throws InternalFault, and Failure when an artifact can be written nowhere.
 class Builder {
 public:

@@ -16,7 +16,7 @@ void noteThatNothingIsStrict() {
     printNote("turning strictness off has no effect: it concerns .ppy checks, which do not exist yet");
 }
 
-Job jobIn(const fs::path& directory, bool alwaysOnPath, const Options& options) {
+Job configuredJob(const fs::path& directory, const Options& options) {
   Job job{.project = findProject(directory)};
   if (options.noStrict || !job.project.strict) noteThatNothingIsStrict();
   job.request = {.program = {.preludeDirectory = packageDirectory() / "prelude"},
@@ -25,7 +25,11 @@ Job jobIn(const fs::path& directory, bool alwaysOnPath, const Options& options) 
                  .compileAll = options.compileAll,
                  .stressExits = options.stressExits,
                  .verifyEachPass = isSwitchedOn("HASTEN_STRICT")};
+  return job;
+}
 
+Job jobIn(const fs::path& directory, bool alwaysOnPath, const Options& options) {
+  Job job = configuredJob(directory, options);
   ProgramRequest& program = job.request.program;
   if (alwaysOnPath || !py::sys("flags").attr("safe_path").isTrue()) {
     job.firstPathEntry = directory;
@@ -92,6 +96,54 @@ Job jobForPathEntry(const std::string& entry, const Options& options) {
   Job job = jobIn(absoluteAsPython(entry), true, options);
   job.request.program.file = findIn({absoluteAsPython(entry)}, "__main__").file;
   return job;
+}
+
+Job jobForLibrary(const std::vector<std::string>& names, const Directories& searchPath,
+                  const Options& options) {
+  if (names.empty()) throw Failure("no module to compile is named");
+  for (const std::string& name : names)
+    if (findModuleFiles({name}, searchPath).empty())
+      throw Failure("there is no source for the module " + quote(name));
+  const ModuleFiles files = findModuleFiles(names, searchPath);
+  const auto isUsed = [&](const auto& file) { return std::ranges::count(files, file) != 0; };
+  Directories roots;
+  for (const std::string& directory : searchPath) {
+    const std::string root = absoluteAsPython(directory);
+    if (std::ranges::any_of(findModuleFiles(names, {directory}), isUsed) &&
+        std::ranges::count(roots, root) == 0)
+      roots.push_back(root);
+  }
+  const std::string first = findModuleFiles({names.front()}, roots).begin()->second;
+  Job job = configuredJob(fs::path(first).parent_path(), options);
+  ProgramRequest& program = job.request.program;
+  program.modules = names;
+  std::ranges::sort(program.modules);
+  program.modules.erase(std::ranges::unique(program.modules).begin(), program.modules.end());
+  program.searchPath = program.projectRoots = roots;
+  return job;
+}
+
+Job jobForSource(LibrarySource source, const fs::path& directory, const Options& options) {
+  Job job = configuredJob(directory, options);
+  job.request.program.sources = {std::move(source)};
+  return job;
+}
+
+ModuleFiles filesOfLibrary(const Job& job) {
+  const ProgramRequest& program = job.request.program;
+  ModuleFiles files = findModuleFiles(program.modules, program.searchPath);
+  for (const LibrarySource& source : program.sources) files[source.name] = source.file;
+  return files;
+}
+
+ImportPath importPathOf(const fs::path& target) {
+  fs::path path = fs::absolute(target).lexically_normal();
+  if (!path.has_filename() || (isSourceFile(path) && path.stem() == "__init__")) path = path.parent_path();
+  std::string name = isDirectory(path) ? path.filename() : path.stem();
+  for (path = path.parent_path(); path.has_relative_path() && !sourceFileAt(path / "__init__").empty();
+       path = path.parent_path())
+    name.insert(0, path.filename().string() + ".");
+  return {.name = name, .root = path};
 }
 
 } // namespace hasten::driver

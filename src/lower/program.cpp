@@ -20,6 +20,8 @@ using syntax::Node;
 using syntax::Object;
 using syntax::Scope;
 
+constexpr const char* kLibraryCause = "its being part of a library";
+
 std::optional<SourceFunction::Kind> listedKind(const Scope& scope) {
   switch (scope.kind) {
   case Scope::Kind::Module: return SourceFunction::Kind::ModuleBody;
@@ -77,13 +79,17 @@ public:
       : project_(request.searchPath, request.projectRoots) {}
 
   bool load(const ProgramRequest& request) {
-    if (!project_.load(request.file, request.package)) return false;
+    if (!(request.isLibrary() ? loadLibrary(request) : project_.load(request.file, request.package)))
+      return false;
     pythonVersion = syntax::kPythonVersion;
     exposures_ = syntax::scanExposures(project_);
+    for (const LibrarySource& source : request.sources)
+      for (const std::string& name : source.boundElsewhere) exposures_.rebound[source.name].insert(name);
     rewritesFunctions = exposures_.rewritesFunctions;
     if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
     if (exposures_.tracer) staysPython = remarkOn(RemarkKind::Traced, *exposures_.tracer);
     for (const syntax::ProjectModule& module : project_.modules) addModule(module);
+    for (const LibrarySource& source : request.sources) addObservations(source);
     describeTypes();
     for (const auto& [path, content] : project_.inputs) inputs.push_back({path, content});
     addPrelude(request.preludeDirectory);
@@ -121,6 +127,31 @@ public:
 private:
   using Outcome = std::variant<ir::Function, Remark>;
 
+  bool loadLibrary(const ProgramRequest& request) {
+    ModuleFiles files;
+    for (const LibrarySource& source : request.sources) files[source.name] = source.file;
+    if (!project_.loadLibrary(request.modules, files)) return false;
+    const SourceFunctionId body =
+        addFunction({SourceFunction::Kind::ModuleBody, "<module>", "<module>", SourceModuleId(0)}, nullptr);
+    modules.add({"__main__", "", "", body, true, Exposure::Foreign, kLibraryCause});
+    sources_.files.add(nullptr);
+    return true;
+  }
+
+  void addObservations(const LibrarySource& source) {
+    for (const ObservedSignature& signature : source.signatures) {
+      entersOnlyObserved = true;
+      for (const Scope& scope : project_.found(source.name).module->file->scopes->all) {
+        const Object& code = codeObjects_[&scope];
+        if (!code || !listedKind(scope) || code["co_firstlineno"].toInt() != signature.line) continue;
+        SourceFunction& function = functions[ids_.at(&scope)];
+        if (function.qualifiedName == signature.function &&
+            function.parameters.size() == signature.annotations.size())
+          function.observedSignatures.push_back(signature.annotations);
+      }
+    }
+  }
+
   SourceFunctionId addFunction(SourceFunction function, const Scope* scope) {
     sources_.scopes.add(scope);
     return functions.add(std::move(function));
@@ -132,12 +163,17 @@ private:
     if (auto cause = exposures_.dynamic.find(&found); cause != exposures_.dynamic.end()) {
       module.exposure = Exposure::Dynamic;
       module.exposureCause = cause->second.describe();
+    } else if (project_.isLibrary()) {
+      module.exposure = Exposure::Foreign;
+      module.exposureCause = kLibraryCause;
     } else if (exposures_.foreign) {
       module.exposure = Exposure::Foreign;
       module.exposureCause = exposures_.foreign->describe();
     }
     if (auto names = exposures_.rebound.find(found.name); names != exposures_.rebound.end())
       module.rebound = names->second;
+    // It may be loaded under another name, or run as a script.
+    if (project_.isLibrary()) module.rebound.insert("__name__");
     module.deleted = file.scopes->deletedGlobals;
     SourceModuleId id = modules.add(std::move(module));
     sources_.files.add(&file);

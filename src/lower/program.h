@@ -52,6 +52,8 @@ struct SourceFunction {
   /// In the order of `co_varnames`: positional, keyword-only, `*args`, `**kwargs`.
   std::vector<Parameter> parameters;
   std::string returnAnnotation;
+  /// The arguments that `@jit` has seen it called with: for each signature, an annotation for each parameter.
+  std::vector<std::vector<std::string>> observedSignatures;
   std::vector<Decorator> decorators;
   /// Calling it makes a generator.
   bool isGenerator = false;
@@ -101,7 +103,7 @@ public:
   virtual ~Program() = default;
 
   ir::ConstantPool constants;
-  /// The first is the main module.
+  /// The first is the main module. A library's is a placeholder with no file, which counts as prelude.
   Table<SourceModuleId, SourceModule> modules;
   Table<SourceFunctionId, SourceFunction> functions;
   std::vector<Input> inputs;
@@ -117,6 +119,8 @@ public:
   bool listsSubclasses = false;
   /// As in 313.
   int pythonVersion = 0;
+  /// Python enters native code only at the functions that have `observedSignatures`.
+  bool entersOnlyObserved = false;
 
   /// Lowers on first use. Null when the function has to stay bytecode; `whyNotLowered` then says why.
   /// The pointer stays valid.
@@ -136,6 +140,26 @@ public:
   virtual std::string payload(const ir::Module& module) = 0;
 };
 
+/// One way in which a function has been called.
+struct ObservedSignature {
+  /// `co_qualname` and `co_firstlineno`.
+  std::string function;
+  int line = 0;
+  /// In the order of `co_varnames`, as in "int" or "list[float]".
+  std::vector<std::string> annotations;
+};
+
+/// A module of a library that is given by its file, because no import has to be able to find it.
+struct LibrarySource {
+  std::string name;
+  std::string file;
+  /// Globals that its namespace has from elsewhere, as a notebook's has from other cells.
+  std::vector<std::string> boundElsewhere;
+  std::vector<ObservedSignature> signatures;
+};
+
+/// A program has a `file`. A library has `modules` or `sources` instead: they are compiled as one linked
+/// program that any code may import, call and patch, and what else they import stays interpreted.
 struct ProgramRequest {
   /// The main module's file, as `co_filename` should read.
   std::string file;
@@ -146,9 +170,15 @@ struct ProgramRequest {
   /// A module found under one of these directories, outside any installed packages, is the project's.
   std::vector<std::string> projectRoots;
   std::string preludeDirectory;
+  /// Dotted names, found on `searchPath` even among installed packages. A package brings its submodules.
+  std::vector<std::string> modules;
+  std::vector<LibrarySource> sources;
+
+  bool isLibrary() const { return !modules.empty() || !sources.empty(); }
 };
 
-/// Null when the main module does not compile, which CPython will report when it runs it.
+/// Null when the main module does not compile, which CPython will report when it runs it; or when a module
+/// that a library names is missing or does not compile. A package's submodule that does not is left out.
 /// Needs the GIL, as do the result's methods.
 std::unique_ptr<Program> loadProgram(const ProgramRequest& request);
 

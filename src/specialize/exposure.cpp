@@ -76,7 +76,8 @@ void World::expose(SourceFunctionId function) {
         kind == SourceFunction::Kind::ClassBody || kind == SourceFunction::Kind::GeneratorExpression)
       expose(child);
   }
-  if (source.kind == SourceFunction::Kind::Function && !source.isGenerator && isCompiled(function))
+  if (source.kind == SourceFunction::Kind::Function && !source.isGenerator && isCompiled(function) &&
+      (!program.entersOnlyObserved || !source.observedSignatures.empty()))
     addEntry(function);
 }
 

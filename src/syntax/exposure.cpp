@@ -134,6 +134,7 @@ public:
   explicit Scanner(const Project& project) : project_(project) {}
 
   Exposures run() && {
+    if (project_.isLibrary()) result_.foreign = {"import", &project_.modules.front(), {1, 0, 1, 0}};
     for (const ProjectModule& module : project_.modules) scanImports(module);
     for (const ProjectModule& module : project_.modules) findSetattrTargets(module);
     for (const ProjectModule& module : project_.modules) {
@@ -146,7 +147,9 @@ public:
     // A function that is fetched from a module's dict can be called under any name.
     if (calledInSight_ && (result_.everything || !result_.dynamic.empty()))
       note(result_.walksStack, *calledInSight_);
-    for (const auto& [module, culprit] : findRetriedImports(project_)) expose(*module, culprit);
+    // Anyone may retry the import of a library, whose native code then retires.
+    if (!project_.isLibrary())
+      for (const auto& [module, culprit] : findRetriedImports(project_)) expose(*module, culprit);
     if (importsLogging_)
       for (const ProjectModule& module : project_.modules) scanLogging(module);
     if (result_.redirectsImports) note(result_.foreign, *result_.redirectsImports);
@@ -410,7 +413,7 @@ private:
 
   /// A program that has the name of a module's file, or can make it, may write that file before importing it.
   bool mayNameOwnModule(std::string_view text) const {
-    if (!text.ends_with(".py")) return false;
+    if (!text.ends_with(".py") || project_.isLibrary()) return false;
     text.remove_suffix(3);
     text.remove_prefix(text.rfind('/') + 1);
     return std::any_of(project_.modules.begin() + 1, project_.modules.end(),

@@ -94,6 +94,22 @@ bool Project::load(const std::string& file, const std::string& package) {
   return true;
 }
 
+bool Project::loadLibrary(const std::vector<std::string>& names, const ModuleFiles& files) {
+  library_ = files;
+  for (const std::string& name : names) {
+    const ModuleLocation location = locateModule(name, searchPath_);
+    if (location.file.empty() && location.directories.empty()) return false;
+    addModuleFiles(name, location, library_);
+  }
+  for (const auto& [name, file] : library_)
+    if (!find(name).module && (files.contains(name) || std::ranges::count(names, name) != 0)) return false;
+  for (ProjectModule& module : modules) {
+    follow(module, module.package);
+    followImports(module);
+  }
+  return !modules.empty();
+}
+
 void Project::follow(ProjectModule& module, const std::string& name) {
   if (name.empty()) return;
   if (size_t dot = name.rfind('.'); dot != std::string::npos) follow(module, name.substr(0, dot));
@@ -104,7 +120,8 @@ void Project::follow(ProjectModule& module, const std::string& name) {
 
 void Project::watchForShadows(const std::string& library) {
   const std::set<std::string> parts = modulesBehind(library);
-  if (parts.empty()) return;
+  // A library does not know what will be on the path. Its loader tests what it finds there.
+  if (parts.empty() || isLibrary()) return;
   for (const std::string& directory : searchPath_) {
     if (!isOwn(resolved(directory))) continue;
     for (const std::string& part : parts) {
@@ -151,6 +168,7 @@ const ImportTarget& Project::found(std::string_view name) const {
 bool Project::mayShadow(const std::string& name) const {
   if (isPreloaded(name)) return false;
   if (Origin origin = found(name).origin; origin != Origin::Missing) return origin != Origin::Standard;
+  if (isLibrary()) return false;
   return std::ranges::any_of(searchPath_, [&](const std::string& directory) {
     std::string stem = (fs::path(directory) / name).string();
     return (typeOf(stem + ".py") == fs::file_type::regular ||
@@ -160,6 +178,8 @@ bool Project::mayShadow(const std::string& name) const {
 }
 
 ImportTarget Project::locate(const std::string& name) {
+  if (const auto own = library_.find(name); own != library_.end())
+    return read(name, own->second, fs::path(own->second).stem() == "__init__");
   if (size_t dot = name.rfind('.'); dot != std::string::npos) {
     const ImportTarget& parent = find(name.substr(0, dot));
     if (parent.origin != Origin::Project && parent.origin != Origin::Namespace) return {parent.origin};
@@ -167,6 +187,7 @@ ImportTarget Project::locate(const std::string& name) {
   }
   if (name == "__main__") return {Origin::Unknown};
   if (isPreloaded(name)) return {Origin::Standard};
+  if (isLibrary()) return {isListedInSys("stdlib_module_names", name) ? Origin::Standard : Origin::Unknown};
   ImportTarget target = search(name, searchPath_);
   if (target.origin == Origin::Missing && isListedInSys("stdlib_module_names", name))
     return {Origin::Standard};
@@ -193,6 +214,14 @@ std::optional<ImportTarget> Project::searchFile(const std::string& name, const s
                                                 bool isPackage) {
   std::vector<std::string> suffixes = extensionSuffixes_;
   suffixes.insert(suffixes.end(), {".py", ".pyc"});
+  // With both, which is imported depends on whether the hook is installed by then.
+  if (typeOf(stem + ".ppy") == fs::file_type::regular) {
+    const auto exists = [&](const std::string& suffix) {
+      return typeOf(stem + suffix) == fs::file_type::regular;
+    };
+    if (std::ranges::any_of(suffixes, exists)) return ImportTarget{Origin::Unknown};
+  }
+  suffixes.insert(suffixes.begin(), ".ppy");
   std::vector<std::string> absent;
   for (const std::string& suffix : suffixes) {
     if (typeOf(stem + suffix) != fs::file_type::regular) {
@@ -205,19 +234,23 @@ std::optional<ImportTarget> Project::searchFile(const std::string& name, const s
     return target;
   }
   if (std::string real = resolved(stem); !isInstalled(real) && !isStandard(real))
-    inputs.try_emplace(stem + ".py");
+    for (const char* suffix : kSourceSuffixes) inputs.try_emplace(stem + suffix);
   return std::nullopt;
 }
 
 ImportTarget Project::classify(const std::string& name, const std::string& path, bool isPackage) {
+  if (isLibrary()) return {Origin::Unknown};
   std::string real = resolved(path);
   if (isStandard(real)) return {Origin::Standard};
   if (isInstalled(real)) return {Origin::Installed};
-  if (!isOwn(real) || !path.ends_with(".py") || real == resolved(modules[0].file->path))
+  if (!isOwn(real) || !isSourceFile(path) || real == resolved(modules[0].file->path))
     return {Origin::Unknown};
   // Start-up may or may not have loaded the standard module that this file would shadow.
   if (isListedInSys("stdlib_module_names", name) && isListedInSys("modules", name)) return {Origin::Unknown};
+  return read(name, path, isPackage);
+}
 
+ImportTarget Project::read(const std::string& name, const std::string& path, bool isPackage) {
   const std::optional<std::string>& content = inputs[path] = readFile(path);
   std::unique_ptr<SourceFile> file = content ? SourceFile::load(*content, path) : nullptr;
   if (!file) return {Origin::Unknown};

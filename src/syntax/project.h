@@ -1,6 +1,7 @@
 // Finds the modules that a program imports, as CPython would and without running any of them.
 #pragma once
 
+#include "support/module_files.h"
 #include "syntax/source_file.h"
 
 namespace hasten::syntax {
@@ -32,6 +33,10 @@ public:
 
   /// Reads the main module and all that it leads to. False when it does not compile.
   bool load(const std::string& file, const std::string& package);
+  /// Reads the named modules with their submodules, and `files`, and no other. False when one that is named
+  /// or given is missing or does not compile.
+  bool loadLibrary(const std::vector<std::string>& names, const ModuleFiles& files);
+  bool isLibrary() const { return !library_.empty(); }
   /// Looks for an absolute dotted name, and reads the module if it is the project's.
   const ImportTarget& find(const std::string& name);
   /// What an earlier `find` gave; Missing if there was none.
@@ -40,7 +45,7 @@ public:
   /// True if a file on the search path may stand in for this top-level module of the standard library.
   bool mayShadow(const std::string& name) const;
 
-  /// The first is the main module.
+  /// The first is the main module, unless this is a library.
   std::deque<ProjectModule> modules;
   /// Each file that was read, and each whose absence mattered.
   std::map<std::string, std::optional<std::string>> inputs;
@@ -50,6 +55,7 @@ private:
   ImportTarget search(const std::string& name, const std::vector<std::string>& directories);
   std::optional<ImportTarget> searchFile(const std::string& name, const std::string& stem, bool isPackage);
   ImportTarget classify(const std::string& name, const std::string& path, bool isPackage);
+  ImportTarget read(const std::string& name, const std::string& path, bool isPackage);
   bool isStandard(const std::string& path) const;
   bool isOwn(const std::string& path) const;
   void follow(ProjectModule& module, const std::string& name);
@@ -59,6 +65,7 @@ private:
 
   std::vector<std::string> searchPath_;
   std::vector<std::string> roots_;
+  ModuleFiles library_;
   std::string standardLibrary_;
   std::vector<std::string> extensionSuffixes_;
   std::map<std::string, ImportTarget, std::less<>> targets_;
