@@ -77,7 +77,7 @@ CompileResult compile(const CompileRequest& request) {
     return result;
   }
 
-  auto [module, report] = specialize::specialize(*program, request.compileAll);
+  auto [module, report, sources] = specialize::specialize(*program, request.compileAll);
   result.report = std::move(report);
   phases.finished("specialize", module, ir::Stage::Specialized);
   if (request.product == Product::Report) return result;

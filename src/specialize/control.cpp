@@ -107,6 +107,7 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
       for (const ir::Inst& inst : body.function.blocks[block].insts) {
         frame.inst = &inst;
         if (!inPrelude()) flow_.here.inst = &inst;
+        if (&frame == &root_ && inst.location) emit_.locate(body.function.locations[inst.location].span);
         runInst(inst);
         if (inPrelude()) continue;
         // Two users of one iterator have to see each other's progress.

@@ -65,6 +65,10 @@ Path Emitter::meetingPoint(llvm::ArrayRef<const Path*> paths) {
   return meeting;
 }
 
+void Emitter::locate(Span span) {
+  if (!location_ || function_.locations[location_].span != span) location_ = function_.locations.add({span});
+}
+
 ir::Inst& Emitter::emit(Op op, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<ir::Value> results,
                         int64_t imm, int64_t imm2) {
   HASTEN_ASSERT(path_, "emitting on a path that has ended");
@@ -73,6 +77,7 @@ ir::Inst& Emitter::emit(Op op, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<
   inst.operands.assign(operands.begin(), operands.end());
   inst.imm = imm;
   inst.imm2 = imm2;
+  inst.location = location_;
   for (const ir::Value& result : results) inst.results.push_back(function_.values.add(result));
   return inst;
 }

@@ -46,6 +46,8 @@ public:
   /// A path through a new block that knows only what all of `paths` know. It adds no edges.
   Path meetingPoint(llvm::ArrayRef<const Path*> paths);
 
+  /// What is emitted from now on is for this part of the source.
+  void locate(Span span);
   /// The reference lasts until the next instruction or block is added.
   ir::Inst& emit(ir::Op op, llvm::ArrayRef<ir::ValueId> operands = {}, llvm::ArrayRef<ir::Value> results = {},
                  int64_t imm = 0, int64_t imm2 = 0);
@@ -101,6 +103,7 @@ private:
 
   ir::Function function_;
   Path path_;
+  ir::LocationId location_;
   /// Constants go at the top of the function, where they dominate every use.
   std::vector<ir::Inst> constants_;
   std::map<std::tuple<ir::Op, ir::Rep, ir::Wide>, ir::ValueId> pool_;

@@ -59,7 +59,9 @@ Result specialize(Program& program, bool compileAll) {
     }
     const CallGraph graph(world);
     Report report = makeReport(world, graph);
-    return {assemble(world, graph), std::move(report)};
+    Result result{assemble(world, graph), std::move(report)};
+    for (const InstanceId id : graph.reached) result.sources.add(world[id].source);
+    return result;
   }
 }
 

@@ -9,6 +9,8 @@ struct Result {
   /// At Stage::Specialized. It has no functions when nothing is worth compiling.
   ir::Module module;
   Report report;
+  /// What each of the module's functions is an instance of.
+  Table<ir::FunctionId, SourceFunctionId> sources;
 };
 
 /// With `compileAll`, a function is compiled even if it would gain nothing.
