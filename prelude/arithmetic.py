@@ -7,6 +7,7 @@ from .constants import EXACT, NUMBERS, SEQUENCES, TEXT
 from .long_tuples import is_long_tuple
 from .primitives import (
     bool_to_int,
+    expect,
     fail,
     fallback,
     float_abs,
@@ -44,17 +45,7 @@ def real(x: Any) -> Any:
     return x if is_a(x, "float") else int_to_float(integer(x))
 
 
-def probed(value: Any) -> Any:
-    """In a loop, an object that takes part in arithmetic is worth testing for a number."""
-    return probe(value, "int float") if in_loop() else value
-
-
 def arithmetic(a: Any, b: Any, on_ints: Any, on_floats: Any) -> Any:
-    if is_a(a, "object"):
-        if not may_be(b, "bool int float object"):
-            return fallback()
-        a = probed(a)
-    b = probed(b)
     if is_a(a, "bool int") and is_a(b, "bool int"):
         return on_ints(integer(a), integer(b))
     if is_a(a, NUMBERS) and is_a(b, NUMBERS) and on_floats is not None:
@@ -236,6 +227,12 @@ def bit_xor(a: Any, b: Any) -> Any:
     return bitwise(a, b, differing_bits)
 
 
+@model("object.__neg__")
+def negative_object(x: Any) -> Any:
+    x = expect(x, "int float")
+    return fallback() if is_a(x, "object") else -x
+
+
 @model("int.__neg__", "bool.__neg__", "float.__neg__")
 def negative(x: Any) -> Any:
     return float_negate(x) if is_a(x, "float") else 0 - integer(x)
@@ -265,7 +262,6 @@ def none_is_false(_: None) -> bool:
 def builtin_abs(x: Any, /) -> Any:
     if is_a(x, "struct") and has_method(x, "__abs__"):
         return x.__abs__()
-    x = probed(x)
     if is_a(x, "float"):
         return float_abs(x)
     if not is_a(x, "bool int"):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .arithmetic import integer, probed, real
+from .arithmetic import integer, real
 from .complex_numbers import is_complex
 from .constants import BYTES, EXACT, LONGEST, NUMBERS, OPAQUE, TEXT
 from .instances import comparison_symbol, raise_unsupported
@@ -14,7 +14,6 @@ from .primitives import (
     fallback,
     goes_by_identity,
     is_a,
-    may_be,
     model,
     outline,
     rarely,
@@ -111,12 +110,7 @@ def compare(a: Any, b: Any, relation: Any) -> Any:
         return relation(b, a)
     if is_long_tuple(a) or is_long_tuple(b):
         return compare_long_tuple(a, b, relation)
-    if is_a(a, "object"):
-        if not may_be(b, NUMBERS) and (is_equality(relation) or not may_be(b, "object")):
-            return fallback()
-        a = probed(a)
     if is_a(a, NUMBERS):
-        b = probed(b)
         if is_a(b, NUMBERS):
             return compare_numbers(a, b, relation)
     elif is_a(a, TEXT) and is_a(b, TEXT):

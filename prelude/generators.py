@@ -3,8 +3,8 @@
 from typing import Any, NoReturn
 
 from .primitives import (
+    apply_or_stop,
     boxed,
-    call_or_stop,
     cursor,
     fallback,
     fields,
@@ -163,7 +163,7 @@ def builtin_next(source: Any, default: Any = ..., /) -> Any:
 
 @model("struct.__step__")
 def instance_step(instance: Any) -> Any:
-    return pack(call_or_stop(next_of_instance, instance), instance)
+    return pack(apply_or_stop(next_of_instance, pack(instance)), instance)
 
 
 def next_of_instance(instance: Any) -> Any:

@@ -8,6 +8,7 @@ from .instances import address_hash, instance_hash, known_hash, snapshot
 from .primitives import (
     char_to_int,
     deep_copy,
+    expect,
     goes_by_identity,
     has_model,
     is_a,
@@ -50,6 +51,7 @@ def hash_items(items: Any, start: int, state: int) -> int:
 
 @model("builtins.hash")
 def hash_of(value: Any, /) -> Any:
+    value = expect(value, "int str")
     if is_a(value, "bool int"):
         return int_hash(integer(value))
     if is_a(value, "str"):

@@ -16,6 +16,7 @@ from .primitives import (
     init,
     int_to_char,
     is_a,
+    is_data,
     iterator,
     left_is_display,
     length,
@@ -38,7 +39,8 @@ from .primitives import (
     tuple_join,
     updated,
 )
-from .runtime import bytearray_from_list, bytes_at, list_address, list_repeat
+from .ranges import as_index
+from .runtime import bytearray_from_list, bytes_at, has_index, list_address, list_repeat
 from .strings import code_point_at
 from .subscripts import is_index, place, slice_span
 
@@ -72,7 +74,7 @@ def list_item(items: Any, index: Any) -> Any:
         message = "list index out of range" if is_a(items, "list") else "bytearray index out of range"
         return load(items, place(index, length(items), message))
     # An object may be a slice.
-    return fallback_on_shallow_copies() if is_a(index, "object") else fail()
+    return fallback_on_shallow_copies() if is_a(index, "object") and not is_data(index) else fail()
 
 
 @model("list.__getslice__", "bytearray.__getslice__")
@@ -109,6 +111,8 @@ def repeat_count(count: Any) -> int:
 
 @model("list.__mul__", "bytearray.__mul__")
 def list_repeated(items: Any, count: Any) -> Any:
+    if is_a(count, "object") and is_data(count):
+        count = as_index(count) if has_index(count) else fail()
     if is_a(count, "object") and left_is_display():
         # As in `[0] * options.size`. An object's `__rmul__` cannot tell a copy from the display.
         count = probe(count, "int")

@@ -163,6 +163,21 @@ def probe(value: Any, kinds: str) -> Any:
 
 
 @primitive
+def expect(value: Any, kinds: str) -> Any:
+    """The same, where a miss is rare. It does nothing in code that runs only once."""
+
+
+@primitive
+def as_data(value: Any) -> Any:
+    """Promises that an object is plain data, as src/specialize/plain_data.cpp defines it."""
+
+
+@primitive
+def is_data(value: Any) -> bool:
+    """True if the value's object, where it is one, is plain data. The answer is a constant."""
+
+
+@primitive
 def python_version() -> int:
     """As in 313."""
 
@@ -211,7 +226,7 @@ def poll() -> None:
 
 
 @primitive
-def then_always(work: Any, cleanup: Any, *arguments: Any) -> None:
+def then_always(work: Any, cleanup: Any, *arguments: Any) -> Any:
     """`try` and `finally`. Both get the arguments. An exception may be pending during the second."""
 
 
@@ -433,13 +448,8 @@ def reraise(error: Any) -> NoReturn:
 
 
 @primitive
-def call_or_stop(function: Any, *arguments: Any) -> Any:
-    """Within a `__step__` model: calls the function, and ends the loop if that raises StopIteration."""
-
-
-@primitive
 def apply_or_stop(function: Any, arguments: Any) -> Any:
-    """The same, with the items of a tuple."""
+    """Within a `__step__` model: `apply`, which ends the loop if the function raises StopIteration."""
 
 
 @primitive
@@ -450,6 +460,37 @@ def apply(function: Any, arguments: Any) -> Any:
 @primitive
 def named_attribute(owner: Any, name: str) -> Any:
     """`getattr` with a constant name."""
+
+
+# ---- What a library's objects are known to give
+
+
+@primitive
+def renamed(old: Any, name: str, *items: Any) -> Any:
+    """A record with other models, which escapes together with the old one."""
+
+
+@primitive
+def note_attribute(owner: Any, name: str, sample: Any) -> None:
+    """Notes, for all records of this flow class, that the attribute can be of the sample's kinds.
+
+    A hyphen in the name counts as an underscore.
+    """
+
+
+@primitive
+def attribute_kinds(owner: Any, name: str) -> str:
+    """The kinds noted for it, as a constant. "object" if there are none, or any is not a scalar or text."""
+
+
+@primitive
+def result_is_unused() -> bool:
+    """True if the program drops what its operation gives."""
+
+
+@primitive
+def group_count(pattern: Any) -> int:
+    """How many groups a constant regular expression captures. -1 if that is not known."""
 
 
 # ---- Native memory. Indexes are in bounds.
@@ -663,11 +704,6 @@ def not_implemented() -> Any:
 @primitive
 def in_annotation() -> bool:
     """True if the user's operation is part of an annotation or a type alias."""
-
-
-@primitive
-def ensuring(function: Any, value: Any, finish: Any) -> Any:
-    """`function(value)`, and then `finish(value)` even if that raises."""
 
 
 @primitive

@@ -6,6 +6,7 @@ from .arithmetic import integer
 from .primitives import (
     boxed,
     deep_copy,
+    expect,
     fail,
     fallback_on_deep_copies,
     falling,
@@ -22,6 +23,7 @@ from .primitives import (
     require,
     rising,
     stop,
+    unreachable,
     updated,
 )
 from .runtime import object_index
@@ -30,9 +32,11 @@ from .subscripts import slice_bounds
 
 def as_index(value: Any) -> Any:
     """`operator.index`."""
+    value = expect(value, "int")
     if is_a(value, "bool int"):
         return integer(value)
-    return object_index(deep_copy(value))
+    n = object_index(deep_copy(value))
+    return unreachable() if is_a(value, "none float char str bytes") else n
 
 
 @model("builtins.range")

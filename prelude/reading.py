@@ -31,7 +31,7 @@ from .primitives import (
     value_record,
 )
 from .strings import matches_constant
-from .text_runtime import require_exact_text, standard_input
+from .text_runtime import closer_of, require_exact_text, standard_input
 
 
 def exact_text(text: Any, like: Any) -> Any:
@@ -92,6 +92,18 @@ def stream_attribute(stream: Any, name: str) -> Any:
 def stream_context(stream: Any) -> Any:
     """The `__enter__` and `__exit__` of a `with`."""
     return pack(value_record("stream_entrance", stream), boxed(stream).__exit__)
+
+
+@model("stream.__lasting_context__")
+def lasting_stream_context(stream: Any) -> Any:
+    """For a generator that may be dropped inside the `with`."""
+    enter, leave = stream_context(stream)
+    return pack(enter, value_record("stream_exit", leave, closer_of(boxed(stream))))
+
+
+@model("stream_exit.__call__")
+def leave_stream(leaving: Any, kind: Any, error: Any, traceback: Any) -> None:
+    fields(leaving)[0](kind, error, traceback)
 
 
 @model("stream_entrance.__call__")

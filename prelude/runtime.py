@@ -57,6 +57,14 @@ def object_address(value: Object) -> I64: ...
 def is_module(value: Object, namespace: Object) -> bool: ...
 
 
+@runtime("hasten_gather_object")
+def gather_object(found: Object, value: Object) -> None: ...
+
+
+@runtime("hasten_gather_native", "native")
+def gather_native(found: Object, value: Native) -> None: ...
+
+
 # ---- Exceptions
 
 

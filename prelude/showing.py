@@ -11,7 +11,6 @@ from .primitives import (
     boxed,
     class_has,
     deep_copy,
-    ensuring,
     field_names,
     for_class,
     has_method,
@@ -24,6 +23,7 @@ from .primitives import (
     outline,
     pack,
     probe,
+    then_always,
     trust,
     tuple_at,
     tuple_join,
@@ -134,7 +134,7 @@ def guarded_repr(value: Any, show: Any, placeholder: str) -> Any:
         return show(value)
     if not enter_repr(value):
         return placeholder
-    return ensuring(show, value, leave_repr)
+    return then_always(show, leave_repr, value)
 
 
 def format_of(value: Any, spec: Any) -> Any:

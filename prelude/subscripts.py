@@ -11,25 +11,25 @@ from .primitives import (
     has_method,
     has_model,
     is_a,
-    is_constant,
     model,
     pack,
     position,
     probe,
+    rarely,
     require,
 )
 from .ranges import as_index, range_size
-from .runtime import get_item_at, has_index, object_index, object_length, set_item_at
+from .runtime import has_index, object_length
 
 
 def is_index(value: Any) -> bool:
-    return is_a(value, "bool int") or (is_a(value, "object") and has_index(value))
+    return is_a(value, "bool int") or (is_a(value, "object") and not rarely(not has_index(value)))
 
 
 def subscript(index: Any) -> Any:
     """As an int, given that `is_index` has accepted it."""
     if is_a(index, "object"):
-        index = object_index(index)
+        index = as_index(index)
     n = integer(index)
     require(n >= -(2**63), "IndexError", "cannot fit 'int' into an index-sized integer")
     require(n < 2**63, "IndexError", "cannot fit 'int' into an index-sized integer")
@@ -77,19 +77,6 @@ def slice_span(size: int, start: Any, end: Any, step: Any) -> Any:
     first, last, stride = slice_bounds(size, start, end, step)
     stride = max(min(stride, LONGEST), -LONGEST)
     return pack(first, stride, confine(range_size(first, last, stride), 0, size))
-
-
-@model("object.__getitem__")
-def object_item(container: Any, key: Any) -> Any:
-    return get_item_at(container, key) if is_a(key, "int") and not is_constant(key) else fallback()
-
-
-@model("object.__setitem__")
-def set_object_item(container: Any, key: Any, value: Any) -> None:
-    if is_a(key, "int") and not is_constant(key):
-        set_item_at(container, key, value)
-    else:
-        fallback()
 
 
 @model("builtins.len")

@@ -87,6 +87,9 @@ HastenStruct* hasten_struct_allocate(int64_t size);
 /// For a Cyclic layout. It may run the collector, which reads native memory.
 HastenStruct* hasten_struct_allocate_cyclic(const HastenLayout* layout);
 void hasten_collect_cycles();
+/// These append to the list the objects, other than strs, that a value is or holds. It may be null.
+void hasten_gather_object(PyObject* list, PyObject* object);
+void hasten_gather_native(PyObject* list, HastenStruct* value);
 void hasten_struct_free(HastenStruct* object, int64_t size);
 
 // ---- Tagged ints. A result is small whenever it fits. No divisor is zero and no shift count negative.

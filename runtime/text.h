@@ -64,6 +64,8 @@ PyObject* hasten_format_str(PyObject* value, PyObject* spec, bool percent);
 
 // ---- Input
 PyObject* hasten_standard_input();
+/// An object that closes the file when it dies.
+PyObject* hasten_closer_of(PyObject* file);
 /// For what was read from a file and is not exactly a str, or bytes: an exact copy, or else a TypeError.
 PyObject* hasten_require_exact_text(PyObject* text, bool binary);
 

@@ -1,5 +1,5 @@
 // Building, iterating over and unpacking CPython's containers.
-#include "runtime/cpython/ref.h"
+#include "runtime/cpython/objects.h"
 
 using namespace hasten::runtime;
 
@@ -106,12 +106,7 @@ int32_t hasten_op_dict_update(PyObject* dict, PyObject* mapping) {
   return fail(PyExc_TypeError, "'%.200s' object is not a mapping", Py_TYPE(mapping)->tp_name);
 }
 
-int32_t hasten_op_unpack(int64_t star, PyObject* iterable, PyObject** results, int64_t count) {
-  if (star < 0 && (PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable)) &&
-      Py_SIZE(iterable) == count) {
-    copyReferences(results, PySequence_Fast_ITEMS(iterable), count);
-    return 0;
-  }
+int32_t hasten::runtime::unpackIterable(int64_t star, PyObject* iterable, PyObject** results, int64_t count) {
   if (lacksIteration(iterable))
     return fail(PyExc_TypeError, "cannot unpack non-iterable %.200s object", Py_TYPE(iterable)->tp_name);
   const Ref iterator(PyObject_GetIter(iterable));
@@ -120,7 +115,7 @@ int32_t hasten_op_unpack(int64_t star, PyObject* iterable, PyObject** results, i
 
 PyObject* hasten_op_get_iterator(PyObject* iterable) { return PyObject_GetIter(iterable); }
 
-int32_t hasten_op_next_or_null(PyObject* iterator, PyObject** result) {
+int32_t hasten::runtime::callNext(PyObject* iterator, PyObject** result) {
   *result = Py_TYPE(iterator)->tp_iternext(iterator);
   if (*result || !PyErr_Occurred()) return 0;
   if (!PyErr_ExceptionMatches(PyExc_StopIteration)) return -1;

@@ -9,9 +9,9 @@
 
 namespace hasten::library {
 
-constexpr std::string_view kModules[] = {"abc",  "bisect",    "collections", "copy",  "dataclasses",
-                                         "enum", "functools", "heapq",       "json",  "operator",
-                                         "re",   "random",    "string",      "typing"};
+constexpr std::string_view kModules[] = {"abc",         "argparse", "bisect",    "collections", "copy",
+                                         "dataclasses", "enum",     "functools", "heapq",       "json",
+                                         "operator",    "re",       "random",    "string",      "typing"};
 
 inline bool isModule(std::string_view name) {
   for (const std::string_view module : kModules)

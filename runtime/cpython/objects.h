@@ -8,6 +8,17 @@
 
 namespace hasten::runtime {
 
+/// Py_NewRef. CPython 3.12 and 3.13 write half of the count here and read all of it in Py_DECREF, which
+/// stalls the processor when the two are close together.
+inline PyObject* newReference(PyObject* object) {
+#if PY_VERSION_HEX >= 0x030C0000 && PY_VERSION_HEX < 0x030E0000 && !defined(Py_GIL_DISABLED)
+  if (!_Py_IsImmortal(object)) ++object->ob_refcnt;
+  return object;
+#else
+  return Py_NewRef(object);
+#endif
+}
+
 /// Frees an object that has lost its last reference.
 void dispose(PyObject* object);
 
@@ -18,6 +29,8 @@ inline HastenList* pinnedList(uintptr_t pin) {
 /// For an exact int that is not compact.
 HastenInt unboxWideInt(PyObject* number);
 
+int32_t unpackIterable(int64_t star, PyObject* iterable, PyObject** results, int64_t count);
+int32_t callNext(PyObject* iterator, PyObject** result);
 PyObject* getItemBoxed(PyObject* object, HastenInt index);
 int32_t setItemBoxed(PyObject* object, HastenInt index, PyObject* value);
 PyObject* lookupGlobalUncached(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
@@ -32,7 +45,9 @@ inline PyObject** listSlot(PyObject* object, int64_t index) {
 
 /// The same for a list or a tuple.
 inline PyObject** sequenceSlot(PyObject* object, int64_t index) {
-  if (!PyTuple_CheckExact(object)) return listSlot(object, index);
+  if (PyList_CheckExact(object)) [[likely]]
+    return listSlot(object, index);
+  if (!PyTuple_CheckExact(object)) return nullptr;
   if (index < 0) index += PyTuple_GET_SIZE(object);
   return uint64_t(index) < uint64_t(PyTuple_GET_SIZE(object)) ? as<PyTupleObject>(object)->ob_item + index
                                                               : nullptr;

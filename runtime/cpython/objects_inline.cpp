@@ -3,13 +3,15 @@
 
 using namespace hasten::runtime;
 
-void hasten_retain_object(PyObject* object) { Py_XINCREF(object); }
+void hasten_retain_object(PyObject* object) {
+  if (object) newReference(object);
+}
 void hasten_release_object(PyObject* object) {
   if (object && dropReference(object)) dispose(object);
 }
 
 PyObject* hasten_box_int(HastenInt value) {
-  return isSmall(value) ? PyLong_FromLongLong(untagSmall(value)) : Py_NewRef(untagBig(value));
+  return isSmall(value) ? PyLong_FromLongLong(untagSmall(value)) : newReference(untagBig(value));
 }
 
 PyObject* hasten_box_float(double value) { return PyFloat_FromDouble(value); }
@@ -41,18 +43,18 @@ bool hasten_has_code(PyObject* function, PyObject* code) { return PyFunction_GET
 int64_t hasten_object_address(PyObject* object) { return reinterpret_cast<intptr_t>(object); }
 
 PyObject* hasten_tuple_item(PyObject* tuple, int64_t index) {
-  return Py_NewRef(PyTuple_GET_ITEM(tuple, index));
+  return newReference(PyTuple_GET_ITEM(tuple, index));
 }
 
 PyObject* hasten_get_item_at(PyObject* object, HastenInt index) {
   if (PyObject** slot = isSmall(index) ? sequenceSlot(object, untagSmall(index)) : nullptr) [[likely]]
-    return Py_NewRef(*slot);
+    return newReference(*slot);
   return getItemBoxed(object, index);
 }
 
 int32_t hasten_set_item_at(PyObject* object, HastenInt index, PyObject* value) {
   if (PyObject** slot = isSmall(index) ? listSlot(object, untagSmall(index)) : nullptr) [[likely]] {
-    Py_SETREF(*slot, Py_NewRef(value));
+    Py_SETREF(*slot, newReference(value));
     return 0;
   }
   return setItemBoxed(object, index, value);
@@ -71,7 +73,7 @@ PyObject* hasten_op_read_cell(PyObject* cell) { return Py_XNewRef(PyCell_GET(cel
 
 PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyObject* name) {
   if (PyObject* value = valueAtEntry(globals, cache->words[0], name)) [[likely]]
-    return Py_NewRef(value);
+    return newReference(value);
   return lookupGlobalUncached(cache, globals, name);
 }
 

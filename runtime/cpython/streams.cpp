@@ -2,6 +2,7 @@
 // points.
 #include "runtime/cpython/characters.h"
 #include "runtime/cpython/stand_in.h"
+#include "runtime/cpython/trail.h"
 
 using namespace hasten::runtime;
 
@@ -34,6 +35,19 @@ PyObject* hasten_standard_input() {
 PyObject* hasten_standard_output() {
   static Name name("stdout");
   return standardStream(name);
+}
+
+PyObject* hasten_closer_of(PyObject* file) {
+  PyObject* closer = PyCapsule_New(file, nullptr, [](PyObject* capsule) {
+    settleTrail();
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
+    const Ref held(static_cast<PyObject*>(PyCapsule_GetPointer(capsule, nullptr)));
+    if (!Ref(PyObject_CallMethod(held, "close", nullptr))) PyErr_WriteUnraisable(held);
+    PyErr_Restore(type, error, traceback);
+  });
+  if (closer) Py_INCREF(file);
+  return closer;
 }
 
 PyObject* hasten_require_exact_text(PyObject* text, bool binary) {

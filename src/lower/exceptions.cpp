@@ -166,8 +166,8 @@ void Lowerer::withStatement(Node node, size_t item) {
     });
     jump(done);
   });
+  // Whether a generator may be suspended in here depends on the manager, which the specializer knows.
   auto body = [&] {
-    Override guarded(cleanups_, cleanups_ + 1);
     if (Node target = items[item]["optional_vars"]) assign(target, entered);
     withStatement(node, item + 1);
   };

@@ -157,11 +157,8 @@ Val Interpreter::optionalAttribute(const Val& owner, const std::string& name) {
   return attempt(read, [&] {
     const Val error = objectOp(Op::Catch, {});
     const Val cls = knownVal(Known::What::Builtin, constants_.builtin("builtins.AttributeError").index);
-    return choose(objectOp(Op::ExceptionMatches, {error, cls}).part(), nothing, [&]() -> Val {
-      const ir::Edge edge = failure();
-      emit_.emit(Op::Reraise, error.parts).edges.push_back(edge);
-      emit_.deadEnd();
-    });
+    return choose(objectOp(Op::ExceptionMatches, {error, cls}).part(), nothing,
+                  [&]() -> Val { reraise(error); });
   });
 }
 

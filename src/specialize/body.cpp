@@ -24,7 +24,7 @@ Body::Body(const ir::Function& function, const SourceFunction& source)
     : function(function), cfg(function),
       parameterCount(source.kind == SourceFunction::Kind::GeneratorExpression ? 1 : source.parameters.size()),
       definitions_(function.values.size()), uses_(function.values.size()),
-      loopDepth_(function.blocks.size()) {
+      loopsAround_(function.blocks.size()) {
   for (const ir::Block& block : function.blocks)
     for (const ir::Inst& inst : block.insts) {
       for (const ir::ValueId result : inst.results) definitions_[result] = &inst;
@@ -62,6 +62,14 @@ bool Body::isOnlyPassedOn(uint32_t variable) const {
   return balance == 0;
 }
 
+bool Body::outlastsYield(ir::ValueId value) const {
+  for (const ir::Block& block : function.blocks)
+    for (const ir::Inst& inst : block.insts)
+      if (inst.op == Op::StoreLocal && inst.operands[0] == value)
+        return std::ranges::any_of(resumptions_, [&](ir::BlockId next) { return liveIn_[next][inst.imm]; });
+  return false;
+}
+
 bool Body::storesOnce(ir::ConstantId name) const {
   const auto found = globals_.find(name);
   return found != globals_.end() && stores_[found->second] == 1;
@@ -83,13 +91,13 @@ void Body::findLoopVariables() {
     llvm::BitVector& changed = changedInLoop_[loop.header];
     changed.resize(variableCount());
     for (const ir::BlockId block : loop.blocks) {
-      ++loopDepth_[block];
+      loopsAround_[block].push_back(loop.header);
       forEachChange(block, [&](uint32_t variable) { changed.set(variable); });
     }
   }
   stores_.resize(variableCount());
   for (const ir::BlockId block : cfg.order())
-    forEachChange(block, [&](uint32_t variable) { stores_[variable] += 1 + loopDepth_[block]; });
+    forEachChange(block, [&](uint32_t variable) { stores_[variable] += 1 + loopDepth(block); });
 }
 
 void Body::findLiveVariables() {

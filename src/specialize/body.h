@@ -31,6 +31,7 @@ public:
   bool isChanged(size_t variable) const { return stores_[variable] != 0; }
   const ir::Inst& definitionOf(ir::ValueId value) const { return *definitions_[value]; }
 
+  bool isUsed(ir::ValueId value) const { return uses_[value] > 0; }
   /// True if one run of its definition can reach several uses.
   bool isShared(ir::ValueId value) const { return uses_[value] > 1; }
 
@@ -38,13 +39,17 @@ public:
   llvm::ArrayRef<ir::BlockId> resumptions() const { return resumptions_; }
   /// The loops that have one of those, inner ones first.
   const std::vector<ir::Loop>& resumedLoops() const { return resumedLoops_; }
+  /// True if the value is still needed after some yield.
+  bool outlastsYield(ir::ValueId value) const;
   bool delegates() const { return delegates_; }
 
   const llvm::BitVector& liveIn(ir::BlockId block) const { return liveIn_[block]; }
   /// For a loop's header, the variables that the loop changes; otherwise null.
   const llvm::BitVector* changedInLoop(ir::BlockId block) const;
   bool hasLoops() const { return !changedInLoop_.empty(); }
-  unsigned loopDepth(ir::BlockId block) const { return loopDepth_[block]; }
+  /// The headers of the loops that the block is in, the outermost first.
+  llvm::ArrayRef<ir::BlockId> loopsAround(ir::BlockId block) const { return loopsAround_[block]; }
+  unsigned loopDepth(ir::BlockId block) const { return loopsAround_[block].size(); }
 
 private:
   void findLoopVariables();
@@ -57,7 +62,7 @@ private:
   std::vector<ir::BlockId> resumptions_;
   std::vector<ir::Loop> resumedLoops_;
   bool delegates_ = false;
-  Table<ir::BlockId, unsigned> loopDepth_;
+  Table<ir::BlockId, llvm::SmallVector<ir::BlockId, 2>> loopsAround_;
   Table<ir::BlockId, llvm::BitVector> liveIn_;
   /// For each variable, its stores; one in a loop counts as many.
   std::vector<unsigned> stores_;

@@ -96,7 +96,8 @@ Val Interpreter::call(const Val& callee, const Val& self, const Arguments& argum
 
 Val Interpreter::callObject(const Val& callee, const Val& self, const Arguments& arguments, Handover how) {
   const ir::ConstantId keywords = arguments.keywords ? arguments.keywords : constants_.none();
-  std::vector<Val> values{callee, self, objectVal(emit_.constant(keywords))};
+  std::vector<Val> values{
+      callee, self, {{.kinds = Kind::Object, .constant = keywords}, {emit_.constant(keywords)}}};
   values.insert(values.end(), arguments.values.begin(), arguments.values.end());
   return objectOp(Op::Call, values, 0, how);
 }
@@ -309,7 +310,7 @@ Val Interpreter::callInstance(InstanceId id, Values arguments) {
   const Type result = flow_.read(callee.result);
   const ir::Edge edge = failure();
   Step place = step();
-  place.loopDepth += preludeLoops_ + (frame_ != &root_ ? frame_->body->loopDepth(frame_->block) : 0);
+  place.loopDepth += preludeLoopDepth();
   product_.calls.push_back({place, id});
   ir::Inst& inst = emit_.emit(Op::CallFunction, parts, partsOf(result), id.index);
   inst.edges.push_back(edge);

@@ -239,7 +239,7 @@ Val Interpreter::advance(const Val& cursor, Outcomes& exhausted) {
   const llvm::SaveAndRestore target(exhausted_, &exhausted);
   return split(cursor, [&](const Val& member) {
     return callModel(modelKey(member.type, "__step__"), {{member}}, [&](Handover) {
-      const Val iterator = objectVal(box(member));
+      const Val iterator = member.type.data ? member : objectVal(box(member));
       const Val item = objectOp(Op::NextOrNull, iterator);
       const ir::ValueList pair{item.part(), emit_.zero(Rep::Object)};
       auto [done, more] = emit_.branch(emit_.emit(Op::Is, pair, ir::Value{Rep::Bool}).result());

@@ -128,6 +128,10 @@ Step Interpreter::step() const {
   return {root_.inst, root_.inst != nullptr ? root_.body->loopDepth(root_.block) : 0, emit_.block()};
 }
 
+bool Interpreter::mayRepeat() const {
+  return program_.functions[root_.source].parent || step().loopDepth > 0;
+}
+
 bool Interpreter::inAnnotation() const {
   return !outlined_ && root_.inst != nullptr &&
          root_.body->function.locations[root_.inst->location].inAnnotation;
@@ -186,6 +190,8 @@ void Interpreter::enterLoop(const llvm::BitVector& changed) {
   State& state = frame_->state;
   Context::LoopMemory& memory = frame_->context->loops[frame_->block];
   LoopHeader& header = frame_->loops[frame_->block];
+  for (const auto& [variable, kinds] : memory.expected)
+    state.variables[variable] = probe(state.variables[variable], kinds, true);
   ir::ValueList arguments;
   for (const unsigned variable : frame_->body->liveIn(frame_->block).set_bits()) {
     const Val value = state.variables[variable] = refined(state.variables[variable]);
@@ -208,6 +214,17 @@ void Interpreter::enterLoop(const llvm::BitVector& changed) {
   emit_.resume(std::move(inside));
   for (const auto& [variable, type] : header.variables)
     state.variables[variable] = received(type, emit_.addParams(header.block, partsOf(type)));
+}
+
+void Interpreter::expectBeforeLoop(const Val& object, Kinds kinds) {
+  const Body& body = *root_.body;
+  for (const ir::BlockId header : body.loopsAround(root_.block))
+    for (const unsigned variable : body.liveIn(header).set_bits()) {
+      if ((*body.changedInLoop(header))[variable] || root_.state.variables[variable] != object) continue;
+      Kinds& expected = root_.context->loops[header].expected[variable];
+      if (!kinds.within(std::exchange(expected, expected | kinds))) runAgain();
+      return;
+    }
 }
 
 void Interpreter::repeatLoop(ir::BlockId target) {
@@ -287,6 +304,16 @@ Val Interpreter::attempt(Code code, Code recover) {
 }
 
 void Interpreter::propagate() { raise({}, {}); }
+
+void Interpreter::reraise(const Val& error) {
+  const ir::Edge edge = failure();
+  emit_.emit(Op::Reraise, error.parts).edges.push_back(edge);
+  emit_.deadEnd();
+}
+
+unsigned Interpreter::preludeLoopDepth() const {
+  return preludeLoops_ + (frame_ != &root_ ? frame_->body->loopDepth(frame_->block) : 0);
+}
 
 void Interpreter::require(ir::ValueId condition, std::string_view error, std::string_view message) {
   if (emit_.truthOf(condition) != true) emit_.check(condition, failure(error, message));

@@ -183,6 +183,8 @@ ValueId Emitter::testTag(ValueId tag, Kinds possible, Kinds wanted) {
   llvm::SmallVector<int> numbers;
   for (const Kind kind : wanted) numbers.push_back(static_cast<int>(kind));
   const ValueId result = isAnyOf(tag, numbers);
+  if (isSeldomObject(tag) && (wanted == Kind::Object || possible - wanted == Kind::Object))
+    rareWhen_[result.index] = wanted == Kind::Object;
   consequences_[{result, true}] = {{tag, Range::all(), wanted}};
   consequences_[{result, false}] = {{tag, Range::all(), possible - wanted}};
   return result;
@@ -232,7 +234,10 @@ bool Emitter::isRare(ValueId condition, bool truth) const {
   return rare != rareWhen_.end() && rare->second == truth;
 }
 
-void Emitter::markRare(ValueId condition) { rareWhen_[condition.index] = true; }
+void Emitter::markRare(ValueId condition) {
+  // A constant is shared by the whole function.
+  if (!function_.rangeOf(condition).single()) rareWhen_[condition.index] = true;
+}
 
 PathFact Emitter::factAbout(ValueId value) const {
   if (const PathFact* fact = find(path_.facts, value)) return *fact;

@@ -4,6 +4,7 @@
 #include "specialize/type.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <map>
 
 namespace hasten::specialize {
@@ -80,6 +81,10 @@ public:
   void noteMerge(ir::ValueId merged, llvm::ArrayRef<Path> paths, llvm::ArrayRef<ir::ValueId> conditions);
   /// Makes the path where the condition is true a cold one.
   void markRare(ir::ValueId condition);
+  /// Makes cold the paths on which this tag is found to be Object's.
+  void markSeldomObject(ir::ValueId tag) { seldomObject_.insert(tag.index); }
+  bool isSeldomObject(ir::ValueId tag) const { return seldomObject_.contains(tag.index); }
+  bool isCold(const Path& path) const { return function_.blocks[path.block].cold; }
 
   /// What the path and the value's declaration show.
   PathFact factAbout(ir::ValueId value) const;
@@ -110,6 +115,7 @@ private:
   llvm::DenseMap<uint32_t, Condition> conditions_;
   std::map<std::pair<ir::ValueId, bool>, std::vector<PathFact>> consequences_;
   llvm::DenseMap<uint32_t, bool> rareWhen_;
+  llvm::DenseSet<uint32_t> seldomObject_;
 };
 
 } // namespace hasten::specialize

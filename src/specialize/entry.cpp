@@ -47,8 +47,7 @@ void Interpreter::tryEntry(const Signature& signature, Values objects, Outcomes&
   const auto abandon = [&]() -> Val {
     const Val error = objectOp(Op::Catch, {});
     releaseGlobals();
-    emit_.emit(Op::Reraise, error.parts).edges.push_back({bareUnwind_});
-    emit_.deadEnd();
+    reraise(error);
   };
   const bool isModule = !program_.functions[root_.source].parent;
   const Val result = isModule ? attempt(call, abandon) : call();

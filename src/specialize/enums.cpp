@@ -70,4 +70,24 @@ Val Interpreter::asNumber(const Val& value) {
   });
 }
 
+std::optional<Val> Interpreter::enumBinary(ir::Op op, ir::Operator which, const Val& a, const Val& b) {
+  const bool isEquality = which == ir::Operator::Equal || which == ir::Operator::NotEqual;
+  const auto isKnownToCompare = [&](const Val& value) {
+    return value.type.kinds.within(kNumbers) || isEnum(value.type, ClassShape::Sort::IntEnum) ||
+           (isEquality && !value.type.has({Kind::Object, Kind::Known, Kind::Struct}));
+  };
+  if (isKnownToCompare(a) && isKnownToCompare(b) && (a.type.has(Kind::Object) || b.type.has(Kind::Object)))
+    return binary(op, which, asNumber(a), asNumber(b));
+  // Each member has its own class, where that may define the operator.
+  const auto mayAnswer = [&](const Val& value) {
+    return !isEquality && value.type.is(Kind::Known) && value.type.known.what == Known::What::Several &&
+           std::ranges::any_of(value.type.known.each(),
+                               [&](const Known& known) { return known.what == Known::What::Member; });
+  };
+  if (mayAnswer(a)) return splitKnown(a, [&](const Val& member) { return binary(op, which, member, b); });
+  if (mayAnswer(refined(b)))
+    return splitKnown(refined(b), [&](const Val& member) { return binary(op, which, a, member); });
+  return std::nullopt;
+}
+
 } // namespace hasten::specialize

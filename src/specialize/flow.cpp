@@ -10,15 +10,6 @@ namespace {
 /// A fact takes this many exact joins before its ranges are widened.
 constexpr unsigned kExactUpdates = 3;
 
-/// Replaces a member with Object, which also takes over from Known.
-Type withObjectFor(const Type& type, Kinds members) {
-  Type result = type.only(Kinds::all() - members - Kind::Known);
-  result.kinds = result.kinds | Kind::Object;
-  result.known = {};
-  result.constant = {};
-  return result;
-}
-
 bool haveItemsOfOneKind(const Aggregate& a, const Aggregate& b) {
   Kinds kinds;
   for (const Type& item : llvm::concat<const Type>(a.items(), b.items())) kinds = kinds | item.kinds;
@@ -91,9 +82,20 @@ Type Flow::read(Fact& fact) {
   return current(fact.type);
 }
 
+Type Flow::withObjectFor(const Type& type, Kinds members) {
+  if (type.data) escape(type.data, {});
+  Type result = type.only(Kinds::all() - members - Kind::Known);
+  result.kinds = result.kinds | Kind::Object;
+  result.known = {};
+  result.data = {};
+  result.constant = {};
+  return result;
+}
+
 Type Flow::current(const Type& type) {
-  if (!type.has(kNatives | kAggregates)) return type;
+  if (!type.has(kNatives | kAggregates) && !type.data) return type;
   Type result = type;
+  if (type.data) result.data = escaped(type.data) ? ClassId() : root(type.data);
   Kinds gone;
   for (const Kind kind : type.kinds& kNatives) {
     result.native(kind) = root(type.native(kind));
@@ -205,6 +207,7 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
   } else {
     moveToHeap(result.native(Kind::Struct));
   }
+  result.data = a.data && b.data ? merge(a.data, b.data) : (a.data ? a : b).data;
   constexpr Kinds kNamed{Kind::Known, Kind::Object};
   result.known = owner(kNamed).known;
   bool disagree = a.has(kNamed) && b.has(kNamed) && a.known != b.known;
@@ -214,6 +217,7 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
     result.known = *either;
     disagree = false;
   }
+  disagree |= result.data && (a.isOpaque() || b.isOpaque());
   return current(disagree || !gone.empty() ? withObjectFor(result, gone) : result);
 }
 
@@ -375,7 +379,7 @@ bool Flow::mayFinalize(const Type& type) {
   return anyWithin(type, [&](const Type& inner) {
     return inner.known && inner.known.trust == Known::Trust::Certain
                ? std::ranges::any_of(inner.known.each(), isNested)
-               : inner.has(Kind::Object) && !inner.constant;
+               : inner.has(Kind::Object) && !inner.constant && !inner.data;
   });
 }
 

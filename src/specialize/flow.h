@@ -121,6 +121,7 @@ public:
 
   void escape(ClassId id, std::string_view cause);
   void moveToHeap(ClassId id);
+  ClassId merge(ClassId a, ClassId b);
   /// Merges the classes that meet. With `widen`, ranges grow in leaps.
   Type join(const Type& a, const Type& b, bool widen = false);
   /// Joins `type` into the fact, and gives the result. Ranges of a fact that keeps changing are widened.
@@ -145,7 +146,8 @@ public:
 
 private:
   Field& fieldNamed(ClassId id, const std::string& name);
-  ClassId merge(ClassId a, ClassId b);
+  /// Replaces some members with Object, which also takes over from Known.
+  Type withObjectFor(const Type& type, Kinds members);
   std::optional<Aggregate> joinAggregates(const Aggregate& a, const Aggregate& b, bool widen);
   /// True if `test` accepts the type, or any type inside it by way of natives of these kinds.
   bool anyWithin(const Type& type, Kinds through, llvm::function_ref<bool(const Type&)> test,

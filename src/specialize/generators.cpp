@@ -1,6 +1,6 @@
 // A native generator is a struct that holds its frame, and an instance that runs it from one yield to the
 // next. That takes (generator, sent, thrown) and gives the item, or Nothing at the end. A `sent` of Nothing
-// closes it, which runs none of its code: lowering refuses a generator that could tell.
+// closes it, which runs none of its code: a generator that could tell is not native.
 
 #include "specialize/interpreter.h"
 

@@ -42,6 +42,8 @@ struct Global : Statics {
 
   /// True once it is known to be bound.
   ir::StaticId boundFlag;
+  /// For a mirrored one, true while its entry is None.
+  ir::StaticId blankFlag;
 };
 
 class Globals {

@@ -14,6 +14,8 @@ struct Context {
   struct LoopMemory {
     std::map<uint32_t, Type> variables;
     llvm::BitVector holding;
+    /// The objects that the loop does not change, and the numbers that it expects them to be.
+    std::map<uint32_t, Kinds> expected;
   };
   std::map<ir::BlockId, LoopMemory> loops;
   /// The flow classes born here, by instruction and an ordinal within it.
@@ -42,6 +44,8 @@ struct Product {
   /// Python's operations, and the calls into CPython that were made for them.
   std::vector<Step> operations;
   std::vector<Step> objectUses;
+  /// The operations that are native only if an object has the type that they expect.
+  std::set<const ir::Inst*> guesses;
   struct Call {
     Step step;
     InstanceId callee;

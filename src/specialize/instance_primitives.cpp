@@ -49,14 +49,6 @@ struct InstancePrimitives {
     return in.boolVal(in.test(a[0], kinds));
   }
 
-  static Val ensuring(I& in, Values a) {
-    const auto finish = [&] { return callWith(in, a[2], {a[1]}, {}); };
-    const Val result = in.attempt([&] { return callWith(in, a[0], {a[1]}, {}); },
-                                  [&]() -> Val { finish(), in.propagate(); });
-    finish();
-    return result;
-  }
-
   static const std::map<std::string_view, Handler>& table() {
     static const std::map<std::string_view, Handler> kTable = {
         {"is_class", [](I& in, Values a) { return answer(in, classIn(a[0]) && in.isPatternClass(a[0])); }},
@@ -108,7 +100,6 @@ struct InstancePrimitives {
         {"address_of", [](I&, Values a) { return I::objectVal(a[0].part()); }},
         {"not_implemented", [](I& in, Values) { return in.notImplemented(); }},
         {"in_annotation", [](I& in, Values) { return answer(in, in.inAnnotation()); }},
-        {"ensuring", ensuring},
     };
     return kTable;
   }

@@ -45,7 +45,7 @@ private:
   struct State {
     /// A dead variable has the empty type.
     std::vector<Val> variables;
-    /// The variables whose pins, or entries in the module's dict, may hold an object.
+    /// The variables whose pins may hold an object.
     llvm::BitVector holding;
     /// The globals that are certainly bound.
     llvm::BitVector bound;
@@ -111,6 +111,8 @@ private:
   State liveState(const Frame& frame, ir::BlockId target) const;
   void gather(std::vector<Arrival> arrivals);
   void enterLoop(const llvm::BitVector& changed);
+  /// If a variable holds the object throughout a loop, has the next pass probe it once, before that loop.
+  void expectBeforeLoop(const Val& object, Kinds kinds);
   void repeatLoop(ir::BlockId header);
   /// Where the user's current operation goes when it fails. Given an error, the edge also raises that.
   ir::Edge failure(std::string_view error = {}, std::string_view message = {});
@@ -121,8 +123,14 @@ private:
   Val attempt(Code code, Code recover);
   /// Goes on with the pending exception.
   [[noreturn]] void propagate();
+  /// Goes on with an exception that has been caught.
+  [[noreturn]] void reraise(const Val& error);
+  /// How many of the prelude's loops are running.
+  unsigned preludeLoopDepth() const;
   bool inPrelude() const { return frame_ != &root_ || outlined_; }
   Step step() const;
+  /// False for an operation of a module's body that is outside its loops.
+  bool mayRepeat() const;
   bool inAnnotation() const;
 
   // ---- paths.cpp: splitting and merging the ways through one operation
@@ -164,12 +172,23 @@ private:
   Val unboxMember(ir::ValueId object, const Type& member);
   ir::ValueId isExactly(ir::ValueId object, Kind kind);
   /// Tests the Object member for these kinds, and unboxes it when it is one.
-  Val probe(const Val& value, Kinds kinds);
+  Val probe(const Val& value, Kinds kinds, bool confident = false);
+  /// Probes where that may pay, and makes what follows a miss cold.
+  Val expect(const Val& value, Kinds kinds);
   /// Makes the value fit to be stored: a lazy record moves into a handle.
   Val settle(const Val& value);
   Val keep(const Val& record);
   /// Converts the result of an entry, all of whose native values are about to die.
   ir::ValueId exported(const Val& value, const Val& memo);
+
+  // ---- plain_data.cpp
+  /// Gives an object that is plain data a class of its own.
+  Val asData(const Val& object);
+  /// If the operation keeps the data among its operands plain, unmarks them so that they do not escape. Gives
+  /// the class of its results, if they are plain too.
+  ClassId passData(ir::Op op, int64_t imm, llvm::MutableArrayRef<Val> operands);
+  /// What is known of a result that is plain data.
+  Val dataResult(ir::Op op, int64_t imm, Values operands, const Val& result);
 
   // ---- variables.cpp: locals, cells and pins
   void bindParameters(Values arguments);
@@ -191,8 +210,11 @@ private:
   /// The type that an object loaded from this global has, or is guessed to have.
   Val typedAs(ir::ValueId object, Global& global);
   void storeGlobal(const ir::Inst& inst, const Val& value);
-  void storePrivate(Global& global, std::optional<uint32_t> variable, const Val& value);
-  /// Lets go of the functions and classes that native memory holds, as the main module ends.
+  /// True if the module's dict is where native code finds the global.
+  bool isInDict(Global& global);
+  void mirror(Global& global, const Val& value);
+  void storePrivate(Global& global, const Val& value);
+  /// Lets go of the objects that native memory holds, as the main module ends.
   void releaseGlobals();
   void deleteGlobal(const ir::Inst& inst);
   bool keptInRegisters(const Global& global) const;
@@ -287,6 +309,8 @@ private:
   /// The key of the member's own model of the method, or else of its kind's, or of "*" if `orAny`. Empty
   /// if there is none.
   std::string modelKey(const Type& member, std::string_view method, bool orAny = false) const;
+  /// Tests the objects among a model's arguments for what its `__expects__` model, or its module's, names.
+  Arguments expectedBy(const std::string& key, Arguments arguments);
   /// Runs the model with this key, or `fallback` if there is none or it does not take these arguments.
   Val callModel(const std::string& key, const Arguments& arguments, Fallback fallback);
   /// What the user gets of a model's result: a scratch container becomes the object that it stood for.
@@ -306,6 +330,7 @@ private:
 
   // ---- operators.cpp
   Val binary(ir::Op op, ir::Operator which, const Val& a, const Val& b);
+  Val binaryOfMembers(ir::Op op, ir::Operator which, const Val& a, const Val& b);
   std::optional<Val> scalarBinary(ir::Operator which, const Val& a, const Val& b);
   Val intOp(ir::Op op, const Val& a, const Val& b);
   Val floatOp(ir::Op op, Values operands);
@@ -402,6 +427,8 @@ private:
   ir::ValueId addressOfNative(const Val& value);
 
   // ---- enums.cpp
+  /// Nothing unless an operand is an enum's member that has to be unwrapped, or told from the others.
+  std::optional<Val> enumBinary(ir::Op op, ir::Operator which, const Val& a, const Val& b);
   Val enumVal(const Known& member);
   std::vector<Val> enumMembers(ClassBody cls);
   std::optional<Val> enumAttribute(const Val& member, const std::string& name);
@@ -444,10 +471,12 @@ private:
   std::optional<std::vector<std::string>> patternNames(ClassBody cls, size_t positional, const Val& keywords);
   Val matchClass(const ir::Inst& inst);
 
-  // ---- primitives.cpp, instance_primitives.cpp and memory_primitives.cpp
+  // ---- primitives.cpp, and the files of more of them
   friend struct Primitives;
   friend struct InstancePrimitives;
+  friend struct LibraryPrimitives;
   friend struct MemoryPrimitives;
+  std::optional<Val> callLibraryPrimitive(const std::string& name, Values arguments);
   std::optional<Val> callInstancePrimitive(const std::string& name, Values arguments);
   std::optional<Val> callMemoryPrimitive(const std::string& name, Values arguments);
   Val callPrimitive(const std::string& name, Values arguments);

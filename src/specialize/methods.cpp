@@ -198,7 +198,14 @@ std::optional<Val> Interpreter::callClosure(const Val& closure, SourceFunctionId
 }
 
 std::vector<Val> Interpreter::contextMethods(const Val& manager) {
+  const bool isSuspended = generator_ && !inPrelude() && root_.body->outlastsYield(root_.inst->results[1]);
   const auto methodsOf = [&](const Val& member) {
+    // Freeing a generator runs none of its code, so the manager has to clean up by being released.
+    if (isSuspended && !modelKey(member.type, "__lasting_context__").empty())
+      return callHook(modelKey(member.type, "__lasting_context__"), member);
+    if (isSuspended)
+      flow_.escape(generator_->self.type.native(),
+                   "yields inside a `with` of something other than a file that it reads");
     if (member.type.is(Kind::Struct) && definesMethod(member, "__enter__") == true &&
         definesMethod(member, "__exit__") == true) {
       const std::optional<Val> enter = boundMethod(member, "__enter__");

@@ -84,8 +84,7 @@ Val Interpreter::inlineCall(SourceFunctionId function, Values arguments, Context
   const llvm::SaveAndRestore depth(frameDepth_, frameDepth_ + 1);
   const std::string& name = program_.functions[function].name;
   HASTEN_ASSERT(frameDepth_ < kDeepestFrame, "the prelude's " + name + " does not stop recursing");
-  const llvm::SaveAndRestore loops(
-      preludeLoops_, preludeLoops_ + (frame_ != &root_ ? frame_->body->loopDepth(frame_->block) : 0));
+  const llvm::SaveAndRestore loops(preludeLoops_, preludeLoopDepth());
   Frame frame{.source = function, .body = world_.bodyOf(function), .context = &context};
   HASTEN_ASSERT(frame.body != nullptr, "the prelude's " + name + " cannot be lowered");
   frame.state.variables.assign(arguments.begin(), arguments.end());
@@ -96,10 +95,22 @@ Val Interpreter::inlineCall(SourceFunctionId function, Values arguments, Context
   return merge(std::move(frame.returns));
 }
 
+Interpreter::Arguments Interpreter::expectedBy(const std::string& key, Arguments arguments) {
+  const auto isObject = [](const Val& value) { return value.type.has(Kind::Object); };
+  if (std::ranges::none_of(arguments.values, isObject)) return arguments;
+  std::string hook = key + ".__expects__";
+  if (!world_.library.model(hook) && !key.ends_with("__"))
+    hook = key.substr(0, key.find('.')) + ".__expects__";
+  if (!world_.library.model(hook)) return arguments;
+  const Kinds kinds = kindsNamed(textOf(callHook(hook, {})));
+  for (Val& value : arguments.values) value = expect(value, kinds - Kind::Object);
+  return arguments;
+}
+
 Val Interpreter::callModel(const std::string& key, const Arguments& arguments, Fallback fallback) {
   const SourceFunctionId function = world_.library.model(key);
   const std::optional<std::vector<Val>> bound =
-      function ? bindArguments(function, {}, arguments) : std::nullopt;
+      function ? bindArguments(function, {}, expectedBy(key, arguments)) : std::nullopt;
   if (!bound) return fallback(Handover::Itself);
   Context& context = contextFor(function, *bound);
   // The records that this call makes have escaped, so it has to make the real thing.
@@ -151,9 +162,11 @@ Val Interpreter::callRuntime(std::string_view name, Values arguments, bool mayFa
 Val Interpreter::callExternal(SourceFunctionId function, Values arguments, bool mayFail) {
   const ir::ExternId id = world_.library.external(function);
   const ir::Extern callee = world_.module.externs[id];
+  std::vector<Val> values;
+  for (const Val& argument : arguments) values.push_back(refined(argument));
+  const ClassId data = passData(Op::CallExtern, 0, values);
   ir::ValueList parts;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const Val argument = refined(arguments[i]);
+  for (const auto [i, argument] : llvm::enumerate(values)) {
     if (callee.params[i] == Rep::Native && argument.type.isValueInstance()) {
       parts.push_back(addressOfNative(argument));
       continue;
@@ -173,13 +186,18 @@ Val Interpreter::callExternal(SourceFunctionId function, Values arguments, bool 
   if (results.empty()) return none();
   const std::string& annotation = program_.functions[function].returnAnnotation;
   if (results[0].rep == Rep::Int) return {Type::ofInts(results[0].range), inst.results};
-  return {Type::of(annotation == "Object" ? Kind::Object : kindsNamed(annotation)), inst.results};
+  return {annotation == "Object" ? Type{.kinds = Kind::Object, .data = data}
+                                 : Type::of(kindsNamed(annotation)),
+          inst.results};
 }
 
 std::vector<Val> Interpreter::objectOp(Op op, Values operands, int64_t imm, size_t resultCount,
                                        Handover how) {
+  std::vector<Val> passed;
+  for (const Val& value : operands) passed.push_back(refined(value));
+  const ClassId data = passData(op, imm, passed);
   ir::ValueList objects;
-  for (const Val& value : operands) objects.push_back(box(value, how));
+  for (const Val& value : passed) objects.push_back(box(value, how));
   const bool givesBool = ir::info(op).results == "b";
   const std::vector<ir::Value> results(resultCount, {givesBool ? Rep::Bool : Rep::Object});
   const std::optional<ir::Edge> edge = ir::has(op, ir::Fails) ? std::optional(failure()) : std::nullopt;
@@ -188,7 +206,8 @@ std::vector<Val> Interpreter::objectOp(Op op, Values operands, int64_t imm, size
   if (edge) inst.edges.push_back(*edge);
   std::vector<Val> values;
   for (const ir::ValueId result : inst.results)
-    values.push_back({Type::of(givesBool ? Kind::Bool : Kind::Object), {result}});
+    values.push_back(
+        {givesBool ? Type::of(Kind::Bool) : Type{.kinds = Kind::Object, .data = data}, {result}});
   return values;
 }
 
@@ -202,7 +221,7 @@ Val Interpreter::objectOp(Op op, Values operands, int64_t imm, Handover how) {
   const std::vector<Val> results =
       objectOp(op, current, imm, ir::info(op).results.size(), fails ? Handover::Deep : how);
   if (fails) emit_.deadEnd();
-  return results.empty() ? none() : results.front();
+  return results.empty() ? none() : dataResult(op, imm, current, results.front());
 }
 
 Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64_t imm) {

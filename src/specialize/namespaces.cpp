@@ -114,15 +114,19 @@ Val Interpreter::typedAs(ir::ValueId object, Global& global) {
   return guess;
 }
 
+bool Interpreter::isInDict(Global& global) {
+  const Type type = flow_.read(global.value);
+  return global.shared || (type.isOpaque() && !type.isUnion() && world_.isFixed(global));
+}
+
 Val Interpreter::loadStored(Global& global) {
   world_.globals.set(global, &Global::loadedFromMemory);
   const bool bound = root_.state.bound[global.index];
   if (!bound && program_.mayBeBuiltin(global.name))
     world_.globals.distrust(global, "it may still mean the builtin here");
-  const Type type = flow_.read(global.value);
 
   Val value;
-  if (global.shared || type.has({Kind::Known, Kind::Object})) {
+  if (isInDict(global)) {
     const bool fixed = !global.untrusted && world_.isFixed(global);
     const Val found =
         lookUp(fixed ? Op::FixedGlobal : Op::LookupGlobal, global.module, global.name, !fixed || !bound);
@@ -149,15 +153,9 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
   const std::optional<uint32_t> variable =
       keptInRegisters(global) ? root_.body->variableOf(inst) : std::nullopt;
 
-  // Only the dict can keep an object for exactly as long as CPython would. A private global can put one
-  // there if it holds it directly, and either stays in registers or is bound once.
-  const Type nested = value.type.only(kAggregates | kNatives);
-  const bool holdsObject = value.type.has({Kind::Known, Kind::Object});
-  if (flow_.mayFinalize(nested))
-    world_.globals.share(global, "it holds Python objects");
-  else if (holdsObject && (!variable || global.loadedFromMemory) &&
-           (value.type.isUnion() || !world_.isFixed(global)))
-    world_.globals.share(global, "it holds a Python object and is rebound");
+  // In registers it would die at its last use.
+  if (flow_.mayFinalize(value.type.only(kAggregates | kNatives)))
+    world_.globals.set(global, &Global::loadedFromMemory);
 
   if (global.shared) {
     for (const Kind kind : value.type.kinds& kNatives)
@@ -166,11 +164,13 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
                                                 global.sharedCause);
     // Being in the dict does not let Python call it. Only reading it does.
     const bool unread = value.type.is(Kind::Known) && !global.revealed && world_.isFixed(global);
-    objectOp(Op::WriteGlobal, {globalsOf(global.module), objectVal(emit_.constant(ir::ConstantId(inst.imm))),
-                               unread ? objectVal(value.part()) : value});
+    Val written = unread ? objectVal(value.part()) : value;
+    if (!global.revealed && !value.type.has(kNatives | kAggregates)) written.type.data = {};
+    objectOp(Op::WriteGlobal,
+             {globalsOf(global.module), objectVal(emit_.constant(ir::ConstantId(inst.imm))), written});
     flow_.grow(global.value, boxedType(value.type));
   } else {
-    storePrivate(global, variable, value);
+    storePrivate(global, value);
   }
   if (const std::optional<uint32_t> slot = root_.body->variableOf(inst))
     root_.state.variables[*slot] = variable ? value : Val{Type::of(Kind::Nothing)};
@@ -179,38 +179,52 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
     product_.variables[global.name].push_back(value.type);
 }
 
-void Interpreter::storePrivate(Global& global, std::optional<uint32_t> variable, const Val& value) {
-  constexpr Kinds kObjects{Kind::Known, Kind::Object};
-  const bool holdsObject = value.type.has(kObjects);
-  if (holdsObject) world_.globals.set(global, &Global::mirrored);
-  // The first store fixes its place in the dict, and so the order of finalizers at exit.
-  const bool mayBeFirst = global.mirrored && !root_.state.bound[global.index];
-  if (holdsObject || mayBeFirst || (variable && root_.state.holding[*variable])) {
-    // This is not a use of the value: native code alone reads a private global.
-    const Val object = split(value, [&](const Val& member) {
-      return objectVal(member.type.has(kObjects) ? member.part() : box(none()));
-    });
+// This is not a use of the value: native code alone reads a private global.
+void Interpreter::mirror(Global& global, const Val& value) {
+  if (!global.blankFlag) global.blankFlag = world_.module.statics.add(ir::Storage::Bool);
+  const auto write = [&](const Val& object) {
     objectOp(Op::WriteGlobal, {globalsOf(global.module), objectVal(box(stringVal(global.name))), object});
-  }
-  if (variable) root_.state.holding[*variable] = holdsObject;
+    emit_.emit(Op::StaticInit, emit_.boolConstant(object.type.is(Kind::None)), {}, global.blankFlag.index);
+    return none();
+  };
+  // The first store fixes its place in the dict, and so the order of finalizers at exit.
+  const auto blank = [&] {
+    const ir::ValueId stale =
+        emit_.negate(emit_.emit(Op::StaticLoad, {}, ir::Value{Rep::Bool}, global.blankFlag.index).result());
+    emit_.markRare(stale);
+    return choose(stale, [&] { return write(none()); }, none);
+  };
+  const Kinds objects = value.type.isOpaque() ? Kinds{Kind::Known, Kind::Object} : Kinds();
+  choose(test(value, objects), [&] { return write(objectVal(restricted(value, objects).part())); }, blank);
+}
+
+void Interpreter::storePrivate(Global& global, const Val& value) {
+  if (value.type.isOpaque() || flow_.mayFinalize(value.type)) world_.globals.set(global, &Global::mirrored);
+  if (global.mirrored) mirror(global, value);
   if (!global.loadedFromMemory) return;
 
-  if (flow_.grow(global.value, value.type).has(kObjects)) return;
+  flow_.grow(global.value, value.type);
+  if (isInDict(global)) return;
   storeStatics(global, value);
   if (!root_.state.bound[global.index])
     emit_.emit(Op::StaticInit, emit_.boolConstant(true), {}, boundFlag(global).index);
 }
 
-// Each keeps its module's dict alive, and so would stop the finalizers of the globals from running at exit.
+// A function or class keeps its module's dict alive, and so would stop the finalizers of the globals from
+// running at exit. What may have a finalizer of its own moves to the dict, in a list.
 void Interpreter::releaseGlobals() {
   for (Global* global : world_.globals.of(currentModule())) {
     const Type type = flow_.read(global->value);
-    if (global->shared || type.has({Kind::Known, Kind::Object}) ||
-        !flow_.holds(type, {Kind::Known, Kind::Object}))
-      continue;
-    for (const auto [index, part] : llvm::enumerate(partsOf(type)))
-      if (part.rep == Rep::Native || part.rep == Rep::Object)
-        emit_.emit(Op::StaticTake, {}, part, staticFor(*global, index, part).index);
+    if (isInDict(*global) || !flow_.holds(type, {Kind::Known, Kind::Object})) continue;
+    const bool lasts = flow_.mayFinalize(type.only(kAggregates | kNatives));
+    const Val kept = lasts ? objectOp(Op::MakeList, {}) : none();
+    for (const auto [index, part] : llvm::enumerate(partsOf(type))) {
+      if (part.rep != Rep::Native && part.rep != Rep::Object) continue;
+      const Val taken =
+          objectVal(emit_.emit(Op::StaticTake, {}, part, staticFor(*global, index, part).index).result());
+      if (lasts) callRuntime(part.rep == Rep::Native ? "gather_native" : "gather_object", {kept, taken});
+    }
+    if (lasts) objectOp(Op::WriteGlobal, {globalsOf(global->module), stringVal(global->name), kept});
   }
   world_.worklist.read(world_.cycleReaders);
   if (world_.cyclesHoldKnowns) callRuntime("collect_cycles", {});

@@ -13,6 +13,11 @@ using ir::Rep;
 
 bool isComparison(Operator which) { return which <= Operator::GreaterEqual; }
 
+bool takesOnlyInts(Operator which) {
+  return which == Operator::ShiftLeft || which == Operator::ShiftRight || which == Operator::And ||
+         which == Operator::Or || which == Operator::Xor;
+}
+
 std::optional<Op> arithmeticOp(Operator which, bool floats) {
   if (which == Operator::Add) return floats ? Op::FloatAdd : Op::IntAdd;
   if (which == Operator::Subtract) return floats ? Op::FloatSubtract : Op::IntSubtract;
@@ -23,42 +28,38 @@ std::optional<Op> arithmeticOp(Operator which, bool floats) {
   return which == Operator::Xor ? std::optional(Op::IntXor) : std::nullopt;
 }
 
+/// What an object is likely to be, given the other operand.
+Kinds likelyKinds(Operator which, const Type& other) {
+  const bool isUnknown = other.has(Kind::Object) && !other.known;
+  const bool isEquality = which == Operator::Equal || which == Operator::NotEqual;
+  Kinds kinds;
+  if (which != Operator::MatrixMultiply && (isUnknown || other.has(kNumbers)))
+    kinds = takesOnlyInts(which) ? Kind::Int : Kinds{Kind::Int, Kind::Float};
+  if (isComparison(which) && (other.has({Kind::Char, Kind::Str}) || (isUnknown && isEquality)))
+    kinds = kinds | Kind::Str;
+  return kinds;
+}
+
 } // namespace
 
 Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
   if (std::optional<Val> result = scalarBinary(which, a, b)) return std::move(*result);
+  const Val left = expect(a, likelyKinds(which, b.type));
+  return binaryOfMembers(op, which, left, expect(b, likelyKinds(which, a.type)));
+}
+
+Val Interpreter::binaryOfMembers(Op op, Operator which, const Val& a, const Val& b) {
   const std::string name(ir::nameOf(which));
   return split(a, [&](const Val& left) {
     if (std::optional<Val> result = scalarBinary(which, left, refined(b))) return std::move(*result);
-    const auto isNumber = [&](const Val& value) {
-      return value.type.kinds.within({Kind::Bool, Kind::Int, Kind::Float}) ||
-             isEnum(value.type, ClassShape::Sort::IntEnum);
-    };
-    const auto isKnownToCompare = [&](const Val& value) {
-      return isNumber(value) || ((which == Operator::Equal || which == Operator::NotEqual) &&
-                                 !value.type.has({Kind::Object, Kind::Known, Kind::Struct}));
-    };
-    if (isKnownToCompare(left) && isKnownToCompare(b) &&
-        (left.type.has(Kind::Object) || b.type.has(Kind::Object)))
-      return binary(op, which, asNumber(left), asNumber(b));
-    // Each member has its own class, where that may define the operator.
-    const auto mayAnswer = [&](const Val& value) {
-      return value.type.is(Kind::Known) && value.type.known.what == Known::What::Several &&
-             which != Operator::Equal && which != Operator::NotEqual &&
-             std::ranges::any_of(value.type.known.each(),
-                                 [&](const Known& known) { return known.what == Known::What::Member; });
-    };
-    if (mayAnswer(left))
-      return splitKnown(left, [&](const Val& member) { return binary(op, which, member, b); });
-    if (mayAnswer(refined(b)))
-      return splitKnown(refined(b), [&](const Val& member) { return binary(op, which, left, member); });
+    if (std::optional<Val> result = enumBinary(op, which, left, b)) return std::move(*result);
     const auto hasOwnClass = [&](const Type& type) {
       return type.has(Kind::Struct) || type.tuple.name || type.known.what == Known::What::Member ||
              (type.isUnion() && type.has(Kind::Known));
     };
     if (hasOwnClass(left.type) || hasOwnClass(b.type)) {
       if (refined(b).type.isUnion())
-        return split(b, [&](const Val& right) { return binary(op, which, left, right); });
+        return split(b, [&](const Val& right) { return binaryOfMembers(op, which, left, right); });
       if (std::optional<Val> result = instanceBinary(op, which, left, refined(b))) return std::move(*result);
     }
     if (which == Operator::Add && left.type.is(Kind::Tuple) && !inPrelude() &&
@@ -201,7 +202,9 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
   if (!comparable || (kinds.any(Kind::Known) && !kinds.within({Kind::Known, Kind::Object})))
     return answer(false);
   // Comparing a function's address does not let Python call it. A tuple, though, needs an identity.
-  const auto address = [&](const Val& v) { return v.type.is(Kind::Known) ? v.part() : box(v); };
+  const auto address = [&](const Val& v) {
+    return v.type.has({Kind::Known, Kind::Object}) ? v.part() : box(v);
+  };
   const ir::ValueId left = address(a);
   return compare(Op::Is, left, address(b));
 }

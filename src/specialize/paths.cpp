@@ -44,10 +44,16 @@ std::vector<Val> Interpreter::mergePaths(std::vector<Path> paths,
         types[c] = flow_.join(types[c], refined(columns[c][p]).type);
     });
   std::vector<ir::ValueList> brought(paths.size());
+  llvm::BitVector oftenObject(columns.size());
   for (size_t p = 0; p < paths.size(); ++p)
-    onPath(p, [&] {
-      for (size_t c = 0; c < columns.size(); ++c)
-        brought[p].append(convert(refined(columns[c][p]), types[c]));
+    onPath(p, [&, cold = emit_.isCold(paths[p])] {
+      for (size_t c = 0; c < columns.size(); ++c) {
+        const Val value = refined(columns[c][p]);
+        if (!cold && value.type.has({Kind::Object, Kind::Known}) &&
+            !(value.type.isUnion() && emit_.isSeldomObject(value.part())))
+          oftenObject.set(c);
+        brought[p].append(convert(value, types[c]));
+      }
     });
 
   llvm::SmallVector<const Path*> pointers;
@@ -64,6 +70,8 @@ std::vector<Val> Interpreter::mergePaths(std::vector<Path> paths,
           std::ranges::all_of(brought, [&](const ir::ValueList& b) { return b[position] == first; });
       parts.push_back(same ? first : emit_.addParams(meeting.block, part).front());
       for (size_t p = 0; !same && p < paths.size(); ++p) arguments[p].push_back(brought[p][position]);
+      if (!same && parts.size() == 1 && type.isUnion() && !oftenObject[merged.size()])
+        emit_.markSeldomObject(parts.front());
       if (!same && type.is(Kind::Bool))
         emit_.noteMerge(parts.back(), paths,
                         llvm::map_to_vector(brought, [&](const ir::ValueList& b) { return b[position]; }));

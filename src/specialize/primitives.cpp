@@ -106,10 +106,8 @@ struct Primitives {
     in.emit_.deadEnd();
   }
 
-  static Val callOrStop(Interpreter& in, Values a) {
-    const auto call = [&](const Val& callee) {
-      return in.call(callee, Interpreter::none(), {a.drop_front().vec()});
-    };
+  static Val applyOrStop(Interpreter& in, Values a) {
+    const auto call = [&](const Val& callee) { return in.call(callee, Interpreter::none(), {a[1].items()}); };
     const auto recover = [&] {
       return in.choose(
           in.callRuntime("catch_stop_iteration", {}).part(), [&] { return stop(in, {}); },
@@ -131,8 +129,9 @@ struct Primitives {
     const auto call = [&](const Val& callee) {
       return in.call(callee, Interpreter::none(), {a.drop_front(2).vec()});
     };
-    in.attempt([&] { return call(a[0]); }, [&]() -> Val { call(a[1]), in.propagate(); });
-    return call(a[1]);
+    Val result = in.attempt([&] { return call(a[0]); }, [&]() -> Val { call(a[1]), in.propagate(); });
+    call(a[1]);
+    return result;
   }
 
   static Val tryAdvance(Interpreter& in, Values a) {
@@ -268,7 +267,8 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"library_member", [](I& in, Values a) { return in.builtinVal(std::string(in.textOf(a[0]))); }},
       {"nothing", [](I&, Values) { return Val{Type::of(Kind::Nothing)}; }},
       {"boxed", [](I& in, Values a) { return I::objectVal(in.box(a[0])); }},
-      {"trust", [](I& in, Values a) { return in.unbox(in.box(a[0]), Type::of(kinds(in, a[1]))); }},
+      {"trust", [](I& in, Values a) { return in.unbox(in.box(a[0], a[0].type.data ? Handover::Deep : Handover::Itself), Type::of(kinds(in, a[1]))); }},
+      {"expect", [](I& in, Values a) { return in.expect(a[0], kinds(in, a[1])); }},
       {"probe", [](I& in, Values a) { return in.probe(a[0], kinds(in, a[1])); }},
       {"python_version", [](I& in, Values) { return in.intVal(in.program_.pythonVersion); }},
       {"in_loop", [](I& in, Values) { return answer(in, in.step().loopDepth > 0); }},
@@ -362,12 +362,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
              in.split(a[0], [&](const Val& callee) { return in.call(callee, I::none(), {a[1].items()}); }));
        }},
       {"named_attribute", [](I& in, Values a) { return in.dispatch("__getattr__", Op::GetAttribute, a); }},
-      {"apply_or_stop",
-       [](I& in, Values a) {
-         std::vector<Val> all = a[1].items();
-         all.insert(all.begin(), a[0]);
-         return callOrStop(in, all);
-       }},
+      {"apply_or_stop", applyOrStop},
       {"stop", stop},
       {"is_iterator",
        [](I& in, Values a) {
@@ -381,7 +376,6 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
          in.objectOp(Op::Reraise, a);
          in.emit_.deadEnd();
        }},
-      {"call_or_stop", callOrStop},
 
       // Handing values to CPython
       {"deep_copy", [](I& in, Values a) { return I::objectVal(in.box(a[0], Handover::Deep)); }},
@@ -402,6 +396,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
 Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
   if (std::optional<Val> result = callInstancePrimitive(name, arguments)) return std::move(*result);
   if (std::optional<Val> result = callMemoryPrimitive(name, arguments)) return std::move(*result);
+  if (std::optional<Val> result = callLibraryPrimitive(name, arguments)) return std::move(*result);
   const auto found = Primitives::table().find(name);
   HASTEN_ASSERT(found != Primitives::table().end(), "there is no primitive " + name);
   return found->second(*this, arguments);

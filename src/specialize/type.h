@@ -71,6 +71,7 @@ private:
   uint32_t bits_ = 0;
 };
 
+constexpr Kinds kNumbers{Kind::Bool, Kind::Int, Kind::Float};
 constexpr Kinds kSequences{Kind::List, Kind::ByteArray};
 constexpr Kinds kLibraryStructs{Kind::Dict, Kind::Set, Kind::Handle};
 /// One flow class of these can have members of several classes or functions, which a field tells apart.
@@ -141,6 +142,8 @@ struct Type {
   ir::ConstantId constant;
   /// The Known member, or a guess at the Object member. A type never has both kinds.
   Known known;
+  /// Set while the Object member is plain data: see plain_data.cpp.
+  ClassId data;
   std::array<ClassId, kNatives.count()> natives;
   std::array<ClassSet, kClassed.count()> classSets;
   ir::Range ints = ir::Range::none();
@@ -163,6 +166,8 @@ struct Type {
   bool has(Kinds some) const { return kinds.any(some); }
   bool isUnion() const { return kinds.count() > 1; }
   Kind kind() const { return kinds.first(); }
+  /// True if it may be a Python object that is not plain data.
+  bool isOpaque() const { return has(Kind::Known) || (has(Kind::Object) && !data); }
   bool isValueInstance() const { return is(Kind::Struct) && instance.shared; }
   /// The members that are held as the parts of their items.
   Kinds flattened() const { return (kinds & kAggregates) | (instance.shared ? Kind::Struct : Kinds()); }

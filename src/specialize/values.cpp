@@ -186,9 +186,11 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
                   "a prelude function escapes");
     if (!inAnnotation() || program_.readsAnnotations) world_.expose(type.known);
     return value.part();
+  case Kind::Object:
+    if (type.data && how != Handover::Deep) flow_.escape(type.data, {});
+    return value.part();
   case Kind::Str:
-  case Kind::Bytes:
-  case Kind::Object: return value.part();
+  case Kind::Bytes: return value.part();
   case Kind::Tuple:
     if (how == Handover::Itself && type.tuple.origin) return escape(type.tuple.origin);
     if (how != Handover::Deep) how = Handover::Itself;
@@ -263,7 +265,7 @@ Val Interpreter::unboxMember(ValueId object, const Type& member) {
 Val Interpreter::unbox(ValueId object, const Type& type) {
   if (type.empty()) emit_.deadEnd();
   if (type.isUnion() && type.has({Kind::Object, Kind::Known}))
-    return probe(objectVal(object), type.kinds & kUnboxable);
+    return probe({{.kinds = Kind::Object, .data = type.data}, {object}}, type.kinds & kUnboxable);
   if (!type.isUnion()) return type.is(Kind::Object) ? Val{type, {object}} : unboxMember(object, type);
   // The test for a float rejects NaN, so that member comes last and is not tested.
   const Kind kind = (type.kinds - Kind::Float).first();
@@ -272,15 +274,27 @@ Val Interpreter::unbox(ValueId object, const Type& type) {
       [&] { return unbox(object, type.only(type.kinds - kind)); });
 }
 
-Val Interpreter::probe(const Val& value, Kinds kinds) {
+Val Interpreter::probe(const Val& value, Kinds kinds, bool confident) {
   if (!value.type.has(Kind::Object) || kinds.empty()) return value;
   return split(value, [&](const Val& member) {
     if (!member.type.is(Kind::Object)) return member;
     const Kind kind = kinds.first();
+    const ValueId other = emit_.negate(isExactly(member.part(), kind));
+    if (confident && kinds == kind) emit_.markRare(other);
     return choose(
-        isExactly(member.part(), kind), [&] { return unboxMember(member.part(), Type::of(kind)); },
-        [&] { return probe(member, kinds - kind); });
+        other, [&] { return probe(member, kinds - kind, confident); },
+        [&] { return unboxMember(member.part(), Type::of(kind)); });
   });
+}
+
+Val Interpreter::expect(const Val& value, Kinds kinds) {
+  // A function, a class or a member of an enum is none of these.
+  if (!value.type.has(Kind::Object) || value.type.known || kinds.empty() || !mayRepeat()) return value;
+  product_.guesses.insert(root_.inst);
+  // A second test would seldom be reached.
+  if (kinds.within(value.type.kinds) && emit_.isSeldomObject(value.part())) return value;
+  if (!outlined_ && value.type.is(Kind::Object) && kinds.within(kNumbers)) expectBeforeLoop(value, kinds);
+  return probe(value, kinds, true);
 }
 
 Val Interpreter::settle(const Val& value) {

@@ -10,6 +10,7 @@ namespace {
 
 void addWithImports(const std::string& name, std::set<std::string>& found) {
   static const std::map<std::string, std::vector<std::string>> kImports = {
+      {"argparse", {"gettext", "re", "warnings"}},
       {"collections", {"heapq", "itertools", "keyword", "operator", "reprlib"}},
       {"copy", {"copyreg", "itertools", "types", "weakref"}},
       {"dataclasses", {"copy", "inspect", "typing"}},

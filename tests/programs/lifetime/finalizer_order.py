@@ -1,5 +1,3 @@
-# The order at exit depends on when the collector last ran, so that is pinned here.
-import gc; gc.collect()
 class D:
     def __init__(self, n): self.n = n
     def __del__(self): print("del", self.n)
@@ -24,4 +22,6 @@ g4 = 5
 print("rebound")
 g5 = D("g5"); del g5
 g4 = D("g4b")
+# The order at exit depends on when the collector last ran, so that is pinned here.
+import gc; gc.collect()
 print("end")

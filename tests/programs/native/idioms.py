@@ -52,7 +52,7 @@ def walk(n):
 def load():
     data = json.loads('{"n": 5, "w": [1, 2, 3], "name": "q"}')
     n = data["n"]
-    grid = [[0] * n for _ in range(n)]  # boxed
+    grid = [[0] * n for _ in range(n)]
     for i in range(n):
         for j in range(n): grid[i][j] = i * j + data["w"][j % 3]
     nums = [int(x) for x in re.findall(r"\d+", "a1 b22")]

@@ -1,0 +1,49 @@
+// Reads the lists and tuples that Python owns where they are, without a call.
+#include "runtime/cpython/objects.h"
+
+using namespace hasten::runtime;
+
+namespace {
+
+/// What the iterators of list and tuple both look like. The sequence is null once it has been used up.
+struct SequenceIterator {
+  PyObject base;
+  Py_ssize_t index;
+  PyObject* sequence;
+};
+
+/// Without the GIL, another thread may be resizing the list.
+#ifdef Py_GIL_DISABLED
+constexpr bool kListsHoldStill = false;
+#else
+constexpr bool kListsHoldStill = true;
+#endif
+
+} // namespace
+
+int32_t hasten_op_next_or_null(PyObject* iterator, PyObject** result) {
+  const bool ofList = kListsHoldStill && Py_IS_TYPE(iterator, &PyListIter_Type);
+  if (ofList || Py_IS_TYPE(iterator, &PyTupleIter_Type)) {
+    auto& [base, index, sequence] = *as<SequenceIterator>(iterator);
+    if (sequence && size_t(index) < size_t(Py_SIZE(sequence))) [[likely]] {
+      *result = newReference(ofList ? PyList_GET_ITEM(sequence, index) : PyTuple_GET_ITEM(sequence, index));
+      ++index;
+      return 0;
+    }
+  }
+  // A variable of its own lets the caller keep `result` in a register.
+  PyObject* item = nullptr;
+  const int32_t status = callNext(iterator, &item);
+  *result = item;
+  return status;
+}
+
+int32_t hasten_op_unpack(int64_t star, PyObject* iterable, PyObject** results, int64_t count) {
+  const bool isSequence = PyTuple_CheckExact(iterable) || (kListsHoldStill && PyList_CheckExact(iterable));
+  if (star >= 0 || !isSequence || Py_SIZE(iterable) != count) [[unlikely]]
+    return unpackIterable(star, iterable, results, count);
+  PyObject* const* items = PyTuple_CheckExact(iterable) ? as<PyTupleObject>(iterable)->ob_item
+                                                        : as<PyListObject>(iterable)->ob_item;
+  for (int64_t i = 0; i < count; ++i) results[i] = newReference(items[i]);
+  return 0;
+}

@@ -1,0 +1,92 @@
+// The primitives that say what a library's objects give. prelude/primitives.py documents each of these.
+
+#include "specialize/interpreter.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace hasten::specialize {
+namespace {
+
+/// The rest of the pattern after the set of characters that it starts with.
+llvm::StringRef skipSet(llvm::StringRef pattern) {
+  pattern.consume_front("[");
+  pattern.consume_front("^");
+  pattern.consume_front("]");
+  while (!pattern.empty() && !pattern.consume_front("]"))
+    pattern = pattern.substr(pattern[0] == '\\' ? 2 : 1);
+  return pattern;
+}
+
+/// For a pattern that `re` accepts.
+int countGroups(llvm::StringRef pattern) {
+  int count = 0;
+  while (!pattern.empty()) {
+    // Whether this starts a comment depends on the flags.
+    if (pattern[0] == '#' && pattern.find_first_of("()[\\") != llvm::StringRef::npos) return -1;
+    if (pattern.starts_with("(?P<") || (pattern[0] == '(' && !pattern.starts_with("(?"))) ++count;
+    if (pattern[0] == '[')
+      pattern = skipSet(pattern);
+    else if (!pattern.consume_front("(?("))
+      pattern = pattern.substr(pattern[0] == '\\' ? 2 : 1);
+  }
+  return count;
+}
+
+} // namespace
+
+struct LibraryPrimitives {
+  using I = Interpreter;
+  using Values = llvm::ArrayRef<Val>;
+  using Handler = Val (*)(I&, Values);
+
+  static Val noteAttribute(I& in, Values a) {
+    std::string name = in.textOf(a[1]);
+    std::ranges::replace(name, '-', '_');
+    Kinds kinds = a[2].type.kinds;
+    if (kinds.any(Kind::Char)) kinds = (kinds - Kind::Char) | Kind::Str;
+    in.flow_.storeField(a[0].type.record.origin, name,
+                        Type::of(kinds.within(kUnboxable) ? kinds : Kind::Object), {});
+    return I::none();
+  }
+
+  static Val attributeKinds(I& in, Values a) {
+    const Type type = in.flow_.field(a[0].type.record.origin, std::string(in.textOf(a[1])));
+    std::string names;
+    for (const Kind kind : type.empty() || type.has(Kind::Object) ? Kinds(Kind::Object) : type.kinds)
+      names += (names.empty() ? "" : " ") + std::string(nameOf(kind));
+    return in.stringVal(names);
+  }
+
+  static const std::map<std::string_view, Handler>& table() {
+    static const std::map<std::string_view, Handler> kTable = {
+        {"as_data", [](I& in, Values a) { return in.asData(a[0]); }},
+        {"is_data",
+         [](I& in, Values a) {
+           return in.boolVal(in.emit_.boolConstant(static_cast<bool>(a[0].type.data)));
+         }},
+        {"renamed",
+         [](I&, Values a) {
+           return Val::ofItems(a.drop_front(2), Kind::Record, a[0].type.record.origin, a[1].type.constant);
+         }},
+        {"note_attribute", noteAttribute},
+        {"attribute_kinds", attributeKinds},
+        {"result_is_unused",
+         [](I& in, Values) {
+           const ir::Inst& user = *in.root_.inst;
+           return in.boolVal(
+               in.emit_.boolConstant(user.op == ir::Op::Call && !in.root_.body->isUsed(user.result())));
+         }},
+        {"group_count",
+         [](I& in, Values a) { return in.intVal(a[0].type.constant ? countGroups(in.textOf(a[0])) : -1); }},
+    };
+    return kTable;
+  }
+};
+
+std::optional<Val> Interpreter::callLibraryPrimitive(const std::string& name, Values arguments) {
+  const auto found = LibraryPrimitives::table().find(name);
+  if (found == LibraryPrimitives::table().end()) return std::nullopt;
+  return found->second(*this, arguments);
+}
+
+} // namespace hasten::specialize
