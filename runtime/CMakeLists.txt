@@ -28,4 +28,16 @@ add_custom_command(
 add_custom_target(hasten_runtime_bitcode ALL DEPENDS ${output_dir}/inline.bc)
 add_dependencies(hasten_runtime hasten_runtime_bitcode)
 
-install(FILES $<TARGET_FILE:hasten_runtime> ${output_dir}/inline.bc DESTINATION hasten/runtime)
+# A library with no code that needs one other. `hasten build` writes the other's path over the placeholder.
+string(REPEAT "@" 1024 placeholder)
+set(link_nothing ${CMAKE_C_COMPILER} -shared -nostdlib -fuse-ld=lld -s -x c /dev/null)
+add_custom_command(
+  OUTPUT ${output_dir}/forwarder.so
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${output_dir}
+  COMMAND ${link_nothing} -Wl,-soname=${placeholder} -o placeholder.so
+  COMMAND ${link_nothing} -Wl,--no-as-needed,placeholder.so -o ${output_dir}/forwarder.so
+  VERBATIM)
+add_custom_target(hasten_runtime_forwarder ALL DEPENDS ${output_dir}/forwarder.so)
+add_dependencies(hasten_runtime hasten_runtime_forwarder)
+
+install(FILES $<TARGET_FILE:hasten_runtime> ${output_dir}/inline.bc ${output_dir}/forwarder.so DESTINATION hasten/runtime)

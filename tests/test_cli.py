@@ -85,8 +85,6 @@ def test_which_words_reach_the_program(sandbox, words, arguments):
         ("check main.py", "`hasten check` is not implemented yet"),
         ("run --unsafe main.py", "`--unsafe` is not implemented yet"),
         ("run --pgo=x main.py", "`--pgo` is not implemented yet"),
-        ("build main.py", "without `--warm` is not implemented yet"),
-        ("build --warm -o out main.py", "`build -o` is not implemented yet"),
         ("emit c main.py", "`emit c` is not implemented yet"),
         ("test --backend pytest", "`--backend pytest` is not implemented yet"),
         ("emit ir missing.py", "cannot read missing.py"),

@@ -4,6 +4,7 @@
 #include "driver/python.h"
 
 #include "driver/cache.h"
+#include "support/module_files.h"
 
 namespace hasten::driver {
 
@@ -31,6 +32,7 @@ public:
 };
 
 /// Throws LoadFailure, or InternalFault when the artifact's own start-up fails.
-LoadedProgram loadArtifact(const Build& build);
+/// `moved` gives the present files of modules that are no longer where they were compiled.
+LoadedProgram loadArtifact(const Build& build, const ModuleFiles& moved = {});
 
 } // namespace hasten::driver

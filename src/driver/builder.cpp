@@ -34,7 +34,8 @@ std::string Builder::key(std::string_view source) const {
   const CompileRequest& request = job_.request;
   Hasher hasher;
   hasher.add(buildId()).add(interpreterIdentity()).add(processorIdentity());
-  hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits);
+  hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits).add(request.hostCpu);
+  addTexts(hasher.add(request.shipment), request.extensionInits);
   addTexts(hasher, request.program.searchPath);
   addTexts(hasher, request.program.projectRoots);
   return hasher.add(request.program.file).add(request.program.package).add(source).hex();

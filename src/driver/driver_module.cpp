@@ -31,12 +31,14 @@ void forgetRunpy() {
     if (name != "warnings" || !needsWarnings) py::forget("modules", name);
 }
 
-int runCommandLine() {
+/// `first` goes before the words of `sys.argv`.
+int runCommandLine(const std::vector<std::string>& first = {}) {
   try {
     dropLauncherFromPath();
     forgetRunpy();
     std::vector<std::string> words = py::sys("argv").toStrings();
     words.erase(words.begin());
+    words.insert(words.begin(), first.begin(), first.end());
     const std::optional<Options> options = parseCommandLine(words);
     return options ? options->command(*options) : 0;
   } catch (const Failure& failure) {
@@ -54,11 +56,20 @@ int runCommandLine() {
 
 PyObject* enter(PyObject*, PyObject*) { Py_Exit(runCommandLine()); }
 
+PyObject* enterPrebuilt(PyObject*, PyObject* manifest) {
+  PyObject* path = nullptr;
+  if (!PyUnicode_FSConverter(manifest, static_cast<void*>(&path))) return nullptr;
+  const std::string file = py::Object::own(path).toString();
+  Py_Exit(runCommandLine({"run", "--prebuilt", file, "--"}));
+}
+
 int initialize(PyObject* module) {
   return PyModule_AddStringConstant(module, "__version__", std::string(version()).c_str());
 }
 
-PyMethodDef methods[] = {{.ml_name = "main", .ml_meth = enter, .ml_flags = METH_NOARGS}, {}};
+PyMethodDef methods[] = {{.ml_name = "main", .ml_meth = enter, .ml_flags = METH_NOARGS},
+                         {.ml_name = "run_prebuilt", .ml_meth = enterPrebuilt, .ml_flags = METH_O},
+                         {}};
 PyModuleDef_Slot slots[] = {{Py_mod_exec, reinterpret_cast<void*>(initialize)}, {}};
 PyModuleDef definition{
     .m_base = PyModuleDef_HEAD_INIT, .m_name = "hasten._driver", .m_methods = methods, .m_slots = slots};

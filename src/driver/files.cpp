@@ -16,13 +16,13 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
+} // namespace
+
 bool holdsNoProjectSource(const fs::path& directory) {
   const std::string name = directory.filename();
   return name.starts_with('.') || name == "__pycache__" || name == "site-packages" ||
          name == "node_modules" || isFile(directory / "pyvenv.cfg") || isDirectory(directory / "conda-meta");
 }
-
-} // namespace
 
 void throwErrno(const std::string& what) { throw std::system_error(errno, std::generic_category(), what); }
 

@@ -27,6 +27,8 @@ fs::path resolved(const fs::path& path);
 /// Relative to the working directory when it lies inside.
 std::string displayPath(const fs::path& path);
 
+/// A hidden directory, an environment or a cache.
+bool holdsNoProjectSource(const fs::path& directory);
 /// The `.py` files under a directory, sorted, outside hidden directories and environments.
 std::vector<fs::path> pythonFilesUnder(const fs::path& directory);
 /// The file, or the `.py` files under the directory. Throws Failure when there is nothing to read.

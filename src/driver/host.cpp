@@ -2,6 +2,7 @@
 
 #include "driver/console.h"
 #include "driver/host.h"
+#include "runtime/core/processor.h"
 
 #include <array>
 #include <dlfcn.h>
@@ -62,6 +63,12 @@ std::string processorIdentity() {
   }
 #endif
   return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint64_t)};
+}
+
+std::vector<std::string> processorFeatures() {
+  std::vector<std::string> names;
+  runtime::forEachProcessorFeature([&](const char* name) { names.emplace_back(name); });
+  return names;
 }
 
 std::vector<std::string> hastenCommand() {

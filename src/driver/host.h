@@ -19,6 +19,8 @@ std::string buildId();
 std::string interpreterIdentity();
 /// The processor's model and features, as opaque bytes.
 std::string processorIdentity();
+/// The names of the features that a `--host-cpu` build may use.
+std::vector<std::string> processorFeatures();
 
 /// The interpreter with the options that it was given, ready for a script's name to follow.
 std::vector<std::string> pythonCommand();

@@ -86,8 +86,8 @@ Job jobForScript(const std::string& file, const Options& options) {
   return job;
 }
 
-Job jobForModule(const std::string& name, const Options& options) {
-  Job job = jobIn(fs::current_path(), false, options);
+Job jobForModule(const std::string& name, const Options& options, const fs::path& directory) {
+  Job job = jobIn(directory.empty() ? fs::current_path() : directory, !directory.empty(), options);
   locateMain(job.request.program, name);
   return job;
 }

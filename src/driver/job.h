@@ -19,7 +19,8 @@ struct Job {
 /// As in `python FILE`.
 Job jobForScript(const std::string& file, const Options& options);
 /// As in `python -m NAME`. It finds the file without running the packages around it.
-Job jobForModule(const std::string& name, const Options& options);
+/// `directory` stands in for the working directory.
+Job jobForModule(const std::string& name, const Options& options, const fs::path& directory = {});
 /// As in `python DIRECTORY`, or a zip file, which runs the `__main__` inside.
 Job jobForPathEntry(const std::string& entry, const Options& options);
 

@@ -16,9 +16,8 @@ using Words = std::vector<std::string>;
 constexpr std::string_view kPlannedCommands[] = {"bind",    "check", "convert", "fmt",
                                                  "inspect", "lint",  "lsp",     "migrate"};
 constexpr std::string_view kPlannedOptions[] = {
-    "--backend",  "--format",   "--header-only", "--host-cpu",    "--int-width", "--library",
-    "--pgo",      "--prebuilt", "--profile",     "--profile-out", "--prover",    "--python-extension",
-    "--sanitize", "--target",   "--safeguards",  "--standalone",  "--unsafe"};
+    "--backend",     "--format", "--header-only", "--int-width", "--library",    "--pgo",        "--profile",
+    "--profile-out", "--prover", "--sanitize",    "--target",    "--safeguards", "--standalone", "--unsafe"};
 
 bool contains(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -94,7 +93,9 @@ private:
                        int (*command)(const Options&));
   void addCompilerFlags(CLI::App* command);
   void addReportFlags(CLI::App* command);
+  void addBuildCommand();
   void addCacheCommands();
+  void checkPrebuiltOptions() const;
   bool impliesRun(const Words& words) const;
   Words takeProgramArguments(const Words& words);
 
@@ -105,7 +106,6 @@ private:
   std::string color_ = "auto";
   std::string testBackend_ = "differential";
   bool quiet_ = false;
-  bool warm_ = false;
 };
 
 Parser::Parser() {
@@ -126,14 +126,13 @@ Parser::Parser() {
   run_ = addCommand(app_, "run", "Compile a program, or take it from the cache, and run it", runCommand);
   run_->add_option("FILE", options_.target, "The program");
   run_->add_option("-m", options_.module, "Run a module, as `python -m` does")->option_text("MODULE");
+  run_->add_option("--prebuilt", options_.prebuilt, "Run what `build` wrote, and compile nothing")
+      ->option_text("MANIFEST");
   run_->footer("The program gets all that follows `--`, and the words after FILE that start with no dash.");
   addCompilerFlags(run_);
   addReportFlags(run_);
 
-  CLI::App* build = addCommand(app_, "build", "Compile without running", buildCommand);
-  build->add_option("TARGET", options_.target, "A file, or a directory of programs")->required();
-  build->add_flag("--warm", warm_, "Put in the cache what `run` would build (required for now)");
-  addReportFlags(build);
+  addBuildCommand();
 
   CLI::App* emit = addCommand(app_, "emit", "Print a stage of the compiler as text", emitCommand);
   emit->add_option("KIND", options_.emitKind, "lowered-ir, ir, linked-ir (the same) or llvm-ir")->required();
@@ -179,6 +178,31 @@ void Parser::addReportFlags(CLI::App* command) {
       ->option_text("FILE");
 }
 
+void Parser::addBuildCommand() {
+  CLI::App* build = addCommand(app_, "build", "Compile without running", buildCommand);
+  build->add_option("TARGET", options_.targets, "Scripts, packages, directories or dotted module names")
+      ->required();
+  CLI::Option* warm =
+      build->add_flag("--warm", options_.warm, "Only put in the cache what `run` would build");
+  build->add_option("-o,--output", options_.output, "Where to write; build/hasten by default")
+      ->excludes(warm)
+      ->option_text("DIR");
+  CLI::Option* extension = build
+                               ->add_flag("--python-extension", options_.pythonExtension,
+                                          "Write modules that import without Hasten")
+                               ->excludes(warm);
+  build->add_option("--module-name", options_.moduleName, "Build one target under another name")
+      ->excludes(warm)
+      ->option_text("NAME");
+  build->add_flag("--abi-suffix", options_.abiSuffix, "Put the Python version in an extension's file name")
+      ->needs(extension);
+  build->add_flag("--host-cpu", options_.hostCpu, "Use this processor's features, not the portable baseline")
+      ->excludes(warm);
+  addCompilerFlags(build);
+  warm->excludes("--compile-all", "--stress-exits");
+  addReportFlags(build);
+}
+
 void Parser::addCacheCommands() {
   const CLI::Range nonNegative(int64_t{0}, std::numeric_limits<int64_t>::max());
   CLI::App* cache = app_.add_subcommand("cache", "Inspect or trim the cache");
@@ -193,6 +217,14 @@ void Parser::addCacheCommands() {
       ->check(nonNegative)
       ->option_text("N");
   addCommand(app_, "clean", "Remove the cache", cleanCommand);
+}
+
+void Parser::checkPrebuiltOptions() const {
+  for (const char* name :
+       {"--opt-level", "--compile-all", "--stress-exits", "--report-opt", "--report-opt-json"})
+    if (findOption(run_, name)->count() > 0)
+      throw Failure(quote(name) + " cannot go with `--prebuilt`, which compiles nothing",
+                    "give it to `build`");
 }
 
 bool Parser::impliesRun(const Words& words) const {
@@ -229,7 +261,6 @@ Words Parser::takeProgramArguments(const Words& words) {
     ours.push_back(word);
     if (isOption(word)) {
       const std::string name = optionName(word);
-      if (command->get_name() == "build" && name == "-o") throw Failure("`build -o` is not implemented yet");
       if (!findOption(command, name)) refuseOption(command, name);
       sawProgram |= name == "-m";
       if (takesNextWord(command, word) && i + 1 < words.size()) ours.push_back(words[++i]);
@@ -267,10 +298,10 @@ std::optional<Options> Parser::parse(Words words) {
     printToStderr(app_.help());
     throw Failure("no command given");
   }
-  if (run_->parsed() && (run_->count("FILE") > 0) == options_.module.has_value())
+  if (const size_t programs = run_->count("FILE") + run_->count("-m");
+      run_->parsed() && programs != 1 && (programs != 0 || !options_.prebuilt))
     throw Failure("`run` needs either a FILE or `-m MODULE`", pointerToHelp(run_));
-  if (options_.command == buildCommand && !warm_)
-    throw Failure("`build` without `--warm` is not implemented yet", "`--warm` builds into the cache");
+  if (options_.prebuilt) checkPrebuiltOptions();
   if (testBackend_ == "pytest") throw Failure("`--backend pytest` is not implemented yet");
   return options_;
 }

@@ -12,6 +12,8 @@ struct Options {
   int (*command)(const Options&) = nullptr;
   /// The file, directory or location that the command is about.
   std::string target;
+  /// `build` takes several.
+  std::vector<std::string> targets;
   /// `run -m`.
   std::optional<std::string> module;
   /// The program's `sys.argv[1:]`.
@@ -21,6 +23,14 @@ struct Options {
   bool compileAll = false;
   int stressExits = 0;
   bool noStrict = false;
+
+  /// The manifest of `run --prebuilt`.
+  std::optional<std::string> prebuilt;
+  bool warm = false;
+  bool hostCpu = false;
+  bool pythonExtension = false;
+  bool abiSuffix = false;
+  std::optional<std::string> moduleName;
 
   bool reportText = false;
   std::string reportJsonFile;

@@ -75,6 +75,9 @@ private:
     } else if (key == "strict") {
       if (!value.is_boolean()) fail(value.source(), subject + " must be true or false");
       project_.strict = value.value_or(true);
+    } else if (key == "build") {
+      // The build backend reads what is in it.
+      if (!value.is_table()) fail(value.source(), subject + " must be a table");
     } else if (std::ranges::find(kPlannedKeys, key.str()) != std::end(kPlannedKeys)) {
       fail(key.source(), subject + " is not implemented yet");
     } else {

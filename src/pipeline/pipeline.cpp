@@ -84,13 +84,16 @@ CompileResult compile(const CompileRequest& request) {
   optimizeModule(module, request, phases);
 
   const backend::LlvmOptions options{.optLevel = request.optLevel,
-                                     .runtimeDirectory = request.runtimeDirectory};
+                                     .hostCpu = request.hostCpu,
+                                     .runtimeDirectory = request.runtimeDirectory,
+                                     .extensionInits = request.extensionInits};
   if (request.product == Product::Ir) {
     result.text = ir::print(module);
   } else if (request.product == Product::LlvmIr) {
     result.text = backend::emitLlvmIr(module, options);
-  } else if (!module.functions.empty()) {
-    backend::buildArtifact(module, program->payload(module), options, request.artifactPath);
+  } else if (!module.functions.empty() || !request.extensionInits.empty()) {
+    backend::buildArtifact(module, program->payload(module) + request.shipment, options,
+                           request.artifactPath);
     result.wroteArtifact = true;
   }
   phases.finished("backend");

@@ -24,6 +24,12 @@ struct CompileRequest {
   int stressExits = 0;
   /// Verify the IR after each pass, not only before the backend.
   bool verifyEachPass = false;
+  /// Use every feature of this machine's processor rather than the portable baseline.
+  bool hostCpu = true;
+  /// For an extension module: its `PyInit_` symbols, and what runtime/cpython/extension.cpp reads from the
+  /// end of the payload. It is written even if nothing is worth compiling.
+  std::vector<std::string> extensionInits;
+  std::string shipment;
 };
 
 struct CompileResult {

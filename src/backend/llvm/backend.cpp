@@ -167,7 +167,7 @@ void buildArtifact(const ir::Module& module, std::string_view payload, const Llv
   } else {
     objects.push_back(compilation.compile(Tier::Cold));
   }
-  linkArtifact(objects, options.runtimeDirectory + "/libhasten_runtime.a", path);
+  linkArtifact(objects, options.runtimeDirectory + "/libhasten_runtime.a", path, options.extensionInits);
 }
 
 std::string llvmVersion() { return LLVM_VERSION_STRING; }

@@ -12,6 +12,8 @@ struct LlvmOptions {
   bool hostCpu = true;
   /// Holds the runtime's archive and bitcode.
   std::string runtimeDirectory;
+  /// The `PyInit_` symbols that make the artifact an extension module.
+  std::vector<std::string> extensionInits;
 };
 
 /// The optimized LLVM IR of a module that has been through the whole pipeline.

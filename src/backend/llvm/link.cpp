@@ -5,6 +5,7 @@
 
 #include <lld/Common/Driver.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <cstdio>
 #include <dlfcn.h>
@@ -89,16 +90,43 @@ void runLinker(const std::vector<std::string>& arguments) {
   if (result.retCode != 0) fault("linking failed: " + messages);
 }
 
+/// Another version of Python then loads the library, whose own check says what is wrong. lld has no option
+/// for this.
+void weakenPythonSymbols(const std::string& path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path, false, false, true);
+  if (!buffer) throw std::system_error(buffer.getError(), "cannot read " + path);
+  std::string image((*buffer)->getBuffer());
+  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(image.data());
+  const std::span sections(reinterpret_cast<const ElfW(Shdr)*>(&image[header->e_shoff]), header->e_shnum);
+  for (const ElfW(Shdr) & section : sections) {
+    if (section.sh_type != SHT_DYNSYM) continue;
+    auto* first = reinterpret_cast<ElfW(Sym)*>(&image[section.sh_offset]);
+    for (ElfW(Sym) & symbol : std::span(first, section.sh_size / sizeof *first)) {
+      const std::string_view name = &image[sections[section.sh_link].sh_offset + symbol.st_name];
+      if (symbol.st_shndx == SHN_UNDEF && (name.starts_with("Py") || name.starts_with("_Py")))
+        symbol.st_info = ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol.st_info));
+    }
+  }
+  writeFile(path, image);
+}
+
 } // namespace
 
-void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path) {
+void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path,
+                  std::span<const std::string> extensionInits) {
   ScratchDirectory scratch(path);
   std::vector<std::string> arguments{"--shared", "--threads=1", "--gc-sections", "--as-needed",
                                      "--eh-frame-hdr"};
   // The loader then has fewer segments to map and one hash table to read.
   arguments.insert(arguments.end(), {"--no-rosegment", "--hash-style=gnu", "-zrelro", "-znow"});
+  std::string exports = "hasten_open;";
+  if (!extensionInits.empty()) arguments.emplace_back("--undefined=hasten_init_extension");
+  for (const std::string& name : extensionInits) {
+    arguments.push_back("--defsym=" + name + "=hasten_init_extension");
+    exports += name + ";";
+  }
   arguments.insert(arguments.end(), {"--undefined=hasten_open", "--version-script",
-                                     scratch.add("{ global: hasten_open; local: *; };")});
+                                     scratch.add("{ global: " + exports + " local: *; };")});
   std::error_code error;
   size_t inputSize = std::filesystem::file_size(archive, error);
   if (error) fault("cannot read " + archive + ": " + error.message());
@@ -111,6 +139,7 @@ void linkArtifact(std::span<const std::string> objects, const std::string& archi
   arguments.insert(arguments.end(), {std::filesystem::absolute(archive).string(), loadedLibrary(LIBM_SO),
                                      loadedLibrary(LIBC_SO), "-o", output});
   runLinker(arguments);
+  if (!extensionInits.empty()) weakenPythonSymbols(output);
   std::filesystem::rename(output, path);
 }
 

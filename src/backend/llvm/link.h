@@ -6,7 +6,8 @@
 namespace hasten::backend {
 
 /// Links the contents of object files with the runtime's archive into a shared library at `path`.
-/// Needs an LlvmSession.
-void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path);
+/// With `extensionInits`, it is also an extension module under those names. Needs an LlvmSession.
+void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path,
+                  std::span<const std::string> extensionInits = {});
 
 } // namespace hasten::backend

@@ -3,6 +3,7 @@
 #include "driver/builder.h"
 #include "driver/commands/commands.h"
 #include "driver/host.h"
+#include "driver/prebuilt.h"
 #include "driver/reports.h"
 #include "support/fault.h"
 
@@ -53,6 +54,7 @@ LoadedProgram prepare(const Job& job, const Options& options) {
 } // namespace
 
 int runCommand(const Options& options) {
+  if (options.prebuilt) launchPrebuilt(options);
   const LaunchKind kind = launchKind(options);
   const Job job = jobFor(kind, options);
   launch(kind, job, options, prepare(job, options));

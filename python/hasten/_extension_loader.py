@@ -1,0 +1,191 @@
+"""Imports the modules of an extension. Each extension holds a copy, so this imports nothing of Hasten.
+
+Python finds the extension of a top-level package or module. `create_module` turns its spec into that of the
+source file, and puts in a finder that does the same for the rest of the library.
+"""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+    from importlib.util import spec_from_file_location
+    from types import CodeType, ModuleType
+    from typing import Any
+
+    # runtime/cpython/extension.cpp provides these two.
+    def open_artifact(files: dict[str, str], /) -> Any: ...
+    def processor_features() -> list[str]: ...
+else:
+    # These are loaded already, which `importlib` and `types` may not be.
+    from _frozen_importlib_external import PathFinder, SourceFileLoader, spec_from_file_location
+
+    ModuleType = type(sys)
+
+# By module name: the file's path from the directory that holds the packages, and its content.
+Sources = dict[str, tuple[str, bytes]]
+
+
+class Loader(SourceFileLoader):
+    """Works from the extension's copy of the source where the file is absent."""
+
+    def __init__(self, name: str, path: str, source: bytes, library: "LibraryFinder | None" = None) -> None:
+        super().__init__(name, path)
+        self.source = source
+        self.library = library
+
+    def get_data(self, path: str) -> bytes:
+        try:
+            return super().get_data(path)
+        except (FileNotFoundError, NotADirectoryError):
+            if path != self.path:
+                raise
+            return self.source
+
+    def get_code(self, name: str) -> "CodeType | None":
+        if self.library and (code := self.library.code_for(self)):
+            return code
+        if self.path.endswith(".ppy"):
+            # Its bytecode would be cached under the name of a `.py` file's.
+            return self.source_to_code(self.get_data(self.path), self.path)
+        return super().get_code(name)
+
+    def take_over(self, module: "Any") -> None:
+        module.__spec__.loader = module.__loader__ = self
+        self.exec_module(module)
+
+    def spec(self) -> "ModuleSpec":
+        directory, file = os.path.split(self.path)
+        inside = [directory] if file.startswith("__init__.") else None
+        spec = spec_from_file_location(self.name, self.path, loader=self, submodule_search_locations=inside)
+        assert spec is not None
+        return spec
+
+
+class VocabularyFinder:
+    """Comes last in `sys.meta_path`, so it supplies `hasten` and `ppy` only where they are not installed."""
+
+    def __init__(self, extension: str, sources: Sources) -> None:
+        self.extension = extension
+        self.sources = sources
+
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None", target: object = None
+    ) -> "ModuleSpec | None":
+        if name not in self.sources:
+            return None
+        place, source = self.sources[name]
+        return Loader(name, os.path.join(self.extension, place), source).spec()
+
+
+class LibraryFinder:
+    """Comes just before Python's own search of `sys.path`, and defers to it if that finds another file."""
+
+    def __init__(self, base: str, sources: Sources, roots: tuple[str, ...]) -> None:
+        self.sources = sources
+        self.roots = roots
+        self.files = {name: os.path.join(base, place) for name, (place, _) in sources.items()}
+        self.code: dict[str, CodeType] = {}
+        self.read_counters: Callable[[], tuple[int, int, int]] | None = None
+
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None", target: object = None
+    ) -> "ModuleSpec | None":
+        file = self.files.get(name)
+        if file is None:
+            return None
+        directory = os.path.dirname(file)
+        found = PathFinder.find_spec(name, path)
+        if found is not None and found.origin is not None:
+            if found.origin == file and name not in self.code:
+                # Python's own loader leaves itself out of the traceback of a syntax error.
+                return found
+            ours = found.origin == file or (name in self.roots and os.path.dirname(found.origin) == directory)
+        else:
+            is_package = os.path.basename(file).startswith("__init__.")
+            ours = (os.path.dirname(directory) if is_package else directory) in (path or ())
+        return self.loader(name).spec() if ours else None
+
+    def loader(self, name: str) -> Loader:
+        return Loader(name, self.files[name], self.sources[name][1], self)
+
+    def code_for(self, loader: Loader) -> "CodeType | None":
+        """Native code belongs to the first namespace that runs it, so a mere borrower gets none."""
+        module = sys.modules.get(loader.name)
+        if module is None:
+            # This is so while `python -m` looks for its module.
+            return self.code.pop(loader.name, None) if sys.argv[:1] == ["-m"] else None
+        # Asking a lazy module for an attribute would load it.
+        spec = ModuleType.__getattribute__(module, "__spec__") if isinstance(module, ModuleType) else None
+        return self.code.get(loader.name) if getattr(spec, "loader", None) is loader else None
+
+    def open(self, compiled: tuple[str, ...]) -> None:
+        # Functions are inlined across modules, so one edit outdates them all.
+        for name in compiled:
+            if self.loader(name).get_data(self.files[name]) != self.sources[name][1]:
+                note(f"running as plain Python, because {self.files[name]} has changed since it was compiled")
+                return
+        opened = open_artifact(self.files)
+        if opened is not None:
+            self.code = {row[0]: row[2] for row in opened[0] if row[2] is not None}
+            self.read_counters = opened[1]
+
+
+def note(message: str) -> None:
+    if sys.stderr is not None:
+        print("hasten: note:", message, file=sys.stderr)
+
+
+def write_stats(file: str, process: int) -> None:
+    """Sums over every extension, since each one's handler writes the same file."""
+    if os.getpid() != process:
+        return
+    readers = {getattr(finder, "read_counters", None) for finder in sys.meta_path}
+    counts = [read() for read in readers if read is not None]
+    names = "native_entries", "python_fallbacks", "guard_exits"
+    fields = (f'"{name}": {sum(each[i] for each in counts)}' for i, name in enumerate(names))
+    with open(file, "w") as stream:
+        print("{" + ", ".join(fields) + "}", file=stream)
+
+
+def check_processor(spec: "ModuleSpec", needed: tuple[str, ...]) -> None:
+    present = processor_features() if needed else []
+    missing = ", ".join(feature for feature in needed if feature not in present)
+    if missing:
+        message = f"Hasten compiled {spec.name} with --host-cpu, and this processor lacks {missing}"
+        raise ImportError(message, name=spec.name, path=spec.origin)
+
+
+def create_module(spec: "ModuleSpec", description: "dict[str, Any]") -> "ModuleType":
+    check_processor(spec, description["cpu_features"])
+    sources, roots = description["sources"], description["roots"]
+    extension = spec.origin or ""
+    if description["vocabulary"]:
+        sys.meta_path.append(VocabularyFinder(extension, description["vocabulary"]))
+
+    if spec.name in roots:
+        base = extension
+        for _ in sources[spec.name][0].split("/"):
+            base = os.path.dirname(base)
+        finder = LibraryFinder(base, sources, roots)
+        # `python -O` wants other code than was compiled.
+        if sys.flags.optimize == description["optimize"]:
+            finder.open(description["compiled"])
+        others: list[object] = list(sys.meta_path)
+        sys.meta_path.insert(others.index(PathFinder) if PathFinder in others else len(others), finder)
+        loader = finder.loader(spec.name)
+    else:
+        # Python has matched the last part of the name, as it does when a package is vendored.
+        name = next(root for root in roots if root.rpartition(".")[2] == spec.name.rpartition(".")[2])
+        note(f"running {spec.name} as plain Python, because it was compiled under the name {name}")
+        place, source = sources[name]
+        loader = Loader(spec.name, os.path.join(os.path.dirname(extension), os.path.basename(place)), source)
+
+    if file := os.environ.get("HASTEN_STATS"):
+        import atexit
+
+        atexit.register(write_stats, os.path.abspath(file), os.getpid())
+    vars(spec).update(vars(loader.spec()), loader_state=spec.loader_state, hasten_loader=loader)
+    return ModuleType(spec.name)

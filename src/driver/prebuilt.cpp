@@ -1,0 +1,169 @@
+#include "driver/launch.h"
+
+#include "driver/digest.h"
+#include "driver/host.h"
+#include "driver/manifest.h"
+#include "driver/prebuilt.h"
+
+namespace hasten::driver {
+namespace {
+
+constexpr const char* kBuildAgain = "build it again with `hasten build`";
+
+/// The kernel takes one short word for an interpreter. Any other goes through the shell, in a line that is
+/// a row of strings to Python.
+std::string interpreterLines(int64_t optimize) {
+  const std::string python = py::sys("executable").toString();
+  const std::string flag = optimize > 0 ? "-" + std::string(optimize, 'O') : "";
+  constexpr size_t kLongestLine = 120;
+  if (python.size() <= kLongestLine && python.find_first_of(" \t\n") == std::string::npos)
+    return "#!" + python + (flag.empty() ? "" : " " + flag) + "\n";
+  if (python.find_first_of("\n\r\\") != std::string::npos)
+    throw Failure("a launcher cannot name the interpreter " + quote(python));
+  std::string word;
+  for (const char letter : python) word += letter == '\'' ? "'\"'\"'" : std::string(1, letter);
+  return "#!/bin/sh\n'exec' '" + word + (flag.empty() ? "" : "' '" + flag) + "' \"$0\" \"$@\"\n";
+}
+
+std::string launcherFor(const Manifest& manifest, const std::string& manifestName) {
+  return interpreterLines(manifest.optimize) + R"(# Written by `hasten build`. It runs the manifest beside it.
+import os
+import sys
+
+try:
+    from hasten._driver import run_prebuilt
+except ImportError as error:
+    sys.exit(f"{sys.argv[0]}: needs Hasten, installed for Python )" +
+         manifest.python + R"(, but {sys.executable} says: {error}")
+run_prebuilt(os.path.join(os.path.dirname(os.path.realpath(__file__)), )" +
+         py::str(manifestName).repr() + "))\n";
+}
+
+fs::path placeOfMain(const Start& start, const fs::path& file) {
+  return start.kind == Start::Kind::Module ? placeOf(start.name + ".__main__", file) : file.filename();
+}
+
+void checkHost(const Manifest& manifest, const std::string& file) {
+  const Manifest host = Manifest::ofThisHost(!manifest.cpuFeatures.empty());
+  if (manifest.python != host.python)
+    throw Failure(file + " was built for Python " + manifest.python + ", but this is Python " + host.python);
+  if (manifest.machine != host.machine)
+    throw Failure(file + " was built for " + manifest.machine + ", but this machine is " + host.machine);
+  if (manifest.optimize != host.optimize)
+    throw Failure(file + " was built with Python's optimization level (`python -O`) at " +
+                  std::to_string(manifest.optimize) + ", but it is " + std::to_string(host.optimize));
+  std::string missing;
+  for (const std::string& feature : manifest.cpuFeatures)
+    if (std::ranges::count(host.cpuFeatures, feature) == 0)
+      missing += (missing.empty() ? "" : ", ") + feature;
+  if (!missing.empty())
+    throw Failure(file + " was built with `--host-cpu`, and this processor lacks " + missing,
+                  "build it again without that option, or on this machine");
+}
+
+Dependency checked(const fs::path& directory, const Manifest::File& file) {
+  const Dependency found{directory / file.path, file.digest};
+  if (!isFile(found.path)) throw Failure(found.path + " is missing", kBuildAgain);
+  if (!found.isCurrent()) throw Failure(found.path + " has changed since it was built", kBuildAgain);
+  return found;
+}
+
+LoadedProgram load(const Manifest& manifest, const fs::path& directory) {
+  Build build;
+  ModuleFiles files;
+  for (const auto& [name, file] : manifest.modules)
+    files[name] = build.dependencies.emplace_back(checked(directory, file)).path;
+  if (!manifest.library) return {};
+  build.artifact = checked(directory, *manifest.library).path;
+  try {
+    LoadedProgram program = loadArtifact(build, files);
+    if (!program.readCounters.get())
+      printNote("running as plain Python, because something has replaced a builtin that the build relies on");
+    return program;
+  } catch (const LoadFailure& failure) {
+    throw Failure(std::string("cannot load the built program: ") + failure.what());
+  }
+}
+
+/// A FILE or MODULE beside the manifest of a program may only say again what that program is.
+void checkSameProgram(const Manifest& manifest, const Start& start, const Options& options) {
+  const auto main = manifest.modules.find("__main__");
+  const bool same = options.module ? start.kind == Start::Kind::Module && start.name == *options.module
+                                   : options.target.empty() ||
+                                         (main != manifest.modules.end() &&
+                                          Dependency{options.target, main->second.digest}.isCurrent());
+  if (!same)
+    throw Failure(quote(options.module.value_or(options.target)) + " is not the program that " +
+                      *options.prebuilt + " was built from",
+                  "the program's own arguments go after `--`");
+}
+
+} // namespace
+
+fs::path writePrebuilt(const Target& target, const Build& build, const ModuleFiles& modules, Bundle& bundle) {
+  const ProgramRequest& program = target.job.request.program;
+  Manifest manifest = Manifest::ofThisHost(target.job.request.hostCpu);
+  manifest.sources = target.name + ".src";
+  manifest.start = target.start;
+
+  ModuleFiles imported = modules;
+  imported.erase("__main__");
+  bundle.addRoots(manifest.sources, rootsOf(imported, program.searchPath));
+  if (target.start && target.start->kind == Start::Kind::Directory)
+    bundle.addDirectory(manifest.sources, fs::path(program.file).parent_path());
+  for (const auto& [name, file] : modules) {
+    const fs::path place =
+        manifest.sources /
+        (target.start && name == "__main__" ? placeOfMain(*target.start, file) : placeOf(name, file));
+    std::string source = contentOf(file);
+    manifest.modules[name] = {place, digestOf(source)};
+    bundle.add(place, std::move(source));
+  }
+  const fs::path library = "libhasten_" + target.name + ".so";
+  if (!build.artifact.empty()) {
+    std::string content = contentOf(build.artifact);
+    manifest.library = {library, digestOf(content)};
+    bundle.add(library, std::move(content), true);
+  }
+  const fs::path manifestPlace = target.name + ".manifest.json";
+  if (target.start) bundle.add(target.name, launcherFor(manifest, manifestPlace), true);
+  bundle.add(manifestPlace, manifest.toJson());
+
+  if (isFile(bundle.directory() / manifestPlace))
+    bundle.prune(manifest.sources);
+  else
+    bundle.protect({});
+  bundle.write();
+  return target.start ? fs::path(target.name) : manifestPlace;
+}
+
+void launchPrebuilt(const Options& given) {
+  const std::string& file = given.prebuilt.value();
+  const Manifest manifest = Manifest::read(file);
+  checkHost(manifest, file);
+  const fs::path directory = resolved(file).parent_path();
+  const fs::path sources = directory / manifest.sources;
+
+  Options options = given;
+  if (const std::optional<Start>& start = manifest.start) {
+    checkSameProgram(manifest, *start, given);
+    options.target = start->kind == Start::Kind::Script ? sources / start->name : sources;
+    if (start->kind == Start::Kind::Module) options.module = start->name;
+  } else if (!options.module && options.target.empty()) {
+    throw Failure(file + " describes a library, which has no program of its own",
+                  "name the FILE, or the `-m MODULE`, that imports it");
+  }
+  LoadedProgram program = load(manifest, directory);
+  const LaunchKind kind = launchKind(options);
+  // The built modules come before the program's own directory, which may hold their originals.
+  if (!manifest.start && (kind == LaunchKind::PathEntry || !py::sys("flags").attr("safe_path").isTrue())) {
+    const std::string own = kind == LaunchKind::Script ? resolved(options.target).parent_path().string()
+                                                       : absoluteAsPython(options.target);
+    py::check(PyList_Insert(py::sys("path").get(), 0, py::str(own).get()));
+  }
+  Job job{.firstPathEntry = sources};
+  job.request.program.file = absoluteAsPython(options.target);
+  launch(kind, job, options, std::move(program));
+}
+
+} // namespace hasten::driver
