@@ -5,6 +5,10 @@ endif()
 
 find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND)
+  find_package(Python QUIET COMPONENTS Interpreter)
+  if(Python_FOUND AND Python_VERSION VERSION_LESS 3.11)
+    message(FATAL_ERROR "Hasten needs Python 3.11 or later, but ${Python_EXECUTABLE} is Python ${Python_VERSION}.")
+  endif()
   message(FATAL_ERROR "Building Hasten needs CPython 3.11 or later with its headers (on Debian, python3-dev).")
 endif()
 

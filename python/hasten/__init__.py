@@ -1,5 +1,13 @@
 """Hasten, an optimizing compiler for unchanged Python."""
 
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    raise ImportError(
+        f"Hasten needs Python 3.11 or later, but {sys.executable} "
+        f"is Python {sys.version_info[0]}.{sys.version_info[1]}"
+    )
+
 from hasten._driver import __version__ as __version__
 
 # Every run imports this module, so the vocabulary loads only when one of its names is used.
