@@ -59,6 +59,16 @@ test_oldest_python() {
   run_pytest $venv -k "conformance or differential"
 }
 
+test_install() {
+  local wheels=build/wheel
+  rm -rf $wheels
+  say "Installing from a wheel"
+  pip_in_tree .venv wheel -q --wheel-dir $wheels
+  .venv/bin/python tools/check_install.py $wheels/hasten-*.whl
+  say "Installing the last commit from a git URL (several minutes, less what ccache has)"
+  .venv/bin/python tools/check_install.py . --no-cache-dir --config-settings "build-dir=$(build_dir_of .venv)"
+}
+
 test_everything() {
   lint
   run_unit_tests .venv

@@ -106,6 +106,14 @@ or put micromamba on PATH, and run this again."
   install_requirements .venv test lint
 }
 
+# pip_in_tree VENV ARGUMENT...: pip on this checkout, with that environment's build tree.
+pip_in_tree() {
+  # With a base directory, ccache shares objects between checkouts.
+  CCACHE_BASEDIR=$PWD "$1/bin/python" -m pip "${@:2}" --no-build-isolation --no-deps . \
+    --config-settings "build-dir=$(build_dir_of "$1")" --config-settings cmake.define.HASTEN_TESTS=ON \
+    --config-settings cmake.define.CMAKE_INSTALL_MESSAGE=NEVER
+}
+
 # build VENV: builds for that environment's interpreter and installs the wheel there, as a user would get it.
 build() {
   local stamp=$1/hasten.stamp directory inputs=(pyproject.toml CMakeLists.txt cmake src runtime python prelude tests/unit)
@@ -116,8 +124,6 @@ build() {
   say "Building in $directory (several minutes the first time)"
   # The stamp dates from before the build, so that an edit made during it is not missed.
   touch "$stamp.new"
-  "$1/bin/python" -m pip install -v --no-build-isolation --no-deps . \
-    --config-settings "build-dir=$directory" --config-settings cmake.define.HASTEN_TESTS=ON \
-    --config-settings cmake.define.CMAKE_INSTALL_MESSAGE=NEVER
+  pip_in_tree "$1" install -v
   mv "$stamp.new" "$stamp"
 }
