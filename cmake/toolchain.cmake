@@ -11,6 +11,15 @@ if(NOT Python_FOUND)
   endif()
   message(FATAL_ERROR "Building Hasten needs CPython 3.11 or later with its headers (on Debian, python3-dev).")
 endif()
+if(Python_SOABI MATCHES "^cpython-[0-9]+t")
+  set(HASTEN_FREE_THREADED 1)
+else()
+  set(HASTEN_FREE_THREADED 0)
+endif()
+if(Python_VERSION VERSION_GREATER_EQUAL 3.16 OR (HASTEN_FREE_THREADED AND Python_VERSION VERSION_LESS 3.14))
+  message(FATAL_ERROR "Hasten supports CPython 3.11 to 3.15, and its free-threaded builds from 3.14 on. "
+                      "${Python_EXECUTABLE} is ${Python_SOABI}.")
+endif()
 
 # The libraries that belong with this clang are beside it, on Debian and in a conda environment alike.
 file(REAL_PATH ${CMAKE_CXX_COMPILER} clang_path)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .complex_numbers import as_complex, complex_abs, is_complex
+from .complex_numbers import complex_abs, is_complex, real_minus_complex, real_over_complex
 from .constants import EXACT, NUMBERS, SEQUENCES, TEXT
 from .long_tuples import is_long_tuple
 from .primitives import (
@@ -25,6 +25,7 @@ from .primitives import (
     model,
     modulo,
     probe,
+    python_version,
     rarely,
     require,
     rising,
@@ -72,14 +73,14 @@ def add(a: Any, b: Any) -> Any:
         a = probe(a, "str")
         return fallback() if is_a(a, "object") else a + b
     if is_a(a, NUMBERS) and is_complex(b):
-        return as_complex(a) + b
+        return b + a
     return arithmetic(a, b, plus, plus)
 
 
 @model("int.__sub__", "bool.__sub__", "float.__sub__", "object.__sub__")
 def subtract(a: Any, b: Any) -> Any:
     if is_a(a, NUMBERS) and is_complex(b):
-        return as_complex(a) - b
+        return real_minus_complex(real(a), b)
     return arithmetic(a, b, minus, minus)
 
 
@@ -89,8 +90,12 @@ def multiply(a: Any, b: Any) -> Any:
         # A named tuple may have a `__mul__` of its own, which is not the one to ask.
         return fallback() if is_a(b, "tuple") and is_named_tuple(b) else b * a
     if is_a(a, NUMBERS) and is_complex(b):
-        return as_complex(a) * b
+        return b * a
     return arithmetic(a, b, times, times)
+
+
+def require_divisor(is_nonzero: bool, older_message: str) -> None:
+    require(is_nonzero, "ZeroDivisionError", "division by zero" if python_version() >= 314 else older_message)
 
 
 def divide_ints(a: int, b: int) -> Any:
@@ -101,19 +106,19 @@ def divide_ints(a: int, b: int) -> Any:
 
 
 def divide_floats(a: float, b: float) -> float:
-    require(b != 0.0, "ZeroDivisionError", "float division by zero")
+    require_divisor(b != 0.0, "float division by zero")
     return float_divide(a, b)
 
 
 @model("int.__truediv__", "bool.__truediv__", "float.__truediv__", "object.__truediv__")
 def true_divide(a: Any, b: Any) -> Any:
     if is_a(a, NUMBERS) and is_complex(b):
-        return as_complex(a) / b
+        return real_over_complex(real(a), b)
     return arithmetic(a, b, divide_ints, divide_floats)
 
 
 def floor_divide_ints(a: int, b: int) -> int:
-    require(b != 0, "ZeroDivisionError", "integer division or modulo by zero")
+    require_divisor(b != 0, "integer division or modulo by zero")
     return floor_divide(a, b)
 
 
@@ -137,7 +142,7 @@ def floor_division(a: Any, b: Any) -> Any:
 
 
 def modulo_ints(a: int, b: int) -> int:
-    require(b != 0, "ZeroDivisionError", "integer modulo by zero")
+    require_divisor(b != 0, "integer modulo by zero")
     return modulo(a, b)
 
 

@@ -26,6 +26,7 @@ from .primitives import (
     new_list,
     new_tuple,
     pack,
+    python_version,
     require,
     rising,
     set_length,
@@ -161,7 +162,11 @@ def new_combinations(iterable: Any, size: Any, gap: int) -> Any:
     pool = pool_of(iterable)
     if is_few(count):
         return new_odometer(repeated(pool, count), gap)
-    require(count >= 0, "ValueError", "r must be non-negative")
+    require(
+        count >= 0,
+        "ValueError",
+        "r cannot be negative" if python_version() >= 315 else "r must be non-negative",
+    )
     return new_long_odometer(pool, count, gap)
 
 

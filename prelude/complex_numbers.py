@@ -1,4 +1,4 @@
-"""`complex`: a record of two floats. A real operand is first made a complex, as in CPython before 3.14."""
+"""`complex`: a record of two floats."""
 
 from typing import Any
 
@@ -18,6 +18,7 @@ from .primitives import (
     model,
     not_negative,
     pack,
+    python_version,
     rarely,
     rising,
     value_record,
@@ -54,6 +55,11 @@ def is_numeric(value: Any) -> bool:
 
 def parts_of(number: Any) -> Any:
     return fields(number) if is_complex(number) else pack(real(number), 0.0)
+
+
+def stays_real(operand: Any) -> bool:
+    """Before 3.14 a real operand is given an imaginary part, which shows in signed zeros and infinities."""
+    return python_version() >= 314 and not is_complex(operand)
 
 
 def as_complex(number: Any) -> Any:
@@ -113,7 +119,7 @@ def complex_add(z: Any, other: Any) -> Any:
     if not is_numeric(other):
         return fallback()
     (a, b), (c, d) = fields(z), parts_of(other)
-    return new_complex(a + c, b + d)
+    return new_complex(a + c, b if stays_real(other) else b + d)
 
 
 @model("complex.__sub__")
@@ -124,12 +130,23 @@ def complex_subtract(z: Any, other: Any) -> Any:
     return new_complex(a - c, b - d)
 
 
+def real_minus_complex(x: float, z: Any) -> Any:
+    re, im = fields(z)
+    return new_complex(x - re, -im if stays_real(x) else 0.0 - im)
+
+
 @model("complex.__mul__")
 def complex_multiply(z: Any, other: Any) -> Any:
     if not is_numeric(other):
         return fallback()
     (a, b), (c, d) = fields(z), parts_of(other)
-    return new_complex(a * c - b * d, a * d + b * c)
+    if stays_real(other):
+        return new_complex(a * c, b * c)
+    re = a * c - b * d
+    # From 3.14 on, a product of two NaNs may be turned back into infinities.
+    if python_version() >= 314 and rarely(re != re):
+        return complex_by_cpython()
+    return new_complex(re, a * d + b * c)
 
 
 def smith_quotient(a: float, b: float, c: float, d: float) -> Any:
@@ -148,7 +165,22 @@ def complex_divide(z: Any, other: Any) -> Any:
     if not is_numeric(other):
         return fallback()
     (a, b), (c, d) = fields(z), parts_of(other)
+    if stays_real(other):
+        return unless_special(float_divide(a, c), float_divide(b, c))
     return smith_quotient(a, b, c, d)
+
+
+def real_over_complex(x: float, z: Any) -> Any:
+    re, im = fields(z)
+    if not stays_real(x):
+        return smith_quotient(x, 0.0, re, im)
+    if float_abs(re) >= float_abs(im):
+        ratio = float_divide(im, re)
+        scale = re + im * ratio
+        return unless_special(float_divide(x, scale), float_divide(-x * ratio, scale))
+    ratio = float_divide(re, im)
+    scale = re * ratio + im
+    return unless_special(float_divide(x * ratio, scale), float_divide(-x, scale))
 
 
 @model("complex.__pow__")

@@ -14,7 +14,7 @@ loop that changes its dict can see.
 from typing import Any
 
 from .constants import LONGEST
-from .hashing import CUSTOM, hash_of, same_key
+from .hashing import CUSTOM, hash_of, key_hash, same_key
 from .primitives import (
     blank,
     fields,
@@ -144,7 +144,12 @@ def find_entry(d: Any, key: Any, hashed: int) -> Any:
 
 
 def find_key(d: Any, key: Any) -> Any:
-    return find_entry(d, key, hash_of(key))
+    return find_entry(d, key, key_hash(key))
+
+
+def hash_for_change(d: Any, key: Any) -> Any:
+    """An OrderedDict hashes for itself when it is changed, and leaves the error as it is."""
+    return hash_of(key) if is_named(d, "OrderedDict") else key_hash(key)
 
 
 def usable(size: int) -> int:

@@ -18,6 +18,7 @@ from .dict_table import (
     find_entry,
     find_key,
     hash_at,
+    hash_for_change,
     key_at,
     merge_entries,
     new_dict,
@@ -29,7 +30,7 @@ from .dict_table import (
     usable,
     value_at,
 )
-from .hashing import CUSTOM, hash_of, raise_key_error
+from .hashing import CUSTOM, key_hash, raise_key_error
 from .iteration import MOST_ROUNDS
 from .ordered_dicts import new_ordered_dict, same_order
 from .primitives import (
@@ -93,8 +94,8 @@ def dict_contains(d: Any, key: Any) -> bool:
     return bool(find_key(d, key) >= 0)
 
 
-def existing_entry(d: Any, key: Any) -> Any:
-    position = find_key(d, key)
+def existing_entry(d: Any, key: Any, hashed: int) -> Any:
+    position = find_entry(d, key, hashed)
     if rarely(position < 0):
         raise_key_error(key)
     return position
@@ -102,7 +103,7 @@ def existing_entry(d: Any, key: Any) -> Any:
 
 @model("dict.__getitem__")
 def dict_item(d: Any, key: Any) -> Any:
-    return value_at(d, existing_entry(d, key))
+    return value_at(d, existing_entry(d, key, key_hash(key)))
 
 
 @model("dict.get")
@@ -114,13 +115,13 @@ def dict_get(d: Any, key: Any, default: Any = None, /) -> Any:
 @model("dict.__setitem__")
 def set_dict_item(d: Any, key: Any, value: Any) -> None:
     key = kept(key)
-    put_entry(d, key, kept(value), hash_of(key))
+    put_entry(d, key, kept(value), hash_for_change(d, key))
 
 
 @model("dict.setdefault")
 def dict_set_default(d: Any, key: Any, default: Any = None, /) -> Any:
     key = kept(key)
-    hashed = hash_of(key)
+    hashed = key_hash(key)
     position = find_entry(d, key, hashed)
     if position >= 0:
         return value_at(d, position)
@@ -131,13 +132,14 @@ def dict_set_default(d: Any, key: Any, default: Any = None, /) -> Any:
 
 @model("dict.__delitem__")
 def delete_dict_item(d: Any, key: Any) -> None:
-    remove_entry(d, existing_entry(d, key))
+    remove_entry(d, existing_entry(d, key, hash_for_change(d, key)))
 
 
 @model("dict.pop")
 def dict_pop(d: Any, key: Any, default: Any = ..., /) -> Any:
     # An empty dict does not even hash the key.
-    position = NO_ENTRY if d.used == 0 and not is_named(d, "OrderedDict") else find_key(d, key)
+    is_empty = d.used == 0 and not is_named(d, "OrderedDict")
+    position = NO_ENTRY if is_empty else find_entry(d, key, hash_for_change(d, key))
     if position >= 0:
         return tuple_at(remove_entry(d, position), VALUE)
     if is_a(default, "nothing"):

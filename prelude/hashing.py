@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 from .arithmetic import integer
 from .comparisons import matches
-from .instances import address_hash, instance_hash, known_hash, snapshot
+from .instances import address_hash, full_type_name, instance_hash, known_hash, snapshot
 from .primitives import (
     char_to_int,
     deep_copy,
@@ -12,8 +12,11 @@ from .primitives import (
     goes_by_identity,
     has_model,
     is_a,
+    may_hold,
     model,
     modulo,
+    on_type_error,
+    python_version,
     rarely,
     tuple_at,
     tuple_length,
@@ -76,6 +79,32 @@ def hash_of(value: Any, /) -> Any:
         return value.__hash__()
     # These either have no hash or one that goes by their contents, so a copy does as well.
     return object_hash(deep_copy(value) if is_a(value, "list bytearray dict set record") else value)
+
+
+def is_simple_key(key: Any) -> bool:
+    """True if hashing it can neither fail nor be noticed."""
+    return not may_hold(key, "object known struct record list bytearray dict set handle")
+
+
+def reject_key(key: Any, error: Any) -> NoReturn:
+    raise TypeError(f"cannot use '{full_type_name(key)}' as a dict key ({error})")
+
+
+def reject_member(key: Any, error: Any) -> NoReturn:
+    raise TypeError(f"cannot use '{full_type_name(key)}' as a set element ({error})")
+
+
+def hash_or_reject(key: Any, hasher: Any, reject: Any) -> Any:
+    """From 3.14 on, most operations of dicts and sets reword the error."""
+    return hasher(key) if python_version() < 314 or is_simple_key(key) else on_type_error(hasher, key, reject)
+
+
+def key_hash(key: Any) -> Any:
+    return hash_or_reject(key, hash_of, reject_key)
+
+
+def member_hash(key: Any) -> Any:
+    return hash_or_reject(key, hash_of, reject_member)
 
 
 def same_key(stored: Any, key: Any) -> bool:

@@ -6,6 +6,7 @@ from .comparisons import at_least, at_most, compare, equal, greater, is_equality
 from .constants import CALLABLE, OPAQUE, TEXT
 from .hashing import int_hash
 from .iteration import is_one_of
+from .long_tuples import is_long_tuple
 from .primitives import (
     address_of,
     boxed,
@@ -29,6 +30,7 @@ from .primitives import (
     is_class,
     is_enum,
     is_function_value,
+    is_named_tuple,
     is_record,
     joined,
     may_hold,
@@ -59,6 +61,26 @@ def type_name(value: Any) -> Any:
     if is_a(value, "generator") or (is_a(value, "closure") and goes_by_identity(value)):
         return "generator" if is_a(value, "generator") else "function"
     return "NoneType" if value is None else type(value).__name__
+
+
+def full_class_name(cls: Any) -> Any:
+    module, name = cls.__module__, cls.__qualname__
+    return name if not isinstance(module, str) or module in ("builtins", "__main__") else f"{module}.{name}"
+
+
+def full_name_of_instance(instance: Any) -> Any:
+    return full_class_name(address_of(type(instance)))
+
+
+def full_type_name(value: Any) -> Any:
+    """As the messages of 3.14 and later have it. The value does not escape."""
+    if is_a(value, "struct") or is_named_tuple(value):
+        return for_class(value, full_name_of_instance)
+    if is_a(value, "none generator") or (is_a(value, "closure") and goes_by_identity(value)):
+        return type_name(value)
+    if is_a(value, "tuple") or is_long_tuple(value):
+        return "tuple"
+    return full_class_name(boxed(type)(address_of(value) if is_a(value, "known") else snapshot(value)))
 
 
 @model("*.__unsupported__")

@@ -6,6 +6,7 @@ from .arithmetic import integer
 from .complex_numbers import is_complex
 from .constants import BYTES, LONGEST, OPAQUE
 from .list_changes import append, extend
+from .long_tuples import is_long_tuple
 from .primitives import (
     deep_copy,
     exported,
@@ -17,6 +18,7 @@ from .primitives import (
     int_to_char,
     is_a,
     is_data,
+    is_named,
     iterator,
     left_is_display,
     length,
@@ -229,6 +231,13 @@ def unpack_with_rest(source: Any, before: int, after: int) -> Any:
         raise ValueError(f"not enough values to unpack (expected at least {before + after}, got {size})")
     rest = pack(items[before : size - after])
     return tuple_join(packed_run(items, 0, before), rest, packed_run(items, size - after, after))
+
+
+@model("*.__unpack_excess__")
+def raise_excess_with_length(source: Any, count: int) -> None:
+    """From 3.14 on, the error gives the length of a list, tuple or dict."""
+    if is_a(source, "list") or is_named(source, "dict") or is_long_tuple(source):
+        raise ValueError(f"too many values to unpack (expected {count}, got {len(source)})")
 
 
 @model("*.__arguments__")

@@ -6,6 +6,7 @@ from .arithmetic import is_finite, real
 from .constants import INFINITY, NUMBERS, OPAQUE
 from .library_runtime import c_acosh, c_asinh, c_atanh, c_cbrt, c_exp2, c_scalbln
 from .primitives import (
+    fail,
     fallback,
     fallback_on_deep_copies,
     fields,
@@ -17,6 +18,7 @@ from .primitives import (
     is_a,
     model,
     not_negative,
+    python_version,
     rarely,
     record,
     require,
@@ -76,7 +78,10 @@ def math_sqrt(x: Any, /) -> Any:
     if not is_a(x, NUMBERS):
         return not_negative(trust(fallback(), "float"))
     value = real(x)
-    require(not value < 0.0, "ValueError", "math domain error")
+    if python_version() < 314:
+        require(not value < 0.0, "ValueError", "math domain error")
+    elif rarely(value < 0.0):
+        fail()
     return float_sqrt(value)
 
 

@@ -19,7 +19,7 @@ from .dict_table import (
 )
 from .dict_views import part_at
 from .dicts import UNKNOWN_MAPPING, add_all, add_keywords, existing_entry, fill_from_keys
-from .hashing import raise_key_error
+from .hashing import hash_of, raise_key_error
 from .iteration import MOST_ROUNDS
 from .primitives import (
     blank,
@@ -133,7 +133,7 @@ def move_to_end(d: Any, /, key: Any, last: Any = True) -> None:
     to_back = bool(last)
     if rarely(d.used == 0):
         raise_key_error(key)
-    position = existing_entry(d, key)
+    position = existing_entry(d, key, hash_of(key))
     if to_back:
         move_to_back(d, position)
     else:

@@ -707,6 +707,11 @@ def in_annotation() -> bool:
 
 
 @primitive
+def on_type_error(function: Any, value: Any, handler: Any) -> Any:
+    """`function(value)`, or `handler(value, error)` if that raises a TypeError and no subclass of it."""
+
+
+@primitive
 def optional_attribute(instance: Any, name: str) -> Any:
     """The attribute, or `nothing()` where reading it raises AttributeError."""
 

@@ -6,10 +6,11 @@ Each is a fold: `__fold__` makes an accumulator, `__feed__` adds an item, `__don
 
 from typing import Any
 
-from .arithmetic import is_finite
+from .arithmetic import is_finite, real
 from .comparisons import greater, less
-from .complex_numbers import is_complex
-from .constants import OPAQUE
+from .complex_numbers import is_complex, new_complex, parts_of
+from .constants import NUMBERS, OPAQUE
+from .library_runtime import complex_imaginary, complex_real
 from .list_changes import append
 from .primitives import (
     fallback,
@@ -21,6 +22,7 @@ from .primitives import (
     new_list,
     not_negative,
     nothing,
+    pack,
     poll,
     probe,
     python_version,
@@ -39,40 +41,81 @@ def fits_long(n: int) -> bool:
 
 
 # From 3.12 on, `sum` compensates for rounding while it has a float total and sees only floats and small ints.
+# From 3.14 on it compensates for any int as well, and then does the same while it has a complex total.
 # Once it has left its fast loops, it never goes back; `plain` records that.
 @model("builtins.sum.__fold__")
 def sum_begin(_self: Any, start: Any = 0) -> Any:
-    return record("sum", start, 0.0, is_a(start, "int") and not fits_long(start))
+    return record("sum", start, 0.0, 0.0, is_a(start, "int") and not fits_long(start))
+
+
+def rounding_loss(total: float, term: float) -> float:
+    step = total + term
+    return (total - step) + term if float_abs(total) >= float_abs(term) else (term - step) + total
+
+
+def correction(lost: float) -> float:
+    """Adding a negative zero changes nothing."""
+    return lost if lost != 0.0 and is_finite(lost) else -0.0
+
+
+def is_compensated_complex(value: Any) -> bool:
+    return python_version() >= 314 and (
+        is_complex(value) or (is_a(value, "object") and type(value) is complex)
+    )
+
+
+def parts_of_term(number: Any) -> Any:
+    return (
+        pack(complex_real(number), complex_imaginary(number)) if is_a(number, "object") else parts_of(number)
+    )
 
 
 @model("sum.__result__")
 def sum_result(state: Any) -> Any:
-    total, lost, _ = fields(state)
+    total, lost, lost_imaginary, _ = fields(state)
+    if is_compensated_complex(total):
+        return total + new_complex(correction(lost), correction(lost_imaginary))
     if not is_a(total, "float") or lost == 0.0 or not is_finite(lost):
         return total
     # The promise survives only if the compiler can decide the test, which takes every term being positive.
     return total + lost if total < 0.0 else not_negative(total + lost)
 
 
+def feed_complex_sum(state: Any, total: Any, item: Any) -> Any:
+    _, lost, lost_imaginary, _ = fields(state)
+    is_real = is_a(item, NUMBERS) or (is_a(item, "object") and isinstance(item, (int, float)))
+    if not (is_real or is_compensated_complex(item)):
+        return updated(state, sum_result(state) + item, 0.0, 0.0, True)
+    step = total + item
+    (a, b), (c, d) = parts_of_term(total), parts_of_term(item)
+    return updated(state, step, lost + rounding_loss(a, c), lost_imaginary + rounding_loss(b, d), False)
+
+
 @model("sum.__feed__")
 def sum_feed(state: Any, item: Any) -> Any:
-    total, lost, plain = fields(state)
+    total, lost, _, plain = fields(state)
     if python_version() < 312:
-        return updated(state, total + item, lost, plain)
+        return updated(state, total + item, lost, 0.0, plain)
     item = probe(item, "int float")
     if is_a(total, "int") and is_a(item, "bool int"):
         total += item
-        return updated(state, total, lost, plain | (not fits_long(total)) | (not fits_long(item)))
+        return updated(state, total, lost, 0.0, plain | (not fits_long(total)) | (not fits_long(item)))
+    if not plain and is_compensated_complex(total):
+        return feed_complex_sum(state, total, item)
     if not is_a(total, "float") or plain:
         total = probe(total + item, "float")
-        return updated(state, total, lost, plain or not is_a(total, "float"))
+        return updated(
+            state, total, lost, 0.0, plain or not (is_a(total, "float") or is_compensated_complex(total))
+        )
     if is_a(item, "float"):
-        step = total + item
-        lost += (total - step) + item if float_abs(total) >= float_abs(item) else (item - step) + total
-        return updated(state, step, lost, plain)
+        return updated(state, total + item, lost + rounding_loss(total, item), 0.0, plain)
+    if python_version() >= 314 and isinstance(item, int):
+        term = real(as_index(item))
+        return updated(state, total + term, lost + rounding_loss(total, term), 0.0, plain)
     if isinstance(item, int) and fits_long(as_index(item)):
-        return updated(state, total + as_index(item), lost, plain)
-    return updated(state, sum_result(state) + item, 0.0, True)
+        return updated(state, total + as_index(item), lost, 0.0, plain)
+    total = sum_result(state) + item
+    return updated(state, total, 0.0, 0.0, not is_compensated_complex(total))
 
 
 @model("builtins.sum")

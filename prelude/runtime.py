@@ -76,6 +76,10 @@ def raise_builtin(cls: Object, message: Object) -> None: ...
 def catch_stop_iteration() -> bool: ...
 
 
+@runtime("hasten_is_type_error_pending")
+def is_type_error_pending() -> bool: ...
+
+
 # ---- Between scalars and objects
 
 

@@ -9,7 +9,7 @@ from .comparisons import at_least, at_most, compare, equal, greater, is_equality
 from .constants import OPAQUE
 from .dict_table import entry_positions, find_entry, hash_at, key_at
 from .dict_views import view_and, view_minus, view_or, view_xor
-from .hashing import hash_of
+from .hashing import hash_of, member_hash
 from .primitives import (
     fallback,
     is_a,
@@ -158,7 +158,7 @@ def set_is_disjoint(s: Any, other: Any, /) -> Any:
     if is_a(other, OPAQUE):
         return trust(fallback(), "bool")
     for key in other:
-        if has_member(s, key, hash_of(key)):
+        if has_member(s, key, member_hash(key)):
             return False
     return True
 
@@ -176,7 +176,7 @@ def discard_each(s: Any, source: Any) -> None:
 def discard_members(s: Any, other: Any) -> None:
     if not is_a(other, "set"):
         for key in other:
-            discard_member(s, key, hash_of(key))
+            discard_member(s, key, member_hash(key))
     elif s is other:
         clear_set(s)
     elif shift_right(other.used, 3) > s.used:
@@ -291,7 +291,7 @@ def set_is_superset(s: Any, other: Any, /) -> Any:
     if is_a(other, "set"):
         return is_subset(other, s)
     for key in other:
-        if not has_member(s, key, hash_of(key)):
+        if not has_member(s, key, member_hash(key)):
             return False
     return True
 

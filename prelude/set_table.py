@@ -21,6 +21,7 @@ from .primitives import (
     has_field,
     in_loop,
     init,
+    is_constant_set,
     is_named,
     is_never_filled,
     length,
@@ -57,6 +58,7 @@ from .table_runtime import (
     set_object_key,
     set_object_length,
     set_object_size,
+    steady_set_object,
     table_hash,
 )
 
@@ -315,6 +317,7 @@ def hash_of_members(s: Any) -> int:
 
 def merge_set_object(s: Any, source: Any) -> None:
     """The same as `merge_members`, from a real set."""
+    source = source if is_constant_set(source) else steady_set_object(source)
     count = set_object_length(source)
     if count == 0:
         return

@@ -4,7 +4,14 @@ from typing import Any
 
 from .constants import LONGEST, OPAQUE
 from .dict_table import entry_positions, hash_at, key_at
-from .hashing import CUSTOM, hash_of, raise_key_error
+from .hashing import (
+    CUSTOM,
+    hash_or_reject,
+    is_simple_key,
+    member_hash,
+    raise_key_error,
+    reject_member,
+)
 from .primitives import (
     boxed,
     deep_copy,
@@ -53,11 +60,15 @@ from .tuples import tuple_contains
 FEW_CONSTANTS = 6
 
 
+def sought_object_hash(key: Any) -> Any:
+    return object_hash_as_member(key)
+
+
 def sought_hash(key: Any) -> Any:
     """In a search, a set passes for the frozenset of its keys."""
     if is_named(key, "set"):
         return hash_of_members(key)
-    return object_hash_as_member(key) if is_a(key, "object") else hash_of(key)
+    return hash_or_reject(key, sought_object_hash, reject_member) if is_a(key, "object") else member_hash(key)
 
 
 @model("frozenset.__hash__")
@@ -75,7 +86,7 @@ def set_display(_count: int) -> Any:
 @model("set.add", "set.__display_add__")
 def set_add(s: Any, key: Any, /) -> None:
     key = kept(key)
-    add_member(s, key, hash_of(key))
+    add_member(s, key, member_hash(key))
 
 
 @model("set.__contains__")
@@ -91,11 +102,6 @@ def constant_set_contains(constant: Any, key: Any) -> Any:
     ):
         return tuple_contains(keys, key)
     return (key if may_hold(key, CUSTOM) else deep_copy(key)) in boxed(real)
-
-
-def is_simple_key(key: Any) -> bool:
-    """True if hashing it can neither fail nor be noticed."""
-    return not may_hold(key, "object known struct record list bytearray dict set handle")
 
 
 @model("set.discard")

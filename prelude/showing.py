@@ -4,7 +4,7 @@ from typing import Any
 
 from .constants import TEXT
 from .formatting import SHOWABLE, shown
-from .instances import shown_fields, type_name
+from .instances import full_type_name, shown_fields, type_name
 from .long_tuples import contents, is_long_tuple
 from .primitives import (
     address_of,
@@ -23,6 +23,7 @@ from .primitives import (
     outline,
     pack,
     probe,
+    python_version,
     then_always,
     trust,
     tuple_at,
@@ -32,12 +33,16 @@ from .primitives import (
 from .runtime import enter_repr, leave_repr, list_address
 
 
-def returned_text(text: Any, method: str) -> Any:
-    """Checks what `__str__` or the like has returned."""
+def returned_text(owner: Any, text: Any, method: str) -> Any:
+    """Checks what the owner's `__str__` or the like has returned."""
     text = probe(text, "str")
     if is_a(text, TEXT):
         return text
     if not isinstance(text, str):
+        if python_version() >= 315:
+            raise TypeError(
+                f"{full_type_name(owner)}.{method}() must return a str, not {full_type_name(text)}"
+            )
         if method == "__format__":
             raise TypeError(f"__format__ must return a str, not {type_name(text)}")
         raise TypeError(f"{method} returned non-string (type {type_name(text)})")
@@ -47,17 +52,21 @@ def returned_text(text: Any, method: str) -> Any:
 def str_of(value: Any) -> Any:
     if is_a(value, "struct"):
         if has_method(value, "__str__"):
-            return returned_text(value.__str__(), "__str__")
+            return returned_text(value, value.__str__(), "__str__")
         if class_has(value, "__str__"):
-            return returned_text(str(boxed(value)), "__str__")
-        return returned_text(value.__repr__(), "__str__") if has_method(value, "__repr__") else repr_of(value)
+            return returned_text(None, str(boxed(value)), "__str__")
+        return (
+            returned_text(value, value.__repr__(), "__str__")
+            if has_method(value, "__repr__")
+            else repr_of(value)
+        )
     if is_named_tuple(value) and has_method(value, "__str__"):
-        return returned_text(value.__str__(), "__str__")
+        return returned_text(value, value.__str__(), "__str__")
     if is_a(value, SHOWABLE):
         return shown(value)
     if is_a(value, "tuple list dict set") or is_long_tuple(value):
         return repr_of(value)
-    return returned_text(boxed(str)(deep_copy(value)), "__str__")
+    return returned_text(None, boxed(str)(deep_copy(value)), "__str__")
 
 
 def default_repr(instance: Any) -> Any:
@@ -68,9 +77,9 @@ def default_repr(instance: Any) -> Any:
 def repr_of(value: Any) -> Any:
     if is_a(value, "struct"):
         if has_method(value, "__repr__"):
-            return returned_text(value.__repr__(), "__repr__")
+            return returned_text(value, value.__repr__(), "__repr__")
         return (
-            returned_text(repr(boxed(value)), "__repr__")
+            returned_text(None, repr(boxed(value)), "__repr__")
             if class_has(value, "__repr__")
             else for_class(value, default_repr)
         )
@@ -86,7 +95,7 @@ def repr_of(value: Any) -> Any:
         return "(" + shown_items(contents(value)) + (",)" if len(value) == 1 else ")")
     if is_a(value, "none bool int float"):
         return shown(value)
-    return returned_text(boxed(repr)(deep_copy(value)), "__repr__")
+    return returned_text(None, boxed(repr)(deep_copy(value)), "__repr__")
 
 
 @outline
@@ -124,7 +133,7 @@ def repr_of_tuple(items: Any) -> Any:
     if not is_named_tuple(items):
         return joined(shown_tuple_items(items, 0))
     if has_method(items, "__repr__"):
-        return returned_text(items.__repr__(), "__repr__")
+        return returned_text(items, items.__repr__(), "__repr__")
     return type_name(items) + joined(shown_fields(field_names(items, "__repr__"), items, 0))
 
 
@@ -140,13 +149,13 @@ def guarded_repr(value: Any, show: Any, placeholder: str) -> Any:
 def format_of(value: Any, spec: Any) -> Any:
     """`spec` is None or a str."""
     if is_a(value, "struct") and has_method(value, "__format__"):
-        return returned_text(value.__format__("" if spec is None else spec), "__format__")
+        return returned_text(value, value.__format__("" if spec is None else spec), "__format__")
     if is_a(value, "struct") and class_has(value, "__format__"):
-        return returned_text(format(boxed(value), "" if spec is None else spec), "__format__")
+        return returned_text(None, format(boxed(value), "" if spec is None else spec), "__format__")
     if spec is None or spec == "":
         return str_of(value)
     if not is_a(value, "struct tuple list dict set"):
-        return returned_text(boxed(format)(deep_copy(value), spec), "__format__")
+        return returned_text(None, boxed(format)(deep_copy(value), spec), "__format__")
     raise TypeError(f"unsupported format string passed to {type_name(value)}.__format__")
 
 

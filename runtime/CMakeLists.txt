@@ -5,9 +5,11 @@ set(output_dir ${HASTEN_PACKAGE_DIR}/runtime)
 # Artifacts link to no C++ library, and CPython's headers need the last two flags.
 set(flags -O2 -DNDEBUG -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -U_FORTIFY_SOURCE
           -fno-sanitize=all -ffp-contract=off -fno-strict-aliasing -fwrapv)
+set(threading -DHASTEN_FREE_THREADED=${HASTEN_FREE_THREADED})
 
 add_library(hasten_runtime STATIC ${sources})
 target_compile_options(hasten_runtime PRIVATE ${flags} -fno-lto -fno-plt)
+target_compile_definitions(hasten_runtime PUBLIC ${threading})
 target_include_directories(hasten_runtime PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})
 set_target_properties(hasten_runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${output_dir})
@@ -20,7 +22,7 @@ list(TRANSFORM Python_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE python_inclu
 add_custom_command(
   OUTPUT ${output_dir}/inline.bc
   COMMAND ${CMAKE_COMMAND} -E make_directory ${output_dir}
-  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -fPIC -fvisibility=hidden -fno-plt -I${PROJECT_SOURCE_DIR}
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} ${threading} -fPIC -fvisibility=hidden -fno-plt -I${PROJECT_SOURCE_DIR}
           ${python_includes} -MD -MF inline.d -emit-llvm -c inline.cpp -o ${output_dir}/inline.bc
   DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/inline.cpp
   DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/inline.d

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/abi.h"
+#include "runtime/core/per_thread.h"
 
 using PyObject = struct _object;
 
@@ -12,7 +13,7 @@ extern "C" {
 extern const HastenProgram hasten_program;
 extern PyObject* hasten_constants[];
 /// Set before each call that can fail and is given an object: the site of that failure, or -1.
-extern int64_t hasten_site;
+extern HASTEN_PER_THREAD int64_t hasten_site;
 
 // ---- Entries from Python
 /// Parameter `index` of the prologue's frame, read through its cell if it has one.
@@ -37,6 +38,8 @@ bool hasten_error_pending();
 int32_t hasten_raise_builtin(PyObject* cls, PyObject* message);
 /// Clears a pending StopIteration, and says whether there was one.
 bool hasten_catch_stop_iteration();
+/// A subclass does not count.
+bool hasten_is_type_error_pending();
 [[noreturn]] void hasten_no_memory();
 PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
 /// Fills `slot` and returns the value. Both are borrowed, and last until the interpreter shuts down. The name
@@ -198,6 +201,8 @@ int32_t hasten_dict_object_put(PyObject* dict, PyObject* key, PyObject* value, i
 PyObject* hasten_dict_object_pair(PyObject* item, int64_t number);
 /// These write and read a set slot by slot, which keeps its order.
 PyObject* hasten_set_object_new(bool frozen, int64_t size, int64_t finger);
+/// The set itself, or without the GIL a copy, slot for slot, that no other thread can change.
+PyObject* hasten_set_object_snapshot(PyObject* set);
 void hasten_set_object_put(PyObject* set, int64_t slot, PyObject* key, int64_t hash);
 void hasten_set_object_put_dummy(PyObject* set, int64_t slot);
 int64_t hasten_set_object_size(PyObject* set);

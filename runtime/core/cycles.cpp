@@ -7,27 +7,25 @@
 #include "runtime/core/cycles.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace hasten::runtime::cycles {
-
-namespace {
-
-constexpr size_t kArenaSize = 32 * 1024;
-// About as many structs as CPython allows between collections, since each may hold a long string.
-constexpr int64_t kLeastStructBytes = 128 << 10;
-constexpr int64_t kLeastListBytes = 4 << 20;
-
-// A count never comes near these bits.
-constexpr int64_t kSeen = int64_t{1} << 62;
-constexpr int64_t kReached = int64_t{1} << 61;
 
 struct Arena {
   Arena* next;
   size_t blockSize;
 };
 
-Arena* arenas;
-int64_t arenaBytes;
+namespace {
+
+constexpr size_t kArenaSize = 32 * 1024;
+
+// A count never comes near these bits.
+constexpr int64_t kSeen = int64_t{1} << 62;
+constexpr int64_t kReached = int64_t{1} << 61;
+
+HASTEN_PER_THREAD Arena* arenas;
+HASTEN_PER_THREAD int64_t arenaBytes;
 
 template <class Visit>
 void forEachBlock(Arena* arena, Visit visit) {
@@ -141,11 +139,21 @@ private:
 
 } // namespace
 
-HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
-int64_t structBytes;
-int64_t structThreshold = kLeastStructBytes;
-int64_t listBytes;
-int64_t listThreshold = kLeastListBytes;
+HASTEN_PER_THREAD HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
+HASTEN_PER_THREAD int64_t structBytes;
+HASTEN_PER_THREAD int64_t structThreshold = kLeastStructBytes;
+HASTEN_PER_THREAD int64_t listBytes;
+HASTEN_PER_THREAD int64_t listThreshold = kLeastListBytes;
+
+void exchange(Reserve& reserve) {
+  std::swap(freeBlocks, reserve.freeBlocks);
+  std::swap(arenas, reserve.arenas);
+  std::swap(arenaBytes, reserve.arenaBytes);
+  std::swap(structBytes, reserve.structBytes);
+  std::swap(listBytes, reserve.listBytes);
+  std::swap(structThreshold, reserve.structThreshold);
+  std::swap(listThreshold, reserve.listThreshold);
+}
 
 bool makeRoom(size_t blockSize) {
   if (isCollectionDue()) collect();

@@ -7,14 +7,26 @@
 namespace hasten::runtime::cycles {
 
 constexpr size_t kLargestStruct = 1024;
+// About as many structs as CPython allows between collections, since each may hold a long string.
+constexpr int64_t kLeastStructBytes = 128 << 10;
+constexpr int64_t kLeastListBytes = 4 << 20;
 
 /// A free block has no layout, and its count holds the next one.
-extern HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
+extern HASTEN_PER_THREAD HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
 
 /// Bytes in the arenas' blocks, and in the elements of all lists. A collection starts when either has
 /// doubled.
-extern int64_t structBytes, listBytes;
-extern int64_t structThreshold, listThreshold;
+extern HASTEN_PER_THREAD int64_t structBytes, listBytes;
+extern HASTEN_PER_THREAD int64_t structThreshold, listThreshold;
+
+/// All the collector's memory, while it belongs to no thread.
+struct Reserve {
+  HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
+  struct Arena* arenas;
+  int64_t arenaBytes, structBytes, listBytes;
+  int64_t structThreshold = kLeastStructBytes, listThreshold = kLeastListBytes;
+};
+void exchange(Reserve& reserve);
 
 inline bool isCollectionDue() { return structBytes > structThreshold || listBytes > listThreshold; }
 

@@ -1,17 +1,25 @@
 #include "runtime/core/pool.h"
 
+#include <utility>
+
 namespace hasten::runtime::pool {
 namespace {
 
 constexpr size_t kChunkSize = 64 * 1024;
 
 // All sizes share one chunk, so that a list's header and its elements are born side by side.
-char* chunkCursor;
-size_t chunkLeft;
+HASTEN_PER_THREAD char* chunkCursor;
+HASTEN_PER_THREAD size_t chunkLeft;
 
 } // namespace
 
-FreeBlock* freeLists[kLargestPooled / kGranule + 1];
+HASTEN_PER_THREAD FreeBlock* freeLists[kLargestPooled / kGranule + 1];
+
+void exchange(Reserve& reserve) {
+  std::swap(freeLists, reserve.freeLists);
+  std::swap(chunkCursor, reserve.chunkCursor);
+  std::swap(chunkLeft, reserve.chunkLeft);
+}
 
 void* allocateFresh(size_t size) {
   if (chunkLeft < size) {

@@ -1,5 +1,5 @@
 // The allocator of native values. Small blocks come from a free list for each size and carry no header, so
-// the caller says how big a block was. The host keeps other threads out: under CPython, with the GIL.
+// the caller says how big a block was. See per_thread.h for what keeps other threads out.
 #pragma once
 
 #include "runtime/core/host.h"
@@ -12,7 +12,15 @@ constexpr size_t kLargestPooled = 512;
 struct FreeBlock {
   FreeBlock* next;
 };
-extern FreeBlock* freeLists[kLargestPooled / kGranule + 1];
+extern HASTEN_PER_THREAD FreeBlock* freeLists[kLargestPooled / kGranule + 1];
+
+/// All the pool's memory, while it belongs to no thread.
+struct Reserve {
+  FreeBlock* freeLists[kLargestPooled / kGranule + 1];
+  char* chunkCursor;
+  size_t chunkLeft;
+};
+void exchange(Reserve& reserve);
 
 /// The size that a request really gets.
 constexpr size_t roundUp(size_t size) { return (size + kGranule - 1) / kGranule * kGranule; }

@@ -26,18 +26,14 @@ int32_t hasten_op_delete_attribute(PyObject* object, PyObject* name) {
 PyObject* hasten_op_get_item(PyObject* object, PyObject* key) {
   if (PyDict_CheckExact(object)) return PyDict_Type.tp_as_mapping->mp_subscript(object, key);
   if (PyLong_CheckExact(key) && isCompact(key))
-    if (PyObject** slot = sequenceSlot(object, compactValue(key))) return Py_NewRef(*slot);
+    if (PyObject* item = sequenceItem(object, compactValue(key))) return item;
   const StandIn caller;
   return PyObject_GetItem(object, key);
 }
 
 int32_t hasten_op_set_item(PyObject* object, PyObject* key, PyObject* value) {
   if (PyDict_CheckExact(object)) return PyDict_SetItem(object, key, value);
-  if (PyLong_CheckExact(key) && isCompact(key))
-    if (PyObject** slot = listSlot(object, compactValue(key))) {
-      Py_SETREF(*slot, Py_NewRef(value));
-      return 0;
-    }
+  if (PyLong_CheckExact(key) && isCompact(key) && setListItem(object, compactValue(key), value)) return 0;
   const StandIn caller;
   return PyObject_SetItem(object, key, value);
 }

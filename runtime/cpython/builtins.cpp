@@ -37,13 +37,19 @@ Py_ssize_t startOfClassMethod(PyObject* dottedName) {
   return name.find('.') == name.rfind('.') ? 0 : static_cast<Py_ssize_t>(name.rfind('.')) + 1;
 }
 
+/// From 3.15 on, `math` has some of its functions from `math.integer`.
+bool isHomeOf(PyObject* module, PyObject* owner) {
+  const PyModuleDef* home = owner && PyModule_Check(owner) ? PyModule_GetDef(owner) : nullptr;
+  return owner == module || (home && library::isPartOf(home->m_name, PyModule_GetDef(module)->m_name));
+}
+
 bool isGenuineMember(PyObject* module, PyObject* name, PyObject* value) {
   const bool inBuiltins = PyModule_GetDict(module) == PyThreadState_Get()->interp->builtins;
   if (PyObject* original = inBuiltins ? originalBuiltin(name) : nullptr) return value == original;
   // `open` joins the builtins late, from another module.
   if (PyCFunction_Check(value))
     return PyUnicode_CompareWithASCIIString(name, as<PyCFunctionObject>(value)->m_ml->ml_name) == 0 &&
-           (inBuiltins || PyCFunction_GET_SELF(value) == module);
+           (inBuiltins || isHomeOf(module, PyCFunction_GET_SELF(value)));
   if (PyType_Check(value))
     return PyType_HasFeature(as<PyTypeObject>(value), Py_TPFLAGS_IMMUTABLETYPE) &&
            PyUnicode_CompareWithASCIIString(name, _PyType_Name(as<PyTypeObject>(value))) == 0;
@@ -86,14 +92,16 @@ bool Assumptions::add(PyObject* dottedName, PyObject* genuine) {
   return true;
 }
 
-bool Assumptions::recheck() {
-  watch_.reset();
-  hold_ = true;
-  for (Py_ssize_t i = 0; hold_ && i < PyList_GET_SIZE(bindings_); ++i) {
+bool Assumptions::recheck(uint64_t version) {
+  bool hold = true;
+  for (Py_ssize_t i = 0; hold && bindings_ && i < PyList_GET_SIZE(bindings_); ++i) {
     PyObject* const* binding = as<PyTupleObject>(PyList_GET_ITEM(bindings_, i))->ob_item;
-    hold_ = PyDict_GetItem(binding[0], binding[1]) == binding[2];
+    // It waits for a change that `version` already counts.
+    const ObjectLock lock(binding[0]);
+    hold = PyDict_GetItem(binding[0], binding[1]) == binding[2];
   }
-  return hold_;
+  publish(verdict_, version << 1 | uint64_t{hold});
+  return hold;
 }
 
 } // namespace hasten::runtime

@@ -17,15 +17,20 @@ class Assumptions {
 public:
   /// False on an error.
   bool add(PyObject* dottedName, PyObject* genuine);
-  bool hold() { return watch_.mayHaveChanged() ? recheck() : hold_; }
+  bool hold() {
+    const uint64_t version = watch_.version();
+    const uint64_t verdict = observe(verdict_);
+    return version != DictWatch::kUnknown && verdict >> 1 == version ? verdict & 1 : recheck(version);
+  }
 
 private:
-  bool recheck();
+  bool recheck(uint64_t version);
 
   /// A list of (module dict, name, genuine object).
   PyObject* bindings_ = nullptr;
   DictWatch watch_;
-  bool hold_ = true;
+  /// The watch's version when they were last checked, then a bit that says whether they held.
+  uint64_t verdict_ = 0;
 };
 
 } // namespace hasten::runtime

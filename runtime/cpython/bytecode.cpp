@@ -60,6 +60,7 @@ PyObject* assemble(const CodeParts& parts) {
 
   Bytes units;
   units.addInstruction({RESUME});
+  for (int i = 0; i < kResumeCacheUnits; ++i) units.addInstruction({CACHE});
   for (int i = 0; i < parts.parameterCount; ++i) {
     units.addInstruction({LOAD_FAST, uint32_t(i)});
     parameters[i] = parameterNames[i];
@@ -121,15 +122,16 @@ PyObject* makeStubCode(PyObject* file, PyObject* name, PyObject* qualifiedName, 
 
 PyObject* interpret(PyObject*& function, Instructions instructions, std::initializer_list<PyObject*> operands,
                     PyObject* name) {
-  if (!function) {
+  if (!observe(function)) {
     const Ref names(hasten_op_make_tuple(&name, name ? 1 : 0));
     const Ref globals(names ? PyDict_New() : nullptr);
     if (!globals) return nullptr;
-    function = makeFunction(
+    PyObject* made = makeFunction(
         {.instructions = instructions, .parameterCount = int(operands.size()), .names = names}, globals);
-    if (!function) return nullptr;
+    if (!made) return nullptr;
+    publish(function, made);
   }
-  return callHidden(function, operands);
+  return callHidden(observe(function), operands);
 }
 
 PyObject* interpretInModule(Instructions instructions, PyObject* constant, PyObject* globals) {

@@ -52,7 +52,10 @@ PyObject* hasten_op_call(PyObject* callable, PyObject* self, PyObject* keywordNa
 PyObject* hasten_op_call_unpacked(PyObject* callable, PyObject* arguments, PyObject* keywords) {
   const StandIn caller;
   if (lacksIteration(arguments)) {
-    failCall(callable, "%U argument after * must be an iterable, not %.200s", Py_TYPE(arguments)->tp_name);
+    if (HASTEN_PYTHON_315)
+      fail(PyExc_TypeError, "Value after * must be an iterable, not %.200s", Py_TYPE(arguments)->tp_name);
+    else
+      failCall(callable, "%U argument after * must be an iterable, not %.200s", Py_TYPE(arguments)->tp_name);
     return nullptr;
   }
   const Ref tuple(PySequence_Tuple(arguments));
@@ -60,6 +63,12 @@ PyObject* hasten_op_call_unpacked(PyObject* callable, PyObject* arguments, PyObj
 }
 
 int32_t hasten_op_merge_keywords(PyObject* keywords, PyObject* mapping, PyObject* callable) {
+#if HASTEN_PYTHON_315
+  PyObject* repeated = nullptr;
+  if (_PyDict_MergeUniq(keywords, mapping, &repeated) == 0) return 0;
+  _PyEval_FormatKwargsError(PyThreadState_Get(), callable, mapping, Ref(repeated));
+  return -1;
+#else
   constexpr int kRefuseDuplicates = 2;
   if (_PyDict_MergeEx(keywords, mapping, kRefuseDuplicates) == 0) return 0;
   if (PyErr_ExceptionMatches(PyExc_AttributeError))
@@ -70,6 +79,7 @@ int32_t hasten_op_merge_keywords(PyObject* keywords, PyObject* mapping, PyObject
   if (!details || !PyTuple_Check(details) || PyTuple_GET_SIZE(details) != 1) return -1;
   const Ref key(Py_NewRef(PyTuple_GET_ITEM(details, 0)));
   return failCall(callable, "%U got multiple values for keyword argument '%S'", key.get());
+#endif
 }
 
 PyObject* hasten_op_make_function(PyObject* code, PyObject* globals, PyObject* defaults,
@@ -81,7 +91,7 @@ PyObject* hasten_op_make_function(PyObject* code, PyObject* globals, PyObject* d
   if (count > 0 && !(function->func_closure = hasten_op_make_tuple(cells, count))) return nullptr;
   function->func_defaults = Py_XNewRef(nullIfNone(defaults));
   function->func_kwdefaults = Py_XNewRef(nullIfNone(keywordDefaults));
-  function->func_annotations = Py_XNewRef(nullIfNone(annotations));
+  if (annotations != Py_None && !setAnnotations(function, annotations)) return nullptr;
   setFunctionVersion(function);
   return object.release();
 }
@@ -98,6 +108,6 @@ PyObject* hasten_function_default(PyObject* function, int64_t indexFromEnd) {
 
 PyObject* hasten_function_keyword_default(PyObject* function, PyObject* name) {
   PyObject* defaults = PyFunction_GET_KW_DEFAULTS(function);
-  if (PyObject* value = defaults ? PyDict_GetItemWithError(defaults, name) : nullptr) return Py_NewRef(value);
+  if (PyObject* value = defaults ? dictItem(defaults, name) : nullptr) return value;
   return PyErr_Occurred() ? nullptr : missingDefault(function);
 }

@@ -52,7 +52,8 @@ inline void copyBytes(uint8_t* to, const void* source, size_t size) {
 }
 
 // ---- Short ASCII strs that native code frees are kept for the next of the same length. Nothing is assumed
-// of the allocator, since each has exactly the size that it is used for.
+// of the allocator, since each has exactly the size that it is used for. Without the GIL none are kept: a
+// count cannot be seen to reach zero there, and CPython's allocator has a free list for each thread.
 
 constexpr int64_t kLongestSpare = 63;
 constexpr int64_t kMostSparesOfOneLength = 1024;
@@ -66,7 +67,8 @@ extern SpareStrs spareStrs[kLongestSpare + 1];
 
 /// Takes an object whose count has reached zero, unless it is not such a str or there are enough.
 inline bool keepAsSpare(PyObject* dead) {
-  if (!PyUnicode_CheckExact(dead) || !isPlainAscii(dead) || PyUnicode_GET_LENGTH(dead) > kLongestSpare)
+  if (kFreeThreaded || !PyUnicode_CheckExact(dead) || !isPlainAscii(dead) ||
+      PyUnicode_GET_LENGTH(dead) > kLongestSpare)
     return false;
   SpareStrs& spares = spareStrs[PyUnicode_GET_LENGTH(dead)];
   if (spares.count == kMostSparesOfOneLength) return false;
@@ -81,11 +83,13 @@ inline uint8_t* asciiOf(PyObject* compact) {
 
 /// A str whose characters the caller writes, at asciiOf.
 inline PyObject* blankAscii(int64_t length) {
-  PyObject* text = length <= kLongestSpare ? spareStrs[length].first : nullptr;
+  PyObject* text = !kFreeThreaded && length <= kLongestSpare ? spareStrs[length].first : nullptr;
   if (!text) return PyUnicode_New(length, 0x7f);
   spareStrs[length] = {reinterpret_cast<PyObject*>(as<PyASCIIObject>(text)->hash),
                        spareStrs[length].count - 1};
+#if !HASTEN_FREE_THREADED
   text->ob_refcnt = 1;
+#endif
   as<PyASCIIObject>(text)->hash = -1;
   return text;
 }

@@ -1,4 +1,5 @@
 // Building, iterating over and unpacking CPython's containers.
+#include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/objects.h"
 
 using namespace hasten::runtime;
@@ -12,8 +13,8 @@ void copyReferences(PyObject** to, PyObject* const* from, int64_t count) {
 /// Fills the targets in order. Whatever it has filled is released unless it gets to the end.
 class Unpacker {
 public:
-  Unpacker(PyObject* iterator, PyObject** targets, int64_t count)
-      : iterator_(iterator), targets_(targets), count_(count) {}
+  Unpacker(PyObject* source, PyObject* iterator, PyObject** targets, int64_t count)
+      : source_(source), iterator_(iterator), targets_(targets), count_(count) {}
 
   int32_t run(int64_t star) {
     if ((star < 0 ? fillExactly() : fillAround(star)) == 0) return 0;
@@ -37,6 +38,10 @@ private:
   int32_t fillExactly() {
     if (!fillUpTo(count_)) return tooFew("", count_, filled_);
     if (!Ref(PyIter_Next(iterator_))) return PyErr_Occurred() ? -1 : 0;
+    const bool tellsLength = HASTEN_PYTHON_314 && (PyList_CheckExact(source_) ||
+                                                   PyTuple_CheckExact(source_) || PyDict_CheckExact(source_));
+    if (const Py_ssize_t length = tellsLength ? PyObject_Size(source_) : 0; length > count_)
+      return fail(PyExc_ValueError, "too many values to unpack (expected %zd, got %zd)", count_, length);
     return fail(PyExc_ValueError, "too many values to unpack (expected %zd)", count_);
   }
 
@@ -53,6 +58,7 @@ private:
     return 0;
   }
 
+  PyObject* source_;
   PyObject* iterator_;
   PyObject** targets_;
   int64_t count_;
@@ -101,16 +107,17 @@ int32_t hasten_op_set_add(PyObject* set, PyObject* item) { return PySet_Add(set,
 int32_t hasten_op_set_update(PyObject* set, PyObject* iterable) { return _PySet_Update(set, iterable); }
 
 int32_t hasten_op_dict_update(PyObject* dict, PyObject* mapping) {
-  if (PyDict_Update(dict, mapping) == 0) return 0;
-  if (!PyErr_ExceptionMatches(PyExc_AttributeError)) return -1;
-  return fail(PyExc_TypeError, "'%.200s' object is not a mapping", Py_TYPE(mapping)->tp_name);
+  if (PyDict_CheckExact(mapping)) return PyDict_Update(dict, mapping);
+  // Releases differ in which errors they take to mean that it is no mapping.
+  static PyObject* update;
+  return Ref(interpret(update, {{DICT_UPDATE, 1}}, {dict, mapping})) ? 0 : -1;
 }
 
 int32_t hasten::runtime::unpackIterable(int64_t star, PyObject* iterable, PyObject** results, int64_t count) {
   if (lacksIteration(iterable))
     return fail(PyExc_TypeError, "cannot unpack non-iterable %.200s object", Py_TYPE(iterable)->tp_name);
   const Ref iterator(PyObject_GetIter(iterable));
-  return iterator ? Unpacker(iterator, results, count).run(star) : -1;
+  return iterator ? Unpacker(iterable, iterator, results, count).run(star) : -1;
 }
 
 PyObject* hasten_op_get_iterator(PyObject* iterable) { return PyObject_GetIter(iterable); }

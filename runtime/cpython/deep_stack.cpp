@@ -1,5 +1,7 @@
 #include "runtime/cpython/deep_stack.h"
 
+#include "runtime/cpython/version.h"
+
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -78,14 +80,16 @@ size_t preferredSize() {
 HastenOutcome DeepStack::run(const HastenEntry& entry, HastenThread* thread, int64_t depth, void** result) {
   if (roomLeft() < size_) return entry.run(thread, depth, result);
   if (!base_ && !map()) return HastenOutcome::Missed;
+  const StackAnnouncement announcement(base_, size_, size_ / 32);
   return hasten_run_on_stack(thread, depth, result, entry.run, base_ + size_);
 }
 
 bool DeepStack::map() {
-  // The GIL guards these.
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
   static pthread_key_t key;
   static bool hasKey;
-  if (!hasKey && !(hasKey = pthread_key_create(&key, unmap) == 0)) return false;
+  pthread_once(&once, [] { hasKey = pthread_key_create(&key, unmap) == 0; });
+  if (!hasKey) return false;
 
   for (size_t size = preferredSize(); size >= kSmallestSize; size /= 2) {
     void* base = mmap(nullptr, size, PROT_READ | PROT_WRITE,

@@ -5,6 +5,7 @@
 #include "runtime/cpython/deep_stack.h"
 #include "runtime/cpython/stand_in.h"
 #include "runtime/cpython/trail.h"
+#include "runtime/cpython/worker.h"
 
 using namespace hasten::runtime;
 
@@ -44,13 +45,13 @@ HastenOutcome runIfValid(const EntryObject& entry, PyThreadState* python, Frame*
   void* result = nullptr;
   ++state->nesting;
   // Counted first, since the program may read the counts, or end, before this returns.
-  ++program.nativeEntries;
+  count(worker().counts.nativeEntries);
   const HastenOutcome outcome = entry.native.deepStack
                                     ? state->deepStack.run(entry.native, &thread, depth, &result)
                                     : entry.native.run(&thread, depth, &result);
   --state->nesting;
   settleTrail();
-  if (outcome == HastenOutcome::Missed) --program.nativeEntries;
+  if (outcome == HastenOutcome::Missed) count(worker().counts.nativeEntries, -1);
   if (outcome != HastenOutcome::Returned) return outcome;
   if (entry.isModuleBody)
     Py_XDECREF(static_cast<PyObject*>(result));
@@ -65,19 +66,21 @@ PyObject* enter(PyObject* self) {
   Frame* frame = currentFrame(python);
   if (entry.isModuleBody) {
     // Native code takes the body's names for globals, and takes some of them to be bound only once.
-    if (program.globals[entry.module] || frame->f_locals != frame->f_globals)
+    if (program.globals[entry.module] || frame->f_locals != frame->f_globals || importsLazily(python))
       program.abandoned = true;
     else
       recordGlobals(entry.module, frame->f_globals);
   }
   if (!entry.native.run) return boxBool(false);
 
+  joinWorkers();
+  releaseReturned();
   const HastenOutcome outcome = runIfValid(entry, python, frame);
   if (outcome == HastenOutcome::Failed) return nullptr;
   if (outcome == HastenOutcome::Missed) {
-    ++program.pythonFallbacks;
+    count(worker().counts.pythonFallbacks);
     // The globals that the body would have kept natively are never going to be set.
-    program.abandoned |= entry.isModuleBody;
+    if (entry.isModuleBody) program.abandoned = true;
   }
   return boxBool(outcome == HastenOutcome::Returned);
 }
@@ -113,12 +116,8 @@ PyTypeObject* entryType() {
   return as<PyTypeObject>(type);
 }
 
-/// Where the frame keeps the value of a parameter.
-PyObject*& argumentSlot(HastenThread* thread, int64_t index) {
-  auto* frame = static_cast<Frame*>(thread->frame);
-  PyObject*& local = frameLocals(frame)[index];
-  const bool inCell = PyBytes_AS_STRING(frameCode(frame)->co_localspluskinds)[index] & CO_FAST_CELL;
-  return inCell ? as<PyCellObject>(local)->ob_ref : local;
+bool isInCell(Frame* frame, int64_t parameter) {
+  return PyBytes_AS_STRING(frameCode(frame)->co_localspluskinds)[parameter] & CO_FAST_CELL;
 }
 
 } // namespace
@@ -135,12 +134,15 @@ PyObject* hasten::runtime::makeEntry(int64_t index) {
 }
 
 PyObject* hasten_peek_argument(HastenThread* thread, int64_t index) {
-  return Py_NewRef(argumentSlot(thread, index));
+  auto* frame = static_cast<Frame*>(thread->frame);
+  PyObject* local = frameLocal(frame, index);
+  return isInCell(frame, index) ? cellContent(local) : Py_NewRef(local);
 }
 
 void hasten_drop_argument(HastenThread* thread, int64_t index) {
-  PyObject*& slot = argumentSlot(thread, index);
-  Py_SETREF(slot, Py_NewRef(Py_None));
+  auto* frame = static_cast<Frame*>(thread->frame);
+  isInCell(frame, index) ? hasten_op_write_cell(frameLocal(frame, index), Py_None)
+                         : clearFrameLocal(frame, index);
 }
 
 PyObject* hasten_current_function(HastenThread* thread) {
@@ -150,6 +152,7 @@ PyObject* hasten_current_function(HastenThread* thread) {
 int32_t hasten_poll(int64_t site) {
   settleTrail();
   const StandIn interrupted(site);
+  releaseReturned();
   if (PyErr_CheckSignals() < 0) return -1;
   // Every function starts by doing all that the interpreter has been asked to.
   static PyObject* identity;
@@ -162,10 +165,10 @@ int32_t hasten_check_depth(HastenThread* thread, int64_t depth) {
   return *thread->interrupt & thread->interruptMask ? hasten_poll(-1) : 0;
 }
 
-void hasten_count_exit() { ++program.guardExits; }
+void hasten_count_exit() { count(worker().counts.guardExits); }
 
 bool hasten_stress_tick(int64_t period) {
-  static int64_t ticks;
+  static HASTEN_PER_THREAD int64_t ticks;
   if (++ticks < period) return true;
   ticks = 0;
   return false;

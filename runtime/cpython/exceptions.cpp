@@ -8,7 +8,8 @@ using namespace hasten::runtime;
 
 namespace {
 
-/// An instance of a plain class with one argument, None, that nothing else refers to. It may be null.
+/// An instance of a plain class with one argument, None, that nothing else refers to. It may be null,
+/// and without the GIL it always is.
 PyBaseExceptionObject* spare;
 
 /// True for a builtin class whose instances differ from BaseException's only in their type.
@@ -23,6 +24,7 @@ PyObject* reuseSpare(PyObject* cls, PyObject* argument) {
   auto* exception = reinterpret_cast<PyObject*>(spare);
   Py_SET_TYPE(exception, as<PyTypeObject>(cls));
   Py_SETREF(as<PyTupleObject>(spare->args)->ob_item[0], Py_NewRef(argument));
+  forgetHash(as<PyTupleObject>(spare->args));
   // The collector stops watching a tuple that holds no container.
   if (PyType_IS_GC(Py_TYPE(argument)) && !PyObject_GC_IsTracked(spare->args)) PyObject_GC_Track(spare->args);
   spare = nullptr;
@@ -47,13 +49,29 @@ bool isCatchable(PyObject* classes) {
   return true;
 }
 
+/// Its value is the argument of LOAD_SPECIAL.
+enum class ContextMethod : uint8_t { Enter, Exit };
+
+PyObject* missingContextMethod(PyObject* manager, ContextMethod which) {
+#if HASTEN_PYTHON_314
+  const _Py_SpecialMethod& special = _Py_SpecialMethods[int(which)];
+  return PyErr_Format(PyExc_TypeError,
+                      _PyEval_SpecialMethodCanSuggest(manager, int(which)) ? special.error_suggestion
+                                                                           : special.error,
+                      manager);
+#else
+  return PyErr_Format(PyExc_TypeError, "'%.200s' object does not support the context manager protocol%s",
+                      Py_TYPE(manager)->tp_name,
+                      which == ContextMethod::Exit ? " (missed __exit__ method)" : "");
+#endif
+}
+
 /// Special methods are looked up on the type alone.
-PyObject* bindContextMethod(PyObject* manager, PyObject* name, const char* detail) {
+PyObject* bindContextMethod(PyObject* manager, ContextMethod which) {
+  static Name enterName("__enter__"), exitName("__exit__");
   PyTypeObject* type = Py_TYPE(manager);
-  Ref method(Py_XNewRef(_PyType_Lookup(type, name)));
-  if (!method)
-    return PyErr_Format(PyExc_TypeError, "'%.200s' object does not support the context manager protocol%s",
-                        type->tp_name, detail);
+  Ref method(classAttribute(type, which == ContextMethod::Enter ? enterName : exitName));
+  if (!method) return missingContextMethod(manager, which);
   const descrgetfunc bind = Py_TYPE(method.get())->tp_descr_get;
   return bind ? bind(method, manager, reinterpret_cast<PyObject*>(type)) : method.release();
 }
@@ -65,7 +83,7 @@ void hasten::runtime::discardException(PyObject* object) {
   PyObject* arguments = exception->args;
   const bool isBare = !exception->dict && !exception->notes && !exception->traceback && !exception->context &&
                       !exception->cause && !exception->suppress_context;
-  if (spare || !isBare || !isPlainClass(Py_TYPE(object)) || !PyTuple_CheckExact(arguments) ||
+  if (kFreeThreaded || spare || !isBare || !isPlainClass(Py_TYPE(object)) || !PyTuple_CheckExact(arguments) ||
       PyTuple_GET_SIZE(arguments) != 1 || Py_REFCNT(arguments) != 1)
     return hasten_release_object(object);
   spare = exception;
@@ -85,6 +103,8 @@ int32_t hasten_raise_builtin(PyObject* cls, PyObject* message) {
     PyErr_SetObject(cls, arguments);
   return -1;
 }
+
+bool hasten_is_type_error_pending() { return PyErr_Occurred() == PyExc_TypeError; }
 
 bool hasten_catch_stop_iteration() {
   if (!PyErr_ExceptionMatches(PyExc_StopIteration)) return false;
@@ -170,9 +190,10 @@ PyObject* hasten_op_merge_group(PyObject* original, PyObject* raised) {
 }
 
 int32_t hasten_op_context_methods(PyObject* manager, PyObject** results) {
-  static Name enterName("__enter__"), exitName("__exit__");
-  Ref enter(bindContextMethod(manager, enterName, ""));
-  if (!enter || !(results[1] = bindContextMethod(manager, exitName, " (missed __exit__ method)"))) return -1;
-  results[0] = enter.release();
+  const ContextMethod first = HASTEN_PYTHON_314 ? ContextMethod::Exit : ContextMethod::Enter;
+  const ContextMethod second = HASTEN_PYTHON_314 ? ContextMethod::Enter : ContextMethod::Exit;
+  Ref bound(bindContextMethod(manager, first));
+  if (!bound || !(results[int(second)] = bindContextMethod(manager, second))) return -1;
+  results[int(first)] = bound.release();
   return 0;
 }

@@ -23,12 +23,6 @@ extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[];
 
 namespace {
 
-#ifdef Py_GIL_DISABLED
-constexpr bool kFreeThreaded = true;
-#else
-constexpr bool kFreeThreaded = false;
-#endif
-
 /// Uses only functions that every CPython 3 has, and no macro that reads an object.
 bool checkInterpreter() {
   const char* version = Py_GetVersion();
@@ -158,10 +152,10 @@ int executeModule(PyObject* module) {
 
 PyModuleDef_Slot slots[] = {{Py_mod_create, reinterpret_cast<void*>(createModule)},
                             {Py_mod_exec, reinterpret_cast<void*>(executeModule)},
-#if PY_VERSION_HEX >= 0x030C0000
+#if HASTEN_PYTHON_312
                             {Py_mod_multiple_interpreters, Py_MOD_PER_INTERPRETER_GIL_SUPPORTED},
 #endif
-#if PY_VERSION_HEX >= 0x030D0000
+#if HASTEN_PYTHON_313
                             {Py_mod_gil, Py_MOD_GIL_NOT_USED},
 #endif
                             {}};

@@ -4,13 +4,14 @@
 using namespace hasten::runtime;
 
 int64_t hasten_hash_str(PyObject* text) {
-  const int64_t cached = as<PyASCIIObject>(text)->hash;
+  const int64_t cached = observe(as<PyASCIIObject>(text)->hash);
   return cached != -1 ? cached : PyUnicode_Type.tp_hash(text);
 }
 
 int64_t hasten_hash_char(int64_t codePoint) {
-  if (codePoint < kCachedCharHashes && charHashes[codePoint] != 0) [[likely]]
-    return charHashes[codePoint];
+  if (const int64_t hash = codePoint < kCachedCharHashes ? observe(charHashes[codePoint]) : 0; hash != 0)
+      [[likely]]
+    return hash;
   return hashCharUncached(codePoint);
 }
 

@@ -10,15 +10,15 @@ void dispose(PyObject* object) {
   if (keepAsSpare(object)) return;
   // Only a container can have a finalizer, or lead to one, that is written in Python.
   if (PyType_IS_GC(Py_TYPE(object)) || Py_TYPE(object)->tp_finalize) settleTrail();
-  _Py_Dealloc(object);
+  finishDrop(object);
 }
 
 void* host::reallocate(void* block, size_t size) {
   // glibc gives the top of its heap back to the system, so a table that is freed and made again in a loop is
   // faulted in each time. It keeps twice as much as the largest mapped block that it has seen freed.
   static bool primed;
-  if (!primed) [[unlikely]] {
-    primed = true;
+  if (!observe(primed)) [[unlikely]] {
+    publish(primed, true);
     void* volatile large = malloc(size_t{4} << 20);
     free(large);
   }

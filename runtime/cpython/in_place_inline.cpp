@@ -13,21 +13,18 @@ struct SequenceIterator {
 };
 
 /// Without the GIL, another thread may be resizing the list.
-#ifdef Py_GIL_DISABLED
-constexpr bool kListsHoldStill = false;
-#else
-constexpr bool kListsHoldStill = true;
-#endif
+constexpr bool kListsHoldStill = !kFreeThreaded;
 
 } // namespace
 
 int32_t hasten_op_next_or_null(PyObject* iterator, PyObject** result) {
   const bool ofList = kListsHoldStill && Py_IS_TYPE(iterator, &PyListIter_Type);
   if (ofList || Py_IS_TYPE(iterator, &PyTupleIter_Type)) {
-    auto& [base, index, sequence] = *as<SequenceIterator>(iterator);
-    if (sequence && size_t(index) < size_t(Py_SIZE(sequence))) [[likely]] {
+    auto& [base, next, sequence] = *as<SequenceIterator>(iterator);
+    if (const Py_ssize_t index = observe(next); sequence && size_t(index) < size_t(Py_SIZE(sequence)))
+        [[likely]] {
       *result = newReference(ofList ? PyList_GET_ITEM(sequence, index) : PyTuple_GET_ITEM(sequence, index));
-      ++index;
+      publish(next, index + 1);
       return 0;
     }
   }

@@ -1,6 +1,8 @@
 // hasten_open: turns the payload into constants, and into code objects whose prologues enter native code.
 #include "runtime/cpython/program.h"
 
+#include "runtime/cpython/worker.h"
+
 #include <marshal.h>
 
 namespace hasten::runtime {
@@ -9,8 +11,15 @@ constinit Program program;
 
 namespace {
 
-/// The list behind holdUntilExit, or null once it has been let go.
+/// The list behind holdUntilExit, or null once it has been emptied. It is never freed, since a daemon thread
+/// may be about to add to it.
 PyObject* held;
+
+void letGo(PyObject*) {
+  PyObject* list = held;
+  publish<PyObject*>(held, nullptr);
+  PyList_SetSlice(list, 0, PY_SSIZE_T_MAX, nullptr);
+}
 
 PyObject* doNothing(PyObject*, PyObject*) { return Py_NewRef(Py_None); }
 
@@ -19,14 +28,15 @@ PyObject* doNothing(PyObject*, PyObject*) { return Py_NewRef(Py_None); }
 bool startHolding() {
   static PyMethodDef method = {"hasten_exit", doNothing, METH_NOARGS, nullptr};
   if (!(held = PyList_New(0))) return false;
-  const Ref owner(PyCapsule_New(&held, nullptr, [](PyObject*) { Py_CLEAR(held); }));
+  const Ref owner(PyCapsule_New(&held, nullptr, letGo));
   const Ref callback(owner ? PyCFunction_New(&method, owner) : nullptr);
   const Ref atexit(callback ? PyImport_ImportModule("atexit") : nullptr);
   return atexit && Ref(PyObject_CallMethod(atexit, "register", "O", callback.get()));
 }
 
 PyObject* readStats(PyObject*, PyObject*) {
-  return Py_BuildValue("nnn", program.nativeEntries, program.pythonFallbacks, program.guardExits);
+  const Counts counts = totalCounts();
+  return Py_BuildValue("nnn", counts.nativeEntries, counts.pythonFallbacks, counts.guardExits);
 }
 
 /// The N of b"\0hasten-entry:N", or -1 for any other constant.
@@ -55,6 +65,7 @@ bool replacePlaceholders(PyObject* code) {
     if (const int64_t index = placeholderIndex(constant); index >= 0) {
       PyObject* entry = makeEntry(index);
       if (!entry) return false;
+      stopCounting(entry);
       Py_SETREF(constant, entry);
     }
   }
@@ -73,6 +84,8 @@ bool fillConstants(PyObject* constants) {
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); ++i) {
     PyObject*& constant = hasten_constants[i] = hasten_tuple_item(constants, i);
     internNames(constant);
+    if (PyLong_CheckExact(constant) || PyFloat_CheckExact(constant) || PyUnicode_CheckExact(constant))
+      stopCounting(constant);
     if (!replacePlaceholders(constant)) return false;
   }
   return true;
@@ -108,8 +121,7 @@ PyObject* openProgram() {
                                     &constants, tuple, &program.late, tuple, &program.sites, tuple,
                                     &program.entries, tuple, &assumptions))
     return nullptr;
-  if (!allocateTable(program.globals, program.modules) || !allocateTable(program.stubs, program.sites) ||
-      !allocateTable(program.spares, program.sites))
+  if (!allocateTable(program.globals, program.modules) || !allocateTable(program.stubs, program.sites))
     return nullptr;
   if (!fillConstants(constants)) return nullptr;
   if (!fillLateConstants(assumptions)) return PyErr_Occurred() ? nullptr : Py_NewRef(Py_None);
@@ -122,8 +134,9 @@ PyObject* openProgram() {
 } // namespace
 
 bool holdUntilExit(PyObject* object) {
-  if (held && PyList_Append(held, object) < 0) hasten_no_memory();
-  return held;
+  PyObject* list = observe(held);
+  if (list && PyList_Append(list, object) < 0) hasten_no_memory();
+  return list;
 }
 
 void recordGlobals(int64_t module, PyObject* globals) {

@@ -18,12 +18,12 @@ void raiseUndefined(PyObject* name) {
   if (message) raiseNameError(message, name);
 }
 
-/// Looks the name up, borrowed, and leaves in `index` the entry that has it.
+/// Looks the name up, and leaves in `index` the entry that has it.
 PyObject* findEntry(PyObject* dict, PyObject* name, int64_t& index) {
   constexpr int64_t kNotWorthScanning = -1;
-  if (PyObject* value = valueAtEntry(dict, index, name)) return value;
-  PyObject* value = PyDict_GetItemWithError(dict, name);
-  if (value && index != kNotWorthScanning) {
+  if (PyObject* value = valueAtEntry(dict, index, name)) return Py_NewRef(value);
+  PyObject* value = dictItem(dict, name);
+  if (!kFreeThreaded && value && index != kNotWorthScanning) {
     // This ends at -1 when the dict's key is an equal str and not the same one.
     index = as<PyDictObject>(dict)->ma_keys->dk_nentries - 1;
     while (index != kNotWorthScanning && !valueAtEntry(dict, index, name)) --index;
@@ -33,6 +33,10 @@ PyObject* findEntry(PyObject* dict, PyObject* name, int64_t& index) {
 
 PyObject* findGlobal(HastenGlobalCache& cache, PyObject* globals, PyObject* name) {
   PyObject* value = findEntry(globals, name, cache.words[0]);
+  if (value && isLazyImport(value)) {
+    const StandIn caller;
+    return loadLazyImport(Ref(value), name, globals);
+  }
   if (!value && !PyErr_Occurred()) value = findEntry(builtinsDict(), name, cache.words[1]);
   if (!value && !PyErr_Occurred()) raiseUndefined(name);
   return value;
@@ -48,7 +52,7 @@ void hasten::runtime::raiseNameError(PyObject* message, PyObject* name) {
 }
 
 PyObject* hasten::runtime::lookupGlobalUncached(HastenGlobalCache* cache, PyObject* globals, PyObject* name) {
-  return Py_XNewRef(findGlobal(*cache, globals, name));
+  return findGlobal(*cache, globals, name);
 }
 
 PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name) {
@@ -56,12 +60,12 @@ PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name
   HastenGlobalCache unused{{-1, -1}};
   const Ref path(PyUnicode_Split(name, dot, -1));
   if (!path) return nullptr;
-  Ref value(Py_XNewRef(findGlobal(unused, globals, PyList_GET_ITEM(path.get(), 0))));
+  Ref value(findGlobal(unused, globals, PyList_GET_ITEM(path.get(), 0)));
   for (Py_ssize_t i = 1; value && i < PyList_GET_SIZE(path.get()); ++i)
     value.reset(PyObject_GetAttr(value, PyList_GET_ITEM(path.get(), i)));
   if (!value) return nullptr;
   // If foreign code rebinds the name after all, the slot is stale but does not dangle.
-  return *slot = holdUntilExit(value) ? value.get() : value.release();
+  return publish(*slot, holdUntilExit(value) ? value.get() : value.release());
 }
 
 int32_t hasten_op_write_global(PyObject* globals, PyObject* name, PyObject* value) {
@@ -91,7 +95,10 @@ PyObject* hasten_op_make_type_alias(PyObject* globals, PyObject* name, PyObject*
 PyObject* hasten_op_make_cell() { return PyCell_New(nullptr); }
 
 void hasten_op_write_cell(PyObject* cell, PyObject* value) {
-  Py_XSETREF(as<PyCellObject>(cell)->ob_ref, Py_XNewRef(value));
+  if (kFreeThreaded)
+    PyCell_Set(cell, value);
+  else
+    Py_XSETREF(as<PyCellObject>(cell)->ob_ref, Py_XNewRef(value));
 }
 
 bool hasten_is_module(PyObject* object, PyObject* globals) {
@@ -102,7 +109,7 @@ bool hasten_is_module(PyObject* object, PyObject* globals) {
 PyObject* hasten_op_import_name(int64_t level, PyObject* globals, PyObject* name, PyObject* fromList) {
   const StandIn caller;
   static Name hookName("__import__");
-  const Ref hook(Py_XNewRef(PyDict_GetItemWithError(builtinsDict(), hookName)));
+  const Ref hook(dictItem(builtinsDict(), hookName));
   if (!hook) return PyErr_Occurred() ? nullptr : PyErr_Format(PyExc_ImportError, "__import__ not found");
   const Frame* frame = currentFrame(PyThreadState_Get());
   PyObject* locals = frame && frame->f_locals == globals ? globals : Py_None;
@@ -111,7 +118,8 @@ PyObject* hasten_op_import_name(int64_t level, PyObject* globals, PyObject* name
 
 PyObject* hasten_op_import_from(PyObject* module, PyObject* name) {
   if (PyModule_CheckExact(module)) {
-    if (PyObject* value = PyDict_GetItemWithError(PyModule_GetDict(module), name)) return Py_NewRef(value);
+    if (Ref value(dictItem(PyModule_GetDict(module), name)); value && !isLazyImport(value))
+      return value.release();
     if (PyErr_Occurred()) return nullptr;
   }
   PyObject* function = nullptr;

@@ -8,18 +8,7 @@
 
 namespace hasten::runtime {
 
-/// Py_NewRef. CPython 3.12 and 3.13 write half of the count here and read all of it in Py_DECREF, which
-/// stalls the processor when the two are close together.
-inline PyObject* newReference(PyObject* object) {
-#if PY_VERSION_HEX >= 0x030C0000 && PY_VERSION_HEX < 0x030E0000 && !defined(Py_GIL_DISABLED)
-  if (!_Py_IsImmortal(object)) ++object->ob_refcnt;
-  return object;
-#else
-  return Py_NewRef(object);
-#endif
-}
-
-/// Frees an object that has lost its last reference.
+/// Goes on from a dropReference that gave true.
 void dispose(PyObject* object);
 
 inline HastenList* pinnedList(uintptr_t pin) {
@@ -35,26 +24,49 @@ PyObject* getItemBoxed(PyObject* object, HastenInt index);
 int32_t setItemBoxed(PyObject* object, HastenInt index, PyObject* value);
 PyObject* lookupGlobalUncached(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
 
-/// Where an exact list keeps that item, or null for any other object or an index out of range.
-inline PyObject** listSlot(PyObject* object, int64_t index) {
-  if (!PyList_CheckExact(object)) return nullptr;
-  if (index < 0) index += PyList_GET_SIZE(object);
-  return uint64_t(index) < uint64_t(PyList_GET_SIZE(object)) ? as<PyListObject>(object)->ob_item + index
-                                                             : nullptr;
+/// Makes a negative index count from the end. False if it is out of range.
+inline bool settleIndex(int64_t& index, int64_t length) {
+  if (index < 0) index += length;
+  return uint64_t(index) < uint64_t(length);
 }
 
-/// The same for a list or a tuple.
-inline PyObject** sequenceSlot(PyObject* object, int64_t index) {
-  if (PyList_CheckExact(object)) [[likely]]
-    return listSlot(object, index);
-  if (!PyTuple_CheckExact(object)) return nullptr;
-  if (index < 0) index += PyTuple_GET_SIZE(object);
-  return uint64_t(index) < uint64_t(PyTuple_GET_SIZE(object)) ? as<PyTupleObject>(object)->ob_item + index
-                                                              : nullptr;
+/// A new reference to that item of an exact list or tuple. Null, with no exception, for any other object or
+/// an index out of range.
+inline PyObject* sequenceItem(PyObject* object, int64_t index) {
+  if (!PyList_CheckExact(object)) [[unlikely]] {
+    if (!PyTuple_CheckExact(object) || !settleIndex(index, PyTuple_GET_SIZE(object))) return nullptr;
+    return newReference(PyTuple_GET_ITEM(object, index));
+  }
+  if (!settleIndex(index, PyList_GET_SIZE(object))) return nullptr;
+#if HASTEN_FREE_THREADED
+  // Another thread may be shortening it.
+  PyObject* item = PyList_GetItemRef(object, index);
+  if (!item) PyErr_Clear();
+  return item;
+#else
+  return newReference(PyList_GET_ITEM(object, index));
+#endif
 }
 
-/// The value, borrowed, if entry `index` of the dict has that very key. A stale index is harmless.
+/// False, with no exception, for anything but an exact list and an index in range.
+inline bool setListItem(PyObject* object, int64_t index, PyObject* value) {
+  if (!PyList_CheckExact(object)) return false;
+  PyObject* old;
+  {
+    const ObjectLock lock(object);
+    if (!settleIndex(index, PyList_GET_SIZE(object))) return false;
+    PyObject*& slot = as<PyListObject>(object)->ob_item[index];
+    old = slot;
+    publish(slot, newReference(value));
+  }
+  Py_DECREF(old);
+  return true;
+}
+
+/// The value, borrowed, if entry `index` of the dict has that very key. A stale index is harmless. Without
+/// the GIL the entries may be freed at any time, so it finds nothing.
 inline PyObject* valueAtEntry(PyObject* dict, int64_t index, PyObject* name) {
+  if (kFreeThreaded) return nullptr;
   PyDictKeysObject* keys = as<PyDictObject>(dict)->ma_keys;
   if (keys->dk_kind != DICT_KEYS_UNICODE || uint64_t(index) >= uint64_t(keys->dk_nentries)) return nullptr;
   const PyDictUnicodeEntry& entry = DK_UNICODE_ENTRIES(keys)[index];

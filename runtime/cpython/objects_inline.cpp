@@ -47,21 +47,20 @@ PyObject* hasten_tuple_item(PyObject* tuple, int64_t index) {
 }
 
 PyObject* hasten_get_item_at(PyObject* object, HastenInt index) {
-  if (PyObject** slot = isSmall(index) ? sequenceSlot(object, untagSmall(index)) : nullptr) [[likely]]
-    return newReference(*slot);
+  if (PyObject* item = isSmall(index) ? sequenceItem(object, untagSmall(index)) : nullptr) [[likely]]
+    return item;
   return getItemBoxed(object, index);
 }
 
 int32_t hasten_set_item_at(PyObject* object, HastenInt index, PyObject* value) {
-  if (PyObject** slot = isSmall(index) ? listSlot(object, untagSmall(index)) : nullptr) [[likely]] {
-    Py_SETREF(*slot, newReference(value));
+  if (isSmall(index) && setListItem(object, untagSmall(index), value)) [[likely]]
     return 0;
-  }
   return setItemBoxed(object, index, value);
 }
 
 int64_t hasten_length(PyObject* object) {
-  return PyList_CheckExact(object) || PyTuple_CheckExact(object) ? Py_SIZE(object) : PyObject_Size(object);
+  if (PyList_CheckExact(object)) return PyList_GET_SIZE(object);
+  return PyTuple_CheckExact(object) ? PyTuple_GET_SIZE(object) : PyObject_Size(object);
 }
 
 int32_t hasten_op_truth(PyObject* object) {
@@ -69,10 +68,11 @@ int32_t hasten_op_truth(PyObject* object) {
   return PyObject_IsTrue(object);
 }
 
-PyObject* hasten_op_read_cell(PyObject* cell) { return Py_XNewRef(PyCell_GET(cell)); }
+PyObject* hasten_op_read_cell(PyObject* cell) { return cellContent(cell); }
 
 PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyObject* name) {
-  if (PyObject* value = valueAtEntry(globals, cache->words[0], name)) [[likely]]
+  if (PyObject* value = valueAtEntry(globals, cache->words[0], name); value && !isLazyImport(value))
+      [[likely]]
     return newReference(value);
   return lookupGlobalUncached(cache, globals, name);
 }

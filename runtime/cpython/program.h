@@ -1,4 +1,4 @@
-// The state of this artifact's program, from hasten_open on. The GIL guards it.
+// The state of this artifact's program, from hasten_open on. All threads share it: see worker.h for the rest.
 #pragma once
 
 #include "runtime/cpython/builtins.h"
@@ -30,16 +30,10 @@ struct Program {
   PyObject** globals = nullptr;
   /// The code that stands for each site in tracebacks, or null until it is needed.
   PyObject** stubs = nullptr;
-  /// For each site, a list of the frames that stand for it and are not in use.
-  struct Spare** spares = nullptr;
 
   Assumptions assumptions;
   /// Set once the modules' state is not what native code would take it for.
   bool abandoned = false;
-
-  int64_t nativeEntries = 0;
-  int64_t pythonFallbacks = 0;
-  int64_t guardExits = 0;
 };
 
 extern Program program;

@@ -2,9 +2,9 @@
 
 using namespace hasten::runtime;
 
-PyObject* hasten_random_owner(PyObject* method) { return Py_NewRef(as<PyCFunctionObject>(method)->m_self); }
+namespace {
 
-int64_t hasten_random_word(PyObject* generator) {
+int64_t drawWord(PyObject* generator) {
   Twister& twister = *as<Twister>(generator);
   if (twister.next >= Twister::kWords) [[unlikely]]
     twist(twister);
@@ -15,20 +15,31 @@ int64_t hasten_random_word(PyObject* generator) {
   return word ^ (word >> 18);
 }
 
+} // namespace
+
+PyObject* hasten_random_owner(PyObject* method) { return Py_NewRef(as<PyCFunctionObject>(method)->m_self); }
+
+int64_t hasten_random_word(PyObject* generator) {
+  const ObjectLock lock(generator);
+  return drawWord(generator);
+}
+
 double hasten_random_float(PyObject* generator) {
-  const int64_t high = hasten_random_word(generator) >> 5;
-  const int64_t low = hasten_random_word(generator) >> 6;
+  const ObjectLock lock(generator);
+  const int64_t high = drawWord(generator) >> 5;
+  const int64_t low = drawWord(generator) >> 6;
   return static_cast<double>((high << 26) | low) * 0x1p-53;
 }
 
 int64_t hasten_random_below(PyObject* generator, int64_t bound) {
   const int bits = 64 - __builtin_clzll(bound);
+  const ObjectLock lock(generator);
   for (;;) {
-    int64_t drawn = hasten_random_word(generator);
+    int64_t drawn = drawWord(generator);
     if (bits <= 32) [[likely]]
       drawn >>= 32 - bits;
     else
-      drawn |= hasten_random_word(generator) >> (64 - bits) << 32;
+      drawn |= drawWord(generator) >> (64 - bits) << 32;
     if (drawn < bound) return drawn;
   }
 }

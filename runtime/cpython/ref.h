@@ -32,8 +32,9 @@ class Name {
 public:
   constexpr explicit Name(const char* text) : text_(text) {}
   operator PyObject*() {
-    if (!object_ && !(object_ = PyUnicode_InternFromString(text_))) hasten_no_memory();
-    return object_;
+    PyObject* object = observe(object_);
+    if (!object && !(object = publish(object_, PyUnicode_InternFromString(text_)))) hasten_no_memory();
+    return object;
   }
 
 private:

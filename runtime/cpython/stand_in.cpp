@@ -14,8 +14,7 @@ PyObject* makeOwner(PyObject* site, PyObject* globals, bool isModuleBody) {
   const Ref code(makeSiteCode(site, futures | (isModuleBody ? 0 : CO_OPTIMIZED | CO_NEWLOCALS)));
   const Ref noGlobals(code ? PyDict_New() : nullptr);
   PyObject* function = noGlobals ? PyFunction_New(code, noGlobals) : nullptr;
-  if (function)
-    Py_XSETREF(as<PyFunctionObject>(function)->func_module, Py_XNewRef(PyDict_GetItem(globals, moduleName)));
+  if (function) Py_XSETREF(as<PyFunctionObject>(function)->func_module, dictItem(globals, moduleName));
   return function;
 }
 
@@ -35,7 +34,7 @@ Spare* makeSpare(int64_t index) {
     PyErr_Clear();
     return nullptr;
   }
-  spare->list = &program.spares[index];
+  spare->list = &worker().spares[index];
   startFrame(spare->frame, as<PyFunctionObject>(owner));
   spare->frame.f_globals = globals;
   spare->frame.f_locals = isModuleBody ? globals : nullptr;

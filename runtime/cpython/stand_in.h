@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/cpython/program.h"
+#include "runtime/cpython/worker.h"
 
 namespace hasten::runtime {
 
@@ -28,30 +29,27 @@ public:
 
 private:
   Spare* spare_ = nullptr;
-  PyThreadState* thread_;
-  Frame* hidden_;
+  FrameLink link_;
 };
 
 inline StandIn::StandIn(int64_t site) {
   if (site < 0) return;
-  if ((spare_ = program.spares[site]))
-    program.spares[site] = spare_->next;
+  if ((spare_ = worker().spares[site]))
+    worker().spares[site] = spare_->next;
   else if (!(spare_ = makeSpare(site)))
     return;
-  thread_ = PyThreadState_Get();
-  hidden_ = currentFrame(thread_);
+  PyThreadState* thread = PyThreadState_Get();
+  Frame* newest = currentFrame(thread);
   Frame* frame = &spare_->frame;
   // In the function that Python entered, it takes the place of the prologue's frame.
   const bool isSameFunction =
-      frameCode(hidden_)->co_name == frameCode(frame)->co_name && hidden_->f_globals == frame->f_globals;
-  frame->previous = isSameFunction ? hidden_->previous : hidden_;
-  currentFrame(thread_) = frame;
+      frameCode(newest)->co_name == frameCode(frame)->co_name && newest->f_globals == frame->f_globals;
+  link_.push(thread, frame, isSameFunction);
 }
 
 inline StandIn::~StandIn() {
   if (!spare_) return;
-  currentFrame(thread_) = hidden_;
-  spare_->frame.previous = nullptr;
+  link_.pop(&spare_->frame);
   spare_->next = *spare_->list;
   *spare_->list = spare_;
 }

@@ -20,9 +20,9 @@ int32_t print(PyObject* file, PyObject* text, PyObject* after) {
 }
 
 PyObject* standardStream(PyObject* name) {
-  PyObject* file = PyDict_GetItemWithError(PyThreadState_Get()->interp->sysdict, name);
+  PyObject* file = dictItem(PyThreadState_Get()->interp->sysdict, name);
   if (!file && !PyErr_Occurred()) PyErr_Format(PyExc_RuntimeError, "lost sys.%U", name);
-  return Py_XNewRef(file);
+  return file;
 }
 
 } // namespace

@@ -8,7 +8,7 @@ bool hasten_is_char(PyObject* object) { return hasten_is_str(object) && PyUnicod
 bool hasten_is_bytes(PyObject* object) { return PyBytes_CheckExact(object); }
 
 PyObject* hasten_box_char(int64_t codePoint) {
-  if (PyObject* text = codePoint <= 0xff ? latin1Strs[codePoint] : nullptr) [[likely]]
+  if (PyObject* text = codePoint <= 0xff ? observe(latin1Strs[codePoint]) : nullptr) [[likely]]
     return Py_NewRef(text);
   return boxNewChar(codePoint);
 }

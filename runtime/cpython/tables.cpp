@@ -9,7 +9,7 @@ int64_t hasten::runtime::hashCharUncached(int64_t codePoint) {
   const Ref text(hasten_box_char(codePoint));
   if (!text) hasten_no_memory();
   const int64_t hash = PyObject_Hash(text);
-  if (codePoint < kCachedCharHashes) charHashes[codePoint] = hash;
+  if (codePoint < kCachedCharHashes) publish(charHashes[codePoint], hash);
   return hash;
 }
 
@@ -45,10 +45,16 @@ int32_t hasten_dict_object_put(PyObject* dict, PyObject* key, PyObject* value, i
 }
 
 PyObject* hasten_dict_object_pair(PyObject* item, int64_t number) {
-  PyObject* pair = PySequence_Fast(item, "");
-  if (!pair && PyErr_ExceptionMatches(PyExc_TypeError))
-    fail(PyExc_TypeError, "cannot convert dictionary update sequence element #%zd to a sequence", number);
-  return pair;
+  PyObject* pair = PySequence_Fast(item, "object is not iterable");
+  if (pair || !PyErr_ExceptionMatches(PyExc_TypeError)) return pair;
+  if (!HASTEN_PYTHON_314)
+    return PyErr_Format(PyExc_TypeError,
+                        "cannot convert dictionary update sequence element #%zd to a sequence", number);
+  Ref error(takeException());
+  const Ref note(
+      PyUnicode_FromFormat("Cannot convert dictionary update sequence element #%zd to a sequence", number));
+  if (note && Ref(PyObject_CallMethod(error, "add_note", "O", note.get()))) restoreException(error.release());
+  return nullptr;
 }
 
 // ---- Sets
@@ -67,6 +73,19 @@ PyObject* hasten_set_object_new(bool frozen, int64_t size, int64_t finger) {
     set->mask = size - 1;
   }
   return result.release();
+}
+
+PyObject* hasten_set_object_snapshot(PyObject* object) {
+  if (!kFreeThreaded || PyFrozenSet_Check(object)) return Py_NewRef(object);
+  const ObjectLock lock(object);
+  const auto* set = as<PySetObject>(object);
+  PyObject* copy = hasten_set_object_new(false, set->mask + 1, set->finger);
+  for (int64_t slot = 0; copy && slot <= set->mask; ++slot)
+    if (const setentry entry = set->table[slot]; entry.key == _PySet_Dummy)
+      hasten_set_object_put_dummy(copy, slot);
+    else if (entry.key)
+      hasten_set_object_put(copy, slot, entry.key, entry.hash);
+  return copy;
 }
 
 void hasten_set_object_put(PyObject* object, int64_t slot, PyObject* key, int64_t hash) {

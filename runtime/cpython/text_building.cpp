@@ -42,7 +42,7 @@ PyObject* hasten::runtime::latin1Strs[256];
 
 PyObject* hasten::runtime::boxNewChar(int64_t codePoint) {
   PyObject* text = PyUnicode_FromOrdinal(static_cast<int>(codePoint));
-  if (codePoint <= 0xff) latin1Strs[codePoint] = Py_XNewRef(text);
+  if (codePoint <= 0xff) publish(latin1Strs[codePoint], Py_XNewRef(text));
   return text;
 }
 
@@ -102,10 +102,10 @@ PyObject* hasten_str_append(PyObject* text, PyObject* tail) {
     return text;
   }
   if (PyUnicode_GET_LENGTH(tail) == 0) return text;
-  if (PyUnicode_GET_LENGTH(text) > kLongestSpare && Py_REFCNT(text) == 1 && isPlainAscii(text))
+  if (PyUnicode_GET_LENGTH(text) > kLongestSpare && isOnlyReference(text) && isPlainAscii(text))
     return extendAscii(text, tail);
   PyObject* result = PyUnicode_GET_LENGTH(text) == 0 ? Py_NewRef(tail) : concatenateAscii(text, tail);
-  if (dropReference(text) && !keepAsSpare(text)) _Py_Dealloc(text);
+  if (dropReference(text) && !keepAsSpare(text)) finishDrop(text);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/cpython/namespaces.h"
 #include "runtime/cpython/objects.h"
 #include "runtime/cpython/trail.h"
+#include "runtime/cpython/worker.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,8 +15,10 @@ using namespace hasten::runtime;
 
 namespace {
 
-/// The `co_consts` of every stub, by which one is recognized.
-PyObject* stubConstants;
+/// No compiled source has a class for its constant.
+bool isStub(PyCodeObject* code) {
+  return PyTuple_GET_SIZE(code->co_consts) == 1 && PyTuple_GET_ITEM(code->co_consts, 0) == PyExc_SystemError;
+}
 
 /// The messages of NameError have the variable in the first pair of quotes.
 PyObject* quotedName(PyObject* message) {
@@ -27,7 +30,7 @@ PyObject* quotedName(PyObject* message) {
 
 void raiseSiteError(PyObject* className, PyObject* message) {
   // Neither ever dies, and a loop mostly raises one class.
-  static PyObject *lastName, *lastType;
+  static HASTEN_PER_THREAD PyObject *lastName, *lastType;
   if (std::exchange(lastName, className) != className) lastType = originalBuiltin(className);
   PyObject* type = lastType;
   if (!type) {
@@ -41,8 +44,9 @@ void raiseSiteError(PyObject* className, PyObject* message) {
 
 PyObject* makeFrame(int64_t siteIndex) {
   PyObject* site = PyTuple_GET_ITEM(program.sites, siteIndex);
-  PyObject*& stub = program.stubs[siteIndex];
+  PyObject* stub = observe(program.stubs[siteIndex]);
   if (!stub && !(stub = makeSiteCode(site, CO_OPTIMIZED | CO_NEWLOCALS))) return nullptr;
+  publish(program.stubs[siteIndex], stub);
   PyObject* recorded = program.globals[intItem(site, kSiteModule)];
   const Ref globals(recorded ? Py_NewRef(recorded) : PyDict_New());
   if (!globals) return nullptr;
@@ -63,9 +67,7 @@ PyObject* adoptPin(uintptr_t& pin) {
   PyObject* owner = reinterpret_cast<PyObject*>(pin);
   if (pin & 1) {
     if (!pinnedList(pin)) return nullptr;
-    owner = PyCapsule_New(pinnedList(pin), nullptr, [](PyObject* capsule) {
-      hasten_release_native(static_cast<HastenList*>(PyCapsule_GetPointer(capsule, nullptr)));
-    });
+    owner = wrapNative(pinnedList(pin));
   }
   if (owner) pin = 0;
   return owner;
@@ -84,15 +86,16 @@ void movePinsToFrame(uintptr_t* pins, int64_t count, Frame* frame) {
 
 } // namespace
 
-Trail hasten::runtime::trail;
+HASTEN_PER_THREAD Trail hasten::runtime::trail;
 
 PyObject* hasten::runtime::makeSiteCode(PyObject* site, int flags) {
-  if (!stubConstants && !(stubConstants = PyTuple_Pack(1, Py_Ellipsis))) return nullptr;
+  const Ref constants(PyTuple_Pack(1, PyExc_SystemError));
+  if (!constants) return nullptr;
   PyObject* file = PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, intItem(site, kSiteModule)), 1);
   const SourceRange range{intItem(site, kSiteLine), intItem(site, kSiteColumn), intItem(site, kSiteEndLine),
                           intItem(site, kSiteEndColumn), intItem(site, kSiteFirstLine)};
   return makeStubCode(file, PyTuple_GET_ITEM(site, kSiteName), PyTuple_GET_ITEM(site, kSiteQualifiedName),
-                      range, stubConstants, flags);
+                      range, constants, flags);
 }
 
 void hasten_traceback(int64_t site) {
@@ -117,7 +120,7 @@ void hasten_settle_traceback() {
   PyObject* exception = trail.exception;
   if (!exception) return;
   trail.exception = nullptr;
-  if (Py_REFCNT(exception) == 1 && !Py_TYPE(exception)->tp_finalize) return discardException(exception);
+  if (isOnlyReference(exception) && !Py_TYPE(exception)->tp_finalize) return discardException(exception);
   // Making a frame can start the collector, and so run native code.
   const Trail passed = trail;
   PyObject* pending = takeException();
@@ -130,7 +133,7 @@ void hasten_release_pins(uintptr_t* pins, int64_t count, bool toTraceback) {
   if (std::all_of(pins, pins + count, [](uintptr_t pin) { return pin == 0; })) return;
   if (toTraceback) settleTrail();
   if (PyObject* exception = toTraceback ? takeException() : nullptr) {
-    if (Frame* frame = newestFrame(exception); frame && frameCode(frame)->co_consts == stubConstants)
+    if (Frame* frame = newestFrame(exception); frame && isStub(frameCode(frame)))
       movePinsToFrame(pins, count, frame);
     restoreException(exception);
   }

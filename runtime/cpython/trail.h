@@ -15,7 +15,7 @@ struct Trail {
   int length;
   int32_t sites[kCapacity];
 };
-extern Trail trail;
+extern HASTEN_PER_THREAD Trail trail;
 
 inline void settleTrail() {
   if (trail.exception) [[unlikely]]

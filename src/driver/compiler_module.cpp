@@ -2,6 +2,7 @@
 #include <Python.h>
 
 #include "driver/compiler_api.h"
+#include "driver/module_slots.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <system_error>
@@ -28,8 +29,9 @@ int initialize(PyObject* module) {
   return status;
 }
 
-PyModuleDef_Slot slots[] = {{Py_mod_exec, reinterpret_cast<void*>(initialize)}, {}};
-PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT, .m_name = "hasten._compiler", .m_slots = slots};
+auto slots = moduleSlots(initialize);
+PyModuleDef definition{
+    .m_base = PyModuleDef_HEAD_INIT, .m_name = "hasten._compiler", .m_slots = slots.data()};
 
 } // namespace
 } // namespace hasten::driver

@@ -2,6 +2,7 @@
 #include "driver/python.h"
 
 #include "driver/host.h"
+#include "driver/module_slots.h"
 #include "driver/options.h"
 #include "support/fault.h"
 
@@ -70,9 +71,11 @@ int initialize(PyObject* module) {
 PyMethodDef methods[] = {{.ml_name = "main", .ml_meth = enter, .ml_flags = METH_NOARGS},
                          {.ml_name = "run_prebuilt", .ml_meth = enterPrebuilt, .ml_flags = METH_O},
                          {}};
-PyModuleDef_Slot slots[] = {{Py_mod_exec, reinterpret_cast<void*>(initialize)}, {}};
-PyModuleDef definition{
-    .m_base = PyModuleDef_HEAD_INIT, .m_name = "hasten._driver", .m_methods = methods, .m_slots = slots};
+auto slots = moduleSlots(initialize);
+PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT,
+                       .m_name = "hasten._driver",
+                       .m_methods = methods,
+                       .m_slots = slots.data()};
 
 } // namespace
 } // namespace hasten::driver

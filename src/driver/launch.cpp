@@ -53,7 +53,9 @@ void prependToPath(const std::string& directory) {
 /// There is no way back into the launcher afterwards.
 void abandonLauncherFrames() {
   PyThreadState* thread = PyThreadState_Get();
-#if PY_VERSION_HEX >= 0x030D0000
+#if PY_VERSION_HEX >= 0x030F0000
+  thread->current_frame = thread->base_frame;
+#elif PY_VERSION_HEX >= 0x030D0000
   thread->current_frame = nullptr;
 #else
   thread->cframe->current_frame = nullptr;

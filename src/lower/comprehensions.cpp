@@ -2,9 +2,23 @@
 #include "lower/lowerer.h"
 
 namespace hasten::lower {
+namespace {
+
+/// Where a failure to get the outermost iterator is shown. From 3.15 on, a generator's own code gets it.
+Span startSpan(Node expression, Span ofClause) {
+  return kPythonVersion >= 315 && expression.is(Kind::GeneratorExp) ? expression.span() : ofClause;
+}
+
+} // namespace
 
 Span Lowerer::clauseSpan(Node expression, size_t clause) {
   return (kMarksIterable ? expression.list("generators")[clause]["iter"] : expression).span();
+}
+
+ValueId Lowerer::outermostIterable(Node expression) {
+  Node source = expression.list("generators")[0]["iter"];
+  // 3.15 makes a real set of a display here, whose order need not be that of the constant.
+  return kPythonVersion >= 315 && source.is(Kind::Set) ? value(source) : iterable(source);
 }
 
 ValueId Lowerer::comprehension(Node expression) {
@@ -25,12 +39,14 @@ ValueId Lowerer::generatorExpression(Node expression, ValueId source) {
   auto here = at(expression);
   if (surroundings_.scopes.openedBy(expression).suspends) refuse("an async generator expression");
   ValueId function = closure(expression);
-  auto atIterable = at(clauseSpan(expression, 0));
+  auto atIterable = at(startSpan(expression, clauseSpan(expression, 0)));
   return emit(Op::StartGenerator, {function, source});
 }
 
 void Lowerer::runClauses(Node expression, const std::vector<LocalId>& iterators, BlockId done,
                          const Action& body) {
+  if (expression.is(Kind::DictComp) ? !expression["value"] : expression["elt"].is(Kind::Starred))
+    refuse("unpacking in a comprehension");
   Nodes clauses = expression.list("generators");
   BlockId header;
   for (size_t i = 0; i < clauses.size(); ++i) {
@@ -95,7 +111,7 @@ void Lowerer::runInPlace(Node expression, ValueId source, const Action& start, c
     for (LocalId local : locals) emitOn(local, Op::ClearLocal);
   };
   {
-    auto here = at(clauseSpan(expression, 0));
+    auto here = at(startSpan(expression, clauseSpan(expression, 0)));
     emitOn(iterators[0], Op::LoopBegin, {source});
   }
   BlockId cleanup = newHandler([&] {

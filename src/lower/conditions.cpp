@@ -108,7 +108,8 @@ void Lowerer::shortCircuit(Node operation, LocalId result, BlockId ifTrue, Block
     BlockId whenTrue = !isLast && isAnd ? next : ifTrue;
     BlockId whenFalse = !isLast && !isAnd ? next : ifFalse;
     // 3.12 and 3.13 ask a second time for the truth of `a` in `(a and b) or c`, as 3.11 does across lines.
-    if (operand.is(Kind::BoolOp) && kPythonVersion == 311 && operand.span().line == span_.line) {
+    if (operand.is(Kind::BoolOp) &&
+        (kPythonVersion >= 314 || (kPythonVersion == 311 && operand.span().line == span_.line))) {
       shortCircuit(operand, result, whenTrue, whenFalse);
     } else {
       ValueId outcome = value(operand);

@@ -21,17 +21,23 @@ bool hasAnnotation(Node root) {
 } // namespace
 
 void Lowerer::startModule() {
-  if (hasAnnotation(root_.node)) emit(Op::SetupAnnotations, {globals()});
+  if (kPythonVersion >= 315 && root_.bound.contains("__lazy_modules__"))
+    refuse("a module with `__lazy_modules__`");
+  // From 3.14 on, the bytecode has prepared for annotations before the prologue.
+  if (!syntax::kDefersAnnotations && hasAnnotation(root_.node)) emit(Op::SetupAnnotations, {globals()});
   // The bytecode has stored the docstring before the prologue. Storing it again shows that it is bound.
   if (syntax::docstringOf(root_.node.list("body")) && syntax::optimizationLevel() < 2)
     store("__doc__", constant(surroundings_.file->code["co_consts"].items().at(0)));
 }
 
-ValueId Lowerer::closure(const Scope& scope, ValueId defaults, ValueId keywordDefaults, ValueId annotations) {
+ValueId Lowerer::codeOf(const Scope& scope) {
   auto function = surroundings_.functions.find(&scope);
   if (function == surroundings_.functions.end()) refuse("a nested scope in the prelude");
-  ValueId code = constant(constants_.intern({ir::Constant::Kind::Code, function->second.index}));
-  ValueList operands{code, globals(), defaults, keywordDefaults, annotations};
+  return constant(constants_.intern({ir::Constant::Kind::Code, function->second.index}));
+}
+
+ValueId Lowerer::closure(const Scope& scope, ValueId defaults, ValueId keywordDefaults, ValueId annotations) {
+  ValueList operands{codeOf(scope), globals(), defaults, keywordDefaults, annotations};
   for (const auto& [name, owner] : scope.free)
     operands.push_back(emitOn(locals_.at({owner, name}), Op::CellOf));
   return emit(Op::MakeFunction, operands);
@@ -52,7 +58,7 @@ ValueId Lowerer::genericFunction(const Scope& scope, ValueId defaults, ValueId k
   // The result of a call is an unknown object. An equal function that is made here can be called directly.
   auto part = [&](const char* name) { return emit(Op::GetAttribute, {made, string(name)}); };
   ValueId function = closure(scope, defaults ? defaults : none(), keywordDefaults ? keywordDefaults : none(),
-                             part("__annotations__"));
+                             part(syntax::kDefersAnnotations ? "__annotate__" : "__annotations__"));
   emit(Op::SetAttribute, {function, string("__type_params__"), part("__type_params__")});
   return function;
 }
@@ -86,6 +92,10 @@ ValueId Lowerer::annotation(Node expression) {
 }
 
 ValueId Lowerer::annotations(Node definition) {
+  if (syntax::kDefersAnnotations) {
+    const Scope* scope = surroundings_.scopes.annotationsOf(definition);
+    return !scope ? none() : scope->free.empty() ? codeOf(*scope) : closure(*scope);
+  }
   Node arguments = definition["args"];
   // CPython's order, which puts the positional-only parameters second.
   Nodes parameters = arguments.list("args");
@@ -135,6 +145,7 @@ void Lowerer::typeAlias(Node node) {
 }
 
 void Lowerer::importStatement(Node node) {
+  if (syntax::isLazyImport(node)) refuse("a lazy import");
   for (Node alias : node.list("names")) {
     std::string name = scope_->mangle(alias.name("name"));
     ValueId module = emit(Op::ImportName, {globals(), string(name), none()});
@@ -149,6 +160,7 @@ void Lowerer::importStatement(Node node) {
 }
 
 void Lowerer::importFrom(Node node) {
+  if (syntax::isLazyImport(node)) refuse("a lazy import");
   Nodes aliases = node.list("names");
   std::vector<std::string> names;
   for (Node alias : aliases) names.push_back(alias.name("name"));

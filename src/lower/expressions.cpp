@@ -77,6 +77,7 @@ ValueId Lowerer::value(Node expression) {
   case Kind::YieldFrom: return yieldFrom(expression);
   case Kind::JoinedStr: return joined(values(expression.list("values")));
   case Kind::FormattedValue: return formatted(expression);
+  case Kind::TemplateStr: refuse("a template string");
   default: refuse("this kind of expression");
   }
 }

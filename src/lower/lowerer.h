@@ -130,7 +130,7 @@ private:
   ValueId comprehension(Node expression);
   ValueId generatorExpression(Node expression, ValueId source);
   ValueId callOnGenerator(ValueId callable, ValueId self, Node generator);
-  ValueId outermostIterable(Node expression) { return iterable(expression.list("generators")[0]["iter"]); }
+  ValueId outermostIterable(Node expression);
   Span clauseSpan(Node expression, size_t clause);
   /// `start` runs once the outermost iterator exists. It and `consume` belong to the enclosing frame.
   void runInPlace(Node expression, ValueId source, const Action& start, const Consumer& consume);
@@ -190,6 +190,7 @@ private:
 
   // definitions.cpp
   void startModule();
+  ValueId codeOf(const Scope& scope);
   ValueId closure(const Scope& scope, ValueId defaults, ValueId keywordDefaults, ValueId annotations);
   ValueId closure(const Scope& scope);
   ValueId closure(Node definition) { return closure(surroundings_.scopes.openedBy(definition)); }

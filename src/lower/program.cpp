@@ -28,6 +28,7 @@ std::optional<SourceFunction::Kind> listedKind(const Scope& scope) {
   case Scope::Kind::Function: return SourceFunction::Kind::Function;
   case Scope::Kind::Lambda: return SourceFunction::Kind::Lambda;
   case Scope::Kind::TypeParameters:
+  case Scope::Kind::Annotations:
   case Scope::Kind::Class: return SourceFunction::Kind::ClassBody;
   case Scope::Kind::Generator: return SourceFunction::Kind::GeneratorExpression;
   case Scope::Kind::Comprehension: return std::nullopt;
@@ -232,6 +233,10 @@ private:
                             code ? code["co_qualname"].text() : scope.name(), module};
     const Scope* parent = scope.parent;
     while (parent && !listedKind(*parent)) parent = parent->parent;
+    // A child that stays bytecode is taken to rebind its parent's cells, so this one is not listed as a child
+    // where it has none of them.
+    if (scope.kind == Scope::Kind::Annotations && scope.free.empty())
+      while (parent->parent) parent = parent->parent;
     if (parent) function.parent = ids_.at(parent);
     function.span = parent ? scope.node.span() : spanOfModule(scope.node);
     function.isGenerator = scope.suspends || scope.kind == Scope::Kind::Generator;

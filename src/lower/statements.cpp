@@ -1,5 +1,6 @@
 // Assignments, branches, loops and the ways out of them.
 #include "lower/lowerer.h"
+#include "syntax/code_objects.h"
 
 namespace hasten::lower {
 
@@ -79,6 +80,15 @@ void Lowerer::annotatedAssignment(Node node) {
   else if (!target.is(Kind::Name))
     place(target); // `a[i]: int` evaluates `a` and `i`, and stores nothing.
   if (root_.kind != Scope::Kind::Module) return;
+  if (syntax::kDefersAnnotations && !node.value("simple").isTrue()) return;
+  if (syntax::kDefersAnnotations && !surroundings_.file->postponesAnnotations) {
+    // The module's `__annotate__` leaves out the statements that have not run.
+    const std::optional<int> number = syntax::annotationNumber(surroundings_.file->code, node);
+    if (!number) refuse("an annotated global in code without column numbers");
+    emit(Op::SetAdd, {emit(Op::GetItem, {globals(), string("__conditional_annotations__")}),
+                      constant(Object::integer(*number))});
+    return;
+  }
   ValueId annotated = annotation(node["annotation"]);
   const Override marked(inAnnotation_, surroundings_.types.contains(node["annotation"]));
   if (node.value("simple").isTrue())

@@ -10,16 +10,17 @@ using syntax::Meaning;
 using syntax::Node;
 using syntax::Scope;
 
-constexpr std::string_view kReaders[] = {"__annotations__", "__annotate__",
-                                         "__args__",        "__origin__",
-                                         "__value__",       "__bound__",
-                                         "__constraints__", "__default__",
-                                         "__supertype__",   "__metadata__",
-                                         "__orig_bases__",  "__orig_class__",
-                                         "__type_params__", "__dataclass_fields__",
-                                         "get_type_hints",  "get_args",
-                                         "get_origin",      "get_original_bases",
-                                         "singledispatch",  "singledispatchmethod"};
+constexpr std::string_view kReaders[] = {"__annotations__",   "__annotate__",
+                                         "__annotate_func__", "__annotations_cache__",
+                                         "__args__",          "__origin__",
+                                         "__value__",         "__bound__",
+                                         "__constraints__",   "__default__",
+                                         "__supertype__",     "__metadata__",
+                                         "__orig_bases__",    "__orig_class__",
+                                         "__type_params__",   "__dataclass_fields__",
+                                         "get_type_hints",    "get_args",
+                                         "get_origin",        "get_original_bases",
+                                         "singledispatch",    "singledispatchmethod"};
 
 bool isReader(std::string_view name) { return llvm::is_contained(kReaders, name); }
 

@@ -26,6 +26,7 @@ Lowerer::Lowerer(const Surroundings& surroundings, const Scope& scope)
 ir::Function Lowerer::run() && {
   if (root_.kind == Scope::Kind::Class) refuse("a class body");
   if (root_.kind == Scope::Kind::TypeParameters) refuse("a scope of type parameters");
+  if (root_.kind == Scope::Kind::Annotations) refuse("a scope of annotations");
   if (root_.awaits)
     refuse(root_.kind == Scope::Kind::Generator ? "an async generator expression" : "an async function");
   if (auto need = surroundings_.exposures.needsFrame.find(&root_);

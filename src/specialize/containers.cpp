@@ -209,6 +209,8 @@ Val Interpreter::unpackMember(const Val& source, size_t count, int64_t star) {
     Outcomes ignored;
     for (Outcome& wrong : complete ? found : exhausted)
       explore(std::move(wrong.path), ignored, [&]() -> Val {
+        if (complete && program_.pythonVersion >= 314)
+          callHook("*.__unpack_excess__", {source, intVal(static_cast<int64_t>(count))});
         raise("ValueError", complete
                                 ? "too many" + expected + ")"
                                 : "not enough" + expected + ", got " + std::to_string(items.size()) + ")");

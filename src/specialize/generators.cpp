@@ -46,7 +46,9 @@ Val Interpreter::startGenerator(const Val& function, const Val& source) {
     };
     if (std::optional<Val> generator = makeGenerator(code, arguments)) return std::move(*generator);
   }
-  return callObject(function, none(), {{objectOp(Op::GetIterator, source)}}, Handover::Itself);
+  // From 3.15 on, the generator's own code gets the iterator.
+  const Val argument = program_.pythonVersion >= 315 ? source : objectOp(Op::GetIterator, source);
+  return callObject(function, none(), {{argument}}, Handover::Itself);
 }
 
 Val Interpreter::resume(const Val& generator, const Val& sent, const Val& thrown) {

@@ -49,6 +49,15 @@ struct InstancePrimitives {
     return in.boolVal(in.test(a[0], kinds));
   }
 
+  static Val onTypeError(I& in, Values a) {
+    const auto handle = [&] { return callWith(in, a[2], {a[1], in.objectOp(ir::Op::Catch, {})}, {}); };
+    const auto recover = [&] {
+      return in.choose(in.callRuntime("is_type_error_pending", {}).part(), handle,
+                       [&]() -> Val { in.propagate(); });
+    };
+    return in.attempt([&] { return callWith(in, a[0], {a[1]}, {}); }, recover);
+  }
+
   static const std::map<std::string_view, Handler>& table() {
     static const std::map<std::string_view, Handler> kTable = {
         {"is_class", [](I& in, Values a) { return answer(in, classIn(a[0]) && in.isPatternClass(a[0])); }},
@@ -100,6 +109,7 @@ struct InstancePrimitives {
         {"address_of", [](I&, Values a) { return I::objectVal(a[0].part()); }},
         {"not_implemented", [](I& in, Values) { return in.notImplemented(); }},
         {"in_annotation", [](I& in, Values) { return answer(in, in.inAnnotation()); }},
+        {"on_type_error", onTypeError},
     };
     return kTable;
   }

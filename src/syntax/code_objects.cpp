@@ -2,6 +2,8 @@
 
 #include "support/fault.h"
 
+#include <opcode.h>
+
 namespace hasten::syntax {
 namespace {
 
@@ -13,7 +15,9 @@ bool mayShareLine(const Scope& scope) {
 }
 
 CodeKey keyOf(const Scope& scope) {
-  Nodes decorators = mayShareLine(scope) ? Nodes() : scope.node.list("decorator_list");
+  Nodes decorators = mayShareLine(scope) || scope.kind == Scope::Kind::Annotations
+                         ? Nodes()
+                         : scope.node.list("decorator_list");
   return {(decorators.empty() ? scope.node : decorators[0]).span().line, scope.name()};
 }
 
@@ -60,6 +64,9 @@ CodeObjects findCodeObjects(const SourceFile& file, const Object& code) {
   std::vector<const Scope*> crowded;
   for (const Scope& scope : file.scopes->all) {
     if (!scope.parent || scope.kind == Scope::Kind::Comprehension) continue;
+    // Native code never makes the module's own `__annotate__`.
+    if (scope.kind == Scope::Kind::Annotations && !scope.node.is(Kind::FunctionDef, Kind::AsyncFunctionDef))
+      continue;
     if (!scopes.try_emplace(keyOf(scope), &scope).second) crowded.push_back(&scope);
   }
   std::vector<Object> real;
@@ -74,6 +81,32 @@ CodeObjects findCodeObjects(const SourceFile& file, const Object& code) {
     if (scope != scopes.end()) found.try_emplace(scope->second, real[i]);
   }
   return found;
+}
+
+std::optional<int> annotationNumber([[maybe_unused]] const Object& moduleCode,
+                                    [[maybe_unused]] Node statement) {
+#if PY_VERSION_HEX >= 0x030E0000
+  // The statement ends in SET_ADD, just after the instruction that loads the number.
+  const std::string units = moduleCode["co_code"].text();
+  const std::vector<Object> positions = moduleCode["co_positions"].call().items();
+  const Span span = statement.span();
+  const auto byte = [&](size_t unit, size_t part) { return static_cast<uint8_t>(units[2 * unit + part]); };
+  const auto isHere = [&](size_t unit) {
+    const std::vector<Object> position = positions[unit].items();
+    return PyLong_Check(position[2].get()) && position[0].toInt() == span.line &&
+           position[2].toInt() == span.column;
+  };
+  for (size_t unit = 2; unit < positions.size(); ++unit) {
+    if (byte(unit, 0) != SET_ADD || !isHere(unit)) continue;
+    if (byte(unit - 1, 0) == LOAD_SMALL_INT) return byte(unit - 1, 1);
+    if (byte(unit - 1, 0) != LOAD_CONST) continue;
+    size_t index = 0;
+    for (size_t i = 0; i == 0 || byte(unit - 1 - i, 0) == EXTENDED_ARG; ++i)
+      index |= size_t{byte(unit - 1 - i, 1)} << 8 * i;
+    return moduleCode["co_consts"].items().at(index).toInt();
+  }
+#endif
+  return std::nullopt;
 }
 
 Prologues::~Prologues() {

@@ -11,6 +11,10 @@ using CodeObjects = std::map<const Scope*, Object>;
 /// `code` has the shape of what `file.tree` compiles to as it is now.
 CodeObjects findCodeObjects(const SourceFile& file, const Object& code);
 
+/// What the module's bytecode adds to `__conditional_annotations__` once it has run this annotated
+/// assignment. None if its positions do not tell.
+std::optional<int> annotationNumber(const Object& moduleCode, Node statement);
+
 /// Puts the prologue of runtime/abi.h into a file's tree, and takes it out again when it is destroyed.
 class Prologues {
 public:

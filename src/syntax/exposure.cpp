@@ -44,6 +44,7 @@ constexpr std::string_view kReachesAnyModule[] = {"__main__",
                                                   "inspect.getclosurevars",
                                                   "inspect.getargvalues",
                                                   "inspect.get_annotations",
+                                                  "annotationlib",
                                                   "typing.get_type_hints",
                                                   "typing_extensions.get_type_hints",
                                                   "enum.global_enum",
@@ -60,6 +61,7 @@ constexpr std::string_view kTracers[] = {"sys.settrace",
                                          "threading.setprofile_all_threads",
                                          "builtins.breakpoint",
                                          "pdb",
+                                         "profiling",
                                          "bdb",
                                          "trace",
                                          "cProfile",
@@ -181,7 +183,11 @@ private:
   }
 
   void scanImports(const ProjectModule& module) {
+    if (const auto& lines = module.file->scopes->globalLines;
+        kPythonVersion >= 315 && lines.contains("__lazy_modules__"))
+      importLazily({"__lazy_modules__", &module, {lines.at("__lazy_modules__")}});
     for (auto [scope, statement] : module.file->scopes->imports) {
+      if (isLazyImport(statement)) importLazily({"lazy import", &module, statement.span()});
       for (Node alias : statement.list("names")) {
         std::string name = alias.name("name");
         std::string source = statement.is(Kind::Import) ? name : module.sourceOf(statement);
@@ -207,6 +213,9 @@ private:
         result_.rebound[name.substr(0, dot)].insert(name.substr(dot + 1));
     for (const Culprit& import : std::exchange(classImports_, {})) leak(import.construct, import);
   }
+
+  /// Reading any global may then run a module's body and rebind the name, in no order that the source shows.
+  void importLazily(const Culprit& culprit) { note(result_.everything, culprit); }
 
   void findSetattrTargets(const ProjectModule& module) {
     for (const Reference& reference : module.file->scopes->references) {
@@ -235,6 +244,10 @@ private:
   /// What merely naming a library's module or member gives away.
   void scanLibraryName(const std::string& name, const Culprit& culprit) {
     if (isUnderAny(name, kReachesAnyModule)) note(result_.everything, culprit);
+    if (name == "sys.set_lazy_imports") {
+      importLazily(culprit);
+      for (const ProjectModule& module : project_.modules) needFrame(&module.file->scopes->module(), culprit);
+    }
     if (isUnderAny(name, kUnpicklers)) note(result_.foreign, culprit);
     if (isUnderAny(name, kTracers)) note(result_.tracer, culprit);
     if (isUnderAny(name, kImportMachinery)) note(result_.redirectsImports, culprit);

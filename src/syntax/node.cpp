@@ -58,6 +58,8 @@ Nodes Node::children() const {
   return nodes;
 }
 
+bool isLazyImport(Node statement) { return kPythonVersion >= 315 && statement.value("is_lazy").isTrue(); }
+
 bool hasStarred(const Nodes& nodes) {
   return std::ranges::any_of(nodes, [](Node node) { return node.is(Kind::Starred); });
 }

@@ -50,6 +50,8 @@ private:
   Kind kind_ = Kind::Absent;
 };
 
+/// For an Import or ImportFrom.
+bool isLazyImport(Node statement);
 bool hasStarred(const Nodes& nodes);
 /// The string constant that opens a body, if there is one.
 Node docstringOf(const Nodes& body);

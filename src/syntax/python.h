@@ -11,6 +11,8 @@
 namespace hasten::syntax {
 
 constexpr int kPythonVersion = PY_MAJOR_VERSION * 100 + PY_MINOR_VERSION;
+/// Annotations are computed when they are read, by a function of their own.
+constexpr bool kDefersAnnotations = kPythonVersion >= 314;
 
 /// An owned reference, or null. An operation that CPython fails is an InternalFault, unless it says
 /// otherwise.

@@ -27,6 +27,7 @@ const Scope* Scope::owner(const std::string& name) const {
 }
 
 std::string Scope::name() const {
+  if (kind == Kind::Annotations) return "__annotate__";
   if (kind == Kind::TypeParameters) {
     std::string defined = node.is(syntax::Kind::TypeAlias) ? node["name"].name("id") : node.name("name");
     return node.typeParameters().empty() ? defined : "<generic parameters of " + defined + ">";
@@ -133,6 +134,23 @@ private:
     if (!postponesAnnotations_) visit(annotation);
   }
 
+  /// Visits the annotations of a function or of the module. Those in a class or a generic definition count as
+  /// that scope's own, since it stays bytecode as they do.
+  void visitAnnotations(Node owner, const Nodes& annotations) {
+    Scope* outer = scope_;
+    if (kDefersAnnotations && outer->kind != Scope::Kind::Class &&
+        outer->kind != Scope::Kind::TypeParameters) {
+      Scope*& own = scopes_.annotations_[owner];
+      if (!own)
+        own = &scopes_.all.emplace_back(
+            Scope{Scope::Kind::Annotations, annotations[0], outer, outer->className});
+      if (owner != outer->node) own->node = owner;
+      scope_ = own;
+    }
+    for (Node annotation : annotations) visitAnnotation(annotation);
+    scope_ = outer;
+  }
+
   void openTypeParameters(Node definition) {
     Nodes parameters = definition.typeParameters();
     if (parameters.empty() && !definition.is(Kind::TypeAlias)) return;
@@ -151,8 +169,11 @@ private:
       bind(node.name("name"), node);
       visitAll(node.list("decorator_list"));
       openTypeParameters(node);
-      for (Node parameter : parameters) visitAnnotation(parameter["annotation"]);
-      visitAnnotation(node["returns"]);
+      Nodes annotations;
+      for (Node parameter : parameters) annotations.push_back(parameter["annotation"]);
+      annotations.push_back(node["returns"]);
+      std::erase(annotations, Node());
+      if (!annotations.empty()) visitAnnotations(node, annotations);
     }
     open(isLambda ? Scope::Kind::Lambda : Scope::Kind::Function, node);
     scope_->suspends = scope_->awaits = node.is(Kind::AsyncFunctionDef);
@@ -261,8 +282,13 @@ private:
       visit(target);
     else if (isSimple)
       scope_->bound.insert(scope_->mangle(target.name("id")));
-    if (isSimple && scope_->kind == Scope::Kind::Module) use("__annotations__", Access::Read);
-    visitAnnotation(node["annotation"]);
+    const bool isGlobal = isSimple && scope_->kind == Scope::Kind::Module;
+    if (!kDefersAnnotations || postponesAnnotations_ || scope_->kind == Scope::Kind::Class) {
+      if (isGlobal) use("__annotations__", Access::Read);
+      visitAnnotation(node["annotation"]);
+    } else if (isGlobal) {
+      visitAnnotations(scope_->node, {node["annotation"]});
+    }
     visit(node["value"]);
   }
 

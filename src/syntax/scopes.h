@@ -11,7 +11,17 @@ namespace hasten::syntax {
 
 struct Scope {
   /// TypeParameters is the code that makes a generic definition, or that computes a plain `type` alias.
-  enum class Kind : uint8_t { Module, Function, Lambda, Class, Comprehension, Generator, TypeParameters };
+  /// Annotations is the `__annotate__` of a module, or of a function that is neither generic nor a method.
+  enum class Kind : uint8_t {
+    Module,
+    Function,
+    Lambda,
+    Class,
+    Comprehension,
+    Generator,
+    TypeParameters,
+    Annotations
+  };
   Kind kind = Kind::Module;
   Node node;
   Scope* parent = nullptr;
@@ -77,6 +87,10 @@ public:
   const Scope& module() const { return all.front(); }
   /// The scope that a definition, lambda or comprehension opens. For a generic one, the inner scope.
   const Scope& openedBy(Node node) const { return *opened_.at(node); }
+  /// The scope that computes a function's annotations when they are first read, or null.
+  const Scope* annotationsOf(Node function) const {
+    return annotations_.contains(function) ? annotations_.at(function) : nullptr;
+  }
 
   /// Each comes after its parent.
   std::deque<Scope> all;
@@ -97,6 +111,7 @@ public:
 private:
   friend class ScopeBuilder;
   std::map<Node, Scope*> opened_;
+  std::map<Node, Scope*> annotations_;
 };
 
 /// The name that an `alias` of an import statement binds.

@@ -1,6 +1,7 @@
 #include "backend/llvm/unit.h"
 
 #include "runtime/abi.h"
+#include "runtime/core/per_thread.h"
 #include "support/fault.h"
 
 #include <llvm/IR/ConstantRange.h>
@@ -133,7 +134,11 @@ llvm::GlobalVariable* Unit::constantTable() {
   return sharedData("hasten_constants", llvm::ArrayType::get(pointer, source.constants.size()));
 }
 
-llvm::GlobalVariable* Unit::currentSite() { return sharedData("hasten_site", i64); }
+llvm::GlobalVariable* Unit::currentSite() {
+  llvm::GlobalVariable* site = sharedData("hasten_site", i64);
+  site->setThreadLocal(runtime::kFreeThreaded);
+  return site;
+}
 
 llvm::GlobalVariable* Unit::staticSlot(ir::StaticId id) {
   return sharedData("static." + std::to_string(id.index), typeOf(source.statics[id]));

@@ -219,7 +219,7 @@ ISOLATED_TEST(GlobalsAreFinalizedAtExit) {
 } // namespace
 } // namespace hasten::runtime
 
-int64_t hasten_site = -1;
+HASTEN_PER_THREAD int64_t hasten_site = -1;
 PyObject* hasten_constants[hasten::runtime::kConstantCount];
 const HastenProgram hasten_program{hasten::runtime::payload, sizeof hasten::runtime::payload,
                                    hasten::runtime::kEntries, std::size(hasten::runtime::kEntries)};
