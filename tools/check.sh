@@ -39,24 +39,62 @@ run_unit_tests() {
   done
 }
 
+PYTHON_VERSIONS=(3.11 3.12 3.13 3.14 3.15 3.14t)
+
+# ensure_venv VERSION: sets $venv. Fails if there is no such interpreter.
+ensure_venv() {
+  venv=.venv
+  [[ $(version_of .venv) != "$1" ]] || return 0
+  venv=build/venv$1
+  [[ ! -x $venv/bin/python || ! -x $venv/bin/pip ]] || return 0
+  # shellcheck disable=SC2154 # find_python sets it.
+  find_python "$1" && "$python" -m venv --clear "$venv"
+}
+
+# test_in VENV PYTEST_ARGUMENT...
+test_in() {
+  [[ $1 == .venv ]] || install_requirements "$1" test
+  build "$1"
+  run_unit_tests "$1"
+  say "pytest on Python $(version_of "$1")"
+  run_pytest "$@"
+}
+
 # Most of what differs between interpreters shows against the oldest one supported.
 test_oldest_python() {
-  local version=3.11
-  local venv=build/venv$version
-  [[ $(version_of .venv) != "$version" ]] || return 0
-  if [[ ! -x $venv/bin/python || ! -x $venv/bin/pip ]]; then
-    if ! find_python $version; then
-      say "Not testing on Python $version: neither micromamba nor a python$version with headers is on PATH"
-      return
-    fi
-    # shellcheck disable=SC2154 # find_python sets it.
-    "$python" -m venv --clear $venv
+  local version=${PYTHON_VERSIONS[0]} venv
+  if ! ensure_venv "$version"; then
+    say "Not testing on Python $version: neither micromamba nor a python$version with headers is on PATH"
+  elif [[ $venv != .venv ]]; then
+    test_in "$venv" -k "conformance or differential"
   fi
-  install_requirements $venv test
-  build $venv
-  run_unit_tests $venv
-  say "pytest on Python $version"
-  run_pytest $venv -k "conformance or differential"
+}
+
+check_versions() {
+  local version
+  for version; do
+    [[ " ${PYTHON_VERSIONS[*]} " == *" $version "* ]] || die "$version is not one of ${PYTHON_VERSIONS[*]}"
+  done
+}
+
+# test_matrix [VERSION...]: goes on after a failure, so that one run shows them all.
+test_matrix() {
+  local version venv status summary=() failed=0
+  (($#)) || set -- "${PYTHON_VERSIONS[@]}"
+  for version; do
+    if ensure_venv "$version"; then
+      # In a condition, the subshell would not stop at its first error.
+      set +e
+      (set -e && test_in "$venv")
+      status=$?
+      set -e
+      if ((status == 0)); then summary+=("$version: passed"); else summary+=("$version: FAILED") failed=1; fi
+    else
+      summary+=("$version: NOT FOUND; put micromamba, or a python$version with headers, on PATH") failed=1
+    fi
+  done
+  for status in "${summary[@]}"; do say "Python $status"; done
+  return $failed
 }
 
 test_install() {
@@ -71,8 +109,6 @@ test_install() {
 
 test_everything() {
   lint
-  run_unit_tests .venv
-  say "pytest on Python $(version_of .venv)"
-  run_pytest .venv
+  test_in .venv
   test_oldest_python
 }

@@ -66,12 +66,18 @@ END
 
 # find_python VERSION: sets $python. conda-forge's is preferred: built with PGO, it is the fair one to time.
 find_python() {
+  local request=python=$1
+  case $1 in
+    3.11 | 3.12 | 3.13) ;;
+    *) request="python=${1%t}.*=*_cp${1/./}" ;; # Only the build string tells a free-threaded one apart.
+  esac
   python=python$1
-  if conda_install "$python" "python=$1"; then python=$HASTEN_ENVS/$python/bin/python; fi
+  if conda_install "$python" "$request"; then python=$HASTEN_ENVS/$python/bin/python; fi
   can_host "$python"
 }
 
-version_of() { "$1/bin/python" -c 'import sys; print(*sys.version_info[:2], sep=".")'; }
+# version_of VENV: as in 3.13, or 3.14t if it is free-threaded.
+version_of() { "$1/bin/python" -c 'import sys; print("%d.%d" % sys.version_info[:2] + sys.abiflags)'; }
 build_dir_of() { echo "build/python$(version_of "$1")"; }
 
 # install_requirements VENV GROUP...: what the build needs, and these dependency groups of pyproject.toml.
