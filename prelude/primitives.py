@@ -178,6 +178,16 @@ def is_data(value: Any) -> bool:
 
 
 @primitive
+def buffer_code(value: Any) -> str:
+    """The type code of an object that is known to be a buffer of numbers, or else "". It is a constant."""
+
+
+@primitive
+def in_place() -> None:
+    """Says that the user's operation, though on an object, is likely to be faster than in bytecode."""
+
+
+@primitive
 def python_version() -> int:
     """As in 313."""
 

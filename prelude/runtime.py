@@ -146,6 +146,66 @@ def object_index(value: Object) -> int: ...
 def object_length(value: Object) -> Size: ...
 
 
+@runtime("hasten_is_list", "pure")
+def is_list_object(value: Object) -> bool: ...
+
+
+@runtime("hasten_append_to_list", "fails")
+def append_to_list(items: Object, item: Object) -> None: ...
+
+
+@runtime("hasten_get_from_dict", "fails")
+def get_from_dict(mapping: Object, key: Object, default: Object) -> Object: ...
+
+
+@runtime("hasten_set_float_at", "fails")
+def set_float_at(container: Object, index: int, value: float) -> None: ...
+
+
+@runtime("hasten_set_float_attribute", "fails")
+def set_float_attribute(owner: Object, name: Object, value: float) -> None: ...
+
+
+@runtime("hasten_as_method")
+def as_method(function: Object, receiver: Object) -> Object: ...
+
+
+@runtime("hasten_property_function")
+def property_function(owner: Object, name: Object, sets: bool) -> Object: ...
+
+
+@runtime("hasten_has_only_fields")
+def has_only_fields(value: Object, cls: Object, count: I64) -> bool: ...
+
+
+@runtime("hasten_stored_field")
+def stored_field(owner: Object, name: Object) -> Object: ...
+
+
+@runtime("hasten_buffer_code")
+def buffer_code_of(value: Object) -> Byte: ...
+
+
+@runtime("hasten_buffer_length", "pure")
+def buffer_length(buffer: Object, to_write: bool) -> Length: ...
+
+
+@runtime("hasten_buffer_float", "pure")
+def buffer_float(buffer: Object, index: I64, code: Byte) -> float: ...
+
+
+@runtime("hasten_buffer_int", "pure")
+def buffer_int(buffer: Object, index: I64, code: Byte) -> I64: ...
+
+
+@runtime("hasten_set_buffer_float")
+def set_buffer_float(buffer: Object, index: I64, code: Byte, value: float) -> None: ...
+
+
+@runtime("hasten_set_buffer_int")
+def set_buffer_int(buffer: Object, index: I64, code: Byte, value: I64) -> None: ...
+
+
 @runtime("hasten_get_item_at", "fails")
 def get_item_at(container: Object, index: int) -> Object: ...
 

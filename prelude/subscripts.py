@@ -5,6 +5,7 @@ from typing import Any
 from .arithmetic import integer
 from .constants import LONGEST, OPAQUE, SEQUENCES
 from .primitives import (
+    buffer_code,
     confine,
     fail,
     fallback,
@@ -19,7 +20,7 @@ from .primitives import (
     require,
 )
 from .ranges import as_index, range_size
-from .runtime import has_index, object_length
+from .runtime import buffer_length, has_index, object_length
 
 
 def is_index(value: Any) -> bool:
@@ -79,8 +80,16 @@ def slice_span(size: int, start: Any, end: Any, step: Any) -> Any:
     return pack(first, stride, confine(range_size(first, last, stride), 0, size))
 
 
+def buffer_size(buffer: Any) -> int:
+    size = buffer_length(buffer, False)
+    # A memoryview that has been released seems empty.
+    return object_length(buffer) if rarely(size == 0) else size
+
+
 @model("builtins.len")
 def builtin_len(value: Any, /) -> Any:
+    if buffer_code(value) != "":
+        return buffer_size(value)
     if is_a(value, SEQUENCES) or has_model(value, "__len__"):
         return value.__len__()
     if is_a(value, "struct") and has_method(value, "__len__"):

@@ -147,6 +147,34 @@ PyObject* hasten_get_item_at(PyObject* object, HastenInt index);
 int32_t hasten_set_item_at(PyObject* object, HastenInt index, PyObject* value);
 int64_t hasten_length(PyObject* object);
 
+// ---- Data that Python owns
+
+bool hasten_is_list(PyObject* object);
+/// These two take an exact list and an exact dict.
+int32_t hasten_append_to_list(PyObject* list, PyObject* item);
+PyObject* hasten_get_from_dict(PyObject* dict, PyObject* key, PyObject* fallback);
+/// These two take any object, and make a new float only if they have to.
+int32_t hasten_set_float_at(PyObject* object, HastenInt index, double value);
+int32_t hasten_set_float_attribute(PyObject* object, PyObject* name, double value);
+/// The function that `get_method` has given, or None if it gave no receiver.
+PyObject* hasten_as_method(PyObject* function, PyObject* receiver);
+/// The getter or setter that accessing the attribute would call, or None.
+PyObject* hasten_property_function(PyObject* object, PyObject* name, bool sets);
+/// True for a direct instance of the class that has no more attributes than this.
+bool hasten_has_only_fields(PyObject* object, PyObject* cls, int64_t count);
+/// The attribute if reading it runs no code, and else Ellipsis.
+PyObject* hasten_stored_field(PyObject* object, PyObject* name);
+
+/// The type code of a one-dimensional array, bytearray or memoryview of numbers, and 0 for anything else. The
+/// other functions take such a buffer, its code, and an index below its length.
+int64_t hasten_buffer_code(PyObject* object);
+/// 0 if it has been released, or is read-only and `toWrite`.
+int64_t hasten_buffer_length(PyObject* buffer, bool toWrite);
+double hasten_buffer_float(PyObject* buffer, int64_t index, int64_t code);
+int64_t hasten_buffer_int(PyObject* buffer, int64_t index, int64_t code);
+void hasten_set_buffer_float(PyObject* buffer, int64_t index, int64_t code, double value);
+void hasten_set_buffer_int(PyObject* buffer, int64_t index, int64_t code, int64_t value);
+
 // ---- Exact str and bytes
 int64_t hasten_str_length(PyObject* text);
 int64_t hasten_str_at(PyObject* text, int64_t index);

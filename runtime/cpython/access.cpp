@@ -1,27 +1,8 @@
-// Attributes, subscripts and slices of arbitrary objects.
+// Subscripts and slices of arbitrary objects.
 #include "runtime/cpython/objects.h"
 #include "runtime/cpython/stand_in.h"
-#include "runtime/cpython/trail.h"
 
 using namespace hasten::runtime;
-
-PyObject* hasten_op_get_attribute(PyObject* object, PyObject* name) {
-  // A handler that reads one of the exception's own attributes has not seen its traceback.
-  if (object != trail.exception || Py_TYPE(object)->tp_getattro != PyObject_GenericGetAttr ||
-      _PyType_Lookup(Py_TYPE(object), name))
-    settleTrail();
-  const StandIn caller;
-  return PyObject_GetAttr(object, name);
-}
-
-int32_t hasten_op_set_attribute(PyObject* object, PyObject* name, PyObject* value) {
-  const StandIn caller;
-  return PyObject_SetAttr(object, name, value);
-}
-
-int32_t hasten_op_delete_attribute(PyObject* object, PyObject* name) {
-  return PyObject_SetAttr(object, name, nullptr);
-}
 
 PyObject* hasten_op_get_item(PyObject* object, PyObject* key) {
   if (PyDict_CheckExact(object)) return PyDict_Type.tp_as_mapping->mp_subscript(object, key);

@@ -20,20 +20,6 @@ PyObject* missingDefault(PyObject* function) {
 
 } // namespace
 
-int32_t hasten_op_get_method(PyObject* object, PyObject* name, PyObject** results) {
-  PyObject* callable = nullptr;
-  bool needsReceiver = false;
-  // A receiver of None would read as no receiver.
-  if (object == Py_None)
-    callable = PyObject_GetAttr(object, name);
-  else
-    needsReceiver = _PyObject_GetMethod(object, name, &callable);
-  if (!callable) return -1;
-  results[0] = callable;
-  results[1] = Py_NewRef(needsReceiver ? object : Py_None);
-  return 0;
-}
-
 PyObject* hasten_op_call(PyObject* callable, PyObject* self, PyObject* keywordNames,
                          PyObject* const* arguments, int64_t count) {
   const StandIn caller;

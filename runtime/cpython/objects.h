@@ -24,6 +24,13 @@ PyObject* getItemBoxed(PyObject* object, HastenInt index);
 int32_t setItemBoxed(PyObject* object, HastenInt index, PyObject* value);
 PyObject* lookupGlobalUncached(HastenGlobalCache* cache, PyObject* globals, PyObject* name);
 
+/// Changes the float in place, if its one owner is about to replace it anyway.
+inline bool overwriteFloat(PyObject* old, double value) {
+  if (kFreeThreaded || !PyFloat_CheckExact(old) || Py_REFCNT(old) != 1) return false;
+  as<PyFloatObject>(old)->ob_fval = value;
+  return true;
+}
+
 /// Makes a negative index count from the end. False if it is out of range.
 inline bool settleIndex(int64_t& index, int64_t length) {
   if (index < 0) index += length;

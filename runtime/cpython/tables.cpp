@@ -37,8 +37,6 @@ int32_t hasten_raise_key_error(PyObject* key) {
 
 // ---- Dicts
 
-bool hasten_is_dict(PyObject* object) { return PyDict_CheckExact(object); }
-
 int32_t hasten_dict_object_put(PyObject* dict, PyObject* key, PyObject* value, int64_t hash) {
   return PyODict_Check(dict) ? PyODict_SetItem(dict, key, value)
                              : _PyDict_SetItem_KnownHash(dict, key, value, hash);

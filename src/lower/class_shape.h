@@ -66,6 +66,8 @@ struct ClassField {
   /// Whether a generated `__hash__` uses it: `compare`, unless the field says otherwise.
   bool hash = true;
   bool keywordOnly = false;
+  /// As source text. Empty when there is none.
+  std::string annotation;
 };
 
 struct Enumerator {

@@ -91,7 +91,10 @@ bool ClassReader::readFields(Class& cls, bool keywordOnly) {
     keywordOnly |= marker == Marker::KeywordOnly;
     if (marker == Marker::ClassVar) cls.classVariables.insert(name);
     if (marker != Marker::None) continue;
-    ClassField field{.name = name, .owner = cls.shape.mro.front(), .keywordOnly = keywordOnly};
+    ClassField field{.name = name,
+                     .owner = cls.shape.mro.front(),
+                     .keywordOnly = keywordOnly,
+                     .annotation = syntax::annotationText(declaration.annotation)};
     if (isSpecial(name) || !readField(cls, field, declaration.value)) return false;
     place(fields, field);
   }

@@ -39,6 +39,7 @@ bool ClassReader::readNamedTuple(Class& cls) {
     if (!declaration.annotation) continue;
     if (std::ranges::count(shape.fields, declaration.name, &ClassField::name) != 0) return false;
     ClassField& field = shape.fields.emplace_back(declaration.name, shape.mro.front());
+    field.annotation = syntax::annotationText(declaration.annotation);
     if (const auto member = shape.members.extract(field.name)) {
       if (member.mapped().kind != MemberKind::Constant) return false;
       field.defaultKind = ClassField::Default::Constant;

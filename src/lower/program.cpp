@@ -245,6 +245,7 @@ private:
       syntax::Folder folder;
       lower::describeSignature(function, scope.node, scope, folder, constants);
     }
+    if (scope.kind == Scope::Kind::Function) function.decorators = lower::describeDecorators(scope.node);
     SourceFunctionId id = ids_[&scope] = addFunction(std::move(function), &scope);
     // There are hidden cells between a class and type parameters, but neither side is ever lowered.
     auto isBytecodeOnly = [](const Scope* side) {

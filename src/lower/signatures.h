@@ -10,7 +10,7 @@ namespace hasten::lower {
 void describeSignature(SourceFunction& function, syntax::Node definition, const syntax::Scope& scope,
                        syntax::Folder& folder, ir::ConstantPool& constants);
 
-/// For a `def` of the prelude.
+/// For a `def`.
 std::vector<Decorator> describeDecorators(syntax::Node definition);
 
 } // namespace hasten::lower

@@ -62,7 +62,11 @@ Val Interpreter::callInst(const ir::Inst& inst) {
   const Val result = split(operand(inst, 0), [&](const Val& callee) {
     if (name && callee.type.is(Kind::None))
       return callMethod(name, restricted(self, Kinds::all() - Kind::Object), arguments);
-    const Val result = call(callee, restricted(self, {Kind::None, Kind::Object}), arguments);
+    const Val receiver = restricted(self, {Kind::None, Kind::Object});
+    const Val result = name && callee.type.is(Kind::Object) && !callee.type.known
+                           ? callFoundMethod(frame_->body->definitionOf(inst.operands[0]),
+                                             std::string(constants_[name].text), callee, receiver, arguments)
+                           : call(callee, receiver, arguments);
     // The method's name may suggest what to test its result for.
     const std::string key = name ? "object." + constants_[name].text + ".__returned__" : "";
     return result.type.is(Kind::Object) && world_.library.model(key) ? callHook(key, result) : result;
@@ -192,7 +196,8 @@ Val Interpreter::callFunction(SourceFunctionId function, Values arguments) {
                                                             : Kind::Object);
   Outcomes outcomes;
   Outcomes misses;
-  explore(emit_.suspend(), outcomes, [&] { return callWith(testArguments(arguments, signature, misses)); });
+  explore(emit_.suspend(), outcomes,
+          [&] { return withViews(function, testArguments(arguments, signature, misses), callWith); });
   if (!misses.empty()) {
     merge(std::move(misses));
     // Its lists must not merge with the other instance's, which would then hold objects too.

@@ -4,17 +4,38 @@
 #include <llvm/ADT/StringRef.h>
 
 namespace hasten::specialize {
+namespace {
+
+/// What a function of a class body probably becomes. Shapes say only what is certain.
+std::optional<Classes::Role> roleOf(const Program& program, const SourceFunction& function) {
+  if (function.kind != SourceFunction::Kind::Function || !function.parent ||
+      program.functions[function.parent].kind != SourceFunction::Kind::ClassBody)
+    return std::nullopt;
+  if (function.decorators.empty()) return Classes::Role::Method;
+  const std::string& outermost = function.decorators.front().name;
+  if (outermost == "property") return Classes::Role::Getter;
+  return outermost.ends_with(".setter") ? std::optional(Classes::Role::Setter) : std::nullopt;
+}
+
+std::string mangled(const std::string& name, llvm::StringRef cls) {
+  return name.starts_with("__") && !name.ends_with("__") ? "_" + cls.ltrim('_').str() + name : name;
+}
+
+} // namespace
 
 Classes::Classes(const Program& program) : program_(program) {
   for (const ClassBody cls : program.functions.ids()) {
     const SourceFunction& source = program.functions[cls];
+    if (const std::optional<Role> role = roleOf(program, source))
+      functions_[{mangled(source.name, program.functions[source.parent].name), *role}].push_back(cls);
     if (!source.shape) continue;
     named_[{source.module, source.name}] = cls;
     for (const auto& [name, member] : source.shape->members) declared_.insert(name);
     for (const auto& [name, member] : source.shape->members)
       for (const ClassBody base : source.shape->mro)
         if (member.mayBeAbsent) shadowed_.emplace(base, name);
-    for (const ClassField& field : source.shape->fields) declared_.insert(field.name);
+    for (const ClassField& field : source.shape->fields)
+      declared_.insert(field.name), fields_.insert(field.name);
     firstEnumerators_[cls] = enumeratorOwners_.size();
     enumeratorOwners_.insert(enumeratorOwners_.end(), source.shape->enumerators.size(), cls);
   }
@@ -23,6 +44,16 @@ Classes::Classes(const Program& program) : program_(program) {
 ClassBody Classes::named(SourceModuleId module, const std::string& name) const {
   const auto found = named_.find({module, name});
   return found == named_.end() ? ClassBody() : found->second;
+}
+
+bool Classes::mayBeField(const std::string& name) const {
+  return fields_.contains(name) ||
+         (program_.attributesStored.contains(name) && !functions_.contains({name, Role::Setter}));
+}
+
+std::vector<SourceFunctionId> Classes::functionsNamed(const std::string& name, Role role) const {
+  const auto found = functions_.find({name, role});
+  return found == functions_.end() ? std::vector<SourceFunctionId>() : found->second;
 }
 
 bool Classes::inherits(ClassBody cls, ClassBody ancestor) const {

@@ -37,6 +37,13 @@ public:
   /// True if some class has a member or declares a field of this name.
   bool isDeclared(const std::string& name) const { return declared_.contains(name); }
 
+  /// True if the project assigns or declares an attribute of this name, other than through a property.
+  bool mayBeField(const std::string& name) const;
+
+  enum class Role : uint8_t { Method, Getter, Setter };
+  /// Of any class, even one with no shape. Whether a lookup finds one has to be tested.
+  std::vector<SourceFunctionId> functionsNamed(const std::string& name, Role role) const;
+
   /// The member of an enum that this name or alias means.
   std::optional<Known> enumerator(ClassBody cls, const std::string& name) const;
   std::pair<ClassBody, const Enumerator*> enumerator(const Known& member) const;
@@ -45,6 +52,8 @@ private:
   const Program& program_;
   std::map<std::pair<SourceModuleId, std::string>, ClassBody> named_;
   std::set<std::string> declared_;
+  std::set<std::string> fields_;
+  std::map<std::pair<std::string, Role>, std::vector<SourceFunctionId>> functions_;
   std::set<std::pair<ClassBody, std::string>> shadowed_;
   std::map<ClassBody, uint32_t> firstEnumerators_;
   std::vector<ClassBody> enumeratorOwners_;

@@ -33,6 +33,7 @@ std::string describeKnown(World& world, Known known) {
 std::string describeMember(World& world, const Type& type, Kind kind, unsigned depth) {
   if (kind == Kind::None) return "None";
   if (kind == Kind::Char) return "str";
+  if (kind == Kind::Object && type.buffer != 0) return std::string("buffer['") + type.buffer + "']";
   if (kind == Kind::Known) return describeKnown(world, type.known);
   if (kind == Kind::Record) return world.program.constants[type.record.name].text;
   if (kLibraryStructs.any(kind)) return world.flow[type.native(kind)].what;

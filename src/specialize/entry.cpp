@@ -36,13 +36,18 @@ std::vector<Signature> Interpreter::entrySignatures() {
 }
 
 void Interpreter::tryEntry(const Signature& signature, Values objects, Outcomes& misses) {
-  std::vector<Val> arguments = testArguments(objects, signature, misses);
+  withViews(root_.source, testArguments(objects, signature, misses),
+            [&](Values arguments) { return enterInstance(arguments, misses), none(); });
+}
+
+void Interpreter::enterInstance(Values given, Outcomes& misses) {
+  std::vector<Val> arguments = given.vec();
   if (world_.hasClosure(root_.source)) arguments.push_back(callRuntime("current_function", {}));
   const InstanceId callee = instanceFor(root_.source, arguments);
   if (world_[callee].rejected) return misses.push_back({emit_.suspend(), none()});
 
-  for (size_t i = 0; i < signature.size(); ++i)
-    if (signature[i] == Kind::Object) callRuntime("drop_argument", intVal(i));
+  for (size_t i = 0; i < given.size(); ++i)
+    if (given[i].type.is(Kind::Object)) callRuntime("drop_argument", intVal(i));
   const auto call = [&] { return callInstance(callee, arguments); };
   const auto abandon = [&]() -> Val {
     const Val error = objectOp(Op::Catch, {});
@@ -55,6 +60,8 @@ void Interpreter::tryEntry(const Signature& signature, Values objects, Outcomes&
   // An instance is better made by CPython than copied.
   flow_.anyWithin(result.type, [&](const Type& type) {
     if (type.has(Kind::Struct)) flow_.escape(type.native(Kind::Struct), "is returned to Python");
+    if (type.has(Kind::Tuple) && type.tuple.origin && flow_[type.tuple.origin].isView)
+      flow_.escape(type.tuple.origin, {});
     return false;
   });
   // One container can be reached twice only through another, and then it must stay one.

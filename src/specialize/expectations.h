@@ -5,6 +5,15 @@
 
 namespace hasten::specialize {
 
+/// For `int`, `float | None` and the like. Object for anything else.
+Kinds kindsOfAnnotation(std::string_view text);
+
+/// What `@jit` has seen the parameter given, and then what it is declared as.
+std::vector<std::string> annotationsOf(const SourceFunction& function, size_t parameter);
+
+/// The type codes that the argument is likely to have, if it is likely to be a buffer of numbers.
+std::string bufferCodes(const SourceFunction& function, size_t parameter);
+
 /// From an annotation such as `int` or `float | None`, or else Int if the function gives the parameter to
 /// `range`. Object when nothing suggests a type.
 Kinds expectedKinds(World& world, SourceFunctionId function, size_t parameter);

@@ -88,6 +88,7 @@ Type Flow::withObjectFor(const Type& type, Kinds members) {
   result.kinds = result.kinds | Kind::Object;
   result.known = {};
   result.data = {};
+  result.buffer = 0;
   result.constant = {};
   return result;
 }
@@ -138,6 +139,7 @@ ClassId Flow::merge(ClassId a, ClassId b) {
   merged.parent = a;
   kept.scratch |= merged.scratch;
   kept.ragged |= merged.ragged;
+  kept.isView |= merged.isView;
   kept.readers.merge(merged.readers);
   kept.elements.readers.merge(merged.elements.readers);
   // Code for either class has its layout built in, and an instance is chosen by its arguments' classes.
@@ -210,6 +212,7 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
   result.data = a.data && b.data ? merge(a.data, b.data) : (a.data ? a : b).data;
   constexpr Kinds kNamed{Kind::Known, Kind::Object};
   result.known = owner(kNamed).known;
+  result.buffer = a.has(kNamed) && b.has(kNamed) && a.buffer != b.buffer ? '\0' : owner(kNamed).buffer;
   bool disagree = a.has(kNamed) && b.has(kNamed) && a.known != b.known;
   if (const std::optional<Known> either = disagree && (a.kinds & kNamed) == (b.kinds & kNamed)
                                               ? Known::either(a.known, b.known)

@@ -68,6 +68,8 @@ struct FlowClass {
   bool scratch = false;
   /// A tuple that has met one of another length, with items of the same kind.
   bool ragged = false;
+  /// Some members are the fields of a real object, which is the one that Python has to get back.
+  bool isView = false;
   ir::LayoutId layout;
   Columns columns;
 

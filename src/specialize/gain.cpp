@@ -17,9 +17,10 @@ constexpr double kGuardedGain = 0.4;
 double rounds(unsigned loopDepth) { return std::pow(10, std::min(loopDepth, 3U)); }
 
 double lossOf(Op op) {
-  if (op == Op::GetAttribute || op == Op::SetAttribute || op == Op::GetMethod) return 1;
-  // The runtime does these in place for lists and tuples.
-  if (op == Op::GetItem || op == Op::SetItem || op == Op::LoopNext || op == Op::Unpack) return 0;
+  if (op == Op::GetAttribute || op == Op::SetAttribute) return 0.5;
+  // The runtime caches methods, and does the others in place for lists and tuples.
+  if (op == Op::GetMethod || op == Op::GetItem || op == Op::SetItem || op == Op::LoopNext || op == Op::Unpack)
+    return 0;
   return op == Op::Call ? 0.7 : 0.2;
 }
 
@@ -70,7 +71,8 @@ double Gain::ownGain(InstanceId id) {
     const auto use = byCPython.find(step.inst);
     if (use == byCPython.end()) {
       gain += (instance.product.guesses.contains(step.inst) ? kGuardedGain : 1) * rounds(step.loopDepth);
-    } else if (use->second.block != step.block && step.inst->op != Op::Call) {
+    } else if (instance.product.inPlace.contains(step.inst) ||
+               (use->second.block != step.block && step.inst->op != Op::Call)) {
       gain += kGuardedGain * rounds(step.loopDepth);
       byCPython.erase(use);
     }

@@ -46,6 +46,10 @@ struct Product {
   std::vector<Step> objectUses;
   /// The operations that are native only if an object has the type that they expect.
   std::set<const ir::Inst*> guesses;
+  /// Those on objects that are likely to be done in place, with no call.
+  std::set<const ir::Inst*> inPlace;
+  /// The classes of a library that it takes to be as their source made them.
+  std::set<SourceFunctionId> assumedClasses;
   struct Call {
     Step step;
     InstanceId callee;
@@ -74,6 +78,8 @@ struct Instance {
   llvm::BitVector bound;
   /// Entering it from Python would gain nothing.
   bool rejected = false;
+  /// For an entry: the classes that the code behind it assumes, and that it therefore has to test.
+  std::set<SourceFunctionId> testedClasses;
 
   Context context;
   /// The Cell locals that some closure really captures, and that change afterwards.

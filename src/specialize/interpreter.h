@@ -264,6 +264,26 @@ private:
   /// Notes that the user's operation gives a generator that it may not have just made.
   void notePassed(const Val& result);
 
+  // ---- argument_views.cpp
+  /// Calls with each view that the arguments turn out to allow, and else with them as they are.
+  Val withViews(SourceFunctionId function, Values arguments, llvm::function_ref<Val(Values)> call);
+  /// The immutable class of scalars that the parameter is declared to be, if any.
+  ClassBody flatClassOf(SourceFunctionId function, size_t parameter);
+  Val flattened(const Val& object, ClassBody cls, ClassId id, Outcomes& misses);
+
+  // ---- object_members.cpp
+  /// True if the operation's first operand is the `self` of a method.
+  bool isOnSelf(const ir::Inst& access) const;
+  std::vector<SourceFunctionId> likelyMembers(const std::string& name, Classes::Role role,
+                                              const ir::Inst& access);
+  /// Calls the candidate that the function object turns out to be.
+  Val callAmong(llvm::ArrayRef<SourceFunctionId> candidates, const Val& function, const Arguments& arguments,
+                Code otherwise);
+  /// `callee` and `self` are what the `get_method` of an object has given.
+  Val callFoundMethod(const ir::Inst& lookup, const std::string& name, const Val& callee, const Val& self,
+                      const Arguments& arguments);
+  Val accessObjectAttribute(ir::Op op, Values operands, Code byCPython);
+
   // ---- unpacked_calls.cpp
   /// The argument for a `**` parameter, given names and values in turn.
   Val gatherKeywords(SourceFunctionId function, uint32_t parameter, Values pairs);
@@ -423,6 +443,7 @@ private:
   std::optional<std::map<std::string, Val>> initialFields(ClassBody cls, const Arguments& arguments);
   /// Nothing if the instance has to be on the heap.
   std::optional<Val> makeValueInstance(ClassId id, ClassBody cls, const Arguments& arguments);
+  std::optional<Val> valueInstance(ClassId id, ClassBody cls, const std::map<std::string, Val>& fields);
   Val valueField(const Val& self, const std::string& name);
   ir::ValueId addressOfNative(const Val& value);
 
@@ -485,6 +506,8 @@ private:
   void runEntry();
   std::vector<Signature> entrySignatures();
   void tryEntry(const Signature& signature, Values objects, Outcomes& misses);
+  /// Runs the instance for these arguments, and returns to Python.
+  void enterInstance(Values given, Outcomes& misses);
 
   // Shorthands for the current frame.
   Val operand(const ir::Inst& inst, size_t index) { return refined(frame_->values[inst.operands[index]]); }

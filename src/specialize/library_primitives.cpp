@@ -64,6 +64,12 @@ struct LibraryPrimitives {
          [](I& in, Values a) {
            return in.boolVal(in.emit_.boolConstant(static_cast<bool>(a[0].type.data)));
          }},
+        {"buffer_code",
+         [](I& in, Values a) {
+           const char code = a[0].type.is(Kind::Object) ? a[0].type.buffer : '\0';
+           return in.stringVal(std::string(code != 0 ? 1 : 0, code));
+         }},
+        {"in_place", [](I& in, Values) { return in.product_.inPlace.insert(in.root_.inst), I::none(); }},
         {"renamed",
          [](I&, Values a) {
            return Val::ofItems(a.drop_front(2), Kind::Record, a[0].type.record.origin, a[1].type.constant);

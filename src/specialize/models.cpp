@@ -50,6 +50,7 @@ void collectClasses(const Type& type, std::vector<ClassId>& classes) {
 
 std::string Interpreter::modelPrefix(const Type& member) const {
   if (member.is(Kind::Record)) return constants_[member.record.name].text;
+  if (member.buffer != 0) return "buffer";
   if (member.has(kLibraryStructs)) return flow_[member.native()].what;
   return std::string(nameOf(member.is(Kind::Char) ? Kind::Str : member.kind()));
 }
@@ -67,7 +68,7 @@ Context& Interpreter::contextFor(SourceFunctionId function, Values arguments) {
   uint64_t kinds = 0;
   std::vector<ClassId> classes;
   for (const Val& argument : arguments) {
-    kinds = (kinds * 65599) + argument.type.kinds.bits();
+    kinds = (kinds * 65599) + argument.type.kinds.bits() + (uint64_t(argument.type.buffer) << 32);
     collectClasses(argument.type, classes);
   }
   const auto sameClass = [&](ClassId a, ClassId b) { return flow_.root(a) == flow_.root(b); };
@@ -240,8 +241,14 @@ Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64
     if (receiver.type.is(Kind::Struct)) return structOp(method, op, arguments.values, imm);
     if (receiver.type.has(kSequences) && (op == Op::GetItem || op == Op::SetItem))
       arguments.values[1] = asNumber(operands[1]);
-    return callModel(modelKey(receiver.type, method, true), arguments,
-                     [&](Handover how) { return objectOp(op, arguments.values, imm, how); });
+    const auto byModel = [&] {
+      return callModel(modelKey(receiver.type, method, true), arguments,
+                       [&](Handover how) { return objectOp(op, arguments.values, imm, how); });
+    };
+    const bool isAttribute = op == Op::GetAttribute || op == Op::SetAttribute;
+    return isAttribute && receiver.type.is(Kind::Object)
+               ? accessObjectAttribute(op, arguments.values, byModel)
+               : byModel();
   });
 }
 

@@ -166,6 +166,11 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
   };
   const Kinds kinds = a.type.kinds | b.type.kinds;
   if (kinds.any(kNatives)) {
+    // The object may be the very one that the instance was read from.
+    for (const Val* value : {&a, &b})
+      if (kinds.any(Kind::Object) && value->type.is(Kind::Struct) && !flow_.escaped(value->type.native()) &&
+          flow_[value->type.native()].isView)
+        flow_.escape(value->type.native(), "is compared with an object by identity");
     if (kinds.count() > 1 || (kinds == Kind::Struct && (a.type.classes() & b.type.classes()).empty()))
       return answer(false);
     // The prelude asks only as a shortcut, and a generated `__eq__` gives the same answer without it.

@@ -133,7 +133,7 @@ private:
   void addEscape(const FlowClass& born) {
     const FlowClass& merged = born.parent ? world_.flow[born.parent] : born;
     // Tuples and iterators are boxed all the time, and cheaply. A list that is boxed slows every use.
-    if (!merged.escaped || !kNatives.any(born.kind) || !isShown(born)) return;
+    if (!merged.escaped || !kNatives.any(born.kind) || !isShown(born) || born.what.empty()) return;
     const std::string cause =
         merged.escapeCause.empty() ? "reaches " + describe(world_, merged.escapedAt) : merged.escapeCause;
     Remark remark = makeRemark(RemarkKind::Boxed, spanOf(world_, merged.escapedAt),

@@ -144,6 +144,8 @@ struct Type {
   Known known;
   /// Set while the Object member is plain data: see plain_data.cpp.
   ClassId data;
+  /// The type code of the Object member, if that is a buffer of numbers: see prelude/buffers.py.
+  char buffer = 0;
   std::array<ClassId, kNatives.count()> natives;
   std::array<ClassSet, kClassed.count()> classSets;
   ir::Range ints = ir::Range::none();

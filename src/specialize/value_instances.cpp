@@ -47,14 +47,23 @@ std::optional<std::map<std::string, Val>> Interpreter::initialFields(ClassBody c
 
 std::optional<Val> Interpreter::makeValueInstance(ClassId id, ClassBody cls, const Arguments& arguments) {
   const auto fields = flow_.isOnHeap(id) ? std::nullopt : initialFields(cls, arguments);
+  std::optional<Val> self = fields ? valueInstance(id, cls, *fields) : std::nullopt;
+  if (const SourceFunctionId initializer =
+          self ? world_.classes.find(cls, "__init__")->function : SourceFunctionId())
+    world_.factsOf(initializer).isBypassed = true;
+  return self;
+}
+
+std::optional<Val> Interpreter::valueInstance(ClassId id, ClassBody cls,
+                                              const std::map<std::string, Val>& fields) {
   const auto fits = [&](const auto& field) {
     return refined(field.second).type.kinds.within(kUnboxable) && world_.classes.isField(cls, field.first);
   };
-  if (!fields || fields->empty() || !std::ranges::all_of(*fields, fits)) return std::nullopt;
+  if (fields.empty() || !std::ranges::all_of(fields, fits)) return std::nullopt;
   const ClassSet classes = ClassSet::of({cls.index});
   ir::Constant names{ir::Constant::Kind::Tuple};
   std::vector<Val> items;
-  for (const auto& [name, value] : *fields) {
+  for (const auto& [name, value] : fields) {
     names.items.push_back(constants_.string(name));
     flow_.storeField(id, name, items.emplace_back(refined(value)).type, classes);
   }
@@ -62,8 +71,6 @@ std::optional<Val> Interpreter::makeValueInstance(ClassId id, ClassBody cls, con
   if (self.parts.size() > kMostParts) return std::nullopt;
   self.type.native(Kind::Struct) = flow_.root(id);
   self.type.classes(Kind::Struct) = classes;
-  if (const SourceFunctionId initializer = world_.classes.find(cls, "__init__")->function)
-    world_.factsOf(initializer).isBypassed = true;
   return self;
 }
 

@@ -289,7 +289,9 @@ Val Interpreter::probe(const Val& value, Kinds kinds, bool confident) {
 
 Val Interpreter::expect(const Val& value, Kinds kinds) {
   // A function, a class or a member of an enum is none of these.
-  if (!value.type.has(Kind::Object) || value.type.known || kinds.empty() || !mayRepeat()) return value;
+  if (!value.type.has(Kind::Object) || value.type.known || value.type.buffer != 0 || kinds.empty() ||
+      !mayRepeat())
+    return value;
   product_.guesses.insert(root_.inst);
   // A second test would seldom be reached.
   if (kinds.within(value.type.kinds) && emit_.isSeldomObject(value.part())) return value;

@@ -38,7 +38,8 @@ bool contentsAlike(Flow& flow, ClassId a, ClassId b, unsigned depth) {
 }
 
 bool alike(Flow& flow, const Type& a, const Type& b, Likeness likeness, unsigned depth) {
-  if (a.kinds != b.kinds || a.known != b.known || a.isOpaque() != b.isOpaque()) return false;
+  if (a.kinds != b.kinds || a.known != b.known || a.isOpaque() != b.isOpaque() || a.buffer != b.buffer)
+    return false;
   // Meeting would move an instance to the heap.
   if ((a.instance.shared || b.instance.shared) && likeness >= Likeness::Classes &&
       (a.flattened() != b.flattened() || a.classes(Kind::Struct) != b.classes(Kind::Struct)))
