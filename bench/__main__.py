@@ -13,13 +13,18 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench import chart, contenders, report, scaling, workload
+from bench import chart, contenders, incremental, report, scaling, workload
 from bench.contenders import CPYTHON, PEERS, TWIN, Contender
 from bench.measure import Failure, Meter
 from bench.race import Entry, race
 from bench.report import Results, Row
 
 START_RUNS = 30
+# Each is an option that measures one thing and stops.
+STUDIES = {
+    "scaling": (scaling.report, "time compiling projects of 1,000 and 10,000 lines"),
+    "incremental": (incremental.report, "time rebuilding a project of 50 modules"),
+}
 
 
 def peer_list(text: str) -> list[str]:
@@ -52,7 +57,11 @@ def make_parser() -> argparse.ArgumentParser:
     add("--repeat", type=positive, default=3, metavar="N", help="take the best of N (default: 3)")
     add("--timeout", type=positive, default=180, metavar="SECONDS", help="for each command (default: 180)")
     add("--jobs", type=positive, default=1, metavar="N", help="time N workloads at once (default: 1)")
-    add("--scaling", action="store_true", help="time compiling projects of 1,000 and 10,000 lines, and stop")
+    studies = parser.add_mutually_exclusive_group()
+    for name, (_, purpose) in STUDIES.items():
+        studies.add_argument(
+            f"--{name}", dest="study", action="store_const", const=name, help=f"{purpose}, and stop"
+        )
     add("--chart", type=Path, metavar="FILE", help="also draw the running times there, as SVG")
     add("--chart-from", type=Path, metavar="JSON", help="draw these saved figures, and measure nothing")
     add("--chart-peers", type=Path, metavar="JSON", help="draw any peer that is not measured from these")
@@ -102,13 +111,13 @@ def measure(
     return Results(describe_machine(), repeat, versions, notes, sizes, rows, start, jobs)
 
 
-def measure_scaling(hasten: Sequence[str], repeat: int, timeout: int) -> int:
+def study(name: str, hasten: Sequence[str], repeat: int, timeout: int) -> int:
+    run, _ = STUDIES[name]
     try:
-        small, large = (scaling.measure(hasten, lines, repeat, timeout) for lines in scaling.SIZES)
+        print(run(hasten, repeat, timeout))
     except Failure as failure:
         print(f"error: {failure.kind}: {failure.detail}", file=sys.stderr)
         return 1
-    print(scaling.markdown(small, large))
     return 0
 
 
@@ -123,8 +132,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0 if all([contenders.install(peer) for peer in options.peers]) else 1
     if (options.chart_from or options.chart_peers) and not options.chart:
         parser.error("--chart-from and --chart-peers need --chart")
-    if options.scaling and (options.workloads or options.json or options.chart):
-        parser.error("--scaling takes no workloads, --json or --chart")
+    if options.study and (options.workloads or options.json or options.chart):
+        parser.error(f"--{options.study} takes no workloads, --json or --chart")
     if options.chart_from and (options.workloads or options.json):
         parser.error("--chart-from takes no workloads or --json")
     try:
@@ -139,8 +148,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         parser.error(str(error))
 
-    if options.scaling:
-        return measure_scaling(command, options.repeat, options.timeout)
+    if options.study:
+        return study(options.study, command, options.repeat, options.timeout)
     hasten = contenders.hasten(tuple(command))
     field = [TWIN, hasten, *(PEERS[peer] for peer in options.peers)]
     results = measure(hasten, field, workloads, options.repeat, options.timeout, options.jobs)

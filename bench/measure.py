@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ class Run:
     cpu_seconds: float  # User and system, with the children that it waited for.
     peak_kib: int
     output: bytes
+    wall_seconds: float
 
 
 def telling_line(log: str) -> str:
@@ -44,6 +46,7 @@ class Meter:
     ) -> Run:
         """Raises a Failure of the given kind if the command fails."""
         report = self._launcher.with_name(f"rusage{threading.get_ident()}.txt")
+        start = time.perf_counter()
         with subprocess.Popen(
             [str(self._launcher), str(report), *command],
             cwd=directory,
@@ -66,4 +69,4 @@ class Meter:
         if status != "0":
             log = (output + errors).decode(errors="replace")
             raise Failure(failure, f"exit status {status}: {telling_line(log)}")
-        return Run(float(cpu_seconds), int(peak_kib), output)
+        return Run(float(cpu_seconds), int(peak_kib), output, time.perf_counter() - start)

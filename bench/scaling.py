@@ -73,3 +73,7 @@ def markdown(small: Point, large: Point) -> str:
             f"{verdict} the goal of at most {GOAL}x. Both print what CPython does.",
         ]
     )
+
+
+def report(hasten: Sequence[str], repeat: int, timeout: int) -> str:
+    return markdown(*(measure(hasten, lines, repeat, timeout) for lines in SIZES))

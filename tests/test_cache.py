@@ -236,10 +236,15 @@ def test_killed_build(sandbox):
 
 
 def test_status_and_cache_clean(sandbox):
-    assert status(sandbox) == {"directory": str(sandbox.cache), "builds": "0", "bytes": "0"}
+    assert status(sandbox) == {"directory": str(sandbox.cache), "builds": "0", "units": "0", "bytes": "0"}
     run(sandbox)
     size = sum(path.stat().st_size for path in sandbox.cache.glob("*/*"))
-    assert status(sandbox) == {"directory": str(sandbox.cache), "builds": "1", "bytes": str(size)}
+    assert status(sandbox) == {
+        "directory": str(sandbox.cache),
+        "builds": "1",
+        "units": "2",
+        "bytes": str(size),
+    }
     assert sandbox.hasten("cache", "clean").stdout == f"removed 1 build ({size} bytes)\n"
     assert sandbox.cache.is_dir()
     assert run(sandbox) == ("9900", True, [])
@@ -254,7 +259,9 @@ def test_gc_removes_the_least_recently_used(sandbox, limit):
         os.utime(path, (time.time() - 10 * DAY,) * 2)
     run(sandbox)
     assert "removed 0 builds" in sandbox.hasten("cache", "gc").stdout
-    flag = "--max-age-days=5" if limit == "age" else f"--max-bytes={int(status(sandbox)['bytes']) - 1}"
+    # Units go before any build does.
+    size = sum(path.stat().st_size for path in sandbox.cache.glob("hasten-builds/*"))
+    flag = "--max-age-days=5" if limit == "age" else f"--max-bytes={size - 1}"
     assert "removed 1 build " in sandbox.hasten("cache", "gc", flag).stdout
     assert run(sandbox) == ("9900", False, [])
     assert run(sandbox, file="other.py") == ("14850", True, [])

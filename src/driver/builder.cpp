@@ -86,6 +86,9 @@ std::optional<Build> Builder::compileIn(const fs::path& parent) {
   scratch_ = std::make_unique<ScratchDirectory>(parent);
   CompileRequest request = job_.request;
   request.artifactPath = scratch_->path() / "program.so";
+  CachedUnits units(cache_, *scratch_, buildId());
+  // A cache that cannot take the build may be one that cannot be trusted.
+  if (parent == cache_.directory()) request.services.store = &units;
   const CompileResult result = invokeCompiler(request);
   if (!result.valid) return std::nullopt;
 

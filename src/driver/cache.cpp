@@ -17,6 +17,13 @@ constexpr std::string_view kFormat = "hasten manifest 1";
 constexpr size_t kFixedFields = 4;
 constexpr const char* kManifestExtension = ".manifest";
 constexpr const char* kArtifactExtension = ".so";
+// A unit is a checksum of this format, its key and its object code, followed by that code.
+constexpr std::string_view kUnitFormat = "hasten unit 1";
+constexpr const char* kUnitExtension = ".unit";
+
+std::string unitChecksum(const std::string& key, std::string_view object) {
+  return Hasher().add(kUnitFormat).add(key).add(object).hex();
+}
 
 std::string encodeManifest(const std::string& key, const Build& build) {
   std::string body;
@@ -69,9 +76,9 @@ void checkPrivate(const fs::path& directory) {
     throw CacheProblem("other users can write to " + directory.string() + " (`chmod go-w` it)");
 }
 
-/// Something in the cache's directory that Hasten put there. Nothing else is ever counted or removed.
+/// Something in the cache's directories that Hasten put there. Nothing else is ever counted or removed.
 struct Entry {
-  enum class Kind : uint8_t { Manifest, Artifact, Scratch };
+  enum class Kind : uint8_t { Manifest, Artifact, Unit, Scratch };
   Kind kind;
   fs::path path;
   uint64_t bytes;
@@ -86,13 +93,12 @@ std::optional<Entry::Kind> kindOf(const fs::path& path) {
     return std::nullopt;
   if (path.extension() == kManifestExtension) return Entry::Kind::Manifest;
   if (path.extension() == kArtifactExtension) return Entry::Kind::Artifact;
+  if (path.extension() == kUnitExtension) return Entry::Kind::Unit;
   return std::nullopt;
 }
 
-/// Manifests come first, the most recently used at the front.
-std::vector<Entry> listEntries(const fs::path& directory) {
-  std::vector<Entry> entries;
-  if (!isDirectory(directory)) return entries;
+void addEntries(const fs::path& directory, std::vector<Entry>& entries) {
+  if (!isDirectory(directory)) return;
   const auto now = fs::file_time_type::clock::now();
   for (const fs::directory_entry& file : fs::directory_iterator(directory)) {
     std::error_code vanished;
@@ -102,9 +108,18 @@ std::vector<Entry> listEntries(const fs::path& directory) {
     if (kind && !vanished)
       entries.push_back({*kind, file.path(), bytes, std::chrono::duration<double>(now - used).count()});
   }
+}
+
+/// In order of kind, and then the most recently used first.
+std::vector<Entry> listEntries(std::initializer_list<fs::path> directories) {
+  std::vector<Entry> entries;
+  for (const fs::path& directory : directories) addEntries(directory, entries);
   std::ranges::sort(entries, {}, [](const Entry& entry) { return std::pair(entry.kind, entry.age); });
   return entries;
 }
+
+/// Only `collect` looks at the time, so a read-only cache may keep the old one.
+void markUsed(const fs::path& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, 0); }
 
 /// A directory that has taken the file's name is damage, which must not block the repair.
 void replaceFile(const fs::path& from, const fs::path& to) {
@@ -118,12 +133,15 @@ Dependency Dependency::of(const std::string& path, const std::optional<std::stri
   return {.path = path, .digest = content ? digestOf(*content) : ""};
 }
 
-Cache::Cache(const fs::path& root) : root_(root), directory_(root.empty() ? root : root / "hasten-builds") {}
+Cache::Cache(const fs::path& root)
+    : root_(root), directory_(root.empty() ? root : root / "hasten-builds"),
+      unitDirectory_(root.empty() ? root : root / "hasten-units") {}
 
 void Cache::checkOwnership() const {
   if (root_.empty()) throw CacheProblem("none of HASTEN_CACHE_DIR, XDG_CACHE_HOME and HOME is set");
   checkPrivate(root_);
   checkPrivate(directory_);
+  checkPrivate(unitDirectory_);
 }
 
 void Cache::open() const {
@@ -142,8 +160,7 @@ std::optional<Build> Cache::find(const std::string& key) const {
   if (!std::ranges::all_of(build->dependencies, &Dependency::isCurrent)) return std::nullopt;
   if (!build->artifact.empty() && !Dependency{build->artifact, build->artifact.stem()}.isCurrent())
     throw CacheProblem(build->artifact.string() + " is damaged");
-  // Only `collect` looks at the time, so a read-only cache may keep the old one.
-  utimensat(AT_FDCWD, file.c_str(), nullptr, 0);
+  markUsed(file);
   return build;
 }
 
@@ -160,10 +177,29 @@ void Cache::publish(const std::string& key, Build& build, const ScratchDirectory
   replaceFile(draft, directory_ / (key + kManifestExtension));
 }
 
+std::optional<std::string> Cache::findUnit(const std::string& key) const {
+  const fs::path file = unitDirectory_ / (key + kUnitExtension);
+  const std::optional<std::string> content = readFile(file);
+  if (!content || content->size() < kDigestLength) return std::nullopt;
+  std::string object = content->substr(kDigestLength);
+  if (!content->starts_with(unitChecksum(key, object))) return std::nullopt;
+  markUsed(file);
+  return object;
+}
+
+void Cache::publishUnit(const std::string& key, std::string_view object,
+                        const ScratchDirectory& scratch) const {
+  createPrivateDirectory(unitDirectory_);
+  const fs::path draft = scratch.path() / key;
+  writeFile(draft, unitChecksum(key, object).append(object));
+  replaceFile(draft, unitDirectory_ / (key + kUnitExtension));
+}
+
 CacheUsage Cache::usage() const {
   CacheUsage usage;
-  for (const Entry& entry : listEntries(directory_)) {
+  for (const Entry& entry : listEntries({directory_, unitDirectory_})) {
     usage.builds += entry.kind == Entry::Kind::Manifest;
+    usage.units += entry.kind == Entry::Kind::Unit;
     usage.bytes += entry.bytes;
   }
   return usage;
@@ -174,9 +210,12 @@ void Cache::collect(int64_t maxAgeDays, uint64_t maxBytes) const {
   constexpr double kLongestBuild = 60 * 60;
   std::set<fs::path> artifactsInUse;
   uint64_t bytes = 0;
+  const auto isRecent = [&](const Entry& entry) {
+    return entry.age < static_cast<double>(maxAgeDays) * kDay;
+  };
   const auto keepsBuild = [&](const Entry& manifest) {
     const std::optional<Build> build = readManifest(manifest.path);
-    if (!build || manifest.age >= static_cast<double>(maxAgeDays) * kDay) return false;
+    if (!build || !isRecent(manifest)) return false;
     bytes += manifest.bytes;
     if (!build->artifact.empty() && !artifactsInUse.contains(build->artifact)) {
       if (!isFile(build->artifact)) return false;
@@ -190,21 +229,40 @@ void Cache::collect(int64_t maxAgeDays, uint64_t maxBytes) const {
     switch (entry.kind) {
     case Entry::Kind::Manifest: return keepsBuild(entry);
     case Entry::Kind::Artifact: return artifactsInUse.contains(entry.path);
+    case Entry::Kind::Unit: return isRecent(entry) && (bytes += entry.bytes) <= maxBytes;
     case Entry::Kind::Scratch: return entry.age < kLongestBuild;
     }
     return true;
   };
-  for (const Entry& entry : listEntries(directory_))
+  for (const Entry& entry : listEntries({directory_, unitDirectory_}))
     if (!keeps(entry)) fs::remove_all(entry.path);
 }
 
 void Cache::clear() const {
-  for (const Entry& entry : listEntries(directory_)) fs::remove_all(entry.path);
+  for (const Entry& entry : listEntries({directory_, unitDirectory_})) fs::remove_all(entry.path);
 }
 
 void Cache::remove() const {
   clear();
+  rmdir(unitDirectory_.c_str());
   if (rmdir(directory_.c_str()) == 0) rmdir(root_.c_str());
+}
+
+std::optional<std::string> CachedUnits::find(const std::string& key) noexcept {
+  try {
+    return cache_.findUnit(Hasher().add(identity_).add(key).hex());
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+void CachedUnits::keep(const std::string& key, std::string_view object) noexcept {
+  try {
+    cache_.publishUnit(Hasher().add(identity_).add(key).hex(), object, scratch_);
+  } catch (const std::exception&) {
+    // Publishing the build will meet the same trouble, and report it.
+    return;
+  }
 }
 
 } // namespace hasten::driver

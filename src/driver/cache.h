@@ -1,8 +1,10 @@
 // The cache of builds. A key finds a manifest, which lists the files that the build read and names its
 // artifact by content. Both appear by rename and are checked when read, so there is no index and no lock.
+// The same goes for the object code of units, which spares the next build the work that has not changed.
 #pragma once
 
 #include "driver/files.h"
+#include "support/build_services.h"
 
 namespace hasten::driver {
 
@@ -30,6 +32,7 @@ public:
 
 struct CacheUsage {
   uint64_t builds = 0;
+  uint64_t units = 0;
   uint64_t bytes = 0;
 };
 
@@ -49,8 +52,13 @@ public:
   /// Moves the artifact out of `scratch`, and keeps `build.artifact` pointing at it even if it throws.
   void publish(const std::string& key, Build& build, const ScratchDirectory& scratch) const;
 
+  /// Absent when there is no such unit, or it is damaged.
+  std::optional<std::string> findUnit(const std::string& key) const;
+  void publishUnit(const std::string& key, std::string_view object, const ScratchDirectory& scratch) const;
+
   CacheUsage usage() const;
-  /// Removes the builds not used for `maxAgeDays`, and then the least recently used beyond `maxBytes`.
+  /// Removes what has not been used for `maxAgeDays`, and then the least recently used beyond `maxBytes`,
+  /// units before builds.
   void collect(int64_t maxAgeDays, uint64_t maxBytes) const;
   void clear() const;
   /// Clears it, and removes its directories unless they hold something that is not ours.
@@ -59,6 +67,23 @@ public:
 private:
   fs::path root_;
   fs::path directory_;
+  fs::path unitDirectory_;
+};
+
+/// The cache's units, as the compiler sees them. Any trouble only means that a unit is compiled again.
+class CachedUnits final : public UnitStore {
+public:
+  /// No unit that was kept under another `identity` is found.
+  CachedUnits(const Cache& cache, const ScratchDirectory& scratch, std::string identity)
+      : cache_(cache), scratch_(scratch), identity_(std::move(identity)) {}
+
+  std::optional<std::string> find(const std::string& key) noexcept override;
+  void keep(const std::string& key, std::string_view object) noexcept override;
+
+private:
+  const Cache& cache_;
+  const ScratchDirectory& scratch_;
+  std::string identity_;
 };
 
 } // namespace hasten::driver

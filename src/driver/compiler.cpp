@@ -4,7 +4,10 @@
 #include "driver/compiler_api.h"
 #include "driver/excerpt.h"
 #include "driver/host.h"
+#include "driver/progress_line.h"
 #include "support/fault.h"
+
+#include <llvm/ADT/StringRef.h>
 
 namespace hasten::driver {
 namespace {
@@ -31,6 +34,24 @@ void printTimings(const CompileResult& result) {
     total += seconds;
   }
   printRow("total", total);
+  if (result.wroteArtifact)
+    std::fprintf(stderr, "hasten: timing: units: %zu compiled, %zu reused\n", result.units.compiled,
+                 result.units.reused);
+}
+
+unsigned jobsAskedFor() {
+  const llvm::StringRef text = std::getenv("HASTEN_JOBS");
+  unsigned jobs = 0;
+  if (!text.empty() && (text.getAsInteger(10, jobs) || jobs == 0))
+    throw Failure("HASTEN_JOBS is " + quote(text) + ", which is not a positive whole number");
+  return jobs;
+}
+
+CompileOutcome compileShowingProgress(CompileRequest request) {
+  request.services.jobs = jobsAskedFor();
+  std::optional<ProgressLine> progress;
+  if (showsProgress()) request.services.progress = &progress.emplace();
+  return api().compile(request);
 }
 
 int32_t numberOr(const py::Object& value, int32_t otherwise) {
@@ -41,7 +62,7 @@ int32_t numberOr(const py::Object& value, int32_t otherwise) {
 
 CompileResult invokeCompiler(const CompileRequest& request) {
   const Traceless traceless;
-  CompileOutcome outcome = api().compile(request);
+  CompileOutcome outcome = compileShowingProgress(request);
   switch (outcome.kind) {
   case CompileOutcome::Kind::Fault: fault(outcome.error);
   case CompileOutcome::Kind::WriteFailed: throw WriteFailure(outcome.error);

@@ -63,6 +63,13 @@ void printNote(const std::string& message) {
   if (!onlyErrors) say(Style::Note, "note", message);
 }
 
+bool showsProgress() {
+  // A job in the background must not write over the shell's prompt.
+  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  return !onlyErrors && isatty(STDERR_FILENO) != 0 && llvm::StringRef(std::getenv("TERM")) != "dumb" &&
+         (foreground == -1 || foreground == getpgrp());
+}
+
 std::string counted(uint64_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }

@@ -37,6 +37,8 @@ void printError(const std::string& message, const std::string& help = {});
 void printProgress(const std::string& line);
 void printWarning(const std::string& message);
 void printNote(const std::string& message);
+/// True if standard error is a terminal that can redraw a line, and `--quiet` is off.
+bool showsProgress();
 
 inline std::string quote(std::string_view text) { return "`" + std::string(text) + "`"; }
 /// As in "1 build" and "2 builds".

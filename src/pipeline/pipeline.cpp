@@ -47,6 +47,17 @@ std::string loweredText(Program& program) {
   return ir::print(module);
 }
 
+backend::Origins originsOf(const Program& program, llvm::ArrayRef<SourceFunctionId> sources) {
+  backend::Origins origins;
+  for (const SourceFunctionId id : sources) {
+    const SourceFunction& function = program.functions[id];
+    const SourceModule& module = program.modules[function.module];
+    const bool isNamed = !module.isPrelude && module.name != "__main__";
+    origins.add({isNamed ? module.name : "", module.file, function.span.line, module.isPrelude});
+  }
+  return origins;
+}
+
 void optimizeModule(ir::Module& module, const CompileRequest& request, Phases& phases) {
   using ir::Stage;
   optimize::simplify(module);
@@ -67,6 +78,7 @@ void optimizeModule(ir::Module& module, const CompileRequest& request, Phases& p
 CompileResult compile(const CompileRequest& request) {
   CompileResult result;
   Phases phases(request, result);
+  request.services.report("reading");
   const std::unique_ptr<Program> program = loadProgram(request.program);
   if (!program) return result;
   result.valid = true;
@@ -77,6 +89,7 @@ CompileResult compile(const CompileRequest& request) {
     return result;
   }
 
+  request.services.report("inferring types");
   auto [module, report, sources] = specialize::specialize(*program, request.compileAll);
   result.report = std::move(report);
   phases.finished("specialize", module, ir::Stage::Specialized);
@@ -90,10 +103,12 @@ CompileResult compile(const CompileRequest& request) {
   if (request.product == Product::Ir) {
     result.text = ir::print(module);
   } else if (request.product == Product::LlvmIr) {
-    result.text = backend::emitLlvmIr(module, options);
+    result.text = backend::emitLlvmIr(module, options, originsOf(*program, sources));
   } else if (!module.functions.empty() || !request.extensionInits.empty()) {
-    backend::buildArtifact(module, program->payload(module) + request.shipment, options,
-                           request.artifactPath);
+    const std::string payload = program->payload(module) + request.shipment;
+    phases.finished("bytecode");
+    result.units = backend::buildArtifact(module, payload, options, request.artifactPath,
+                                          originsOf(*program, sources), request.services);
     result.wroteArtifact = true;
   }
   phases.finished("backend");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lower/program.h"
+#include "support/build_services.h"
 #include "support/report.h"
 
 namespace hasten {
@@ -18,6 +19,7 @@ struct CompileRequest {
   ProgramRequest program;
   std::string runtimeDirectory;
   std::string artifactPath;
+  BuildServices services;
   int optLevel = 2;
   bool compileAll = false;
   /// Take every Nth exit to the general body; 0 for none.
@@ -40,6 +42,7 @@ struct CompileResult {
   std::string text;
   Report report;
   std::vector<Input> inputs;
+  UnitCounts units;
   /// Seconds spent in each phase, in order.
   std::vector<std::pair<std::string, double>> timings;
 };

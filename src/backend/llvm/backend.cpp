@@ -1,13 +1,16 @@
-// From a module of narrowed IR to an artifact: each tier is emitted, optimized if hot, and compiled on a
-// thread of its own; then the two are linked with the runtime.
+// From a module of narrowed IR to an artifact. Each unit is found in the store, or else emitted, optimized if
+// hot and compiled. Then they are linked with the program's data and the runtime.
 #include "backend/llvm/backend.h"
 
+#include "backend/llvm/line_table.h"
 #include "backend/llvm/link.h"
 #include "backend/llvm/optimize.h"
 #include "backend/llvm/recovery.h"
 #include "backend/llvm/unit.h"
+#include "backend/llvm/workers.h"
 #include "support/fault.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -20,7 +23,7 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
-#include <future>
+#include <atomic>
 
 namespace hasten::backend {
 namespace {
@@ -78,29 +81,104 @@ void verify(const llvm::Module& module) {
   if (llvm::verifyModule(module, &stream)) fault("invalid LLVM IR: " + problems);
 }
 
+std::unique_ptr<llvm::Module> makeModule(const std::string& name, llvm::LLVMContext& context,
+                                         const llvm::TargetMachine& machine) {
+  auto module = std::make_unique<llvm::Module>(name, context);
+  module->setTargetTriple(machine.getTargetTriple());
+  module->setDataLayout(machine.createDataLayout());
+  module->setPICLevel(llvm::PICLevel::BigPIC);
+  return module;
+}
+
+PlannedProgram planProgram(const ir::Module& module, const LlvmOptions& options, Origins origins) {
+  PlannedProgram program{module, makePlan(module, options.optLevel > 0), std::move(origins)};
+  program.origins.resize(module.functions.size());
+  for (const ir::FunctionId id : program.plan.ids()) {
+    program.standIns.add(id);
+    if (const ir::FunctionId fast = program.plan[id].fast) program.origins[id] = program.origins[fast];
+  }
+  return program;
+}
+
 /// One program, on its way through the backend.
 class Compilation {
 public:
-  Compilation(const ir::Module& source, std::string_view payload, const LlvmOptions& options)
-      : source_(source), payload_(payload), options_(options), plan_(makePlan(source, options.optLevel > 0)) {
+  using Translation =
+      llvm::function_ref<std::unique_ptr<llvm::Module>(llvm::LLVMContext&, llvm::TargetMachine&)>;
+
+  Compilation(const ir::Module& module, const LlvmOptions& options, Origins origins)
+      : options_(options), program_(planProgram(module, options, std::move(origins))),
+        units_(partition(program_)), bindings_(units_.size()) {}
+
+  /// The contents of the object files.
+  std::vector<std::string> compileAll(std::string_view payload, const BuildServices& services,
+                                      UnitCounts& counts) {
+    const std::string hot = describeTarget(Tier::Hot);
+    const std::string cold = describeTarget(Tier::Cold);
+    std::vector<std::string> objects(units_.size());
+    std::atomic<size_t> done = 0;
+    std::atomic<size_t> reused = 0;
+    services.report("generating code", 0, units_.size());
+    forEachInParallel(units_.size(), services.jobs, [&](size_t index) {
+      const UnitPlan& unit = units_[index];
+      const Slice slice = cut(index);
+      const std::string key = digestOf(slice, (unit.tier == Tier::Hot ? hot : cold) + unit.prefix);
+      std::optional<std::string> object = services.store ? services.store->find(key) : std::nullopt;
+      if (object) {
+        ++reused;
+      } else {
+        object = compile(unit.tier, [&](auto& context, auto& machine) {
+          return translate(unit, slice, context, machine);
+        });
+        if (services.store) services.store->keep(key, *object);
+      }
+      objects[index] = std::move(*object);
+      runRecoverably([&] { bindLines(objects[index], slice.bindings.lines); });
+      services.report("generating code", ++done, units_.size());
+    });
+    counts = {units_.size() - reused, reused};
+    objects.push_back(compile(
+        Tier::Cold, [&](auto& context, auto& machine) { return translateData(payload, context, machine); }));
+    return objects;
   }
 
-  bool hasHotCode() const {
-    return llvm::any_of(plan_, [](const FunctionPlan& function) { return function.tier == Tier::Hot; });
+  /// All units in one module. It has no line tables, whose numbers would be placeholders.
+  std::unique_ptr<llvm::Module> translateAll(llvm::LLVMContext& context) {
+    std::vector<std::unique_ptr<llvm::Module>> modules;
+    for (const auto [index, unit] : llvm::enumerate(units_)) {
+      Slice slice = cut(index);
+      slice.origins.assign(slice.origins.size(), {});
+      modules.push_back(translate(unit, slice, context, *makeMachine(unit.tier, options_)));
+    }
+    std::unique_ptr<llvm::Module> whole = translateData("", context, *makeMachine(Tier::Cold, options_));
+    for (std::unique_ptr<llvm::Module>& module : modules)
+      if (llvm::Linker::linkModules(*whole, std::move(module))) fault("the units do not link");
+    return whole;
   }
 
-  std::unique_ptr<llvm::Module> translate(Tier tier, llvm::LLVMContext& context,
-                                          llvm::TargetMachine& machine) const {
-    auto module = std::make_unique<llvm::Module>(tier == Tier::Hot ? "hot" : "cold", context);
-    module->setTargetTriple(machine.getTargetTriple());
-    module->setDataLayout(machine.createDataLayout());
-    module->setPICLevel(llvm::PICLevel::BigPIC);
-    Unit unit(source_, plan_, tier, *module);
-    emitFunctions(unit);
-    if (tier == Tier::Cold) emitProgram(unit, payload_);
+private:
+  /// What a unit's code depends on besides its slice and the build of Hasten, which the store accounts for.
+  std::string describeTarget(Tier tier) const {
+    const std::unique_ptr<llvm::TargetMachine> machine = makeMachine(tier, options_);
+    return llvm::join_items('\n', machine->getTargetTriple().str(), machine->getTargetCPU(),
+                            machine->getTargetFeatureString(), std::to_string(options_.optLevel), "");
+  }
 
+  Slice cut(size_t index) {
+    Slice slice = sliceOf(program_, units_[index].defined);
+    for (const auto [plan, id] : llvm::zip(slice.plan, units_[index].defined))
+      if (std::ranges::binary_search(units_[index].exported, id)) plan.linkage = Linkage::Exported;
+    bindings_[index] = slice.bindings;
+    return slice;
+  }
+
+  std::unique_ptr<llvm::Module> translate(const UnitPlan& planned, const Slice& slice,
+                                          llvm::LLVMContext& context, llvm::TargetMachine& machine) const {
+    std::unique_ptr<llvm::Module> module = makeModule(planned.prefix, context, machine);
+    Unit unit(slice.module, slice.plan, planned.tier, *module);
+    emitFunctions(unit, slice.origins);
     verify(*module);
-    if (tier == Tier::Hot) {
+    if (planned.tier == Tier::Hot) {
       optimize(*module, machine, options_);
       verify(*module);
     }
@@ -108,14 +186,22 @@ public:
     return module;
   }
 
-  /// The contents of an object file.
-  std::string compile(Tier tier) const {
+  std::unique_ptr<llvm::Module> translateData(std::string_view payload, llvm::LLVMContext& context,
+                                              llvm::TargetMachine& machine) const {
+    std::unique_ptr<llvm::Module> module = makeModule("program", context, machine);
+    Unit unit(program_.module, program_.plan, Tier::Cold, *module);
+    emitProgram(unit, payload, units_, bindings_);
+    verify(*module);
+    return module;
+  }
+
+  std::string compile(Tier tier, Translation translation) const {
     llvm::SmallString<0> object;
     runRecoverably([&] {
       llvm::LLVMContext context;
       configure(context);
       std::unique_ptr<llvm::TargetMachine> machine = makeMachine(tier, options_);
-      std::unique_ptr<llvm::Module> module = translate(tier, context, *machine);
+      std::unique_ptr<llvm::Module> module = translation(context, *machine);
       llvm::raw_svector_ostream stream(object);
       llvm::legacy::PassManager passes;
       if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
@@ -125,49 +211,36 @@ public:
     return std::string(object);
   }
 
-private:
-  const ir::Module& source_;
-  std::string_view payload_;
   const LlvmOptions& options_;
-  Plan plan_;
+  PlannedProgram program_;
+  const std::vector<UnitPlan> units_;
+  std::vector<Bindings> bindings_;
 };
 
 } // namespace
 
-std::string emitLlvmIr(const ir::Module& module, const LlvmOptions& options) {
+std::string emitLlvmIr(const ir::Module& module, const LlvmOptions& options, Origins origins) {
   LlvmSession session;
-  Compilation compilation(module, "", options);
+  Compilation compilation(module, options, std::move(origins));
   std::string text;
   runRecoverably([&] {
     llvm::LLVMContext context;
     configure(context);
-    auto translate = [&](Tier tier) {
-      return compilation.translate(tier, context, *makeMachine(tier, options));
-    };
-    std::unique_ptr<llvm::Module> whole = translate(Tier::Cold);
-    if (compilation.hasHotCode() && llvm::Linker::linkModules(*whole, translate(Tier::Hot)))
-      fault("the hot and cold code do not link");
     llvm::raw_string_ostream stream(text);
-    whole->print(stream, nullptr);
+    compilation.translateAll(context)->print(stream, nullptr);
   });
   return text;
 }
 
-void buildArtifact(const ir::Module& module, std::string_view payload, const LlvmOptions& options,
-                   const std::string& path) {
+UnitCounts buildArtifact(const ir::Module& module, std::string_view payload, const LlvmOptions& options,
+                         const std::string& path, Origins origins, const BuildServices& services) {
   LlvmSession session;
-  Compilation compilation(module, payload, options);
-  std::vector<std::string> objects;
-  if (compilation.hasHotCode()) {
-    // Where no thread can be started, this runs when it is waited for.
-    auto cold = std::async(std::launch::async | std::launch::deferred,
-                           [&] { return compilation.compile(Tier::Cold); });
-    objects.push_back(compilation.compile(Tier::Hot));
-    objects.push_back(cold.get());
-  } else {
-    objects.push_back(compilation.compile(Tier::Cold));
-  }
+  UnitCounts counts;
+  const std::vector<std::string> objects =
+      Compilation(module, options, std::move(origins)).compileAll(payload, services, counts);
+  services.report("linking");
   linkArtifact(objects, options.runtimeDirectory + "/libhasten_runtime.a", path, options.extensionInits);
+  return counts;
 }
 
 std::string llvmVersion() { return LLVM_VERSION_STRING; }

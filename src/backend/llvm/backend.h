@@ -1,7 +1,8 @@
 // The LLVM backend. This header keeps LLVM's own out of the rest of the compiler.
 #pragma once
 
-#include "ir/ir.h"
+#include "backend/llvm/origins.h"
+#include "support/build_services.h"
 
 namespace hasten::backend {
 
@@ -17,12 +18,13 @@ struct LlvmOptions {
 };
 
 /// The optimized LLVM IR of a module that has been through the whole pipeline.
-std::string emitLlvmIr(const ir::Module& module, const LlvmOptions& options);
+std::string emitLlvmIr(const ir::Module& module, const LlvmOptions& options, Origins origins = {});
 
 /// Compiles the module and links it, in process, with the runtime and the payload into a shared library.
 /// Throws std::system_error when the file cannot be written, and InternalFault for anything else.
-void buildArtifact(const ir::Module& module, std::string_view payload, const LlvmOptions& options,
-                   const std::string& path);
+/// `origins` may leave out general bodies, and any functions at the end.
+UnitCounts buildArtifact(const ir::Module& module, std::string_view payload, const LlvmOptions& options,
+                         const std::string& path, Origins origins = {}, const BuildServices& services = {});
 
 /// As in "22.1.8".
 std::string llvmVersion();

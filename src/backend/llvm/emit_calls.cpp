@@ -150,8 +150,18 @@ int64_t Emitter::siteOf(const ir::Inst& failing) const {
   return -1;
 }
 
+/// A unit numbers its sites for itself, and the runtime knows them by their numbers in the program.
+llvm::Value* Emitter::siteInProgram(llvm::Value* site) {
+  return loadInvariant(unit_.i64, builder_.CreateInBoundsGEP(unit_.i64, unit_.siteTable(), site));
+}
+
+llvm::Value* Emitter::siteInProgram(const ir::Inst& failing) {
+  const int64_t site = siteOf(failing);
+  return site < 0 ? builder_.getInt64(site) : siteInProgram(builder_.getInt64(site));
+}
+
 void Emitter::announceSite(const ir::Inst& failing) {
-  builder_.CreateStore(builder_.getInt64(siteOf(failing)), unit_.currentSite())
+  builder_.CreateStore(siteInProgram(failing), unit_.currentSite())
       ->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
 }
 
@@ -224,8 +234,7 @@ void Emitter::emitPoll(const ir::Inst& inst) {
   llvm::Value* wanted = builder_.CreateIsNotNull(
       builder_.CreateAnd(interrupt, field(unit_.i32, offsetof(HastenThread, interruptMask))));
   if (inst.op == Op::Poll)
-    return rarely(
-        wanted, [&] { callFallible(inst, "hasten_poll", std::nullopt, {builder_.getInt64(siteOf(inst))}); });
+    return rarely(wanted, [&] { callFallible(inst, "hasten_poll", std::nullopt, {siteInProgram(inst)}); });
 
   llvm::Value* limit =
       builder_.CreateSExt(readWord(offsetof(HastenThread, recursionLimit), false), unit_.i64);

@@ -1,5 +1,6 @@
 // Blocks, edges and values. A side edge ends an LLVM block, so one block of the IR becomes several.
 #include "backend/llvm/emitter.h"
+#include "backend/llvm/line_table.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -10,11 +11,6 @@ namespace hasten::backend {
 namespace {
 
 using ir::Op;
-
-bool isConstant(Op op) {
-  return op == Op::Constant || op == Op::Null || op == Op::BoolConstant || op == Op::IntConstant ||
-         op == Op::FloatConstant;
-}
 
 /// The blocks that can run, from the entry or a resume point, with each definition before its uses.
 std::vector<ir::BlockId> emissionOrder(const ir::Function& function) {
@@ -45,16 +41,23 @@ std::vector<ir::BlockId> emissionOrder(const ir::Function& function) {
 
 } // namespace
 
-void emitFunctions(Unit& unit) {
-  for (ir::FunctionId id : unit.plan.ids())
-    if (unit.plan[id].tier == unit.tier) Emitter(unit, id).run();
+void emitFunctions(Unit& unit, const Origins& origins) {
+  LineTable lineTable(unit.module);
+  for (ir::FunctionId id : unit.plan.ids()) {
+    if (unit.plan[id].linkage == Linkage::Elsewhere) continue;
+    lineTable.describe(*unit.function(id), unit.source.functions[id].name, origins[id]);
+    Emitter(unit, id, origins[id].line).run();
+  }
+  lineTable.finish();
 }
 
-Emitter::Emitter(Unit& unit, ir::FunctionId id)
+Emitter::Emitter(Unit& unit, ir::FunctionId id, int32_t line)
     : unit_(unit), id_(id), source_(unit.source.functions[id]), function_(unit.function(id)),
       builder_(llvm::BasicBlock::Create(unit.context, "", function_)), thread_(function_->getArg(0)),
-      depth_(function_->getArg(1)), blocks_(source_.blocks.size()), values_(source_.values.size()),
-      constants_(source_.values.size()), homes_(source_.values.size()) {}
+      depth_(function_->getArg(1)), blocks_(source_.blocks.size()), lines_(source_.blocks.size()),
+      values_(source_.values.size()), constants_(source_.values.size()), homes_(source_.values.size()) {
+  locate(lines_[ir::Function::kEntry] = line);
+}
 
 void Emitter::run() {
   prepare();
@@ -71,12 +74,12 @@ void Emitter::run() {
   for (ir::BlockId id : order) emitBlock(id);
   cold_ = true;
   builder_.SetInsertPoint(prologue);
+  locate(lines_[ir::Function::kEntry]);
   if (isGeneral()) {
     llvm::BasicBlock* invalid = newBlock();
     new llvm::UnreachableInst(unit_.context, invalid);
     llvm::Value* resumePoint = function_->getArg(function_->arg_size() - 2);
-    dispatchResumes(builder_.CreateSwitch(resumePoint, invalid),
-                    unit_.source.functions[unit_.plan[id_].fast]);
+    dispatchResumes(builder_.CreateSwitch(resumePoint, invalid), unit_.plan[id_].fast);
   } else {
     builder_.CreateBr(blocks_[ir::Function::kEntry]);
     if (transferTarget_) emitGeneralCall();
@@ -107,10 +110,19 @@ void Emitter::emitBlock(ir::BlockId id) {
   const ir::Block& block = source_.blocks[id];
   builder_.SetInsertPoint(blocks_[id]);
   cold_ = block.cold;
+  int32_t line = lines_[id];
+  locate(line);
   if (id != ir::Function::kEntry)
     for (ir::ValueId param : block.params) define(param, values_[param]);
-  for (const ir::Inst& inst : block.insts) emit(inst);
+  for (const ir::Inst& inst : block.insts) {
+    if (inst.location) locate(line = source_.locations[inst.location].span.line);
+    for (const ir::Edge& edge : inst.edges)
+      if (lines_[edge.target] == 0) lines_[edge.target] = line;
+    emit(inst);
+  }
 }
+
+void Emitter::locate(int32_t line) { builder_.SetCurrentDebugLocation(LineTable::locate(*function_, line)); }
 
 void Emitter::emit(const ir::Inst& inst) {
   if (settlePoints_.contains(&inst)) callC("hasten_settle_traceback", unit_.voidType, {});
@@ -169,7 +181,9 @@ void Emitter::emit(const ir::Inst& inst) {
   case Op::LookupGlobal: return emitGlobal(inst);
   case Op::Poll:
   case Op::CheckDepth: return emitPoll(inst);
-  case Op::Traceback: callC("hasten_traceback", unit_.voidType, word(inst.operands[0])); return;
+  case Op::Traceback:
+    callC("hasten_traceback", unit_.voidType, siteInProgram(word(inst.operands[0])));
+    return;
   case Op::Pin:
   case Op::ReleasePins: return emitPin(inst);
   case Op::Retain:
@@ -258,7 +272,7 @@ llvm::Value* Emitter::objectConstant(ir::ConstantId id) {
   if (constant.kind == ir::Constant::Kind::None) return unit_.cpythonObject("_Py_NoneStruct");
   if (constant.kind == ir::Constant::Kind::Bool)
     return unit_.cpythonObject(constant.number ? "_Py_TrueStruct" : "_Py_FalseStruct");
-  llvm::Value* slot = offset(unit_.constantTable(), id.index * sizeof(void*));
+  llvm::Value* slot = unit_.constantSlot(id);
   // A module's dict arrives only when the module starts to run.
   if (constant.kind == ir::Constant::Kind::Globals) return builder_.CreateLoad(unit_.pointer, slot);
   return loadInvariant(unit_.pointer, slot);

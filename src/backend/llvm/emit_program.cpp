@@ -38,12 +38,41 @@ llvm::Constant* emitEntries(Unit& unit) {
                               llvm::ConstantArray::get(llvm::ArrayType::get(type, entries.size()), entries));
 }
 
+llvm::GlobalVariable* zeroed(llvm::GlobalVariable* data) {
+  data->setInitializer(llvm::Constant::getNullValue(data->getValueType()));
+  return data;
+}
+
+void addAlias(Unit& unit, const std::string& symbol, llvm::Type* type, llvm::Constant* address) {
+  llvm::GlobalAlias::create(type, 0, llvm::GlobalValue::ExternalLinkage, symbol, address, &unit.module)
+      ->setVisibility(llvm::GlobalValue::HiddenVisibility);
+}
+
+void bind(Unit& unit, const std::string& prefix, const Bindings& bindings, llvm::Constant* constants) {
+  for (const auto [index, id] : llvm::enumerate(bindings.constants))
+    addAlias(unit, constantSymbol(prefix, index), unit.pointer,
+             llvm::ConstantExpr::getInBoundsGetElementPtr(unit.pointer, constants,
+                                                          llvm::ConstantInt::get(unit.i64, id.index)));
+  for (const auto [index, id] : llvm::enumerate(bindings.statics))
+    addAlias(unit, staticSymbol(prefix, index), unit.typeOf(unit.source.statics[id]), unit.staticSlot(id));
+  std::vector<uint64_t> sites;
+  for (const ir::SiteId id : bindings.sites) sites.push_back(id.index);
+  llvm::Constant* contents = llvm::ConstantDataArray::get(unit.context, sites);
+  llvm::GlobalVariable* table = unit.sharedData(siteTableSymbol(prefix), contents->getType());
+  table->setInitializer(contents);
+  table->setConstant(true);
+}
+
 } // namespace
 
-void emitProgram(Unit& unit, std::string_view payload) {
-  unit.constantTable();
-  unit.currentSite();
-  for (ir::StaticId id : unit.source.statics.ids()) unit.staticSlot(id);
+void emitProgram(Unit& unit, std::string_view payload, llvm::ArrayRef<UnitPlan> others,
+                 llvm::ArrayRef<Bindings> bindings) {
+  llvm::Constant* constants = zeroed(
+      unit.sharedData("hasten_constants", llvm::ArrayType::get(unit.pointer, unit.source.constants.size())));
+  zeroed(unit.currentSite());
+  for (ir::StaticId id : unit.source.statics.ids()) zeroed(unit.staticSlot(id));
+  for (const auto [other, bound] : llvm::zip_equal(others, bindings))
+    bind(unit, other.prefix, bound, constants);
 
   llvm::Constant* contents = llvm::ConstantStruct::getAnon({
       unit.privateConstant("payload", llvm::ConstantDataArray::getString(unit.context, payload, false)),

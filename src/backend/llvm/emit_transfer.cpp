@@ -19,19 +19,6 @@ constexpr int32_t kReturned = -2;
 /// Any value fits one slot of the buffer.
 constexpr size_t kSlotSize = 16;
 
-/// For each resume point that the function transfers to, the reps that it passes.
-std::map<int64_t, Reps> transfersOf(const ir::Function& function) {
-  std::map<int64_t, Reps> transfers;
-  for (const ir::Block& block : function.blocks) {
-    const ir::Inst& last = block.insts.back();
-    if (last.op != Op::Transfer) continue;
-    Reps reps = llvm::map_to_vector(last.operands, [&](ir::ValueId id) { return function.repOf(id); });
-    auto [found, added] = transfers.try_emplace(last.imm, reps);
-    HASTEN_ASSERT(added || found->second == reps, "transfers to one point differ in " + function.name);
-  }
-  return transfers;
-}
-
 } // namespace
 
 void Emitter::prepareTransfers() {
@@ -46,8 +33,8 @@ void Emitter::prepareTransfers() {
     return;
   }
   size_t slots = source_.results.size();
-  for (const ir::Function* body : {&source_, &unit_.source.functions[source_.general]})
-    for (const auto& [point, reps] : transfersOf(*body)) slots = std::max(slots, reps.size());
+  for (const ir::FunctionId body : {id_, source_.general})
+    for (const auto& [point, reps] : unit_.plan[body].transfers) slots = std::max(slots, reps.size());
   buffer_ = stackSlot(llvm::ArrayType::get(unit_.i128, slots));
 }
 
@@ -106,12 +93,12 @@ void Emitter::emitGeneralCall() {
   builder_.SetInsertPoint(returned);
   leave(readBuffer(llvm::map_to_vector(source_.results, [](const ir::Value& result) { return result.rep; })),
         false);
-  dispatchResumes(dispatch, unit_.source.functions[source_.general]);
+  dispatchResumes(dispatch, source_.general);
 }
 
 /// Adds a case for each resume point that `sender` transfers to.
-void Emitter::dispatchResumes(llvm::SwitchInst* dispatch, const ir::Function& sender) {
-  std::map<int64_t, Reps> transfers = transfersOf(sender);
+void Emitter::dispatchResumes(llvm::SwitchInst* dispatch, ir::FunctionId sender) {
+  Transfers transfers = unit_.plan[sender].transfers;
   for (auto [resume, continuation] : resumes_) {
     auto transfer = transfers.extract(resume->imm);
     if (!transfer) continue;

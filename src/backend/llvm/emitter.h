@@ -12,7 +12,7 @@ enum class NativeAccess : bool { None, Possible };
 
 class Emitter {
 public:
-  Emitter(Unit& unit, ir::FunctionId id);
+  Emitter(Unit& unit, ir::FunctionId id, int32_t line);
   void run();
 
 private:
@@ -32,6 +32,7 @@ private:
   // ---- emit_function.cpp: values and control flow
   void prepare();
   void emitBlock(ir::BlockId id);
+  void locate(int32_t line);
   void emit(const ir::Inst& inst);
   void emitBranch(const ir::Inst& inst);
   void emitScalar(const ir::Inst& inst);
@@ -112,6 +113,8 @@ private:
   void emitFunctionCall(const ir::Inst& inst);
   void emitExternCall(const ir::Inst& inst);
   int64_t siteOf(const ir::Inst& failing) const;
+  llvm::Value* siteInProgram(llvm::Value* site);
+  llvm::Value* siteInProgram(const ir::Inst& failing);
   void announceSite(const ir::Inst& failing);
   void emitObjectOp(const ir::Inst& inst);
   llvm::Value* objectArray(llvm::AllocaInst*& array, size_t count);
@@ -130,7 +133,7 @@ private:
   void emitTransfer(const ir::Inst& inst);
   void returnFromGeneral(Arguments results, bool failed);
   void emitGeneralCall();
-  void dispatchResumes(llvm::SwitchInst* dispatch, const ir::Function& sender);
+  void dispatchResumes(llvm::SwitchInst* dispatch, ir::FunctionId sender);
   void writeBuffer(Arguments values);
   Values readBuffer(llvm::ArrayRef<ir::Rep> reps);
 
@@ -145,6 +148,8 @@ private:
   bool cold_ = false;
 
   Table<ir::BlockId, llvm::BasicBlock*> blocks_;
+  /// Where each block starts: at the line that first leads to it.
+  Table<ir::BlockId, int32_t> lines_;
   Table<ir::ValueId, llvm::Value*> values_;
   /// The instructions of constants, which are emitted again at each use.
   Table<ir::ValueId, const ir::Inst*> constants_;

@@ -1,9 +1,9 @@
 #include "backend/llvm/plan.h"
 
 #include "backend/llvm/settle_points.h"
+#include "support/fault.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace hasten::backend {
@@ -11,14 +11,17 @@ namespace {
 
 using Callers = Table<ir::FunctionId, std::vector<ir::FunctionId>>;
 
-/// The prefix keeps a user's `sin` or `llvm.x` from meaning something else. A linker reads `@` as a version.
-std::string uniqueSymbol(const std::string& name, llvm::StringSet<>& taken) {
-  std::string base = "py::" + name;
-  std::ranges::replace(base, '@', '.');
-  std::string symbol = base;
-  for (size_t suffix = taken.size(); !taken.insert(symbol).second; ++suffix)
-    symbol = base + "." + std::to_string(suffix);
-  return symbol;
+Transfers transfersOf(const ir::Function& function) {
+  Transfers transfers;
+  for (const ir::Block& block : function.blocks) {
+    const ir::Inst& last = block.insts.back();
+    if (last.op != ir::Op::Transfer) continue;
+    const Transfers::mapped_type reps(
+        llvm::map_range(last.operands, [&](ir::ValueId id) { return function.repOf(id); }));
+    auto [found, added] = transfers.try_emplace(last.imm, reps);
+    HASTEN_ASSERT(added || found->second == reps, "transfers to one point differ in " + function.name);
+  }
+  return transfers;
 }
 
 bool touchesNativeItself(const ir::Module& module, const ir::Inst& inst) {
@@ -55,10 +58,9 @@ bool mayRunPython(const ir::Extern& callee) {
 Plan makePlan(const ir::Module& module, bool optimize) {
   Plan plan(module.functions.size());
   Callers callers(module.functions.size());
-  llvm::StringSet<> symbols;
   for (ir::FunctionId id : plan.ids()) {
     const ir::Function& function = module.functions[id];
-    plan[id].symbol = uniqueSymbol(function.name, symbols);
+    plan[id].transfers = transfersOf(function);
     if (function.general) {
       plan[id].fails = true;
       plan[function.general].fast = id;
@@ -77,13 +79,29 @@ Plan makePlan(const ir::Module& module, bool optimize) {
 
   for (ir::FunctionId id : plan.ids())
     if (optimize && module.functions[id].hot && !plan[id].fast) plan[id].tier = Tier::Hot;
-  for (ir::FunctionId id : plan.ids()) {
-    auto sameTier = [&](ir::FunctionId caller) { return plan[caller].tier == plan[id].tier; };
-    plan[id].internal = !callers[id].empty() && llvm::all_of(callers[id], sameTier);
-  }
-  for (const ir::Entry& entry : module.entries)
-    if (entry.function) plan[entry.function].internal = false;
   return plan;
+}
+
+std::vector<ir::FunctionId> calleesOf(const ir::Function& function) {
+  std::vector<ir::FunctionId> callees;
+  for (const ir::Block& block : function.blocks)
+    for (const ir::Inst& inst : block.insts)
+      if (inst.op == ir::Op::CallFunction) callees.emplace_back(inst.imm);
+  if (function.general) callees.push_back(function.general);
+  return callees;
+}
+
+size_t instructionCount(const ir::Function& function) {
+  size_t count = 0;
+  for (const ir::Block& block : function.blocks)
+    count += llvm::count_if(block.insts, [](const ir::Inst& inst) { return !isConstant(inst.op); });
+  return count;
+}
+
+bool isConstant(ir::Op op) {
+  using ir::Op;
+  return op == Op::Constant || op == Op::Null || op == Op::BoolConstant || op == Op::IntConstant ||
+         op == Op::FloatConstant;
 }
 
 uint32_t sizeOf(ir::Storage storage) {

@@ -6,17 +6,26 @@
 
 namespace hasten::backend {
 
-/// A program is compiled as two LLVM modules, at the same time.
+/// Each unit holds code of one tier.
 enum class Tier : uint8_t {
   Hot,  ///< Optimized.
-  Cold, ///< Compiled as cheaply as possible. It also holds the program's data and entries.
+  Cold, ///< Compiled as cheaply as possible.
 };
+
+/// What a function is to the unit at hand.
+enum class Linkage : uint8_t {
+  Elsewhere,
+  Exported,
+  Internal, ///< LLVM sees every caller.
+};
+
+/// For each resume point that a function transfers to, the reps that it passes.
+using Transfers = std::map<int64_t, llvm::SmallVector<ir::Rep>>;
 
 struct FunctionPlan {
   std::string symbol;
   Tier tier = Tier::Cold;
-  /// Only its own tier calls it, so LLVM sees every caller.
-  bool internal = false;
+  Linkage linkage = Linkage::Elsewhere;
   /// Returns a failure flag after its results.
   bool fails = false;
   /// It, or something that it calls, may read or write native memory.
@@ -25,12 +34,19 @@ struct FunctionPlan {
   bool exposesTraceback = false;
   /// For a general body, the fast one.
   ir::FunctionId fast;
+  Transfers transfers;
 };
 
 using Plan = Table<ir::FunctionId, FunctionPlan>;
 
-/// Without `optimize`, every function is cold.
+/// Without `optimize`, every function is cold. The symbols are left to `partition`.
 Plan makePlan(const ir::Module& module, bool optimize);
+
+/// One for each call, and then the general body if it has one.
+std::vector<ir::FunctionId> calleesOf(const ir::Function& function);
+/// Constants do not count.
+size_t instructionCount(const ir::Function& function);
+bool isConstant(ir::Op op);
 
 bool touchesNative(const ir::Extern& callee);
 bool mayRunPython(const ir::Extern& callee);

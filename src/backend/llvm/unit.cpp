@@ -16,6 +16,14 @@ llvm::MDNode* accessTag(llvm::MDBuilder& builder, llvm::MDNode* type) {
 
 } // namespace
 
+std::string constantSymbol(const std::string& prefix, size_t index) {
+  return prefix + " constant " + std::to_string(index);
+}
+std::string staticSymbol(const std::string& prefix, size_t index) {
+  return prefix + " static " + std::to_string(index);
+}
+std::string siteTableSymbol(const std::string& prefix) { return prefix + " sites"; }
+
 Unit::Unit(const ir::Module& source, const Plan& plan, Tier tier, llvm::Module& module)
     : source(source), plan(plan), tier(tier), module(module), context(module.getContext()),
       i1(llvm::Type::getInt1Ty(context)), i8(llvm::Type::getInt8Ty(context)),
@@ -86,9 +94,10 @@ void Unit::describeRanges(llvm::Function& function, ir::FunctionId id) const {
 llvm::Function* Unit::function(ir::FunctionId id) {
   const FunctionPlan& planned = plan[id];
   if (llvm::Function* declared = module.getFunction(planned.symbol)) return declared;
-  auto linkage = planned.internal ? llvm::Function::InternalLinkage : llvm::Function::ExternalLinkage;
+  const bool isInternal = planned.linkage == Linkage::Internal;
+  auto linkage = isInternal ? llvm::Function::InternalLinkage : llvm::Function::ExternalLinkage;
   llvm::Function* function = llvm::Function::Create(signature(id), linkage, planned.symbol, module);
-  if (!planned.internal) function->setVisibility(llvm::Function::HiddenVisibility);
+  if (!isInternal) function->setVisibility(llvm::Function::HiddenVisibility);
   function->setCallingConv(llvm::CallingConv::Fast);
   setCommonAttributes(*function);
   if (tier == Tier::Hot && !planned.fast) {
@@ -122,16 +131,11 @@ llvm::FunctionCallee Unit::cFunction(llvm::StringRef symbol, llvm::FunctionType*
 
 llvm::GlobalVariable* Unit::sharedData(const std::string& symbol, llvm::Type* type) {
   if (llvm::GlobalVariable* declared = module.getNamedGlobal(symbol)) return declared;
-  llvm::Constant* contents = tier == Tier::Cold ? llvm::Constant::getNullValue(type) : nullptr;
   auto* data =
-      new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::ExternalLinkage, contents, symbol);
+      new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::ExternalLinkage, nullptr, symbol);
   data->setVisibility(llvm::GlobalValue::HiddenVisibility);
   data->setAlignment(llvm::Align(8));
   return data;
-}
-
-llvm::GlobalVariable* Unit::constantTable() {
-  return sharedData("hasten_constants", llvm::ArrayType::get(pointer, source.constants.size()));
 }
 
 llvm::GlobalVariable* Unit::currentSite() {
@@ -140,8 +144,16 @@ llvm::GlobalVariable* Unit::currentSite() {
   return site;
 }
 
+llvm::GlobalVariable* Unit::constantSlot(ir::ConstantId id) {
+  return sharedData(constantSymbol(module.getModuleIdentifier(), id.index), pointer);
+}
+
 llvm::GlobalVariable* Unit::staticSlot(ir::StaticId id) {
-  return sharedData("static." + std::to_string(id.index), typeOf(source.statics[id]));
+  return sharedData(staticSymbol(module.getModuleIdentifier(), id.index), typeOf(source.statics[id]));
+}
+
+llvm::GlobalVariable* Unit::siteTable() {
+  return sharedData(siteTableSymbol(module.getModuleIdentifier()), llvm::ArrayType::get(i64, 0));
 }
 
 llvm::GlobalVariable* Unit::privateData(const std::string& symbol, size_t size) {

@@ -1,7 +1,7 @@
 // One LLVM module under construction: the types, symbols and alias information that its functions share.
 #pragma once
 
-#include "backend/llvm/plan.h"
+#include "backend/llvm/partition.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -20,6 +20,7 @@ struct ListAliasing {
 
 class Unit {
 public:
+  /// The module's name is the prefix of the unit's UnitPlan.
   Unit(const ir::Module& source, const Plan& plan, Tier tier, llvm::Module& module);
 
   const ir::Module& source;
@@ -43,12 +44,14 @@ public:
   llvm::FunctionCallee cFunction(llvm::StringRef symbol, llvm::FunctionType* type);
   void setCommonAttributes(llvm::Function& function) const;
 
-  /// Zeroed memory that both tiers can use. The cold one defines it.
+  /// Declares memory that emitProgram defines.
   llvm::GlobalVariable* sharedData(const std::string& symbol, llvm::Type* type);
-  llvm::GlobalVariable* constantTable();
   llvm::GlobalVariable* currentSite();
+  llvm::GlobalVariable* constantSlot(ir::ConstantId id);
   llvm::GlobalVariable* staticSlot(ir::StaticId id);
-  /// Zeroed memory of this tier's own, the same for each use of a symbol.
+  /// An i64 for each of the unit's sites: its number in the program.
+  llvm::GlobalVariable* siteTable();
+  /// Zeroed memory of this unit's own, the same for each use of a symbol.
   llvm::GlobalVariable* privateData(const std::string& symbol, size_t size);
   llvm::GlobalVariable* privateConstant(const std::string& symbol, llvm::Constant* contents);
   llvm::Constant* cpythonObject(llvm::StringRef symbol);
@@ -69,9 +72,16 @@ private:
   std::map<ir::LayoutId, ListAliasing> listAliasing_;
 };
 
-/// Defines the functions of the unit's tier.
-void emitFunctions(Unit& unit);
-/// Defines `hasten_program`, the entries and the data that both tiers use.
-void emitProgram(Unit& unit, std::string_view payload);
+/// The symbols by which a unit knows the program's data.
+std::string constantSymbol(const std::string& prefix, size_t index);
+std::string staticSymbol(const std::string& prefix, size_t index);
+std::string siteTableSymbol(const std::string& prefix);
+
+/// Defines the functions that are not elsewhere.
+void emitFunctions(Unit& unit, const Origins& origins);
+/// Defines `hasten_program`, the entries and the data, in a unit whose source is the whole program. Each of
+/// the other units is given the symbols that its bindings call for.
+void emitProgram(Unit& unit, std::string_view payload, llvm::ArrayRef<UnitPlan> others,
+                 llvm::ArrayRef<Bindings> bindings);
 
 } // namespace hasten::backend

@@ -30,7 +30,7 @@ int cacheStatusCommand(const Options&) {
   const fs::path root = cacheRoot();
   const CacheUsage usage = Cache(root).usage();
   print("directory: " + root.string() + "\nbuilds: " + std::to_string(usage.builds) +
-        "\nbytes: " + std::to_string(usage.bytes) + "\n");
+        "\nunits: " + std::to_string(usage.units) + "\nbytes: " + std::to_string(usage.bytes) + "\n");
   return 0;
 }
 
