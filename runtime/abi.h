@@ -94,6 +94,10 @@ struct HastenEntry {
 ///                `message` may be None. The last two are those of the code around the site.
 ///   entries      (module index, is a module body) for each entry of the IR
 ///   assumptions  indices of constants
+/// A library has no main module, whose row then has no code, and its payload has a seventh item:
+///   bindings     (module index, name, home module index, expected, None) for each global that entries test.
+///                If it is bound, it holds: the function of `home` whose code is `expected`; the builtin that
+///                `expected` names; or, where that is None, the module `home`. With neither it is not bound.
 ///
 /// The prologue of entry N mentions the constant b"\0hasten-entry:N". The runtime replaces it, in every
 /// `co_consts`, with an entry object E:
@@ -113,5 +117,7 @@ struct HastenProgram {
 /// The one symbol that an artifact exports. With the GIL held it returns a PyObject*: the pair of `modules`
 /// and a function that gives (native entries, Python fallbacks, guard exits). It returns None when a
 /// Builtin constant is not the genuine one, so that the program has to run as Python; null on an error.
+/// A library adds a third item, `adopt(module index, globals, translate)`, for a module that has run as plain
+/// Python. Native code then expects `translate(code)` wherever it expected one of its own code objects.
 void* hasten_open();
 }

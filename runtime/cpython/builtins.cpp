@@ -1,6 +1,8 @@
 #include "runtime/cpython/builtins.h"
 
+#include "runtime/cpython/bindings.h"
 #include "runtime/cpython/library_members.h"
+#include "runtime/cpython/program.h"
 
 namespace hasten::runtime {
 namespace {
@@ -88,12 +90,17 @@ bool Assumptions::add(PyObject* dottedName, PyObject* genuine) {
   PyObject* dict = PyModule_GetDict(path.module);
   const Ref binding(PyTuple_Pack(3, dict, path.member.get(), genuine));
   if (!binding || PyList_Append(bindings_, binding) < 0) return false;
-  watch_.add(dict);
+  watch_.add(dict, path.member);
   return true;
 }
 
+void Assumptions::addModule(int64_t module) {
+  watchBindings(module, watch_);
+  watch_.advance();
+}
+
 bool Assumptions::recheck(uint64_t version) {
-  bool hold = true;
+  bool hold = !program.bindings || bindingsHold();
   for (Py_ssize_t i = 0; hold && bindings_ && i < PyList_GET_SIZE(bindings_); ++i) {
     PyObject* const* binding = as<PyTupleObject>(PyList_GET_ITEM(bindings_, i))->ob_item;
     // It waits for a change that `version` already counts.

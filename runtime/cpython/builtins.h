@@ -12,11 +12,13 @@ PyObject* findGenuineBuiltin(PyObject* dottedName);
 /// What the interpreter itself put in `builtins` under that name, borrowed, or null.
 PyObject* originalBuiltin(PyObject* name);
 
-/// The members of standard modules that native code has bound early.
+/// The members of standard modules, and the globals of a library, that native code has bound early.
 class Assumptions {
 public:
   /// False on an error.
   bool add(PyObject* dottedName, PyObject* genuine);
+  /// For a library's module that has just been given its dict.
+  void addModule(int64_t module);
   bool hold() {
     const uint64_t version = watch_.version();
     const uint64_t verdict = observe(verdict_);

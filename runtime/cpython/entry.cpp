@@ -66,9 +66,12 @@ PyObject* enter(PyObject* self) {
   Frame* frame = currentFrame(python);
   if (entry.isModuleBody) {
     // Native code takes the body's names for globals, and takes some of them to be bound only once.
-    if (program.globals[entry.module] || frame->f_locals != frame->f_globals || importsLazily(python))
+    // That of a library does not, so its modules can be reloaded.
+    PyObject* known = program.globals[entry.module];
+    const bool isReload = program.bindings && known == frame->f_globals;
+    if ((known && !isReload) || frame->f_locals != frame->f_globals || importsLazily(python))
       program.abandoned = true;
-    else
+    else if (!isReload)
       recordGlobals(entry.module, frame->f_globals);
   }
   if (!entry.native.run) return boxBool(false);

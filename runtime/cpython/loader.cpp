@@ -1,6 +1,7 @@
 // hasten_open: turns the payload into constants, and into code objects whose prologues enter native code.
 #include "runtime/cpython/program.h"
 
+#include "runtime/cpython/bindings.h"
 #include "runtime/cpython/worker.h"
 
 #include <marshal.h>
@@ -15,18 +16,27 @@ namespace {
 /// may be about to add to it.
 PyObject* held;
 
+bool isExiting = false;
+
 void letGo(PyObject*) {
+  // A child of `multiprocessing` starts by dropping the callbacks that it has inherited.
+  if (!isExiting) return;
+  // A library's module need not be in `sys.modules` any more, so its dict may go now.
+  if (program.bindings) program.abandoned = true;
   PyObject* list = held;
   publish<PyObject*>(held, nullptr);
   PyList_SetSlice(list, 0, PY_SSIZE_T_MAX, nullptr);
 }
 
-PyObject* doNothing(PyObject*, PyObject*) { return Py_NewRef(Py_None); }
+PyObject* noteExit(PyObject*, PyObject*) {
+  isExiting = true;
+  return Py_NewRef(Py_None);
+}
 
 /// What we still held at shutdown would never be finalized. `atexit` drops its callbacks just before that
 /// starts, so one of them owns the list.
 bool startHolding() {
-  static PyMethodDef method = {"hasten_exit", doNothing, METH_NOARGS, nullptr};
+  static PyMethodDef method = {"hasten_exit", noteExit, METH_NOARGS, nullptr};
   if (!(held = PyList_New(0))) return false;
   const Ref owner(PyCapsule_New(&held, nullptr, letGo));
   const Ref callback(owner ? PyCFunction_New(&method, owner) : nullptr);
@@ -81,6 +91,7 @@ void internNames(PyObject*& constant) {
 }
 
 bool fillConstants(PyObject* constants) {
+  program.constantCount = PyTuple_GET_SIZE(constants);
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); ++i) {
     PyObject*& constant = hasten_constants[i] = hasten_tuple_item(constants, i);
     internNames(constant);
@@ -117,9 +128,9 @@ PyObject* openProgram() {
   PyObject* payload = PyMarshal_ReadObjectFromString(hasten_program.payload, hasten_program.payloadSize);
   PyObject *constants, *assumptions;
   PyTypeObject* tuple = &PyTuple_Type;
-  if (!payload || !PyArg_ParseTuple(payload, "O!O!O!O!O!O!:hasten_open", tuple, &program.modules, tuple,
+  if (!payload || !PyArg_ParseTuple(payload, "O!O!O!O!O!O!|O!:hasten_open", tuple, &program.modules, tuple,
                                     &constants, tuple, &program.late, tuple, &program.sites, tuple,
-                                    &program.entries, tuple, &assumptions))
+                                    &program.entries, tuple, &assumptions, tuple, &program.bindings))
     return nullptr;
   if (!allocateTable(program.globals, program.modules) || !allocateTable(program.stubs, program.sites))
     return nullptr;
@@ -128,7 +139,10 @@ PyObject* openProgram() {
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(program.modules); ++i)
     if (!replacePlaceholders(PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, i), 2))) return nullptr;
   if (!startHolding()) return nullptr;
-  return Py_BuildValue("ON", program.modules, PyCFunction_New(&stats, nullptr));
+  if (!program.bindings) return Py_BuildValue("ON", program.modules, PyCFunction_New(&stats, nullptr));
+  static PyMethodDef adopt = {"hasten_adopt", adoptModule, METH_VARARGS, nullptr};
+  return Py_BuildValue("ONN", program.modules, PyCFunction_New(&stats, nullptr),
+                       PyCFunction_New(&adopt, nullptr));
 }
 
 } // namespace
@@ -142,6 +156,7 @@ bool holdUntilExit(PyObject* object) {
 void recordGlobals(int64_t module, PyObject* globals) {
   if (!holdUntilExit(globals)) Py_INCREF(globals);
   program.globals[module] = globals;
+  if (program.bindings) program.assumptions.addModule(module);
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(program.late); ++i) {
     PyObject* row = PyTuple_GET_ITEM(program.late, i);
     if (PyLong_Check(PyTuple_GET_ITEM(row, 1)) && intItem(row, 1) == module)

@@ -25,6 +25,9 @@ struct Program {
   PyObject* late = nullptr;
   PyObject* sites = nullptr;
   PyObject* entries = nullptr;
+  /// Null unless this is a library.
+  PyObject* bindings = nullptr;
+  int64_t constantCount = 0;
 
   /// The dict of each module, or null until its body starts. See holdUntilExit.
   PyObject** globals = nullptr;

@@ -46,11 +46,32 @@ public:
                                        Object::boolean(function.kind == SourceFunction::Kind::ModuleBody)}));
     }
     for (ir::ConstantId id : module_.assumptions) assumptions.push_back(Object::integer(id.index));
-    return marshal(Object::tuple({Object::tuple(modules), Object::tuple(constants_), Object::tuple(late_),
-                                  Object::tuple(sites), Object::tuple(entries), Object::tuple(assumptions)}));
+    std::vector<Object> payload{Object::tuple(modules), Object::tuple(constants_),
+                                Object::tuple(late_),   Object::tuple(sites),
+                                Object::tuple(entries), Object::tuple(assumptions)};
+    if (sources_.bindings) {
+      std::vector<Object> bindings;
+      for (const Binding& binding : *sources_.bindings) bindings.push_back(bindingRecord(binding));
+      payload.push_back(Object::tuple(bindings));
+    }
+    return marshal(Object::tuple(payload));
   }
 
 private:
+  Object bindingRecord(const Binding& binding) {
+    Object home = binding.home ? Object::integer(binding.home.index) : Object::none();
+    Object expected = binding.builtin.empty() ? Object::none() : Object::string(binding.builtin);
+    if (binding.function) {
+      // A definition in dead code binds nothing.
+      if (const auto code = codeObjects_.find(binding.function); code == codeObjects_.end())
+        home = Object::none();
+      else
+        expected = code->second;
+    }
+    return Object::tuple({Object::integer(binding.module.index), Object::string(binding.name), home, expected,
+                          Object::none()});
+  }
+
   Object moduleRecord(SourceModuleId id) {
     const SourceModule& module = program_.modules[id];
     const syntax::SourceFile* file = sources_.files[id];

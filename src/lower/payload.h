@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lower/bindings.h"
 #include "lower/program.h"
 #include "syntax/source_file.h"
 
@@ -9,6 +10,8 @@ namespace hasten::lower {
 struct Sources {
   Table<SourceModuleId, const syntax::SourceFile*> files;
   Table<SourceFunctionId, const syntax::Scope*> scopes;
+  /// Only a library has them.
+  std::optional<std::vector<Binding>> bindings;
 };
 
 /// In the format of runtime/abi.h.

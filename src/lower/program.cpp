@@ -84,14 +84,14 @@ public:
       return false;
     pythonVersion = syntax::kPythonVersion;
     exposures_ = syntax::scanExposures(project_);
-    for (const LibrarySource& source : request.sources)
-      for (const std::string& name : source.boundElsewhere) exposures_.rebound[source.name].insert(name);
+    for (const LibrarySource& source : request.sources) addOutsideNames(source);
     rewritesFunctions = exposures_.rewritesFunctions;
     if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
     if (exposures_.tracer) staysPython = remarkOn(RemarkKind::Traced, *exposures_.tracer);
     for (const syntax::ProjectModule& module : project_.modules) addModule(module);
     for (const LibrarySource& source : request.sources) addObservations(source);
     describeTypes();
+    if (project_.isLibrary()) sources_.bindings = lower::settleBindings(*this, project_, exposures_);
     for (const auto& [path, content] : project_.inputs) inputs.push_back({path, content});
     addPrelude(request.preludeDirectory);
     return true;
@@ -137,6 +137,16 @@ private:
     modules.add({"__main__", "", "", body, true, Exposure::Foreign, kLibraryCause});
     sources_.files.add(nullptr);
     return true;
+  }
+
+  /// A name that the file reads and nothing defines is no misspelling here.
+  void addOutsideNames(const LibrarySource& source) {
+    std::set<std::string> names(source.boundElsewhere.begin(), source.boundElsewhere.end());
+    const syntax::Scopes& scopes = *project_.found(source.name).module->file->scopes;
+    for (const Scope& scope : scopes.all)
+      for (const std::string& name : scope.globalsRead)
+        if (!scopes.globalLines.contains(name) && !mayBeBuiltin(name)) names.insert(name);
+    exposures_.rebound[source.name].merge(names);
   }
 
   void addObservations(const LibrarySource& source) {

@@ -4,6 +4,8 @@
 #include "specialize/expectations.h"
 #include "specialize/interpreter.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace hasten::specialize {
 namespace {
 
@@ -11,6 +13,16 @@ using ir::Op;
 using ir::Rep;
 
 constexpr size_t kMostSignatures = 4;
+
+/// What is expected of a function whose parameters have these annotations in place of their own.
+Signature expectedWith(World& world, SourceFunctionId function, const std::vector<std::string>& annotations) {
+  Signature signature;
+  for (const auto [index, parameter] : llvm::enumerate(world.program.functions[function].parameters)) {
+    const llvm::SaveAndRestore seen(parameter.annotation, annotations[index]);
+    signature.push_back(expectedKinds(world, function, index));
+  }
+  return signature;
+}
 
 } // namespace
 
@@ -23,14 +35,22 @@ std::vector<Signature> Interpreter::entrySignatures() {
   const Signature anything(parameters.size(), Kind::Object);
 
   std::vector<Signature> signatures(facts.signatures.begin(), facts.signatures.end());
-  if (!facts.signatures.contains(expected) && (expected != anything || signatures.empty()))
+  // Any other call has to miss, or `@jit` would never see it.
+  const auto& observed = program_.functions[root_.source].observedSignatures;
+  if (!observed.empty()) signatures.clear();
+  for (const std::vector<std::string>& annotations : observed)
+    if (Signature seen = expectedWith(world_, root_.source, annotations);
+        !llvm::is_contained(signatures, seen))
+      signatures.push_back(std::move(seen));
+  if (observed.empty() && !facts.signatures.contains(expected) &&
+      (expected != anything || signatures.empty()))
     signatures.push_back(expected);
   if (world_.plan.compileAll && !llvm::is_contained(signatures, anything)) signatures.push_back(anything);
   // A signature that tests more goes first, since one that tests less would take its calls.
   std::ranges::sort(signatures, {}, [](const Signature& s) {
     return std::pair(std::ranges::count(s, Kinds(Kind::Object)), s);
   });
-  if (signatures.size() > kMostSignatures)
+  if (observed.empty() && signatures.size() > kMostSignatures)
     signatures.erase(signatures.begin() + kMostSignatures - 1, signatures.end() - 1);
   return signatures;
 }

@@ -26,6 +26,9 @@ Known::Trust trustIn(const SourceModule& module, const Global& global) {
   return onlyForeign ? Known::Trust::Likely : Known::Trust::Guess;
 }
 
+/// On entry it tests what its globals hold, and nothing else: see lower/bindings.h.
+bool isLibrary(const Program& program) { return program.modules[SourceModuleId(0)].file.empty(); }
+
 } // namespace
 
 Val Interpreter::globalsOf(SourceModuleId module) {
@@ -268,8 +271,10 @@ Val Interpreter::importName(const ir::Inst& inst) {
   if (values[2].type.is(Kind::None)) name = name->substr(0, name->find('.'));
   if (const SourceModuleId module = program_.projectModule(*name))
     return projectModuleVal(imported.part(), module);
-  return name->find('.') == std::string::npos && program_.isStableBuiltin(*name) ? builtinVal(*name)
-                                                                                 : imported;
+  if (name->find('.') != std::string::npos || !program_.isStableBuiltin(*name)) return imported;
+  if (!isLibrary(program_) || !program_.functions[root_.source].parent) return builtinVal(*name);
+  imported.type.known = {Known::What::Builtin, Known::Trust::Guess, constants_.builtin(*name).index};
+  return imported;
 }
 
 std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val& name) {
@@ -300,10 +305,19 @@ Val Interpreter::projectMember(Op op, const Val& owner, const Val& nameVal) {
     const Type stored = global != nullptr ? flow_.read(global->value) : Type{};
     const bool onlyThat =
         stored.empty() || (stored.known.what == Known::What::Module && stored.known.id == submodule.index);
-    return onlyThat && !module.rebound.contains(name) ? projectModuleVal(fetch().part(), submodule)
-                                                      : fetchAnything();
+    if (!onlyThat || (module.rebound.contains(name) && !isLibrary(program_))) return fetchAnything();
+    Val found = projectModuleVal(fetch().part(), submodule);
+    if (isLibrary(program_) && op != Op::ImportFrom) found.type.known.trust = Known::Trust::Guess;
+    return found;
   }
   if (global == nullptr) return fetchAnything();
+  // A member is no surer than its module.
+  if (global->untrusted && owner.type.known.trust == Known::Trust::Guess) {
+    Val guess = fetch();
+    if (const Type type = flow_.read(global->value); type.known && !type.isUnion())
+      guess.type.known = {type.known.what, Known::Trust::Guess, type.known.id};
+    return guess;
+  }
   if (global->untrusted || !world_.isFixed(*global) || op == Op::ImportFrom)
     return typedAs(fetch().part(), *global);
 

@@ -122,7 +122,10 @@ void Prologues::add(const Scope& scope, size_t entry) {
   size_t kept = docstringOf(statements) ? 1 : 0;
   while (kept < statements.size() && isFutureImport(statements[kept])) ++kept;
 
-  int line = isModule ? 1 : scope.node.span().line;
+  // On the line that runs first anyway, a function's prologue is no stop of its own for a debugger.
+  const auto first = std::find_if(statements.begin() + static_cast<ptrdiff_t>(kept), statements.end(),
+                                  [](Node statement) { return !statement.is(Kind::Global, Kind::Nonlocal); });
+  int line = isModule ? 1 : (first == statements.end() ? scope.node : *first).span().line;
   auto node = [&](const char* type, const std::vector<Object>& fields = {}) {
     return makeNode(type, fields, {line, 0, line, 0});
   };
@@ -144,7 +147,7 @@ void Prologues::add(const Scope& scope, size_t entry) {
   rest.insert(rest.begin(), prologue);
   if (isModule) {
     // A module cannot return, so a hit breaks out of a loop that runs once.
-    if (!statements.empty()) line = statements.back().span().endLine;
+    if (!statements.empty()) line = statements.back().span().line;
     rest.push_back(node("Break"));
     line = 1;
     rest = {node("While", {node("Constant", {Object::boolean(true)}), Object::list(rest), empty})};

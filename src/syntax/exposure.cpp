@@ -127,10 +127,6 @@ std::optional<int> framesSkippedBy(Node call, bool isWarning) {
   return static_cast<int>(std::clamp<Py_ssize_t>(count, 0, INT_MAX));
 }
 
-void note(std::optional<Culprit>& slot, const Culprit& culprit) {
-  if (!slot) slot = culprit;
-}
-
 class Scanner {
 public:
   explicit Scanner(const Project& project) : project_(project) {}
@@ -160,6 +156,7 @@ public:
       for (const ProjectModule& module : project_.modules)
         result_.dynamic.try_emplace(&module, *result_.everything);
     }
+    if (project_.isLibrary()) giveFramesNear(project_, frameUses_, result_);
     expandStarImports(project_, result_);
     return std::move(result_);
   }
@@ -176,6 +173,15 @@ private:
       return {std::move(construct), &module, reference.node.span()};
     }
   };
+
+  /// `distance` is how many callers the culprit may look at, if it walks the stack.
+  void note(std::optional<Culprit>& slot, const Culprit& culprit, int distance = INT_MAX) {
+    if (!project_.isLibrary() || &slot == &runsSource_) {
+      if (!slot) slot = culprit;
+    } else if (&slot != &result_.foreign) {
+      frameUses_.push_back({culprit, &slot == &result_.walksStack ? distance : 0});
+    }
+  }
 
   static Variable variable(const ProjectModule& module, const Scope& scope, const std::string& name) {
     const Scope* owner = scope.owner(name);
@@ -363,8 +369,9 @@ private:
     needFrame(use, culprit);
     std::optional<int> distance =
         call ? framesSkippedBy(call, name.ends_with("warnings.warn")) : std::nullopt;
-    if (distance != 0 && !(distance == 1 && giveFramesToCallers(*use.reference.scope, culprit)))
-      note(result_.walksStack, culprit);
+    if (distance == 0) return;
+    if (project_.isLibrary() || distance != 1 || !giveFramesToCallers(*use.reference.scope, culprit))
+      note(result_.walksStack, culprit, distance.value_or(INT_MAX));
   }
 
   /// False unless `function` is only ever called by its own name, so that all its callers are in sight.
@@ -406,7 +413,8 @@ private:
   }
 
   void leak(const std::string& name, const Culprit& culprit) {
-    if (!result_.leaked.insert(name).second) return;
+    // Anyone can get at the modules of a library, whose entries test what they rely on.
+    if (project_.isLibrary() || !result_.leaked.insert(name).second) return;
     if (name == "sys" || name == "builtins") note(result_.everything, culprit);
     if (const ProjectModule* module = project_.found(name).module) expose(*module, culprit);
     for (const ProjectModule& module : project_.modules)
@@ -470,6 +478,7 @@ private:
   std::vector<Culprit> classImports_;
   std::set<Node> setattrTargets_;
   std::optional<Culprit> runsSource_;
+  std::vector<FrameUse> frameUses_;
   /// Set when the callers of some function were found by its name.
   std::optional<Culprit> calledInSight_;
   bool sourceMayImport_ = false;

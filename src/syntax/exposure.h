@@ -45,6 +45,16 @@ Exposures scanExposures(const Project& project);
 /// The modules whose import may fail, be caught and be tried again.
 std::map<const ProjectModule*, Culprit> findRetriedImports(const Project& project);
 
+/// A construct of a library that needs real frames.
+struct FrameUse {
+  Culprit culprit;
+  /// How many callers above its own function it may look at.
+  int distance = 0;
+};
+
+/// Adds to `needsFrame` the function around each use, and those that may call it by name from near enough.
+void giveFramesNear(const Project& project, const std::vector<FrameUse>& uses, Exposures& exposures);
+
 /// Fills in `starImports`, and makes the modules with any other `import *` dynamic.
 void expandStarImports(const Project& project, Exposures& exposures);
 

@@ -121,8 +121,15 @@ Meaning Meanings::ofMember(const std::string& module, const std::string& member,
       (exposures_.dynamic.contains(target.module) || bindingCount(*target.module, "__getattr__") != 0))
     return {};
   if (project_.found(name).origin != Origin::Missing) {
+    // A package's `from . import member` binds the submodule too.
+    const auto bindsAnother = [&](const ProjectModule& package) {
+      const auto own = bindings_.at(&package).find(member);
+      const bool importsIt =
+          own != bindings_.at(&package).end() && own->second.source == module && own->second.member == member;
+      return bindingCount(package, member) != (importsIt ? own->second.count : 0);
+    };
     const bool isHidden =
-        assignedOnImports_.contains(member) || (target.module && bindingCount(*target.module, member) != 0);
+        assignedOnImports_.contains(member) || (target.module && bindsAnother(*target.module));
     return isHidden ? Meaning() : Meaning{Meaning::Kind::Module, name};
   }
   if (target.module) return ofGlobal(*target.module, member, hops);

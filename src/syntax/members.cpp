@@ -150,7 +150,7 @@ void expandStarImports(const Project& project, Exposures& exposures) {
       Culprit culprit{"from " + source + " import *", &module, statement.span()};
       exposures.dynamic.try_emplace(&module, culprit);
       // The import reads that module's whole dict.
-      if (const ProjectModule* own = project.found(source).module)
+      if (const ProjectModule* own = project.found(source).module; own && !project.isLibrary())
         exposures.dynamic.try_emplace(own, culprit);
     }
   }

@@ -42,45 +42,75 @@ public:
   static constexpr uint64_t kUnknown = 0;
 
 #if HASTEN_PYTHON_312
-  void add(PyObject* dict) {
-    if (watcher_ == kNoWatcher && !blind_) watcher_ = PyDict_AddWatcher(notice);
-    // An interpreter has only a few watchers to give out.
-    if (watcher_ == kNoWatcher || PyDict_Watch(watcher_, dict) < 0) {
+  /// A change under a name that was never added may go unnoticed.
+  void add(PyObject* dict, PyObject* name) {
+    if (!blind_ && watcher_->id == kNoWatcher) findWatcher();
+    if (blind_ || watcher_->id == kNoWatcher || PySet_Add(watcher_->names, name) < 0 ||
+        PyDict_Watch(watcher_->id, dict) < 0) {
       PyErr_Clear();
       blind_ = true;
     }
   }
   /// It goes up just before each change, while that dict is locked.
-  uint64_t version() const { return blind_ ? kUnknown : observe(version_); }
+  uint64_t version() const { return blind_ ? kUnknown : observe(watcher_->version); }
+  void advance() { __atomic_add_fetch(&watcher_->version, 1, __ATOMIC_SEQ_CST); }
 
 private:
-  static int notice(PyDict_WatchEvent, PyObject*, PyObject*, PyObject*) {
-    __atomic_add_fetch(&version_, 1, __ATOMIC_SEQ_CST);
+  static constexpr int kNoWatcher = -1;
+  /// An interpreter has only a few watchers to give out, so all artifacts use that of the first.
+  struct Watcher {
+    uint64_t version;
+    int id;
+    PyObject* names;
+  };
+
+  void findWatcher() {
+    // The number is the version of Watcher's layout.
+    constexpr char kKey[] = "hasten.watcher.1";
+    PyObject* registry = PyInterpreterState_GetDict(PyInterpreterState_Get());
+    if (PyObject* capsule = registry ? PyDict_GetItemString(registry, kKey) : nullptr) {
+      auto* shared = static_cast<Watcher*>(PyCapsule_GetPointer(capsule, nullptr));
+      // No version may come round again.
+      __atomic_add_fetch(&shared->version, own_.version, __ATOMIC_SEQ_CST);
+      watcher_ = shared;
+      return;
+    }
+    if (!(own_.names = PySet_New(nullptr)) || (own_.id = PyDict_AddWatcher(notice)) == kNoWatcher) return;
+    PyObject* capsule = registry ? PyCapsule_New(&own_, nullptr, nullptr) : nullptr;
+    if (!capsule || PyDict_SetItemString(registry, kKey, capsule) < 0) PyErr_Clear();
+    Py_XDECREF(capsule);
+  }
+
+  static int notice(PyDict_WatchEvent, PyObject*, PyObject* key, PyObject*) {
+    // Without the GIL, waiting for the set would unlock the dict.
+    if (HASTEN_FREE_THREADED || !key || !PyUnicode_CheckExact(key) || PySet_Contains(own_.names, key))
+      __atomic_add_fetch(&own_.version, 1, __ATOMIC_SEQ_CST);
     return 0;
   }
-  static constexpr int kNoWatcher = -1;
-  static inline uint64_t version_ = 1;
-  int watcher_ = kNoWatcher;
+
+  static inline Watcher own_{1, kNoWatcher, nullptr};
+  Watcher* watcher_ = &own_;
 #else
-  void add(PyObject* dict) {
+  void add(PyObject* dict, PyObject*) {
     for (int i = 0; i < count_; ++i)
       if (dicts_[i] == dict) return;
-    if (count_ == kCapacity)
-      blind_ = true;
+    if (void* grown = PyMem_RawRealloc(static_cast<void*>(dicts_), (count_ + 1) * sizeof(PyObject*)))
+      (dicts_ = static_cast<PyObject**>(grown))[count_++] = dict;
     else
-      dicts_[count_++] = dict;
+      blind_ = true;
   }
   /// The dicts' own versions only go up, so any change shows in their sum.
   uint64_t version() const {
-    uint64_t sum = 1;
+    uint64_t sum = advances_;
     for (int i = 0; i < count_; ++i) sum += reinterpret_cast<PyDictObject*>(dicts_[i])->ma_version_tag;
     return blind_ ? kUnknown : sum;
   }
+  void advance() { ++advances_; }
 
 private:
-  static constexpr int kCapacity = 32;
-  PyObject* dicts_[kCapacity] = {};
+  PyObject** dicts_ = nullptr;
   int count_ = 0;
+  uint64_t advances_ = 1;
 #endif
   bool blind_ = false;
 };
