@@ -1,4 +1,6 @@
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -14,3 +16,17 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture
 def sandbox(tmp_path):
     return Sandbox(tmp_path)
+
+
+@pytest.fixture
+def package_copy(sandbox):
+    """An installation that a test may spoil, and the environment that selects it."""
+    original = Path(sandbox.python("-c", "import hasten; print(hasten.__path__[0])").stdout.strip())
+    copy = sandbox.base / "site" / "hasten"
+    copy.mkdir(parents=True)
+    for path in original.iterdir():
+        if path.name.startswith("_driver") or path.name == "build-id":
+            shutil.copy(path, copy)
+        elif path.name != "__pycache__":
+            (copy / path.name).symlink_to(path)
+    return copy, {"PYTHONPATH": copy.parent}

@@ -26,6 +26,12 @@ class Result:
     # What HASTEN_STATS and --report-opt-json wrote; `Sandbox.run` and `Sandbox.compare` fill them in.
     stats: dict | None = None
     report: dict | None = None
+    # How often the compiler ran, from `Sandbox.application`.
+    builds: int | None = None
+
+    @property
+    def native_entries(self):
+        return self.stats["native_entries"] if self.stats else 0
 
     @property
     def last_error_line(self):
@@ -108,6 +114,18 @@ class Sandbox:
             setattr(result, name, json.loads(file.read_bytes()) if file.exists() else None)
         return result
 
+    def application(self, program, *arguments, env=None, **options):
+        """Runs source text, or a list of words, under `python`. Hasten does only what it is asked to."""
+        stats = self.base / "stats.json"
+        stats.unlink(missing_ok=True)
+        env = {"HASTEN_STATS": stats, "HASTEN_TIMINGS": "1"} | (env or {})
+        result = self.python(*self._words(program), *arguments, env=env, **options)
+        lines = result.stderr.splitlines(keepends=True)
+        result.stderr = "".join(line for line in lines if not line.startswith("hasten: timing: "))
+        result.builds = sum(line.startswith("hasten: timing: total") for line in lines)
+        result.stats = json.loads(stats.read_bytes()) if stats.exists() else None
+        return result
+
     def compare(self, program, *flags, args=(), python_flags=(), whole_stderr=True, **options):
         """Asserts that Hasten gives CPython's stdout, stderr and exit status, and returns Hasten's result."""
         words = self._words(program)
@@ -122,6 +140,13 @@ class Sandbox:
         if isinstance(program, str | bytes):
             return [self.write("main.py", program).name]
         return program if isinstance(program, list) else [program]
+
+
+def edit_unnoticeably(path, old, new):
+    before = path.stat()
+    path.write_text(path.read_text().replace(old, new))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
 
 
 def finish(process, input=""):

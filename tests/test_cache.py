@@ -4,11 +4,10 @@ import os
 import resource
 import shutil
 import time
-from pathlib import Path
 
 import pytest
 
-from harness import LAUNCHER, finish
+from harness import LAUNCHER, edit_unnoticeably, finish
 
 LOOP = """
 def total(n):
@@ -41,30 +40,9 @@ def status(sandbox):
     return dict(line.split(": ") for line in sandbox.hasten("cache", "status").stdout.splitlines())
 
 
-def edit_unnoticeably(path, old, new):
-    before = path.stat()
-    path.write_text(path.read_text().replace(old, new))
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert path.stat().st_size == before.st_size
-
-
 @pytest.fixture(autouse=True)
 def main(sandbox):
     return sandbox.write("main.py", MAIN)
-
-
-@pytest.fixture
-def package_copy(sandbox):
-    """An installation that a test may spoil, and the environment that selects it."""
-    original = Path(sandbox.python("-c", "import hasten; print(hasten.__path__[0])").stdout.strip())
-    copy = sandbox.base / "site" / "hasten"
-    copy.mkdir(parents=True)
-    for path in original.iterdir():
-        if path.name.startswith("_driver") or path.name == "build-id":
-            shutil.copy(path, copy)
-        elif path.name != "__pycache__":
-            (copy / path.name).symlink_to(path)
-    return copy, {"PYTHONPATH": copy.parent}
 
 
 def test_warm_run_loads_no_compiler(sandbox):

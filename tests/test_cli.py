@@ -86,7 +86,6 @@ def test_which_words_reach_the_program(sandbox, words, arguments):
         ("run --unsafe main.py", "`--unsafe` is not implemented yet"),
         ("run --pgo=x main.py", "`--pgo` is not implemented yet"),
         ("emit c main.py", "`emit c` is not implemented yet"),
-        ("test --backend pytest", "`--backend pytest` is not implemented yet"),
         ("emit ir missing.py", "cannot read missing.py"),
         ("build --warm missing.py", "cannot read missing.py"),
         ("test missing.py", "cannot read missing.py"),

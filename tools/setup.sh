@@ -109,7 +109,7 @@ or put micromamba on PATH, and run this again."
     say "Creating .venv with $python"
     "$python" -m venv --clear .venv
   fi
-  install_requirements .venv test lint
+  install_requirements .venv test ecosystem lint
 }
 
 # pip_in_tree VENV ARGUMENT...: pip on this checkout, with that environment's build tree.

@@ -9,6 +9,10 @@ if sys.version_info < (3, 11):  # noqa: UP036
     )
 
 from hasten._driver import __version__ as __version__
+from hasten._hook import *  # noqa: F403
+from hasten._hook import install
+
+install()
 
 # Every run imports this module, so the vocabulary loads only when one of its names is used.
 TYPE_CHECKING = False
@@ -23,7 +27,12 @@ else:
             return list(vocabulary.HOMES)
         if name not in vocabulary.HOMES:
             raise AttributeError(f"module 'hasten' has no attribute {name!r}")
-        value = globals()[name] = vocabulary.find(name)
+        value = vocabulary.find(name)
+        if name in ("jit", "specialize"):
+            from hasten._jit import activated
+
+            value = activated(value)
+        globals()[name] = value
         return value
 
     def __dir__() -> list[str]:

@@ -1,4 +1,6 @@
-from typing import NoReturn
+from collections.abc import Callable, Iterable
+from types import CodeType
+from typing import Any, NoReturn, TypeAlias
 
 __version__: str
 
@@ -7,3 +9,57 @@ def main() -> NoReturn:
 
 def run_prebuilt(manifest: str, /) -> NoReturn:
     """What a launcher calls: `hasten run --prebuilt`, with all of `sys.argv` going to the program."""
+
+# The rest serves the import hook, `@jit` and the cell magic. Each raises RuntimeError, with words that can
+# follow "because", when Hasten cannot do its part.
+
+# `-O`, `--compile-all` and `--stress-exits`.
+Flags: TypeAlias = tuple[int | None, bool, int]
+# A function's qualified name, its first line, and an annotation for each parameter.
+Signature: TypeAlias = tuple[str, int, tuple[str, ...]]
+# A file, the globals that it does not bind itself, and the signatures to compile, if not all functions are.
+Source: TypeAlias = tuple[str, list[str], list[Signature]]
+# A module's name, and the entry of `sys.path` that leads to it. With a source, a directory of its project.
+Order: TypeAlias = tuple[str, str, Source | None, Flags]
+# Its index for `Adopt`, its file, its code, and whether compiling it warns.
+Module: TypeAlias = tuple[int, str, CodeType, bool]
+# See `hasten_open` in runtime/abi.h.
+Adopt: TypeAlias = Callable[[int, dict[str, Any], Callable[[CodeType], CodeType]], None]
+
+class Switch:
+    entry: object
+    observes: bool
+
+def find_ppy(name: str, directories: Iterable[object], /) -> str | None:
+    """The `.ppy` file of a module or package, unless a `.py` one comes before it."""
+
+def configuration(directory: str, /) -> tuple[list[str], list[str], bool]:
+    """The `modules`, `source-roots` and `native-import` of the project around the directory."""
+
+def digest(file: str, /) -> str:
+    """Empty when there is no such file."""
+
+def keep_source(content: bytes, /) -> str:
+    """Gives a file in the cache to source that has none."""
+
+def load_library(order: Order, /) -> tuple[dict[str, str], dict[str, Module], Adopt, str] | None:
+    """The digest of each file, the modules by name, `adopt`, and the report as JSON.
+
+    There are no modules if nothing was worth compiling. None when the named module has a syntax error.
+    """
+
+def carry_out_order(directory: str, /) -> None:
+    """What the process that `load_library` starts does."""
+
+def take_from_program(name: str, file: str, is_importing: bool, /) -> tuple[CodeType, bool] | None:
+    """Under `hasten run`, a module that is part of the program, and whether compiling it warns."""
+
+def code_of_program(file: str, /) -> CodeType | None:
+    """Under `hasten run`, the code that a file was compiled to, if it has not changed."""
+
+def note(message: str, /) -> None: ...
+def counters() -> tuple[int, int, int]:
+    """What HASTEN_STATS would write now. It also makes sure that it is written."""
+
+def make_switch(observer: Callable[[Switch], bool], /) -> Switch:
+    """Calls the observer after each miss while `observes` holds, and tries again if that gives True."""

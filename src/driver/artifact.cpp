@@ -23,11 +23,13 @@ LoadedProgram unpack(const py::Object& opened, const std::vector<Dependency>& de
     HASTEN_ASSERT(source != dependencies.end(), file + " was compiled but is not among the build's inputs");
     CompiledModule module{
         .name = row[0].toString(), .source = *source, .code = row[2], .warns = row[3].isTrue()};
+    module.index = &row - rows.data();
     if (&row == &rows.front())
       program.main = std::move(module);
     else
       program.imports.push_back(std::move(module));
   }
+  if (opened.items().size() > 2) program.adopt = opened[2];
   return program;
 }
 

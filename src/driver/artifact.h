@@ -15,6 +15,8 @@ struct CompiledModule {
   py::Object code;
   /// CPython gives warnings when it compiles the source.
   bool warns = false;
+  /// Its place among the artifact's modules.
+  long index = 0;
 };
 
 /// Default-constructed, it stands for a program that runs as plain Python.
@@ -23,6 +25,8 @@ struct LoadedProgram {
   std::vector<CompiledModule> imports;
   /// Gives (native entries, Python fallbacks, guard exits).
   py::Object readCounters;
+  /// A library's `adopt`: see runtime/abi.h.
+  py::Object adopt;
 };
 
 /// The system would not map the artifact, as on a file system mounted `noexec`.

@@ -33,7 +33,9 @@ std::optional<std::string> readSources(const Job& job) {
 std::string Builder::key(std::string_view source) const {
   const CompileRequest& request = job_.request;
   Hasher hasher;
-  hasher.add(buildId()).add(interpreterIdentity()).add(processorIdentity());
+  hasher.add(buildId())
+      .add(request.program.isLibrary() ? bytecodeIdentity() : interpreterIdentity())
+      .add(processorIdentity());
   hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits).add(request.hostCpu);
   addTexts(hasher.add(request.shipment), request.extensionInits);
   addTexts(hasher, request.program.searchPath);
@@ -84,11 +86,17 @@ std::optional<Build> Builder::buildOutsideCache(const std::string& problem) {
 
 std::optional<Build> Builder::compileIn(const fs::path& parent) {
   scratch_ = std::make_unique<ScratchDirectory>(parent);
-  CompileRequest request = job_.request;
-  request.artifactPath = scratch_->path() / "program.so";
-  CachedUnits units(cache_, *scratch_, buildId());
+  return compiler_ ? compiler_(scratch_->path()) : compileHere(job_, scratch_->path());
+}
+
+std::optional<Build> compileHere(const Job& job, const fs::path& directory) {
+  CompileRequest request = job.request;
+  request.artifactPath = directory / "program.so";
+  const Cache cache(job.project.cacheDirectory);
+  const ScratchDirectory drafts(directory);
+  CachedUnits units(cache, drafts, buildId());
   // A cache that cannot take the build may be one that cannot be trusted.
-  if (parent == cache_.directory()) request.services.store = &units;
+  if (directory.parent_path() == cache.directory()) request.services.store = &units;
   const CompileResult result = invokeCompiler(request);
   if (!result.valid) return std::nullopt;
 

@@ -4,9 +4,13 @@
 #include "driver/cache.h"
 #include "driver/job.h"
 
+#include <functional>
 #include <memory>
 
 namespace hasten::driver {
+
+/// Runs the compiler in this process. Any artifact goes into `directory`.
+std::optional<Build> compileHere(const Job& job, const fs::path& directory);
 
 /// Trouble with the cache costs one warning and a build in a temporary directory, which lasts as long as
 /// the builder. Each build is absent when the main file, or a module that a library names, is not
@@ -14,7 +18,11 @@ namespace hasten::driver {
 /// Throws InternalFault, and Failure when an artifact can be written nowhere.
 class Builder {
 public:
-  explicit Builder(const Job& job) : job_(job), cache_(job.project.cacheDirectory) {}
+  /// Takes the place of `compileHere`.
+  using Compiler = std::function<std::optional<Build>(const fs::path& directory)>;
+
+  explicit Builder(const Job& job, Compiler compiler = {})
+      : job_(job), compiler_(std::move(compiler)), cache_(job.project.cacheDirectory) {}
 
   std::optional<Build> obtain();
   /// For when the cache cannot take the build, or what `obtain` gave cannot be used because of `problem`.
@@ -28,6 +36,7 @@ private:
   void warn(const std::string& message);
 
   const Job& job_;
+  Compiler compiler_;
   Cache cache_;
   std::unique_ptr<ScratchDirectory> scratch_;
   bool warned_ = false;

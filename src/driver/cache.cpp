@@ -17,6 +17,7 @@ constexpr std::string_view kFormat = "hasten manifest 1";
 constexpr size_t kFixedFields = 4;
 constexpr const char* kManifestExtension = ".manifest";
 constexpr const char* kArtifactExtension = ".so";
+constexpr const char* kSourceExtension = ".py";
 // A unit is a checksum of this format, its key and its object code, followed by that code.
 constexpr std::string_view kUnitFormat = "hasten unit 1";
 constexpr const char* kUnitExtension = ".unit";
@@ -78,7 +79,7 @@ void checkPrivate(const fs::path& directory) {
 
 /// Something in the cache's directories that Hasten put there. Nothing else is ever counted or removed.
 struct Entry {
-  enum class Kind : uint8_t { Manifest, Artifact, Unit, Scratch };
+  enum class Kind : uint8_t { Manifest, Artifact, Unit, Scratch, Source };
   Kind kind;
   fs::path path;
   uint64_t bytes;
@@ -94,6 +95,7 @@ std::optional<Entry::Kind> kindOf(const fs::path& path) {
   if (path.extension() == kManifestExtension) return Entry::Kind::Manifest;
   if (path.extension() == kArtifactExtension) return Entry::Kind::Artifact;
   if (path.extension() == kUnitExtension) return Entry::Kind::Unit;
+  if (path.extension() == kSourceExtension) return Entry::Kind::Source;
   return std::nullopt;
 }
 
@@ -195,6 +197,18 @@ void Cache::publishUnit(const std::string& key, std::string_view object,
   replaceFile(draft, unitDirectory_ / (key + kUnitExtension));
 }
 
+fs::path Cache::keepSource(const std::string& content) const {
+  fs::path file = directory_ / (digestOf(content) + kSourceExtension);
+  if (readFile(file) == content) {
+    markUsed(file);
+    return file;
+  }
+  const ScratchDirectory scratch(directory_);
+  writeFile(scratch.path() / "source", content);
+  replaceFile(scratch.path() / "source", file);
+  return file;
+}
+
 CacheUsage Cache::usage() const {
   CacheUsage usage;
   for (const Entry& entry : listEntries({directory_, unitDirectory_})) {
@@ -231,6 +245,7 @@ void Cache::collect(int64_t maxAgeDays, uint64_t maxBytes) const {
     case Entry::Kind::Artifact: return artifactsInUse.contains(entry.path);
     case Entry::Kind::Unit: return isRecent(entry) && (bytes += entry.bytes) <= maxBytes;
     case Entry::Kind::Scratch: return entry.age < kLongestBuild;
+    case Entry::Kind::Source: return isRecent(entry);
     }
     return true;
   };

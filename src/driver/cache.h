@@ -51,6 +51,8 @@ public:
   const fs::path& directory() const { return directory_; }
   /// Moves the artifact out of `scratch`, and keeps `build.artifact` pointing at it even if it throws.
   void publish(const std::string& key, Build& build, const ScratchDirectory& scratch) const;
+  /// Gives a file to Python source that has none, such as a notebook's cell.
+  fs::path keepSource(const std::string& content) const;
 
   /// Absent when there is no such unit, or it is damaged.
   std::optional<std::string> findUnit(const std::string& key) const;

@@ -1,6 +1,7 @@
 // hasten._driver: the command line, the cache and the loader. It is all that a warm run loads.
 #include "driver/python.h"
 
+#include "driver/hook_functions.h"
 #include "driver/host.h"
 #include "driver/module_slots.h"
 #include "driver/options.h"
@@ -35,6 +36,8 @@ void forgetRunpy() {
 /// `first` goes before the words of `sys.argv`.
 int runCommandLine(const std::vector<std::string>& first = {}) {
   try {
+    // Importing the package put the hook in. A program gets it only by importing the package itself.
+    py::import("hasten").attr("uninstall")();
     dropLauncherFromPath();
     forgetRunpy();
     std::vector<std::string> words = py::sys("argv").toStrings();
@@ -65,6 +68,7 @@ PyObject* enterPrebuilt(PyObject*, PyObject* manifest) {
 }
 
 int initialize(PyObject* module) {
+  if (addHookFunctions(module) < 0) return -1;
   return PyModule_AddStringConstant(module, "__version__", std::string(version()).c_str());
 }
 

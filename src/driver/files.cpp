@@ -1,6 +1,7 @@
 #include "driver/files.h"
 
 #include "driver/console.h"
+#include "support/module_files.h"
 
 #include <algorithm>
 #include <cstring>
@@ -83,7 +84,7 @@ std::vector<fs::path> pythonFilesUnder(const fs::path& directory) {
   for (; walk != fs::end(walk); ++walk) {
     const fs::path& path = walk->path();
     if (isDirectory(path) && holdsNoProjectSource(path)) walk.disable_recursion_pending();
-    if (path.extension() == ".py" && isFile(path)) files.push_back(path);
+    if (isSourceFile(path) && isFile(path)) files.push_back(path);
   }
   std::ranges::sort(files);
   return files;

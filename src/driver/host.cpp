@@ -50,6 +50,23 @@ std::string interpreterIdentity() {
   return identity;
 }
 
+void forgetPackage() {
+  for (const py::Object& key : py::sys("modules").items())
+    if (PyUnicode_Check(key.get()) && (key.toString() + ".").starts_with("hasten."))
+      py::forget("modules", key.toString());
+  py::forget("path_importer_cache", packageDirectory().native());
+}
+
+std::string bytecodeIdentity() {
+  const py::Object flags = py::sys("flags");
+  std::string identity = flags.attr("optimize").repr();
+  for (const char* name : {"PYTHONNODEBUGRANGES", "PYTHONHASHSEED"})
+    identity += "\n" + (flags.attr("ignore_environment").isTrue() ? "" : environment(name));
+  for (const char* name : {"version", "abiflags", "base_prefix"}) identity += "\n" + py::sys(name).repr();
+  return identity +
+         (PyMapping_HasKeyString(py::sys("_xoptions").get(), "no_debug_ranges") ? "\nno ranges" : "");
+}
+
 std::string processorIdentity() {
   std::vector<uint64_t> words = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
 #if defined(__x86_64__)

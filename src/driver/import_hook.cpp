@@ -4,6 +4,8 @@
 // takes itself out when every module has been served.
 #include "driver/import_hook.h"
 
+#include "driver/child_processes.h"
+
 #include <algorithm>
 
 namespace hasten::driver {
@@ -11,6 +13,8 @@ namespace {
 
 struct Hook {
   LoadedProgram waiting;
+  /// Null once it has been handed over.
+  py::Object bequest;
   py::Object loaderClass;
   py::Object ordinaryGetCode;
   py::Object override;
@@ -18,6 +22,7 @@ struct Hook {
 
 // Never destroyed: static destructors run after the interpreter has gone.
 Hook* hook = nullptr;
+LoadedProgram* remembered = nullptr;
 
 bool isCalledByRunpy() {
   PyObject* runpy = py::importedModule("runpy");
@@ -33,17 +38,11 @@ bool isImporting(const py::Object& loader, const std::string& name) {
   return spec && py::Object::borrow(spec).attr("loader").get() == loader.get();
 }
 
-std::optional<CompiledModule> takeModuleFor(const py::Object& loader) {
-  // A subclass may well transform the source.
-  if (!Py_IS_TYPE(loader.get(), reinterpret_cast<PyTypeObject*>(hook->loaderClass.get())))
-    return std::nullopt;
-  const std::string name = loader.attr("name").toString();
-  const std::string file = loader.attr("path").toString();
+std::optional<CompiledModule> takeWaiting(const std::string& name, const std::string& file, bool forMain) {
   LoadedProgram& waiting = hook->waiting;
-  if (waiting.main && waiting.main->source.path == file && isCalledByRunpy())
-    return std::exchange(waiting.main, std::nullopt);
-
-  if (!isImporting(loader, name)) return std::nullopt;
+  if (forMain)
+    return waiting.main && waiting.main->source.path == file ? std::exchange(waiting.main, std::nullopt)
+                                                             : std::nullopt;
   const auto found = std::ranges::find_if(waiting.imports, [&](const CompiledModule& module) {
     return module.name == name && module.source.path == file;
   });
@@ -53,11 +52,29 @@ std::optional<CompiledModule> takeModuleFor(const py::Object& loader) {
   return module;
 }
 
+std::optional<CompiledModule> takeModuleFor(const py::Object& loader) {
+  // A subclass may well transform the source.
+  if (!Py_IS_TYPE(loader.get(), reinterpret_cast<PyTypeObject*>(hook->loaderClass.get())))
+    return std::nullopt;
+  const std::string name = loader.attr("name").toString();
+  const bool importing = isImporting(loader, name);
+  if (!importing && !isCalledByRunpy()) return std::nullopt;
+  return takeCompiledModule(name, loader.attr("path").toString(), importing);
+}
+
 void uninstallIfDone() {
-  if (hook->waiting.main || !hook->waiting.imports.empty()) return;
+  if (hook->waiting.main || !hook->waiting.imports.empty() || hook->bequest.get()) return;
   // The program may have put in an override of its own since.
   if (hook->loaderClass.attr("get_code").get() == hook->override.get())
     hook->loaderClass.setAttr("get_code", {});
+}
+
+/// `multiprocessing` imports this module just after it has made its `current_process()`.
+void bequeathIfDue(const py::Object& loader) {
+  if (!hook->bequest.get() || loader.attr("name").toString() != "multiprocessing.reduction") return;
+  const py::Object bequest = std::exchange(hook->bequest, {});
+  uninstallIfDone();
+  bequeath(bequest);
 }
 
 PyObject* getCode(PyObject*, PyObject* arguments, PyObject* keywords) {
@@ -65,11 +82,11 @@ PyObject* getCode(PyObject*, PyObject* arguments, PyObject* keywords) {
   if (!ordinary) return nullptr;
   py::Object code = py::Object::own(ordinary);
   try {
-    if (const std::optional<CompiledModule> module = takeModuleFor(py::Object::borrow(arguments)[0])) {
-      // The program may have rewritten the file before importing it.
-      if (module->source.isCurrent()) code = module->code;
-      uninstallIfDone();
-    }
+    if (const std::optional<CompiledModule> module = takeModuleFor(py::Object::borrow(arguments)[0]))
+      code = module->code;
+    bequeathIfDue(py::Object::borrow(arguments)[0]);
+  } catch (const py::Raised&) {
+    return nullptr;
   } catch (const py::Error&) {
     // A loader or module this unusual is none of ours.
     return code.release();
@@ -83,14 +100,36 @@ PyMethodDef getCodeDefinition{.ml_name = "get_code",
 
 } // namespace
 
-void serveCompiledModules(LoadedProgram program) {
-  if (!program.main && program.imports.empty()) return;
+void serveCompiledModules(LoadedProgram program, const py::Object& bequest) {
+  if (!program.main && program.imports.empty() && !bequest.get()) return;
   const py::Object loaderClass = py::import("_frozen_importlib_external").attr("SourceFileLoader");
   hook = new Hook{.waiting = std::move(program),
+                  .bequest = bequest,
                   .loaderClass = loaderClass,
                   .ordinaryGetCode = loaderClass.attr("get_code"),
                   .override = py::Object::own(PyCFunction_New(&getCodeDefinition, nullptr))};
   loaderClass.setAttr("get_code", py::Object::own(PyInstanceMethod_New(hook->override.get())));
+}
+
+std::optional<CompiledModule> takeCompiledModule(const std::string& name, const std::string& file,
+                                                 bool isImporting) {
+  std::optional<CompiledModule> module = hook ? takeWaiting(name, file, !isImporting) : std::nullopt;
+  if (!module) return std::nullopt;
+  uninstallIfDone();
+  // The program may have rewritten the file before importing it.
+  return module->source.isCurrent() ? module : std::nullopt;
+}
+
+void rememberCompiledCode(const LoadedProgram& program) {
+  remembered = new LoadedProgram(program);
+  if (program.main) remembered->imports.push_back(*program.main);
+}
+
+py::Object compiledCodeOf(const std::string& file) {
+  if (remembered)
+    for (const CompiledModule& module : remembered->imports)
+      if (module.source.path == file && module.source.isCurrent()) return module.code;
+  return {};
 }
 
 } // namespace hasten::driver

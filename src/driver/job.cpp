@@ -43,39 +43,16 @@ Job jobIn(const fs::path& directory, bool alwaysOnPath, const Options& options) 
   return job;
 }
 
-struct FoundModule {
-  /// Empty for a package, and when nothing was found.
-  std::string file;
-  Directories packageDirectories;
-};
-
-/// Follows Python's search among source files. A wrong answer only costs speed, because compiled code is
-/// used only if Python goes on to find the same file.
-FoundModule findIn(const Directories& directories, const std::string& name) {
-  FoundModule namespacePackage;
-  for (const std::string& directory : directories) {
-    const fs::path base = fs::path(directory) / name;
-    if (isFile(base / "__init__.py")) return {.packageDirectories = {base}};
-    if (const std::string file = base.string() + ".py"; isFile(file)) return {.file = file};
-    if (isDirectory(base)) namespacePackage.packageDirectories.push_back(base);
-  }
-  return namespacePackage;
-}
-
+/// A wrong answer only costs speed, because compiled code is used only if Python goes on to find the same
+/// file.
 void locateMain(ProgramRequest& program, const std::string& name) {
-  FoundModule found{.packageDirectories = program.searchPath};
-  for (size_t start = 0; start <= name.size();) {
-    const size_t end = std::min(name.find('.', start), name.size());
-    if (end == start) return;
-    program.package = name.substr(0, start == 0 ? 0 : start - 1);
-    found = findIn(found.packageDirectories, name.substr(start, end - start));
-    start = end + 1;
-  }
-  if (found.file.empty()) {
+  ModuleLocation found = locateModule(name, program.searchPath);
+  program.package = name.substr(0, name.find('.') == std::string::npos ? 0 : name.rfind('.'));
+  if (!found.directories.empty()) {
     program.package = name;
-    found = findIn(found.packageDirectories, "__main__");
+    found = locateModule("__main__", found.directories);
   }
-  program.file = found.file;
+  if (found.directories.empty()) program.file = found.file;
 }
 
 } // namespace
@@ -94,7 +71,7 @@ Job jobForModule(const std::string& name, const Options& options, const fs::path
 
 Job jobForPathEntry(const std::string& entry, const Options& options) {
   Job job = jobIn(absoluteAsPython(entry), true, options);
-  job.request.program.file = findIn({absoluteAsPython(entry)}, "__main__").file;
+  job.request.program.file = sourceFileAt(fs::path(absoluteAsPython(entry)) / "__main__");
   return job;
 }
 

@@ -1,5 +1,6 @@
 #include "driver/launch.h"
 
+#include "driver/child_processes.h"
 #include "driver/host.h"
 #include "driver/import_hook.h"
 #include "driver/stats.h"
@@ -143,18 +144,23 @@ int run(LaunchKind kind, const Job& job, const Options& options, LoadedProgram p
   const py::Object interpreterName = py::sys("orig_argv")[0];
   setArguments(options);
   writeStatsAtExit(program.readCounters);
-  py::forget("modules", "hasten");
-  py::forget("modules", "hasten._driver");
-  py::forget("path_importer_cache", packageDirectory().native());
+  const std::string& file = job.request.program.file;
+  if (file.ends_with(".ppy"))
+    py::import("hasten").attr("install")();
+  else
+    forgetPackage();
   PyObject* globals = replaceMainModule();
   if (job.firstPathEntry) prependToPath(*job.firstPathEntry);
+  rememberCompiledCode(program);
+  // What is prebuilt never compiles.
+  const py::Object bequest = options.prebuilt ? py::Object() : bequestOf(program, job.request);
   const std::optional<CompiledModule> script =
       kind == LaunchKind::Script ? std::exchange(program.main, std::nullopt) : std::nullopt;
-  serveCompiledModules(std::move(program));
+  serveCompiledModules(std::move(program), bequest);
 
   abandonLauncherFrames();
   if (kind == LaunchKind::Script)
-    return script ? runCompiled(*script, globals) : runSource(job.request.program.file, interpreterName);
+    return script ? runCompiled(*script, globals) : runSource(file, interpreterName);
   return runThroughRunpy(options.module.value_or("__main__"), kind == LaunchKind::Module);
 }
 

@@ -147,10 +147,12 @@ Parser::Parser() {
 
   test_ = addCommand(app_, "test", "Run programs under CPython and Hasten, and compare", testCommand);
   test_->add_option("PATH", options_.target, "A file or a directory; by default the working directory");
-  test_->add_option("--backend", testBackend_, "Only `differential` is implemented")
+  test_
+      ->add_option("--backend", testBackend_,
+                   "`differential`, or `pytest` to run a test suite with the import hook")
       ->check(CLI::IsMember({"differential", "pytest"}))
       ->option_text("NAME");
-  test_->footer("Each program gets all that follows `--`.");
+  test_->footer("Each program, or pytest, gets all that follows `--`.");
   addCompilerFlags(test_);
 
   addCommand(app_, "doctor", "Show the set-up and check that it compiles", doctorCommand)
@@ -302,7 +304,7 @@ std::optional<Options> Parser::parse(Words words) {
       run_->parsed() && programs != 1 && (programs != 0 || !options_.prebuilt))
     throw Failure("`run` needs either a FILE or `-m MODULE`", pointerToHelp(run_));
   if (options_.prebuilt) checkPrebuiltOptions();
-  if (testBackend_ == "pytest") throw Failure("`--backend pytest` is not implemented yet");
+  options_.usesPytest = testBackend_ == "pytest";
   return options_;
 }
 

@@ -23,6 +23,8 @@ struct Options {
   bool compileAll = false;
   int stressExits = 0;
   bool noStrict = false;
+  /// `test --backend pytest`.
+  bool usesPytest = false;
 
   /// The manifest of `run --prebuilt`.
   std::optional<std::string> prebuilt;

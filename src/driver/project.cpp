@@ -15,9 +15,9 @@ namespace {
 
 // Reserved keys, which are refused as such rather than taken for typing mistakes.
 constexpr std::string_view kPlannedKeys[] = {
-    "backends", "build-execution", "convert",   "diagnostics",   "dynamic-boundaries",
-    "format",   "generics",        "inference", "llvm",          "native-import",
-    "parallel", "plugins",         "python",    "python-backend"};
+    "backends", "build-execution", "convert",       "diagnostics", "dynamic-boundaries",
+    "format",   "generics",        "inference",     "llvm",        "parallel",
+    "plugins",  "python",          "python-backend"};
 
 fs::path withHomeExpanded(const std::string& path) {
   const std::string home = environment("HOME");
@@ -78,12 +78,19 @@ private:
     } else if (key == "build") {
       // The build backend reads what is in it.
       if (!value.is_table()) fail(value.source(), subject + " must be a table");
+    } else if (key == "modules") {
+      readModules(value, subject + " must be a list of dotted names, as strings");
+    } else if (key == "native-import") {
+      if (!value.is_boolean()) fail(value.source(), subject + " must be true or false");
+      project_.nativeImport = value.value_or(true);
     } else if (std::ranges::find(kPlannedKeys, key.str()) != std::end(kPlannedKeys)) {
       fail(key.source(), subject + " is not implemented yet");
     } else {
       fail(key.source(), "unknown key " + subject,
-           suggest(key.str(), {"opt-level", "cache-dir", "source-roots", "strict"},
-                   "the keys are opt-level, cache-dir, source-roots and strict"));
+           suggest(
+               key.str(),
+               {"opt-level", "cache-dir", "source-roots", "strict", "modules", "native-import", "build"},
+               "the keys are opt-level, cache-dir, source-roots, strict, modules, native-import and build"));
     }
   }
 
@@ -91,6 +98,17 @@ private:
     const std::string text = value.value_exact<std::string>().value_or("");
     if (text.empty() || text.find('\0') != std::string::npos) fail(value.source(), requirement);
     return resolved(project_.root / withHomeExpanded(text));
+  }
+
+  void readModules(const toml::node& value, const std::string& requirement) {
+    if (!value.is_array()) fail(value.source(), requirement);
+    for (const toml::node& element : *value.as_array()) {
+      const std::string name = element.value_exact<std::string>().value_or("");
+      if (("." + name + ".").find("..") != std::string::npos ||
+          name.find_first_of(std::string_view("/* \0", 4)) != std::string::npos)
+        fail(element.source(), requirement);
+      project_.modules.push_back(name);
+    }
   }
 
   void readSourceRoots(const toml::node& value, const std::string& subject) {

@@ -15,6 +15,10 @@ struct Project {
   fs::path cacheDirectory;
   std::vector<fs::path> sourceRoots;
   bool strict = true;
+  /// The modules and packages whose `.py` files the import hook serves.
+  std::vector<std::string> modules;
+  /// When false, the hook compiles nothing.
+  bool nativeImport = true;
 };
 
 /// Throws Failure, naming file and line, when the configuration is wrong.

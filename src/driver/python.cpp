@@ -1,14 +1,17 @@
 #include "driver/python.h"
 
+#include <atomic>
 #include <csignal>
 #include <unistd.h>
 
 namespace hasten::driver::py {
 namespace {
 
+std::atomic<bool> raisesInterrupts = false;
+
 [[noreturn]] void throwPending() {
   if (!PyErr_Occurred()) throw Error("an object that the interpreter should have is missing");
-  if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) dieOfInterrupt();
+  if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) raisesInterrupts ? throw Raised() : dieOfInterrupt();
   throw Error(takeException().repr());
 }
 
@@ -90,6 +93,8 @@ Object takeException() {
 void check(int status) {
   if (status < 0) throwPending();
 }
+
+void leaveInterruptsToPython() { raisesInterrupts = true; }
 
 void dieOfInterrupt() {
   std::signal(SIGINT, SIG_DFL);

@@ -18,6 +18,9 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// A Python exception that is still pending, and is for the calling Python code to deal with.
+struct Raised {};
+
 class Object {
 public:
   Object() = default;
@@ -77,6 +80,8 @@ Object list(const std::vector<std::string>& texts);
 Object takeException();
 /// Throws the pending exception if `status` is negative.
 void check(int status);
+/// From now on a Ctrl-C is thrown as Raised. Otherwise it ends the process, which suits only a command.
+void leaveInterruptsToPython();
 /// Ends the process as Ctrl-C does, which is how a shell tells that a command was interrupted.
 [[noreturn]] void dieOfInterrupt();
 

@@ -2,25 +2,32 @@
 
 #include "driver/console.h"
 #include "driver/host.h"
-#include "driver/traceless.h"
 
 #include <unistd.h>
 
 namespace hasten::driver {
 namespace {
 
-/// `state` is (file, process id, readCounters or None).
+/// A list that is never freed: static destructors run after the interpreter has gone.
+PyObject* counterReaders = nullptr;
+
+bool isSpawnedChild() {
+  PyObject* process = py::importedModule("multiprocessing.process");
+  return process && !py::Object::borrow(process).attr("parent_process")().isNone();
+}
+
+/// `state` is (file, process id).
 PyObject* writeStats(PyObject* state, PyObject*) {
   try {
     const py::Object fields = py::Object::borrow(state);
-    // A forked child has the handler too, but only a part of the counts.
-    if (fields[1].toLong() != getpid()) Py_RETURN_NONE;
-    const py::Object counters = fields[2].isNone() ? py::none() : fields[2]();
-    const auto count = [&](int which) {
-      return std::to_string(counters.isNone() ? 0 : counters[which].toLong());
-    };
+    // A child may have the handler too, but only a part of the counts.
+    if (fields[1].toLong() != getpid() || isSpawnedChild()) Py_RETURN_NONE;
+    const std::array<long, 3> counts = readCounters();
+    const auto count = [&](int which) { return std::to_string(counts.at(which)); };
     writeFile(fields[0].toString(), "{\"native_entries\": " + count(0) + ", \"python_fallbacks\": " +
                                         count(1) + ", \"guard_exits\": " + count(2) + "}\n");
+  } catch (const py::Raised&) {
+    return nullptr;
   } catch (const std::exception& error) {
     printWarning(std::string("HASTEN_STATS: ") + error.what());
   }
@@ -31,15 +38,28 @@ PyMethodDef definition{.ml_name = "write_stats", .ml_meth = writeStats, .ml_flag
 
 } // namespace
 
+std::array<long, 3> readCounters() {
+  std::array<long, 3> sums{};
+  if (!counterReaders) return sums;
+  for (const py::Object& reader : py::Object::borrow(counterReaders).items()) {
+    const std::vector<py::Object> counts = reader().items();
+    for (size_t i = 0; i < sums.size(); ++i) sums.at(i) += counts.at(i).toLong();
+  }
+  return sums;
+}
+
 void writeStatsAtExit(const py::Object& readCounters) {
+  const bool isFirst = counterReaders == nullptr;
+  if (isFirst) counterReaders = py::list({}).release();
+  if (readCounters.get()) py::check(PyList_Append(counterReaders, readCounters.get()));
   const std::string file = environment("HASTEN_STATS");
-  if (file.empty()) return;
-  const Traceless traceless;
+  if (file.empty() || !isFirst) return;
+  const bool hadAtexit = py::importedModule("atexit") != nullptr;
   const py::Object state =
-      py::Object::own(Py_BuildValue("OiO", py::str(absoluteAsPython(file)).get(), getpid(),
-                                    readCounters.get() ? readCounters.get() : Py_None));
+      py::Object::own(Py_BuildValue("Oi", py::str(absoluteAsPython(file)).get(), getpid()));
   // The first handler to be registered is the last to run.
   py::import("atexit").attr("register")(py::Object::own(PyCFunction_New(&definition, state.get())));
+  if (!hadAtexit) py::forget("modules", "atexit");
 }
 
 } // namespace hasten::driver

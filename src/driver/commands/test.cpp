@@ -89,9 +89,26 @@ py::Object sharedInput() {
   return py::sys("stdin").attr("buffer").attr("read")();
 }
 
+/// The process becomes pytest, which so has the terminal and the exit status to itself.
+[[noreturn]] void becomePytest(const Options& options) {
+  if (py::import("importlib.util").attr("find_spec")(py::str("pytest")).isNone())
+    throw Failure("`--backend pytest` needs pytest", "install it for " + py::sys("executable").toString());
+  Words command = pythonCommand();
+  command.front() = py::sys("executable").toString();
+  command.insert(command.end(), {"-m", "pytest", "-p", "hasten.pytest_plugin"});
+  if (options.optLevel) command.push_back("--hasten-opt-level=" + std::to_string(*options.optLevel));
+  if (options.compileAll) command.emplace_back("--hasten-compile-all");
+  if (options.stressExits) command.push_back("--hasten-stress-exits=" + std::to_string(options.stressExits));
+  if (!options.target.empty()) command.push_back(options.target);
+  command.insert(command.end(), options.arguments.begin(), options.arguments.end());
+  py::import("os").attr("execv")(py::str(command.front()), py::list(command));
+  throw Failure("cannot start " + command.front());
+}
+
 } // namespace
 
 int testCommand(const Options& options) {
+  if (options.usesPytest) becomePytest(options);
   const std::string target = options.target.empty() ? "." : options.target;
   std::vector<fs::path> files = sourcesOfTarget(target);
   if (isDirectory(target))
