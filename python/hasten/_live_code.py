@@ -113,7 +113,7 @@ def find_live_code(file: str, namespace: dict[str, Any], digest: str) -> dict[Pl
             roots.append(frame.f_code)
         frame = frame.f_back
     roots += [function.__code__ for function in functions_in(namespace) if function.__globals__ is namespace]
-    live = {}
+    live: dict[Place, CodeType] = {}
     for root in roots:
         if root.co_name == "<module>" or comes_from(root, file, digest):
             inner = by_place(root)
