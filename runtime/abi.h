@@ -65,11 +65,22 @@ struct HastenThread {
   const int32_t* recursionLimit;
   /// The interpreter's frame whose prologue made the entry.
   void* frame;
+  /// Takes the place of `interrupt` in a poll that may release the GIL. Any thread may change it.
+  const volatile uint32_t* volatile watched = interrupt;
 };
 
 /// Remembers where a global was found. Starts as zeros.
 struct HastenGlobalCache {
   int64_t words[3];
+};
+
+/// The same for a peek, which also keeps the value that it found while `*source` was `version`.
+struct HastenGlobalPeek {
+  HastenGlobalCache cache;
+  const uint64_t* source;
+  uint64_t version;
+  void* value;
+  int64_t valuesKept;
 };
 
 enum class HastenOutcome : int32_t { Failed = -1, Missed = 0, Returned = 1 };

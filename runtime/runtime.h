@@ -45,10 +45,22 @@ PyObject* hasten_global_lookup(HastenGlobalCache* cache, PyObject* globals, PyOb
 /// Fills `slot` and returns the value. Both are borrowed, and last until the interpreter shuts down. The name
 /// may go on through attributes, as in "Color.RED".
 PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name);
+/// As hasten_global_lookup, with or without the GIL. The result is borrowed until Python code can next run.
+PyObject* hasten_global_peek(HastenGlobalPeek* peek, PyObject* globals, PyObject* name);
 /// A signal handler is given a frame at `site`, which may be -1.
 int32_t hasten_poll(int64_t site);
 /// For when `depth` is above the limit or a multiple of 1024, or a poll is wanted.
 int32_t hasten_check_depth(HastenThread* thread, int64_t depth);
+/// As those two, but they may be called without the GIL, and may succeed without it.
+int32_t hasten_poll_and_release(HastenThread* thread, int64_t site);
+int32_t hasten_check_depth_and_release(HastenThread* thread, int64_t depth);
+/// Releases the GIL if there is another thread.
+void hasten_offer_gil(HastenThread* thread);
+/// Takes the GIL back, if this thread has released it.
+void hasten_hold_gil();
+/// These take the GIL back first, unless the object is null.
+void hasten_retain_object_with_gil(PyObject* object);
+void hasten_release_object_with_gil(PyObject* object);
 void hasten_traceback(int64_t site);
 /// Makes the traceback entries that hasten_traceback has put off, if anything can still see the exception.
 void hasten_settle_traceback();

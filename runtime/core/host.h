@@ -1,8 +1,9 @@
 // What the code in this directory needs from its host. Beyond these it uses only memcpy and its kin, and
-// hasten_retain_object and hasten_release_object, which also count the references to big ints.
+// hasten_retain_object and hasten_release_object, which can count the references to big ints too.
 #pragma once
 
 #include "runtime/core/operator.h"
+#include "runtime/core/per_thread.h"
 #include "runtime/runtime.h"
 
 #include <cstddef>
@@ -14,6 +15,19 @@ void* reallocate(void* block, size_t size);
 void deallocate(void* block);
 
 [[gnu::cold]] void raiseMemoryError();
+
+/// Not null while any thread runs without the GIL.
+extern struct Absence* volatile absences;
+[[gnu::cold]] void regainGil();
+/// Starts each function that generated code may call without the GIL and that needs it. The others are listed
+/// in src/backend/llvm/gil_points.cpp.
+inline void holdGil() {
+  if (!kFreeThreaded && absences) [[unlikely]]
+    regainGil();
+}
+
+void retainBig(HastenInt value);
+void releaseBig(HastenInt value);
 
 // The slow paths of tagged ints, which take small values too. Each fails as its caller in runtime.h does.
 HastenInt bigArithmetic(Operator op, HastenInt a, HastenInt b);

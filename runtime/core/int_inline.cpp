@@ -7,12 +7,12 @@ using namespace hasten::runtime;
 
 void hasten_retain_tagged(HastenInt value) {
   if (!isSmall(value)) [[unlikely]]
-    hasten_retain_object(untagBig(value));
+    host::retainBig(value);
 }
 
 void hasten_release_tagged(HastenInt value) {
   if (!isSmall(value)) [[unlikely]]
-    hasten_release_object(untagBig(value));
+    host::releaseBig(value);
 }
 
 HastenInt hasten_int_add(HastenInt a, HastenInt b) {

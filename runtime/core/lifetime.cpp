@@ -143,6 +143,7 @@ HastenStruct* empty(HastenStruct* value) {
 } // namespace
 
 void hasten_destroy_native(HastenStruct* value) {
+  host::holdGil();
   const HastenLayout& layout = *value->layout;
   if (layout.shape == HastenShape::Struct && holdsNothing(value))
     hasten_struct_free(value, sizeOfStruct(layout));

@@ -74,6 +74,7 @@ HastenList* hasten_list_new(const HastenLayout* layout, int64_t capacity) {
 }
 
 int32_t hasten_list_grow(HastenList* list, int64_t needed) {
+  host::holdGil();
   if (needed <= list->capacity) return 0;
   // A list of small elements starts with a cache line of them.
   const int64_t stride = list->layout->stride;

@@ -99,10 +99,22 @@ HastenInt unboxWideInt(PyObject* number) {
     const auto value = static_cast<__int128_t>(host::bigLowBits(tagBig(number)));
     if (value >= -kSmallLimit && value < kSmallLimit) return tagSmall(static_cast<int64_t>(value));
   }
+  host::holdGil();
   return tagBig(Py_NewRef(number));
 }
 
+void host::retainBig(HastenInt value) {
+  holdGil();
+  Py_INCREF(untagBig(value));
+}
+
+void host::releaseBig(HastenInt value) {
+  holdGil();
+  Py_DECREF(untagBig(value));
+}
+
 HastenInt host::bigArithmetic(Operator op, HastenInt a, HastenInt b) {
+  holdGil();
   if (const std::optional<Wide> result = computeWide(op, a, b)) return fromWide(*result);
   const Ref boxedA(isSmall(a) ? PyLong_FromLongLong(untagSmall(a)) : nullptr);
   const Ref boxedB(isSmall(b) ? PyLong_FromLongLong(untagSmall(b)) : nullptr);
@@ -112,12 +124,16 @@ HastenInt host::bigArithmetic(Operator op, HastenInt a, HastenInt b) {
 }
 
 HastenInt host::bigFromWords(uint64_t low, int64_t high) {
+  holdGil();
   const HastenInt result = fromWide(Wide(__uint128_t(high) << 64 | low));
   if (result == kHastenIntError) hasten_no_memory();
   return result;
 }
 
-HastenInt host::bigFromFloat(double value) { return adopt(PyLong_FromDouble(value)); }
+HastenInt host::bigFromFloat(double value) {
+  holdGil();
+  return adopt(PyLong_FromDouble(value));
+}
 
 int host::bigCompare(HastenInt a, HastenInt b) {
   // Every big int has more digits than the 0 that stands for a small one here.
@@ -131,7 +147,10 @@ int host::bigCompare(HastenInt a, HastenInt b) {
   return 0;
 }
 
-double host::bigToFloat(HastenInt value) { return PyLong_AsDouble(untagBig(value)); }
+double host::bigToFloat(HastenInt value) {
+  holdGil();
+  return PyLong_AsDouble(untagBig(value));
+}
 
 __uint128_t host::bigLowBits(HastenInt value) {
   const Py_ssize_t count = signedDigitCount(untagBig(value));

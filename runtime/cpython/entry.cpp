@@ -1,8 +1,10 @@
 // The way from a prologue into native code, and what that code asks of the interpreter while it runs.
 #include "runtime/cpython/program.h"
 
+#include "runtime/core/host.h"
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/deep_stack.h"
+#include "runtime/cpython/gil.h"
 #include "runtime/cpython/stand_in.h"
 #include "runtime/cpython/trail.h"
 #include "runtime/cpython/worker.h"
@@ -41,6 +43,7 @@ HastenOutcome runIfValid(const EntryObject& entry, PyThreadState* python, Frame*
 
   HastenThread thread{static_cast<const uint32_t*>(interruptWord(python)), kInterruptMask,
                       &recursionLimit(python), frame};
+  thread.watched = watchedAtEntry(thread.interrupt);
   const int64_t depth = recursionLimit(python) - recursionRemaining(python);
   void* result = nullptr;
   ++state->nesting;
@@ -119,6 +122,10 @@ PyTypeObject* entryType() {
   return as<PyTypeObject>(type);
 }
 
+bool isTooDeep(const HastenThread& thread, int64_t depth) {
+  return depth > *thread.recursionLimit || threadState.deepStack.isNearlyFull();
+}
+
 bool isInCell(Frame* frame, int64_t parameter) {
   return PyBytes_AS_STRING(frameCode(frame)->co_localspluskinds)[parameter] & CO_FAST_CELL;
 }
@@ -163,12 +170,22 @@ int32_t hasten_poll(int64_t site) {
 }
 
 int32_t hasten_check_depth(HastenThread* thread, int64_t depth) {
-  if (depth > *thread->recursionLimit || threadState.deepStack.isNearlyFull())
-    return fail(PyExc_RecursionError, "maximum recursion depth exceeded");
+  if (isTooDeep(*thread, depth)) return fail(PyExc_RecursionError, "maximum recursion depth exceeded");
   return *thread->interrupt & thread->interruptMask ? hasten_poll(-1) : 0;
 }
 
-void hasten_count_exit() { count(worker().counts.guardExits); }
+int32_t hasten_check_depth_and_release(HastenThread* thread, int64_t depth) {
+  if (isTooDeep(*thread, depth)) {
+    host::holdGil();
+    return hasten_check_depth(thread, depth);
+  }
+  return *thread->watched & thread->interruptMask ? hasten_poll_and_release(thread, -1) : 0;
+}
+
+void hasten_count_exit() {
+  host::holdGil();
+  count(worker().counts.guardExits);
+}
 
 bool hasten_stress_tick(int64_t period) {
   static HASTEN_PER_THREAD int64_t ticks;

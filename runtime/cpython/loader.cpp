@@ -2,6 +2,7 @@
 #include "runtime/cpython/program.h"
 
 #include "runtime/cpython/bindings.h"
+#include "runtime/cpython/gil.h"
 #include "runtime/cpython/worker.h"
 
 #include <marshal.h>
@@ -23,6 +24,7 @@ void letGo(PyObject*) {
   if (!isExiting) return;
   // A library's module need not be in `sys.modules` any more, so its dict may go now.
   if (program.bindings) program.abandoned = true;
+  stopReleasingGil();
   PyObject* list = held;
   publish<PyObject*>(held, nullptr);
   PyList_SetSlice(list, 0, PY_SSIZE_T_MAX, nullptr);

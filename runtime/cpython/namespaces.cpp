@@ -1,6 +1,7 @@
 // Globals, cells and imports.
 #include "runtime/cpython/namespaces.h"
 
+#include "runtime/core/host.h"
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/objects.h"
 #include "runtime/cpython/program.h"
@@ -56,6 +57,7 @@ PyObject* hasten::runtime::lookupGlobalUncached(HastenGlobalCache* cache, PyObje
 }
 
 PyObject* hasten_global_fixed(PyObject** slot, PyObject* globals, PyObject* name) {
+  host::holdGil();
   static Name dot(".");
   HastenGlobalCache unused{{-1, -1}};
   const Ref path(PyUnicode_Split(name, dot, -1));

@@ -1,6 +1,8 @@
 // Reference counts, type tests, boxing and the other operations on objects that are worth inlining.
 #include "runtime/cpython/objects.h"
 
+#include "runtime/core/host.h"
+
 using namespace hasten::runtime;
 
 void hasten_retain_object(PyObject* object) {
@@ -81,6 +83,7 @@ void hasten_set_pin(uintptr_t* pin, uintptr_t value) {
   const uintptr_t old = *pin;
   *pin = value;
   if (old == 0) return;
+  host::holdGil();
   if (old & 1)
     hasten_release_native(pinnedList(old));
   else

@@ -2,6 +2,7 @@
 // its code has only a position, and it holds the objects that the function's variables did.
 #include "runtime/cpython/program.h"
 
+#include "runtime/core/host.h"
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/namespaces.h"
 #include "runtime/cpython/objects.h"
@@ -99,6 +100,7 @@ PyObject* hasten::runtime::makeSiteCode(PyObject* site, int flags) {
 }
 
 void hasten_traceback(int64_t site) {
+  host::holdGil();
   PyObject* row = PyTuple_GET_ITEM(program.sites, site);
   if (PyObject* error = nullIfNone(PyTuple_GET_ITEM(row, kSiteError)))
     raiseSiteError(error, PyTuple_GET_ITEM(row, kSiteMessage));
@@ -117,6 +119,7 @@ void hasten_traceback(int64_t site) {
 }
 
 void hasten_settle_traceback() {
+  host::holdGil();
   PyObject* exception = trail.exception;
   if (!exception) return;
   trail.exception = nullptr;
@@ -131,6 +134,7 @@ void hasten_settle_traceback() {
 
 void hasten_release_pins(uintptr_t* pins, int64_t count, bool toTraceback) {
   if (std::all_of(pins, pins + count, [](uintptr_t pin) { return pin == 0; })) return;
+  host::holdGil();
   if (toTraceback) settleTrail();
   if (PyObject* exception = toTraceback ? takeException() : nullptr) {
     if (Frame* frame = newestFrame(exception); frame && isStub(frameCode(frame)))

@@ -1,6 +1,7 @@
 #include "runtime/cpython/worker.h"
 
 #include "runtime/core/cycles.h"
+#include "runtime/cpython/gil.h"
 #include "runtime/cpython/program.h"
 
 #include <atomic>
@@ -134,7 +135,11 @@ void findWorker() { onlyWorker.spares = makeSpareTable(); }
 Counts totalCounts() { return onlyWorker.counts; }
 
 PyObject* wrapNative(HastenList* value) {
-  return PyCapsule_New(value, nullptr, [](PyObject* wrapper) { hasten_release_native(valueIn(wrapper)); });
+  return PyCapsule_New(value, nullptr, [](PyObject* wrapper) {
+    // The thread that made the value may be counting its references.
+    recallAbsentThreads();
+    hasten_release_native(valueIn(wrapper));
+  });
 }
 
 #endif

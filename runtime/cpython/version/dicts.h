@@ -35,7 +35,7 @@ inline PyObject* loadLazyImport(PyObject* value, [[maybe_unused]] PyObject* name
 #endif
 }
 
-/// Tells cheaply that none of a few dicts has changed. An artifact has one.
+/// Tells cheaply that none of a few dicts has changed.
 class DictWatch {
 public:
   /// The version when changes cannot be seen.
@@ -54,6 +54,12 @@ public:
   /// It goes up just before each change, while that dict is locked.
   uint64_t version() const { return blind_ ? kUnknown : observe(watcher_->version); }
   void advance() { __atomic_add_fetch(&watcher_->version, 1, __ATOMIC_SEQ_CST); }
+  /// Adds the dict, and gives a word that changes when the name is rebound there. That can be read without
+  /// the GIL. It is null if changes cannot be seen.
+  const uint64_t* follow(PyObject* dict, PyObject* name) {
+    add(dict, name);
+    return blind_ ? nullptr : &watcher_->version;
+  }
 
 private:
   static constexpr int kNoWatcher = -1;
@@ -106,6 +112,9 @@ private:
     return blind_ ? kUnknown : sum;
   }
   void advance() { ++advances_; }
+  const uint64_t* follow(PyObject* dict, PyObject*) {
+    return &reinterpret_cast<PyDictObject*>(dict)->ma_version_tag;
+  }
 
 private:
   PyObject** dicts_ = nullptr;

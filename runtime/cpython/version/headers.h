@@ -41,6 +41,9 @@ extern "C" {
 #include <internal/pycore_dict.h>
 #include <internal/pycore_frame.h>
 #include <internal/pycore_interp.h>
+#if !HASTEN_PYTHON_313
+#include <internal/pycore_runtime.h>
+#endif
 #if HASTEN_PYTHON_314
 #include <internal/pycore_ceval.h>
 #include <internal/pycore_interpframe.h>

@@ -66,9 +66,22 @@ private:
 static_assert(PY_LITTLE_ENDIAN, "the requests are in the low byte of a 64-bit word");
 constexpr uint32_t kInterruptMask = 0xff;
 inline const void* interruptWord(PyThreadState* thread) { return &thread->eval_breaker; }
+inline const void* interruptWordWithoutGil(PyThreadState* thread) { return interruptWord(thread); }
+/// This is _PY_GIL_DROP_REQUEST_BIT, whose header C++ cannot include in every version.
+inline bool isGilRequested(PyThreadState* thread) {
+  return __atomic_load_n(&thread->eval_breaker, __ATOMIC_RELAXED) & 1;
+}
 #else
 constexpr uint32_t kInterruptMask = ~0U;
 inline const void* interruptWord(PyThreadState* thread) { return &thread->interp->ceval.eval_breaker; }
+/// All threads share that word, and it speaks only of the one that has the GIL. Another thread has just one
+/// thing to look out for. The main thread has signals too, so it gets null, and does not run without the GIL.
+inline const void* interruptWordWithoutGil(PyThreadState* thread) {
+  return thread->thread_id == _PyRuntime.main_thread ? nullptr : static_cast<const void*>(&thread->async_exc);
+}
+inline bool isGilRequested(PyThreadState* thread) {
+  return _Py_atomic_load_relaxed(&thread->interp->ceval.gil_drop_request);
+}
 #endif
 
 #if HASTEN_PYTHON_312

@@ -212,6 +212,9 @@ void Emitter::emitGlobal(const ir::Inst& inst) {
   auto lookUp = [&](const char* symbol, llvm::Value* memory) {
     return callFallible(inst, symbol, Rep::Object, {memory, use(inst.operands[0]), use(inst.operands[1])});
   };
+  if (gil_.peeks.uncounted.contains(&inst))
+    return define(inst.result(), lookUp("hasten_global_peek",
+                                        unit_.privateData("global_peek" + key, sizeof(HastenGlobalPeek))));
   if (inst.op == Op::LookupGlobal)
     return define(inst.result(), lookUp("hasten_global_lookup",
                                         unit_.privateData("global_cache" + key, sizeof(HastenGlobalCache))));
@@ -225,23 +228,42 @@ void Emitter::emitGlobal(const ir::Inst& inst) {
 
 void Emitter::emitPoll(const ir::Inst& inst) {
   auto field = [&](llvm::Type* type, size_t at) { return loadInvariant(type, offset(thread_, at)); };
-  auto readWord = [&](size_t pointerField, bool isVolatile) {
-    llvm::LoadInst* load = builder_.CreateLoad(unit_.i32, field(unit_.pointer, pointerField), isVolatile);
+  auto read = [&](llvm::Type* type, llvm::Value* address, bool isVolatile) {
+    llvm::LoadInst* load = builder_.CreateLoad(type, address, isVolatile);
     load->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
     return load;
   };
-  llvm::Value* interrupt = readWord(offsetof(HastenThread, interrupt), true);
+  const bool releases = gil_.releases.contains(&inst);
+  llvm::Value* word = releases ? read(unit_.pointer, offset(thread_, offsetof(HastenThread, watched)), true)
+                               : field(unit_.pointer, offsetof(HastenThread, interrupt));
+  llvm::Value* interrupt = read(unit_.i32, word, true);
   llvm::Value* wanted = builder_.CreateIsNotNull(
       builder_.CreateAnd(interrupt, field(unit_.i32, offsetof(HastenThread, interruptMask))));
   if (inst.op == Op::Poll)
-    return rarely(wanted, [&] { callFallible(inst, "hasten_poll", std::nullopt, {siteInProgram(inst)}); });
+    return rarely(wanted, [&] {
+      if (releases)
+        callFallible(inst, "hasten_poll_and_release", std::nullopt, {thread_, siteInProgram(inst)});
+      else
+        callFallible(inst, "hasten_poll", std::nullopt, {siteInProgram(inst)});
+    });
 
-  llvm::Value* limit =
-      builder_.CreateSExt(readWord(offsetof(HastenThread, recursionLimit), false), unit_.i64);
+  llvm::Value* limit = builder_.CreateSExt(
+      read(unit_.i32, field(unit_.pointer, offsetof(HastenThread, recursionLimit)), false), unit_.i64);
   wanted = builder_.CreateOr(wanted, builder_.CreateICmpSGT(depth_, limit));
   wanted =
       builder_.CreateOr(wanted, builder_.CreateIsNull(builder_.CreateAnd(depth_, kStackCheckPeriod - 1)));
-  rarely(wanted, [&] { callFallible(inst, "hasten_check_depth", std::nullopt, {thread_, depth_}); });
+  const char* check = releases ? "hasten_check_depth_and_release" : "hasten_check_depth";
+  rarely(wanted, [&] { callFallible(inst, check, std::nullopt, {thread_, depth_}); });
+}
+
+void Emitter::emitGilChanges(const ir::Inst& inst) {
+  // No store that a collector could see may move across these.
+  const NativeAccess access = unit_.plan[id_].meetsCollector ? NativeAccess::Possible : NativeAccess::None;
+  if (gil_.holds.contains(&inst)) callC("hasten_hold_gil", unit_.voidType, {}, access);
+  if (const ir::ValueId peeked = gil_.peeks.lateRetains.lookup(&inst))
+    callC("hasten_retain_object", unit_.voidType, use(peeked));
+  if (inst.op == Op::Jump && gil_.releases.contains(&inst))
+    callC("hasten_offer_gil", unit_.voidType, thread_, access);
 }
 
 void Emitter::emitPin(const ir::Inst& inst) {
@@ -271,8 +293,10 @@ void Emitter::emitCount(const ir::Inst& inst) {
   ir::ValueId operand = inst.operands[0];
   Rep rep = source_.repOf(operand);
   if (!isCounted(rep) || (constants_[operand] && constants_[operand]->op == Op::Null)) return;
+  if (gil_.peeks.uncounted.contains(&inst)) return;
   if (rep == Rep::Tagged && rangeOf(operand).within(ir::Range::small())) return;
-  const char* kind = rep == Rep::Object ? "object" : rep == Rep::Native ? "native" : "tagged";
+  const char* object = gil_.guardedCounts.contains(&inst) ? "object_with_gil" : "object";
+  const char* kind = rep == Rep::Object ? object : rep == Rep::Native ? "native" : "tagged";
   callC(llvm::Twine(inst.op == Op::Retain ? "hasten_retain_" : "hasten_release_") + kind, unit_.voidType,
         use(operand));
 }

@@ -92,6 +92,7 @@ void Emitter::prepare() {
     for (const ir::Inst& inst : block.insts)
       if (isConstant(inst.op)) constants_[inst.result()] = &inst;
   settlePoints_ = findSettlePoints(unit_.source, unit_.plan, source_);
+  gil_ = findGilPoints(unit_.source, unit_.plan, id_);
   prepareTransfers();
   for (auto [index, param] : llvm::enumerate(source_.params())) define(param, function_->getArg(index + 2));
 
@@ -125,6 +126,7 @@ void Emitter::emitBlock(ir::BlockId id) {
 void Emitter::locate(int32_t line) { builder_.SetCurrentDebugLocation(LineTable::locate(*function_, line)); }
 
 void Emitter::emit(const ir::Inst& inst) {
+  emitGilChanges(inst);
   if (settlePoints_.contains(&inst)) callC("hasten_settle_traceback", unit_.voidType, {});
   if (has(inst.op, ir::Runtime)) return emitObjectOp(inst);
   if (isConstant(inst.op)) {

@@ -1,6 +1,7 @@
 // Translates one function of narrowed IR. Each emit_*.cpp file implements one group of the methods.
 #pragma once
 
+#include "backend/llvm/gil_points.h"
 #include "backend/llvm/settle_points.h"
 #include "backend/llvm/unit.h"
 #include "support/fault.h"
@@ -120,6 +121,7 @@ private:
   llvm::Value* objectArray(llvm::AllocaInst*& array, size_t count);
   void emitGlobal(const ir::Inst& inst);
   void emitPoll(const ir::Inst& inst);
+  void emitGilChanges(const ir::Inst& inst);
   void emitPin(const ir::Inst& inst);
   void emitCount(const ir::Inst& inst);
 
@@ -156,6 +158,7 @@ private:
   /// The stack slots of values that a resume point can set.
   Table<ir::ValueId, llvm::AllocaInst*> homes_;
   llvm::DenseSet<const ir::Inst*> settlePoints_;
+  GilPoints gil_;
   /// The one block that returns, with a phi for each part of the return value.
   llvm::BasicBlock* exit_ = nullptr;
   llvm::Value* pins_ = nullptr;

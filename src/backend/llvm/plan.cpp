@@ -1,5 +1,6 @@
 #include "backend/llvm/plan.h"
 
+#include "backend/llvm/gil_points.h"
 #include "backend/llvm/settle_points.h"
 #include "support/fault.h"
 
@@ -76,6 +77,7 @@ Plan makePlan(const ir::Module& module, bool optimize) {
   }
   spreadToCallers(plan, callers, &FunctionPlan::touchesNative);
   spreadToCallers(plan, callers, &FunctionPlan::exposesTraceback);
+  planGil(module, plan);
 
   for (ir::FunctionId id : plan.ids())
     if (optimize && module.functions[id].hot && !plan[id].fast) plan[id].tier = Tier::Hot;

@@ -19,6 +19,12 @@ enum class Linkage : uint8_t {
   Internal, ///< LLVM sees every caller.
 };
 
+enum class GilUse : uint8_t {
+  Needs,    ///< It is called, and returns, with the GIL.
+  Ignores,  ///< It may be called without the GIL, and never gives it up.
+  Releases, ///< It may be called without the GIL, and may return without it even if it was not.
+};
+
 /// For each resume point that a function transfers to, the reps that it passes.
 using Transfers = std::map<int64_t, llvm::SmallVector<ir::Rep>>;
 
@@ -32,6 +38,9 @@ struct FunctionPlan {
   bool touchesNative = false;
   /// It, or something that it calls, may run Python code that could look at a traceback.
   bool exposesTraceback = false;
+  GilUse gil = GilUse::Needs;
+  /// The program can make cycles, so another thread may collect them while this runs.
+  bool meetsCollector = false;
   /// For a general body, the fast one.
   ir::FunctionId fast;
   Transfers transfers;

@@ -111,7 +111,7 @@ private:
       llvm::Value* held = builder_.CreateLoad(builder_.getPtrTy(), address);
       continueIf(builder_.CreateIsNotNull(held));
       if (kind == HastenReference::Native) continueIf(builder_.CreateIsNull(addToCount(held, -1)));
-      call(kind == HastenReference::Native ? kDestroy : "hasten_release_object", held);
+      call(kind == HastenReference::Native ? kDestroy : "hasten_release_object_with_gil", held);
     }
   }
 
