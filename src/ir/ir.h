@@ -102,6 +102,16 @@ struct Location {
   auto operator<=>(const Location&) const = default;
 };
 
+/// What a function's decorators ask of the backend.
+struct Directives {
+  enum class Inlining : uint8_t { Default, Always, Never };
+  /// 0 to 3. It replaces the program's level.
+  std::optional<int> optLevel;
+  Inlining inlining = Inlining::Default;
+  /// Its float arithmetic may be reassociated.
+  bool fastmath = false;
+};
+
 struct Function {
   std::string name;
   Table<ValueId, Value> values;
@@ -118,6 +128,7 @@ struct Function {
   uint32_t pinCount = 0;
   /// Worth optimizing: it has typed code that loops or recursion reach.
   bool hot = false;
+  Directives directives;
   /// For a fast body, the general one. That has the same signature and pins, and runs only by `transfer`.
   FunctionId general;
 

@@ -257,6 +257,11 @@ private:
     expect("->");
     parenthesized([&] { function.results.push_back(value()); });
     function.hot = accept("hot");
+    Directives& directives = function.directives;
+    if (accept("opt")) directives.optLevel = word<int>(spelling::kOptLevels, "a level from 0 to 3");
+    if (accept("inline")) directives.inlining = Directives::Inlining::Always;
+    if (accept("noinline")) directives.inlining = Directives::Inlining::Never;
+    directives.fastmath = accept("fastmath");
     if (accept("pins")) function.pinCount = static_cast<uint32_t>(number());
     if (accept("general")) function.general = FunctionId(id('f'));
     if (accept("owns")) parenthesized([&] { function.ownedParams.push_back(use(function)); });

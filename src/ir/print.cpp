@@ -75,6 +75,11 @@ public:
   std::string print() {
     out_ = quote(function_.name) + " -> (" + commas(function_.results, valueText) + ")";
     if (function_.hot) out_ += " hot";
+    const Directives& directives = function_.directives;
+    if (directives.optLevel) out_ += " opt " + std::to_string(*directives.optLevel);
+    if (directives.inlining == Directives::Inlining::Always) out_ += " inline";
+    if (directives.inlining == Directives::Inlining::Never) out_ += " noinline";
+    if (directives.fastmath) out_ += " fastmath";
     if (function_.pinCount != 0) out_ += " pins " + std::to_string(function_.pinCount);
     if (function_.general) out_ += " general " + name('f', function_.general);
     if (!function_.ownedParams.empty()) out_ += " owns (" + uses(function_.ownedParams) + ")";

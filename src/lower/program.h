@@ -55,6 +55,12 @@ struct SourceFunction {
   /// The arguments that `@jit` has seen it called with: for each signature, an annotation for each parameter.
   std::vector<std::vector<std::string>> observedSignatures;
   std::vector<Decorator> decorators;
+  ir::Directives directives;
+  /// `@native`: it is compiled whatever that gains.
+  bool forcesNative = false;
+  /// Where `@native(require=True)` and `@parallel(require=True)` are written.
+  std::optional<Span> requiresNative;
+  std::optional<Span> requiresParallel;
   /// Calling it makes a generator.
   bool isGenerator = false;
   /// Its own code has an import statement.

@@ -53,7 +53,9 @@ std::unique_ptr<llvm::TargetMachine> makeMachine(Tier tier, const LlvmOptions& o
   }
   llvm::TargetOptions targetOptions;
   targetOptions.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  auto level = llvm::CodeGenOpt::getLevel(tier == Tier::Hot ? options.optLevel : 0);
+  // At level 0, only directives make code hot.
+  const int hotLevel = options.optLevel == 0 ? 2 : options.optLevel;
+  auto level = llvm::CodeGenOpt::getLevel(tier == Tier::Hot ? hotLevel : 0);
   HASTEN_ASSERT(level, "there is no optimization level " + std::to_string(options.optLevel));
   return std::unique_ptr<llvm::TargetMachine>(hostTarget(triple).createTargetMachine(
       triple, cpu, features.getString(), targetOptions, llvm::Reloc::PIC_, std::nullopt, *level));

@@ -88,6 +88,7 @@ void Emitter::run() {
 }
 
 void Emitter::prepare() {
+  builder_.getFastMathFlags().setAllowReassoc(source_.directives.fastmath);
   for (const ir::Block& block : source_.blocks)
     for (const ir::Inst& inst : block.insts)
       if (isConstant(inst.op)) constants_[inst.result()] = &inst;

@@ -1,5 +1,6 @@
 #include "backend/llvm/optimize.h"
 
+#include "backend/llvm/directives.h"
 #include "backend/llvm/hoist_checks.h"
 #include "backend/llvm/list_header.h"
 #include "backend/llvm/stack_structs.h"
@@ -101,7 +102,8 @@ size_t limitGrowth(llvm::Function& function, llvm::DenseMap<llvm::Function*, siz
     llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
     if (!callee || !callee->getName().starts_with("py::") || !callee->hasLocalLinkage()) continue;
     const size_t size = limitGrowth(*callee, sizes);
-    if (size > kAlwaysWorthIt && inlined + size > kMostInlined)
+    if (size > kAlwaysWorthIt && inlined + size > kMostInlined &&
+        !callee->hasFnAttribute(llvm::Attribute::AlwaysInline))
       call->setIsNoInline();
     else
       inlined += size;
@@ -109,7 +111,13 @@ size_t limitGrowth(llvm::Function& function, llvm::DenseMap<llvm::Function*, siz
   return sizes[&function] = function.getInstructionCount() + inlined;
 }
 
-void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline) {
+std::string latePasses(int level) {
+  // Unrolling a loop of unknown length costs more compile time than it saves.
+  const char* unroll = level == 3 ? ",loop-unroll<O3>," : ",loop-unroll<O2;no-runtime>,";
+  return (level >= 2 ? std::string(kVectorize) + unroll : "") + std::string(kFinish);
+}
+
+void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline, int level) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager cycles;
@@ -120,11 +128,13 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, cycles, modules);
-  builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::FunctionPassManager& passes, auto) {
+  builder.registerPipelineParsingCallback([&](llvm::StringRef name, llvm::FunctionPassManager& passes, auto) {
     if (name == "hoist-checks")
       passes.addPass(HoistChecks());
     else if (name == "stack-structs")
       passes.addPass(StackStructs());
+    else if (name == "late")
+      passes.addPass(ByOptLevel(builder, latePasses, level));
     else
       return false;
     return true;
@@ -140,18 +150,16 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOptions& options) {
   linkRuntimeBitcode(module, options.runtimeDirectory + "/inline.bc");
   describeAllocator(module);
+  keepOptLevelsApart(module, options.optLevel);
   llvm::DenseMap<llvm::Function*, size_t> sizes;
   for (llvm::Function& function : module) limitGrowth(function, sizes);
   runPasses(module, machine,
             std::string(kPrepare) + ",require<profile-summary>,cgscc(inline,function(" +
                 std::string(kSimplify) + "),function-attrs),deadargelim,function(" + std::string(kLoops) +
-                ")");
+                ")",
+            options.optLevel);
   lowerListHeaders(module);
-  std::string late(kFinish);
-  // Unrolling a loop of unknown length costs more compile time than it saves.
-  const char* unroll = options.optLevel == 3 ? ",loop-unroll<O3>," : ",loop-unroll<O2;no-runtime>,";
-  if (options.optLevel >= 2) late = std::string(kVectorize) + unroll + late;
-  runPasses(module, machine, "function(" + late + "),globaldce");
+  runPasses(module, machine, "function(late),globaldce", options.optLevel);
 }
 
 void expandWideDivisions(llvm::Module& module) {

@@ -79,8 +79,11 @@ Plan makePlan(const ir::Module& module, bool optimize) {
   spreadToCallers(plan, callers, &FunctionPlan::exposesTraceback);
   planGil(module, plan);
 
-  for (ir::FunctionId id : plan.ids())
-    if (optimize && module.functions[id].hot && !plan[id].fast) plan[id].tier = Tier::Hot;
+  for (ir::FunctionId id : plan.ids()) {
+    const ir::Function& function = module.functions[id];
+    const bool isOptimized = function.directives.optLevel.value_or(optimize ? 1 : 0) > 0;
+    if (isOptimized && function.hot && !plan[id].fast) plan[id].tier = Tier::Hot;
+  }
   return plan;
 }
 

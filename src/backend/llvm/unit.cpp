@@ -1,5 +1,6 @@
 #include "backend/llvm/unit.h"
 
+#include "backend/llvm/directives.h"
 #include "runtime/abi.h"
 #include "runtime/core/per_thread.h"
 #include "support/fault.h"
@@ -104,6 +105,7 @@ llvm::Function* Unit::function(ir::FunctionId id) {
     function->addDereferenceableParamAttr(0, sizeof(HastenThread));
     function->addParamAttr(0, llvm::Attribute::getWithAlignment(context, llvm::Align::Of<HastenThread>()));
     describeRanges(*function, id);
+    applyDirectives(*function, source.functions[id].directives);
   }
   return function;
 }

@@ -20,7 +20,7 @@ entry 7 f0 deep
 entry 8
 assume c4
 
-function f0 = "typed" -> (i128 [-inf, -1], bool) hot pins 2 general f1 owns (%0) {
+function f0 = "typed" -> (i128 [-inf, -1], bool) hot opt 3 noinline fastmath pins 2 general f1 owns (%0) {
 b0(%0: object, %1: native):
   %2: i128 [-18446744073709551616, -18446744073709551616] = int.constant<-18446744073709551616>
   %3: f64 = float.constant<1e+300>
