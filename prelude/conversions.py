@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from hasten.vocabulary.portable.zeros import names_collection
+
 from .arithmetic import integer, real
 from .complex_numbers import is_complex
 from .constants import INFINITY, NUMBERS, OPAQUE, TEXT
@@ -19,6 +21,7 @@ from .primitives import (
     float_to_int,
     has_class,
     has_method,
+    head_of,
     is_a,
     is_builtin,
     is_class,
@@ -35,9 +38,11 @@ from .primitives import (
     trust,
     tuple_at,
     tuple_length,
+    vocabulary_form,
 )
 from .runtime import bytes_from_list
 from .text_runtime import text_to_float, text_to_int
+from .vocabulary.primitives import is_kind
 
 
 @model("builtins.bool")
@@ -122,6 +127,10 @@ def is_in_union(value: Any, classes: Any, start: int) -> bool:
     )
 
 
+def names_vocabulary_class(cls: Any) -> bool:
+    return vocabulary_form(cls) != "" and names_collection(head_of(vocabulary_form(cls)))
+
+
 @model("builtins.isinstance")
 def builtin_isinstance(value: Any, cls: Any, /) -> Any:
     if is_record(cls, "union"):
@@ -156,6 +165,8 @@ def builtin_isinstance(value: Any, cls: Any, /) -> Any:
         return is_named(value, "deque")
     if cls is complex:
         return False
+    if names_vocabulary_class(cls):
+        return is_kind(value, head_of(vocabulary_form(cls)))
     return trust(fallback(), "bool")
 
 

@@ -8,6 +8,7 @@ from .long_tuples import contents, is_any_tuple, is_long_tuple
 from .primitives import (
     fallback,
     has_copy_hook,
+    has_model,
     is_a,
     is_named,
     is_plain_data,
@@ -40,6 +41,8 @@ def shallow_copy(x: Any) -> Any:
         return x.copy()
     if is_a(x, "set"):
         return x if is_named(x, "frozenset") else x.copy()
+    if is_a(x, "handle") and has_model(x, "_fields"):
+        return x.copy()
     if is_named(x, "array"):
         return x[:]
     return cloned(x, False) if is_a(x, "struct") and not has_copy_hook(x) else fallback()

@@ -503,6 +503,39 @@ def group_count(pattern: Any) -> int:
     """How many groups a constant regular expression captures. -1 if that is not known."""
 
 
+# ---- The vocabulary. A form is a constant str such as "tuple[int,float]": see src/lower/type_forms.h.
+
+
+@primitive
+def head_of(form: str) -> str:
+    """What comes before its brackets."""
+
+
+@primitive
+def arguments_of(form: str) -> Any:
+    """What is in them, packed: forms, names, numbers and classes."""
+
+
+@primitive
+def composed_form(head: str, forms: Any) -> str:
+    """The inverse of those two."""
+
+
+@primitive
+def handle_name(handle: Any) -> str:
+    """The name that `new_native` gave it. Its models are those of that name's head."""
+
+
+@primitive
+def vocabulary_member(form: str) -> Any:
+    """The "known" that a form such as "Vec[int]" names."""
+
+
+@primitive
+def vocabulary_form(value: Any) -> str:
+    """The inverse of that. Empty for any other value."""
+
+
 # ---- Native memory. Indexes are in bounds.
 
 

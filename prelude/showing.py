@@ -14,6 +14,7 @@ from .primitives import (
     field_names,
     for_class,
     has_method,
+    has_model,
     is_a,
     is_named,
     is_named_tuple,
@@ -64,7 +65,7 @@ def str_of(value: Any) -> Any:
         return returned_text(value, value.__str__(), "__str__")
     if is_a(value, SHOWABLE):
         return shown(value)
-    if is_a(value, "tuple list dict set") or is_long_tuple(value):
+    if is_a(value, "tuple list dict set") or is_long_tuple(value) or has_model(value, "__repr__"):
         return repr_of(value)
     return returned_text(None, boxed(str)(deep_copy(value)), "__str__")
 
@@ -95,6 +96,8 @@ def repr_of(value: Any) -> Any:
         return "(" + shown_items(contents(value)) + (",)" if len(value) == 1 else ")")
     if is_a(value, "none bool int float"):
         return shown(value)
+    if is_a(value, "handle") and has_model(value, "__repr__"):
+        return value.__repr__()
     return returned_text(None, boxed(repr)(deep_copy(value)), "__repr__")
 
 

@@ -12,6 +12,12 @@ enum class HastenCodec : int64_t { Utf8, Ascii, Latin1 };
 
 extern "C" {
 
+// ---- The vocabulary's buffered input. A function that gives False, INT64_MIN or None leaves it to Python.
+bool hasten_has_pending_token(PyObject* pending);
+int64_t hasten_take_pending_int(PyObject* pending);
+PyObject* hasten_take_pending_token(PyObject* pending);
+PyObject* hasten_take_pending_line(PyObject* pending);
+
 // ---- Making text. Positions are in bounds.
 /// Empty unless `start < end`.
 PyObject* hasten_text_slice(PyObject* text, int64_t start, int64_t end);

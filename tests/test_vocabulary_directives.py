@@ -1,17 +1,20 @@
-"""The directives on plain CPython."""
+"""The directives, on plain CPython and compiled."""
+
+import re
 
 import pytest
 
 import hasten
+from operations import escapes
 
 
-def test_directives_return_their_target_and_list_innermost_first():
+def test_directives_return_their_target_and_list_from_the_top():
     def function():
         pass
 
     for directive in hasten.pure, hasten.opt(1), hasten.native(require=True), hasten.native.export(name="f"):
         assert directive(function) is function
-    assert [(found.name, found.options) for found in hasten.directives_of(function)] == [
+    assert [(found.name, found.options) for found in hasten.directives_of(function)][::-1] == [
         ("pure", {}),
         ("opt", {"level": 1}),
         ("native", {"require": True}),
@@ -65,3 +68,137 @@ def test_a_wrong_option_or_target_is_named():
 def test_importing_hasten_loads_no_vocabulary(sandbox):
     result = sandbox.python("-c", "import hasten, sys; print('hasten.vocabulary' in sys.modules)")
     assert result.stdout == "False\n"
+
+
+def test_directives_box_nothing_and_can_still_be_listed(sandbox):
+    result = sandbox.compare(
+        """
+        from hasten import *
+
+        table = [0] * 10
+
+        @reflective
+        class Tally:
+            @inline
+            def __init__(self):
+                self.counts = []
+
+            @noinline
+            @staticmethod
+            def weight(n):
+                return table[n % 10] + 1
+
+        @opt(3)
+        @pure()
+        @jit
+        def count(tally, n):
+            @inline
+            def add(value):
+                tally.counts.append(value)
+
+            for i in parallel.range(n):
+                table[i % 10] += 1
+                add(Tally.weight(i))
+            return sum(tally.counts)
+
+        @specialize
+        @parallel
+        def listed():
+            pass
+
+        with dynamic:
+            print(count(Tally(), 1000), directives_of(listed))
+        """
+    )
+    assert escapes(result) == []
+    assert result.function("Tally.weight")["status"] == "native"
+    assert result.function("count")["status"] != "python"
+
+
+def test_directives_reach_the_machine_code(sandbox):
+    sandbox.write(
+        "main.py",
+        """
+        import hasten
+
+        @hasten.noinline
+        def kept(x):
+            return x + 0.5
+
+        @hasten.fastmath
+        @hasten.opt(2)
+        def loose(xs):
+            total = 0.0
+            for x in xs:
+                total += x
+            return total
+
+        def strict(xs):
+            total = 0.0
+            for x in xs:
+                total += kept(x)
+            return total
+
+        xs = [n / 3 for n in range(100)]
+        print(loose(xs), strict(xs))
+        """,
+    )
+
+    def bodies(level):
+        text = sandbox.hasten("emit", "llvm-ir", "main.py", level).stdout
+        return text, dict(
+            re.findall(r'^define [^\n]*?@"py::\S*?(loose|strict|kept)[^\n]*\n(.*?)^}', text, re.M | re.S)
+        )
+
+    text, found = bodies("-O0")
+    assert re.search(r"fadd reassoc <\d+ x double>", found["loose"])
+    assert "reassoc" not in found["strict"] + found["kept"]
+    assert re.search(r"call [^\n]*kept", bodies("-O2")[0])
+
+
+def test_native_compiles_what_would_gain_nothing(sandbox):
+    result = sandbox.compare(
+        """
+        import threading
+        import hasten
+
+        def small(a: int):
+            return a + 1
+
+        @hasten.native(require=True)
+        def forced(a: int):
+            return a + 1
+
+        for function in small, forced:
+            thread = threading.Thread(target=function, args=(1,))
+            thread.start()
+            thread.join()
+        """
+    )
+    assert [result.function(name)["status"] for name in ("small", "forced")] == ["python", "native"]
+    assert result.stats["native_entries"] >= 1
+
+
+@pytest.mark.parametrize(
+    ("directive", "cause"),
+    [("native", "stays Python: .*locals"), ("parallel", "does not run loops in parallel")],
+)
+def test_an_unmet_requirement_stops_the_program(sandbox, directive, cause):
+    result = sandbox.run(
+        f"import hasten\n@hasten.{directive}(require=True)\ndef f(): return locals()\nprint(f())"
+    )
+    assert (result.status, result.stdout) == (2, "")
+    assert re.search(f"main.py:2: `f` is marked .*{cause}", result.stderr)
+
+
+def test_a_program_that_replaces_a_name_gets_its_own(sandbox):
+    result = sandbox.compare(
+        """
+        import hasten
+
+        hasten.Vec = list
+        print(hasten.Vec[float]([1]))
+        """,
+        "--compile-all",
+    )
+    assert result.stdout == "[1]\n"

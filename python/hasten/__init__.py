@@ -18,6 +18,7 @@ install()
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hasten.vocabulary.directives import *  # noqa: F403
+    from hasten.vocabulary.exports import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:

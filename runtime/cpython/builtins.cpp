@@ -3,6 +3,7 @@
 #include "runtime/cpython/bindings.h"
 #include "runtime/cpython/library_members.h"
 #include "runtime/cpython/program.h"
+#include "runtime/vocabulary.h"
 
 namespace hasten::runtime {
 namespace {
@@ -59,6 +60,13 @@ bool isGenuineMember(PyObject* module, PyObject* name, PyObject* value) {
   return PyFloat_CheckExact(value) || PyLong_CheckExact(value);
 }
 
+PyObject* findInVocabulary(PyObject* dottedName) {
+  const Ref module(PyImport_ImportModule("hasten.vocabulary"));
+  Ref found(module ? PyObject_CallMethod(module, "bound", "Oi", dottedName, vocabulary::kVersion) : nullptr);
+  if (!found && PyErr_ExceptionMatches(PyExc_ImportError)) PyErr_Clear();
+  return found.get() == Py_None ? nullptr : found.release();
+}
+
 } // namespace
 
 PyObject* originalBuiltin(PyObject* name) {
@@ -66,6 +74,7 @@ PyObject* originalBuiltin(PyObject* name) {
 }
 
 PyObject* findGenuineBuiltin(PyObject* dottedName) {
+  if (vocabulary::owns(library::textOf(dottedName))) return findInVocabulary(dottedName);
   if (const Py_ssize_t start = startOfClassMethod(dottedName)) {
     const Ref className(PyUnicode_Substring(dottedName, 0, start - 1));
     const Ref owner(className ? findGenuineBuiltin(className) : nullptr);
@@ -82,7 +91,7 @@ PyObject* findGenuineBuiltin(PyObject* dottedName) {
 
 bool Assumptions::add(PyObject* dottedName, PyObject* genuine) {
   // Its class cannot change, and has an assumption of its own.
-  if (startOfClassMethod(dottedName)) return true;
+  if (startOfClassMethod(dottedName) || vocabulary::owns(library::textOf(dottedName))) return true;
   const Path path(dottedName);
   // A module is bound to no name of its own: native code tests what an import gives.
   if (!path.module || !path.member) return !PyErr_Occurred();

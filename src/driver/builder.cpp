@@ -4,6 +4,7 @@
 #include "driver/digest.h"
 #include "driver/host.h"
 #include "driver/reports.h"
+#include "driver/vocabulary.h"
 
 namespace hasten::driver {
 namespace {
@@ -99,6 +100,7 @@ std::optional<Build> compileHere(const Job& job, const fs::path& directory) {
   if (directory.parent_path() == cache.directory()) request.services.store = &units;
   const CompileResult result = invokeCompiler(request);
   if (!result.valid) return std::nullopt;
+  requireDirectives(result.report);
 
   Build build{.reportJson = reportToJson(result.report)};
   if (result.wroteArtifact) build.artifact = request.artifactPath;

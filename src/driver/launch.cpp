@@ -145,7 +145,8 @@ int run(LaunchKind kind, const Job& job, const Options& options, LoadedProgram p
   setArguments(options);
   writeStatsAtExit(program.readCounters);
   const std::string& file = job.request.program.file;
-  if (file.ends_with(".ppy"))
+  // Compiled code already holds what it has taken from the vocabulary.
+  if (file.ends_with(".ppy") || py::importedModule("hasten.vocabulary"))
     py::import("hasten").attr("install")();
   else
     forgetPackage();

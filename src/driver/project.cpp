@@ -2,6 +2,7 @@
 
 #include "driver/console.h"
 #include "driver/host.h"
+#include "runtime/vocabulary.h"
 
 #include <algorithm>
 #include <cstring>
@@ -18,6 +19,37 @@ constexpr std::string_view kPlannedKeys[] = {
     "backends", "build-execution", "convert",       "diagnostics", "dynamic-boundaries",
     "format",   "generics",        "inference",     "llvm",        "parallel",
     "plugins",  "python",          "python-backend"};
+
+// A reserved key may have the value that PPy gives it by default, which asks for nothing.
+constexpr std::string_view kPlannedDefaults = R"(
+python = ">=3.12,<3.15"
+dynamic-boundaries = "explicit"
+build-execution = "deny"
+parallel = { enabled = true, threads = "auto", backend = "threads" }
+inference = { interprocedural = true, write-local-annotations = true, implicit-any = "error" }
+convert = { format = false, hoist-classes = "safe" }
+format.backend = "auto"
+diagnostics.optimization-remarks = false
+generics = { max-specializations = 64, max-depth = 8 }
+python-backend.enabled = true
+[llvm]
+enabled = true
+target = "native"
+jit = true
+lto = "thin"
+host-cpu = false
+sanitize = []
+safeguards = "hoisted"
+prover = "off"
+)";
+
+bool isDefault(const toml::node& value, toml::node_view<const toml::node> standard) {
+  const toml::table* table = value.as_table();
+  if (!table) return toml::node_view(value) == standard;
+  return standard.is_table() && std::all_of(table->begin(), table->end(), [&](const auto& entry) {
+           return isDefault(entry.second, standard[entry.first]);
+         });
+}
 
 fs::path withHomeExpanded(const std::string& path) {
   const std::string home = environment("HOME");
@@ -38,19 +70,20 @@ public:
     const std::optional<std::string> text = readFile(file_);
     if (!text) throw Failure("cannot read " + file_.string() + ": " + std::strerror(errno));
     // A file that is all about other tools is not ours to spend time on, or to find fault with.
-    if (text->find("hasten") == std::string::npos && text->find("ppy") == std::string::npos) return;
+    const auto isMentioned = [&](std::string_view name) { return text->find(name) != std::string::npos; };
+    if (std::ranges::none_of(vocabulary::kModules, isMentioned)) return;
     toml::table document;
     try {
       document = toml::parse(*text);
     } catch (const toml::parse_error& error) {
       fail(error.source(), "invalid TOML: " + std::string(error.description()));
     }
-    const toml::node* own = document["tool"]["hasten"].node();
-    const toml::node* alias = document["tool"]["ppy"].node();
-    // With both present, the other table is left to the tool that it is named for.
-    const toml::node* settings = own ? own : alias;
-    if (!settings) return;
-    table_ = own ? "[tool.hasten]" : "[tool.ppy]";
+    // With several present, the other tables are left to the tools that they are named for.
+    const auto* name = std::ranges::find_if(
+        vocabulary::kModules, [&](std::string_view each) { return bool(document["tool"][each]); });
+    if (name == std::end(vocabulary::kModules)) return;
+    const toml::node* settings = document["tool"][*name].node();
+    table_ = "[tool." + std::string(*name) + "]";
     if (!settings->is_table()) fail(settings->source(), table_ + " must be a table");
     project_.configFile = file_;
     for (const auto& [key, value] : *settings->as_table()) readSetting(key, value);
@@ -84,7 +117,8 @@ private:
       if (!value.is_boolean()) fail(value.source(), subject + " must be true or false");
       project_.nativeImport = value.value_or(true);
     } else if (std::ranges::find(kPlannedKeys, key.str()) != std::end(kPlannedKeys)) {
-      fail(key.source(), subject + " is not implemented yet");
+      const toml::table defaults = toml::parse(kPlannedDefaults);
+      if (!isDefault(value, defaults[key])) fail(key.source(), subject + " is not implemented yet");
     } else {
       fail(key.source(), "unknown key " + subject,
            suggest(

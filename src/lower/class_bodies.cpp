@@ -2,6 +2,7 @@
 #include "lower/classes.h"
 
 #include "lower/constants.h"
+#include "lower/directives.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -140,7 +141,9 @@ void ClassReader::readMethod(Class& cls, Node definition) {
         previous != cls.shape.members.end() && previous->second.kind == MemberKind::Property
             ? decorator.name("attr")
             : "";
-    if (library == "typing.override" || library == "typing.final") continue;
+    if (library == "typing.override" || library == "typing.final" ||
+        isDirective(meanings_, cls.module, cls.scope, decorator))
+      continue;
     if (library == "typing.overload") {
       // What is left raises when it is called, until the real definition replaces it.
       member = {};

@@ -2,6 +2,8 @@
 // weakens what the rest of the project may change.
 #include "lower/classes.h"
 
+#include "lower/directives.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace hasten::lower {
@@ -170,6 +172,7 @@ bool ClassReader::readDecorators(Class& cls) {
   ClassShape& shape = cls.shape;
   const syntax::Nodes decorators = cls.scope.node.list("decorator_list");
   for (const Node decorator : llvm::reverse(decorators)) {
+    if (isDirective(meanings_, cls.module, cls.module.file->scopes->module(), decorator)) continue;
     const bool isCall = decorator.is(Kind::Call);
     const std::string name =
         meanings_.of(cls.module, cls.module.file->scopes->module(), isCall ? decorator["func"] : decorator)

@@ -1,6 +1,8 @@
 // What `@dataclass` makes of a class. Where it would raise, the shape does not matter.
 #include "lower/classes.h"
 
+#include "lower/type_forms.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace hasten::lower {
@@ -156,6 +158,10 @@ bool ClassReader::readFactory(Class& cls, ClassField& field, Node factory) {
   const bool isGlobal = !cls.scope.owner(name) && meanings_.definitionOf(cls.module, name);
   field.defaultKind = isGlobal ? Default::GlobalFactory : Default::BuiltinFactory;
   field.factory = isGlobal ? name : libraryName(cls, factory);
+  if (factory.is(Kind::Subscript))
+    if (const std::optional<TypeForm> form = TypeForms(meanings_).of(cls.module, cls.scope, factory);
+        form && isCollection(form->head()))
+      field.factory = "hasten." + form->text;
   return !field.factory.empty();
 }
 

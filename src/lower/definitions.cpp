@@ -131,7 +131,9 @@ void Lowerer::definition(Node node) {
   ValueId result = node.is(Kind::ClassDef) ? classObject(node) : functionObject(node);
   for (size_t i = decorators.size(); i-- > 0;) {
     auto here = at(decorators[i]);
-    result = call(wrappers[i], {result});
+    result = surroundings_.vocabulary.isDirective(decorators[i])
+                 ? call(constant(constants_.builtin("hasten._directed")), {wrappers[i], result})
+                 : call(wrappers[i], {result});
   }
   store(node.name("name"), result);
 }

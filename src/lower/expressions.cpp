@@ -41,6 +41,14 @@ ValueId Lowerer::value(Node expression) {
   auto nested = deeper();
   auto here = at(expression);
   if (Object folded = folder_.fold(expression)) return constant(folded);
+  if (const std::string* name = surroundings_.vocabulary.nameOf(expression)) {
+    // Only an unbound name could have made it fail.
+    for (const Node part : namesIn(expression)) {
+      auto atName = at(part);
+      load(part.name("id"));
+    }
+    return constant(constants_.builtin(*name));
+  }
   switch (expression.kind()) {
   case Kind::Name:
     // Called, it reads the frame that calls it.

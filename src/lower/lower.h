@@ -3,6 +3,7 @@
 
 #include "lower/program.h"
 #include "lower/type_expressions.h"
+#include "lower/vocabulary_uses.h"
 #include "support/remarks.h"
 #include "syntax/exposure.h"
 
@@ -23,6 +24,7 @@ struct Surroundings {
   const std::map<const syntax::Scope*, SourceFunctionId>& functions;
   const syntax::Exposures& exposures;
   const TypeExpressions& types;
+  const VocabularyUses& vocabulary;
   /// Null in the prelude.
   const syntax::SourceFile* file = nullptr;
   /// The scope's code object. Null in the prelude and in dead code.

@@ -7,10 +7,10 @@
 
 namespace hasten::lower {
 
-/// The source with `...` for the body of each top-level function. Lines keep their numbers.
+/// The source with `...` for the body of each top-level function and each method. Lines keep their numbers.
 std::string outlineOf(std::string_view source);
 
-/// The whole of the top-level function whose `def` is on this line.
+/// The whole of the function whose `def` is on this line, moved to the margin.
 std::string definitionAt(std::string_view source, unsigned line);
 
 } // namespace hasten::lower

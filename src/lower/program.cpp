@@ -5,9 +5,11 @@
 #include "lower/lower.h"
 #include "lower/outline.h"
 #include "lower/payload.h"
+#include "lower/prelude_classes.h"
 #include "lower/signatures.h"
 #include "support/fault.h"
 #include "syntax/code_objects.h"
+#include "syntax/vocabulary.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -220,6 +222,7 @@ private:
         if (const Node call = lower::namedTupleCall(meanings, module, name))
           addNamedTuple(reader, module, name, call);
     }
+    if (syntax::importsVocabulary(project_)) vocabulary_ = {*this, project_, meanings, types_, ids_};
   }
 
   void addNamedTuple(lower::ClassReader& reader, const syntax::ProjectModule& found, const std::string& name,
@@ -268,7 +271,15 @@ private:
                             remarkFor(side, {RemarkKind::NotLowered, functions[id].span, "this closure"}));
   }
 
-  void addPrelude(const std::string& directory) {
+  void addPrelude(const std::filesystem::path& directory) {
+    addPreludeDirectory(directory);
+    if (!syntax::importsVocabulary(project_)) return;
+    addPreludeDirectory(directory / "vocabulary");
+    addPreludeDirectory(directory.parent_path() / "vocabulary" / "portable");
+    preludeClasses_.markModels(*this);
+  }
+
+  void addPreludeDirectory(const std::filesystem::path& directory) {
     std::set<std::filesystem::path> paths;
     std::error_code missing;
     for (const auto& entry : std::filesystem::directory_iterator(directory, missing))
@@ -289,13 +300,17 @@ private:
     syntax::Folder folder([&](const std::string& name) {
       return preludeConstants_.contains(name) ? preludeConstants_.at(name) : Object();
     });
+    const auto addDefinition = [&](Node node, const std::string& name) {
+      SourceFunction function{SourceFunction::Kind::Function, name, name, module, body, node.span()};
+      lower::describeSignature(function, node, Scope(), folder, constants);
+      function.decorators = lower::describeDecorators(node);
+      return addFunction(std::move(function), nullptr);
+    };
     for (Node node : root.list("body")) {
       if (node.is(syntax::Kind::FunctionDef)) {
-        SourceFunction function{
-            SourceFunction::Kind::Function, node.name("name"), node.name("name"), module, body, node.span()};
-        lower::describeSignature(function, node, Scope(), folder, constants);
-        function.decorators = lower::describeDecorators(node);
-        addFunction(std::move(function), nullptr);
+        addDefinition(node, node.name("name"));
+      } else if (node.is(syntax::Kind::ClassDef)) {
+        preludeClasses_.add(node, addDefinition);
       } else if (node.is(syntax::Kind::Assign, syntax::Kind::AnnAssign)) {
         Node target = node.is(syntax::Kind::Assign) ? node.list("targets")[0] : node["target"];
         Object value = folder.fold(node["value"]);
@@ -320,9 +335,9 @@ private:
   ir::Function lowerOwn(SourceFunctionId id) {
     SourceModuleId module = functions[id].module;
     const syntax::SourceFile* file = sources_.files[module];
-    return lower::lowerScope(
-        {constants, module, *file->scopes, ids_, exposures_, types_, file, codeObjects_[sources_.scopes[id]]},
-        *sources_.scopes[id]);
+    return lower::lowerScope({constants, module, *file->scopes, ids_, exposures_, types_, vocabulary_, file,
+                              codeObjects_[sources_.scopes[id]]},
+                             *sources_.scopes[id]);
   }
 
   ir::Function lowerPrelude(SourceFunctionId id) {
@@ -335,7 +350,8 @@ private:
     const Scope& scope = scopes.openedBy(definition);
     copyNames(functions[id], scope);
     return lower::lowerScope(
-        {constants, module, scopes, ids_, exposures_, types_, nullptr, {}, &preludeConstants_}, scope);
+        {constants, module, scopes, ids_, exposures_, types_, vocabulary_, nullptr, {}, &preludeConstants_},
+        scope);
   }
 
   Remark remarkFor(SourceFunctionId id, const lower::Refusal& refusal) const {
@@ -348,11 +364,13 @@ private:
   syntax::Project project_;
   syntax::Exposures exposures_;
   lower::TypeExpressions types_;
+  lower::VocabularyUses vocabulary_;
   lower::Sources sources_;
   syntax::CodeObjects codeObjects_;
   std::map<const Scope*, SourceFunctionId> ids_;
   std::map<SourceModuleId, std::string> preludeSources_;
   std::map<std::string, Object> preludeConstants_;
+  lower::PreludeClasses preludeClasses_;
   std::map<SourceFunctionId, Outcome> outcomes_;
   mutable std::map<std::string, bool> stability_;
 };

@@ -121,7 +121,7 @@ public:
   std::set<std::string> attributesStored;
   /// The project may get at a class through an annotation or a type alias.
   bool readsAnnotations = false;
-  /// The project may get from a class to its subclasses.
+  /// The project may get from a class to others: its subclasses, or the types of its fields.
   bool listsSubclasses = false;
   /// As in 313.
   int pythonVersion = 0;

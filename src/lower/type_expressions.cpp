@@ -29,15 +29,23 @@ bool differ(const Meaning& a, const Meaning& b) {
   return a.kind == Meaning::Kind::Unknown || a.name != b.name || a.module != b.module;
 }
 
+constexpr std::string_view kMetadata[] = {"hasten.Range", "hasten.Length",     "hasten.Shape",
+                                          "hasten.DType", "hasten.Contiguous", "hasten.NoAlias"};
+constexpr std::string_view kGenericMarkers[] = {"hasten.Array", "hasten.Vector", "hasten.Buffer",
+                                                "hasten.Tensor"};
+
 bool hasNames(Node node) { return node.is(Kind::Name) || std::ranges::any_of(node.children(), hasNames); }
 
 /// True for a subscript that holds values of the program, as `Literal[Color.RED]` does. They get hashed and
 /// shown.
-bool holdsValues(const Meaning& head, Node slice) {
+bool holdsValues(const Meaning& head, Node slice, llvm::function_ref<Meaning(Node)> meaningOf) {
   if (head.libraryName().ends_with(".Literal")) return hasNames(slice);
   if (!head.libraryName().ends_with(".Annotated") || !slice.is(Kind::Tuple)) return false;
   const syntax::Nodes items = slice.list("elts");
-  return !items.empty() && std::ranges::any_of(llvm::drop_begin(items), hasNames);
+  return !items.empty() && std::ranges::any_of(llvm::drop_begin(items), [&](Node item) {
+    return hasNames(item) &&
+           !llvm::is_contained(kMetadata, meaningOf(item.is(Kind::Call) ? item["func"] : item).libraryName());
+  });
 }
 
 } // namespace
@@ -118,8 +126,12 @@ bool TypeExpressions::isInert(const Place& place, Node expression) const {
     const bool isGeneric =
         head.kind == Meaning::Kind::Library ||
         (head.statement.is(Kind::ClassDef) && head.statement.list("keywords").empty() && !hooksSubscripts_);
-    return isGeneric && !holdsValues(head, expression["slice"]) && inert(expression["slice"]);
+    const auto meaning = [&](Node node) { return place.meaningOf(node); };
+    return isGeneric && !holdsValues(head, expression["slice"], meaning) && inert(expression["slice"]);
   }
+  case Kind::Call:
+    return llvm::is_contained(kMetadata, place.meaningOf(expression["func"]).libraryName()) &&
+           expression.list("keywords").empty() && std::ranges::none_of(expression.list("args"), hasNames);
   default: return false;
   }
 }
@@ -150,6 +162,7 @@ bool TypeExpressions::isAlias(const Place& place, Node value) const {
         value["slice"].is(Kind::Tuple) ? value["slice"].list("elts") : syntax::Nodes();
     return options.size() > 1 && differ(meaning(options[0]), meaning(options[1]));
   }
+  if (llvm::is_contained(kGenericMarkers, head)) return true;
   return head != "typing.Annotated" && head != "typing.ClassVar" &&
          (head.starts_with("typing.") || head.starts_with("builtins.") || head.starts_with("collections."));
 }

@@ -252,6 +252,7 @@ void narrow(Module& module, int stressExits) {
     Function& slow = generals.emplace_back(general.write());
     slow.name += ".general";
     slow.hot = false;
+    slow.directives = {};
   }
   module.functions.assign(std::make_move_iterator(narrowed.begin()), std::make_move_iterator(narrowed.end()));
   for (Function& general : generals) module.functions.add(std::move(general));

@@ -42,6 +42,7 @@ ir::Module assemble(World& world, const CallGraph& graph) {
       if (recurses.contains(call.callee)) recurses.insert(id);
     ir::Function& function = module.functions[ids[id]];
     function.hot = hot.contains(id);
+    if (!world[id].isEntry) function.directives = world.program.functions[world[id].source].directives;
     for (ir::Block& block : function.blocks) {
       if (!graph.recursive.contains(id))
         std::erase_if(block.insts, [](const ir::Inst& inst) { return inst.op == ir::Op::CheckDepth; });

@@ -1,3 +1,4 @@
+#include "runtime/vocabulary.h"
 #include "specialize/expectations.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
@@ -133,6 +134,7 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
     return splitKnown(callee, [&](const Val& chosen) { return callKnown(chosen, arguments); });
   if (known.what == Known::What::Builtin) {
     const std::string name = constants_[ir::ConstantId(known.id)].text;
+    if (vocabulary::owns(name)) return callVocabulary(name, arguments, fallback);
     if (name == "builtins.__build_class__" && !arguments.values.empty())
       return defineClass(callee, arguments);
     if (std::optional<Val> copy = name == "dataclasses.replace" ? replaceFields(arguments) : std::nullopt)

@@ -1,5 +1,7 @@
 #include "specialize/copying.h"
 
+#include "lower/form_text.h"
+
 namespace hasten::specialize {
 namespace {
 
@@ -29,6 +31,9 @@ bool needsCPython(World& world, const Type& member) {
     return name != "range" && name != "complex" && name != "long_tuple";
   }
   case Kind::Handle:
+    // The prelude has to refill each set, and cannot walk a heap.
+    if (isCollection(headOfForm(world.flow[member.native()].what)))
+      return world.flow.holds(member, Kind::Set);
     return world.flow[member.native()].what != "deque" && world.flow[member.native()].what != "array";
   case Kind::Dict:
   case Kind::Set: return hasInstanceInKey(world.flow, member);

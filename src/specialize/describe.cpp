@@ -1,5 +1,7 @@
 #include "specialize/describe.h"
 
+#include "lower/form_text.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -12,6 +14,11 @@ using ir::Op;
 constexpr unsigned kDeepestShown = 4;
 
 std::string describeAt(World& world, llvm::ArrayRef<Type> types, unsigned depth);
+
+/// A form is not how the program spells its type.
+std::string abridged(const std::string& builtin) {
+  return headOfForm(builtin) == builtin ? builtin : std::string(headOfForm(builtin)) + "[...]";
+}
 
 std::string describeKnown(World& world, Known known) {
   if (known.what == Known::What::Several) {
@@ -27,7 +34,7 @@ std::string describeKnown(World& world, Known known) {
     return world.program.functions[world.classes.enumerator(known).first].name;
   if (known.what == Known::What::Module)
     return "module " + world.program.modules[SourceModuleId(known.id)].name;
-  return world.program.constants[ir::ConstantId(known.id)].text;
+  return abridged(world.program.constants[ir::ConstantId(known.id)].text);
 }
 
 std::string describeMember(World& world, const Type& type, Kind kind, unsigned depth) {
@@ -69,6 +76,8 @@ public:
   std::string spell(ir::ValueId value) const {
     const ir::Inst* inst = definitionOf(value);
     if (inst == nullptr) return {};
+    if (inst->op == Op::Constant && constants_[ir::ConstantId(inst->imm)].kind == ir::Constant::Kind::Builtin)
+      return abridged(constants_[ir::ConstantId(inst->imm)].text);
     if (inst->op == Op::LoadGlobal || inst->op == Op::Constant)
       return constants_[ir::ConstantId(inst->imm)].text;
     if (inst->op == Op::GetAttribute || inst->op == Op::GetMethod) return member(*inst);

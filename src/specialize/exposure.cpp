@@ -1,6 +1,7 @@
 // What Python code can get at. A function that it may call needs an entry, and the globals that such a
 // function names have to be in their module's dict.
 
+#include "lower/form_text.h"
 #include "specialize/world.h"
 
 namespace hasten::specialize {
@@ -11,6 +12,9 @@ void World::expose(const Known& known) {
     if (choice.what == Known::What::Class) exposeClass(ClassBody(choice.id));
     if (choice.what == Known::What::Member) exposeClass(classes.enumerator(choice).first);
     if (choice.what == Known::What::Module) exposeModule(SourceModuleId(choice.id));
+    if (choice.what == Known::What::Builtin)
+      for (const ClassBody cls : classesInForm(program.constants[ir::ConstantId(choice.id)].text))
+        exposeClass(cls);
   }
 }
 

@@ -82,6 +82,7 @@ double Gain::ownGain(InstanceId id) {
 }
 
 bool Gain::worthwhile(InstanceId id) {
+  if (world_.program.functions[world_[id].source].forcesNative) return true;
   return std::max(estimates_[id].own, 0.0) + estimates_[id].callees >= kLeastGain;
 }
 

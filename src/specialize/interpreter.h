@@ -492,6 +492,10 @@ private:
   std::optional<std::vector<std::string>> patternNames(ClassBody cls, size_t positional, const Val& keywords);
   Val matchClass(const ir::Inst& inst);
 
+  // ---- vocabulary.cpp
+  Val callVocabulary(const std::string& name, const Arguments& arguments, Fallback fallback);
+  std::optional<Val> callVocabularyPrimitive(const std::string& name, Values arguments);
+
   // ---- primitives.cpp, and the files of more of them
   friend struct Primitives;
   friend struct InstancePrimitives;

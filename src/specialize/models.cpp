@@ -1,5 +1,6 @@
 // The three ways to carry out an operation: inline a prelude function, call the runtime, or ask CPython.
 
+#include "lower/form_text.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
@@ -51,7 +52,7 @@ void collectClasses(const Type& type, std::vector<ClassId>& classes) {
 std::string Interpreter::modelPrefix(const Type& member) const {
   if (member.is(Kind::Record)) return constants_[member.record.name].text;
   if (member.buffer != 0) return "buffer";
-  if (member.has(kLibraryStructs)) return flow_[member.native()].what;
+  if (member.has(kLibraryStructs)) return std::string(headOfForm(flow_[member.native()].what));
   return std::string(nameOf(member.is(Kind::Char) ? Kind::Str : member.kind()));
 }
 

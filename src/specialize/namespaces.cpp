@@ -1,5 +1,6 @@
 // Globals (see globals.h for where they live), builtins, imports and the members of modules.
 
+#include "runtime/vocabulary.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
@@ -284,7 +285,7 @@ std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val&
   if (known.what != Known::What::Builtin) return std::nullopt;
   const std::string member = constants_[ir::ConstantId(known.id)].text + "." + textOf(name);
   if (!program_.isStableBuiltin(member)) return std::nullopt;
-  if (known.trust == Known::Trust::Certain) return builtinVal(member);
+  if (known.trust == Known::Trust::Certain) return builtinVal(vocabulary::canonical(member));
   Val found = objectOp(op, {owner, name});
   found.type.known = {Known::What::Builtin, Known::Trust::Guess, constants_.builtin(member).index};
   return found;

@@ -398,6 +398,8 @@ Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
   if (std::optional<Val> result = callMemoryPrimitive(name, arguments)) return std::move(*result);
   if (std::optional<Val> result = callLibraryPrimitive(name, arguments)) return std::move(*result);
   const auto found = Primitives::table().find(name);
+  if (found == Primitives::table().end())
+    if (std::optional<Val> result = callVocabularyPrimitive(name, arguments)) return std::move(*result);
   HASTEN_ASSERT(found != Primitives::table().end(), "there is no primitive " + name);
   return found->second(*this, arguments);
 }

@@ -25,6 +25,25 @@ Remark placed(Remark remark, const Program& program, SourceFunctionId function) 
   return remark;
 }
 
+/// `report.functions` has the listed functions, in order.
+Report withUnmetDirectives(Report report, const Program& program) {
+  const std::string neverCalled = makeRemark(RemarkKind::NeverCalled, {}).code;
+  auto entry = report.functions.cbegin();
+  for (const SourceFunctionId id : program.functions.ids()) {
+    const SourceFunction& function = program.functions[id];
+    if (!isListed(program, function)) continue;
+    const FunctionReport& outcome = *entry++;
+    const auto add = [&](RemarkKind kind, Span span, std::string_view cause) {
+      report.remarks.push_back(placed(makeRemark(kind, span, {function.qualifiedName, cause}), program, id));
+    };
+    if (function.requiresNative && outcome.status == FunctionStatus::Python && outcome.reason &&
+        outcome.reason->code != neverCalled)
+      add(RemarkKind::NativeRequired, *function.requiresNative, outcome.reason->message);
+    if (function.requiresParallel) add(RemarkKind::ParallelRequired, *function.requiresParallel, "");
+  }
+  return report;
+}
+
 /// The calls into CPython, one for each instruction, those in the deepest loops first.
 std::vector<Step> costliestUses(World& world, llvm::ArrayRef<InstanceId> instances) {
   std::vector<Step> uses;
@@ -151,7 +170,9 @@ private:
 
 } // namespace
 
-Report makeReport(World& world, const CallGraph& graph) { return Reporter(world, graph).run(); }
+Report makeReport(World& world, const CallGraph& graph) {
+  return withUnmetDirectives(Reporter(world, graph).run(), world.program);
+}
 
 Report reportAllPython(const Program& program, const Remark& reason) {
   Report report;
@@ -159,7 +180,7 @@ Report reportAllPython(const Program& program, const Remark& reason) {
     if (isListed(program, program.functions[id]))
       report.functions.emplace_back(blankReport(program, program.functions[id])).reason =
           placed(reason, program, id);
-  return report;
+  return withUnmetDirectives(std::move(report), program);
 }
 
 Remark whyNoGain(World& world, SourceFunctionId function) {

@@ -3,6 +3,8 @@
 // any other use of it is a leak. The scan ignores control flow, so it errs toward exposure.
 #include "syntax/exposure.h"
 
+#include "runtime/vocabulary.h"
+
 #include <algorithm>
 #include <filesystem>
 #include <span>
@@ -75,9 +77,8 @@ constexpr std::string_view kSeesOwnFrame[] = {"sys._getframe", "inspect.currentf
 constexpr std::string_view kSeesAllFrames[] = {
     "inspect.stack",          "inspect.getouterframes", "traceback.print_stack", "traceback.extract_stack",
     "traceback.format_stack", "traceback.walk_stack",   "sys._current_frames",   "sys._getframemodulename"};
-constexpr std::string_view kWellBehaved[] = {
-    "numpy",  "scipy", "hasten",           "ppy",           "postyp", "typing_extensions",
-    "mpmath", "gmpy2", "sortedcontainers", "more_itertools"};
+constexpr std::string_view kWellBehaved[] = {"numpy",  "scipy", "postyp",           "typing_extensions",
+                                             "mpmath", "gmpy2", "sortedcontainers", "more_itertools"};
 constexpr std::string_view kNamespaceAttributes[] = {"__globals__", "__builtins__", "f_globals", "f_locals",
                                                      "f_builtins"};
 constexpr std::string_view kModuleInternals[] = {"__dict__",    "__class__",        "__setattr__",
@@ -88,6 +89,8 @@ constexpr std::string_view kLoggingMethods[] = {"debug",     "info",     "warnin
 constexpr std::string_view kLoggedPositions[] = {"lineno", "funcName", "pathname", "filename", "module"};
 
 bool isAmong(std::string_view name, Names names) { return std::ranges::find(names, name) != names.end(); }
+
+bool isWellBehaved(std::string_view top) { return isAmong(top, kWellBehaved) || vocabulary::isModule(top); }
 
 bool isUnderAny(std::string_view name, Names prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
@@ -241,9 +244,9 @@ private:
     importsLogging_ |= top == "logging";
     bool isMember = origin == Origin::Missing && top != name;
     bool isKnown = origin == Origin::Project || origin == Origin::Namespace || origin == Origin::Standard ||
-                   (!isOwn && isAmong(top, kWellBehaved));
+                   (!isOwn && isWellBehaved(top));
     if (!isKnown && !isMember) note(result_.foreign, {"import " + name, culprit.module, culprit.span});
-    if (isMember && project_.found(top).origin == Origin::Missing && !isAmong(top, kWellBehaved))
+    if (isMember && project_.found(top).origin == Origin::Missing && !isWellBehaved(top))
       note(result_.foreign, {"import " + top, culprit.module, culprit.span});
   }
 

@@ -1,5 +1,7 @@
 #include "syntax/meanings.h"
 
+#include "syntax/vocabulary.h"
+
 #include <algorithm>
 
 namespace hasten::syntax {
@@ -9,6 +11,13 @@ using Origin = ImportTarget::Origin;
 
 /// Ends a cycle of imports or aliases.
 constexpr int kMaxHops = 16;
+
+bool precedesEveryUse(const ProjectModule& module, Node statement, const std::string& name) {
+  return statement.span().column == 0 &&
+         std::ranges::none_of(module.file->scopes->references, [&](const Reference& use) {
+           return use.path[0] == name && use.node.span().line <= statement.span().endLine;
+         });
+}
 
 } // namespace
 
@@ -65,7 +74,12 @@ void Meanings::add(const ProjectModule& module, const std::string& name, const B
 const Meanings::Binding* Meanings::binding(const ProjectModule& module, const std::string& name) const {
   const auto found = bindings_.at(&module).find(name);
   if (found == bindings_.at(&module).end() || exposures_.dynamic.contains(&module) ||
-      isRebound(exposures_, module.name, name) || mayBeBuiltin(exposures_, name))
+      isRebound(exposures_, module.name, name))
+    return nullptr;
+  // The vocabulary has an `input`.
+  const Binding& first = found->second;
+  if (mayBeBuiltin(exposures_, name) &&
+      !(vocabulary::isModule(first.source) && precedesEveryUse(module, first.statement, name)))
     return nullptr;
   return found->second.count == bindingCount(module, name) ? &found->second : nullptr;
 }
@@ -84,7 +98,7 @@ bool Meanings::isBoundBefore(const ProjectModule& module, const std::string& nam
 Meaning Meanings::follow(const ProjectModule& module, const Scope& scope, Node expression, int hops) const {
   if (expression.is(Kind::Attribute)) {
     const Meaning owner = follow(module, scope, expression["value"], hops);
-    return owner.kind == Meaning::Kind::Module
+    return owner.kind == Meaning::Kind::Module || vocabulary::owns(owner.libraryName())
                ? ofMember(owner.name, scope.mangle(expression.name("attr")), hops)
                : Meaning();
   }
@@ -117,6 +131,8 @@ Meaning Meanings::ofMember(const std::string& module, const std::string& member,
   if (exposures_.everything || exposures_.leaked.contains(module)) return {};
   const ImportTarget& target = project_.found(module);
   const std::string name = module + "." + member;
+  if (vocabulary::owns(module) && isStableVocabulary(project_, exposures_, name))
+    return {Meaning::Kind::Library, vocabulary::canonical(name)};
   if (target.module &&
       (exposures_.dynamic.contains(target.module) || bindingCount(*target.module, "__getattr__") != 0))
     return {};

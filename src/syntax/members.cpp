@@ -3,6 +3,7 @@
 
 #include "runtime/cpython/library_members.h"
 #include "syntax/libraries.h"
+#include "syntax/vocabulary.h"
 
 #include <algorithm>
 #include <span>
@@ -122,6 +123,8 @@ std::optional<NameList> exportsOf(const Project& project, const Exposures& expos
                                   const std::string& source, const ProjectModule& importer) {
   if (const ProjectModule* own = project.found(source).module)
     return exportsOf(project, exposures, *own, importer);
+  if (vocabulary::isModule(source) && isStableVocabulary(project, exposures, source))
+    return vocabularyNames();
   Object module = stableModule(project, exposures, source, kStarModules);
   if (!module || isRebound(exposures, source, "__all__")) return std::nullopt;
   if (PyObject_HasAttrString(module.get(), "__all__")) return module["__all__"].texts();
@@ -164,6 +167,7 @@ bool mayBeBuiltin(const Exposures& exposures, std::string_view name) {
 }
 
 bool isStableBuiltin(const Project& project, const Exposures& exposures, std::string_view name) {
+  if (vocabulary::owns(name)) return isStableVocabulary(project, exposures, name);
   std::string owner = topLevelOf(name);
   const bool isInPython = library::isModule(owner);
   Object module = isInPython ? stableLibrary(project, exposures, owner)

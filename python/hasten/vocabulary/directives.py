@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _ATTRIBUTE = "__hasten_directives__"
+_POINTER_NAMES = "Pointer alignof cast compiled const_ptr load offset ptr sizeof stack_alloc store"
 
 
 class Directive:
@@ -38,7 +39,7 @@ class Directive:
         holder = _holder(target)
         if not callable(holder) or not hasattr(holder, "__dict__"):
             raise TypeError(f"{self!r} decorates a function or a class, not {type(target).__name__}")
-        setattr(holder, _ATTRIBUTE, (*directives_of(holder), self))
+        setattr(holder, _ATTRIBUTE, (self, *directives_of(holder)))
         return target
 
 
@@ -49,7 +50,7 @@ def _holder(target: object) -> object:
 
 
 def directives_of(target: object) -> tuple[Directive, ...]:
-    """The directives on a function or class, innermost first. A class does not inherit its bases'."""
+    """The directives on a function or class, as written. A class does not inherit its bases'."""
     found: tuple[Directive, ...] = getattr(_holder(target), "__dict__", {}).get(_ATTRIBUTE, ())
     return found
 
@@ -112,7 +113,25 @@ class _Dynamic(_Decorator):
 
 
 class _Native(_Decorator):
+    """It also has the members of a module: pointers, and `extern`."""
+
     export = _Decorator("native.export", name=str)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "extern":
+            from .modules.ffi import extern
+
+            return extern
+        if name not in _POINTER_NAMES.split():
+            raise AttributeError(f"hasten.native has no attribute {name!r}")
+        from .modules import memory
+
+        return getattr(memory, name)
+
+
+class _Parallel(_Decorator):
+    # Its rounds run in order, on one thread.
+    range = range
 
 
 def opt(level: int) -> Callable[[T], T]:
@@ -126,7 +145,7 @@ pure = _Decorator("pure")
 native = _Native("native", require=bool)
 jit = _Decorator("jit", threshold=int, max_specializations=int)
 specialize = _Decorator("specialize")
-parallel = _Decorator("parallel", require=bool)
+parallel = _Parallel("parallel", require=bool)
 inline = _Decorator("inline")
 noinline = _Decorator("noinline")
 fastmath = _Decorator("fastmath")

@@ -154,6 +154,7 @@ private:
 
   bool isCopied(FunctionId id) {
     if (program_.plan[id].tier == Tier::Cold || facts_[id].isApart) return false;
+    if (functions_[id].directives.inlining == ir::Directives::Inlining::Always) return true;
     return weightOf(id) <= (facts_[id].calls == 1 ? kCopiedForOneCall : kAlwaysCopied);
   }
 

@@ -5,6 +5,7 @@
 #include "driver/host.h"
 #include "driver/prebuilt.h"
 #include "driver/reports.h"
+#include "driver/vocabulary.h"
 #include "support/fault.h"
 
 namespace hasten::driver {
@@ -35,15 +36,20 @@ LoadedProgram prepare(const Job& job, const Options& options) {
   const bool wantsReport = options.reportText || !options.reportJsonFile.empty();
   Report report;
   LoadedProgram program;
+  loadVocabularyFor(job.request.program.file);
   try {
     Builder builder(job);
     if (const std::optional<Build> build = builder.obtain()) {
+      for (const Dependency& source : build->dependencies)
+        if (!source.digest.empty() && source.path != job.request.program.file) loadVocabularyFor(source.path);
       program = load(builder, *build);
       if (wantsReport) report = reportFromJson(build->reportJson);
     }
   } catch (const InternalFault& fault) {
     if (isSwitchedOn("HASTEN_STRICT")) throw;
     printNote(std::string("running as plain Python because of a bug in Hasten: ") + fault.what());
+  } catch (const UnmetDirective&) {
+    throw;
   } catch (const Failure& failure) {
     printWarning(std::string("running as plain Python: ") + failure.what());
   }

@@ -1,0 +1,1 @@
+"""Models of the vocabulary, read with `hasten.vocabulary.portable` only if a program imports it."""

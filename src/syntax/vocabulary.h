@@ -1,0 +1,17 @@
+// What a program gets from `import hasten`, or from an alias of it.
+#pragma once
+
+#include "runtime/vocabulary.h"
+#include "syntax/exposure.h"
+
+namespace hasten::syntax {
+
+bool importsVocabulary(const Project& project);
+
+/// What `from hasten import *` brings.
+std::vector<std::string> vocabularyNames();
+
+/// True for one of the vocabulary's modules or a member of it, if the project neither shadows nor changes it.
+bool isStableVocabulary(const Project& project, const Exposures& exposures, std::string_view name);
+
+} // namespace hasten::syntax
