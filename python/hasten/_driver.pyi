@@ -3,6 +3,8 @@ from types import CodeType
 from typing import Any, NoReturn, TypeAlias
 
 __version__: str
+# "hasten" and its aliases.
+VOCABULARY_MODULES: list[str]
 
 def main() -> NoReturn:
     """Carries out the command in `sys.argv` and ends the process."""

@@ -94,7 +94,16 @@ class Finder:
     def find_spec(
         self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
-        if name.startswith("hasten.") or (path is None and (_imp.is_builtin(name) or _imp.is_frozen(name))):
+        if name.partition(".")[0] in _driver.VOCABULARY_MODULES:
+            # Hasten's own modules, among them those that serve an alias, are none of the hook's business.
+            if name == "hasten" or name.startswith(("hasten._", "hasten.vocabulary")):
+                return None
+            from hasten._aliases import find_alias
+
+            spec = find_alias(name, lambda: self._ask_the_others(name, path, target))
+            if spec is not None or name.startswith("hasten."):
+                return spec
+        if path is None and (_imp.is_builtin(name) or _imp.is_frozen(name)):
             return None
         if name == _FOLLOWS_PROCESS:
             bequeath()

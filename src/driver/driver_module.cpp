@@ -5,6 +5,7 @@
 #include "driver/host.h"
 #include "driver/module_slots.h"
 #include "driver/options.h"
+#include "driver/vocabulary.h"
 #include "support/fault.h"
 
 #include <algorithm>
@@ -68,7 +69,7 @@ PyObject* enterPrebuilt(PyObject*, PyObject* manifest) {
 }
 
 int initialize(PyObject* module) {
-  if (addHookFunctions(module) < 0) return -1;
+  if (addHookFunctions(module) < 0 || addVocabularyModules(module) < 0) return -1;
   return PyModule_AddStringConstant(module, "__version__", std::string(version()).c_str());
 }
 

@@ -1,7 +1,7 @@
-#include "driver/python.h"
-
-#include "driver/host.h"
 #include "driver/vocabulary.h"
+
+#include "driver/files.h"
+#include "driver/host.h"
 #include "runtime/vocabulary.h"
 
 #include <algorithm>
@@ -33,11 +33,27 @@ void requireDirectives(const Report& report) {
                            remark.help);
 }
 
-void loadVocabularyFor(const std::string& file) {
+bool namesAlias(const std::string& file) {
   const std::string source = readFile(file).value_or("");
-  const auto isNamed = [&](std::string_view alias) { return hasWord(source, alias); };
-  if (std::ranges::any_of(std::span(vocabulary::kModules).subspan(1), isNamed))
-    py::import("hasten.vocabulary");
+  return std::ranges::any_of(std::span(vocabulary::kModules).subspan(1),
+                             [&](std::string_view alias) { return hasWord(source, alias); });
+}
+
+void loadVocabularyFor(const std::string& file) {
+  if (namesAlias(file)) py::import("hasten.vocabulary");
+}
+
+int addVocabularyModules(PyObject* module) {
+  PyObject* names = PyList_New(0);
+  int status = names ? 0 : -1;
+  for (const std::string_view each : vocabulary::kModules) {
+    PyObject* name = status < 0 ? nullptr : PyUnicode_FromStringAndSize(each.data(), std::ssize(each));
+    status = name ? PyList_Append(names, name) : -1;
+    Py_XDECREF(name);
+  }
+  if (status == 0) status = PyModule_AddObjectRef(module, "VOCABULARY_MODULES", names);
+  Py_XDECREF(names);
+  return status;
 }
 
 } // namespace hasten::driver

@@ -1,7 +1,8 @@
 // What the vocabulary asks of the commands.
 #pragma once
 
-#include "driver/cache.h"
+#include "driver/python.h"
+
 #include "driver/console.h"
 #include "support/report.h"
 
@@ -16,7 +17,12 @@ public:
 /// Throws UnmetDirective for the first that the report has.
 void requireDirectives(const Report& report);
 
-/// Imports the vocabulary if the file may import it through an alias, which then has to be in place already.
+/// True if the file may import the vocabulary through an alias.
+bool namesAlias(const std::string& file);
+/// Imports the vocabulary if so, which has the launcher put the aliases in place.
 void loadVocabularyFor(const std::string& file);
+
+/// Gives the driver's module its `VOCABULARY_MODULES`. Negative, with an exception, if that fails.
+int addVocabularyModules(PyObject* module);
 
 } // namespace hasten::driver

@@ -4,6 +4,7 @@
 #include "driver/commands/commands.h"
 #include "driver/host.h"
 #include "driver/job.h"
+#include "driver/vocabulary.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,17 +20,31 @@ struct Outcome {
   long status = 0;
 };
 
-Outcome execute(Words command, const Words& arguments, const py::Object& input) {
+Outcome execute(Words command, const Words& arguments, const py::Object& input,
+                PyObject* variables = Py_None) {
   command.front() = py::sys("executable").toString();
   command.insert(command.end(), arguments.begin(), arguments.end());
   const py::Object positional = py::Object::own(PyTuple_Pack(1, py::list(command).get()));
-  const py::Object keywords =
-      py::Object::own(Py_BuildValue("{sOsO}", "capture_output", Py_True, "input", input.get()));
+  const py::Object keywords = py::Object::own(
+      Py_BuildValue("{sOsOsO}", "capture_output", Py_True, "input", input.get(), "env", variables));
   const py::Object done = py::Object::own(
       PyObject_Call(py::import("subprocess").attr("run").get(), positional.get(), keywords.get()));
   return {.out = done.attr("stdout").toString(),
           .err = done.attr("stderr").toString(),
           .status = done.attr("returncode").toLong()};
+}
+
+/// Plain Python finds an alias of the vocabulary only on its path.
+Outcome executeUnderPython(const fs::path& file, const Words& arguments, const py::Object& input) {
+  Words command = pythonCommand();
+  command.push_back(file);
+  if (file.extension() != ".ppy" && !namesAlias(file)) return execute(command, arguments, input);
+  const std::string path = environment("PYTHONPATH");
+  const std::string aliases = packageDirectory() / "_aliases";
+  const py::Object variables = py::import("os").attr("environ").attr("copy")();
+  variables.attr("__setitem__")(py::str("PYTHONPATH"),
+                                py::str(path.empty() ? aliases : path + ":" + aliases));
+  return execute(command, arguments, input, variables.get());
 }
 
 Words commandUnderHasten(const std::string& file, const Options& options) {
@@ -120,9 +135,7 @@ int testCommand(const Options& options) {
   const py::Object input = sharedInput();
   size_t mismatches = 0;
   for (const fs::path& file : files) {
-    Words underPython = pythonCommand();
-    underPython.push_back(file);
-    const Outcome expected = execute(underPython, options.arguments, input);
+    const Outcome expected = executeUnderPython(file, options.arguments, input);
     const std::string found =
         differences(expected, execute(commandUnderHasten(file, options), options.arguments, input));
     mismatches += !found.empty();

@@ -1,0 +1,49 @@
+"""Serves `ppy` as `hasten`, and the vocabulary's modules under both, as in `import ppy.cuda`."""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+else:
+    from _frozen_importlib import ModuleSpec
+
+
+class _Loader:
+    """Has the import give a module that exists already, and leaves that one's own name and spec alone."""
+
+    def __init__(self, module: object) -> None:
+        self._module = module
+
+    def create_module(self, _spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, placeholder: "ModuleType") -> None:
+        modules: dict[str, object] = sys.modules  # type: ignore[assignment]
+        modules[placeholder.__name__] = self._module
+
+
+def _is_installed(spec: ModuleSpec) -> bool:
+    places = [spec.origin] if spec.origin else list(spec.submodule_search_locations or ())
+    return all("/site-packages/" in place or "/dist-packages/" in place for place in places)
+
+
+def find_alias(name: str, find_otherwise: "Callable[[], ModuleSpec | None]") -> ModuleSpec | None:
+    """`name` starts with one of the vocabulary's names."""
+    import hasten
+    from hasten.vocabulary import HOMES
+
+    top, _, member = name.partition(".")
+    loader: object
+    if not member:
+        other = find_otherwise()
+        if other is not None and not _is_installed(other):
+            return None
+        loader = _Loader(hasten)
+    elif sys.modules.get(top) is hasten and HOMES.get(member) == "modules":
+        loader = _Loader(getattr(hasten, member))
+    else:
+        return None
+    return ModuleSpec(name, loader)  # type: ignore[arg-type]
