@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench import chart, contenders, incremental, report, scaling, threads, workload
+from bench import calls, chart, contenders, incremental, report, scaling, threads, workload
 from bench.contenders import CPYTHON, PEERS, TWIN, Contender
 from bench.measure import Failure, Meter
 from bench.race import Entry, race
@@ -25,6 +25,7 @@ STUDIES = {
     "scaling": (scaling.report, "time compiling projects of 1,000 and 10,000 lines"),
     "incremental": (incremental.report, "time rebuilding a project of 50 modules"),
     "threads": (threads.report, "time numeric functions in one thread and in two"),
+    "calls": (calls.report, "time a call from Python to a compiled function"),
 }
 
 

@@ -4,10 +4,15 @@
 #include "runtime/core/host.h"
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/deep_stack.h"
+#include "runtime/cpython/entry.h"
 #include "runtime/cpython/gil.h"
+#include "runtime/cpython/shortcut.h"
 #include "runtime/cpython/stand_in.h"
 #include "runtime/cpython/trail.h"
 #include "runtime/cpython/worker.h"
+
+#include <algorithm>
+#include <new>
 
 using namespace hasten::runtime;
 
@@ -29,42 +34,98 @@ struct EntryObject {
   HastenEntry native;
   int64_t module;
   bool isModuleBody;
+  Shortcut shortcut;
 };
 
-HastenOutcome runIfValid(const EntryObject& entry, PyThreadState* python, Frame* frame) {
+PyObject* entryTypeObject;
+
+/// The call's arguments are in `frame`, or if that is null, in `arguments`.
+[[gnu::always_inline]] inline HastenOutcome runIfValid(const EntryObject& entry, PyThreadState* python,
+                                                       PyObject* function, Frame* frame,
+                                                       PyObject* const* arguments, void** result) {
+  const PyObject* globals = frame ? frame->f_globals : as<PyFunctionObject>(function)->func_globals;
   // Finalization clears the dicts that native code has borrowed its fixed globals from.
-  if (program.abandoned || frame->f_globals != program.globals[entry.module] || isObserved(python) ||
-      isFinalizing() || !program.assumptions.hold())
+  if (program.abandoned || globals != program.globals[entry.module] || isObserved(python) ||
+      isFinalizing(python) || !program.assumptions.hold())
     return HastenOutcome::Missed;
   ThreadState* state = &threadState;
   // Keeps the compiler from asking the dynamic linker for that address again at each use.
   asm("" : "+r"(state));
   if (state->nesting >= kMostNestedEntries) return HastenOutcome::Missed;
 
-  HastenThread thread{static_cast<const uint32_t*>(interruptWord(python)), kInterruptMask,
-                      &recursionLimit(python), frame};
-  thread.watched = watchedAtEntry(thread.interrupt);
-  const int64_t depth = recursionLimit(python) - recursionRemaining(python);
-  void* result = nullptr;
+  EntryCall call{
+      {static_cast<const uint32_t*>(interruptWord(python)), kInterruptMask, &recursionLimit(python), frame},
+      function,
+      arguments};
+  call.thread.watched = watchedAtEntry(call.thread.interrupt);
+  const int64_t depth = recursionLimit(python) - recursionRemaining(python) + (frame ? 0 : 1);
   ++state->nesting;
   // Counted first, since the program may read the counts, or end, before this returns.
   count(worker().counts.nativeEntries);
   const HastenOutcome outcome = entry.native.deepStack
-                                    ? state->deepStack.run(entry.native, &thread, depth, &result)
-                                    : entry.native.run(&thread, depth, &result);
+                                    ? state->deepStack.run(entry.native, &call, depth, result)
+                                    : entry.native.run(&call, depth, result);
   --state->nesting;
   settleTrail();
   if (outcome == HastenOutcome::Missed) count(worker().counts.nativeEntries, -1);
-  if (outcome != HastenOutcome::Returned) return outcome;
+  if (outcome != HastenOutcome::Returned || !frame) return outcome;
   if (entry.isModuleBody)
-    Py_XDECREF(static_cast<PyObject*>(result));
+    Py_XDECREF(static_cast<PyObject*>(*result));
   else
-    state->result = static_cast<PyObject*>(result);
+    state->result = static_cast<PyObject*>(*result);
   return outcome;
 }
 
+/// The entry in the function's own prologue, or null. Only a docstring, or None, can come before it.
+EntryObject* entryOf(PyFunctionObject* function) {
+  PyObject* constants = as<PyCodeObject>(function->func_code)->co_consts;
+  const auto at = [&](Py_ssize_t index) {
+    const bool isEntry = index < PyTuple_GET_SIZE(constants) &&
+                         Py_IS_TYPE(PyTuple_GET_ITEM(constants, index), as<PyTypeObject>(entryTypeObject));
+    return isEntry ? as<EntryObject>(PyTuple_GET_ITEM(constants, index)) : nullptr;
+  };
+  EntryObject* entry = at(1) ? at(1) : at(0);
+  return entry && entry->shortcut.serves(function) ? entry : nullptr;
+}
+
+/// A value for each parameter, which `room` holds if some are defaults. Null if they do not fit.
+PyObject* const* withDefaults(PyFunctionObject* function, PyObject* const* given, Py_ssize_t count,
+                              PyObject** room) {
+  const Py_ssize_t missing = as<PyCodeObject>(function->func_code)->co_argcount - count;
+  if (missing == 0) [[likely]]
+    return count == 0 ? room : given;
+  PyObject* defaults = function->func_defaults;
+  if (missing < 0 || !defaults || PyTuple_GET_SIZE(defaults) < missing) return nullptr;
+  std::copy_n(as<PyTupleObject>(defaults)->ob_item + PyTuple_GET_SIZE(defaults) - missing, missing,
+              std::copy_n(given, count, room));
+  return room;
+}
+
+/// The vectorcall slot of a function whose shortcut is open.
+PyObject* enterDirectly(PyObject* callable, PyObject* const* given, size_t countAndFlag,
+                        PyObject* keywordNames) {
+  auto* function = as<PyFunctionObject>(callable);
+  const Py_ssize_t count = PyVectorcall_NARGS(countAndFlag);
+  const EntryObject* entry = keywordNames ? nullptr : entryOf(function);
+  PyObject* room[Shortcut::kMostParameters];
+  PyObject* const* arguments = entry ? withDefaults(function, given, count, room) : nullptr;
+  PyThreadState* python = PyThreadState_Get();
+  // A stand-in needs a frame below it, and would take one of the same name for that of the prologue.
+  if (arguments && allDieUnnoticed(given, count) && hasFrame(python) &&
+      frameCode(currentFrame(python))->co_name != as<PyCodeObject>(function->func_code)->co_name) [[likely]] {
+    joinWorkers();
+    releaseReturned();
+    void* result = nullptr;
+    const HastenOutcome outcome = runIfValid(*entry, python, callable, nullptr, arguments, &result);
+    if (outcome == HastenOutcome::Returned)
+      return result ? static_cast<PyObject*>(result) : Py_NewRef(Py_None);
+    if (outcome == HastenOutcome::Failed) return nullptr;
+  }
+  return Shortcut::leave(callable, given, countAndFlag, keywordNames);
+}
+
 PyObject* enter(PyObject* self) {
-  const EntryObject& entry = *as<EntryObject>(self);
+  EntryObject& entry = *as<EntryObject>(self);
   PyThreadState* python = PyThreadState_Get();
   Frame* frame = currentFrame(python);
   if (entry.isModuleBody) {
@@ -81,10 +142,14 @@ PyObject* enter(PyObject* self) {
 
   joinWorkers();
   releaseReturned();
-  const HastenOutcome outcome = runIfValid(entry, python, frame);
+  PyObject* function = frameFunction(frame);
+  if (entry.shortcut.isDue(frame)) Shortcut::open(as<PyFunctionObject>(function), enterDirectly);
+  void* result = nullptr;
+  const HastenOutcome outcome = runIfValid(entry, python, function, frame, nullptr, &result);
   if (outcome == HastenOutcome::Failed) return nullptr;
   if (outcome == HastenOutcome::Missed) {
     count(worker().counts.pythonFallbacks);
+    entry.shortcut.noteMiss();
     // The globals that the body would have kept natively are never going to be set.
     if (entry.isModuleBody) program.abandoned = true;
   }
@@ -108,8 +173,7 @@ PyObject* reduce(PyObject*, PyObject*) { return Py_BuildValue("O(i)", &PyLong_Ty
 
 PyTypeObject* entryType() {
   static PyMethodDef methods[] = {{"__reduce__", reduce, METH_NOARGS, nullptr}, {}};
-  static PyObject* type;
-  if (!type) {
+  if (!entryTypeObject) {
     PyType_Slot slots[] = {{Py_nb_negative, reinterpret_cast<void*>(enter)},
                            {Py_nb_positive, reinterpret_cast<void*>(takeResult)},
                            {Py_nb_invert, reinterpret_cast<void*>(hidePrologue)},
@@ -117,9 +181,9 @@ PyTypeObject* entryType() {
                            {}};
     PyType_Spec spec = {"hasten.Entry", sizeof(EntryObject), 0,
                         Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
-    type = PyType_FromSpec(&spec);
+    entryTypeObject = PyType_FromSpec(&spec);
   }
-  return as<PyTypeObject>(type);
+  return as<PyTypeObject>(entryTypeObject);
 }
 
 bool isTooDeep(const HastenThread& thread, int64_t depth) {
@@ -132,7 +196,7 @@ bool isInCell(Frame* frame, int64_t parameter) {
 
 } // namespace
 
-PyObject* hasten::runtime::makeEntry(int64_t index) {
+PyObject* hasten::runtime::makeEntry(int64_t index, PyCodeObject* code) {
   PyTypeObject* type = entryType();
   EntryObject* entry = type ? PyObject_New(EntryObject, type) : nullptr;
   if (!entry) return nullptr;
@@ -140,23 +204,24 @@ PyObject* hasten::runtime::makeEntry(int64_t index) {
   entry->native = hasten_program.entries[index];
   entry->module = intItem(row, 0);
   entry->isModuleBody = intItem(row, 1) != 0;
+  new (&entry->shortcut) Shortcut(code);
   return &entry->base;
 }
 
-PyObject* hasten_peek_argument(HastenThread* thread, int64_t index) {
-  auto* frame = static_cast<Frame*>(thread->frame);
-  PyObject* local = frameLocal(frame, index);
-  return isInCell(frame, index) ? cellContent(local) : Py_NewRef(local);
+PyObject* hasten::runtime::peekInFrame(Frame* frame, int64_t parameter) {
+  PyObject* local = frameLocal(frame, parameter);
+  return isInCell(frame, parameter) ? cellContent(local) : newReference(local);
 }
 
 void hasten_drop_argument(HastenThread* thread, int64_t index) {
   auto* frame = static_cast<Frame*>(thread->frame);
+  if (!frame) return;
   isInCell(frame, index) ? hasten_op_write_cell(frameLocal(frame, index), Py_None)
                          : clearFrameLocal(frame, index);
 }
 
 PyObject* hasten_current_function(HastenThread* thread) {
-  return Py_NewRef(frameFunction(static_cast<Frame*>(thread->frame)));
+  return Py_NewRef(static_cast<EntryCall*>(thread)->function);
 }
 
 int32_t hasten_poll(int64_t site) {

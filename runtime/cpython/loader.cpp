@@ -75,7 +75,7 @@ bool replacePlaceholders(PyObject* code) {
     PyObject*& constant = as<PyTupleObject>(constants)->ob_item[i];
     if (!replacePlaceholders(constant)) return false;
     if (const int64_t index = placeholderIndex(constant); index >= 0) {
-      PyObject* entry = makeEntry(index);
+      PyObject* entry = makeEntry(index, as<PyCodeObject>(code));
       if (!entry) return false;
       stopCounting(entry);
       Py_SETREF(constant, entry);

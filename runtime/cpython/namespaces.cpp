@@ -90,6 +90,9 @@ int32_t hasten_op_setup_annotations(PyObject* globals) {
 }
 
 PyObject* hasten_op_make_type_alias(PyObject* globals, PyObject* name, PyObject* function) {
+  // From 3.14 on it has a parameter for the format of its result, which is the value itself by default.
+  if (HASTEN_PYTHON_314 && !(as<PyFunctionObject>(function)->func_defaults = Py_BuildValue("(i)", 1)))
+    return nullptr;
   const Ref parts(PyTuple_Pack(3, name, Py_None, function));
   return parts ? interpretInModule({{LOAD_CONST}, kMakeTypeAlias}, parts, globals) : nullptr;
 }

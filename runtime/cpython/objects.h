@@ -15,6 +15,7 @@ inline HastenList* pinnedList(uintptr_t pin) {
   return pin & 1 ? reinterpret_cast<HastenList*>(pin - 1) : nullptr;
 }
 
+PyObject* boxWord(int64_t value);
 /// For an exact int that is not compact.
 HastenInt unboxWideInt(PyObject* number);
 

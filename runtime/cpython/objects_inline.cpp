@@ -13,7 +13,7 @@ void hasten_release_object(PyObject* object) {
 }
 
 PyObject* hasten_box_int(HastenInt value) {
-  return isSmall(value) ? PyLong_FromLongLong(untagSmall(value)) : newReference(untagBig(value));
+  return isSmall(value) ? boxWord(untagSmall(value)) : newReference(untagBig(value));
 }
 
 PyObject* hasten_box_float(double value) { return PyFloat_FromDouble(value); }

@@ -51,7 +51,7 @@ void recordGlobals(int64_t module, PyObject* globals);
 /// Code that is never run and has only the site's position.
 PyObject* makeSiteCode(PyObject* site, int flags);
 
-/// The object that replaces the placeholder in a prologue.
-PyObject* makeEntry(int64_t index);
+/// The object that replaces the placeholder in the prologue of this code.
+PyObject* makeEntry(int64_t index, PyCodeObject* code);
 
 } // namespace hasten::runtime

@@ -63,6 +63,8 @@ PyObject* hasten_set_object_new(bool frozen, int64_t size, int64_t finger) {
   Ref result(frozen ? PyFrozenSet_New(nullptr) : PySet_New(nullptr));
   if (!result) return nullptr;
   auto* set = as<PySetObject>(result);
+  // The collector may have been spared an empty frozenset.
+  if (!PyObject_GC_IsTracked(result)) PyObject_GC_Track(result.get());
   set->finger = finger;
   if (size > PySet_MINSIZE) {
     void* table = PyMem_Calloc(size, sizeof(setentry));

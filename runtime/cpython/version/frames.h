@@ -15,6 +15,15 @@ inline Frame*& currentFrame(PyThreadState* thread) {
 #endif
 }
 
+/// False when no Python code is under way in the thread.
+inline bool hasFrame(PyThreadState* thread) {
+#if HASTEN_PYTHON_315
+  return currentFrame(thread) != thread->base_frame;
+#else
+  return currentFrame(thread);
+#endif
+}
+
 inline PyCodeObject* frameCode(Frame* frame) {
 #if HASTEN_PYTHON_313
   return _PyFrame_GetCode(frame);
@@ -148,6 +157,17 @@ inline bool setAnnotations(PyFunctionObject* function, PyObject* annotations) {
 inline void setFunctionVersion([[maybe_unused]] PyFunctionObject* function) {
 #if HASTEN_PYTHON_312
   function->func_version = reinterpret_cast<PyCodeObject*>(function->func_code)->co_version;
+#endif
+}
+
+/// 3.11 calls one Python function from another without looking at its slot.
+constexpr bool kCallsUseVectorcall = HASTEN_PYTHON_312;
+
+inline void setVectorcall(PyFunctionObject* function, vectorcallfunc slot) {
+#if HASTEN_PYTHON_312
+  PyFunction_SetVectorcall(function, slot);
+#else
+  function->vectorcall = slot;
 #endif
 }
 

@@ -7,9 +7,9 @@
 
 namespace hasten::runtime {
 
-inline bool isFinalizing() {
+inline bool isFinalizing([[maybe_unused]] PyThreadState* thread) {
 #if HASTEN_PYTHON_313
-  return Py_IsFinalizing();
+  return observe(thread->interp->_finalizing);
 #else
   return _Py_IsFinalizing();
 #endif

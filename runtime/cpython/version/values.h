@@ -151,6 +151,20 @@ inline int64_t compactValue(PyObject* number) {
   return signedDigitCount(number) * int64_t(digitsOf(number)[0]);
 }
 
+/// For an int of one digit that nothing else refers to. The value has one digit too.
+inline void setCompactValue(PyObject* number, int64_t value) {
+  const auto magnitude = static_cast<digit>(value < 0 ? -value : value);
+#if HASTEN_PYTHON_312
+  constexpr uintptr_t kNegative = 2;
+  _PyLongValue& parts = reinterpret_cast<PyLongObject*>(number)->long_value;
+  parts.lv_tag = uintptr_t{1} << _PyLong_NON_SIZE_BITS | (value < 0 ? kNegative : 0);
+  parts.ob_digit[0] = magnitude;
+#else
+  Py_SET_SIZE(number, value < 0 ? -1 : 1);
+  reinterpret_cast<PyLongObject*>(number)->ob_digit[0] = magnitude;
+#endif
+}
+
 /// False for a str that an old extension has made from wide characters and nothing has read yet.
 inline bool hasCharacters([[maybe_unused]] PyObject* text) {
 #if HASTEN_PYTHON_312

@@ -1,0 +1,8 @@
+#include "runtime/cpython/entry.h"
+
+using namespace hasten::runtime;
+
+PyObject* hasten_peek_argument(HastenThread* thread, int64_t index) {
+  if (thread->frame) return peekInFrame(static_cast<Frame*>(thread->frame), index);
+  return newReference(static_cast<EntryCall*>(thread)->arguments[index]);
+}
