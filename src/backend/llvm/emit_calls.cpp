@@ -256,14 +256,22 @@ void Emitter::emitPoll(const ir::Inst& inst) {
   rarely(wanted, [&] { callFallible(inst, check, std::nullopt, {thread_, depth_}); });
 }
 
+void Emitter::changeGil(llvm::StringRef symbol, llvm::ArrayRef<llvm::Value*> arguments) {
+  // No store that a collector could see may move across it.
+  callC(symbol, unit_.voidType, arguments,
+        unit_.plan[id_].meetsCollector ? NativeAccess::Possible : NativeAccess::None);
+}
+
 void Emitter::emitGilChanges(const ir::Inst& inst) {
-  // No store that a collector could see may move across these.
-  const NativeAccess access = unit_.plan[id_].meetsCollector ? NativeAccess::Possible : NativeAccess::None;
-  if (gil_.holds.contains(&inst)) callC("hasten_hold_gil", unit_.voidType, {}, access);
-  if (const ir::ValueId peeked = gil_.peeks.lateRetains.lookup(&inst))
-    callC("hasten_retain_object", unit_.voidType, use(peeked));
-  if (inst.op == Op::Jump && gil_.releases.contains(&inst))
-    callC("hasten_offer_gil", unit_.voidType, thread_, access);
+  if (gil_.holds.contains(&inst)) changeGil("hasten_hold_gil", {});
+  if (inst.op == Op::Jump && gil_.releases.contains(&inst)) changeGil("hasten_offer_gil", thread_);
+}
+
+void Emitter::emitLateRetain(const ir::Edge& edge) {
+  const ir::ValueId peeked = gil_.peeks.lateRetains.lookup(&edge);
+  if (!peeked) return;
+  changeGil("hasten_hold_gil", {});
+  callC("hasten_retain_object", unit_.voidType, use(peeked));
 }
 
 void Emitter::emitPin(const ir::Inst& inst) {

@@ -306,6 +306,7 @@ llvm::BasicBlock* Emitter::newBlock() {
 }
 
 void Emitter::jump(const ir::Edge& edge) {
+  emitLateRetain(edge);
   Values arguments = useAll(edge.arguments);
   for (auto [phi, argument] : llvm::zip(blocks_[edge.target]->phis(), arguments))
     phi.addIncoming(argument, builder_.GetInsertBlock());
@@ -313,7 +314,7 @@ void Emitter::jump(const ir::Edge& edge) {
 }
 
 llvm::BasicBlock* Emitter::destination(const ir::Edge& edge) {
-  if (edge.arguments.empty()) return blocks_[edge.target];
+  if (edge.arguments.empty() && !gil_.peeks.lateRetains.contains(&edge)) return blocks_[edge.target];
   // In a block of their own, the arguments cost nothing when the edge is not taken.
   llvm::IRBuilderBase::InsertPointGuard restore(builder_);
   llvm::BasicBlock* block = llvm::BasicBlock::Create(unit_.context, "", function_);

@@ -121,7 +121,9 @@ private:
   llvm::Value* objectArray(llvm::AllocaInst*& array, size_t count);
   void emitGlobal(const ir::Inst& inst);
   void emitPoll(const ir::Inst& inst);
+  void changeGil(llvm::StringRef symbol, llvm::ArrayRef<llvm::Value*> arguments);
   void emitGilChanges(const ir::Inst& inst);
+  void emitLateRetain(const ir::Edge& edge);
   void emitPin(const ir::Inst& inst);
   void emitCount(const ir::Inst& inst);
 

@@ -104,7 +104,6 @@ private:
   }
 
   bool needsGil(const Inst& inst) const {
-    if (points_.peeks.lateRetains.contains(&inst)) return true;
     if (points_.peeks.uncounted.contains(&inst) || countsUnionPart(inst)) return false;
     switch (inst.op) {
     case Op::CallFunction: return plan_[ir::FunctionId(inst.imm)].gil == GilUse::Needs;
@@ -148,7 +147,6 @@ private:
   }
 
   bool mustHold(const Inst& inst) const {
-    if (points_.peeks.lateRetains.contains(&inst)) return true;
     if (isPoll(inst)) return !points_.releases.contains(&inst);
     if (inst.op == Op::Return || inst.op == Op::Unwind) return planned_.gil == GilUse::Needs;
     // A fast body gets it back in counting the exit.

@@ -20,15 +20,16 @@ public:
   }
 
   /// False unless each path from `inst` drops the value or turns cold before anything could free it.
-  bool follow(ir::ValueId value, const Inst* inst, bool isCold, Peeks& found) const {
+  bool follow(ir::ValueId value, const Inst* inst, Peeks& found) const {
     for (;; ++inst) {
       if (inst->op == Op::Release && inst->operands[0] == value) return found.uncounted.insert(inst).second;
-      if (isCold) return found.lateRetains.try_emplace(inst, value).second;
       if (!onlyComputes(*inst, value)) return false;
       for (const ir::Edge& edge : inst->edges) {
         const ir::Block& target = function_.blocks[edge.target];
-        if (incoming_[edge.target] != 1 || llvm::is_contained(edge.arguments, value) ||
-            !follow(value, target.insts.data(), target.cold, found))
+        if (target.cold)
+          found.lateRetains[&edge] = value;
+        else if (incoming_[edge.target] != 1 || llvm::is_contained(edge.arguments, value) ||
+                 !follow(value, target.insts.data(), found))
           return false;
       }
       if (has(inst->op, ir::Terminator)) return !inst->edges.empty();
@@ -58,7 +59,7 @@ Peeks findPeeks(const ir::Module& module, const ir::Function& function) {
     for (const Inst& inst : block.insts) {
       if (block.cold || inst.op != Op::LookupGlobal) continue;
       Peeks found;
-      if (!finder.follow(inst.result(), &inst + 1, false, found)) continue;
+      if (!finder.follow(inst.result(), &inst + 1, found)) continue;
       peeks.uncounted.insert(&inst);
       peeks.uncounted.insert_range(found.uncounted);
       peeks.lateRetains.insert_range(found.lateRetains);

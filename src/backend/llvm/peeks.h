@@ -13,8 +13,8 @@ namespace hasten::backend {
 struct Peeks {
   /// The lookups, and the releases of what they give.
   llvm::DenseSet<const ir::Inst*> uncounted;
-  /// A cold path that has other uses for the value starts by counting it, before this instruction.
-  llvm::DenseMap<const ir::Inst*, ir::ValueId> lateRetains;
+  /// A cold path may have other uses for the value, so the edge that leads there counts it.
+  llvm::DenseMap<const ir::Edge*, ir::ValueId> lateRetains;
 };
 
 Peeks findPeeks(const ir::Module& module, const ir::Function& function);
