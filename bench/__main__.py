@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench import calls, chart, contenders, incremental, report, scaling, threads, workload
+from bench import calls, chart, contenders, incremental, owned, report, scaling, threads, workload
 from bench.contenders import CPYTHON, PEERS, TWIN, Contender
 from bench.measure import Failure, Meter
 from bench.race import Entry, race
@@ -26,6 +26,7 @@ STUDIES = {
     "incremental": (incremental.report, "time rebuilding a project of 50 modules"),
     "threads": (threads.report, "time numeric functions in one thread and in two"),
     "calls": (calls.report, "time a call from Python to a compiled function"),
+    "owned": (owned.report, "time a library on data that its caller owns"),
 }
 
 
