@@ -44,7 +44,9 @@ def assert_plain(result, note=None):
 
 def test_importing_hasten_loads_next_to_nothing(sandbox):
     program = "import sys; old = set(sys.modules); import hasten; print(*sorted(set(sys.modules) - old))"
-    assert sandbox.python("-S", "-c", program).stdout == "hasten hasten._driver hasten._hook\n"
+    site = sandbox.python("-c", "import hasten; print(hasten.__path__[0] + '/..')").stdout.strip()
+    result = sandbox.python("-S", "-c", program, env={"PYTHONPATH": site})
+    assert result.stdout == "hasten hasten._driver hasten._hook\n"
 
 
 def test_ppy_module_is_cached_and_the_compiler_stays_out_of_the_process(sandbox):
