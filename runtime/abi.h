@@ -117,7 +117,8 @@ struct HastenEntry {
 ///   except:
 ///       ~E                  # drops the traceback entry that this prologue has just been given
 ///       raise
-/// A module has no `return`, so there the body is in the `else` of that test.
+/// A module has no `return`, so there the body is in the `else` of that test. A library's module also has
+/// `E @ ...` after each class: see runtime/cpython/assumed_globals.h.
 struct HastenProgram {
   const char* payload;
   int64_t payloadSize;

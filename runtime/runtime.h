@@ -177,6 +177,14 @@ bool hasten_has_only_fields(PyObject* object, PyObject* cls, int64_t count);
 /// The attribute if reading it runs no code, and else Ellipsis.
 PyObject* hasten_stored_field(PyObject* object, PyObject* name);
 
+/// These test that a global is the library's class, as it was sealed. `memo` is 0, or what the second has
+/// given before. The first may give false in doubt; the second gives 0 if it is not.
+bool hasten_is_same_class(PyObject* globals, PyObject* name, int64_t memo);
+int64_t hasten_verify_class(PyObject* globals, PyObject* name, int64_t memo, int64_t number);
+/// The same for a function, whose code is `expected`, or a value with that literal's type and value.
+bool hasten_is_same_global(PyObject* globals, PyObject* name, int64_t memo, PyObject* expected);
+int64_t hasten_verify_global(PyObject* globals, PyObject* name, PyObject* expected);
+
 /// The type code of a one-dimensional array, bytearray or memoryview of numbers, and 0 for anything else. The
 /// other functions take such a buffer, its code, and an index below its length.
 int64_t hasten_buffer_code(PyObject* object);

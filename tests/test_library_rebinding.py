@@ -34,6 +34,7 @@ FILES = {
 
         STEP = 7
         NAMES = ["a", "bb"]
+        LIMITS = (2, 40)
 
         def discount(n):
             return n % 5
@@ -86,6 +87,21 @@ FILES = {
                 result += discount(i) + i * STEP
             return result
 
+        def spread(n: int, callback, *arguments):
+            result = 0
+            for i in range(n):
+                if i == 10:
+                    callback(*arguments)
+                result += i * STEP
+            return result
+
+        def clamped(n: int):
+            low, high = LIMITS
+            return sum([min(max(i, low), high) for i in range(n)])
+
+        def limits(n: int):
+            return LIMITS if sum([i * i for i in range(n)]) > LIMITS[1] else None
+
         class Basket:
             size = 2
 
@@ -113,6 +129,9 @@ SCENARIOS = {
     "huge constant": ("total(50)", "patch('shop.prices.STEP', 10**30)"),
     "constant of another module": ("total(50)", "patch('shop.rules.RATE', 50)"),
     "deleted constant": ("total(50)", "deleted(prices, 'STEP')"),
+    "equal constant of another type": ("total(50)", "patch('shop.prices.STEP', 7.0)"),
+    "tuple": ("clamped(50)", "patch('shop.prices.LIMITS', (2, 30))"),
+    "equal tuple": ("limits(50) is prices.LIMITS, clamped(50)", "patch('shop.prices.LIMITS', (2, 40.0))"),
     "list": ("total(50)", "patch('shop.prices.NAMES', ('long', 'longer'))"),
     "function": ("total(50)", "patch('shop.prices.discount', return_value=100)"),
     "function with a spec": ("total(50)", "patch('shop.prices.discount', autospec=True, return_value=1)"),
@@ -143,6 +162,7 @@ SCENARIOS = {
     "class": ("loaded(20)", "patch('shop.prices.Basket', lambda: Namespace(load=abs))"),
     "function, during the call": ("around(50, hook)", "on_hook(patch('shop.prices.discount', abs))"),
     "constant, during the call": ("around(50, hook)", "on_hook(patch('shop.prices.STEP', 1))"),
+    "constant, during a call with *": ("spread(50, hook)", "on_hook(patch('shop.prices.STEP', 1))"),
     "type of a constant, during the call": ("around(50, hook)", "on_hook(patch('shop.prices.STEP', 0.5))"),
 }
 
@@ -158,7 +178,7 @@ APPLICATION = """
         entries = lambda: hasten._driver.counters()[0]
 
     from shop import prices
-    from shop.prices import around, dotted, draws, late, loaded, lowest, roots, total
+    from shop.prices import around, clamped, dotted, draws, late, limits, loaded, lowest, roots, spread, total
 
     @contextlib.contextmanager
     def assigned(owner, name, value):
@@ -223,6 +243,6 @@ def test_patch_is_seen_and_native_code_resumes(results, scenario):
     assert was_native[0] and was_native[2]
 
 
-@pytest.mark.parametrize("scenario", ["constant", "list", "method"])
+@pytest.mark.parametrize("scenario", ["constant, during the call", "list"])
 def test_patched_data_keeps_native_code(results, scenario):
     assert results[1][scenario][1][1]

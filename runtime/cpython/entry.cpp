@@ -2,6 +2,7 @@
 #include "runtime/cpython/program.h"
 
 #include "runtime/core/host.h"
+#include "runtime/cpython/assumed_globals.h"
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/deep_stack.h"
 #include "runtime/cpython/entry.h"
@@ -57,7 +58,7 @@ PyObject* entryTypeObject;
       {static_cast<const uint32_t*>(interruptWord(python)), kInterruptMask, &recursionLimit(python), frame},
       function,
       arguments};
-  call.thread.watched = watchedAtEntry(call.thread.interrupt);
+  call.watched = watchedAtEntry(call.interrupt);
   const int64_t depth = recursionLimit(python) - recursionRemaining(python) + (frame ? 0 : 1);
   ++state->nesting;
   // Counted first, since the program may read the counts, or end, before this returns.
@@ -177,6 +178,7 @@ PyTypeObject* entryType() {
     PyType_Slot slots[] = {{Py_nb_negative, reinterpret_cast<void*>(enter)},
                            {Py_nb_positive, reinterpret_cast<void*>(takeResult)},
                            {Py_nb_invert, reinterpret_cast<void*>(hidePrologue)},
+                           {Py_nb_matrix_multiply, reinterpret_cast<void*>(sealClass)},
                            {Py_tp_methods, methods},
                            {}};
     PyType_Spec spec = {"hasten.Entry", sizeof(EntryObject), 0,

@@ -74,13 +74,23 @@ private:
     }
   }
 
+  bool isNamedTuple(const Meaning& definition) const {
+    const Node value =
+        definition.statement.is(Kind::Assign, Kind::AnnAssign) ? definition.statement["value"] : Node();
+    return value && std::ranges::any_of(library_.modules[idOf(*definition.module)].namedTuples,
+                                        [&](const auto& named) {
+                                          return library_.functions[named.second].span == value.span();
+                                        });
+  }
+
   /// False when the global may hold a function, module or builtin that cannot be named.
   bool settleGlobal(const ProjectModule& module, const std::string& name) {
     const Meaning meaning = meanings_.ofGlobal(module, name);
     const Node statement = meaning.statement;
     Binding binding{idOf(module), name};
     if (meaning.kind == Meaning::Kind::Definition) {
-      if (statement.is(Kind::ClassDef)) return true;
+      // The entries that rely on a class test it themselves.
+      if (statement.is(Kind::ClassDef) || isNamedTuple(meaning)) return true;
       if (statement.is(Kind::Assign, Kind::AnnAssign))
         return statement["value"].is(Kind::Constant, Kind::List, Kind::Dict, Kind::Set, Kind::BinOp,
                                      Kind::UnaryOp);

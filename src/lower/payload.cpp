@@ -80,12 +80,32 @@ private:
                           Object::boolean(file && file->warns)});
   }
 
+  syntax::Prologues::Seals sealsIn(SourceModuleId module) const {
+    syntax::Prologues::Seals seals;
+    for (SourceFunctionId id : program_.functions.ids()) {
+      const SourceFunction& cls = program_.functions[id];
+      if (cls.module != module || !cls.shape || !cls.sealedAfter) continue;
+      const auto namesOf = [&](ClassMember::Kind kind) {
+        std::vector<Object> names;
+        for (const auto& [name, member] : cls.shape->members)
+          if (member.kind == kind) names.push_back(Object::string(name));
+        return Object::tuple(names);
+      };
+      seals[*cls.sealedAfter] = {
+          cls.name, Object::tuple({Object::integer(id.index), namesOf(ClassMember::Kind::Variable),
+                                   namesOf(ClassMember::Kind::Unknown)})};
+    }
+    return seals;
+  }
+
   Object compileWithPrologues(SourceModuleId id, const syntax::SourceFile& file) {
     syntax::WarningTrap trap;
     syntax::Prologues prologues;
     for (size_t entry = 0; entry < module_.entries.size(); ++entry) {
       SourceFunctionId function(module_.entries[entry].sourceFunction);
-      if (program_.functions[function].module == id) prologues.add(*sources_.scopes[function], entry);
+      if (program_.functions[function].module == id)
+        prologues.add(*sources_.scopes[function], entry,
+                      function == program_.modules[id].body ? sealsIn(id) : syntax::Prologues::Seals());
     }
     Object code = syntax::compile(file.tree, file.path);
     HASTEN_ASSERT(code, file.path + " is nested too deeply to take a prologue");

@@ -184,7 +184,7 @@ private:
       module.exposureCause = exposures_.foreign->describe();
     }
     if (auto names = exposures_.rebound.find(found.name); names != exposures_.rebound.end())
-      module.rebound = names->second;
+      module.rebound = module.storedFromOutside = names->second;
     // It may be loaded under another name, or run as a script.
     if (project_.isLibrary()) module.rebound.insert("__name__");
     module.deleted = file.scopes->deletedGlobals;
@@ -223,6 +223,20 @@ private:
           addNamedTuple(reader, module, name, call);
     }
     if (syntax::importsVocabulary(project_)) vocabulary_ = {*this, project_, meanings, types_, ids_};
+    // `@jit` takes over a module that has already run.
+    if (project_.isLibrary() && !entersOnlyObserved)
+      for (SourceFunction& function : functions) placeSeal(function);
+  }
+
+  void placeSeal(SourceFunction& cls) const {
+    if (!cls.shape || modules[cls.module].exposure != Exposure::Foreign) return;
+    for (const auto [place, statement] :
+         llvm::enumerate(sources_.scopes[modules[cls.module].body]->node.list("body"))) {
+      const bool assignsIt = statement.is(syntax::Kind::Assign, syntax::Kind::AnnAssign) &&
+                             statement["value"] && statement["value"].span() == cls.span;
+      if (assignsIt || (statement.is(syntax::Kind::ClassDef) && statement.span() == cls.span))
+        cls.sealedAfter = place;
+    }
   }
 
   void addNamedTuple(lower::ClassReader& reader, const syntax::ProjectModule& found, const std::string& name,

@@ -32,7 +32,7 @@ struct Parameter {
   std::string annotation;
 };
 
-/// `@name` or `@name("constant", ...)` on a prelude function.
+/// `@name` or `@name("constant", ...)` on a `def`.
 struct Decorator {
   std::string name;
   std::vector<std::string> arguments;
@@ -73,6 +73,9 @@ struct SourceFunction {
   std::set<std::string> globalsInAnnotations;
   /// For the body of a class.
   std::optional<ClassShape> shape;
+  /// For a library's class with a shape: the place, in its module's body, of the statement after which it is
+  /// sealed. See specialize/assumptions.cpp.
+  std::optional<size_t> sealedAfter;
 };
 
 struct SourceModule {
@@ -89,6 +92,8 @@ struct SourceModule {
   std::string exposureCause;
   /// Globals that the project may rebind or delete from outside, even if the module is Closed.
   std::set<std::string> rebound;
+  /// Those of them that it really assigns. A library's others are only not tested on entry.
+  std::set<std::string> storedFromOutside;
   /// The fixed globals that `namedtuple(...)` or `NamedTuple(...)` binds. Each has a ClassBody with a shape
   /// and no code, whose `name` is the global's, whose `qualifiedName` is the type's and whose `span` is the
   /// call's.
@@ -127,6 +132,8 @@ public:
   int pythonVersion = 0;
   /// Python enters native code only at the functions that have `observedSignatures`.
   bool entersOnlyObserved = false;
+
+  bool isLibrary() const { return modules[SourceModuleId(0)].file.empty(); }
 
   /// Lowers on first use. Null when the function has to stay bytecode; `whyNotLowered` then says why.
   /// The pointer stays valid.

@@ -13,6 +13,7 @@ using MemberKind = ClassMember::Kind;
 
 Val Interpreter::classVal(ClassBody cls, bool mayFail) {
   const SourceFunction& source = program_.functions[cls];
+  assumeClass(source.module, source.name, cls);
   return {Type::ofKnown({.what = Known::What::Class, .id = cls.index}),
           lookUp(Op::FixedGlobal, source.module, source.name, mayFail).parts};
 }

@@ -94,6 +94,7 @@ Val Interpreter::call(const Val& callee, const Val& self, const Arguments& argum
                      [&](Handover how) { return callObject(callee, none(), arguments, how); });
   }
   if (callee.type.known && self.type.is(Kind::None)) return callGuess(callee, arguments);
+  noteCallOut();
   const Val result = callObject(callee, self, arguments, Handover::Itself);
   if (callee.type.is(Kind::None)) emit_.deadEnd();
   return result;
@@ -139,6 +140,9 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
       return defineClass(callee, arguments);
     if (std::optional<Val> copy = name == "dataclasses.replace" ? replaceFields(arguments) : std::nullopt)
       return std::move(*copy);
+    // An object among its keywords may be a key to sort by, and sleeping is for other threads to act.
+    if (name == "time.sleep" || (arguments.keywords && arguments.values.back().type.isOpaque()))
+      noteCallOut();
     return name == "builtins.super" ? makeSuper(callee, arguments) : callModel(name, arguments, fallback);
   }
   if (known.what == Known::What::Class) return construct(callee, arguments);
@@ -152,7 +156,9 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
     return callPrelude(function, *bound);
   }
   std::optional<Val> result = callSource(function, callee, arguments);
-  return result ? std::move(*result) : fallback(Handover::Itself);
+  if (result) return std::move(*result);
+  noteCallOut();
+  return fallback(Handover::Itself);
 }
 
 std::optional<Val> Interpreter::callSource(SourceFunctionId function, const Val& callee,
@@ -215,7 +221,10 @@ Val Interpreter::callGuess(const Val& callee, const Arguments& arguments) {
   const Known guess = callee.type.known;
   const Val certain{Type::ofKnown({.what = guess.what, .id = guess.id}), callee.parts};
   const auto direct = [&] { return callKnown(certain, arguments); };
-  const auto dynamic = [&] { return callObject(callee, none(), arguments, Handover::Itself); };
+  const auto dynamic = [&] {
+    if (guess.what != Known::What::Builtin) noteCallOut();
+    return callObject(callee, none(), arguments, Handover::Itself);
+  };
   if (guess.what == Known::What::Builtin) {
     if (!world_.library.model(constants_[ir::ConstantId(guess.id)].text)) return dynamic();
     const ir::ValueList both{callee.part(), emit_.constant(ir::ConstantId(guess.id))};

@@ -95,6 +95,15 @@ void Interpreter::enterInstance(Values given, Outcomes& misses) {
 
 void Interpreter::runEntry() {
   emit_.function().results = {{Rep::Bool}, {Rep::Object}};
+  const auto miss = [&] {
+    return emit_.leave(Op::Return, {emit_.boolConstant(false), emit_.zero(Rep::Object)}), none();
+  };
+  for (const Assumption& assumed : instance_.tested) {
+    auto [intact, changed] = emit_.branch(holds(assumed));
+    Outcomes ignored;
+    explore(std::move(changed), ignored, miss);
+    emit_.resume(std::move(intact));
+  }
   std::vector<Val> objects;
   for (size_t i = 0; i < program_.functions[root_.source].parameters.size(); ++i)
     objects.push_back(callRuntime("peek_argument", intVal(i)));
@@ -105,7 +114,7 @@ void Interpreter::runEntry() {
     if (misses.empty()) return;
     merge(std::move(misses));
   }
-  emit_.leave(Op::Return, {emit_.boolConstant(false), emit_.zero(Rep::Object)});
+  miss();
 }
 
 } // namespace hasten::specialize

@@ -36,6 +36,8 @@ struct Global : Statics {
   bool loadedFromMemory = false;
   /// Though private, it is sometimes given an object, and so has an entry in the dict.
   bool mirrored = false;
+  /// For a library's constant: what the module's body seems to give it.
+  ir::ConstantId literal;
   /// Completes "because ...".
   std::string sharedCause;
   Readers readers;

@@ -37,6 +37,16 @@ struct Step {
   ir::BlockId block;
 };
 
+/// A global of a library that is taken to be a class as its source made it, or else to be as `expected`.
+struct Assumption {
+  SourceModuleId module;
+  std::string name;
+  SourceFunctionId cls;
+  /// A literal, or a function's code.
+  ir::ConstantId expected;
+  auto operator<=>(const Assumption&) const = default;
+};
+
 /// What the last pass over an instance produced.
 struct Product {
   /// Its call.function ops name instances, until the module is assembled.
@@ -48,8 +58,12 @@ struct Product {
   std::set<const ir::Inst*> guesses;
   /// Those on objects that are likely to be done in place, with no call.
   std::set<const ir::Inst*> inPlace;
-  /// The classes of a library that it takes to be as their source made them.
-  std::set<SourceFunctionId> assumedClasses;
+  // See assumptions.cpp.
+  std::set<Assumption> assumptions;
+  /// It has made use of `Instance::trusts`.
+  bool hasTrusted = false;
+  /// Where it calls something that may be the application's.
+  std::vector<ir::BlockId> callsOut;
   struct Call {
     Step step;
     InstanceId callee;
@@ -78,8 +92,10 @@ struct Instance {
   llvm::BitVector bound;
   /// Entering it from Python would gain nothing.
   bool rejected = false;
-  /// For an entry: the classes that the code behind it assumes, and that it therefore has to test.
-  std::set<SourceFunctionId> testedClasses;
+  /// It takes the library's functions and constants to stay as its entry found them: see assumptions.cpp.
+  bool trusts = false;
+  /// For an entry: what the code behind it assumes.
+  std::set<Assumption> tested;
 
   Context context;
   /// The Cell locals that some closure really captures, and that change afterwards.

@@ -506,6 +506,16 @@ private:
   std::optional<Val> callMemoryPrimitive(const std::string& name, Values arguments);
   Val callPrimitive(const std::string& name, Values arguments);
 
+  // ---- assumptions.cpp: what an entry into a library tests, so that the code behind it need not
+  void noteLiteral(Global& global, const Val& value);
+  std::optional<Val> assumedLiteral(const Global& global);
+  /// For the value of a global that only code outside the project can have changed.
+  std::optional<Val> assumedKnown(const Global& global, const Known& known, ir::ValueId object);
+  void assumeClass(SourceModuleId module, const std::string& name, ClassBody cls);
+  /// Before a call that may run the application's code.
+  void noteCallOut();
+  ir::ValueId holds(const Assumption& assumed);
+
   // ---- entry.cpp
   void runEntry();
   std::vector<Signature> entrySignatures();

@@ -27,9 +27,6 @@ Known::Trust trustIn(const SourceModule& module, const Global& global) {
   return onlyForeign ? Known::Trust::Likely : Known::Trust::Guess;
 }
 
-/// On entry it tests what its globals hold, and nothing else: see lower/bindings.h.
-bool isLibrary(const Program& program) { return program.modules[SourceModuleId(0)].file.empty(); }
-
 } // namespace
 
 Val Interpreter::globalsOf(SourceModuleId module) {
@@ -114,6 +111,8 @@ Val Interpreter::typedAs(ir::ValueId object, Global& global) {
   // `import math` is taken at its word, as builtins are.
   if (trust == Known::Trust::Likely && type.known.what == Known::What::Builtin && world_.isFixed(global))
     return knownVal(type.known.what, type.known.id);
+  if (trust == Known::Trust::Likely)
+    if (std::optional<Val> assumed = assumedKnown(global, type.known, object)) return std::move(*assumed);
   guess.type.known = {type.known.what, trust, type.known.id};
   return guess;
 }
@@ -124,6 +123,7 @@ bool Interpreter::isInDict(Global& global) {
 }
 
 Val Interpreter::loadStored(Global& global) {
+  if (std::optional<Val> literal = assumedLiteral(global)) return std::move(*literal);
   world_.globals.set(global, &Global::loadedFromMemory);
   const bool bound = root_.state.bound[global.index];
   if (!bound && program_.mayBeBuiltin(global.name))
@@ -148,6 +148,7 @@ Val Interpreter::loadStored(Global& global) {
 void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
   Global& global = *world_.globals.find(currentModule(), constants_[ir::ConstantId(inst.imm)].text);
   Val value = settle(unsettled);
+  noteLiteral(global, value);
   // Its shape vouches for whatever made the class, decorators included.
   const ClassBody cls = world_.classes.named(global.module, global.name);
   if (cls && world_.isPlainClass(cls)) {
@@ -251,6 +252,7 @@ void Interpreter::deleteGlobal(const ir::Inst& inst) {
 
 Val Interpreter::projectModuleVal(ir::ValueId object, SourceModuleId id) {
   const SourceModule& module = program_.modules[id];
+  world_.analyseEarly(id);
   Known known{.what = Known::What::Module, .id = id.index};
   if (module.exposure == Exposure::Closed)
     require(callRuntime("is_module", {objectVal(object), globalsOf(id)}).part(), "ImportError",
@@ -273,7 +275,7 @@ Val Interpreter::importName(const ir::Inst& inst) {
   if (const SourceModuleId module = program_.projectModule(*name))
     return projectModuleVal(imported.part(), module);
   if (name->find('.') != std::string::npos || !program_.isStableBuiltin(*name)) return imported;
-  if (!isLibrary(program_) || !program_.functions[root_.source].parent) return builtinVal(*name);
+  if (!program_.isLibrary() || !program_.functions[root_.source].parent) return builtinVal(*name);
   imported.type.known = {Known::What::Builtin, Known::Trust::Guess, constants_.builtin(*name).index};
   return imported;
 }
@@ -306,9 +308,9 @@ Val Interpreter::projectMember(Op op, const Val& owner, const Val& nameVal) {
     const Type stored = global != nullptr ? flow_.read(global->value) : Type{};
     const bool onlyThat =
         stored.empty() || (stored.known.what == Known::What::Module && stored.known.id == submodule.index);
-    if (!onlyThat || (module.rebound.contains(name) && !isLibrary(program_))) return fetchAnything();
+    if (!onlyThat || (module.rebound.contains(name) && !program_.isLibrary())) return fetchAnything();
     Val found = projectModuleVal(fetch().part(), submodule);
-    if (isLibrary(program_) && op != Op::ImportFrom) found.type.known.trust = Known::Trust::Guess;
+    if (program_.isLibrary() && op != Op::ImportFrom) found.type.known.trust = Known::Trust::Guess;
     return found;
   }
   if (global == nullptr) return fetchAnything();
@@ -319,6 +321,7 @@ Val Interpreter::projectMember(Op op, const Val& owner, const Val& nameVal) {
       guess.type.known = {type.known.what, Known::Trust::Guess, type.known.id};
     return guess;
   }
+  if (std::optional<Val> literal = assumedLiteral(*global)) return std::move(*literal);
   if (global->untrusted || !world_.isFixed(*global) || op == Op::ImportFrom)
     return typedAs(fetch().part(), *global);
 

@@ -64,6 +64,8 @@ Val Interpreter::callFoundMethod(const ir::Inst& lookup, const std::string& name
   const auto byCPython = [&](Handover how = Handover::Itself) {
     return callObject(callee, self, arguments, how);
   };
+  // Even a method of the project's may be overridden.
+  if (!isBuiltinMethod(world_.library, name) || (!inPrelude() && isOnSelf(lookup))) noteCallOut();
   if (!self.type.is(Kind::Object)) return byCPython();
   Arguments all = arguments;
   all.values.insert(all.values.begin(), self);

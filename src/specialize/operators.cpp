@@ -3,6 +3,8 @@
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
+#include <cmath>
+
 namespace hasten::specialize {
 namespace {
 
@@ -26,6 +28,13 @@ std::optional<Op> arithmeticOp(Operator which, bool floats) {
   if (which == Operator::And) return Op::IntAnd;
   if (which == Operator::Or) return Op::IntOr;
   return which == Operator::Xor ? std::optional(Op::IntXor) : std::nullopt;
+}
+
+std::optional<double> folded(Op op, double a, double b) {
+  if (op == Op::FloatAdd) return a + b;
+  if (op == Op::FloatSubtract) return a - b;
+  if (op == Op::FloatMultiply) return a * b;
+  return op == Op::FloatDivide && b != 0 ? std::optional(a / b) : std::nullopt;
 }
 
 /// What an object is likely to be, given the other operand.
@@ -137,6 +146,15 @@ Val Interpreter::floatOp(Op op, Values operands) {
   for (const Val& value : operands) {
     HASTEN_ASSERT(value.type.is(Kind::Float), "float arithmetic on something else");
     parts.push_back(value.part());
+  }
+  // This makes constants of a library's derived ones, such as `4 * PI * PI`.
+  if (runsAsPython_ && operands.size() == 2 && operands[0].type.constant && operands[1].type.constant) {
+    const auto number = [&](size_t i) {
+      return std::bit_cast<double>(constants_[operands[i].type.constant].number);
+    };
+    if (const std::optional<double> result = folded(op, number(0), number(1));
+        result && std::isfinite(*result))
+      return constantVal(constants_.intern({ir::Constant::Kind::Float, std::bit_cast<int64_t>(*result)}));
   }
   const bool keepsSign =
       op != Op::FloatSubtract && op != Op::FloatNegate &&

@@ -1,6 +1,7 @@
 #include "specialize/specialize.h"
 
 #include "specialize/assemble.h"
+#include "specialize/assumptions.h"
 #include "specialize/gain.h"
 #include "specialize/report.h"
 #include "support/remarks.h"
@@ -52,11 +53,14 @@ Result specialize(Program& program, bool compileAll) {
       const std::vector<SourceFunctionId> losers = gain.losers();
       if (!losers.empty() && round++ < kMostRounds) {
         for (const SourceFunctionId id : losers) plan.stayPython.try_emplace(id, whyNoGain(world, id));
+        withdrawTrust(world, plan);
         continue;
       }
       gain.rejectEntries();
       world.solve();
     }
+    if (withdrawTrust(world, plan)) continue;
+    addAssumptionTests(world);
     const CallGraph graph(world);
     Report report = makeReport(world, graph);
     Result result{assemble(world, graph), std::move(report)};

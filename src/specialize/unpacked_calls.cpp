@@ -106,6 +106,7 @@ Val Interpreter::callUnpacked(const ir::Inst& inst) {
     const bool isBuiltin = callee.type.is(Kind::Known) && callee.type.known.what == Known::What::Builtin;
     const std::string name = isBuiltin ? constants_[ir::ConstantId(callee.type.known.id)].text : "";
     const auto byCPython = [&](Handover) {
+      if (!isBuiltin) noteCallOut();
       const Handover how = name == "builtins.print" ? Handover::Deep : Handover::Shallow;
       return objectOp(inst.op, {callee, objectVal(box(positional, how)), keywords});
     };

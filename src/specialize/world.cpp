@@ -125,8 +125,8 @@ bool World::isPlainClass(ClassBody cls) {
   const auto keepsName = [&](ClassBody base) {
     const SourceFunction& source = program.functions[base];
     const SourceModule& module = program.modules[source.module];
-    return module.exposure == Exposure::Closed && !module.rebound.contains(source.name) &&
-           isFixed(*globals.find(source.module, source.name));
+    return (module.exposure == Exposure::Closed || source.sealedAfter) &&
+           !module.rebound.contains(source.name) && isFixed(*globals.find(source.module, source.name));
   };
   return found->second = classes.keepsBuiltinBehaviour(cls) && std::ranges::all_of(shape->mro, keepsName);
 }
@@ -153,6 +153,8 @@ InstanceId World::add(SourceFunctionId function, bool isEntry) {
     instance.forPython = hasPlainClasses_ && program.functions[function].module.index != 0;
   else
     instance.forPython = hasPlainClasses_ && (isEntry || (*this)[worklist.current].forPython);
+  if (program.isLibrary() && program.functions[function].kind != SourceFunction::Kind::ModuleBody)
+    instance.trusts = isEntry ? !plan.distrustful.contains(function) : (*this)[worklist.current].trusts;
   instance.bound.resize(globals.size());
   worklist.add(id);
   return id;
@@ -172,8 +174,10 @@ InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> argumen
     });
   };
   std::vector<InstanceId> all = functions_[function].instances;
-  std::erase_if(all,
-                [&](InstanceId id) { return (*this)[id].forPython != (*this)[worklist.current].forPython; });
+  const Instance& caller = (*this)[worklist.current];
+  std::erase_if(all, [&](InstanceId id) {
+    return (*this)[id].forPython != caller.forPython || (*this)[id].trusts != caller.trusts;
+  });
   const bool outlined = library.contains(function);
   // Closing, throwing and sending are never merged.
   if (program.functions[function].isGenerator)
@@ -247,7 +251,16 @@ void World::specialize(InstanceId id) {
   ++flow.epoch;
 }
 
+void World::analyseEarly(SourceModuleId id) {
+  const SourceModule& module = program.modules[id];
+  if (module.isPrelude || module.exposure == Exposure::Closed || id.index == 0 || nesting_ >= kDeepestNesting)
+    return;
+  for (const InstanceId body : std::vector(functions_[module.body].instances))
+    if ((*this)[body].passes == 0) specialize(body);
+}
+
 void World::solve() {
+  for (const SourceModuleId id : program.modules.ids()) analyseEarly(id);
   while (worklist.next()) {
     while (const InstanceId id = worklist.next()) specialize(id);
     const bool holdKnowns = flow.escapeCyclesOfObjects();

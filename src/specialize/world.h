@@ -17,6 +17,8 @@ struct Plan {
   std::map<SourceFunctionId, Remark> stayPython;
   /// The instructions whose tuples are held as if their length were not known, so that they can meet others.
   std::set<const ir::Inst*> longTuples;
+  /// The functions of a library whose entries may lead to a callback.
+  std::set<SourceFunctionId> distrustful;
 };
 
 /// The kinds that an entry from Python tests each argument for. Object accepts anything.
@@ -61,9 +63,14 @@ public:
   /// Some native cycle may hold a function, a class or a module.
   bool cyclesHoldKnowns = false;
   Readers cycleReaders;
+  /// What the entries remember of each test.
+  std::map<Assumption, ir::StaticId> assumptionMemos;
 
   /// Specializes instances until no fact changes.
   void solve();
+  /// Gives a module's body its first pass now, unless it has had one. In a module that is not Closed, a
+  /// global that is read before any store is seen would stay an object of which nothing is guessed.
+  void analyseEarly(SourceModuleId module);
   Instance& operator[](InstanceId id) { return instances[id.index]; }
   FunctionFacts& factsOf(SourceFunctionId function) { return functions_[function]; }
 
@@ -81,7 +88,8 @@ public:
   /// True if this Free local always means the function itself.
   bool isOwnName(SourceFunctionId function, uint32_t variable);
 
-  /// True if the class has a shape, and its name means it for as long as the program runs.
+  /// True if the class has a shape, and its name means it for as long as the program runs, or an entry tests
+  /// that it does.
   bool isPlainClass(ClassBody cls);
   /// True if every instance of the class has the field by the time that anything can read it.
   bool alwaysHas(ClassBody cls, const std::string& field);

@@ -2,6 +2,8 @@
 
 #include "support/fault.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <opcode.h>
 
 namespace hasten::syntax {
@@ -54,6 +56,18 @@ Object compileSpreadOut(const SourceFile& file, const std::vector<const Scope*>&
   for (size_t i = 0; i < crowded.size(); ++i) setLines(crowded[i]->node, spans[i].line, spans[i].endLine);
   HASTEN_ASSERT(code, file.path + " no longer compiles once its lambdas are renumbered");
   return code;
+}
+
+/// `E @ (name, description)`
+Object sealing(const Object& placeholder, const Prologues::Seal& seal, int line) {
+  const auto node = [&](const char* type, const std::vector<Object>& fields) {
+    return makeNode(type, fields, {line, 0, line, 0});
+  };
+  const Object ast = Object::import("_ast");
+  const Object items = Object::list(
+      {node("Name", {Object::string(seal.name), ast["Load"].call()}), node("Constant", {seal.description})});
+  return node("Expr", {node("BinOp", {node("Constant", {placeholder}), ast["MatMult"].call(),
+                                      node("Tuple", {items, ast["Load"].call()})})});
 }
 
 } // namespace
@@ -113,7 +127,7 @@ Prologues::~Prologues() {
   for (const auto& [node, body] : originals_) PyObject_SetAttrString(node.get(), "body", body.get());
 }
 
-void Prologues::add(const Scope& scope, size_t entry) {
+void Prologues::add(const Scope& scope, size_t entry, const Seals& seals) {
   bool isModule = scope.kind == Scope::Kind::Module;
   HASTEN_ASSERT(isModule || (scope.kind == Scope::Kind::Function && !scope.suspends),
                 "`" + scope.name() + "` cannot have a prologue");
@@ -129,8 +143,8 @@ void Prologues::add(const Scope& scope, size_t entry) {
   auto node = [&](const char* type, const std::vector<Object>& fields = {}) {
     return makeNode(type, fields, {line, 0, line, 0});
   };
+  const Object placeholder = Object::bytes(std::string(1, '\0') + "hasten-entry:" + std::to_string(entry));
   auto onEntry = [&](const char* op) {
-    Object placeholder = Object::bytes(std::string(1, '\0') + "hasten-entry:" + std::to_string(entry));
     return node("UnaryOp", {Object::import("_ast")[op].call(), node("Constant", {placeholder})});
   };
   Object empty = Object::list({});
@@ -142,6 +156,9 @@ void Prologues::add(const Scope& scope, size_t entry) {
               Object::list({node("ExceptHandler", {Object::none(), Object::none(), failed})}), empty, empty});
 
   std::vector<Object> body = original.items();
+  for (const auto& [place, seal] : llvm::reverse(seals))
+    body.insert(body.begin() + static_cast<ptrdiff_t>(place) + 1,
+                sealing(placeholder, seal, statements[place].span().line));
   std::vector<Object> rest(body.begin() + static_cast<ptrdiff_t>(kept), body.end());
   body.resize(kept);
   rest.insert(rest.begin(), prologue);

@@ -22,8 +22,15 @@ public:
   Prologues(const Prologues&) = delete;
   ~Prologues();
 
+  /// A global that a module's entry is to be shown, with a constant, after a statement of its body.
+  struct Seal {
+    std::string name;
+    Object description;
+  };
+  using Seals = std::map<size_t, Seal>;
+
   /// `scope` is a module or a `def` that does not suspend.
-  void add(const Scope& scope, size_t entry);
+  void add(const Scope& scope, size_t entry, const Seals& seals = {});
 
 private:
   /// Each node with its real body.
