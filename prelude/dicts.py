@@ -39,6 +39,7 @@ from .primitives import (
     exported,
     fallback,
     fields,
+    has_model,
     is_a,
     is_builtin,
     is_named,
@@ -67,7 +68,7 @@ from .runtime import list_address
 from .table_runtime import pair_object, put_in_dict_object
 from .tuples import find_in_tuple
 
-# A value of these kinds may have a `keys` method.
+# A value of these kinds may have a `keys` method that has no model.
 UNKNOWN_MAPPING = "object known struct"
 
 
@@ -198,10 +199,17 @@ def add_keywords(d: Any, values: Any, start: int = 0) -> None:
         add_keywords(d, values, start + 1)
 
 
+def is_native_mapping(value: Any) -> bool:
+    return is_a(value, "dict") or (is_a(value, "handle") and has_model(value, "keys"))
+
+
 def add_all(d: Any, source: Any) -> None:
-    """`source` is nothing, a native dict or an iterable of pairs."""
+    """`source` is nothing, a native mapping or an iterable of pairs."""
     if is_a(source, "dict"):
         merge_entries(d, source)
+    elif is_native_mapping(source):
+        for key, value in source.items():
+            set_dict_item(d, key, value)
     elif not is_a(source, "nothing"):
         for number, item in enumerate(source):
             add_pair(d, item, number)
@@ -218,8 +226,8 @@ def dict_update(d: Any, source: Any = ..., /, **named: Any) -> None:
 
 @model("dict.__display_update__")
 def dict_display_update(d: Any, source: Any) -> None:
-    if is_a(source, "dict"):
-        merge_entries(d, source)
+    if is_native_mapping(source):
+        add_all(d, source)
     else:
         fallback()
 

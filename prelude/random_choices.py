@@ -17,6 +17,7 @@ from .primitives import (
     fallback_on_shallow_copies,
     fields,
     float_to_int,
+    has_model,
     is_a,
     is_named,
     is_record,
@@ -43,6 +44,11 @@ def is_population(items: Any) -> bool:
     return is_a(items, SEQUENCES) or is_long_tuple(items) or is_named(items, "deque")
 
 
+def is_indexed_collection(items: Any) -> bool:
+    """A `Vec` or a `Deque`. Neither is a `Sequence`, which `sample` asks for."""
+    return is_a(items, "handle") and has_model(items, "_position")
+
+
 def choose_by_cpython(population: Any) -> Any:
     # Looking in a defaultdict changes it.
     return fallback() if is_named(population, "defaultdict") else fallback_on_shallow_copies()
@@ -50,7 +56,7 @@ def choose_by_cpython(population: Any) -> Any:
 
 @model("Random.choice")
 def draw_choice(rng: Any, /, seq: Any) -> Any:
-    if not is_population(seq):
+    if not (is_population(seq) or is_indexed_collection(seq)):
         return choose_by_cpython(seq)
     size = len(seq)
     if rarely(size == 0):
@@ -64,6 +70,10 @@ def draw_order(rng: Any, /, x: Any) -> None:
         shuffle_elements(rng, x)
     elif is_a(x, "bytearray"):
         shuffle_elements(rng, x)
+    elif is_indexed_collection(x) or is_named(x, "deque"):
+        for i in range(len(x) - 1, 0, -1):
+            other = draw_below(rng, i + 1)
+            x[i], x[other] = x[other], x[i]
     elif is_a(x, "object"):
         fallback_on_shallow_copies()
     else:
@@ -139,7 +149,8 @@ def draw_choices(
     rng: Any, /, population: Any, weights: Any = None, *, cum_weights: Any = None, k: Any = 1
 ) -> Any:
     given = contents(cum_weights if weights is None else weights)
-    if not (is_population(population) and is_a(k, "int") and is_a(given, "none tuple list")):
+    is_indexed = is_population(population) or is_indexed_collection(population)
+    if not (is_indexed and is_a(k, "int") and is_a(given, "none tuple list")):
         return choose_by_cpython(population)
     size = len(population)
     if rarely(k >= 2**63) or rarely(k < -(2**63)) or (weights is not None and cum_weights is not None):

@@ -15,7 +15,7 @@ extern "C" {
 // ---- The vocabulary's buffered input. A function that gives False, INT64_MIN or None leaves it to Python.
 bool hasten_has_pending_token(PyObject* pending);
 int64_t hasten_take_pending_int(PyObject* pending);
-PyObject* hasten_take_pending_token(PyObject* pending);
+PyObject* hasten_take_pending_token(PyObject* pending, bool decodes);
 PyObject* hasten_take_pending_line(PyObject* pending);
 
 // ---- Making text. Positions are in bounds.

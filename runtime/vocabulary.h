@@ -10,7 +10,7 @@ namespace hasten::vocabulary {
 constexpr std::string_view kModules[] = {"hasten", "ppy"};
 
 /// `VERSION` in python/hasten/vocabulary.
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 /// The length of the module's name in a dotted name, if that is one of kModules. Otherwise 0.
 constexpr size_t moduleLength(std::string_view name) {

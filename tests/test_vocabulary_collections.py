@@ -3,8 +3,10 @@
 import bisect
 import copy
 import heapq
+import operator
 import pickle
 import random
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -129,6 +131,51 @@ def test_a_hash_map_keeps_the_order_of_insertion():
     assert dict(table) == {"b": 1.0, "a": 2.0}
 
 
+@pytest.mark.parametrize("kind", [HashSet, TreeSet])
+def test_sets_change_in_place_as_set_does(kind):
+    for change in operator.ior, operator.iand, operator.isub, operator.ixor:
+        for a, b in ({1, 2, 3}, {3, 4}), ({1}, {1, 2}):
+            ours = kind(a)
+            assert change(ours, kind(b)) is ours and set(ours) == change(set(a), b)
+            plain = set(ours)
+            assert set(change(ours, ours)) == change(plain, plain)
+    for name in "union intersection difference update intersection_update difference_update".split():
+        for others in (), ([1, 2, 7], iter(())), ([1, 2], {2, 9}):
+            ours, plain = kind([1, 2, 3]), {1, 2, 3}
+            found, expected = getattr(ours, name)(*others), getattr(plain, name)(*others)
+            assert (set(ours), found if found is None else set(found)) == (plain, expected)
+
+
+@pytest.mark.parametrize("kind", [HashMap, TreeMap])
+def test_views_agree_with_those_of_dict(kind):
+    ours, plain = kind[int, int](), {}
+    views = [(getattr(ours, name)(), getattr(plain, name)()) for name in ("keys", "items", "values")]
+    for table in ours, plain:
+        table |= {1: 5, 2: 6}
+    for view, expected in views:
+        assert (len(view), [*view, *view], [*reversed(view)]) == (2, [*expected] * 2, [*reversed(expected)])
+        assert all(item in view for item in expected) and 9 not in view
+    for view, expected in views[:2]:
+        first = next(iter(expected))
+        for name in "and_ or_ sub xor eq ne lt le gt ge".split():
+            apply = getattr(operator, name)
+            for other in {first}, set(expected), expected:
+                assert apply(view, other) == apply(expected, other)
+                assert apply(other, view) == apply(other, expected)
+
+
+def test_anything_that_is_an_index_is_a_count():
+    class Two:
+        def __index__(self):
+            return 2
+
+    class Array(Two):
+        def __iter__(self):
+            return iter([0, 1])
+
+    assert repr([Vec[int](Two()), Vec[float](Array())]) == "[Vec([0, 0]), Vec([0.0, 1.0])]"
+
+
 def compiled(sandbox, cases, **options):
     return check_cases(sandbox, HEADER + cases, **options)
 
@@ -210,7 +257,7 @@ def case_tree_map():
         tree[n * 7919 % 1009] = n
     for n in range(0, 900, 2):
         tree.pop(n)
-    pairs = tree.items()
+    pairs = iter(tree.items())
     return (next(pairs), next(pairs), len(tree), tree.floor(500), tree.higher(501),
             list(tree.between(890, 903)), tree.pop_min(), tree.pop_max(), tree.min(), sum(tree.values()),
             caught(lambda: tree.lower(0)))
@@ -220,6 +267,170 @@ def case_tree_set():
     words.discard("fox")
     return words.ceiling("c"), list(reversed(words)), words.pop_max(), words, caught(TreeSet[int]().max)
 """,
+    )
+
+
+def test_compiled_views_and_changes_in_place(sandbox):
+    compiled(
+        sandbox,
+        """
+def views_of(m):
+    keys, values, items = m.keys(), m.values(), m.items()
+    m |= [(3, 1), (1, 2)]
+    print(3 in keys, 4 in keys, 2 in values, (1, 2) in items, 1 in items, keys.isdisjoint([2]), bool(items))
+    print(keys & [1], keys | {7}, keys - items, keys ^ keys, keys == {1, 3}, keys != keys, keys < {1, 3, 4})
+    print(list(reversed(items)), list(reversed(values)), keys, f"{items}")
+    return len(keys), sum(values), sum(values)
+
+def case_views():
+    return views_of(HashMap[int, float]()), views_of(TreeMap[int, int]())
+
+def case_maps():
+    a, b = HashMap[str, float](), HashMap[str, float]()
+    a["to"] = 1; b["be"] = 2
+    plain = {"or": 0.5}
+    plain.update(b)
+    return a | b, a.setdefault("to"), HashMap[int, str]().setdefault(1), dict(a), {**a, **b}, plain
+
+def case_sets():
+    a = same = HashSet[int]([1, 2, 3])
+    a |= HashSet[int]([4]); a &= a.union([9], range(2)); a -= HashSet[int]([1]); a ^= HashSet[int]([2, 8])
+    tree = TreeSet[int](range(6))
+    tree.intersection_update(range(5), [4, 3, 2]); tree.difference_update(a)
+    tree.symmetric_difference_update([7])
+    return same, tree
+
+def case_sequences():
+    v = same = Vec[float](range(5))
+    v += [7]; v[1:3] = Vec[int]([9]); v[::2] = (1, 2, 3); del v[:1]
+    d = alike = Deque[int]()
+    d += v; d += d
+    return same, alike
+""",
+    )
+
+
+def test_loops_over_views_ranges_and_shuffles_are_native(sandbox):
+    result = sandbox.compare(
+        HEADER
+        + """
+import random
+
+def work(n):
+    table, total = HashMap[int, int](), 0
+    for turn in range(n):
+        v = Vec[int](range(turn + 1))
+        random.shuffle(v)
+        table[turn] = random.choice(v)
+        for key, value in table.items():
+            total += key * value + (value in table.keys())
+        total += sum(table.values()) + len(dict(table))
+    return total
+
+random.seed(1)
+print(work(30))
+"""
+    )
+    assert (escapes(result), result.function("work")["status"]) == ([], "native")
+
+
+def test_arrays_and_named_tuples_as_items(sandbox):
+    result = compiled(
+        sandbox,
+        """
+from typing import NamedTuple
+from hasten import Array, check
+
+class Pair(NamedTuple):
+    a: int
+    b: float
+
+def case_short():
+    v = Vec[Array[float, 2]](1)
+    v.push([1, 2])
+    return v, caught(lambda: v.push((1, 2, 3)))
+
+def case_long():
+    v = Vec[Array[float, 20]](1)
+    v.push(range(20))
+    return sum(v[0] + v[1]), len(v[0]), caught(lambda: v.push((1, 2)))
+
+def case_named():
+    return Vec[Pair](1), check[Pair](Pair(1, 2)), caught(lambda: check[Pair](Pair(1, None)))
+""",
+    )
+    assert result.stdout.splitlines()[0].startswith("case_short (Vec([(0.0, 0.0), (1.0, 2.0)]), ")
+    assert "(190.0, 20, " in result.stdout
+    assert "Vec([Pair(a=0, b=0.0)])" in result.stdout and "value.b: expected float" in result.stdout
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the syntax of type parameters")
+def test_type_statements_and_parameters_box_nothing(sandbox):
+    result = sandbox.compare(
+        HEADER
+        + """
+type Cost = float
+type Item = tuple[Cost, int]
+
+class Stack[T]:
+    def __init__(self):
+        self.items: Vec[T] = Vec[T]()
+
+def first[K, T](values: Vec[T], count: int) -> Vec[T]:
+    out = Vec[T]()
+    for index in range(count):
+        out.push(values[index])
+    return out
+
+def named[K, T]():
+    return T
+
+def work(n):
+    heap, stack = Heap[Item](), Stack()
+    for index in range(n):
+        heap.push((index * 7 % 5, index))
+        stack.items.push(heap.peek())
+    return first(stack.items, 3)[2]
+
+print(work(100), Vec[Item](1), named())
+"""
+    )
+    assert [message for _, message in escapes(result) if not message.startswith("the cell")] == []
+    assert [result.function(name)["status"] for name in ("work", "first")] == ["native"] * 2
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the syntax of type parameters")
+def test_a_generic_function_keeps_its_own_type_parameters(sandbox):
+    sandbox.compare(
+        HEADER
+        + """
+import threading
+scale, made = 3, []
+
+def listed[K, T](count, start=[1], *, step=2):
+    yield from (len(Vec[T]()) + start[0] + step * scale for _ in range(count))
+    yield (lambda: T)(), K
+
+def outer(n):
+    def inner[T]():
+        return T, n, Vec[T]()
+    return inner
+
+def shown[T](n):
+    print(Vec[T]([n * scale]))
+
+for _ in range(2):
+    def again[T]():
+        return T
+    made.append(again)
+
+print(list(listed(2)), outer(1)())
+print([each() is each.__type_params__[0] for each in made], made[0]() is made[1]())
+thread = threading.Thread(target=shown, args=(2,))
+thread.start(); thread.join()
+""",
+        "--compile-all",
+        "-O0",
     )
 
 
@@ -302,6 +513,21 @@ def case_returned_to_python():
     with ThreadPoolExecutor(1) as pool:
         a, b = pool.submit(made, 3).result()
     return a is b, a.push_back(7), a
+
+class Three:
+    def __index__(self):
+        return 3
+
+def case_count_and_slices():
+    d, v = Deque[int]([1]), Vec[int](Three())
+    v[slice(1)] = [4, 5]
+    return v, caught(lambda: d[:1])
+
+def case_view_handed_over():
+    table = HashMap[int, int]()
+    keys = threading.Thread(args=(table.keys(),))._args[0]
+    table[1] = 2
+    return keys
 
 def case_unknown_type():
     return [Vec[kind](1) for kind in (int, float)]

@@ -202,3 +202,69 @@ def test_a_program_that_replaces_a_name_gets_its_own(sandbox):
         "--compile-all",
     )
     assert result.stdout == "[1]\n"
+
+
+OPENINGS = ["def run(): return eval('1')", "import timeit", "import sys; sys.path.insert(0, '.')"]
+
+
+@pytest.mark.parametrize("opening", OPENINGS)
+@pytest.mark.parametrize(
+    ("imports", "directive"),
+    [
+        ("import ppy", "ppy.native"),
+        ("from hasten import native as hot", "hot"),
+        ("from ppy import *", "native"),
+    ],
+)
+def test_an_open_program_keeps_its_directives(sandbox, opening, imports, directive):
+    result = sandbox.run(
+        f"{opening}\n{imports}\nMUST = True\n@{directive}(require=MUST)\ndef f(): return locals()\nprint(f())"
+    )
+    assert (result.status, result.stdout) == (2, "")
+    assert "main.py:4: `f` is marked" in result.stderr
+
+
+@pytest.mark.parametrize("opening", ["import sys; sys.path.insert(0, '.')", "import evaluates"])
+def test_collections_stay_native_where_nothing_can_rebind_their_names(sandbox, opening):
+    sandbox.write("evaluates.py", "import ppy\nprint(eval('1'))")
+    result = sandbox.run(
+        f"""
+        from ppy import Vec, directives_of, native
+        {opening}
+
+        @native
+        def work(n: int):
+            v = Vec[int](n)
+            for i in range(n):
+                v[i] = i
+            return sum(v)
+
+        print(work(100), directives_of(work))
+        """
+    )
+    assert result.stdout.endswith("4950 (hasten.native,)\n")
+    assert (escapes(result), result.function("work")["status"]) == ([], "native")
+
+
+def test_a_ppy_that_a_changed_path_finds_is_not_the_vocabulary(sandbox):
+    sandbox.write("other/ppy.py", "Vec = list")
+    source = "import sys\nsys.path.insert(0, 'other')\nfrom ppy import Vec\nprint(Vec[float]([1]))"
+    assert sandbox.compare(source, "--compile-all").stdout == "[1]\n"
+
+
+def test_directives_with_members_can_be_imported_as_modules(sandbox):
+    result = sandbox.compare(
+        """
+        import hasten
+        import ppy.parallel
+        from hasten.parallel import *
+        from ppy.native import ptr, sizeof
+
+        @ppy.native
+        def work(n):
+            return sum(ppy.parallel.range(n))
+
+        print(work(4), sizeof[int](), ptr is hasten.native.ptr, ppy.parallel)
+        """
+    )
+    assert result.stdout == "6 8 True hasten.parallel\n"

@@ -7,7 +7,7 @@ from operations import escapes
 
 CAUGHT = """
 import hasten
-from hasten import Buffer, buffer, i8, input, read_ints, read_token, scan, u8
+from hasten import Array, Buffer, buffer, i8, input, read_ints, read_token, scan, u8
 
 def show(action):
     try:
@@ -25,6 +25,10 @@ def test_lines_and_tokens(sandbox):
         ("input[tuple[int, int]]()", "1 2 3\n", "ValueError the line has 3 fields, and not 2"),
         ("input[list[u8]]()", "1 256\n", "OverflowError 256 is beyond the range of u8"),
         ("input[Buffer[float]]()", "1 .5\n", "array('d', [1.0, 0.5])"),
+        ("input[Array[float, 2]]()", "1 2\n", "(1.0, 2.0)"),
+        ("sum(input[Array[int, 20]]())", "2 " * 20 + "\n", "40"),
+        ("input[Array[int, 20]]()", "1\n", "ValueError the line has 1 fields, and not 20"),
+        ("[scan[Array[str, 2]](), sum(scan[Array[u8, 17]]())]", "é\nb" + " 1" * 17, r"[('\xe9', 'b'), 17]"),
         ("input[bool]()", "", "TypeError hasten.input cannot read this type"),
         ("scan[int]()", "\n -5", "-5"),
         ("input[str]()", " rest\n", "' rest'"),
@@ -75,6 +79,43 @@ print(numbers(count - 1), interpreted(), len(input[str]()), rows(count))
     assert result.stdout.split() == [str(sum(range(count - 1))), str(count - 1), "70000", str(36 * count)]
     statuses = [result.function(name)["status"] for name in ("interpreted", "numbers", "rows")]
     assert statuses == ["python", "native", "native"]
+
+
+def test_scanning_text_and_floats_is_native(sandbox):
+    result = sandbox.compare(
+        """
+        from hasten import scan
+
+        def total(count):
+            found = 0.0
+            for _ in range(count):
+                found += scan[float]() + len(scan[str]())
+            return found
+
+        print(total(20000))
+        """,
+        input="1.5 héllo\n" * 20000,
+    )
+    assert (result.stdout, result.function("total")["status"]) == ("130000.0\n", "native")
+
+
+def test_a_line_of_json_becomes_a_named_tuple(sandbox):
+    result = sandbox.compare(
+        CAUGHT
+        + """
+from typing import NamedTuple
+
+class Point(NamedTuple):
+    x: int
+    y: float = 0.5
+
+for _ in range(3):
+    show(lambda: input[Point]())
+""",
+        input='[1, 2]\n{"x": 3}\n{}\n',
+    )
+    missing = "ValueError the input: the key 'x' is missing"
+    assert result.stdout.splitlines() == ["Point(x=1, y=2.0)", "Point(x=3, y=0.5)", missing]
 
 
 def test_a_prompt_is_seen_before_the_answer_is_awaited(sandbox):

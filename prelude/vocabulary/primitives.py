@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hasten.vocabulary.portable.zeros import unrefined
+from hasten.vocabulary.portable.zeros import item_form_of, unrefined
 
 from ..comparisons import PLAIN
 from ..primitives import (
@@ -10,6 +10,7 @@ from ..primitives import (
     apply,
     arguments_of,
     boxed,
+    class_has,
     composed_form,
     cursor,
     fallback,
@@ -20,6 +21,7 @@ from ..primitives import (
     head_of,
     is_a,
     is_named,
+    is_record,
     iterator,
     library_member,
     model,
@@ -27,6 +29,7 @@ from ..primitives import (
     new_tuple,
     pack,
     rarely,
+    record,
     require,
     rising,
     runtime,
@@ -37,6 +40,7 @@ from ..primitives import (
     vocabulary_member,
 )
 from ..runtime import I64, Object
+from ..set_algebra import is_set_like
 
 KEYS_CHANGED = "the keys changed during iteration"
 
@@ -91,7 +95,7 @@ def take_pending_int(pending: Object) -> I64: ...
 
 
 @runtime("hasten_take_pending_token", "native", "fails")
-def take_pending_token(pending: Object) -> Object: ...
+def take_pending_token(pending: Object, decodes: bool) -> Object: ...
 
 
 @runtime("hasten_take_pending_line", "native", "fails")
@@ -112,8 +116,13 @@ def next_int() -> int:
 
 
 def next_token() -> Any:
-    token = take_pending_token(vocabulary_member("_pending"))
+    token = take_pending_token(vocabulary_member("_pending"), False)
     return trust(vocabulary_member("_next_token")() if rarely(token is None) else token, "bytes")
+
+
+def next_text() -> Any:
+    text = take_pending_token(vocabulary_member("_pending"), True)
+    return trust(vocabulary_member("_next_text")() if rarely(text is None) else text, "str")
 
 
 def next_line() -> Any:
@@ -126,6 +135,20 @@ def next_line() -> Any:
 
 def is_given(argument: Any) -> bool:
     return not is_a(argument, "nothing") and not (is_a(argument, "object") and argument is ...)
+
+
+def for_each_of(items: Any, action: Any, target: Any, start: int = 0) -> None:
+    if start < len(items):
+        action(target, items[start])
+        for_each_of(items, action, target, start + 1)
+
+
+def repeated_form(form: str, count: int) -> str:
+    return composed_form("tuple", packed_copies(form, count))
+
+
+def packed_copies(item: Any, count: int) -> Any:
+    return pack() if count == 0 else tuple_join(pack(item), packed_copies(item, count - 1))
 
 
 def class_name_of(value: Any) -> Any:
@@ -148,6 +171,22 @@ def type_code_of(value: Any) -> Any:
     return "B" if is_a(value, "bytes bytearray") else ""
 
 
+def new_view(kind: str, table: Any) -> Any:
+    return record(kind, table)
+
+
+def acts_as_set(value: Any) -> bool:
+    return is_set_like(value) or is_record(value, "MapKeys") or is_record(value, "MapItems")
+
+
+def is_count(source: Any) -> Any:
+    if is_a(source, "object known"):
+        return trust(vocabulary_member("_is_count")(source), "bool")
+    if is_a(source, "struct"):
+        return class_has(source, "__index__") and not class_has(source, "__iter__")
+    return is_a(source, "bool int")
+
+
 def is_slice(index: Any) -> bool:
     return is_a(index, "object") and rarely(type(index) is slice)
 
@@ -166,6 +205,8 @@ def stored_form(refined: Any) -> Any:
     head = head_of(form)
     if head == "tuple":
         return composed_form(head, stored_forms(arguments_of(form), 0))
+    if head == "length":
+        return form
     if head == "int" or head == "width":
         return "int"
     if head == "float" or head == "single":
@@ -179,7 +220,7 @@ def stored_forms(forms: Any, start: int) -> Any:
     return tuple_join(pack(stored_form(forms[start])), stored_forms(forms, start + 1))
 
 
-def converted_to(form: str, value: Any) -> Any:
+def converted_to(form: Any, value: Any) -> Any:
     if form == "int":
         return int(value)
     if form == "float":
@@ -189,7 +230,11 @@ def converted_to(form: str, value: Any) -> Any:
     if form == "object":
         return value
     forms = arguments_of(form)
-    require(len(value) == len(forms), "ValueError", "the tuple has another length than the collection's")
+    size = forms[1] if head_of(form) == "length" else len(forms)
+    require(len(value) == size, "ValueError", "the tuple has another length than the collection's")
+    if head_of(form) == "length":
+        item_form = stored_form(item_form_of(form))
+        return tuple([converted_to(item_form, value[index]) for index in range(size)])
     return new_tuple(each_converted_to(forms, value, 0))
 
 

@@ -9,6 +9,10 @@ namespace {
 
 bool isBlank(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 
+PyObject* textBetween(const char* first, const char* last) {
+  return PyUnicode_DecodeUTF8(first, last - first, "surrogateescape");
+}
+
 class Pending {
 public:
   explicit Pending(PyObject* object) : bytes_(reinterpret_cast<PyByteArrayObject*>(object)) {
@@ -62,13 +66,13 @@ int64_t hasten_take_pending_int(PyObject* pending) {
   return isNegative ? -number : number;
 }
 
-PyObject* hasten_take_pending_token(PyObject* pending) {
+PyObject* hasten_take_pending_token(PyObject* pending, bool decodes) {
   Pending input(pending);
   const char* first = input.firstToken();
   const char* last = std::find_if(first, input.end, isBlank);
   if (last == input.end) return Py_NewRef(Py_None);
   input.dropUntil(last);
-  return PyBytes_FromStringAndSize(first, last - first);
+  return decodes ? textBetween(first, last) : PyBytes_FromStringAndSize(first, last - first);
 }
 
 PyObject* hasten_take_pending_line(PyObject* pending) {
@@ -79,5 +83,5 @@ PyObject* hasten_take_pending_line(PyObject* pending) {
   if (!last) return Py_NewRef(Py_None);
   input.dropUntil(last + 1);
   if (last != first && last[-1] == '\r') --last;
-  return PyUnicode_DecodeUTF8(first, last - first, "surrogateescape");
+  return textBetween(first, last);
 }

@@ -1,6 +1,8 @@
 // `def`, `lambda`, `class`, `type`, annotations and imports.
 #include "lower/lowerer.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace hasten::lower {
@@ -53,10 +55,16 @@ ValueId Lowerer::genericFunction(const Scope& scope, ValueId defaults, ValueId k
   for (ValueId part : {defaults, keywordDefaults})
     if (part) given.push_back(part);
   ValueId made = call(closure(*scope.parent), given);
-  if (std::ranges::any_of(scope.free, [&](auto& variable) { return variable.second == scope.parent; }))
-    return made;
   // The result of a call is an unknown object. An equal function that is made here can be called directly.
   auto part = [&](const char* name) { return emit(Op::GetAttribute, {made, string(name)}); };
+  for (const auto [index, parameter] : llvm::enumerate(scope.node.typeParameters())) {
+    const std::string name = scope.parent->mangle(parameter.name("name"));
+    if (!scope.free.contains(name) || scope.free.at(name) != scope.parent) continue;
+    const LocalId cell = declare(*scope.parent, name);
+    emitOn(cell, Op::ClearLocal);
+    const ValueId position = constant(Object::integer(static_cast<int64_t>(index)));
+    emitOn(cell, Op::StoreLocal, {emit(Op::GetItem, {part("__type_params__"), position})});
+  }
   ValueId function = closure(scope, defaults ? defaults : none(), keywordDefaults ? keywordDefaults : none(),
                              part(syntax::kDefersAnnotations ? "__annotate__" : "__annotations__"));
   emit(Op::SetAttribute, {function, string("__type_params__"), part("__type_params__")});

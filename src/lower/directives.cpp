@@ -1,6 +1,7 @@
 #include "lower/directives.h"
 
 #include "syntax/folding.h"
+#include "syntax/vocabulary.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -15,15 +16,27 @@ constexpr std::string_view kDirectives[] = {
     "pure",   "opt",      "native",   "native.export", "jit", "specialize", "parallel",
     "inline", "noinline", "fastmath", "dynamic",       "jax", "reflective"};
 
-/// Empty for any other decorator.
-std::string nameOf(const syntax::Meanings& meanings, const syntax::ProjectModule& module,
-                   const syntax::Scope& scope, Node decorator) {
+Node headOf(Node decorator) { return decorator.is(Kind::Call) ? decorator["func"] : decorator; }
+
+/// `name` is that of the decorator's head. Empty if it is no directive.
+std::string directiveOf(const std::string& name, Node decorator) {
   const bool isCall = decorator.is(Kind::Call);
-  const std::string name = meanings.of(module, scope, isCall ? decorator["func"] : decorator).libraryName();
   std::string member = name.substr(name.find('.') + 1);
   if (!name.starts_with("hasten.") || !llvm::is_contained(kDirectives, member)) return "";
   // `@pure(f)` decorates `f`, and then calls it.
   return (member == "opt" ? isCall : !isCall || decorator.list("args").empty()) ? member : "";
+}
+
+/// The top-level assignment that is all that the source does to bind a global. Null for anything else.
+Node soleAssignmentOf(const syntax::ProjectModule& module, const syntax::Scope& scope, Node value) {
+  if (!value.is(Kind::Name)) return {};
+  const std::string name = value.name("id");
+  if (scope.owner(name) || module.file->scopes->module().bindingsOf(name) != 1) return {};
+  for (const Node statement : module.file->root().list("body"))
+    if (statement.is(Kind::Assign, Kind::AnnAssign) && statement["value"])
+      for (const Node target : syntax::targetsOf(statement))
+        if (target.is(Kind::Name) && target.name("id") == name) return statement;
+  return {};
 }
 
 /// Null unless it is a literal, or a global that is bound once to a literal.
@@ -34,7 +47,8 @@ Object optionOf(const syntax::Meanings& meanings, const syntax::ProjectModule& m
   for (const Node keyword : decorator.list("keywords"))
     if (keyword.name("arg") == name) value = keyword["value"];
   if (!value) return {};
-  const Node definition = meanings.of(module, scope, value).statement;
+  Node definition = meanings.of(module, scope, value).statement;
+  if (!definition) definition = soleAssignmentOf(module, scope, value);
   return syntax::Folder().fold(definition.is(Kind::Assign, Kind::AnnAssign) ? definition["value"] : value);
 }
 
@@ -42,12 +56,15 @@ Object optionOf(const syntax::Meanings& meanings, const syntax::ProjectModule& m
 
 bool isDirective(const syntax::Meanings& meanings, const syntax::ProjectModule& module,
                  const syntax::Scope& scope, Node decorator) {
-  return !nameOf(meanings, module, scope, decorator).empty();
+  return !directiveOf(meanings.of(module, scope, headOf(decorator)).libraryName(), decorator).empty();
 }
 
-void applyDirective(SourceFunction& function, const syntax::Meanings& meanings,
-                    const syntax::ProjectModule& module, const syntax::Scope& scope, Node decorator) {
-  const std::string name = nameOf(meanings, module, scope, decorator);
+void applyDirective(SourceFunction& function, const syntax::Project& project,
+                    const syntax::Meanings& meanings, const syntax::ProjectModule& module,
+                    const syntax::Scope& scope, Node decorator) {
+  std::string head = meanings.of(module, scope, headOf(decorator)).libraryName();
+  if (head.empty()) head = syntax::importedVocabulary(project, module, scope, headOf(decorator));
+  const std::string name = directiveOf(head, decorator);
   const auto option = [&](std::string_view key) { return optionOf(meanings, module, scope, decorator, key); };
   const auto isRequired = [&] { return option("require").get() == Py_True; };
   ir::Directives& directives = function.directives;

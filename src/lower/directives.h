@@ -6,12 +6,14 @@
 
 namespace hasten::lower {
 
-/// `scope` is the one that evaluates the decorator.
+/// True if it is sure to be one. `scope` is the one that evaluates the decorator.
 bool isDirective(const syntax::Meanings& meanings, const syntax::ProjectModule& module,
                  const syntax::Scope& scope, syntax::Node decorator);
 
-/// Notes in `function` what a directive asks for. An option that is not constant has its default.
-void applyDirective(SourceFunction& function, const syntax::Meanings& meanings,
-                    const syntax::ProjectModule& module, const syntax::Scope& scope, syntax::Node decorator);
+/// Notes in `function` what the decorator asks for, if it is a directive or was imported as one. An option
+/// that is not constant has its default.
+void applyDirective(SourceFunction& function, const syntax::Project& project,
+                    const syntax::Meanings& meanings, const syntax::ProjectModule& module,
+                    const syntax::Scope& scope, syntax::Node decorator);
 
 } // namespace hasten::lower

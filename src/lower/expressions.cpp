@@ -44,6 +44,8 @@ ValueId Lowerer::value(Node expression) {
   if (const std::string* name = surroundings_.vocabulary.nameOf(expression)) {
     // Only an unbound name could have made it fail.
     for (const Node part : namesIn(expression)) {
+      const Scope* owner = scope_->owner(scope_->mangle(part.name("id")));
+      if (owner && owner->kind == Scope::Kind::TypeParameters) continue;
       auto atName = at(part);
       load(part.name("id"));
     }

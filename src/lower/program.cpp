@@ -264,6 +264,10 @@ private:
     // where it has none of them.
     if (scope.kind == Scope::Kind::Annotations && scope.free.empty())
       while (parent->parent) parent = parent->parent;
+    // Lowering makes a generic function afresh in the scope around it, and drops the one that CPython makes.
+    if (scope.kind == Scope::Kind::Function && parent->kind == Scope::Kind::TypeParameters &&
+        parent->parent->kind == Scope::Kind::Module)
+      parent = parent->parent;
     if (parent) function.parent = ids_.at(parent);
     function.span = parent ? scope.node.span() : spanOfModule(scope.node);
     function.isGenerator = scope.suspends || scope.kind == Scope::Kind::Generator;

@@ -106,8 +106,11 @@ TypeForms::Text TypeForms::readName(const Place& place, Node expression) {
   const Meaning meaning = meanings_.of(place.module, place.scope, expression);
   if (meaning.kind == Meaning::Kind::Library) return readLibraryName(meaning.name);
   if (meaning.statement.is(Kind::ClassDef)) return readClass(meaning);
-  if (!meaning.statement.is(Kind::Assign, Kind::AnnAssign)) return std::nullopt;
-  const Place home{*meaning.module, meaning.module->file->scopes->module()};
+  if (!meaning.statement.is(Kind::Assign, Kind::AnnAssign, Kind::TypeAlias)) return std::nullopt;
+  const syntax::Scopes& scopes = *meaning.module->file->scopes;
+  const bool isTypeStatement = meaning.statement.is(Kind::TypeAlias);
+  if (isTypeStatement) lower(Fidelity::Behaviour);
+  const Place home{*meaning.module, isTypeStatement ? scopes.openedBy(meaning.statement) : scopes.module()};
   const Node value = meaning.statement["value"];
   if (value.is(Kind::Call)) {
     const std::string maker = meanings_.of(home.module, home.scope, value["func"]).libraryName();
@@ -150,7 +153,8 @@ TypeForms::Text TypeForms::readAll(const Place& place, std::string_view head, co
 TypeForms::Text TypeForms::readSubscript(const Place& place, Node expression) {
   const Meaning generic = meanings_.of(place.module, place.scope, expression["value"]);
   const std::string name = generic.libraryName();
-  if (name.empty()) return generic.statement.is(Kind::ClassDef) ? Text(opaque()) : std::nullopt;
+  if (name.empty())
+    return generic.statement.is(Kind::ClassDef, Kind::TypeAlias) ? Text(opaque()) : std::nullopt;
   const Node slice = expression["slice"];
   const Nodes items = slice.is(Kind::Tuple) ? slice.list("elts") : Nodes{slice};
   const std::string member = name.substr(name.find('.') + 1);
@@ -166,7 +170,7 @@ TypeForms::Text TypeForms::readSubscript(const Place& place, Node expression) {
   if (name == "typing.Annotated") return readAnnotated(place, items);
   if (name == "hasten.Array" && items.size() == 2) {
     const Text tuples = readAll(place, "tuples", {items[0]});
-    return tuples ? Text(composeForm("length", {*tuples, readNumber(place, items[1])})) : std::nullopt;
+    return tuples ? withLength(*tuples, readNumber(place, items[1])) : std::nullopt;
   }
   if (name == "hasten.Buffer" || (name.starts_with("hasten.") && isTypedFunction(member)))
     return readAll(place, member, {slice});
@@ -205,9 +209,16 @@ TypeForms::Text TypeForms::readAnnotated(const Place& place, const Nodes& items)
       return std::nullopt;
     std::vector<std::string> parts{*form};
     for (const Node bound : given) parts.push_back(readNumber(place, bound));
-    form = composeForm(wanted == 2 ? "range" : "length", parts);
+    form = wanted == 2 ? composeForm("range", parts) : withLength(parts[0], parts[1]);
+    if (!form) return form;
   }
   return form;
+}
+
+// An array's length decides what a collection does to the values that it stores.
+TypeForms::Text TypeForms::withLength(const std::string& form, const std::string& length) const {
+  if (headOfForm(form) == "tuples" && length == "?" && !inField_) return std::nullopt;
+  return composeForm("length", {form, length});
 }
 
 std::string TypeForms::readNumber(const Place& place, Node expression) {
@@ -235,13 +246,14 @@ std::string TypeForms::readClass(const Meaning& meaning) {
   if (!cls.shape || cls.shape->virtualSubclasses || module.exposure != Exposure::Closed) return opaque();
   lower(Fidelity::Behaviour);
   std::vector<std::string> parts{"@" + std::to_string(id.index) + ":" + module.name + ":" + cls.name};
-  if (cls.shape->sort != ClassShape::Sort::Dataclass) return composeForm("class", parts);
+  const bool isNamedTuple = cls.shape->sort == ClassShape::Sort::NamedTuple;
+  if (cls.shape->sort != ClassShape::Sort::Dataclass && !isNamedTuple) return composeForm("class", parts);
   if (!open_.insert(meaning.statement).second) return composeForm("class", {parts[0], "?"});
   const llvm::scope_exit close([&] { open_.erase(meaning.statement); });
 
   const auto initializer = cls.shape->members.find("__init__");
-  bool takesFieldsInOrder =
-      initializer != cls.shape->members.end() && initializer->second.kind == ClassMember::Kind::Generated;
+  bool takesFieldsInOrder = isNamedTuple || (initializer != cls.shape->members.end() &&
+                                             initializer->second.kind == ClassMember::Kind::Generated);
   for (const ClassField& field : cls.shape->fields) {
     takesFieldsInOrder &= field.init && !field.keywordOnly;
     parts.insert(parts.end(), {field.name, readField({*meaning.module, scope}, field)});

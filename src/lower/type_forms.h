@@ -49,6 +49,7 @@ private:
   Text readSubscript(const Place& place, syntax::Node expression);
   Text readAll(const Place& place, std::string_view head, const syntax::Nodes& items);
   Text readAnnotated(const Place& place, const syntax::Nodes& items);
+  Text withLength(const std::string& form, const std::string& length) const;
   std::string readNumber(const Place& place, syntax::Node expression);
   std::string readClass(const syntax::Meaning& meaning);
   std::string readField(const Place& cls, const ClassField& field);

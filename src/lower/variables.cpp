@@ -10,10 +10,28 @@ constexpr int kMaxDepth = 500;
 
 Span openingSpan(const Scope& scope) { return scope.parent ? scope.node.span() : Span{1, 0, 1, 0}; }
 
+/// A function that names type parameters only in `Vec[T]()` or in annotations can be called with no closure.
+/// Free variables are found by position, so either all of them go or none.
+void dropUnusedTypeParameters(ir::Function& function, const Scope& scope) {
+  const auto isTypeParameter = [](auto& variable) {
+    return variable.second->kind == Scope::Kind::TypeParameters;
+  };
+  if (scope.free.empty() || !std::ranges::all_of(scope.free, isTypeParameter)) return;
+  for (const ir::Block& block : function.blocks)
+    for (const ir::Inst& inst : block.insts)
+      if (ir::info(inst.op).immediates == "L" &&
+          function.locals[LocalId(inst.imm)].kind == ir::Local::Kind::Free)
+        return;
+  for (ir::Local& local : function.locals)
+    if (local.kind == ir::Local::Kind::Free) local.kind = ir::Local::Kind::Temporary;
+}
+
 } // namespace
 
 ir::Function lowerScope(const Surroundings& surroundings, const Scope& scope) {
-  return Lowerer(surroundings, scope).run();
+  ir::Function function = Lowerer(surroundings, scope).run();
+  dropUnusedTypeParameters(function, scope);
+  return function;
 }
 
 Lowerer::Lowerer(const Surroundings& surroundings, const Scope& scope)

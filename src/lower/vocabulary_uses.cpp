@@ -42,6 +42,7 @@ class VocabularyUses::Finder {
 public:
   VocabularyUses& uses;
   Program& program;
+  const syntax::Project& project;
   const syntax::ProjectModule& module;
   const syntax::Meanings& meanings;
   const TypeExpressions& types;
@@ -62,9 +63,8 @@ private:
     const Scope& outer = scopeAround(scope);
     SourceFunction& function = program.functions[ids.at(&scope)];
     for (const Node decorator : scope.node.list("decorator_list")) {
-      if (!lower::isDirective(meanings, module, outer, decorator)) continue;
-      uses.directives_.insert(decorator);
-      applyDirective(function, meanings, module, outer, decorator);
+      if (lower::isDirective(meanings, module, outer, decorator)) uses.directives_.insert(decorator);
+      applyDirective(function, project, meanings, module, outer, decorator);
     }
     if (scope.kind == Scope::Kind::Class) return;
     for (auto [parameter, node] : llvm::zip(function.parameters, syntax::parametersOf(scope.node))) {
@@ -121,7 +121,7 @@ VocabularyUses::VocabularyUses(Program& program, const syntax::Project& project,
                                const syntax::Meanings& meanings, const TypeExpressions& types,
                                const ScopeIds& ids) {
   for (const syntax::ProjectModule& module : project.modules)
-    Finder{*this, program, module, meanings, types, ids}.run();
+    Finder{*this, program, project, module, meanings, types, ids}.run();
 }
 
 } // namespace hasten::lower

@@ -408,11 +408,13 @@ private:
   }
 
   /// Whoever has a module's dict also has the modules that it imports. `sys` and `builtins` are left out, or
-  /// one `globals()` would spoil the whole program.
+  /// one `globals()` would spoil the whole program. So is the vocabulary, whose patching that way is not
+  /// seen.
   void expose(const ProjectModule& module, const Culprit& culprit) {
     if (!result_.dynamic.try_emplace(&module, culprit).second) return;
     for (const std::string& name : module.imports)
-      if (name != "sys" && name != "builtins") leak(name, culprit);
+      if (name != "sys" && name != "builtins" && (!vocabulary::owns(name) || project_.found(name).module))
+        leak(name, culprit);
   }
 
   void leak(const std::string& name, const Culprit& culprit) {

@@ -43,6 +43,8 @@ void Meanings::collect(const ProjectModule& module, Node statement) {
   } else if (statement.is(Kind::Assign, Kind::AnnAssign) && statement["value"]) {
     for (const Node target : targetsOf(statement))
       if (target.is(Kind::Name)) add(module, target.name("id"), {statement});
+  } else if (statement.is(Kind::TypeAlias)) {
+    add(module, statement["name"].name("id"), {statement});
   } else if (statement.is(Kind::Import, Kind::ImportFrom)) {
     collectImport(module, statement);
   } else if (statement.is(Kind::If, Kind::Try, Kind::With)) {
@@ -116,7 +118,9 @@ Meaning Meanings::ofGlobal(const ProjectModule& module, const std::string& name,
   if (!found) return {};
   const Node statement = found->statement;
   if (statement.is(Kind::Import, Kind::ImportFrom)) {
-    if (exposures_.redirectsImports) return {};
+    if (exposures_.redirectsImports &&
+        !(vocabulary::isModule(found->source) && isStableVocabulary(project_, exposures_, found->source)))
+      return {};
     return found->member.empty() ? Meaning{Meaning::Kind::Module, found->source}
                                  : ofMember(found->source, found->member, hops + 1);
   }

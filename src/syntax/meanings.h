@@ -16,7 +16,7 @@ struct Meaning {
   Kind kind = Kind::Unknown;
   std::string name;
   const ProjectModule* module = nullptr;
-  /// A `class`, a `def` or an assignment.
+  /// A `class`, a `def`, a `type` or an assignment.
   Node statement;
 
   /// Empty unless it is a Library.

@@ -16,6 +16,52 @@ bool isShadowed(const Project& project, std::string_view module) {
          (origin == Origin::Unknown && module != vocabulary::kModules[0] && !project.isLibrary());
 }
 
+/// The dotted name that one of an import statement's names gives its variable.
+std::string targetOf(const ProjectModule& module, Node statement, Node alias) {
+  const std::string name = alias.name("name");
+  if (statement.is(Kind::ImportFrom)) return module.sourceOf(statement) + "." + name;
+  return alias.name("asname").empty() ? topLevelOf(name) : name;
+}
+
+/// True if the module is in `sys.modules` before the program can change where imports look.
+bool isImportedFirst(const Project& project, std::string_view name) {
+  if (name == vocabulary::kModules[0]) return true;
+  const ProjectModule& main = project.modules.front();
+  if (!main.package.empty()) return false;
+  for (const Node statement : main.file->root().list("body")) {
+    if (statement.is(Kind::Expr) && statement["value"].isString()) continue;
+    if (!statement.is(Kind::Import, Kind::ImportFrom)) return false;
+    for (const Node alias : statement.list("names")) {
+      const std::string top = topLevelOf(targetOf(main, statement, alias));
+      if (top == name) return true;
+      const Origin origin = project.found(top).origin;
+      if (origin == Origin::Project || origin == Origin::Namespace) return false;
+    }
+  }
+  return false;
+}
+
+/// Empty unless only imports bind the variable, and all of them agree.
+std::string importedAs(const ProjectModule& module, const Scope& scope, const std::string& name) {
+  const Scope* owner = scope.owner(name);
+  std::set<std::string> targets;
+  int count = 0;
+  for (const auto& [place, statement] : module.file->scopes->imports) {
+    if (place->owner(name) != owner) continue;
+    for (const Node alias : statement.list("names")) {
+      if (nameBoundBy(alias) == name) {
+        targets.insert(targetOf(module, statement, alias));
+        ++count;
+      } else if (alias.name("name") == "*" && vocabulary::isModule(module.sourceOf(statement)) &&
+                 std::ranges::count(vocabularyNames(), name) != 0) {
+        targets.insert(module.sourceOf(statement) + "." + name);
+      }
+    }
+  }
+  const int bindings = (owner ? *owner : module.file->scopes->module()).bindingsOf(name);
+  return targets.size() == 1 && count == bindings ? *targets.begin() : "";
+}
+
 } // namespace
 
 bool importsVocabulary(const Project& project) {
@@ -34,13 +80,26 @@ bool isStableVocabulary(const Project& project, const Exposures& exposures, std:
     return exposures.leaked.contains(module) || exposures.patched.contains(module);
   };
   const std::string module = topLevelOf(name);
-  if (exposures.everything || exposures.redirectsImports || !importsVocabulary(project) ||
-      isShadowed(project, module) || std::ranges::any_of(vocabulary::kModules, isTouched))
+  if (exposures.everything || (exposures.redirectsImports && !isImportedFirst(project, module)) ||
+      !importsVocabulary(project) || isShadowed(project, module) ||
+      std::ranges::any_of(vocabulary::kModules, isTouched))
     return false;
   const std::vector<std::string> names = vocabularyNames();
   if (name == module) return !names.empty();
   const std::string_view member = name.substr(module.size() + 1);
   return std::ranges::count(names, member) != 0 || std::ranges::count(kInnerMembers, member) != 0;
+}
+
+std::string importedVocabulary(const Project& project, const ProjectModule& module, const Scope& scope,
+                               Node expression) {
+  if (expression.is(Kind::Attribute)) {
+    const std::string owner = importedVocabulary(project, module, scope, expression["value"]);
+    return owner.empty() ? "" : owner + "." + expression.name("attr");
+  }
+  if (!expression.is(Kind::Name)) return "";
+  const std::string target = importedAs(module, scope, scope.mangle(expression.name("id")));
+  return vocabulary::owns(target) && !isShadowed(project, topLevelOf(target)) ? vocabulary::canonical(target)
+                                                                              : "";
 }
 
 } // namespace hasten::syntax

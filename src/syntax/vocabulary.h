@@ -14,4 +14,9 @@ std::vector<std::string> vocabularyNames();
 /// True for one of the vocabulary's modules or a member of it, if the project neither shadows nor changes it.
 bool isStableVocabulary(const Project& project, const Exposures& exposures, std::string_view name);
 
+/// What the imports alone make of a name or dotted name, as in "hasten.native", whatever may rebind it behind
+/// their back. Empty if that is not part of the vocabulary.
+std::string importedVocabulary(const Project& project, const ProjectModule& module, const Scope& scope,
+                               Node expression);
+
 } // namespace hasten::syntax

@@ -33,7 +33,7 @@ def _is_installed(spec: ModuleSpec) -> bool:
 def find_alias(name: str, find_otherwise: "Callable[[], ModuleSpec | None]") -> ModuleSpec | None:
     """`name` starts with one of the vocabulary's names."""
     import hasten
-    from hasten.vocabulary import HOMES
+    from hasten.vocabulary import DIRECTIVES_WITH_MEMBERS, HOMES
 
     top, _, member = name.partition(".")
     loader: object
@@ -42,7 +42,9 @@ def find_alias(name: str, find_otherwise: "Callable[[], ModuleSpec | None]") -> 
         if other is not None and not _is_installed(other):
             return None
         loader = _Loader(hasten)
-    elif sys.modules.get(top) is hasten and HOMES.get(member) == "modules":
+    elif sys.modules.get(top) is hasten and (
+        HOMES.get(member) == "modules" or member in DIRECTIVES_WITH_MEMBERS
+    ):
         loader = _Loader(getattr(hasten, member))
     else:
         return None

@@ -5,7 +5,7 @@ These modules import each other relatively and nothing else of Hasten, so a copy
 
 # Compiled code and these modules share the private fields of collections, and the names that `bound` takes.
 # Changing either takes a new version, here and in runtime/vocabulary.h.
-VERSION = 1
+VERSION = 2
 
 # The module that defines each name. `hasten` imports it when the name is first used.
 HOMES = {
@@ -27,6 +27,9 @@ HOMES = {
     }.items()
     for name in names.split()
 }
+
+# These can be imported as modules too, as in `from hasten.native import ptr`.
+DIRECTIVES_WITH_MEMBERS = ("native", "parallel")
 
 
 def find(name: str) -> object:

@@ -89,3 +89,23 @@ class Collection(Generic[T]):
     def __ne__(self, other: object) -> Any:
         same = self.__eq__(other)
         return same if same is NotImplemented else not same
+
+
+class MapView:
+    """What `keys`, `values` or `items` gives."""
+
+    __slots__ = ("_map",)
+
+    def __init__(self, viewed: Any) -> None:
+        self._map = viewed
+
+    def _viewed(self) -> Any:
+        return self._map
+
+    def _of(self, other: Any) -> Any:
+        """The same view of another map."""
+        raise NotImplementedError
+
+    def __ne__(self, other: object) -> Any:
+        same = self.__eq__(other)
+        return same if same is NotImplemented else not same

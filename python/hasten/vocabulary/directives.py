@@ -115,6 +115,8 @@ class _Dynamic(_Decorator):
 class _Native(_Decorator):
     """It also has the members of a module: pointers, and `extern`."""
 
+    __all__ = ("export", "extern", *_POINTER_NAMES.split())
+
     export = _Decorator("native.export", name=str)
 
     def __getattr__(self, name: str) -> Any:
@@ -130,6 +132,8 @@ class _Native(_Decorator):
 
 
 class _Parallel(_Decorator):
+    __all__ = ("range",)
+
     # Its rounds run in order, on one thread.
     range = range
 

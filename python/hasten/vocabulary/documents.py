@@ -1,4 +1,4 @@
-"""`input[T]()` for a dataclass, a TypedDict or a pydantic model: one line of JSON."""
+"""`input[T]()` for a dataclass, a named tuple, a TypedDict or a pydantic model: one line of JSON."""
 
 from __future__ import annotations
 
@@ -42,6 +42,8 @@ def _converted(form: Form, data: Any, path: str) -> Any:
         return _fields(arguments[1].forms, data, path)
     if head in ("range", "length", "custom"):
         return _built(arguments[0], data, path)
+    if head == "dataclass" and issubclass(arguments[0], tuple):
+        return _named_tuple(form, data, path)
     if head == "dataclass" and type(data) is dict:
         return _instance(form, data, path)
     if head == "dict" and type(data) is dict:
@@ -81,4 +83,18 @@ def _instance(form: Form, data: dict[str, Any], path: str) -> Any:
             del forms[field.name]
         elif field.name not in data and field.default is MISSING and field.default_factory is MISSING:
             raise ValueError(f"{path}: the key {field.name!r} is missing")
+    return cls(**_fields(forms, data, path))
+
+
+def _named_tuple(form: Form, data: Any, path: str) -> Any:
+    """From an object, or from the array that `json.dumps` makes of one."""
+    cls = form.arguments[0]
+    forms = dict(zip(form.arguments[1::2], form.arguments[2::2], strict=True))
+    if type(data) is list:
+        return cls(*_built(Form("tuple", *forms.values()), data, path))
+    if type(data) is not dict:
+        return data
+    for name in forms:
+        if name not in data and name not in cls._field_defaults:
+            raise ValueError(f"{path}: the key {name!r} is missing")
     return cls(**_fields(forms, data, path))

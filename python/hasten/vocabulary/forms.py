@@ -9,7 +9,7 @@
 | tuples | the form of each item of a `tuple[T, ...]` |
 | range, length | a form, then the two ends or the length |
 | class | the class |
-| dataclass | the class, then the name and the form of each field in turn |
+| dataclass | that or a named tuple's class, then the name and the form of each field in turn |
 | custom | a form, and a function that says what else is wrong with a value |
 | refused | the annotation, which no test of a value can establish |
 
@@ -63,7 +63,9 @@ def form_of(annotation: Any, open_classes: dict[type, Form] | None = None) -> Fo
             form = _refined(form, item, annotation)
         return form
     if origin is typing.Union or origin is types.UnionType:
-        return Form("union", *map(inner, arguments))
+        # An alias that `type` made may stand for a union itself.
+        choices = [form.arguments if form.head == "union" else (form,) for form in map(inner, arguments)]
+        return Form("union", *(choice for some in choices for choice in some))
     if origin is typing.Literal:
         return Form("custom", ANYTHING, _Among(arguments))
     if type(annotation).__name__ == "TypeAliasType":
@@ -102,18 +104,26 @@ def _class_form(cls: type, annotation: Any, open_classes: dict[type, Form]) -> F
         form = open_classes[cls] = Form("custom", Form("dict", ANYTHING, ANYTHING), fields)
         fields.forms = {name: form_of(hint, open_classes) for name, hint in _hints(cls).items()}
         return form
-    if "__dataclass_fields__" in dir(cls):
+    if (names := _field_names(cls)) is not None:
         form = open_classes[cls] = Form("dataclass", cls)
         hints = _hints(cls)
-        for field in sys.modules["dataclasses"].fields(cls):
-            hint = hints[field.name]
+        for name in names:
+            hint = hints.get(name, Any)
             form.arguments += (
-                field.name,
+                name,
                 ANYTHING if type(hint) is typing.TypeVar else form_of(hint, open_classes),
             )
         return form
     is_abstract = cls.__module__ == "collections.abc" or getattr(cls, "_is_protocol", False)
     return Form("refused", annotation) if is_abstract or cls is not annotation else Form("class", cls)
+
+
+def _field_names(cls: type) -> list[str] | None:
+    """None unless it is a dataclass or a named tuple."""
+    if "__dataclass_fields__" in dir(cls):
+        return [field.name for field in sys.modules["dataclasses"].fields(cls)]
+    names = getattr(cls, "_fields", None) if issubclass(cls, tuple) else None
+    return None if names is None else list(names)
 
 
 def _hints(cls: type) -> dict[str, Any]:
@@ -230,17 +240,19 @@ def _unchanged(value: object) -> object:
 def converter_for(form: Form) -> Callable[[Any], Any]:
     """What a collection does to a value that it stores. prelude/vocabulary/primitives.py does the same."""
     while form.head in ("range", "length", "custom"):
-        form = form.arguments[0]
+        refinement, form = form, form.arguments[0]
+        if refinement.head == "length" and form.head == "tuples" and isinstance(refinement.arguments[1], int):
+            return _TupleConverter([converter_for(form.arguments[0])] * refinement.arguments[1])
     if form.head == "tuple":
-        return _TupleConverter(form)
+        return _TupleConverter([converter_for(part) for part in form.arguments])
     return {"int": int, "width": int, "float": float, "single": float, "bool": bool}.get(
         form.head, _unchanged
     )
 
 
 class _TupleConverter:
-    def __init__(self, form: Form) -> None:
-        self.converters = [converter_for(part) for part in form.arguments]
+    def __init__(self, converters: list[Callable[[Any], Any]]) -> None:
+        self.converters = converters
 
     def __call__(self, value: Any) -> tuple[object, ...]:
         if len(value) != len(self.converters):

@@ -7,14 +7,15 @@ from array import array
 from bisect import bisect_left as count_below
 from bisect import bisect_right as count_up_to
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import cache
 from heapq import heapify, heappop, heappush, heappushpop, heapreplace
 from operator import index as as_index
 from typing import Any, NoReturn, TypeVar
 
 from . import find
 from .forms import Form, converter_for
-from .standard_input import has_token, next_int, next_line, next_token, pending
+from .standard_input import has_token, next_int, next_line, next_text, next_token, pending
 
 __all__ = [
     "Form",
@@ -31,6 +32,7 @@ __all__ = [
     "heapreplace",
     "next_int",
     "next_line",
+    "next_text",
     "next_token",
     "pending",
 ]
@@ -82,6 +84,12 @@ def is_given(argument: object) -> bool:
     return argument is not ...
 
 
+def for_each_of(items: Any, action: Callable[[Any, Any], None], target: Any) -> None:
+    """Calls `action(target, item)` for each item of a `*parameter`, whose types may differ."""
+    for item in items:
+        action(target, item)
+
+
 # ---- Forms
 
 
@@ -93,12 +101,19 @@ def arguments_of(form: Form) -> Any:
     return form.arguments
 
 
+def repeated_form(form: Form, count: int) -> Form:
+    """That of a tuple with so many items of one form."""
+    return Form("tuple", *[form] * count)
+
+
 def class_name_of(value: object) -> str:
     return type(value).__name__
 
 
 def made_from_fields(cls: Any, values: Any) -> Any:
-    """An instance of a dataclass, given a value for each of its fields."""
+    """An instance of a dataclass or a named tuple, given a value for each of its fields."""
+    if issubclass(cls, tuple):
+        return cls(*values)
     from dataclasses import fields
 
     return cls(**{field.name: value for field, value in zip(fields(cls), values, strict=True) if field.init})
@@ -149,6 +164,29 @@ def blank_like(collection: Any, kind: str) -> Any:
     made = cls.__new__(cls)
     made._form, made._convert = collection._form, collection._convert
     return made
+
+
+def new_view(kind: str, viewed: Any) -> Any:
+    """`kind` is as in "MapKeys"."""
+    return _view_class(kind)(viewed)
+
+
+@cache
+def _view_class(kind: str) -> Any:
+    from .portable import views
+
+    return getattr(views, kind)
+
+
+def acts_as_set(value: object) -> bool:
+    """When compiled it is false for an object, which `not_supported` then hands to CPython."""
+    return isinstance(value, (Set, _view_class("SetView")))
+
+
+def is_count(source: object) -> bool:
+    """An array of NumPy has `__index__` too."""
+    cls = type(source)
+    return isinstance(source, int) or (hasattr(cls, "__index__") and not hasattr(cls, "__iter__"))
 
 
 def is_slice(index: object) -> bool:

@@ -62,6 +62,10 @@ def next_token() -> bytes:
     return _take(blank.start())
 
 
+def next_text() -> str:
+    return next_token().decode(errors="surrogateescape")
+
+
 def next_int() -> int:
     token = next_token()
     parts = _INTEGER.fullmatch(token)

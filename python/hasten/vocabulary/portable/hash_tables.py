@@ -50,6 +50,12 @@ class HashedCollection(KeyedCollection[T]):
     def _values_in_order(self) -> Iterator[Any]:
         return unchanging(self, self._table.values())
 
+    def _pairs_backwards(self) -> Iterator[Any]:
+        return unchanging(self, reversed(self._table.items()))
+
+    def _values_backwards(self) -> Iterator[Any]:
+        return unchanging(self, reversed(self._table.values()))
+
     def __len__(self) -> int:
         return len(self._table)
 

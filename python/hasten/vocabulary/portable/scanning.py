@@ -16,6 +16,7 @@ from ..primitives import (
     new_tuple,
     next_int,
     next_line,
+    next_text,
     next_token,
     pack,
     parsed_document,
@@ -24,6 +25,7 @@ from ..primitives import (
     tuple_join,
     type_code_of,
 )
+from .zeros import item_form_of, unrefined
 
 
 def type_code_for(form: Form) -> str:
@@ -57,6 +59,25 @@ def are_tokens(forms: Any, start: int) -> bool:
     return start == len(forms) or (is_one_token(forms[start]) and are_tokens(forms, start + 1))
 
 
+def row_form(form: Form) -> Form:
+    """An array is read as a tuple. Any other refinement stays, and is refused: nothing here would test it."""
+    is_array = head_of(form) == "length" and head_of(arguments_of(form)[0]) == "tuples"
+    return unrefined(form) if is_array else form
+
+
+def is_long_row(form: Form) -> bool:
+    return (
+        head_of(form) == "length"
+        and head_of(arguments_of(form)[0]) == "tuples"
+        and is_one_token(item_form_of(form))
+    )
+
+
+def require_field_count(texts: list[str], count: int) -> None:
+    if rarely(len(texts) != count):
+        raise ValueError(f"the line has {len(texts)} fields, and not {count}")
+
+
 def is_document(form: Form) -> bool:
     head = head_of(form)
     if head == "class":
@@ -87,19 +108,22 @@ def fields_as(forms: Any, texts: list[str], start: int) -> Any:
     return tuple_join(pack(field_as(forms[start], texts[start])), fields_as(forms, texts, start + 1))
 
 
-def line_as(form: Form, /) -> Any:
+def line_as(wanted: Form, /) -> Any:
+    form = row_form(wanted)
     if is_one_token(form):
         return field_as(form, next_line())
     if is_document(form):
         return parsed_document(form, next_line())
     head, arguments = head_of(form), arguments_of(form)
     is_row = (head == "tuple" or head == "list" or head == "Buffer") and are_tokens(arguments, 0)
-    require(is_row, "TypeError", "hasten.input cannot read this type")
+    require(is_row or is_long_row(form), "TypeError", "hasten.input cannot read this type")
     texts = next_line().split()
     if head == "tuple":
-        if rarely(len(texts) != len(arguments)):
-            raise ValueError(f"the line has {len(texts)} fields, and not {len(arguments)}")
+        require_field_count(texts, len(arguments))
         return new_tuple(fields_as(arguments, texts, 0))
+    if head == "length":
+        require_field_count(texts, arguments[1])
+        return tuple([field_as(item_form_of(form), text) for text in texts])
     values = [field_as(arguments[0], text) for text in texts]
     return values if head == "list" else array(type_code_for(arguments[0]), values)
 
@@ -108,7 +132,7 @@ def token_as(form: Form) -> Any:
     head = head_of(form)
     if head == "int" or head == "width":
         return within_width(form, next_int())
-    return field_as(form, next_token().decode("utf-8", "surrogateescape"))
+    return field_as(form, next_text())
 
 
 def each_token_as(forms: Any, start: int) -> Any:
@@ -117,7 +141,8 @@ def each_token_as(forms: Any, start: int) -> Any:
     return tuple_join(pack(token_as(forms[start])), each_token_as(forms, start + 1))
 
 
-def tokens_as(form: Form, count: Any = ..., /) -> Any:
+def tokens_as(wanted: Form, count: Any = ..., /) -> Any:
+    form = row_form(wanted)
     head, arguments = head_of(form), arguments_of(form)
     require(is_given(count) == (head == "Buffer"), "TypeError", "hasten.scan takes a count for a Buffer only")
     if head == "Buffer":
@@ -127,6 +152,8 @@ def tokens_as(form: Form, count: Any = ..., /) -> Any:
         return values
     if head == "tuple" and are_tokens(arguments, 0):
         return new_tuple(each_token_as(arguments, 0))
+    if is_long_row(form):
+        return tuple([token_as(item_form_of(form)) for _ in range(arguments[1])])
     require(is_one_token(form), "TypeError", "hasten.scan cannot read this type")
     return token_as(form)
 

@@ -11,6 +11,7 @@ from ..primitives import (
     as_index,
     blank_like,
     deque,
+    is_count,
     is_given,
     is_kind,
     is_slice,
@@ -41,6 +42,7 @@ class IndexedCollection(Collection[T]):
         return made
 
     def _position(self, index: int) -> int:
+        require(not is_slice(index), "TypeError", "only a subscript of a Vec can be a slice")
         at = as_index(index)
         require(at >= 0, "IndexError", "index out of range")
         require(at < len(self._items), "IndexError", "index out of range")
@@ -60,12 +62,6 @@ class IndexedCollection(Collection[T]):
     def __contains__(self, value: object) -> bool:
         return value in self._items
 
-    def __setitem__(self, index: int, value: T) -> None:
-        self._items[self._position(index)] = self._convert(value)
-
-    def __delitem__(self, index: int) -> None:
-        del self._items[self._position(index)]
-
     def __eq__(self, other: Any) -> Any:
         return self._items == other._items if is_kind(other, kind_of(self)) else not_equal_to(other)
 
@@ -75,6 +71,10 @@ class IndexedCollection(Collection[T]):
         made = self.copy()
         made.extend(other._items)
         return made
+
+    def __iadd__(self, values: Any) -> Self:
+        self.extend(values)
+        return self
 
     def insert(self, index: int, value: T) -> None:
         at = as_index(index)
@@ -115,7 +115,7 @@ class Vec(IndexedCollection[T]):
     def _begin(self, form: Form, source: Any) -> None:
         if not is_given(source):
             self._items = []
-        elif isinstance(source, int):
+        elif is_count(source):
             count = as_index(source)
             require(count >= 0, "ValueError", "the length of a Vec cannot be negative")
             self._items = [zero_of(form) for _ in range(count)]
@@ -124,6 +124,24 @@ class Vec(IndexedCollection[T]):
 
     def _sliced(self, start: Any, end: Any, step: Any) -> Self:
         return self._holding(self._items[start:end:step])
+
+    def _set_slice(self, start: Any, end: Any, step: Any, values: Iterable[T]) -> None:
+        self._items[start:end:step] = [self._convert(value) for value in values]
+
+    def _delete_slice(self, start: Any, end: Any, step: Any) -> None:
+        del self._items[start:end:step]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if is_slice(index):
+            self._set_slice(index.start, index.stop, index.step, value)
+        else:
+            self._items[self._position(index)] = self._convert(value)
+
+    def __delitem__(self, index: Any) -> None:
+        if is_slice(index):
+            self._delete_slice(index.start, index.stop, index.step)
+        else:
+            del self._items[self._position(index)]
 
     def __getitem__(self, index: Any) -> Any:
         if is_slice(index):
@@ -172,6 +190,12 @@ class Deque(IndexedCollection[T]):
     def __getitem__(self, index: int) -> T:
         value: T = self._items[self._position(index)]
         return value
+
+    def __setitem__(self, index: int, value: T) -> None:
+        self._items[self._position(index)] = self._convert(value)
+
+    def __delitem__(self, index: int) -> None:
+        del self._items[self._position(index)]
 
     @outline
     def __repr__(self) -> str:

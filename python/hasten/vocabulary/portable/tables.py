@@ -10,16 +10,19 @@ from ..primitives import (
     Form,
     blank_like,
     bounded,
+    for_each_of,
     is_given,
     is_kind,
     kind_of,
     matches,
+    new_view,
     not_equal_to,
     not_supported,
     outline,
     pairs_in,
     require,
 )
+from .views import MapItems, MapKeys, MapValues, has_key_that
 
 T = TypeVar("T")
 
@@ -55,6 +58,12 @@ class KeyedCollection(Collection[T]):
         raise NotImplementedError
 
     def _values_in_order(self) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def _pairs_backwards(self) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def _values_backwards(self) -> Iterator[Any]:
         raise NotImplementedError
 
     def __len__(self) -> int:
@@ -107,20 +116,34 @@ class MapCollection(KeyedCollection[T]):
         shown = [repr(key) + ": " + repr(value) for key, value in self._pairs()]
         return kind_of(self) + "({" + ", ".join(shown) + "})"
 
-    def keys(self) -> Iterator[Any]:
-        return self.__iter__()
+    def __or__(self, other: Any) -> Any:
+        if not is_kind(other, kind_of(self)):
+            return not_supported()
+        made = self.copy()
+        made.update(other)
+        return made
 
-    def values(self) -> Iterator[T]:
-        return self._values_in_order()
+    def __ior__(self, other: Any) -> Self:
+        self.update(other)
+        return self
 
-    def items(self) -> Iterator[tuple[Any, T]]:
-        return self._pairs()
+    def keys(self) -> MapKeys:
+        view: MapKeys = new_view("MapKeys", self)
+        return view
+
+    def values(self) -> MapValues:
+        view: MapValues = new_view("MapValues", self)
+        return view
+
+    def items(self) -> MapItems:
+        view: MapItems = new_view("MapItems", self)
+        return view
 
     def get(self, key: Any, default: Any = None) -> Any:
         """A default other than None is converted, as a stored value would be."""
         return self._value_or(key, None if default is None else self._convert(default))
 
-    def setdefault(self, key: Any, default: T) -> T:
+    def setdefault(self, key: Any, default: Any = None) -> T:
         if key not in self:
             self[key] = default
         return self[key]
@@ -140,11 +163,27 @@ class MapCollection(KeyedCollection[T]):
             self[key] = value
 
 
-def has_key_that(keys: Any, other: Any, is_in_other: bool) -> bool:
+def add_keys_of(table: Any, keys: Any) -> None:
     for key in keys:
-        if (key in other) == is_in_other:
-            return True
-    return False
+        table._put(key, None)
+
+
+def drop_keys_of(table: Any, keys: Any) -> None:
+    """It walks a copy, since the keys may be the table's own, and of two sets it walks the smaller."""
+    if is_kind(keys, kind_of(table)) and len(table) < len(keys):
+        for held in list(table):
+            if held in keys:
+                table._take(held)
+        return
+    for key in list(keys):
+        table.discard(key)
+
+
+def keep_keys_of(table: Any, keys: Any) -> None:
+    wanted = table._searchable(keys)
+    for key in list(table):
+        if key not in wanted:
+            table._take(key)
 
 
 class SetCollection(KeyedCollection[T]):
@@ -166,11 +205,6 @@ class SetCollection(KeyedCollection[T]):
         made = self._empty()
         made.update(keys)
         return made
-
-    def _add_where(self, keys: Any, other: Any, present: bool) -> None:
-        for key in keys:
-            if (key in other) == present:
-                self.add(key)
 
     def __eq__(self, other: Any) -> Any:
         if not is_kind(other, kind_of(self)):
@@ -201,6 +235,30 @@ class SetCollection(KeyedCollection[T]):
     def __xor__(self, other: Any) -> Any:
         return self.symmetric_difference(other) if is_kind(other, kind_of(self)) else not_supported()
 
+    def __ior__(self, other: Any) -> Any:
+        if not is_kind(other, kind_of(self)):
+            return not_supported()
+        self.update(other)
+        return self
+
+    def __iand__(self, other: Any) -> Any:
+        if not is_kind(other, kind_of(self)):
+            return not_supported()
+        self.intersection_update(other)
+        return self
+
+    def __isub__(self, other: Any) -> Any:
+        if not is_kind(other, kind_of(self)):
+            return not_supported()
+        self.difference_update(other)
+        return self
+
+    def __ixor__(self, other: Any) -> Any:
+        if not is_kind(other, kind_of(self)):
+            return not_supported()
+        self.symmetric_difference_update(other)
+        return self
+
     @outline
     def __repr__(self) -> str:
         return kind_of(self) + "(" + repr(list(self)) + ")"
@@ -208,9 +266,21 @@ class SetCollection(KeyedCollection[T]):
     def add(self, key: T) -> None:
         self._put(key, None)
 
-    def update(self, keys: Iterable[T]) -> None:
-        for key in keys:
-            self._put(key, None)
+    def update(self, *others: Iterable[T]) -> None:
+        for_each_of(others, add_keys_of, self)
+
+    def intersection_update(self, *others: Iterable[T]) -> None:
+        for_each_of(others, keep_keys_of, self)
+
+    def difference_update(self, *others: Iterable[T]) -> None:
+        for_each_of(others, drop_keys_of, self)
+
+    def symmetric_difference_update(self, other: Iterable[T]) -> None:
+        for key in list(self._searchable(other)):
+            if key in self:
+                self._take(key)
+            else:
+                self._put(key, None)
 
     def remove(self, key: T) -> None:
         self._take(key)
@@ -225,26 +295,24 @@ class SetCollection(KeyedCollection[T]):
         key: T = self._take_last()[0]
         return key
 
-    def union(self, other: Iterable[T]) -> Self:
+    def union(self, *others: Iterable[T]) -> Self:
         made = self.copy()
-        made.update(other)
+        for_each_of(others, add_keys_of, made)
         return made
 
-    def intersection(self, other: Iterable[T]) -> Self:
-        made = self._empty()
-        made._add_where(self, self._searchable(other), True)
+    def intersection(self, *others: Iterable[T]) -> Self:
+        made = self.copy()
+        for_each_of(others, keep_keys_of, made)
         return made
 
-    def difference(self, other: Iterable[T]) -> Self:
-        made = self._empty()
-        made._add_where(self, self._searchable(other), False)
+    def difference(self, *others: Iterable[T]) -> Self:
+        made = self.copy()
+        for_each_of(others, drop_keys_of, made)
         return made
 
     def symmetric_difference(self, other: Iterable[T]) -> Self:
-        keys = self._searchable(other)
-        made = self._empty()
-        made._add_where(self, keys, False)
-        made._add_where(keys, self, False)
+        made = self.copy()
+        made.symmetric_difference_update(other)
         return made
 
     def issubset(self, other: Iterable[T]) -> bool:

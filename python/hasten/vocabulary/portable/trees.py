@@ -64,6 +64,10 @@ def each_place(tree: Any, item_at: Any) -> Iterator[Any]:
     return walk(tree, place_after, item_at, pack(0, -1, len(tree._keys), 0))
 
 
+def each_place_backwards(tree: Any, item_at: Any) -> Iterator[Any]:
+    return walk(tree, place_before, item_at, pack(len(tree._keys), 0))
+
+
 class OrderedCollection(KeyedCollection[T]):
     __slots__ = ("_keys", "_largest", "_size", "_values")
 
@@ -169,6 +173,12 @@ class OrderedCollection(KeyedCollection[T]):
     def _values_in_order(self) -> Iterator[Any]:
         return each_place(self, value_at_place)
 
+    def _pairs_backwards(self) -> Iterator[Any]:
+        return each_place_backwards(self, pair_at_place)
+
+    def _values_backwards(self) -> Iterator[Any]:
+        return each_place_backwards(self, value_at_place)
+
     def _key_at(self, place: Any, asked: Any) -> Any:
         if place is None or place[0] == len(self._keys):
             raise_key_error(asked)
@@ -181,7 +191,7 @@ class OrderedCollection(KeyedCollection[T]):
         return each_place(self, key_at_place)
 
     def __reversed__(self) -> Iterator[Any]:
-        return walk(self, place_before, key_at_place, pack(len(self._keys), 0))
+        return each_place_backwards(self, key_at_place)
 
     def __contains__(self, key: object) -> bool:
         return self._holds_at(self._first_from(key), key)

@@ -12,9 +12,13 @@ from ..primitives import (
     made_from_fields,
     new_tuple,
     pack,
+    repeated_form,
     require,
     tuple_join,
 )
+
+# Compiled code holds a longer array as a list, and has a loop over it.
+LONGEST_FLAT_ARRAY = 16
 
 
 def names_collection(head: str) -> bool:
@@ -32,8 +36,20 @@ def names_collection(head: str) -> bool:
 
 
 def unrefined(form: Form) -> Form:
-    head = head_of(form)
-    return unrefined(arguments_of(form)[0]) if head == "range" or head == "length" else form
+    """An `Array[T, N]` becomes a tuple of N, unless it is long or empty. Only then is the head "length"."""
+    head, arguments = head_of(form), arguments_of(form)
+    if head == "length" and head_of(arguments[0]) == "tuples" and isinstance(arguments[1], int):
+        return (
+            repeated_form(item_form_of(form), arguments[1])
+            if 0 < arguments[1] <= LONGEST_FLAT_ARRAY
+            else form
+        )
+    return unrefined(arguments[0]) if head == "range" or head == "length" else form
+
+
+def item_form_of(form: Form) -> Form:
+    item: Form = arguments_of(arguments_of(form)[0])[0]
+    return item
 
 
 def zeros_of(forms: Any, start: int, stride: int) -> Any:
@@ -65,6 +81,8 @@ def zero_of(refined: Form) -> Any:
         return set()
     if head == "tuple":
         return new_tuple(zeros_of(arguments, 0, 1))
+    if head == "length":
+        return tuple([zero_of(item_form_of(form)) for _ in range(arguments[1])])
     if head == "dataclass":
         return made_from_fields(arguments[0], zeros_of(arguments, 2, 2))
     if names_collection(head):
