@@ -123,7 +123,7 @@ TypeForms::Text TypeForms::readName(const Place& place, Node expression) {
 }
 
 TypeForms::Text TypeForms::readLibraryName(const std::string& name) {
-  const std::string member = name.substr(name.find('.') + 1);
+  std::string member = name.substr(name.find('.') + 1);
   if (name.starts_with("builtins.") && llvm::is_contained(kScalars, member)) return member;
   lower(Fidelity::Behaviour);
   if (name == "typing.Any" || name == "hasten.Dynamic") return "object";
