@@ -138,6 +138,7 @@ Parser::Parser() {
   emit->add_option("KIND", options_.emitKind, "lowered-ir, ir, linked-ir (the same) or llvm-ir")->required();
   emit->add_option("TARGET", options_.target, "A file, or a directory with -o")->required();
   emit->add_option("-o,--output", options_.output, "Write to this file or directory")->option_text("PATH");
+  emit->add_flag("--python-extension", options_.pythonExtension, "Compile it as a library, not as a program");
   addCompilerFlags(emit);
 
   CLI::App* explain = addCommand(app_, "explain", "Say what is native, what is not, and why", explainCommand);

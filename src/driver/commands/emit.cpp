@@ -49,6 +49,12 @@ fs::path outputFor(const fs::path& source, const Kind& kind, const Options& opti
   return output.replace_extension(kind.extension);
 }
 
+Job jobFor(const fs::path& source, const Options& options) {
+  if (!options.pythonExtension) return jobForScript(source, options);
+  const fs::path file = fs::absolute(source);
+  return jobForSource({file.stem(), file}, file.parent_path(), options);
+}
+
 } // namespace
 
 int emitCommand(const Options& options) {
@@ -57,11 +63,11 @@ int emitCommand(const Options& options) {
     throw Failure(options.target + " is a directory", "name a directory for the output with `-o`");
   int status = 0;
   for (const fs::path& source : sourcesOfTarget(options.target)) {
-    CompileRequest request = jobForScript(source, options).request;
+    CompileRequest request = jobFor(source, options).request;
     request.product = kind.product;
     const CompileResult result = invokeCompiler(request);
     if (!result.valid) {
-      printSyntaxError(request.program.file);
+      printSyntaxError(fs::absolute(source));
       status = kExitProblemFound;
     } else if (options.output.empty()) {
       print(result.text);
