@@ -166,6 +166,52 @@ def test_an_edit_is_never_served_stale(sandbox, moved):
     assert result.stderr.count("\n") == 1 and "app/sums.py has changed since it was compiled" in result.stderr
 
 
+def test_a_removed_module_stays_removed(sandbox, moved):
+    (moved / "app/cold.py").rename(moved / "app/renamed.py")
+    result = without_hasten(sandbox, moved, "import app.renamed; print(app.sums.squares(3)); import app.cold")
+    assert (result.stdout, result.stats["native_entries"]) == ("5\n", 0)
+    assert "app/cold.py has been removed since it was compiled" in result.stderr
+    assert result.last_error_line == "ModuleNotFoundError: No module named 'app.cold'"
+    (moved / "señal.py").unlink()
+    for program in "import señal", "import app, señal":
+        error = without_hasten(sandbox, moved, program).last_error_line
+        assert error.startswith("ModuleNotFoundError") and "señal.py has been removed" in error
+
+
+def test_a_library_may_go_without_all_of_its_sources(sandbox, moved):
+    for file in moved.rglob("*.py"):
+        file.unlink()
+    result = without_hasten(sandbox, moved, "import app.cold, señal; print(app.sums.squares(3))")
+    assert (result.stdout, result.stderr, result.stats["native_entries"]) == ("5\n", "", 1)
+
+
+def test_stats_count_extensions_and_the_hook_together(sandbox, moved):
+    sandbox.write("hooked.py", SUMS)
+    hook = "import hasten; hasten.install('hooked'); import hooked; hooked.squares(2); hooked.squares(3)"
+    extension = "import sys; sys.path.append('moved'); import app; app.sums.squares(2)"
+    for program in f"{hook}\n{extension}", f"{extension}\n{hook}":
+        assert sandbox.application(program).native_entries == 3
+
+
+@pytest.mark.parametrize(
+    ("target", "statement"),
+    [
+        ("app", "from app.sums import squares"),
+        ("app", "import os, app"),
+        ("app.inner", "from app import inner"),
+    ],
+)
+def test_a_package_that_imports_itself_by_name_cannot_be_renamed(sandbox, target, statement):
+    harmless = "TYPE_CHECKING = False\nif TYPE_CHECKING: import app.inner\nelif 0: import apple\n"
+    sandbox.write("app/__init__.py", "")
+    sandbox.write("app/inner/__init__.py", f"{harmless}def late():\n    {statement}\n")
+    words = target, "--module-name", "fast", "-o", "out"
+    result = sandbox.hasten("build", "--python-extension", *words)
+    assert result.status == 2 and f"app/inner/__init__.py:5 imports `{target}`" in result.stderr
+    sandbox.write("app/inner/__init__.py", harmless)
+    build(sandbox, *words)
+
+
 def test_python_optimizes_for_itself(sandbox, moved):
     assert (
         compare(sandbox, moved, "-OO", "-c", "import app; print(app.sums.__doc__, app.sums.squares(3))") == 0

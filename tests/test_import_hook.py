@@ -220,6 +220,59 @@ def test_controls(sandbox):
     assert (result.stdout, result.last_error_line) == ("5\n", "ValueError: 'a/b' is not the name of a module")
 
 
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("my pkg", "is not the name of a module"),
+        ("my-pkg", "is not the name of a module"),
+        ("pkg.*", "is not the name of a module"),
+        ("geo.py", "is the name of a file; its module is 'geo'"),
+    ],
+)
+def test_what_cannot_be_a_module_s_name(sandbox, name, message):
+    result = sandbox.application(f"import hasten; hasten.install({name!r})")
+    assert result.last_error_line == f"ValueError: {name!r} {message}"
+
+
+def test_only_a_name_that_stood_for_nothing_gets_a_note(sandbox):
+    for name in "later/work.py", "unused/__init__.py", "unused/py.py", "used/__init__.py":
+        sandbox.write(name, "")
+    program = """
+        import hasten, sys
+        hasten.install("work", "unused.py", "unused.unknowable", "typo", "used.typo")
+        sys.path.append("later")
+        import used, work
+        del sys.path[-1], sys.modules["work"]
+    """
+    assert sandbox.application(program).stderr.splitlines() == [
+        f"hasten: note: hasten.install was given {name!r}, but no such module was found"
+        for name in ("typo", "used.typo")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("target", "file", "name", "modules"),
+    [
+        ("work.ppy", "work.ppy", "work", []),
+        ("space", "space/work.ppy", "space.work", []),
+        ("pkg", "pkg/work.py", "pkg.work", []),
+        ("pkg/work.py", "pkg/work.py", "pkg.work", ["pkg"]),
+        ("space", "space/work.py", "space.work", ["space"]),
+    ],
+)
+def test_a_warmed_library_is_not_built_again(sandbox, target, file, name, modules):
+    sandbox.write("pkg/__init__.py", "")
+    sandbox.write(file, LOOP)
+    sandbox.write("pyproject.toml", f"[tool.hasten]\nmodules = {modules}\n")
+    warmed = sandbox.hasten("build", "--warm", target)
+    assert warmed.status == 0 and "for the import hook" in warmed.stdout
+    result = sandbox.application(
+        f"import hasten; hasten.install('pkg'); import {name} as m; print(m.total(100))"
+    )
+    assert_native(result)
+    assert result.builds == 0
+
+
 def test_threads_that_import_at_once_share_one_build(sandbox, package):
     for name in "abcd":
         sandbox.write(f"pkg/{name}.py", LOOP)

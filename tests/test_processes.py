@@ -58,6 +58,26 @@ if __name__ == "__main__":
     assert_native_in_each_pool(sandbox.run(program), functions=2)
 
 
+@pytest.mark.parametrize("target", ["main.py", "work"])
+def test_prebuilt_program_in_pools(sandbox, target):
+    sandbox.write("work.py", LOOP)
+    sandbox.write("late/__init__.py", LOOP)
+    program = f"""
+import multiprocessing, work
+{PROBE}{LOOP}
+if __name__ == "__main__":
+    import late
+    functions = work.total, {"total, late.total" if target == "main.py" else ""}
+{POOLS}"""
+    sandbox.write("main.py", program)
+    assert sandbox.hasten("build", target, "-o", "out").status == 0
+    (manifest,) = (sandbox.directory / "out").rename(sandbox.base / "moved").glob("*.json")
+    unused = sandbox.base / "unused cache"
+    result = sandbox.hasten("run", "--prebuilt", manifest, "main.py", env={"HASTEN_CACHE_DIR": unused})
+    assert_native_in_each_pool(result, functions=3 if target == "main.py" else 1)
+    assert not unused.exists()
+
+
 def test_program_sees_nothing_of_what_its_children_get(sandbox):
     program = f"import multiprocessing, sys\n{LOOP}print(total(9), sorted(sys.modules), len(sys.meta_path))"
     assert sandbox.compare(program, "--compile-all").native_entries

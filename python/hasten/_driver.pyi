@@ -50,6 +50,9 @@ def load_library(order: Order, /) -> tuple[dict[str, str], dict[str, Module], Ad
     There are no modules if nothing was worth compiling. None when the named module has a syntax error.
     """
 
+def load_prebuilt(manifest: str, /) -> tuple[dict[str, str], dict[str, Module], Adopt, str]:
+    """The same for the library that `hasten build` wrote for a program's child processes."""
+
 def carry_out_order(directory: str, /) -> None:
     """What the process that `load_library` starts does."""
 

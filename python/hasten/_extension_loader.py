@@ -83,18 +83,23 @@ class VocabularyFinder:
 class LibraryFinder:
     """Comes just before Python's own search of `sys.path`, and defers to it if that finds another file."""
 
+    # Gives what HASTEN_STATS counts. Other extensions look for this name, and so does src/driver/stats.cpp.
+    hasten_counters: "Callable[[], tuple[int, int, int]] | None" = None
+
     def __init__(self, base: str, sources: Sources, roots: tuple[str, ...]) -> None:
         self.sources = sources
         self.roots = roots
         self.files = {name: os.path.join(base, place) for name, (place, _) in sources.items()}
+        absent = {name for name, file in self.files.items() if not os.path.exists(file)}
+        # A library may be shipped without its sources, but one that has lost only some has been edited.
+        self.removed = absent if len(absent) < len(self.files) else set()
         self.code: dict[str, CodeType] = {}
-        self.read_counters: Callable[[], tuple[int, int, int]] | None = None
 
     def find_spec(
         self, name: str, path: "Sequence[str] | None", target: object = None
     ) -> "ModuleSpec | None":
         file = self.files.get(name)
-        if file is None:
+        if file is None or name in self.removed:
             return None
         directory = os.path.dirname(file)
         found = PathFinder.find_spec(name, path)
@@ -124,13 +129,15 @@ class LibraryFinder:
     def open(self, compiled: tuple[str, ...]) -> None:
         # Functions are inlined across modules, so one edit outdates them all.
         for name in compiled:
-            if self.loader(name).get_data(self.files[name]) != self.sources[name][1]:
-                note(f"running as plain Python, because {self.files[name]} has changed since it was compiled")
+            file = self.files[name]
+            if name in self.removed or self.loader(name).get_data(file) != self.sources[name][1]:
+                edit = "been removed" if name in self.removed else "changed"
+                note(f"running as plain Python, because {file} has {edit} since it was compiled")
                 return
         opened = open_artifact(self.files)
         if opened is not None:
             self.code = {row[0]: row[2] for row in opened[0] if row[2] is not None}
-            self.read_counters = opened[1]
+            self.hasten_counters = opened[1]
 
 
 def note(message: str) -> None:
@@ -139,10 +146,14 @@ def note(message: str) -> None:
 
 
 def write_stats(file: str, process: int) -> None:
-    """Sums over every extension, since each one's handler writes the same file."""
-    if os.getpid() != process:
+    """Sums over every extension and the import hook, since each one's handler writes the same file."""
+    processes = sys.modules.get("multiprocessing.process")
+    if os.getpid() != process or (processes and processes.parent_process()):
         return
-    readers = {getattr(finder, "read_counters", None) for finder in sys.meta_path}
+    readers = {getattr(finder, "hasten_counters", None) for finder in sys.meta_path}
+    if driver := sys.modules.get("hasten._driver"):
+        # Its sums include the extensions'.
+        readers = {driver.counters}
     counts = [read() for read in readers if read is not None]
     names = "native_entries", "python_fallbacks", "guard_exits"
     fields = (f'"{name}": {sum(each[i] for each in counts)}' for i, name in enumerate(names))
@@ -170,6 +181,9 @@ def create_module(spec: "ModuleSpec", description: "dict[str, Any]") -> "ModuleT
         for _ in sources[spec.name][0].split("/"):
             base = os.path.dirname(base)
         finder = LibraryFinder(base, sources, roots)
+        if spec.name in finder.removed:
+            message = f"{finder.files[spec.name]} has been removed since it was compiled into {extension}"
+            raise ModuleNotFoundError(message, name=spec.name, path=extension)
         # `python -O` wants other code than was compiled.
         if sys.flags.optimize == description["optimize"]:
             finder.open(description["compiled"])

@@ -83,6 +83,8 @@ class Loader(SourceFileLoader):
 class Finder:
     def __init__(self) -> None:
         self.names: set[str] = set()
+        # Those of the names that an import has found.
+        self.found: set[str] = set()
         self.roots: list[str] = []
         # What `native_import` has been told, which overrides the configuration.
         self.is_native: bool | None = None
@@ -117,12 +119,15 @@ class Finder:
             # No file has such a name, or the working directory has gone.
             return None
         if file is not None:
-            return self._ppy_spec(name, file, library or name)
-        if library is None:
-            return None
-        spec = self._ask_the_others(name, path, target)
+            spec = self._ppy_spec(name, file, library or name)
+        else:
+            spec = self._ask_the_others(name, path, target) if library else None
+        if spec is None or library is None:
+            return spec
+        if name in self.names:
+            self.found.add(name)
         # Any other loader, such as pytest's, has its own idea of what the source means.
-        if spec is not None and type(spec.loader) is SourceFileLoader:
+        if type(spec.loader) is SourceFileLoader:
             spec.loader = Loader(name, spec.loader.path, library)
         return spec
 
@@ -182,8 +187,8 @@ class Bequest:
     imported the main module, and before it looks for its target.
     """
 
-    def __init__(self, settings: "Settings | None") -> None:
-        # None stands for those that the hook has when the child starts.
+    def __init__(self, settings: "Settings | str | None") -> None:
+        # A text is the manifest of a prebuilt run. None stands for what the hook has when the child starts.
         self.settings = settings
 
     def __reduce__(self) -> tuple[object, tuple[object, ...]]:
@@ -200,7 +205,7 @@ class Bequest:
         return eval, ("__import__('hasten._children')._children.arrive(settings)", {"settings": settings})
 
 
-def bequeath(settings: "Settings | None" = None) -> None:
+def bequeath(settings: "Settings | str | None" = None) -> None:
     config = sys.modules["multiprocessing.process"].current_process()._config
     config["hasten.hook" if settings is None else "hasten.program"] = Bequest(settings)
 
@@ -210,11 +215,18 @@ def install(*names: str) -> None:
 
     Those that are imported already are not run again: their functions get native code where they are.
     """
-    for name in names:
-        if not isinstance(name, str):
-            raise TypeError(f"hasten.install takes the names of modules, not {type(name).__name__}")
-        if not all(part and "/" not in part for part in name.split(".")):
-            raise ValueError(f"{name!r} is not the name of a module")
+    if names:
+        from hasten import _names
+
+        for name in names:
+            _names.check(name)
+        for name in names:
+            _names.expect(name)
+    add_names(names)
+
+
+def add_names(names: "Sequence[str]") -> None:
+    """`install`, for names that no user has typed."""
     finder.names.update(names)
     if not is_installed():
         sys.meta_path.insert(0, finder)

@@ -7,7 +7,7 @@ import os
 import sys
 
 from hasten import _driver
-from hasten._hook import finder
+from hasten._hook import add_names, finder
 from hasten._live_code import (
     MAIN_IN_CHILD,
     MODULE,
@@ -31,6 +31,8 @@ os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-d
 # By name and root. None once one has failed, which is not worth a second note.
 _libraries: dict[tuple[str, str], Library | None] = {}
 _served_by: dict[str, Library] = {}
+# By module name, in a process that a prebuilt program has spawned.
+_prebuilt: dict[str, Library] = {}
 
 
 class Library:
@@ -141,6 +143,8 @@ def serve(name: str, file: str, library_name: str, namespace: dict[str, Any]) ->
     """The module's compiled code, and whether compiling it warns. None if it is to run as plain Python."""
     _driver.counters()
     _served_by.pop(name, None)
+    if name in _prebuilt:
+        return _prebuilt[name].take(name, file, namespace)
     if not is_native(os.path.dirname(file)):
         return None
     key = library_name, _root_of(name, file)
@@ -170,18 +174,40 @@ def take_over(name: str) -> None:
             _obtain(key)
 
 
-def take_over_main() -> None:
+def _namespace_of_main() -> dict[str, Any]:
     """`multiprocessing` ran the main module in a namespace of its own, and the module has only a copy."""
-    function = next(functions_in(vars(sys.modules[MAIN_IN_CHILD])), None)
-    file = function and function.__globals__.get("__file__")
-    if not function or not file or not is_native(os.path.dirname(file)):
+    main = sys.modules.get(MAIN_IN_CHILD)
+    return next((function.__globals__ for function in functions_in(vars(main))), {}) if main else {}
+
+
+def take_over_main() -> None:
+    namespace = _namespace_of_main()
+    file = namespace.get("__file__")
+    if not file or not is_native(os.path.dirname(file)):
         return
     try:
         library = load((MODULE, os.path.dirname(file), (file, [], []), finder.flags))
     except RuntimeError as problem:
         return note_failure("the main module", problem)
     if library is not None and MODULE in library.modules:
-        library.take_over(MODULE, function.__globals__)
+        library.take_over(MODULE, namespace)
+
+
+def serve_prebuilt(manifest: str) -> None:
+    """In a spawned process, uses what `hasten build` wrote. The rest of its packages stay plain Python."""
+    try:
+        library = Library(*_driver.load_prebuilt(manifest))
+    except RuntimeError as problem:
+        return note_failure("a child process", problem)
+    files = {name: file for name, (_, file, _, _) in library.modules.items() if name != MODULE}
+    for name, file in files.items():
+        _prebuilt[name] = library
+        _libraries[name, _root_of(name, file)] = None
+    library.take_over_imported("")
+    main = _namespace_of_main()
+    if MODULE in library.modules and main.get("__file__") == library.modules[MODULE][1]:
+        library.take_over(MODULE, main)
+    add_names(list(files))
 
 
 def compiled_functions() -> dict[str, tuple[str, ...]]:

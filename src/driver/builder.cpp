@@ -109,6 +109,11 @@ std::optional<Build> compileHere(const Job& job, const fs::path& directory) {
   return build;
 }
 
+void requireCurrent(const Build& build) {
+  for (const Dependency& dependency : build.dependencies)
+    if (!dependency.isCurrent()) throw Failure(dependency.path + " changed during the build", "build again");
+}
+
 void Builder::warn(const std::string& message) {
   if (!std::exchange(warned_, true)) printWarning(message);
 }

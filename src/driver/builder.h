@@ -12,6 +12,9 @@ namespace hasten::driver {
 /// Runs the compiler in this process. Any artifact goes into `directory`.
 std::optional<Build> compileHere(const Job& job, const fs::path& directory);
 
+/// Throws Failure if a file that the build read has changed since.
+void requireCurrent(const Build& build);
+
 /// Trouble with the cache costs one warning and a build in a temporary directory, which lasts as long as
 /// the builder. Each build is absent when the main file, or a module that a library names, is not
 /// Python source that compiles.

@@ -8,11 +8,13 @@ namespace hasten::driver {
 namespace {
 
 /// A wrong answer only costs speed.
-bool mayStartProcesses(const CompiledModule& module) {
-  const std::string source = readFile(module.source.path).value_or("");
+bool mentionsProcesses(const std::string& file) {
+  const std::string source = readFile(file).value_or("");
   return std::ranges::any_of(std::array{"multiprocessing", "ProcessPool", "distributed"},
                              [&](const char* word) { return source.find(word) != std::string::npos; });
 }
+
+bool mayStartProcesses(const CompiledModule& module) { return mentionsProcesses(module.source.path); }
 
 } // namespace
 
@@ -30,6 +32,23 @@ py::Object bequestOf(const LoadedProgram& program, const CompileRequest& request
                                        request.compileAll ? Py_True : Py_False, request.stressExits,
                                        Py_True));
 }
+
+std::optional<Job> jobForWorkers(const Target& target, const ModuleFiles& modules) {
+  if (!target.start || modules.contains("hasten") ||
+      std::ranges::none_of(modules, mentionsProcesses, &ModuleFiles::value_type::second))
+    return std::nullopt;
+  Job job = target.job;
+  ProgramRequest& program = job.request.program;
+  program = {.preludeDirectory = program.preludeDirectory};
+  for (const auto& [name, file] : modules) {
+    // A worker does not run a `__main__.py` again.
+    if (name == "__main__" && target.start->kind != Start::Kind::Script) continue;
+    program.sources.push_back({.name = name == "__main__" ? kMainInWorkers : name, .file = file});
+  }
+  return program.sources.empty() ? std::nullopt : std::optional(job);
+}
+
+py::Object bequestOfPrebuilt(const fs::path& manifest) { return py::str(manifest.native()); }
 
 void bequeath(const py::Object& bequest) {
   const bool isImported = py::importedModule("hasten") != nullptr;

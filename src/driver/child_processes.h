@@ -1,10 +1,10 @@
 // A process that `multiprocessing` spawns imports the program anew, and not as `__main__`, so the program's
-// artifact is of no use to it. It compiles the same modules as libraries: see `Bequest` in
-// python/hasten/_hook.py.
+// artifact is of no use to it. It gets the same modules as libraries, which it compiles unless `hasten build`
+// has done so: see `Bequest` in python/hasten/_hook.py.
 #pragma once
 
 #include "driver/artifact.h"
-#include "driver/job.h"
+#include "driver/targets.h"
 
 namespace hasten::driver {
 
@@ -12,7 +12,15 @@ namespace hasten::driver {
 /// children.
 py::Object bequestOf(const LoadedProgram& program, const CompileRequest& request);
 
-/// Hands it to `multiprocessing`, and leaves no module of ours for the program to see.
+/// The main module's name in such a library: `MODULE` of python/hasten/_live_code.py.
+constexpr const char* kMainInWorkers = "__hasten_source__";
+
+/// The one library that `hasten build` makes for a program's children. Absent unless it looks as if it had
+/// any.
+std::optional<Job> jobForWorkers(const Target& target, const ModuleFiles& modules);
+py::Object bequestOfPrebuilt(const fs::path& manifest);
+
+/// Hands a bequest to `multiprocessing`, and leaves no module of ours for the program to see.
 void bequeath(const py::Object& bequest);
 
 } // namespace hasten::driver

@@ -65,11 +65,13 @@ Sources vocabulary() {
   return sources;
 }
 
+constexpr const char* kLoaderName = "<hasten extension loader>";
+
 Object compileLoader() {
   const std::string source = contentOf(packageDirectory() / "_extension_loader.py");
   constexpr int kWithoutDocstrings = 2;
-  return Object::own(Py_CompileStringExFlags(source.c_str(), "<hasten extension loader>", Py_file_input,
-                                             nullptr, kWithoutDocstrings));
+  return Object::own(
+      Py_CompileStringExFlags(source.c_str(), kLoaderName, Py_file_input, nullptr, kWithoutDocstrings));
 }
 
 /// runtime/cpython/extension.cpp has the format.
@@ -97,50 +99,89 @@ std::string makeShipment(const Target& target, const ModuleFiles& roots, const B
   return bytes.append(reinterpret_cast<const char*>(&size), sizeof size);
 }
 
-/// A library with no code, which needs the one at `path` from its own directory. Python's search for the
-/// `PyInit_` symbol goes on into that one.
-std::string makeForwarder(const fs::path& path) {
-  std::string image = contentOf(packageDirectory() / "runtime" / "forwarder.so");
-  const size_t start = image.find("@@@@@@@@");
-  const size_t room = image.find('\0', start) - start;
-  std::string needed = "$ORIGIN/" + path.string();
-  if (needed.size() > room) throw Failure("the path " + path.string() + " is too long for an extension");
-  needed.resize(room);
-  return image.replace(start, room, needed);
+/// A library with no code, which needs another from its own directory. Python's search for the `PyInit_`
+/// symbol goes on into that one.
+class Forwarder {
+public:
+  std::string to(const fs::path& path) const {
+    std::string needed = "$ORIGIN/" + path.string();
+    if (needed.size() > room_) throw Failure("the path " + path.string() + " is too long for an extension");
+    needed.resize(room_);
+    return std::string(image_).replace(start_, room_, needed);
+  }
+
+  bool matches(std::string content) const {
+    return content.size() == image_.size() && content.replace(start_, room_, image_, start_, room_) == image_;
+  }
+
+private:
+  std::string image_ = contentOf(packageDirectory() / "runtime" / "forwarder.so");
+  size_t start_ = image_.find("@@@@@@@@");
+  size_t room_ = image_.find('\0', start_) - start_;
+};
+
+/// No record knows of one that setuptools, or a wheel, has put in its place.
+bool isHastenExtension(const fs::path& file) {
+  const std::string content = readFile(file).value_or("");
+  return content.find(kLoaderName) != std::string::npos || Forwarder().matches(content);
 }
+
+constexpr const char* kPlainSuffix = ".so";
+
+/// As in `.cpython-313-x86_64-linux-gnu.so`. Python prefers it to the plain one.
+std::string abiSuffix() { return py::import("_imp").attr("extension_suffixes")()[0].toString(); }
 
 } // namespace
 
 Extension::Extension(Target& target, const Options& options, Bundle& bundle)
     : bundle_(bundle), roots_(rootsOf(target.modules, target.job.request.program.searchPath)),
-      suffix_(options.abiSuffix ? py::import("_imp").attr("extension_suffixes")()[0].toString() : ".so") {
+      suffix_(options.abiSuffix ? abiSuffix() : kPlainSuffix) {
   bundle.addRoots({}, roots_);
   CompileRequest& request = target.job.request;
-  for (const auto& [name, file] : roots_) {
+  for (const auto& [name, file] : roots_)
     if (std::ranges::count(request.extensionInits, initSymbolOf(name)) == 0)
       request.extensionInits.push_back(initSymbolOf(name));
-    const fs::path place = placeOf(name, file);
-    if (!isFile(bundle.directory() / placeOfExtension(name)))
-      bundle.protect(isPackageFile(file) ? place.parent_path() : place);
-  }
   request.shipment = makeShipment(target, roots_, bundle);
 }
 
-fs::path Extension::placeOfExtension(const std::string& root) const {
-  return placeOf(root, roots_.at(root)).replace_extension(suffix_);
+fs::path Extension::placeOfExtension(const std::string& root, const std::string& suffix) const {
+  return placeOf(root, roots_.at(root)).replace_extension(suffix);
+}
+
+bool Extension::isForAnotherPython(const fs::path& place) const {
+  return place.extension() == kPlainSuffix && !place.native().ends_with(abiSuffix()) &&
+         std::ranges::any_of(roots_, [&](const auto& root) {
+           return place.native().starts_with(placeOfExtension(root.first, ".cpython-").native());
+         });
+}
+
+void Extension::claimEarlierExtensions(const std::string& root) {
+  for (const std::string& suffix : {abiSuffix(), std::string(kPlainSuffix)}) {
+    const fs::path place = placeOfExtension(root, suffix);
+    const fs::path file = bundle_.directory() / place;
+    if (isHastenExtension(file))
+      bundle_.claim(place);
+    else if (isFile(file) && suffix_ == kPlainSuffix && suffix != suffix_)
+      throw Failure(displayPath(file) +
+                        " would be imported instead of this build, and Hasten did not write it",
+                    "remove it, or give another directory with `-o`");
+  }
 }
 
 fs::path Extension::write(const fs::path& artifact) {
-  fs::path library = placeOfExtension(roots_.begin()->first);
+  fs::path library = placeOfExtension(roots_.begin()->first, suffix_);
+  std::set<std::string> names;
   for (const auto& [name, file] : roots_) {
-    const fs::path place = placeOfExtension(name);
+    names.insert("module " + name);
+    claimEarlierExtensions(name);
+    const fs::path place = placeOfExtension(name, suffix_);
     bundle_.add(place,
                 place == library
                     ? contentOf(artifact)
-                    : makeForwarder(("/" / library).lexically_relative(("/" / place).parent_path())),
+                    : Forwarder().to(("/" / library).lexically_relative(("/" / place).parent_path())),
                 true);
   }
-  bundle_.write();
+  bundle_.write(names, [&](const fs::path& place) { return isForAnotherPython(place); });
   return library;
 }
 

@@ -16,7 +16,9 @@ public:
   fs::path write(const fs::path& artifact);
 
 private:
-  fs::path placeOfExtension(const std::string& root) const;
+  fs::path placeOfExtension(const std::string& root, const std::string& suffix) const;
+  bool isForAnotherPython(const fs::path& place) const;
+  void claimEarlierExtensions(const std::string& root);
 
   Bundle& bundle_;
   ModuleFiles roots_;

@@ -50,6 +50,25 @@ void writeFile(const fs::path& path, std::string_view content) {
     throwErrno("cannot write " + path.string());
 }
 
+void replaceFile(const fs::path& file, std::string_view content, bool executable) {
+  fs::create_directories(file.parent_path());
+  const ScratchDirectory scratch(file.parent_path());
+  const fs::path draft = scratch.path() / "draft";
+  writeFile(draft, content);
+  if (executable) {
+    // Whoever may read it, by the umask, may run it.
+    const auto readers = static_cast<unsigned>(fs::status(draft).permissions()) & 0444U;
+    fs::permissions(draft, static_cast<fs::perms>(readers >> 2), fs::perm_options::add);
+  }
+  if (std::rename(draft.c_str(), file.c_str()) != 0) throwErrno("cannot write " + file.string());
+}
+
+std::string contentOf(const fs::path& file) {
+  std::optional<std::string> content = readFile(file);
+  if (!content) throwErrno("cannot read " + file.string());
+  return std::move(*content);
+}
+
 bool isFile(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);

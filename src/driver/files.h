@@ -15,7 +15,11 @@ namespace fs = std::filesystem;
 
 /// Absent unless `path` is a regular file that can be read; `errno` then says why.
 std::optional<std::string> readFile(const fs::path& path);
+/// Throws where `readFile` gives nothing.
+std::string contentOf(const fs::path& file);
 void writeFile(const fs::path& path, std::string_view content);
+/// The file appears whole, by a rename. The directories above it are created.
+void replaceFile(const fs::path& file, std::string_view content, bool executable);
 
 bool isFile(const fs::path& path);
 bool isDirectory(const fs::path& path);

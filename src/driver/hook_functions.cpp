@@ -5,6 +5,7 @@
 #include "driver/import_hook.h"
 #include "driver/jit_switch.h"
 #include "driver/library_order.h"
+#include "driver/prebuilt.h"
 #include "driver/stats.h"
 #include "support/fault.h"
 
@@ -51,13 +52,11 @@ Object keepSource(const Object& arguments) {
   return py::str(cache.keepSource(arguments[0].toString()).native());
 }
 
-Object loadLibrary(const Object& arguments) {
-  const std::optional<OrderedLibrary> library = obtainLibrary(arguments[0]);
-  if (!library) return py::none();
-  const LoadedProgram& program = library->program;
+Object describe(const OrderedLibrary& library) {
+  const LoadedProgram& program = library.program;
   writeStatsAtExit(program.readCounters);
   const Object digests = Object::own(PyDict_New());
-  for (const Dependency& file : library->build.dependencies)
+  for (const Dependency& file : library.build.dependencies)
     if (!file.digest.empty())
       py::check(PyDict_SetItem(digests.get(), py::str(file.path).get(), py::str(file.digest).get()));
   const Object modules = Object::own(PyDict_New());
@@ -66,8 +65,15 @@ Object loadLibrary(const Object& arguments) {
                              Object::borrow(module.warns ? Py_True : Py_False));
     py::check(PyDict_SetItem(modules.get(), py::str(module.name).get(), row.get()));
   }
-  return tuple(digests, modules, orNone(program.adopt), py::utf8(library->build.reportJson));
+  return tuple(digests, modules, orNone(program.adopt), py::utf8(library.build.reportJson));
 }
+
+Object loadLibrary(const Object& arguments) {
+  const std::optional<OrderedLibrary> library = obtainLibrary(arguments[0]);
+  return library ? describe(*library) : py::none();
+}
+
+Object loadPrebuilt(const Object& arguments) { return describe(loadForWorker(arguments[0].toString())); }
 
 Object carryOut(const Object& arguments) { return carryOutOrder(arguments[0].toString()), py::none(); }
 
@@ -113,6 +119,7 @@ PyMethodDef functions[] = {{"find_ppy", fromPython<findPpy>, METH_VARARGS},
                            {"digest", fromPython<digest>, METH_VARARGS},
                            {"keep_source", fromPython<keepSource>, METH_VARARGS},
                            {"load_library", fromPython<loadLibrary>, METH_VARARGS},
+                           {"load_prebuilt", fromPython<loadPrebuilt>, METH_VARARGS},
                            {"carry_out_order", fromPython<carryOut>, METH_VARARGS},
                            {"take_from_program", fromPython<takeFromProgram>, METH_VARARGS},
                            {"code_of_program", fromPython<codeOfProgram>, METH_VARARGS},

@@ -1,6 +1,5 @@
 #include "driver/launch.h"
 
-#include "driver/child_processes.h"
 #include "driver/host.h"
 #include "driver/import_hook.h"
 #include "driver/stats.h"
@@ -140,7 +139,8 @@ int runThroughRunpy(const std::string& name, bool setsArgv0) {
   std::exit(status);
 }
 
-int run(LaunchKind kind, const Job& job, const Options& options, LoadedProgram program) {
+int run(LaunchKind kind, const Job& job, const Options& options, LoadedProgram program,
+        const py::Object& bequest) {
   const py::Object interpreterName = py::sys("orig_argv")[0];
   setArguments(options);
   writeStatsAtExit(program.readCounters);
@@ -153,8 +153,6 @@ int run(LaunchKind kind, const Job& job, const Options& options, LoadedProgram p
   PyObject* globals = replaceMainModule();
   if (job.firstPathEntry) prependToPath(*job.firstPathEntry);
   rememberCompiledCode(program);
-  // What is prebuilt never compiles.
-  const py::Object bequest = options.prebuilt ? py::Object() : bequestOf(program, job.request);
   const std::optional<CompiledModule> script =
       kind == LaunchKind::Script ? std::exchange(program.main, std::nullopt) : std::nullopt;
   serveCompiledModules(std::move(program), bequest);
@@ -174,8 +172,9 @@ LaunchKind launchKind(const Options& options) {
                                                                     : LaunchKind::PathEntry;
 }
 
-void launch(LaunchKind kind, const Job& job, const Options& options, LoadedProgram program) {
-  finish(run(kind, job, options, std::move(program)));
+void launch(LaunchKind kind, const Job& job, const Options& options, LoadedProgram program,
+            const py::Object& bequest) {
+  finish(run(kind, job, options, std::move(program), bequest));
 }
 
 } // namespace hasten::driver

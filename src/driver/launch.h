@@ -15,6 +15,7 @@ enum class LaunchKind : uint8_t {
 LaunchKind launchKind(const Options& options);
 
 /// Runs the program and then ends the process, as `python` does.
-[[noreturn]] void launch(LaunchKind kind, const Job& job, const Options& options, LoadedProgram program);
+[[noreturn]] void launch(LaunchKind kind, const Job& job, const Options& options, LoadedProgram program,
+                         const py::Object& bequest);
 
 } // namespace hasten::driver

@@ -83,8 +83,9 @@ Manifest Manifest::read(const fs::path& file) {
   json::ObjectMapper fields(*value, root);
   if (!fields.map("python", manifest.python) || !fields.map("optimize", manifest.optimize) ||
       !fields.map("machine", manifest.machine) || !fields.map("cpu_features", manifest.cpuFeatures) ||
-      !fields.map("library", manifest.library) || !fields.map("sources", manifest.sources) ||
-      !fields.map("start", manifest.start) || !fields.map("modules", manifest.modules))
+      !fields.map("library", manifest.library) || !fields.map("workers", manifest.workers) ||
+      !fields.map("sources", manifest.sources) || !fields.map("start", manifest.start) ||
+      !fields.map("modules", manifest.modules))
     throw Failure(file.string() + ": " + llvm::toString(root.getError()));
   return manifest;
 }
@@ -100,6 +101,7 @@ std::string Manifest::toJson() const {
                                          {"machine", machine},
                                          {"cpu_features", cpuFeatures},
                                          {"library", library},
+                                         {"workers", workers},
                                          {"sources", text(sources)},
                                          {"start", start},
                                          {"modules", std::move(files)}};

@@ -23,6 +23,8 @@ struct Manifest {
   std::vector<std::string> cpuFeatures;
   /// Absent when nothing was worth compiling.
   std::optional<File> library;
+  /// A program's modules once more, as a library for the processes that it spawns.
+  std::optional<File> workers;
   /// The directory that goes first on `sys.path`.
   std::string sources;
   std::optional<Start> start;

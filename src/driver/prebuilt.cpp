@@ -1,9 +1,12 @@
 #include "driver/launch.h"
 
+#include "driver/builder.h"
+#include "driver/child_processes.h"
 #include "driver/digest.h"
 #include "driver/host.h"
 #include "driver/manifest.h"
 #include "driver/prebuilt.h"
+#include "driver/reports.h"
 
 namespace hasten::driver {
 namespace {
@@ -43,6 +46,14 @@ fs::path placeOfMain(const Start& start, const fs::path& file) {
   return start.kind == Start::Kind::Module ? placeOf(start.name + ".__main__", file) : file.filename();
 }
 
+std::optional<Manifest::File> addArtifact(const Build& build, const fs::path& place, Bundle& bundle) {
+  if (build.artifact.empty()) return std::nullopt;
+  std::string content = contentOf(build.artifact);
+  Manifest::File file{place, digestOf(content)};
+  bundle.add(place, std::move(content), true);
+  return file;
+}
+
 void checkHost(const Manifest& manifest, const std::string& file) {
   const Manifest host = Manifest::ofThisHost(!manifest.cpuFeatures.empty());
   if (manifest.python != host.python)
@@ -68,21 +79,29 @@ Dependency checked(const fs::path& directory, const Manifest::File& file) {
   return found;
 }
 
-LoadedProgram load(const Manifest& manifest, const fs::path& directory) {
+/// Loads one of the manifest's artifacts.
+OrderedLibrary load(const Manifest& manifest, const std::optional<Manifest::File>& artifact,
+                    const fs::path& directory) {
   Build build;
   ModuleFiles files;
   for (const auto& [name, file] : manifest.modules)
     files[name] = build.dependencies.emplace_back(checked(directory, file)).path;
-  if (!manifest.library) return {};
-  build.artifact = checked(directory, *manifest.library).path;
+  if (files.contains("__main__")) files[kMainInWorkers] = files["__main__"];
+  if (!artifact) return {};
+  build.artifact = checked(directory, *artifact).path;
   try {
     LoadedProgram program = loadArtifact(build, files);
     if (!program.readCounters.get())
       printNote("running as plain Python, because something has replaced a builtin that the build relies on");
-    return program;
+    return {.build = std::move(build), .program = std::move(program)};
   } catch (const LoadFailure& failure) {
     throw Failure(std::string("cannot load the built program: ") + failure.what());
   }
+}
+
+/// A library serves the workers as it is.
+const std::optional<Manifest::File>& artifactForWorkers(const Manifest& manifest) {
+  return manifest.start ? manifest.workers : manifest.library;
 }
 
 /// A FILE or MODULE beside the manifest of a program may only say again what that program is.
@@ -119,21 +138,20 @@ fs::path writePrebuilt(const Target& target, const Build& build, const ModuleFil
     manifest.modules[name] = {place, digestOf(source)};
     bundle.add(place, std::move(source));
   }
-  const fs::path library = "libhasten_" + target.name + ".so";
-  if (!build.artifact.empty()) {
-    std::string content = contentOf(build.artifact);
-    manifest.library = {library, digestOf(content)};
-    bundle.add(library, std::move(content), true);
+  manifest.library = addArtifact(build, "libhasten_" + target.name + ".so", bundle);
+  if (const std::optional<Job> job = jobForWorkers(target, modules)) {
+    Builder builder(*job);
+    if (const std::optional<Build> workers = builder.obtain()) {
+      requireCurrent(*workers);
+      requireCurrent(build);
+      manifest.workers = addArtifact(*workers, target.name + ".workers.so", bundle);
+    }
   }
   const fs::path manifestPlace = target.name + ".manifest.json";
   if (target.start) bundle.add(target.name, launcherFor(manifest, manifestPlace), true);
   bundle.add(manifestPlace, manifest.toJson());
 
-  if (isFile(bundle.directory() / manifestPlace))
-    bundle.prune(manifest.sources);
-  else
-    bundle.protect({});
-  bundle.write();
+  bundle.write({"manifest " + quote(target.name)});
   return target.start ? fs::path(target.name) : manifestPlace;
 }
 
@@ -153,7 +171,9 @@ void launchPrebuilt(const Options& given) {
     throw Failure(file + " describes a library, which has no program of its own",
                   "name the FILE, or the `-m MODULE`, that imports it");
   }
-  LoadedProgram program = load(manifest, directory);
+  LoadedProgram program = load(manifest, manifest.library, directory).program;
+  if (manifest.workers) checked(directory, *manifest.workers);
+  const py::Object bequest = artifactForWorkers(manifest) ? bequestOfPrebuilt(resolved(file)) : py::Object();
   const LaunchKind kind = launchKind(options);
   // The built modules come before the program's own directory, which may hold their originals.
   if (!manifest.start && (kind == LaunchKind::PathEntry || !py::sys("flags").attr("safe_path").isTrue())) {
@@ -163,7 +183,16 @@ void launchPrebuilt(const Options& given) {
   }
   Job job{.firstPathEntry = sources};
   job.request.program.file = absoluteAsPython(options.target);
-  launch(kind, job, options, std::move(program));
+  launch(kind, job, options, std::move(program), bequest);
+}
+
+OrderedLibrary loadForWorker(const fs::path& file) {
+  const Manifest manifest = Manifest::read(file);
+  checkHost(manifest, file);
+  OrderedLibrary library = load(manifest, artifactForWorkers(manifest), file.parent_path());
+  // A build keeps no report.
+  library.build.reportJson = reportToJson({});
+  return library;
 }
 
 } // namespace hasten::driver

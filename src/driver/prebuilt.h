@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/bundle.h"
-#include "driver/cache.h"
+#include "driver/library_order.h"
 #include "driver/targets.h"
 
 namespace hasten::driver {
@@ -13,5 +13,8 @@ fs::path writePrebuilt(const Target& target, const Build& build, const ModuleFil
 
 /// `run --prebuilt`. It throws Failure rather than run anything but what was built.
 [[noreturn]] void launchPrebuilt(const Options& options);
+
+/// What a process that such a run spawns is to use. `file` is the manifest. Throws Failure.
+OrderedLibrary loadForWorker(const fs::path& file);
 
 } // namespace hasten::driver

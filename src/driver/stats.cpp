@@ -16,6 +16,16 @@ bool isSpawnedChild() {
   return process && !py::Object::borrow(process).attr("parent_process")().isNone();
 }
 
+/// Ours, and those of the extensions: see `LibraryFinder` in python/hasten/_extension_loader.py.
+py::Object allReaders() {
+  py::Object readers = py::Object::own(PySet_New(counterReaders));
+  for (const py::Object& finder : py::sys("meta_path").items())
+    if (PyObject_HasAttrString(reinterpret_cast<PyObject*>(Py_TYPE(finder.get())), "hasten_counters"))
+      if (const py::Object reader = finder.attr("hasten_counters"); !reader.isNone())
+        py::check(PySet_Add(readers.get(), reader.get()));
+  return readers;
+}
+
 /// `state` is (file, process id).
 PyObject* writeStats(PyObject* state, PyObject*) {
   try {
@@ -40,8 +50,7 @@ PyMethodDef definition{.ml_name = "write_stats", .ml_meth = writeStats, .ml_flag
 
 std::array<long, 3> readCounters() {
   std::array<long, 3> sums{};
-  if (!counterReaders) return sums;
-  for (const py::Object& reader : py::Object::borrow(counterReaders).items()) {
+  for (const py::Object& reader : allReaders().items()) {
     const std::vector<py::Object> counts = reader().items();
     for (size_t i = 0; i < sums.size(); ++i) sums.at(i) += counts.at(i).toLong();
   }

@@ -1,5 +1,6 @@
 #include "driver/python.h"
 
+#include "driver/self_imports.h"
 #include "driver/targets.h"
 
 #include <algorithm>
@@ -8,11 +9,6 @@ namespace hasten::driver {
 namespace {
 
 using Words = std::vector<std::string>;
-
-bool isDottedName(const std::string& name) {
-  return std::ranges::all_of(py::str(name).attr("split")(py::str(".")).items(),
-                             [](const py::Object& part) { return PyUnicode_IsIdentifier(part.get()) == 1; });
-}
 
 bool isPackage(const fs::path& path) { return !sourceFileAt(path / "__init__").empty(); }
 
@@ -74,9 +70,20 @@ struct Selection {
   }
 };
 
+void requireRelativeImports(const ModuleFiles& modules, const std::string& package,
+                            const std::string& newName) {
+  if (modules.contains(package) && !isPackageFile(modules.at(package))) return;
+  for (const auto& [name, file] : modules)
+    if (const std::optional<long> line = lineOfAbsoluteImport(file, package))
+      throw Failure(displayPath(file) + ":" + std::to_string(*line) + " imports " + quote(package) +
+                        " by that name, so the package cannot be built as " + quote(newName),
+                    "make the import relative, or leave out `--module-name`");
+}
+
 /// The one module or package of `target`, as if it had been saved under the name `name`.
 void rename(Target& target, const std::string& name) {
   ProgramRequest& program = target.job.request.program;
+  requireRelativeImports(target.modules, program.modules.front(), name);
   const size_t oldLength = program.modules.front().size();
   ModuleFiles renamed;
   for (const auto& [old, file] : target.modules) {
@@ -148,6 +155,11 @@ ModuleFiles rootsOf(const ModuleFiles& modules, const Words& searchPath) {
     }
   }
   return roots;
+}
+
+bool isDottedName(const std::string& name) {
+  return std::ranges::all_of(py::str(name).attr("split")(py::str(".")).items(),
+                             [](const py::Object& part) { return PyUnicode_IsIdentifier(part.get()) == 1; });
 }
 
 bool isPackageFile(const fs::path& file) { return file.stem() == "__init__"; }

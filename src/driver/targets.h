@@ -29,6 +29,7 @@ Target resolveTargets(const Options& options);
 /// The outermost package around each module that is not a namespace package, or else the module itself.
 /// Importing a module imports its root first.
 ModuleFiles rootsOf(const ModuleFiles& modules, const std::vector<std::string>& searchPath);
+bool isDottedName(const std::string& name);
 bool isPackageFile(const fs::path& file);
 /// The module's file as a path from an entry of `sys.path`, such as `app/hot.py`.
 fs::path placeOf(const std::string& name, const fs::path& file);

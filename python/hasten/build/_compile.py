@@ -51,3 +51,5 @@ def build_extension(targets: Sequence[str], output: Path, *, host_cpu: bool, cwd
 
 def compile_in_place(directory: Path, modules: Sequence[str], *, host_cpu: bool) -> None:
     build_extension(modules, directory, host_cpu=host_cpu, cwd=directory)
+    # The record of what was written is of use only to another build into the same directory.
+    (directory / ".hasten-build").unlink()

@@ -6,45 +6,13 @@
 #include "driver/extension.h"
 #include "driver/prebuilt.h"
 #include "driver/reports.h"
+#include "driver/warm.h"
 #include "support/fault.h"
 
 #include <algorithm>
 
 namespace hasten::driver {
 namespace {
-
-/// Each file of a directory is built as a program, so an imported one would otherwise be reported again.
-void keepOnly(const std::string& file, Report& report) {
-  std::erase_if(report.functions, [&](const FunctionReport& function) { return function.file != file; });
-  std::erase_if(report.remarks, [&](const Remark& remark) { return remark.file != file; });
-}
-
-int warmCache(const Options& options) {
-  std::vector<std::pair<fs::path, bool>> files;
-  for (const std::string& target : options.targets)
-    for (const fs::path& file : sourcesOfTarget(target)) files.emplace_back(file, isDirectory(target));
-  int status = 0;
-  Report combined;
-  for (const auto& [file, inDirectory] : files) {
-    const Job job = jobForScript(file, options);
-    Builder builder(job);
-    const std::optional<Build> build = builder.obtain();
-    if (!build) {
-      printSyntaxError(job.request.program.file);
-      status = kExitProblemFound;
-      continue;
-    }
-    if (!builder.isCached()) throw Failure("the cache cannot keep the build of " + file.string());
-    printProgress("built " + file.string() + (build->artifact.empty() ? " (it runs as plain Python)" : ""));
-
-    Report report = reportFromJson(build->reportJson);
-    if (inDirectory) keepOnly(job.request.program.file, report);
-    std::ranges::move(report.functions, std::back_inserter(combined.functions));
-    std::ranges::move(report.remarks, std::back_inserter(combined.remarks));
-  }
-  deliverReport(combined, options, Stream::Out);
-  return status;
-}
 
 bool compiles(const std::string& file) {
   const py::Object compile = py::import("builtins").attr("compile");
@@ -64,11 +32,9 @@ void explainInvalid(const Target& target) {
   printSyntaxError(broken->second);
 }
 
-ModuleFiles modulesIn(const Report& report, const Build& build) {
+ModuleFiles modulesIn(const Report& report) {
   ModuleFiles modules;
   for (const FunctionReport& function : report.functions) modules.try_emplace(function.module, function.file);
-  for (const Dependency& dependency : build.dependencies)
-    if (!dependency.isCurrent()) throw Failure(dependency.path + " changed during the build", "build again");
   return modules;
 }
 
@@ -98,7 +64,8 @@ int buildCommand(const Options& options) {
     return kExitProblemFound;
   }
   const Report report = reportFromJson(build->reportJson);
-  const ModuleFiles modules = modulesIn(report, *build);
+  requireCurrent(*build);
+  const ModuleFiles modules = modulesIn(report);
   for (const auto& [name, file] : target.modules)
     if (!modules.contains(name))
       printWarning(displayPath(file) + " is not compiled, because it has a syntax error");

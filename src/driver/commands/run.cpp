@@ -1,6 +1,7 @@
 #include "driver/launch.h"
 
 #include "driver/builder.h"
+#include "driver/child_processes.h"
 #include "driver/commands/commands.h"
 #include "driver/host.h"
 #include "driver/prebuilt.h"
@@ -63,7 +64,9 @@ int runCommand(const Options& options) {
   if (options.prebuilt) launchPrebuilt(options);
   const LaunchKind kind = launchKind(options);
   const Job job = jobFor(kind, options);
-  launch(kind, job, options, prepare(job, options));
+  LoadedProgram program = prepare(job, options);
+  const py::Object bequest = bequestOf(program, job.request);
+  launch(kind, job, options, std::move(program), bequest);
 }
 
 } // namespace hasten::driver
