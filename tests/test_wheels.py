@@ -105,7 +105,7 @@ def test_a_wheel_is_tagged_for_this_interpreter(installed):
         assert "Root-Is-Purelib: false" in archive.read("app-1.0.dist-info/WHEEL").decode()
         assert "hasten" not in archive.read("app-1.0.dist-info/METADATA").decode()
         listed = [row.split(",")[0] for row in archive.read("app-1.0.dist-info/RECORD").decode().splitlines()]
-        assert listed == archive.namelist()
+        assert listed == archive.namelist() and ".hasten-build" not in listed
 
 
 def test_a_wheel_works_without_hasten(installed):
@@ -163,6 +163,32 @@ def test_hastenize(sandbox):
         program = "import lone, app; print(lone.squares(3), app.squares(4))"
         assert sandbox.python("-S", "-c", program, env=environment).stdout == "5 14\n"
         assert json.loads((sandbox.directory / "stats.json").read_text())["native_entries"] == 2
+
+
+def test_hastenize_twice_for_one_package(sandbox):
+    for name in "__init__", "a", "b":
+        sandbox.write(f"app/{name}.py", "")
+    program = """
+        from hasten.build import hastenize
+        from setuptools import setup
+
+        setup(name="app", packages=["app"], ext_modules=hastenize(["app/a.py"]) + hastenize(["app/b.py"]))
+    """
+    result = sandbox.python(sandbox.write("setup.py", program), "build_ext", "--inplace")
+    assert result.status == 1 and "'app' can have only one extension" in result.last_error_line
+
+
+def test_an_editable_install_with_and_without_hasten(sandbox):
+    import hasten
+
+    write_project(sandbox)
+    sandbox.write(
+        "src/app/strict.ppy", "import hasten, ppy\nX = ppy.pure(lambda: len(hasten.Vec[int]()))()\n"
+    )
+    installation = Installation(sandbox, make(sandbox, "editable"))
+    program = "import app.strict; print(app.strict.X, app.squares(4))"
+    assert installation.run("python", "-c", program) == ("0 14\n", 0)
+    assert installation.run("python", "-c", program, search_path=f"{hasten.__path__[0]}/..") == ("0 14\n", 1)
 
 
 @pytest.mark.parametrize(

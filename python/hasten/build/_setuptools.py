@@ -73,6 +73,11 @@ def _teach_setuptools() -> None:
         if library is None:
             ordinary(self, extension)
             return
+        if sum(other.name == extension.name for other in self.extensions) > 1:
+            raise BuildError(
+                f"hastenize: {extension.name.removesuffix('.__init__')!r} can have only one extension, "
+                "so give all of its paths to one call"
+            )
         file = extension.name.replace(".", "/") + sysconfig.get_config_var("EXT_SUFFIX")
         destination = Path(self.get_ext_fullpath(extension.name))
         destination.parent.mkdir(parents=True, exist_ok=True)
