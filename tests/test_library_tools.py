@@ -116,6 +116,17 @@ def test_pytest_backend(sandbox, library):
     assert "assert 6 == 7" in failing.stdout
 
 
+def test_pytest_backend_with_a_namespace_package(sandbox, library):
+    sandbox.write("src/acme/maths/geo/__init__.py", library.read_text())
+    sandbox.write("tests/test_a.py", "from acme.maths import geo\ndef test(): assert geo.total(100) == 9900")
+    sandbox.write("tests/test_b.py", "def test(): pass")
+    command = ["-m", "hasten", "test", "--backend", "pytest"]
+    served = sandbox.application(command, "tests/test_a.py")
+    assert (served.status, served.stderr, served.native_entries) == (0, "", 1)
+    idle = sandbox.application(command, "tests/test_b.py")
+    assert idle.status == 0 and "no module that the tests imported was compiled" in idle.stderr
+
+
 def test_ipython(sandbox):
     pytest.importorskip("IPython")
     program = r"""
@@ -138,6 +149,11 @@ def test_ipython(sandbox):
         run("%%hasten\ndef broken(:")
         run("%%hasten --fast\npass")
         run(f"import hasten\n@hasten.jit\n{LOOP}total(4)")
+        WAIT = "await asyncio.sleep(0, total(5))"
+        run(f"%%hasten\nimport asyncio\nscale = await asyncio.sleep(0, 3); x = 1\n{LOOP}{WAIT}")
+        run("from __future__ import annotations")
+        run(f"%%hasten\n{LOOP.replace('(n):', '(n) -> Absent:')}total(5), total.__annotations__")
+        run(f"%%hasten\n{WAIT}\n@(lambda f: f)\ndef f(n: Absent): pass\n{LOOP}x = total(5); x")
         """
     result = sandbox.application(program, env={"IPYTHONDIR": sandbox.base / "ipython"})
     assert [line for line in result.stdout.splitlines() if line.startswith("=>")] == [
@@ -148,5 +164,9 @@ def test_ipython(sandbox):
         "=> None SyntaxError False",
         "=> None UsageError False",
         "=> 70 None True",
+        "=> 27 None True",
+        "=> None None False",
+        "=> (27, {'return': 'Absent'}) None True",
+        "=> 27 None True",
     ]
     assert result.stderr == "UsageError: %%hasten takes -O0 to -O3 and --compile-all, not '--fast'\n"

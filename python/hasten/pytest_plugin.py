@@ -1,16 +1,20 @@
 """What `hasten test --backend pytest` adds to pytest. `pytest -p hasten.pytest_plugin` is the same."""
 
+import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
 import hasten
 from hasten import _driver
-from hasten._hook import finder
+from hasten._hook import add_names, finder
 
 # Top-level modules that support a project rather than belong to it.
 _NOT_UNDER_TEST = ("test", "tests", "conftest", "setup", "noxfile")
+_SUFFIXES = ".py", ".ppy"
+_RAN_A_TEST = pytest.StashKey[bool]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -20,14 +24,23 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--hasten-stress-exits", type=int, default=0, help="as `hasten run --stress-exits`")
 
 
-def top_level_modules(root: Path) -> list[str]:
-    files = [
-        file
-        for pattern in ("*.py", "*.ppy", "*/__init__.py", "*/__init__.ppy")
-        for file in root.glob(pattern)
-    ]
-    names = {file.stem if file.parent == root else file.parent.name for file in files}
-    return [name for name in names if name.isidentifier() and name not in _NOT_UNDER_TEST]
+def outermost_modules(directory: Path, prefix: str = "") -> Iterator[str]:
+    """A namespace package stands for its members, since other distributions may have parts of it too."""
+    _, directories, files = next(os.walk(directory), ("", [], []))
+    stems = [stem for stem, suffix in map(os.path.splitext, files) if suffix in _SUFFIXES]
+    for name in stems + directories:
+        if not name.isidentifier() or name.startswith("__") or (not prefix and name in _NOT_UNDER_TEST):
+            continue
+        inside = directory / name
+        if name in stems or any(os.path.isfile(inside / f"__init__{suffix}") for suffix in _SUFFIXES):
+            yield prefix + name
+        elif may_hold_source(inside):
+            yield from outermost_modules(inside, f"{prefix}{name}.")
+
+
+def may_hold_source(directory: Path) -> bool:
+    is_environment = any(os.path.exists(directory / sign) for sign in ("pyvenv.cfg", "conda-meta"))
+    return not (is_environment or directory.name == "node_modules" or directory.is_symlink())
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -44,5 +57,20 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     sys.path[:0] = [root for root in roots if root not in sys.path]
     for root in roots:
         hasten.add_import_root(root)
-    hasten.install(*(modules or [name for root in roots for name in top_level_modules(Path(root))]))
+    add_names(modules or [name for root in roots for name in outermost_modules(Path(root))])
     _driver.counters()
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    item.config.stash[_RAN_A_TEST] = True
+
+
+def pytest_unconfigure(config: pytest.Config) -> None:
+    # Under pytest-xdist no process sees all the tests.
+    if _RAN_A_TEST not in config.stash or hasattr(config, "workerinput"):
+        return
+    if hasten.native_import() and not any(hasten.native_imports().values()):
+        _driver.note(
+            "no module that the tests imported was compiled: check `source-roots` and `modules` "
+            "in [tool.hasten], or try --compile-all"
+        )
