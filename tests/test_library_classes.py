@@ -1,6 +1,7 @@
 """A library's classes have native instances for as long as nobody has changed them."""
 
 import json
+import textwrap
 
 from harness import assert_same
 
@@ -134,3 +135,71 @@ def test_instances_that_stay_inside_are_native(sandbox):
     variables = {v["name"]: v["type"] for v in result.function("walk")["instances"][0]["variables"]}
     assert variables == {"n": "int", "position": "Vec", "total": "int", "i": "int"}
     assert "(pace: Pace, n: int) -> int" in [i["signature"] for i in result.function("stride")["instances"]]
+
+
+def compare_library(sandbox, library, application):
+    sandbox.write("lib.py", library)
+    header = "import sys\nif sys.argv[1:]:\n    import hasten\n    hasten.install('lib')\nimport lib\n"
+    sandbox.write("application.py", header + textwrap.dedent(application))
+    stats = sandbox.base / "stats.json"
+    expected = sandbox.python("application.py")
+    assert expected.status == 0, expected.stderr
+    assert_same(sandbox.python("application.py", "compiled", env={"HASTEN_STATS": stats}), expected)
+    assert json.loads(stats.read_text())["native_entries"] > 0
+    return expected.stdout
+
+
+def test_the_application_registers_virtual_subclasses(sandbox):
+    library = """
+        import abc
+
+        class Scalar(abc.ABC):
+            pass
+
+        class Row:
+            def __init__(self, n):
+                self.n = n
+
+            def __len__(self):
+                return 2
+
+            def __getitem__(self, index):
+                return [self.n, 1][index]
+
+        def scalars(n: int):
+            return sum([i * i + 1 for i in range(n) if isinstance(i * 0.5, Scalar)])
+
+        def pairs(n: int):
+            total = 0
+            for i in range(n):
+                match Row(i * i + 1):
+                    case [a, b]:
+                        total += a * b
+            return total
+        """
+    application = """
+        import collections.abc
+        print(lib.scalars(3), lib.pairs(3))
+        lib.Scalar.register(float)
+        collections.abc.Sequence.register(lib.Row)
+        print(lib.scalars(3), lib.pairs(3))
+        """
+    assert compare_library(sandbox, library, application) == "0 0\n8 8\n"
+
+
+def test_a_frozen_argument_that_the_library_changes(sandbox):
+    library = """
+        from dataclasses import dataclass
+
+        @dataclass(frozen=True)
+        class Count:
+            value: int
+
+        def total(count: Count, alias, n: int):
+            result = 0
+            for i in range(n):
+                result += count.value * i + i * i % 7
+                object.__setattr__(alias, "value", i)
+            return result
+        """
+    compare_library(sandbox, library, "count = lib.Count(5)\nprint(lib.total(count, count, 10))")

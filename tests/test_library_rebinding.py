@@ -95,6 +95,15 @@ FILES = {
                 result += i * STEP
             return result
 
+        def recover(n: int, callback):
+            result = 0
+            for i in range(n):
+                try:
+                    result += i * STEP + 100 // (i - 10)
+                except ZeroDivisionError:
+                    callback()
+            return result
+
         def clamped(n: int):
             low, high = LIMITS
             return sum([min(max(i, low), high) for i in range(n)])
@@ -163,6 +172,7 @@ SCENARIOS = {
     "function, during the call": ("around(50, hook)", "on_hook(patch('shop.prices.discount', abs))"),
     "constant, during the call": ("around(50, hook)", "on_hook(patch('shop.prices.STEP', 1))"),
     "constant, during a call with *": ("spread(50, hook)", "on_hook(patch('shop.prices.STEP', 1))"),
+    "constant, in a handler": ("recover(50, hook)", "on_hook(patch('shop.prices.STEP', 1))"),
     "type of a constant, during the call": ("around(50, hook)", "on_hook(patch('shop.prices.STEP', 0.5))"),
 }
 
@@ -178,7 +188,8 @@ APPLICATION = """
         entries = lambda: hasten._driver.counters()[0]
 
     from shop import prices
-    from shop.prices import around, clamped, dotted, draws, late, limits, loaded, lowest, roots, spread, total
+    from shop.prices import around, clamped, dotted, draws, late, limits, loaded, lowest
+    from shop.prices import recover, roots, spread, total
 
     @contextlib.contextmanager
     def assigned(owner, name, value):

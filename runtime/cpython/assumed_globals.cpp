@@ -10,7 +10,7 @@ using namespace hasten::runtime;
 
 namespace {
 
-enum SealField { kClass, kMembers, kBases, kVariables, kUnknowns };
+enum SealField { kClass, kMembers, kBases, kVariables, kUnknowns, kPatternFlags };
 
 /// By the class's number.
 PyObject* seals;
@@ -44,7 +44,9 @@ bool mayChange(PyObject* seal, PyObject* name, PyObject* value) {
 bool isIntact(PyObject* seal, PyTypeObject* type) {
   const Ref members(PyDict_Copy(type->tp_dict));
   PyObject* sealed = PyTuple_GET_ITEM(seal, kMembers);
-  if (!members || type->tp_bases != PyTuple_GET_ITEM(seal, kBases)) return false;
+  if (!members || type->tp_bases != PyTuple_GET_ITEM(seal, kBases) ||
+      patternFlags(type) != intItem(seal, kPatternFlags))
+    return false;
   for (PyObject* dict : {members.get(), sealed}) {
     PyObject* name = nullptr;
     for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &name, nullptr);)
@@ -83,15 +85,15 @@ PyObject* hasten::runtime::sealClass(PyObject*, PyObject* description) {
   if (program.abandoned || isFinalizing(PyThreadState_Get()) || !PyType_Check(cls)) return Py_NewRef(Py_None);
   if (!seals && !startSeals()) return PyErr_Occurred() ? nullptr : Py_NewRef(Py_None);
   auto* type = as<PyTypeObject>(cls);
-  const Ref seal(
-      Py_BuildValue("ONOOO", cls, PyDict_Copy(type->tp_dict), type->tp_bases, variables, unknowns));
+  const Ref seal(Py_BuildValue("ONOOOL", cls, PyDict_Copy(type->tp_dict), type->tp_bases, variables, unknowns,
+                               static_cast<long long>(patternFlags(type))));
   // Native code keeps the first class that it finds, so one that a reload makes is never accepted.
   return seal && PyDict_SetDefault(seals, number, seal) ? Py_NewRef(Py_None) : nullptr;
 }
 
 int64_t hasten_verify_class(PyObject* globals, PyObject* name, int64_t memo, int64_t number) {
   const Ref cls(globals ? dictItem(globals, name) : nullptr);
-  if (hasRememberedVersion(cls, memo)) return makeMemo(placeInDict(globals, name), uint32_t(memo));
+  if (hasRememberedState(cls, memo)) return makeMemo(placeInDict(globals, name), rememberedState(memo));
   const Ref key(cls && seals ? PyLong_FromLongLong(number) : nullptr);
   const Ref seal(key ? dictItem(seals, key) : nullptr);
   int64_t verdict = 0;
@@ -100,7 +102,7 @@ int64_t hasten_verify_class(PyObject* globals, PyObject* name, int64_t memo, int
     // A lookup gives it a version, which has to be read before its members are.
     _PyType_Lookup(type, name);
     const uint32_t version = hasVersionTag(type) ? type->tp_version_tag : 0;
-    if (isIntact(seal, type)) verdict = makeMemo(placeInDict(globals, name), version);
+    if (isIntact(seal, type)) verdict = makeMemo(placeInDict(globals, name), classState(type, version));
   }
   PyErr_Clear();
   return verdict;

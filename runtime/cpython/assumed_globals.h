@@ -2,6 +2,7 @@
 // src/specialize/assumptions.cpp.
 #pragma once
 
+#include "runtime/core/per_thread.h"
 #include "runtime/cpython/ref.h"
 
 namespace hasten::runtime {
@@ -9,14 +10,25 @@ namespace hasten::runtime {
 /// `E @ (class, (number, names of its variables, names of members that nothing is assumed of))`
 PyObject* sealClass(PyObject* entry, PyObject* description);
 
-/// What an entry remembers of a global that it has verified, which is never 0: its place in the module's
-/// dict, and for a class the version tag, which no other class or later state of this one has.
-inline int64_t makeMemo(int64_t place, uint32_t version) { return (place + 2) << 32 | version; }
-inline int64_t rememberedPlace(int64_t memo) { return (memo >> 32) - 2; }
+/// Registering a class with `Sequence` or `Mapping` sets one of these, and leaves its version as it was.
+inline int64_t patternFlags(PyTypeObject* type) {
+  return observe(type->tp_flags) & (Py_TPFLAGS_SEQUENCE | Py_TPFLAGS_MAPPING);
+}
 
-inline bool hasRememberedVersion(PyObject* value, int64_t memo) {
-  return value && PyType_Check(value) && uint32_t(memo) != 0 &&
-         as<PyTypeObject>(value)->tp_version_tag == uint32_t(memo);
+/// No other class or later state of this one has the same, unless the version is 0.
+inline int64_t classState(PyTypeObject* type, uint32_t version) { return patternFlags(type) << 32 | version; }
+
+/// What an entry remembers of a global that it has verified, which is never 0: its place in the module's
+/// dict, and the state of a class.
+constexpr int kStateBits = 39;
+inline int64_t makeMemo(int64_t place, int64_t state) { return (place + 2) << kStateBits | state; }
+inline int64_t rememberedPlace(int64_t memo) { return (memo >> kStateBits) - 2; }
+inline int64_t rememberedState(int64_t memo) { return memo & ((int64_t{1} << kStateBits) - 1); }
+
+inline bool hasRememberedState(PyObject* value, int64_t memo) {
+  if (!value || !PyType_Check(value) || uint32_t(memo) == 0) return false;
+  return classState(as<PyTypeObject>(value), as<PyTypeObject>(value)->tp_version_tag) ==
+         rememberedState(memo);
 }
 
 bool isLiteral(PyObject* value, PyObject* literal);

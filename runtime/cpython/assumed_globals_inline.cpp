@@ -4,7 +4,7 @@
 using namespace hasten::runtime;
 
 bool hasten_is_same_class(PyObject* globals, PyObject* name, int64_t memo) {
-  return globals && hasRememberedVersion(valueAtEntry(globals, rememberedPlace(memo), name), memo);
+  return globals && hasRememberedState(valueAtEntry(globals, rememberedPlace(memo), name), memo);
 }
 
 bool hasten_is_same_global(PyObject* globals, PyObject* name, int64_t memo, PyObject* expected) {

@@ -119,7 +119,8 @@ private:
     if (op == Op::Jump || op == Op::Check || op == Op::Yield) return {1, 1};
     if (op == Op::Branch || op == Op::LoopNext || op == Op::DelegateNext) return {2, 2};
     if (!has(op, Fails)) return {0, 0};
-    return {stage == Stage::Lowered ? 1 : 0, 1};
+    // A temporary that carries a value across a yield is always bound.
+    return {stage == Stage::Lowered && op != Op::LoadLocal ? 1 : 0, 1};
   }
 
   void checkEdges(const Inst& inst) const {

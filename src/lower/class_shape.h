@@ -97,6 +97,8 @@ struct ClassShape {
   bool abstract = false;
   /// `mro` does not settle `isinstance` against it: that may be true of other classes, or may raise.
   bool virtualSubclasses = false;
+  /// The project may change an instance even if it is frozen.
+  bool mayThaw = false;
   /// The body may call or hand on a function of its own, or has one that no member or field describes.
   bool methodsLeak = false;
   /// It has `@total_ordering`, whose Derived members call the method named by `orderingRoot`.

@@ -70,7 +70,8 @@ ClassUses::ClassUses(const syntax::Project& project, const syntax::Exposures& ex
     scan(module.file->scopes->module(), module.file->root(), Position::Harmless);
   }
   const bool checksClasses = defines("__subclasshook__") || defines("__subclasscheck__");
-  registers |= checksClasses;
+  // A library's application may do either.
+  registers |= checksClasses || project.isLibrary();
   Classes& leaked = reaching(Position::Value);
   leaked.all |= checksClasses || defines("__instancecheck__");
   if (types.areRead()) leaked.merge(reaching(Position::Type));
@@ -283,6 +284,7 @@ void ClassUses::scanAttribute(const Scope& scope, Node node, Position position) 
     // That of `object` refuses a class.
     const bool isObjects =
         isName(receiver, "object") || (receiver.is(Kind::Call) && isName(receiver["func"], "super"));
+    thaws |= isObjects;
     if (!isObjects) stores_.push_back({module_, &scope});
   } else if (name == "register") {
     noteRegistration(scope, receiver);

@@ -43,6 +43,8 @@ public:
   bool storesAnything = false;
   /// It may give an abstract base class a virtual subclass.
   bool registers = false;
+  /// It uses `object.__setattr__`, which changes even a frozen instance.
+  bool thaws = false;
   /// `ClassVar`, `InitVar` or `KW_ONLY` may go by another name.
   bool aliasesMarkers = false;
 

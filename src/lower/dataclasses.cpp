@@ -49,6 +49,7 @@ bool ClassReader::readDataclass(Class& cls, Node decorator) {
   shape.sort = Sort::Dataclass;
   cls.isDecoratedDataclass = true;
   shape.frozen = options->at("frozen");
+  shape.mayThaw = uses_.thaws;
 
   const auto isUnknown = [&](const char* name) {
     const ClassMember* member = cls.find(name);

@@ -24,8 +24,8 @@ ClassBody Interpreter::flatClassOf(SourceFunctionId function, size_t parameter) 
   if (!cls || !world_.isPlainClass(cls) || !world_.hasRealInstances(cls)) return {};
   const ClassShape& shape = world_.classes.shapeOf(cls);
   const ClassMember* initializer = world_.classes.find(cls, "__init__");
-  const bool onlyStoresFields = shape.frozen && !shape.callsPostInit && initializer != nullptr &&
-                                initializer->kind == ClassMember::Kind::Generated;
+  const bool onlyStoresFields = shape.frozen && !shape.mayThaw && !shape.callsPostInit &&
+                                initializer != nullptr && initializer->kind == ClassMember::Kind::Generated;
   const auto isScalar = [](const ClassField& field) {
     return field.init && !kindsOfAnnotation(field.annotation).any(Kind::Object);
   };

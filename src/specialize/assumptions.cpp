@@ -42,6 +42,13 @@ void forEachBehind(World& world, InstanceId entry, llvm::function_ref<void(const
   }
 }
 
+/// As when a number turns out to be an object. A call in a handler is cold too, but from its start.
+bool isRareArm(const Product& product, const Step& call) {
+  const auto start = std::ranges::find(product.operations, call.inst, &Step::inst);
+  return start != product.operations.end() && product.code.blocks[call.block].cold &&
+         !product.code.blocks[start->block].cold;
+}
+
 } // namespace
 
 void Interpreter::noteLiteral(Global& global, const Val& value) {
@@ -91,7 +98,12 @@ void Interpreter::assumeClass(SourceModuleId module, const std::string& name, Cl
     product_.assumptions.insert({program_.functions[base].module, program_.functions[base].name, base});
 }
 
-void Interpreter::noteCallOut() { product_.callsOut.push_back(emit_.block()); }
+void Interpreter::noteCallOut() {
+  const auto raises = [](const ir::Inst& inst) { return inst.op == Op::Raise; };
+  // Making an exception is not taken for a callback.
+  if (root_.inst == nullptr || std::ranges::none_of(root_.body->function.blocks[root_.block].insts, raises))
+    product_.callsOut.push_back(step());
+}
 
 ir::ValueId Interpreter::holds(const Assumption& assumed) {
   const Val globals = globalsOf(assumed.module);
@@ -123,9 +135,8 @@ bool withdrawTrust(World& world, Plan& plan) {
     bool callsOut = false;
     forEachBehind(world, entry, [&](const Product& product) {
       hasTrusted |= product.hasTrusted;
-      // What is cold is mostly the making of an exception.
-      callsOut |= std::ranges::any_of(product.callsOut,
-                                      [&](ir::BlockId block) { return !product.code.blocks[block].cold; });
+      callsOut |=
+          std::ranges::any_of(product.callsOut, [&](const Step& call) { return !isRareArm(product, call); });
     });
     if (callsOut) plan.distrustful.insert(world[entry].source);
     any |= callsOut && hasTrusted;

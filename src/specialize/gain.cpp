@@ -13,6 +13,10 @@ constexpr double kLeastGain = 12;
 constexpr double kCallToPython = 5;
 /// An operation that has both a native way and CPython's is expected to take the native one often.
 constexpr double kGuardedGain = 0.4;
+/// Guards make long code, which is slow to compile and to fetch. What exceeds this size has to earn its
+/// place.
+constexpr double kFreeInstructions = 600;
+constexpr double kInstructionsForAGain = 50;
 
 double rounds(unsigned loopDepth) { return std::pow(10, std::min(loopDepth, 3U)); }
 
@@ -22,6 +26,13 @@ double lossOf(Op op) {
   if (op == Op::GetMethod || op == Op::GetItem || op == Op::SetItem || op == Op::LoopNext || op == Op::Unpack)
     return 0;
   return op == Op::Call ? 0.7 : 0.2;
+}
+
+double costOfSize(const Product& product) {
+  if (product.guesses.empty()) return 0;
+  size_t size = 0;
+  for (const ir::Block& block : product.code.blocks) size += block.insts.size();
+  return std::max(0.0, static_cast<double>(size) - kFreeInstructions) / kInstructionsForAGain;
 }
 
 bool isUsual(const Instance& instance, const Step& step) {
@@ -78,7 +89,7 @@ double Gain::ownGain(InstanceId id) {
     }
   }
   for (const auto& [inst, step] : byCPython) gain -= lossOf(inst->op) * rounds(step.loopDepth);
-  return gain * rounds(graph_.recursive.contains(id) ? 2 : 0);
+  return gain * rounds(graph_.recursive.contains(id) ? 2 : 0) - costOfSize(instance.product);
 }
 
 bool Gain::worthwhile(InstanceId id) {

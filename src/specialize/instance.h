@@ -63,7 +63,7 @@ struct Product {
   /// It has made use of `Instance::trusts`.
   bool hasTrusted = false;
   /// Where it calls something that may be the application's.
-  std::vector<ir::BlockId> callsOut;
+  std::vector<Step> callsOut;
   struct Call {
     Step step;
     InstanceId callee;

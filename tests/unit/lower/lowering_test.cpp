@@ -91,7 +91,7 @@ TEST_F(Lowering, WhatStaysBytecodeSaysWhy) {
   for (int i = 0; i < 600; ++i) deep += "+x";
   ASSERT_TRUE(load("def looks(): return locals()\n"
                    "def shadows(locals): return locals()\n"
-                   "def yields(x):\n with x: yield\n"
+                   "def yields(x):\n try: yield\n finally: x()\n"
                    "def deep(x): return " +
                    deep + "\n"));
   EXPECT_EQ(opsOf("looks"), "inspects-frames");
