@@ -24,6 +24,10 @@ include(cmake/toolchain.cmake)
 set(HASTEN_PACKAGE_DIR ${PROJECT_BINARY_DIR}/package/hasten)
 
 add_subdirectory(runtime)
+# Most of a small file's time goes on headers. The runtime stays apart, so that artifacts link only what they use.
+option(HASTEN_UNITY "Compile the compiler's files in batches" ON)
+set(CMAKE_UNITY_BUILD ${HASTEN_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 add_subdirectory(src)
 if(HASTEN_TESTS)
   add_subdirectory(tests/unit)

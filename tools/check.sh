@@ -5,6 +5,12 @@ cpp_files() {
   find src runtime tests/unit bench -path bench/workloads -prune -o \( -name '*.cpp' -o -name '*.h' \) -print | sort
 }
 
+# The batches that the build compiles, which share the time for their headers, and the files in no batch.
+translation_units() {
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$(build_dir_of .venv)/compile_commands.json" | sort -u
+  find bench -maxdepth 1 -name '*.cpp'
+}
+
 format() {
   cpp_files | xargs clang-format-22 -i
   .venv/bin/ruff check --quiet --fix-only
@@ -22,7 +28,7 @@ lint() {
   say "mypy"
   .venv/bin/mypy || failed+=(mypy)
   say "clang-tidy"
-  cpp_files | grep '\.cpp$' | xargs -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$(build_dir_of .venv)" ||
+  translation_units | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$(build_dir_of .venv)" ||
     failed+=(clang-tidy)
   ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]} (./dev format mends layout)"
 }

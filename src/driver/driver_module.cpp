@@ -59,7 +59,7 @@ int runCommandLine(const std::vector<std::string>& first = {}) {
   }
 }
 
-PyObject* enter(PyObject*, PyObject*) { Py_Exit(runCommandLine()); }
+PyObject* runMain(PyObject*, PyObject*) { Py_Exit(runCommandLine()); }
 
 PyObject* enterPrebuilt(PyObject*, PyObject* manifest) {
   PyObject* path = nullptr;
@@ -73,7 +73,7 @@ int initialize(PyObject* module) {
   return PyModule_AddStringConstant(module, "__version__", std::string(version()).c_str());
 }
 
-PyMethodDef methods[] = {{.ml_name = "main", .ml_meth = enter, .ml_flags = METH_NOARGS},
+PyMethodDef methods[] = {{.ml_name = "main", .ml_meth = runMain, .ml_flags = METH_NOARGS},
                          {.ml_name = "run_prebuilt", .ml_meth = enterPrebuilt, .ml_flags = METH_O},
                          {}};
 auto slots = moduleSlots(initialize);

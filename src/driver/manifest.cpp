@@ -14,7 +14,7 @@ namespace json = llvm::json;
 namespace hasten::driver {
 namespace {
 
-constexpr const char* kFormat = "hasten-manifest";
+constexpr const char* kManifestFormat = "hasten-manifest";
 constexpr std::array<std::string_view, 3> kStartKinds = {"script", "module", "directory"};
 
 json::Value text(const std::string& value) {
@@ -68,7 +68,7 @@ Manifest Manifest::read(const fs::path& file) {
   llvm::Expected<json::Value> value = json::parse(*content);
   if (!value) throw Failure(file.string() + " is not JSON: " + llvm::toString(value.takeError()));
   const json::Object* object = value->getAsObject();
-  if (!object || object->getString("format") != kFormat)
+  if (!object || object->getString("format") != kManifestFormat)
     throw Failure(file.string() + " is not a manifest that `hasten build` wrote");
   if (const int64_t found = object->getInteger("version").value_or(0); found != kVersion)
     throw Failure(file.string() + " has version " + std::to_string(found) +
@@ -93,7 +93,7 @@ Manifest Manifest::read(const fs::path& file) {
 std::string Manifest::toJson() const {
   json::Object files;
   for (const auto& [name, file] : modules) files[name] = file;
-  const json::Value value = json::Object{{"format", kFormat},
+  const json::Value value = json::Object{{"format", kManifestFormat},
                                          {"version", kVersion},
                                          {"hasten", std::string(version())},
                                          {"python", python},

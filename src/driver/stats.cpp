@@ -44,7 +44,7 @@ PyObject* writeStats(PyObject* state, PyObject*) {
   Py_RETURN_NONE;
 }
 
-PyMethodDef definition{.ml_name = "write_stats", .ml_meth = writeStats, .ml_flags = METH_NOARGS};
+PyMethodDef statsWriter{.ml_name = "write_stats", .ml_meth = writeStats, .ml_flags = METH_NOARGS};
 
 } // namespace
 
@@ -67,7 +67,7 @@ void writeStatsAtExit(const py::Object& readCounters) {
   const py::Object state =
       py::Object::own(Py_BuildValue("Oi", py::str(absoluteAsPython(file)).get(), getpid()));
   // The first handler to be registered is the last to run.
-  py::import("atexit").attr("register")(py::Object::own(PyCFunction_New(&definition, state.get())));
+  py::import("atexit").attr("register")(py::Object::own(PyCFunction_New(&statsWriter, state.get())));
   if (!hadAtexit) py::forget("modules", "atexit");
 }
 

@@ -18,6 +18,8 @@ enum class Operator : uint8_t {
 #undef OPERATOR
 };
 
+inline bool isComparison(Operator which) { return which <= Operator::GreaterEqual; }
+
 enum Trait : uint16_t {
   Pure = 0,
   Terminator = 1 << 0,

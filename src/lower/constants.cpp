@@ -8,13 +8,13 @@ namespace hasten::lower {
 namespace {
 
 using syntax::Object;
-using Kind = ir::Constant::Kind;
+using ConstantKind = ir::Constant::Kind;
 
 ir::ConstantId internFloat(ir::ConstantPool& pool, double value) {
-  return pool.intern({Kind::Float, std::bit_cast<int64_t>(value)});
+  return pool.intern({ConstantKind::Float, std::bit_cast<int64_t>(value)});
 }
 
-ir::ConstantId internCollection(ir::ConstantPool& pool, Kind kind, const Object& items) {
+ir::ConstantId internCollection(ir::ConstantPool& pool, ConstantKind kind, const Object& items) {
   ir::Constant collection{kind};
   for (const Object& item : items.items()) collection.items.push_back(intern(pool, item));
   return pool.intern(collection);
@@ -25,31 +25,33 @@ ir::ConstantId internCollection(ir::ConstantPool& pool, Kind kind, const Object&
 ir::ConstantId intern(ir::ConstantPool& pool, const Object& value) {
   PyObject* raw = value.get();
   if (raw == Py_None) return pool.none();
-  if (raw == Py_Ellipsis) return pool.intern({Kind::Ellipsis});
-  if (PyBool_Check(raw)) return pool.intern({Kind::Bool, raw == Py_True});
-  if (PyLong_Check(raw)) return pool.intern({Kind::Int, 0, Object::take(PyNumber_ToBase(raw, 16)).text()});
+  if (raw == Py_Ellipsis) return pool.intern({ConstantKind::Ellipsis});
+  if (PyBool_Check(raw)) return pool.intern({ConstantKind::Bool, raw == Py_True});
+  if (PyLong_Check(raw))
+    return pool.intern({ConstantKind::Int, 0, Object::take(PyNumber_ToBase(raw, 16)).text()});
   if (PyFloat_Check(raw)) return internFloat(pool, PyFloat_AS_DOUBLE(raw));
   if (PyUnicode_Check(raw)) return pool.string(value.text());
-  if (PyBytes_Check(raw)) return pool.intern({Kind::Bytes, 0, value.text()});
-  if (PyTuple_Check(raw)) return internCollection(pool, Kind::Tuple, value);
+  if (PyBytes_Check(raw)) return pool.intern({ConstantKind::Bytes, 0, value.text()});
+  if (PyTuple_Check(raw)) return internCollection(pool, ConstantKind::Tuple, value);
   HASTEN_ASSERT(PyComplex_Check(raw), std::string("a constant of type ") + Py_TYPE(raw)->tp_name);
   Py_complex parts = PyComplex_AsCComplex(raw);
-  return pool.intern({Kind::Complex, 0, "", {internFloat(pool, parts.real), internFloat(pool, parts.imag)}});
+  return pool.intern(
+      {ConstantKind::Complex, 0, "", {internFloat(pool, parts.real), internFloat(pool, parts.imag)}});
 }
 
 ir::ConstantId internFrozenSet(ir::ConstantPool& pool, const Object& items) {
-  return internCollection(pool, Kind::FrozenSet, items);
+  return internCollection(pool, ConstantKind::FrozenSet, items);
 }
 
 Object scalarValue(const ir::Constant& constant) {
   switch (constant.kind) {
-  case Kind::None: return Object::none();
-  case Kind::Ellipsis: return Object::borrow(Py_Ellipsis);
-  case Kind::Bool: return Object::boolean(constant.number != 0);
-  case Kind::Int: return Object::take(PyLong_FromString(constant.text.c_str(), nullptr, 0));
-  case Kind::Float: return Object::take(PyFloat_FromDouble(std::bit_cast<double>(constant.number)));
-  case Kind::Str: return Object::string(constant.text);
-  case Kind::Bytes: return Object::bytes(constant.text);
+  case ConstantKind::None: return Object::none();
+  case ConstantKind::Ellipsis: return Object::borrow(Py_Ellipsis);
+  case ConstantKind::Bool: return Object::boolean(constant.number != 0);
+  case ConstantKind::Int: return Object::take(PyLong_FromString(constant.text.c_str(), nullptr, 0));
+  case ConstantKind::Float: return Object::take(PyFloat_FromDouble(std::bit_cast<double>(constant.number)));
+  case ConstantKind::Str: return Object::string(constant.text);
+  case ConstantKind::Bytes: return Object::bytes(constant.text);
   default: fault("this constant is not a scalar");
   }
 }

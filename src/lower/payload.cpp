@@ -17,7 +17,7 @@ namespace hasten::lower {
 namespace {
 
 using syntax::Object;
-using Kind = ir::Constant::Kind;
+using ConstantKind = ir::Constant::Kind;
 
 /// Stands for a frozenset in marshal's input.
 Object markedList(const Object& spelling) {
@@ -135,19 +135,19 @@ private:
       return Object::none();
     };
     switch (constant.kind) {
-    case Kind::Tuple: return Object::tuple(items);
-    case Kind::FrozenSet: return markedSet(Object::tuple(items));
-    case Kind::Complex:
+    case ConstantKind::Tuple: return Object::tuple(items);
+    case ConstantKind::FrozenSet: return markedSet(Object::tuple(items));
+    case ConstantKind::Complex:
       return Object::take(
           PyComplex_FromDoubles(PyFloat_AsDouble(items[0].get()), PyFloat_AsDouble(items[1].get())));
-    case Kind::Code: {
+    case ConstantKind::Code: {
       auto code = codeObjects_.find(sources_.scopes[SourceFunctionId(constant.number)]);
       return code == codeObjects_.end() ? Object::none() : code->second;
     }
-    case Kind::Globals: return filledLate(Object::integer(constant.number));
-    case Kind::Builtin: return filledLate(Object::string(constant.text));
+    case ConstantKind::Globals: return filledLate(Object::integer(constant.number));
+    case ConstantKind::Builtin: return filledLate(Object::string(constant.text));
     // Marshal cannot write it.
-    case Kind::NotImplemented: return filledLate(Object::string("builtins.NotImplemented"));
+    case ConstantKind::NotImplemented: return filledLate(Object::string("builtins.NotImplemented"));
     default: return scalarValue(constant);
     }
   }
@@ -169,7 +169,7 @@ private:
   Object siteRecord(const ir::Site& site) {
     auto valueOf = [&](ir::ConstantId id) { return id ? constants_[id.index] : Object::none(); };
     Object error = valueOf(site.error);
-    if (site.error && module_.constants[site.error].kind == Kind::Builtin) {
+    if (site.error && module_.constants[site.error].kind == ConstantKind::Builtin) {
       const std::string& name = module_.constants[site.error].text;
       error = Object::string(name.substr(name.find('.') + 1));
     }

@@ -32,6 +32,8 @@ struct Parameter {
   std::string annotation;
 };
 
+inline bool isPositional(const Parameter& parameter) { return parameter.kind <= Parameter::Kind::Positional; }
+
 /// `@name` or `@name("constant", ...)` on a `def`.
 struct Decorator {
   std::string name;

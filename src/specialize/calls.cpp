@@ -9,8 +9,6 @@ namespace {
 using ir::Op;
 using ParameterKind = Parameter::Kind;
 
-bool isPositional(const Parameter& parameter) { return parameter.kind <= ParameterKind::Positional; }
-
 } // namespace
 
 // A modelled method needs no lookup, so its callable is None and the call picks the model by the receiver.

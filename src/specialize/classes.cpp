@@ -128,10 +128,9 @@ bool Classes::keepsBuiltinBehaviour(ClassBody cls) const {
                llvm::is_contained({"repr", "str", "format", "doc", "match_args", "slots"}, name))
              return true;
            const std::optional<ir::Operator> which = ir::operatorNamed(name);
-           const bool isComparison = which && *which <= ir::Operator::GreaterEqual;
+           const bool compares = which && isComparison(*which);
            const bool isOperator = which || (name.starts_with("r") && ir::operatorNamed(name.drop_front()));
-           return isOperator &&
-                  (shape.sort == Sort::Enum || (shape.sort == Sort::NamedTuple && !isComparison));
+           return isOperator && (shape.sort == Sort::Enum || (shape.sort == Sort::NamedTuple && !compares));
          });
 }
 

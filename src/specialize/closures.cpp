@@ -13,8 +13,6 @@ using ir::Rep;
 constexpr size_t kDefaults = 2;
 constexpr size_t kKeywordDefaults = 3;
 
-bool isPositional(const Parameter& parameter) { return parameter.kind <= Parameter::Kind::Positional; }
-
 std::string capturedField(SourceFunctionId function, size_t index) {
   return fieldOf(function, "captured " + std::to_string(index));
 }

@@ -134,7 +134,7 @@ Summary summarize(Program& program, const Classes& classes, ClassBody cls, Class
   const ir::Function* function =
       member->kind == ClassMember::Kind::Method ? program.lowered(member->function) : nullptr;
   const auto takesSelf = [&](const std::vector<Parameter>& parameters) {
-    return !parameters.empty() && parameters[0].kind <= Parameter::Kind::Positional;
+    return !parameters.empty() && isPositional(parameters[0]);
   };
   if (function == nullptr || !takesSelf(program.functions[member->function].parameters))
     return {Fields(), Fields()};

@@ -13,8 +13,6 @@ using ir::Operator;
 using ir::Range;
 using ir::Rep;
 
-bool isComparison(Operator which) { return which <= Operator::GreaterEqual; }
-
 bool takesOnlyInts(Operator which) {
   return which == Operator::ShiftLeft || which == Operator::ShiftRight || which == Operator::And ||
          which == Operator::Or || which == Operator::Xor;
@@ -42,8 +40,12 @@ Kinds likelyKinds(Operator which, const Type& other) {
   const bool isUnknown = other.has(Kind::Object) && !other.known;
   const bool isEquality = which == Operator::Equal || which == Operator::NotEqual;
   Kinds kinds;
-  if (which != Operator::MatrixMultiply && (isUnknown || other.has(kNumbers)))
-    kinds = takesOnlyInts(which) ? Kind::Int : Kinds{Kind::Int, Kind::Float};
+  if (takesOnlyInts(which)) {
+    // Two objects that meet here are as often sets, or bitsets that are wider than a word.
+    if (other.has(kNumbers) && !other.has(Kind::Object)) kinds = Kind::Int;
+  } else if (which != Operator::MatrixMultiply && (isUnknown || other.has(kNumbers))) {
+    kinds = {Kind::Int, Kind::Float};
+  }
   if (isComparison(which) && (other.has({Kind::Char, Kind::Str}) || (isUnknown && isEquality)))
     kinds = kinds | Kind::Str;
   return kinds;

@@ -8,8 +8,6 @@ namespace {
 using ir::Op;
 using ir::Operator;
 
-bool isComparison(Operator which) { return which <= Operator::GreaterEqual; }
-
 std::string special(std::string_view prefix, Operator which) {
   return "__" + std::string(prefix) + std::string(ir::nameOf(which)) + "__";
 }

@@ -19,7 +19,7 @@ Object callCompile(const Object& source, const std::string& path, int flags) {
 
 /// Equal for frozensets whose items are equal and of the same types. Marshal sorts the items, and this
 /// version of its format does not depend on their identity.
-std::string keyOf(const Object& frozenSet) {
+std::string keyOfSet(const Object& frozenSet) {
   return Object::take(PyMarshal_WriteObjectToString(frozenSet.get(), 2)).text();
 }
 
@@ -112,12 +112,12 @@ std::unique_ptr<SourceFile> SourceFile::load(const std::string& content, const s
   Folder folder;
   for (Node display : file->scopes->setDisplays)
     if (Object items = folder.foldAll(display.list("elts")))
-      file->setSpellings_.try_emplace(keyOf(Object::take(PyFrozenSet_New(items.get()))), items);
+      file->setSpellings_.try_emplace(keyOfSet(Object::take(PyFrozenSet_New(items.get()))), items);
   return file;
 }
 
 Object SourceFile::firstSpelling(const Object& frozenSet) const {
-  auto found = setSpellings_.find(keyOf(frozenSet));
+  auto found = setSpellings_.find(keyOfSet(frozenSet));
   return found != setSpellings_.end() ? found->second : Object::tuple(frozenSet.items());
 }
 

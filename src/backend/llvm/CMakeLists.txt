@@ -16,10 +16,9 @@ find_package(Threads REQUIRED)
 hasten_library(llvm hasten_ir)
 target_link_libraries(hasten_llvm PRIVATE ${HASTEN_LLD_ELF} ${HASTEN_LLD_COMMON} ${llvm_libraries} Threads::Threads
                                           ${CMAKE_DL_LIBS})
-if(HASTEN_FREE_THREADED)
-  # On these files alone, so that ccache shares the rest with other interpreters.
-  set_source_files_properties(gil_points.cpp unit.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_FREE_THREADED=1)
-endif()
+# On these files alone, so that ccache shares the rest with other interpreters.
+set_source_files_properties(gil_points.cpp unit.cpp PROPERTIES COMPILE_DEFINITIONS
+                            HASTEN_FREE_THREADED=${HASTEN_FREE_THREADED})
 target_link_options(hasten_llvm INTERFACE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
 
 set(absent_targets ${LLVM_TARGETS_TO_BUILD})

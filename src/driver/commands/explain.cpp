@@ -78,7 +78,7 @@ std::vector<fs::path> projectSources(const fs::path& directory) {
 }
 
 /// Narrows a file's functions to those that the user asked about.
-using Selection = std::function<void(std::vector<FunctionReport>&)>;
+using FunctionFilter = std::function<void(std::vector<FunctionReport>&)>;
 
 struct Explanation {
   /// The main file of the program that was analysed.
@@ -103,8 +103,8 @@ struct Explanation {
 };
 
 /// What compiling `program` shows of `file`. Absent when `program` has a syntax error.
-std::optional<Explanation> analyse(const fs::path& program, const fs::path& file, const Selection& select,
-                                   const Options& options) {
+std::optional<Explanation> analyse(const fs::path& program, const fs::path& file,
+                                   const FunctionFilter& select, const Options& options) {
   CompileRequest request = jobForScript(program, options).request;
   request.product = CompileRequest::Product::Report;
   CompileResult result = invokeCompiler(request);
@@ -119,7 +119,7 @@ std::optional<Explanation> analyse(const fs::path& program, const fs::path& file
 }
 
 /// A library's functions get their types from callers, so look at it through the files that import it too.
-std::optional<Explanation> analyseInContext(const fs::path& file, const Selection& select,
+std::optional<Explanation> analyseInContext(const fs::path& file, const FunctionFilter& select,
                                             const Options& options) {
   constexpr int kMostImporters = 8;
   std::optional<Explanation> best = analyse(file, file, select, options);
@@ -210,7 +210,7 @@ private:
 int explainFile(const std::string& file, std::optional<int> line, const Options& options) {
   if (isDirectory(file)) throw Failure(file + " is a directory", "name a file, or a function");
   sourcesOfTarget(file);
-  const Selection innermost = [line](std::vector<FunctionReport>& functions) {
+  const FunctionFilter innermost = [line](std::vector<FunctionReport>& functions) {
     if (!line) return;
     std::erase_if(functions, [&](const FunctionReport& function) { return !covers(function, *line); });
     // They are in the order in which they start, so an inner one comes after those around it.
@@ -246,7 +246,7 @@ int explainName(const std::string& name, const Options& options) {
   const std::string ownName = name.substr(name.rfind('.') + 1);
   for (const fs::path& file : projectSources(fs::current_path())) {
     if (ownName.empty() || !mentions(file, "def", ownName)) continue;
-    const Selection named = [&](std::vector<FunctionReport>& functions) {
+    const FunctionFilter named = [&](std::vector<FunctionReport>& functions) {
       std::erase_if(functions,
                     [&](const FunctionReport& function) { return !isNamed(function, file, name); });
     };

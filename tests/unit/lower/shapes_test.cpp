@@ -5,7 +5,7 @@ namespace hasten {
 namespace {
 
 using syntax::Object;
-using Names = std::set<std::string>;
+using NameSet = std::set<std::string>;
 
 const std::string kImports = R"(
 import abc, collections, dataclasses, enum, functools, math, typing
@@ -369,11 +369,11 @@ U = TypeVar("U", bound=D)
 def f(a: A, d: D | None = None) -> list[B]: pass
 def g(e: check(E), f: F): F()
 )");
-  const Names& names = program_->functions[idOf("<module>")].globalsInAnnotations;
+  const NameSet& names = program_->functions[idOf("<module>")].globalsInAnnotations;
   for (const char* name : {"A", "B", "D", "F"}) EXPECT_TRUE(names.contains(name)) << name;
   for (const char* name : {"C", "E"}) EXPECT_FALSE(names.contains(name)) << name;
-  EXPECT_EQ(program_->functions[idOf("C")].globalsInAnnotations, (Names{"B", "Optional"}));
-  EXPECT_EQ(program_->functions[idOf("g")].globalsInAnnotations, Names());
+  EXPECT_EQ(program_->functions[idOf("C")].globalsInAnnotations, (NameSet{"B", "Optional"}));
+  EXPECT_EQ(program_->functions[idOf("g")].globalsInAnnotations, NameSet());
   EXPECT_FALSE(program_->readsAnnotations);
 }
 
