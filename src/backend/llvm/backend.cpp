@@ -18,6 +18,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -28,8 +29,17 @@
 namespace hasten::backend {
 namespace {
 
+/// LLVM would follow every register through a function that has line tables, though no variable is described.
+void stopTrackingVariables() {
+  using Switch = llvm::cl::opt<llvm::cl::boolOrDefault>;
+  // As its default, since lld resets the options.
+  if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("experimental-debug-variable-locations"))
+    static_cast<Switch*>(option)->setInitialValue(llvm::cl::BOU_FALSE);
+}
+
 const llvm::Target& hostTarget(const llvm::Triple& triple) {
   static const llvm::Target* const target = [&] {
+    stopTrackingVariables();
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetAsmParser();
