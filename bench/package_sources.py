@@ -73,6 +73,14 @@ PACKAGES = [
         suite="tests",
         size=10000,
     ),
+    Package(
+        "sqids",
+        "0.5.2",
+        "5ac08f0c5c9b6814bc2e7c79ee5931e0849d25d95c50e415771b022a44f58af9",
+        target="sqids",
+        suite="tests",
+        size=10000,
+    ),
 ]
 
 
