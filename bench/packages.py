@@ -60,7 +60,9 @@ def compile_trees(trial: Trial, hasten: Sequence[str], meter: Meter) -> None:
 def run_suite(package: Package, tree: Path) -> dict[str, str]:
     """The outcome of each test: passed, skipped, failure or error."""
     record = tree.with_name("outcomes.xml")
-    command = [PYTHON, "-m", "pytest", "-q", "--hypothesis-seed=1", f"--junit-xml={record}", package.suite]
+    # An sdist may lack a module that some of its test files import.
+    options = ["-q", "--continue-on-collection-errors", "--hypothesis-seed=1", f"--junit-xml={record}"]
+    command = [PYTHON, "-m", "pytest", *options, package.suite]
     variables = os.environ | VARIABLES | {"HASTEN_STATS": str(tree.with_name("stats.json"))}
     result = subprocess.run(command, cwd=tree, env=variables, capture_output=True, timeout=TIMEOUT)
     log = (result.stdout + result.stderr).decode(errors="replace")

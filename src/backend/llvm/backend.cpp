@@ -33,7 +33,8 @@ namespace {
 void stopTrackingVariables() {
   using Switch = llvm::cl::opt<llvm::cl::boolOrDefault>;
   // As its default, since lld resets the options.
-  if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("experimental-debug-variable-locations"))
+  if (llvm::cl::Option* option =
+          llvm::cl::getRegisteredOptions().lookup("experimental-debug-variable-locations"))
     static_cast<Switch*>(option)->setInitialValue(llvm::cl::BOU_FALSE);
 }
 
