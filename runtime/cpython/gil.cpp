@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 /// What pthread_atfork calls. That itself is in a static library, which artifacts are not linked with.
-extern "C" int __register_atfork(void (*)(), void (*)(), void (*)(), void*); // NOLINT(*-reserved-identifier)
+extern "C" int __register_atfork(void (*)(), void (*)(), void (*)(), void*); // NOLINT(*-identifier-naming)
 
 namespace hasten::runtime {
 

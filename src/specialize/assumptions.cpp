@@ -66,7 +66,7 @@ std::optional<Val> Interpreter::assumedLiteral(const Global& global) {
       program_.modules[global.module].exposure == Exposure::Dynamic ||
       program_.modules[global.module].storedFromOutside.contains(global.name))
     return std::nullopt;
-  const Val value = constantVal(global.literal);
+  Val value = constantVal(global.literal);
   // Once a tuple's identity matters, only the real one will do.
   const bool isBoxed = flow_.anyWithin(value.type, [&](const Type& type) {
     if (type.is(Kind::Tuple)) flow_[type.tuple.origin].isView = true;
