@@ -120,7 +120,7 @@ TEST(Verify, LoweredCodeIsUntypedAndSaysWhereItFails) {
   EXPECT_EQ(problemInLowered("b0: \n %0: object = local.load<l0> else b1 at 1:0:1:1" + rest), "valid");
   EXPECT_EQ(problemInLowered("b0: \n %0: object = local.load<l0> else b1" + rest),
             "in `f`, b0, `local.load`: it can fail but has no location");
-  EXPECT_EQ(problemInLowered("b0: \n %0: object = local.load<l0>" + rest), "valid");
+  EXPECT_EQ(problemInLowered("b0: \n %0: object = local.load<l0> at 1:0:1:1" + rest), "valid");
   EXPECT_EQ(problemInLowered("b0: \n %0: object = resumed at 1:0:1:1" + rest),
             "in `f`, b0, `resumed`: wrong number of edges");
   EXPECT_EQ(problemInLowered("b0: \n %0: f64 = float.constant<1>" + rest),
