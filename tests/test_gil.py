@@ -25,7 +25,7 @@ def advances(thread, attempts):
         readings = map(time.clock_gettime, itertools.repeat(clock, 100_000))
         # No bytecode runs within `any`, so this thread keeps the GIL from the first reading to the last.
         first, readings = itertools.tee(readings)
-        targets = itertools.chain.from_iterable(map(itertools.repeat, map((0.01).__add__, first)))
+        targets = itertools.chain.from_iterable(map(itertools.repeat, map((0.002).__add__, first)))
         if any(map(float.__gt__, readings, targets)):
             return True
     return False
@@ -125,6 +125,15 @@ def test_numeric_work_goes_on_while_another_thread_keeps_the_gil(sandbox):
         print(observer.runs_without_gil(recursion, 200), observer.runs_without_gil(unpolled, 1.0))
     """
     assert run(sandbox, source).split() == ["True"] * 7
+
+
+def test_it_goes_on_when_the_thread_that_asked_takes_over_at_once(sandbox):
+    # On one processor, the thread that is woken runs before the one that woke it has finished releasing.
+    source = """
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        print(all(observer.runs_without_gil(spin, 10**15) for _ in range(5)))
+    """
+    assert run(sandbox, source) == "True\n"
 
 
 @pytest.mark.skipif(not HAS_GIL, reason="there is no GIL to keep")

@@ -75,7 +75,7 @@ bool release(HastenThread* thread) {
     own = {.next = host::absences, .thread = thread, .python = python, .start = now()};
     host::absences = &own;
   }
-  PyEval_SaveThread();
+  forgetGilRequest(PyEval_SaveThread());
   return true;
 }
 

@@ -68,8 +68,13 @@ constexpr uint32_t kInterruptMask = 0xff;
 inline const void* interruptWord(PyThreadState* thread) { return &thread->eval_breaker; }
 inline const void* interruptWordWithoutGil(PyThreadState* thread) { return interruptWord(thread); }
 /// This is _PY_GIL_DROP_REQUEST_BIT, whose header C++ cannot include in every version.
+constexpr uintptr_t kGilRequest = 1;
 inline bool isGilRequested(PyThreadState* thread) {
-  return __atomic_load_n(&thread->eval_breaker, __ATOMIC_RELAXED) & 1;
+  return __atomic_load_n(&thread->eval_breaker, __ATOMIC_RELAXED) & kGilRequest;
+}
+/// Releasing the GIL leaves the request standing when the thread that made it is quick to take over.
+inline void forgetGilRequest(PyThreadState* thread) {
+  __atomic_fetch_and(&thread->eval_breaker, ~kGilRequest, __ATOMIC_RELAXED);
 }
 #else
 constexpr uint32_t kInterruptMask = ~0U;
@@ -82,6 +87,7 @@ inline const void* interruptWordWithoutGil(PyThreadState* thread) {
 inline bool isGilRequested(PyThreadState* thread) {
   return _Py_atomic_load_relaxed(&thread->interp->ceval.gil_drop_request);
 }
+inline void forgetGilRequest(PyThreadState*) {}
 #endif
 
 #if HASTEN_PYTHON_312
