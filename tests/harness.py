@@ -66,7 +66,7 @@ class Sandbox:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("HASTEN_", "PYTHON")) or name == "PYTHONHOME"
+            if not name.startswith(("HASTEN_", "PYTHON", "PYTEST_")) or name == "PYTHONHOME"
         }
         search_path = [os.path.abspath(entry) for entry in os.getenv("PYTHONPATH", "").split(":") if entry]
         self.environment = inherited | {

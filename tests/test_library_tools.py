@@ -53,7 +53,7 @@ def test_pdb_stops_in_the_python_body(sandbox):
     program = (
         f"{USE}import pdb\nsums.total(5)\nprint(pdb.Pdb(nosigint=True).runcall(sums.total, 4))\nsums.total(5)"
     )
-    commands = "break 11\ncontinue\np result, i\n!result = 70\nwhere\nnext\nclear 1\ncontinue\n"
+    commands = "break 11\ncontinue\np result, i\nwhere\n!result = 70\nnext\nclear 1\ncontinue\n"
     expected = sandbox.application(program, input=commands, env={"HASTEN_IMPORT": "python"})
     actual = sandbox.application(program, input=commands)
     assert "(12, 3)" in expected.stdout and expected.stdout.endswith("70\n")

@@ -22,6 +22,6 @@ g4 = 5
 print("rebound")
 g5 = D("g5"); del g5
 g4 = D("g4b")
-# The order at exit depends on when the collector last ran, so that is pinned here.
-import gc; gc.collect()
+# Each is finalized at exit, in an order that depends on the collector's lists.
+g1.n = _g2.n = g3[0].n = g4.n = "at exit"
 print("end")
