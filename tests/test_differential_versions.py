@@ -1,5 +1,6 @@
 """What CPython's versions do differently from each other. Each is compared with the one that is running."""
 
+import random
 import sys
 
 import pytest
@@ -50,6 +51,14 @@ def test_mixed_arithmetic_and_sums(sandbox):
             return sum(x for x in "1e100j 1j 0.1 -1e100j".split() for x in [complex(x)])
         """,
     )
+
+
+def test_order_of_constant_sets(sandbox):
+    generator = random.Random(1)
+    displays = [str(generator.sample(range(70), 9))[1:-1] for _ in range(20)]
+    lines = "".join(f"    print([x for x in {{{items}}}], list({{{items}}}))\n" for items in displays)
+    result = sandbox.compare(f"def show():\n{lines}show()\n", "--compile-all")
+    assert result.stats["native_entries"] > 0
 
 
 def test_messages(sandbox):

@@ -38,11 +38,12 @@ run_pytest() { "$1/bin/python" -m pytest -n 2 "${@:2}"; }
 
 # run_unit_tests VENV
 run_unit_tests() {
-  local program
+  local program status=0
   for program in "$(build_dir_of "$1")"/tests/unit/*_test; do
     say "$program"
-    "$program" --gtest_brief=1
+    "$program" --gtest_brief=1 || status=1
   done
+  return $status
 }
 
 PYTHON_VERSIONS=(3.11 3.12 3.13 3.14 3.15 3.14t)
@@ -57,13 +58,14 @@ ensure_venv() {
   find_python "$1" && "$python" -m venv --clear "$venv"
 }
 
-# test_in VENV PYTEST_ARGUMENT...
+# test_in VENV PYTEST_ARGUMENT...: goes on after a failure, so that one run shows them all.
 test_in() {
+  local status=0
   [[ $1 == .venv ]] || install_requirements "$1" test
   build "$1"
-  run_unit_tests "$1"
+  run_unit_tests "$1" || status=1
   say "pytest on Python $(version_of "$1")"
-  run_pytest "$@"
+  run_pytest "$@" && return $status
 }
 
 # Most of what differs between interpreters shows against the oldest one supported.

@@ -21,8 +21,9 @@ using ConstantKind = ir::Constant::Kind;
 
 /// Stands for a frozenset in marshal's input.
 Object markedList(const Object& spelling) {
-  // The compiler makes the set, then makes it again from its own items as it merges constants.
-  std::vector<Object> items = Object::take(PyFrozenSet_New(spelling.get())).items();
+  // Before 3.14 the compiler makes the set, then makes it again from its own items as it merges constants.
+  std::vector<Object> items =
+      (syntax::kPythonVersion < 314 ? Object::take(PyFrozenSet_New(spelling.get())) : spelling).items();
   items.insert(items.begin(), Object::borrow(PyExc_StopIteration));
   return Object::list(items);
 }

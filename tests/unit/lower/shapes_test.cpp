@@ -25,7 +25,8 @@ LIBRARY = {"__module__", "__doc__", "__dict__", "__weakref__", "__slots__", "__a
            "__static_attributes__", "__abstractmethods__", "__parameters__", "__orig_bases__", "__type_params__",
            "__dataclass_fields__", "__dataclass_params__", "__replace__", "__setattr__", "__delattr__",
            "__getstate__", "__setstate__", "__final__", "__subclasshook__", "__protocol_attrs__", "_abc_impl",
-           "_is_protocol", "__non_callable_proto_members__", "__callable_proto_members_only__"}
+           "_is_protocol", "__non_callable_proto_members__", "__callable_proto_members_only__",
+           "__annotate_func__", "__annotations_cache__"}
 KINDS = {staticmethod: "static", classmethod: "class", property: "property", functools.cached_property: "cached"}
 
 def member(value):
@@ -370,7 +371,8 @@ def f(a: A, d: D | None = None) -> list[B]: pass
 def g(e: check(E), f: F): F()
 )");
   const NameSet& names = program_->functions[idOf("<module>")].globalsInAnnotations;
-  for (const char* name : {"A", "B", "D", "F"}) EXPECT_TRUE(names.contains(name)) << name;
+  for (const char* name : {"A", "B", "D"}) EXPECT_TRUE(names.contains(name)) << name;
+  EXPECT_EQ(names.contains("F"), !syntax::kDefersAnnotations);
   for (const char* name : {"C", "E"}) EXPECT_FALSE(names.contains(name)) << name;
   EXPECT_EQ(program_->functions[idOf("C")].globalsInAnnotations, (NameSet{"B", "Optional"}));
   EXPECT_EQ(program_->functions[idOf("g")].globalsInAnnotations, NameSet());
@@ -378,6 +380,7 @@ def g(e: check(E), f: F): F()
 }
 
 TEST_F(Annotations, TheirInstructionsAreMarked) {
+  if (syntax::kDefersAnnotations) GTEST_SKIP() << "CPython evaluates them, when they are read";
   ASSERT_TRUE(load("def outer():\n def f(a: list[A] = B): pass\n"));
   const ir::Function& function = *program_->lowered(idOf("outer"));
   std::vector<ir::Op> marked;

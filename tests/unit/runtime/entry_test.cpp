@@ -14,12 +14,13 @@ HastenOutcome finish(PyObject* object, void** result) {
   return object ? HastenOutcome::Returned : HastenOutcome::Failed;
 }
 
-/// call(f): misses on None, and otherwise gives ('native', f()).
+/// call(f): takes an exit and misses on None, and otherwise gives ('native', f()).
 HastenOutcome runCall(HastenThread* thread, int64_t, void** result) {
   PyObject* callback = hasten_peek_argument(thread, 0);
   uintptr_t pin = 0;
   hasten_set_pin(&pin, reinterpret_cast<uintptr_t>(callback));
   if (callback == Py_None) {
+    hasten_count_exit();
     hasten_release_pins(&pin, 1, false);
     return HastenOutcome::Missed;
   }
@@ -123,7 +124,6 @@ ISOLATED_TEST(HitsMissesAndCounts) {
   EXPECT_TRUE(hasten_is_module(value("m"), hasten_constants[kGlobals]));
   EXPECT_FALSE(hasten_is_module(value("math"), hasten_constants[kGlobals]));
   EXPECT_EQ(hasten_constants[kLen], value("len"));
-  hasten_count_exit();
   expect("hash(code); r = m.call(int), m.call(None), stats()",
          "(('native', 0), ('python', None), (1, 1, 1))");
   expect("r = type(m.call)(m.call.__code__, {})(1)", "('python', 1)");
@@ -187,9 +187,9 @@ ISOLATED_TEST(RecursesAsDeeplyAsTheLimitAllows) {
 
 ISOLATED_TEST(RaisesBeforeTheStackRunsOut) {
   load();
-  // Leaves room for only a small stack.
-  execute("import resource; resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29)); "
-          "sys.setrecursionlimit(2**30)");
+  // Leaves room for only a small stack. A free-threaded interpreter has reserved much already.
+  execute("import resource; size = int(open('/proc/self/statm').read().split()[0]) * resource.getpagesize(); "
+          "resource.setrlimit(resource.RLIMIT_AS, (size + 2**29,) * 2); sys.setrecursionlimit(2**30)");
   expect("r = caught(m.recurse, 2**29)", "RecursionError('maximum recursion depth exceeded')");
 }
 

@@ -136,8 +136,9 @@ TEST(ObjectOps, MakesFunctions) {
   PyObject* cell = hasten_op_make_cell();
   EXPECT_EQ(hasten_op_read_cell(cell), nullptr);
   hasten_op_write_cell(cell, value("4"));
+  PyObject* annotations = value("getattr(model, '__annotate__', {'x': int})");
   PyObject* made = hasten_op_make_function(value("model.__code__"), testGlobals(), value("(1,)"),
-                                           value("{'y': 2}"), value("{'x': int}"), &cell, 1);
+                                           value("{'y': 2}"), annotations, &cell, 1);
   PyObject* facts = value(
       "lambda f: ([f() for _ in range(99)], f.__qualname__, f.__module__, f.__doc__, f.__annotations__)");
   EXPECT_EQ(outcome(PyObject_CallOneArg(facts, made)), outcome(PyObject_CallOneArg(facts, value("model"))));
