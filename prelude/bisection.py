@@ -30,13 +30,11 @@ def search_bound(bound: int) -> int:
 
 def insertion_point(items: Any, value: Any, low: int, high: Any, key: Any, after_equals: bool) -> int:
     low = search_bound(low)
+    if python_version() >= 315:
+        require(low >= 0, "ValueError", "lo cannot be negative")
     if high is not None and rarely(not -(2**63) <= high < 2**63):
         require(False, "OverflowError", "cannot fit 'int' into an index-sized integer")
-    require(
-        low >= 0,
-        "ValueError",
-        "lo cannot be negative" if python_version() >= 315 else "lo must be non-negative",
-    )
+    require(low >= 0, "ValueError", "lo must be non-negative")
     end = len(items) if high is None or high == -1 else high
     start, limit = low, max(end, 0)
     low, high = rising(start, 0, max(start, limit)), rising(limit, 0, limit)

@@ -155,6 +155,19 @@ def fits_percent(template: Any, count: int) -> bool:
     return fits_percent(rest, count - 1)
 
 
+def suits_percent(template: Any, values: Any, index: int) -> bool:
+    """True if each conversion takes its value's type. From 3.15 on, the error says which one does not."""
+    groups = constant_groups(template, PERCENT_FIELD)
+    if tuple_length(groups) == 0:
+        return True
+    _, _, _, letter, rest = groups
+    if letter == "%":
+        return suits_percent(rest, values, index)
+    value = tuple_at(values, index)
+    suits = letter == "s" or is_a(value, "int" if matches_constant(letter, "^([xXo])$") else "int float")
+    return suits and suits_percent(rest, values, index + 1)
+
+
 def percent_pieces(template: Any, values: Any, index: int) -> Any:
     groups = constant_groups(template, PERCENT_FIELD)
     if tuple_length(groups) == 0:
@@ -206,7 +219,8 @@ def interpolated(template: Any, values: Any) -> Any:
     ):
         return interpolated(template, each_shown(values, 0))
     is_short = count <= MOST_SHOWN and matches_constant(template, "^([^%]*%){0,32}[^%]*$")
-    if is_short and fits_percent(template, count) and are_all(values, "int float char str", 0):
+    is_plain = is_short and fits_percent(template, count) and are_all(values, "int float char str", 0)
+    if is_plain and suits_percent(template, values, 0):
         return concatenated(percent_pieces(template, values, 0))
     return filled_by_cpython(values)
 

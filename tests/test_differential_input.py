@@ -64,6 +64,8 @@ def test_nodes_and_globals_that_hold_json_stay_native(sandbox):
     assert escapes(result) == []
 
 
+TOO_LARGE = "Python int too large to convert to C ssize_t"
+NO_INDEX = "cannot fit 'int' into an index-sized integer"
 VALUES = """[0, 3, -2, 2.5, true, null, "ab", "%s", [1, 2], [], {"k": 1}, 1e308, NaN, 36893488147419103232]"""
 
 
@@ -89,7 +91,8 @@ def show(compute):
     try:
         print(compute())
     except (TypeError, ValueError, ArithmeticError, LookupError) as error:
-        print(type(error).__name__, error)
+        # CPython 3.15 words this one differently once it has specialized a repetition.
+        print(type(error).__name__, str(error).replace({TOO_LARGE!r}, {NO_INDEX!r}))
 values = {source}
 for x in values:
     for y in values:

@@ -143,8 +143,8 @@ def test_templates(sandbox):
         "%f|%8.2f|%-8.f|%+08.1f|%e|%g|%#.0f|%s|%.2f" % (x, x, x, x, x, x, x, x, n)
         "%s%%é%5s|%-5s|%.1s|%05s|%d" % (s, s, s, s, n, n), "%d" % n, "<%s>" % s, "%s" % x, "%%" % ()
         "%d" % x
-        "%x" % x
-        "%d %s" % (s, n)
+        ~"%x" % x
+        ~"%d %s" % (s, n)
         "{}|{:>6}|{:.1f}é".format(s, n, x), "{1}{0:^5}{1}".format(s, n), "".format(n), "{}".format(s, n)
         "{:d}".format(s)
         f"{n}{x}{s}", f"{n:4}|{x:.2f}|{s:>{n % 7}}|{n!r:<5}|{x!s}|{n > 0}|{None}|{s!s}"

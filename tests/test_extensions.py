@@ -171,7 +171,7 @@ def test_a_removed_module_stays_removed(sandbox, moved):
     result = without_hasten(sandbox, moved, "import app.renamed; print(app.sums.squares(3)); import app.cold")
     assert (result.stdout, result.stats["native_entries"]) == ("5\n", 0)
     assert "app/cold.py has been removed since it was compiled" in result.stderr
-    assert result.last_error_line == "ModuleNotFoundError: No module named 'app.cold'"
+    assert result.last_error_line.startswith("ModuleNotFoundError: No module named 'app.cold'")
     (moved / "señal.py").unlink()
     for program in "import señal", "import app, señal":
         error = without_hasten(sandbox, moved, program).last_error_line

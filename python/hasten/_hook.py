@@ -96,10 +96,11 @@ class Finder:
     def find_spec(
         self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
+        # Hasten's own modules, among them those that serve an alias, are none of the hook's business. Under
+        # `-X lazy_imports=all`, even `_driver` may be one that is yet to be imported.
+        if name == "hasten" or name.startswith(("hasten._", "hasten.vocabulary")):
+            return None
         if name.partition(".")[0] in _driver.VOCABULARY_MODULES:
-            # Hasten's own modules, among them those that serve an alias, are none of the hook's business.
-            if name == "hasten" or name.startswith(("hasten._", "hasten.vocabulary")):
-                return None
             from hasten._aliases import find_alias
 
             spec = find_alias(name, lambda: self._ask_the_others(name, path, target))

@@ -70,8 +70,8 @@ public:
   /// Its items, and room for half as many again, follow it in memory.
   static size_t sizeFor(int64_t count) { return sizeof(Sorter) + (count + count / 2) * sizeof(Item); }
 
-  Sorter(int64_t count, bool reverse, bool findsLongerRuns)
-      : count_(count), reverse_(reverse), findsLongerRuns_(findsLongerRuns), task_(sort()) {
+  Sorter(int64_t count, bool reverse, int64_t version)
+      : count_(count), reverse_(reverse), version_(version), task_(sort()) {
     for (int64_t i = 0; i < count; ++i) items()[i] = reverse ? count - 1 - i : i;
     task_.start();
   }
@@ -110,7 +110,8 @@ private:
   Question question_;
   int64_t count_;
   bool reverse_;
-  bool findsLongerRuns_;
+  /// Of Python, as in 313.
+  int64_t version_;
   int64_t winsToGallop_ = kWorthGalloping;
   int depth_ = 0;
   /// Their powers rise, so there is at most one for each bit of a size.
@@ -246,15 +247,15 @@ int Sorter::powerOfBoundary(const Run& run, int64_t nextCount) {
 }
 
 Task Sorter::sort() {
-  int64_t shortest = count_;
-  bool roundsUp = false;
-  for (; shortest >= kLongestShortRun; shortest /= 2) roundsUp |= shortest % 2 != 0;
-  shortest += roundsUp;
+  int64_t parts = 1;
+  while (count_ / parts >= kLongestShortRun) parts *= 2;
 
-  for (int64_t done = 0; done < count_;) {
+  // The shortest run is one such part, rounded up. From 3.15 on, the remainder is spread over the runs.
+  for (int64_t done = 0, carried = 0; done < count_; carried = (carried + count_) % parts) {
+    const int64_t shortest = (count_ + (version_ >= 315 ? carried : parts - 1)) / parts;
     Item* start = items() + done;
     const int64_t left = count_ - done;
-    int64_t count = findsLongerRuns_ ? co_await findLongerRun(start, left) : co_await findRun(start, left);
+    int64_t count = version_ >= 313 ? co_await findLongerRun(start, left) : co_await findRun(start, left);
     if (count < shortest) count = co_await extendRun(start, count, std::min(shortest, left));
     if (depth_ > 0) {
       const int power = powerOfBoundary(pending_[depth_ - 1], count);
@@ -278,7 +279,7 @@ Sorter& sorterAt(int64_t address) { return *reinterpret_cast<Sorter*>(address); 
 int64_t hasten_sorter_new(int64_t count, bool reverse, int64_t version) {
   void* block = host::reallocate(nullptr, Sorter::sizeFor(count));
   if (!block) return host::raiseMemoryError(), -1;
-  return reinterpret_cast<intptr_t>(new (block) Sorter(count, reverse, version >= 313));
+  return reinterpret_cast<intptr_t>(new (block) Sorter(count, reverse, version));
 }
 
 void hasten_sorter_stop(int64_t sorter) { sorterAt(sorter).stop(); }

@@ -132,7 +132,11 @@ int runThroughRunpy(const std::string& name, bool setsArgv0) {
 }
 
 [[noreturn]] void finish(int status) {
-  const bool interrupted = status != 0 && PySys_GetObject("last_type") == PyExc_KeyboardInterrupt;
+  PyObject* error = status != 0 ? PySys_GetObject("last_type") : nullptr;
+  // From 3.14 on, a subclass counts too.
+  const bool interrupted = PY_VERSION_HEX >= 0x030E0000
+                               ? PyErr_GivenExceptionMatches(error, PyExc_KeyboardInterrupt)
+                               : error == PyExc_KeyboardInterrupt;
   constexpr int kExitCannotFlush = 120;
   if (Py_FinalizeEx() < 0) status = kExitCannotFlush;
   if (interrupted) py::dieOfInterrupt();

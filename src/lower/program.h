@@ -132,6 +132,8 @@ public:
   bool listsSubclasses = false;
   /// As in 313.
   int pythonVersion = 0;
+  /// The order in which a frame lets go of its variables, which their finalizers show.
+  bool releasesLastVariableFirst() const { return pythonVersion >= 314; }
   /// Python enters native code only at the functions that have `observedSignatures`.
   bool entersOnlyObserved = false;
 

@@ -48,7 +48,10 @@ void Interpreter::runBody() {
 
 std::vector<Val> Interpreter::enterFunction() {
   ir::Function& function = emit_.function();
-  for (const auto& [variable, count] : instance_.pins) {
+  // Pins are released from the first on.
+  std::vector<std::pair<uint32_t, uint32_t>> pinned(instance_.pins.begin(), instance_.pins.end());
+  if (program_.releasesLastVariableFirst()) std::ranges::reverse(pinned);
+  for (const auto& [variable, count] : pinned) {
     pins_[variable] = {function.pinCount, count};
     function.pinCount += count;
   }

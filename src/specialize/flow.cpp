@@ -302,7 +302,10 @@ const Columns& Flow::columns(ClassId id) {
   Columns columns{.epoch = epoch};
   for (const ir::Value& part : partsOf(elements(id))) columns.storage.push_back(storageFor(part));
   std::vector<std::set<uint32_t>> users(columns.storage.size());
-  for (const Field& field : owner.fields) {
+  // A struct releases its columns from the first on, and a generator's are the variables of its frame.
+  const bool isReversed = owner.kind == Kind::Generator && program_.releasesLastVariableFirst();
+  for (size_t i = 0; i < owner.fields.size(); ++i) {
+    const Field& field = owner.fields[isReversed ? owner.fields.size() - 1 - i : i];
     const auto numbers = std::views::keys(field.kinds);
     const auto isFree = [&](size_t column) {
       return !numbers.empty() &&

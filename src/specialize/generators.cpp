@@ -111,6 +111,9 @@ void Interpreter::enterGenerator(Values parameters) {
     if (!generator_->sent.type.is(Kind::Nothing))
       choose(identical(generator_->sent, none()).part(), none,
              [&] { return fail("TypeError", "can't send non-None value to a just-started generator"); });
+    // In 3.12, one that is closed before it has started keeps its arguments.
+    if (generator_->sent.type.is(Kind::Nothing) && program_.pythonVersion == 312)
+      return storeField(self, kState, intVal(Finished), false), nothing();
     root_.state = blank;
     std::vector<Val> arguments;
     const size_t count = body.parameterCount + (world_.hasClosure(root_.source) ? 1 : 0);
@@ -154,8 +157,9 @@ void Interpreter::returnFromGenerator(const Val& result) {
 
 void Interpreter::finishGenerator() {
   storeField(generator_->self, kState, intVal(Finished), false);
-  for (uint32_t variable = 0; variable < root_.body->variableCount(); ++variable)
-    pinInGenerator(variable, nothing());
+  const auto count = static_cast<uint32_t>(root_.body->variableCount());
+  for (uint32_t i = 0; i < count; ++i)
+    pinInGenerator(program_.releasesLastVariableFirst() ? count - 1 - i : i, nothing());
 }
 
 void Interpreter::pinInGenerator(uint32_t variable, const Val& value) {
