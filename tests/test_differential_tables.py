@@ -87,8 +87,8 @@ CHANGES_IN_LOOPS = """\
     for x in a :: a[k] = a.pop(x)
     for x in a :: a[key(span)] = a.pop(x); print(x)
 """
-# CPython 3.11 crashes if a dict shrinks under a reversed loop.
-if sys.version_info >= (3, 13):
+# CPython 3.11 crashes if a dict shrinks under a reversed loop. Later patch releases have a check for it.
+if (3, 13, 16) <= sys.version_info < (3, 14) or sys.version_info >= (3, 14, 8):
     CHANGES_IN_LOOPS += "    for x in reversed(a) :: a[key(span)] = a.pop(x); print(x)\n"
 
 

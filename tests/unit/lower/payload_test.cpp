@@ -72,7 +72,7 @@ TEST_F(Payload, LambdasOnOneLineKeepTheirOwnCode) {
 }
 
 TEST_F(Payload, FrozenSetsIterateAsInADirectRun) {
-  std::string order = "[x for x in {64, 8, 0, 39, 7, 32, 1024, 31, 63}]";
+  std::string order = "[x for x in {64, 8, 0, 39, 7, 32, 128, 31, 63}]";
   ASSERT_TRUE(load("padding = b'" + std::string(40, 'S') + "'\ndef f(): return " + order + "\n"));
   open({"f"});
   EXPECT_EQ(evaluate("run()['f']()"), evaluate(order));
