@@ -7,10 +7,10 @@
 #include "ir/range.h"
 #include "support/id.h"
 #include "support/report.h"
+#include "support/small_list.h"
 
 #include <array>
 #include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/SmallVector.h>
 
 namespace hasten::ir {
 
@@ -46,7 +46,7 @@ struct Value {
   bool operator==(const Value&) const = default;
 };
 
-using ValueList = llvm::SmallVector<ValueId, 4>;
+using ValueList = SmallList<ValueId, 4>;
 
 struct Edge {
   BlockId target;
@@ -59,7 +59,7 @@ struct Inst {
   ValueList operands;
   int64_t imm = 0;
   int64_t imm2 = 0;
-  llvm::SmallVector<Edge, 1> edges;
+  SmallList<Edge, 1> edges;
   /// Set in lowered code only; afterwards positions live in Sites.
   LocationId location;
 

@@ -142,6 +142,7 @@ bool Interpreter::inAnnotation() const {
 
 std::vector<Val> Interpreter::operands(const ir::Inst& inst, size_t from) {
   std::vector<Val> values;
+  values.reserve(inst.operands.size() - from);
   for (size_t i = from; i < inst.operands.size(); ++i) values.push_back(operand(inst, i));
   return values;
 }

@@ -124,7 +124,8 @@ void Emitter::check(ValueId condition, const ir::Edge& otherwise) {
 }
 
 ValueId Emitter::pooled(Op op, ir::Wide immediate, ir::Value value) {
-  ValueId& id = pool_[{op, value.rep, immediate}];
+  const uint32_t sort = static_cast<uint32_t>(op) << 8 | static_cast<uint32_t>(value.rep);
+  ValueId& id = pool_[{sort, static_cast<uint64_t>(immediate >> 64), static_cast<uint64_t>(immediate)}];
   if (id) return id;
   id = function_.values.add(value);
   ir::Inst& inst =

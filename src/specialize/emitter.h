@@ -111,7 +111,8 @@ private:
   ir::LocationId location_;
   /// Constants go at the top of the function, where they dominate every use.
   std::vector<ir::Inst> constants_;
-  std::map<std::tuple<ir::Op, ir::Rep, ir::Wide>, ir::ValueId> pool_;
+  /// By the op and rep, and the two halves of the immediate.
+  llvm::DenseMap<std::tuple<uint32_t, uint64_t, uint64_t>, ir::ValueId> pool_;
   llvm::DenseMap<uint32_t, Condition> conditions_;
   std::map<std::pair<ir::ValueId, bool>, std::vector<PathFact>> consequences_;
   llvm::DenseMap<uint32_t, bool> rareWhen_;

@@ -3,7 +3,9 @@
 #include "support/fault.h"
 
 #include <algorithm>
+#include <mutex>
 #include <ranges>
+#include <unordered_set>
 
 namespace hasten::specialize {
 namespace {
@@ -60,6 +62,22 @@ size_t memberPartCount(const Type& type, Kind kind) {
   return count;
 }
 
+struct ItemsHash {
+  size_t operator()(const std::vector<Type>& items) const {
+    uint64_t hash = 0;
+    const auto mix = [&](uint64_t word) { hash = std::rotl(hash ^ word, 27) * 0x9e3779b97f4a7c15; };
+    for (const Type& item : items) {
+      mix(item.kinds.bits() | uint64_t{item.constant.index} << 32);
+      mix(item.known.id | uint64_t{item.data.index} << 32);
+      for (const ir::Wide bound : {item.ints.low, item.ints.high}) mix(static_cast<uint64_t>(bound));
+      for (const Kind kind : item.kinds& kNatives) mix(item.native(kind).index);
+      for (const Kind kind : item.flattened())
+        mix(reinterpret_cast<uintptr_t>(item.aggregate(kind).shared) + item.aggregate(kind).origin.index);
+    }
+    return hash;
+  }
+};
+
 } // namespace
 
 std::string_view nameOf(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
@@ -96,12 +114,10 @@ std::vector<Known> Known::each() const {
 }
 
 Aggregate Aggregate::of(std::vector<Type> items, ClassId origin, ir::ConstantId name) {
-  return {origin, name, std::make_shared<const std::vector<Type>>(std::move(items))};
-}
-
-bool Aggregate::operator==(const Aggregate& other) const {
-  return origin == other.origin && name == other.name &&
-         (shared == other.shared || (shared && other.shared && items() == other.items()));
+  static std::mutex mutex;
+  static std::unordered_set<std::vector<Type>, ItemsHash> all;
+  const std::scoped_lock lock(mutex);
+  return {origin, name, &*all.insert(std::move(items)).first};
 }
 
 Type Type::of(Kinds kinds) {
@@ -181,12 +197,13 @@ ir::Storage storageFor(const ir::Value& part) {
 Val Val::member(Kind kind) const {
   HASTEN_ASSERT(type.has(kind), "expected a value of kind " + std::string(nameOf(kind)));
   const auto [start, count] = memberParts(type, kind);
-  return {type.only(kind), ir::ValueList(llvm::ArrayRef(parts).slice(start, count))};
+  return {type.only(kind), ir::ValueList(llvm::ArrayRef<ir::ValueId>(parts).slice(start, count))};
 }
 
 std::vector<Val> Val::items() const {
   HASTEN_ASSERT(!type.isUnion() && !type.flattened().empty(), "expected a tuple or record");
   std::vector<Val> items;
+  items.reserve(type.aggregate(type.kind()).items().size());
   llvm::ArrayRef<ir::ValueId> rest = parts;
   for (const Type& item : type.aggregate(type.kind()).items()) {
     items.push_back({item, ir::ValueList(rest.take_front(partCount(item)))});
@@ -197,6 +214,7 @@ std::vector<Val> Val::items() const {
 
 Val Val::ofItems(llvm::ArrayRef<Val> items, Kind kind, ClassId origin, ir::ConstantId name) {
   std::vector<Type> types;
+  types.reserve(items.size());
   ir::ValueList parts;
   for (const Val& item : items) {
     types.push_back(item.type);

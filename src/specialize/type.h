@@ -5,7 +5,6 @@
 #include "specialize/id_set.h"
 
 #include <bit>
-#include <memory>
 
 namespace hasten::specialize {
 
@@ -128,11 +127,12 @@ struct Aggregate {
   ClassId origin;
   /// A record's name, or the Code constant of a named tuple's class.
   ir::ConstantId name;
-  std::shared_ptr<const std::vector<Type>> shared;
+  /// Equal lists of items share their storage, so types copy and compare cheaply.
+  const std::vector<Type>* shared = nullptr;
 
   static Aggregate of(std::vector<Type> items, ClassId origin = {}, ir::ConstantId name = {});
   const std::vector<Type>& items() const { return *shared; }
-  bool operator==(const Aggregate& other) const;
+  bool operator==(const Aggregate&) const = default;
 };
 
 /// The default has no members: it is the type of code that never runs. Fields of absent kinds stay empty.

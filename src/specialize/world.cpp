@@ -98,7 +98,7 @@ World::World(Program& program, const Plan& plan)
 }
 
 const Body* World::bodyOf(SourceFunctionId function) {
-  auto [found, added] = bodies_.try_emplace(function);
+  auto [found, added] = bodies_.try_emplace(function.index);
   const SourceFunction& source = program.functions[function];
   if (added && source.kind != SourceFunction::Kind::ClassBody)
     if (const ir::Function* lowered = program.lowered(function)) found->second.emplace(*lowered, source);

@@ -8,6 +8,8 @@
 #include "specialize/instance.h"
 #include "specialize/library.h"
 
+#include <unordered_map>
+
 namespace hasten::specialize {
 
 /// What is decided before a fixpoint starts, from what the one before it found.
@@ -124,7 +126,7 @@ private:
 
   Table<SourceFunctionId, FunctionFacts> functions_;
   Table<SourceFunctionId, std::vector<SourceFunctionId>> children_;
-  std::map<SourceFunctionId, std::optional<Body>> bodies_;
+  std::unordered_map<uint32_t, std::optional<Body>> bodies_;
   std::map<ClassBody, std::set<std::string>> certainFields_;
   std::map<std::pair<SourceFunctionId, uint32_t>, Capture> captures_;
   std::map<ClassBody, bool> plainClasses_;
