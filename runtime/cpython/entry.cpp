@@ -30,6 +30,19 @@ struct ThreadState {
 };
 constinit thread_local ThreadState threadState;
 
+/// Asking the dynamic linker for a thread's variable takes a good part of a short call.
+ThreadState* stateOf(const PyThreadState* python) {
+  if constexpr (kFreeThreaded) return &threadState;
+  // The GIL guards these, and no later thread has the same id.
+  static uint64_t lastId;
+  static ThreadState* lastState;
+  if (lastId != python->id) [[unlikely]] {
+    lastId = python->id;
+    lastState = &threadState;
+  }
+  return lastState;
+}
+
 struct EntryObject {
   PyObject base;
   HastenEntry native;
@@ -49,7 +62,7 @@ PyObject* entryTypeObject;
   if (program.abandoned || globals != program.globals[entry.module] || isObserved(python) ||
       isFinalizing(python) || !program.assumptions.hold())
     return HastenOutcome::Missed;
-  ThreadState* state = &threadState;
+  ThreadState* state = stateOf(python);
   // Keeps the compiler from asking the dynamic linker for that address again at each use.
   asm("" : "+r"(state));
   if (state->nesting >= kMostNestedEntries) return HastenOutcome::Missed;

@@ -8,10 +8,12 @@ namespace hasten::runtime {
 // ---- Reference counts
 
 /// Py_NewRef. CPython 3.12 and 3.13 write half of the count here and read all of it in Py_DECREF, which
-/// stalls the processor when the two are close together.
+/// stalls the processor when the two are close together. Reading half and writing all stalls after neither.
 inline PyObject* newReference(PyObject* object) {
 #if HASTEN_PYTHON_312 && !HASTEN_PYTHON_314
-  if (!_Py_IsImmortal(object)) ++object->ob_refcnt;
+  // The count of an immortal object is negative as 32 bits, and any other fits in them.
+  const auto count = static_cast<int32_t>(object->ob_refcnt_split[PY_BIG_ENDIAN]);
+  if (count >= 0) object->ob_refcnt = Py_ssize_t{count} + 1;
   return object;
 #else
   return Py_NewRef(object);
@@ -146,10 +148,19 @@ inline PyObject* blankInt(Py_ssize_t digitCount, bool negative) {
 }
 
 /// Whether the int has at most one digit. Even zero has room for one.
+#if HASTEN_PYTHON_312
+inline bool isCompact(PyObject* number) {
+  return PyUnstable_Long_IsCompact(reinterpret_cast<PyLongObject*>(number));
+}
+inline int64_t compactValue(PyObject* number) {
+  return PyUnstable_Long_CompactValue(reinterpret_cast<PyLongObject*>(number));
+}
+#else
 inline bool isCompact(PyObject* number) { return size_t(signedDigitCount(number) + 1) <= 2; }
 inline int64_t compactValue(PyObject* number) {
   return signedDigitCount(number) * int64_t(digitsOf(number)[0]);
 }
+#endif
 
 /// For an int of one digit that nothing else refers to. The value has one digit too.
 inline void setCompactValue(PyObject* number, int64_t value) {

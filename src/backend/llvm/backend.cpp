@@ -190,6 +190,7 @@ private:
     std::unique_ptr<llvm::Module> module = makeModule(planned.prefix, context, machine);
     Unit unit(slice.module, slice.plan, planned.tier, *module);
     emitFunctions(unit, slice.origins);
+    emitEntryWrappers(unit);
     verify(*module);
     if (planned.tier == Tier::Hot) {
       optimize(*module, machine, options_);

@@ -5,17 +5,25 @@
 namespace hasten::backend {
 namespace {
 
-/// Gives an entry's function the signature of HastenEntry::run.
-llvm::Function* emitEntryWrapper(Unit& unit, ir::FunctionId id) {
+/// It has the signature of HastenEntry::run.
+llvm::Function* declareEntryWrapper(Unit& unit, ir::FunctionId id) {
   auto* type = llvm::FunctionType::get(unit.i32, {unit.pointer, unit.i64, unit.pointer}, false);
-  llvm::Function* wrapper = llvm::Function::Create(type, llvm::Function::InternalLinkage,
+  llvm::Function* wrapper = llvm::Function::Create(type, llvm::Function::ExternalLinkage,
                                                    unit.plan[id].symbol + ".run", unit.module);
+  wrapper->setVisibility(llvm::Function::HiddenVisibility);
   unit.setCommonAttributes(*wrapper);
+  return wrapper;
+}
+
+void emitEntryWrapper(Unit& unit, ir::FunctionId id) {
+  llvm::Function* wrapper = declareEntryWrapper(unit, id);
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(unit.context, "", wrapper));
   auto outcome = [&](HastenOutcome value) { return builder.getInt32(static_cast<uint32_t>(value)); };
 
   llvm::CallInst* call = builder.CreateCall(unit.function(id), {wrapper->getArg(0), wrapper->getArg(1)});
   call->setCallingConv(llvm::CallingConv::Fast);
+  // The wrapper has no line table for the entry's lines to go into.
+  call->setIsNoInline();
   builder.CreateStore(builder.CreateExtractValue(call, 1), wrapper->getArg(2));
   llvm::Value* result = builder.CreateSelect(
       builder.CreateExtractValue(call, 0), outcome(HastenOutcome::Returned), outcome(HastenOutcome::Missed));
@@ -23,7 +31,6 @@ llvm::Function* emitEntryWrapper(Unit& unit, ir::FunctionId id) {
     result =
         builder.CreateSelect(builder.CreateExtractValue(call, 2), outcome(HastenOutcome::Failed), result);
   builder.CreateRet(result);
-  return wrapper;
 }
 
 llvm::Constant* emitEntries(Unit& unit) {
@@ -31,7 +38,7 @@ llvm::Constant* emitEntries(Unit& unit) {
   std::vector<llvm::Constant*> entries;
   for (const ir::Entry& entry : unit.source.entries) {
     llvm::Constant* run = llvm::ConstantPointerNull::get(unit.pointer);
-    if (entry.function) run = emitEntryWrapper(unit, entry.function);
+    if (entry.function) run = declareEntryWrapper(unit, entry.function);
     entries.push_back(llvm::ConstantStruct::get(type, run, llvm::ConstantInt::get(unit.i8, entry.deepStack)));
   }
   return unit.privateConstant("entries",
@@ -64,6 +71,11 @@ void bind(Unit& unit, const std::string& prefix, const Bindings& bindings, llvm:
 }
 
 } // namespace
+
+void emitEntryWrappers(Unit& unit) {
+  for (const ir::FunctionId id : unit.plan.ids())
+    if (unit.plan[id].isEntry && unit.plan[id].linkage == Linkage::Exported) emitEntryWrapper(unit, id);
+}
 
 void emitProgram(Unit& unit, std::string_view payload, llvm::ArrayRef<UnitPlan> others,
                  llvm::ArrayRef<Bindings> bindings) {

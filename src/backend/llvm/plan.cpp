@@ -58,6 +58,8 @@ bool mayRunPython(const ir::Extern& callee) {
 
 Plan makePlan(const ir::Module& module, bool optimize) {
   Plan plan(module.functions.size());
+  for (const ir::Entry& entry : module.entries)
+    if (entry.function) plan[entry.function].isEntry = true;
   Callers callers(module.functions.size());
   for (ir::FunctionId id : plan.ids()) {
     const ir::Function& function = module.functions[id];

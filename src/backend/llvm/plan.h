@@ -41,6 +41,8 @@ struct FunctionPlan {
   GilUse gil = GilUse::Needs;
   /// The program can make cycles, so another thread may collect them while this runs.
   bool meetsCollector = false;
+  /// The runtime calls it.
+  bool isEntry = false;
   /// For a general body, the fast one.
   ir::FunctionId fast;
   Transfers transfers;

@@ -241,10 +241,10 @@ std::string digestOf(const Slice& slice, std::string_view context) {
   digest.add(context, ir::print(slice.module));
   // These bindings stop compiling when a field is added, so none can be forgotten.
   for (const auto& [module, file, line, isPrelude] : slice.origins) digest.add(module, file, line, isPrelude);
-  for (const auto& [symbol, tier, linkage, fails, touchesNative, exposesTraceback, gil, meetsCollector, fast,
-                    transfers] : slice.plan) {
-    digest.add(symbol, tier, linkage, fails, touchesNative, exposesTraceback, gil, meetsCollector, fast.index,
-               transfers.size());
+  for (const auto& [symbol, tier, linkage, fails, touchesNative, exposesTraceback, gil, meetsCollector,
+                    isEntry, fast, transfers] : slice.plan) {
+    digest.add(symbol, tier, linkage, fails, touchesNative, exposesTraceback, gil, meetsCollector, isEntry,
+               fast.index, transfers.size());
     for (const auto& [point, reps] : transfers) {
       digest.add(point, reps.size());
       for (const ir::Rep rep : reps) digest.add(rep);

@@ -79,8 +79,10 @@ std::string siteTableSymbol(const std::string& prefix);
 
 /// Defines the functions that are not elsewhere.
 void emitFunctions(Unit& unit, const Origins& origins);
-/// Defines `hasten_program`, the entries and the data, in a unit whose source is the whole program. Each of
-/// the other units is given the symbols that its bindings call for.
+/// Defines what the runtime calls for each entry that the unit exports. There it is optimized with the rest.
+void emitEntryWrappers(Unit& unit);
+/// Defines `hasten_program`, the table of entries and the data, in a unit whose source is the whole program.
+/// Each of the other units is given the symbols that its bindings call for.
 void emitProgram(Unit& unit, std::string_view payload, llvm::ArrayRef<UnitPlan> others,
                  llvm::ArrayRef<Bindings> bindings);
 
