@@ -138,7 +138,7 @@ Type Type::ofNative(Kind kind, ClassId id) {
 
 Type Type::ofAggregate(Kind kind, Aggregate aggregate) {
   Type type = of(kind);
-  type.aggregate(kind) = std::move(aggregate);
+  type.aggregate(kind) = aggregate;
   return type;
 }
 
