@@ -1,23 +1,29 @@
-"""A fixed slice of the random programs, and what longer runs of fuzz.py have found."""
+"""A fixed slice of the random programs, and what longer runs of `./dev fuzz` have found."""
 
 import pytest
 
-from fuzz import MODES
-from random_programs import program
+from fuzzing import grammar
+from fuzzing.executor import Executor
+from fuzzing.trial import attempt
 
-CASES = 5
+THEMES = grammar.load().themes
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_random_program_matches_cpython(sandbox, seed):
-    flags = MODES[seed % len(MODES)]
-    result = sandbox.compare(program(seed, CASES), *flags, env={"PYTHONMALLOC": "debug"})
-    assert result.status == 0
-    assert result.stats["native_entries"] > 0
-    if "--compile-all" in flags:
-        assert all(result.function(f"case{number}")["status"] != "python" for number in range(CASES - 1))
-    if "--stress-exits" in flags:
-        assert result.stats["guard_exits"] > 0
+@pytest.fixture(scope="module")
+def executor():
+    with Executor() as executor:
+        yield executor
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_random_program_matches_cpython(executor, theme):
+    seed = THEMES.index(theme)
+    trial = attempt(executor, seed, extra_flags=["--compile-all"])
+    assert theme in trial.themes
+    assert trial.compared
+    assert trial.symptom is None, f"./dev fuzz --seed {seed} --count 1 -- --compile-all"
+    assert trial.entered_native_code
+    assert trial.status in ("native", "mixed")
 
 
 REGRESSIONS = {

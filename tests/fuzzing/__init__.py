@@ -1,0 +1,1 @@
+"""Compares Hasten with CPython on seeded random programs. `./dev fuzz --help` has the options."""

@@ -1,0 +1,44 @@
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from . import grammar, writer
+from .runner import Runner, fuzz
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(
+        prog="./dev fuzz",
+        description="Compares Hasten with CPython on random programs, and shrinks those that differ.",
+        epilog="Programs inherit the environment. Each reads its own source on stdin.",
+    )
+    add = parser.add_argument
+    add("--seed", type=int, default=0, help="the first seed (default: 0)")
+    add("--count", type=int, default=1000, help="how many programs to try (default: 1000)")
+    add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="by default, one for each processor")
+    add("--output", type=Path, default=Path("build/fuzz"), help="where failures go (default: build/fuzz)")
+    add(
+        "--theme", action="append", choices=grammar.load().themes, metavar="NAME", help="use only those named"
+    )
+    add("--no-shrink", action="store_true", help="save failures as they are")
+    add("--fresh", action="store_true", help="start Python for each run, instead of forking it")
+    add("--print", action="store_true", help="only print the program of the first seed")
+    add("flags", nargs="*", metavar="-- FLAG", help="more flags for `hasten run`")
+    return parser.parse_args()
+
+
+def main():
+    options = parse_arguments()
+    if options.print:
+        print(writer.program(options.seed, options.theme).source, end="")
+        return 0
+    seeds = range(options.seed, options.seed + options.count)
+    with Runner(options.jobs, options.theme, options.flags, fresh=options.fresh) as runner:
+        summary = fuzz(runner, seeds, options.output, shrinks=not options.no_shrink)
+        print(summary, flush=True)
+    return 1 if summary.counts["differ"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

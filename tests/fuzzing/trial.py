@@ -1,0 +1,74 @@
+"""Tries the program of one seed, in the mode of that seed."""
+
+import random
+from dataclasses import dataclass
+
+from . import writer
+from .executor import symptom
+from .shrinker import shrink
+
+# LLVM's passes cost more than all the rest, and Hasten's own run at every level.
+LEVELS = {"-O0": 14, "-O1": 2, "-O2": 3, "-O3": 1}
+
+
+@dataclass
+class Trial:
+    seed: int
+    themes: list
+    flags: list
+    source: str
+    # False if CPython took too long over it.
+    compared: bool = False
+    symptom: str | None = None
+    # Of the case: native, mixed or python.
+    status: str | None = None
+    entered_native_code: bool = False
+    took_exits: bool = False
+    seconds: float = 0.0
+
+
+def flags_of(seed):
+    rng = random.Random(f"flags {seed}")
+    flags = rng.choices(list(LEVELS), list(LEVELS.values()))
+    if rng.random() < 0.7:
+        flags.append("--compile-all")
+    if rng.random() < 0.3:
+        flags += ["--stress-exits", rng.choice("1237")]
+    return flags
+
+
+def attempt(executor, seed, themes=None, extra_flags=()):
+    program = writer.program(seed, themes)
+    flags = flags_of(seed)
+    if any(flag.startswith("-O") for flag in extra_flags):
+        del flags[0]
+    trial = Trial(seed, program.themes, [*flags, *extra_flags], program.source)
+    start = executor.seconds
+    if expected := executor.cpython(program.source):
+        trial.compared = True
+        trial.symptom = symptom(expected, executor.hasten(program.source, trial.flags))
+        stats, report = executor.written("stats"), executor.written("report")
+        trial.entered_native_code = stats.get("native_entries", 0) > 0
+        trial.took_exits = stats.get("guard_exits", 0) > 0
+        statuses = {function["name"]: function["status"] for function in report.get("functions", [])}
+        trial.status = statuses.get(program.case)
+    trial.seconds = executor.seconds - start
+    return trial
+
+
+def shrunk(executor, trial):
+    """A smaller program with the same symptom."""
+    original = executor.cpython(trial.source)
+
+    def holds(source):
+        expected = executor.cpython(source)
+        if not expected or expected.status > original.status:
+            return False
+        # Deleting a definition is cheap to rule out here, and would lead to another kind of program.
+        if any(name in expected.stdout + expected.stderr for name in new_errors):
+            return False
+        return symptom(expected, executor.hasten(source, trial.flags)) == trial.symptom
+
+    shown = original.stdout + original.stderr
+    new_errors = [name for name in ("NameError", "UnboundLocalError", "SyntaxError") if name not in shown]
+    return shrink(trial.source, holds)
