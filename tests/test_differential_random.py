@@ -4,7 +4,7 @@ import pytest
 
 from fuzzing import grammar
 from fuzzing.executor import Executor
-from fuzzing.trial import attempt
+from fuzzing.trial import Settings, attempt
 
 THEMES = grammar.load().themes
 
@@ -18,7 +18,7 @@ def executor():
 @pytest.mark.parametrize("theme", THEMES)
 def test_random_program_matches_cpython(executor, theme):
     seed = THEMES.index(theme)
-    trial = attempt(executor, seed, extra_flags=["--compile-all"])
+    trial = attempt(executor, seed, Settings(extra_flags=["--compile-all"]))
     assert theme in trial.themes
     assert trial.compared
     assert trial.symptom is None, f"./dev fuzz --seed {seed} --count 1 -- --compile-all"

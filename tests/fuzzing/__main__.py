@@ -3,8 +3,9 @@ import os
 import sys
 from pathlib import Path
 
-from . import grammar, writer
+from . import grammar, planted, writer
 from .runner import Runner, fuzz
+from .trial import Settings
 
 
 def parse_arguments():
@@ -21,9 +22,17 @@ def parse_arguments():
     add(
         "--theme", action="append", choices=grammar.load().themes, metavar="NAME", help="use only those named"
     )
+    add("--statements", type=int, default=writer.STATEMENTS, help="about how many a case has at most")
     add("--no-shrink", action="store_true", help="save failures as they are")
     add("--fresh", action="store_true", help="start Python for each run, instead of forking it")
     add("--print", action="store_true", help="only print the program of the first seed")
+    add(
+        "--planted",
+        nargs="?",
+        const="",
+        metavar="PATH",
+        help="show that each planted bug, or each under this path, is caught within --count programs",
+    )
     add("flags", nargs="*", metavar="-- FLAG", help="more flags for `hasten run`")
     return parser.parse_args()
 
@@ -31,10 +40,16 @@ def parse_arguments():
 def main():
     options = parse_arguments()
     if options.print:
-        print(writer.program(options.seed, options.theme).source, end="")
+        print(writer.program(options.seed, options.theme, options.statements).source, end="")
         return 0
     seeds = range(options.seed, options.seed + options.count)
-    with Runner(options.jobs, options.theme, options.flags, fresh=options.fresh) as runner:
+    settings = Settings(options.theme, options.statements, options.flags)
+    if options.planted is not None:
+        chosen = [bug for bug in planted.bugs() if bug.file.startswith(options.planted)]
+        if not chosen:
+            return f"no bug is planted under {options.planted}"
+        return 1 if planted.catch_all(chosen, seeds, options.jobs, settings) else 0
+    with Runner(options.jobs, settings, fresh=options.fresh) as runner:
         summary = fuzz(runner, seeds, options.output, shrinks=not options.no_shrink)
         print(summary, flush=True)
     return 1 if summary.counts["differ"] else 0

@@ -71,6 +71,8 @@ class Executor:
             stdout=subprocess.PIPE,
             text=True,
             cwd=self.directory,
+            # Or Ctrl-C would reach the program too, and look like a failure. The end of its input stops it.
+            start_new_session=True,
             env=defaults | dict(os.environ) | required,
         )
 

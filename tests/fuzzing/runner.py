@@ -11,6 +11,8 @@ from .executor import WRONG_OUTPUT, Executor
 from .trial import attempt, shrunk
 
 PROGRESS_SECONDS = 30
+# Enough trials for a processor to stay busy while another has a slow one.
+LOOKAHEAD = 16
 
 
 class Summary:
@@ -28,10 +30,10 @@ class Summary:
         if not trial.compared:
             self.counts["skipped"] += 1
             return
-        self.counts.update(["compared", trial.status, trial.flags[0]])
+        self.counts.update(["compared", trial.status])
         self.counts["differ"] += trial.symptom is not None
-        self.counts["entered"] += trial.entered_native_code
-        self.counts["exited"] += trial.took_exits
+        self.counts["entered native code"] += trial.entered_native_code
+        self.counts["took a guard exit"] += trial.took_exits
         self.streak = 0 if trial.symptom else self.streak + 1
         self.longest_streak = max(self.longest_streak, self.streak)
 
@@ -53,7 +55,7 @@ class Summary:
                 self.progress(),
                 f"longest clean streak: {self.longest_streak}",
                 f"skipped, as too slow on CPython: {self.counts['skipped']}",
-                f"native code: {shares('entered', 'exited')} (through a guard)",
+                f"programs that {shares('entered native code', 'took a guard exit')}",
                 f"case functions: {shares('native', 'mixed', 'python')}",
                 f"processor time: {self.seconds / total:.2f} s a program",
             ]
@@ -61,8 +63,8 @@ class Summary:
 
 
 class Runner:
-    def __init__(self, jobs, themes=None, extra_flags=(), **executor_options):
-        self.jobs, self.themes, self.extra_flags = jobs, themes, extra_flags
+    def __init__(self, jobs, settings, **executor_options):
+        self.jobs, self.settings = jobs, settings
         self.stack = ExitStack()
         self.idle = queue.SimpleQueue()
         for _ in range(jobs):
@@ -88,8 +90,8 @@ class Runner:
 
     def trials(self, seeds):
         """In order, while later ones are under way."""
-        started = (self.submit(attempt, seed, self.themes, self.extra_flags) for seed in seeds)
-        pending = collections.deque(itertools.islice(started, 4 * self.jobs - 3))
+        started = (self.submit(attempt, seed, self.settings) for seed in seeds)
+        pending = collections.deque(itertools.islice(started, 1 + LOOKAHEAD * (self.jobs - 1)))
         while pending:
             yield pending.popleft().result()
             pending.extend(itertools.islice(started, 1))

@@ -1,5 +1,6 @@
 """Tries the program of one seed, in the mode of that seed."""
 
+import itertools
 import random
 from dataclasses import dataclass
 
@@ -8,7 +9,15 @@ from .executor import symptom
 from .shrinker import shrink
 
 # LLVM's passes cost more than all the rest, and Hasten's own run at every level.
-LEVELS = {"-O0": 14, "-O1": 2, "-O2": 3, "-O3": 1}
+LEVELS = {"-O0": 16, "-O1": 1, "-O2": 2, "-O3": 1}
+
+
+@dataclass
+class Settings:
+    # None is all of them.
+    themes: list | None = None
+    statements: int = writer.STATEMENTS
+    extra_flags: tuple = ()
 
 
 @dataclass
@@ -27,22 +36,21 @@ class Trial:
     seconds: float = 0.0
 
 
-def flags_of(seed):
+def flags_of(seed, extra_flags):
+    """An extra flag replaces the seed's own choice for that option."""
     rng = random.Random(f"flags {seed}")
-    flags = rng.choices(list(LEVELS), list(LEVELS.values()))
+    own = {"-O": rng.choices(list(LEVELS), list(LEVELS.values()))}
     if rng.random() < 0.7:
-        flags.append("--compile-all")
+        own["--compile-all"] = ["--compile-all"]
     if rng.random() < 0.3:
-        flags += ["--stress-exits", rng.choice("1237")]
-    return flags
+        own["--stress-exits"] = ["--stress-exits", rng.choice("1237")]
+    kept = [words for option, words in own.items() if not any(f.startswith(option) for f in extra_flags)]
+    return [*itertools.chain(*kept), *extra_flags]
 
 
-def attempt(executor, seed, themes=None, extra_flags=()):
-    program = writer.program(seed, themes)
-    flags = flags_of(seed)
-    if any(flag.startswith("-O") for flag in extra_flags):
-        del flags[0]
-    trial = Trial(seed, program.themes, [*flags, *extra_flags], program.source)
+def attempt(executor, seed, settings):
+    program = writer.program(seed, settings.themes, settings.statements)
+    trial = Trial(seed, program.themes, flags_of(seed, settings.extra_flags), program.source)
     start = executor.seconds
     if expected := executor.cpython(program.source):
         trial.compared = True

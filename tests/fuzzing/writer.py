@@ -12,7 +12,7 @@ PARAMETERS = ["a", "b", "n"]
 # How often a theme's alternative is preferred to one of the rule's own.
 THEMED_STATEMENTS, THEMED_EXPRESSIONS = 0.8, 0.3
 # Compiling is nearly all of the cost, and grows with these.
-STATEMENTS, NESTING = (3, 6), 2
+STATEMENTS, NESTING = 4, 2
 
 
 @dataclass
@@ -33,7 +33,7 @@ def names_in(text):
 
 
 class Writer:
-    def __init__(self, rng, themes):
+    def __init__(self, rng, themes, statements):
         self.rng = rng
         self.grammar = grammar.load()
         self.additions = [self.grammar.additions[theme] for theme in themes]
@@ -42,7 +42,7 @@ class Writer:
             self.rules[name] = rng.sample(self.rules[name], count)
         # Each theme gets a statement before any gets a second.
         self.unused = [added for added in self.additions if "statement" in added]
-        self.statements_left = rng.randint(*STATEMENTS)
+        self.statements_left = rng.randint((statements + 1) // 2, statements)
         self.nesting = 0
         # The statements that may leave the code being written.
         self.exits = []
@@ -159,11 +159,12 @@ def declare_outer(body, variables, keyword):
     return re.sub(r"^( *)nonlocal \*$", declaration, body, flags=re.M)
 
 
-def program(seed, themes=None):
+def program(seed, themes=None, statements=STATEMENTS):
     """Consecutive seeds lead with each theme in turn, and mix in up to two others."""
     rng = random.Random(seed)
     known = themes or grammar.load().themes
     chosen = [known[seed % len(known)], *rng.choices(known, k=rng.choice([0, 1, 1, 2]))]
     chosen = list(dict.fromkeys(chosen))
     is_function = rng.random() < 0.88
-    return Program(Writer(rng, chosen).program(is_function), chosen, CASE if is_function else "<module>")
+    source = Writer(rng, chosen, statements).program(is_function)
+    return Program(source, chosen, CASE if is_function else "<module>")
