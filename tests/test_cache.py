@@ -1,6 +1,7 @@
 """The cache never gives a stale build, and no state of it stops a program."""
 
 import os
+import re
 import resource
 import shutil
 import time
@@ -147,6 +148,24 @@ def test_damage_costs_one_warning_and_a_rebuild(sandbox, pattern, damage):
     damage(victim)
     assert_one_warning(run(sandbox), "damaged")
     assert run(sandbox) == ("9900", False, [])
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda body: body[:-1],
+        lambda body: body + b"lost.py\0",
+        lambda body: re.sub(rb"(\0\w{64}\0)", rb"\1./", body, count=1),
+    ],
+    ids=["cut short", "path without a digest", "artifact by a path"],
+)
+def test_malformed_manifest_with_a_true_checksum_is_damage(sandbox, edit):
+    run(sandbox)
+    (manifest,) = sandbox.cache.rglob("*.manifest")
+    body = sandbox.write("body", edit(manifest.read_bytes()[64:]))
+    checksum = sandbox.python("-c", "import hasten; print(end=hasten._driver.digest('body'))").stdout
+    manifest.write_bytes(checksum.encode() + body.read_bytes())
+    assert_one_warning(run(sandbox), f"{manifest} is damaged")
 
 
 def test_manifest_of_another_program_is_damage(sandbox):

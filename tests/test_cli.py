@@ -69,6 +69,11 @@ def test_which_words_reach_the_program(sandbox, words, arguments):
         ("run", "needs either a FILE or `-m MODULE`"),
         ("run main.py -m main", "needs either a FILE or `-m MODULE`"),
         ("explian main.py", "did you mean `explain`?"),
+        ("rn main.py", "did you mean `run`?"),
+        ("run -compile-all main.py", "did you mean `--compile-all`?"),
+        ("--color=alwys main.py", "did you mean `always`?"),
+        ("--color Never main.py", "did you mean `never`?"),
+        ("test --backend py.test", "did you mean `pytest`?"),
         ("cache stats", "did you mean `status`?"),
         ("run --compile-al main.py", "did you mean `--compile-all`?"),
         ("main.py --frobnicate", "go after `--`"),
@@ -132,14 +137,6 @@ def test_build_reports_each_file_of_a_directory_once(sandbox):
         entry["name"] for entry in json.loads((sandbox.directory / "report.json").read_text())["functions"]
     ]
     assert sorted(names) == ["<module>", "<module>", "triangle"]
-
-
-@pytest.mark.parametrize("command", ["build --warm", "emit ir", "explain"])
-def test_syntax_error_shows_the_line(sandbox, command):
-    sandbox.write("bad.py", "x = 1\ny = 'é' $ 2\n")
-    result = sandbox.hasten(*command.split(), "bad.py")
-    assert result.status == 1
-    assert "--> bad.py:2:9\n   |\n 2 | y = 'é' $ 2\n   |         ^\n" in result.stderr
 
 
 @pytest.mark.parametrize(

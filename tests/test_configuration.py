@@ -1,5 +1,6 @@
 """[tool.hasten] in pyproject.toml, and the environment."""
 
+import os
 import re
 import stat
 
@@ -72,6 +73,9 @@ def test_source_roots_say_which_modules_are_compiled(sandbox, roots, compiled):
         ("strict = 'no'", "must be true or false"),
         ("llvm.lto = 'full'", "`llvm` in [tool.hasten] is not implemented yet"),
         ("opt-level = = 2", "invalid TOML"),
+        ("[=tool]", "invalid TOML"),
+        ("é = 2", "invalid TOML"),
+        ("opt-level = 2é", "invalid TOML"),
     ],
 )
 def test_bad_configuration(sandbox, line, message):
@@ -82,6 +86,55 @@ def test_bad_configuration(sandbox, line, message):
     assert message in result.stderr
 
 
+def test_continued_string_keeps_a_letter_that_is_not_ascii(sandbox):
+    sandbox.write("pyproject.toml", '[tool.hasten]\ncache-dir = """\\\n  été"""')
+    assert setting(sandbox, "cache", env=NO_OVERRIDE) == str(sandbox.directory / "été")
+
+
 def test_file_that_is_not_about_hasten_is_not_judged(sandbox):
     sandbox.write("pyproject.toml", "[broken")
     assert sandbox.compare("print('ran')").stdout == "ran\n"
+
+
+TOML = "[project]\nname = 'é'\n\n[tool.hasten]\nsource-roots = ['für alle']\nopt-level = 1\n"
+TOML += "\n[tool.hasten.build]\nmodules = [\n  'café',\n]\n"
+SAVED_TOML = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "tabs": lambda text: text.replace(" = ", "\t=\t").replace("\n", "\n\t").rstrip().encode(),
+}
+READ_BUILD_SETTINGS = "from hasten.build._config import read_settings; print(read_settings(None).modules)"
+
+
+def read_by_both(sandbox, content):
+    """What the driver and the build backend make of a linked file in a project with an awkward path."""
+    project = sandbox.directory / os.fsdecode("my é ".encode() + b"\xff")
+    (project / "für alle").mkdir(parents=True, exist_ok=True)
+    (project / "pyproject.toml").unlink(missing_ok=True)
+    (project / "pyproject.toml").symlink_to(sandbox.write("shared.toml", content))
+    return sandbox.hasten("doctor", cwd=project), sandbox.python("-c", READ_BUILD_SETTINGS, cwd=project)
+
+
+@pytest.mark.parametrize("form", SAVED_TOML)
+def test_configuration_as_editors_save_it(sandbox, form):
+    save = SAVED_TOML[form]
+    driver, backend = read_by_both(sandbox, save(TOML))
+    assert re.search(r"^opt-level +1\nsource-roots .*\udcff/für alle$", driver.stdout, re.M)
+    assert backend.stdout == "['café']\n"
+
+    driver, backend = read_by_both(sandbox, save(TOML.replace("opt-", "opt").replace("modules", "module")))
+    assert re.search(r"pyproject.toml:6: unknown key `optlevel`.*\n.*did you mean `opt-level`", driver.stderr)
+    assert re.search(r"pyproject.toml:9: unknown key `module`.*did you mean `modules`", backend.stderr)
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [(TOML.encode("latin-1"), 2), (TOML.encode("utf-16"), 1), (TOML.replace("\n", "\r").encode(), 1)],
+    ids=["latin-1", "utf-16", "cr"],
+)
+def test_what_toml_forbids_is_refused_with_its_line(sandbox, content, line):
+    for result in read_by_both(sandbox, content):
+        assert result.status != 0
+        assert re.search(
+            rf"pyproject.toml(:{line}: invalid TOML|: invalid TOML.*line {line},)", result.stderr
+        )

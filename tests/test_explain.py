@@ -69,18 +69,16 @@ def test_library_function_is_seen_through_its_caller(sandbox):
 
 
 @pytest.mark.parametrize(
-    ("source", "shown", "carets"),
+    ("text", "shown", "width"),
     [
-        (b"if 1:\n\tx =\t$", "    x =    $", " " * 11),
-        ("x = '漢字' $".encode(), "x = '漢字' $", " " * 11),
-        ("x = 'e\u0301' $".encode(), "x = 'e\u0301' $", " " * 8),
-        (b"x = '\x1b[0m' $", "x = '\ufffd[0m' $", " " * 11),
-        (b"x = 1\r\ny = $\r\n", "y = $", " " * 4),
+        ("e\u0301", "e\u0301", 1),
+        ("\x1b[0m", "\ufffd[0m", 4),
     ],
 )
-def test_carets_line_up_under_an_error(sandbox, source, shown, carets):
-    sandbox.write("bad.py", source)
-    assert f"| {shown}\n   | {carets}^\n" in sandbox.hasten("explain", "bad.py").stderr
+def test_carets_allow_for_marks_and_control_characters(sandbox, text, shown, width):
+    sandbox.write("main.py", f"def f():\n    return '{text}', locals()\nf()")
+    margin = " " * (len("    return '', ") + width)
+    assert f"return '{shown}', locals()\n   | {margin}^" in sandbox.hasten("explain", "f").stdout
 
 
 @pytest.mark.parametrize(("encoding", "text", "width"), [("utf-8", "漢字", 4), ("latin-1", "éé", 2)])

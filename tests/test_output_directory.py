@@ -138,7 +138,12 @@ def test_a_program_keeps_what_was_copied_beside_it(sandbox):
 
 
 @pytest.mark.parametrize(
-    "text", ["hasten-build-record 2\n", 'hasten-build-record 1\nbuild\nfile "../m.py" 0\n']
+    "text",
+    [
+        "hasten-build-record 2\n",
+        'hasten-build-record 1\nbuild\nfile "../m.py" 0\n',
+        'hasten-build-record 1\nbuild\nfile "..\0/m.py" 00\n',
+    ],
 )
 def test_a_record_that_cannot_be_understood(sandbox, text):
     sandbox.write("m.py", "")

@@ -117,6 +117,7 @@ def test_an_unchanged_rebuild_compiles_and_writes_nothing(original):
         (lambda out: (out / "main.manifest.json").unlink(), "cannot read the manifest"),
         (lambda out: (out / "main.manifest.json").write_text("{"), "is not JSON"),
         (lambda out: (out / "main.manifest.json").write_text("[]"), "is not a manifest"),
+        (lambda out: (out / "main.manifest.json").write_text("[" * 10**6), "is not a manifest"),
         (lambda out: edit_manifest(out, version=2), "has version 2, and this Hasten reads version 1"),
         (lambda out: edit_manifest(out, modules=[]), "expected object at manifest.modules"),
         (lambda out: edit_manifest(out, python="3.9"), "built for Python 3.9, but this is Python 3.1"),
@@ -197,8 +198,8 @@ def test_a_launcher_can_name_an_interpreter_with_an_awkward_path(sandbox):
     [
         ("build absent.py", 2, "there is no file or directory absent.py"),
         ("build lib.absent", 2, "there is no file, directory or module `lib.absent`"),
-        ("build broken.py", 1, "broken.py:1"),
-        ("build broken.py --python-extension", 1, "broken.py:1"),
+        ("build broken.py", 1, 'broken.py", line 1'),
+        ("build broken.py --python-extension", 1, 'broken.py", line 1'),
         ("build lib/data.txt --python-extension", 2, "is not a .py or .ppy file"),
         ("build my-tool.py --python-extension", 2, "give another with `--module-name`"),
         ("build main.py --module-name 1x", 2, "`1x` cannot be the name of a module"),

@@ -62,6 +62,9 @@ def take_from_program(name: str, file: str, is_importing: bool, /) -> tuple[Code
 def code_of_program(file: str, /) -> CodeType | None:
     """Under `hasten run`, the code that a file was compiled to, if it has not changed."""
 
+def suggest(word: str, candidates: Iterable[str], /) -> str:
+    """As in "did you mean `this`?". Empty when no candidate is near."""
+
 def note(message: str, /) -> None: ...
 def counters() -> tuple[int, int, int]:
     """What HASTEN_STATS would write now. It also makes sure that it is written."""

@@ -49,7 +49,10 @@ def read_flags(line: str) -> "_driver.Flags":
         else:
             from IPython.core.error import UsageError
 
-            raise UsageError(f"%%hasten takes -O0 to -O3 and --compile-all, not {word!r}")
+            hint = _driver.suggest(word, ["--compile-all"])
+            raise UsageError(
+                f"%%hasten takes -O0 to -O3 and --compile-all, not {word!r}{hint and '; '}{hint}"
+            )
     return level, compile_all, 0
 
 

@@ -100,7 +100,9 @@ def is_native(directory: str) -> bool:
         return finder.is_native
     choice = os.environ.get("HASTEN_IMPORT") or "native"
     if choice not in ("native", "python"):
-        finder.note_once(f"HASTEN_IMPORT must be `native` or `python`, so {choice!r} is ignored", choice)
+        message = f"HASTEN_IMPORT must be `native` or `python`, so {choice!r} is ignored"
+        hint = _driver.suggest(choice, ["native", "python"])
+        finder.note_once(message + (hint and f"; {hint}"), choice)
     try:
         return choice != "python" and _driver.configuration(directory)[2]
     except RuntimeError:
@@ -154,7 +156,8 @@ def serve(name: str, file: str, library_name: str, namespace: dict[str, Any]) ->
             library = _obtain(key, name)
         if library is None:
             return None
-        if file not in library.digests and file.endswith(".ppy") and library_name != name:
+        # A library leaves out the directories that have no `__init__`, so a module in one is compiled alone.
+        if file not in library.digests and library_name != name:
             return serve(name, file, name, namespace)
         return library.take(name, file, namespace)
 
@@ -218,7 +221,7 @@ def compiled_functions() -> dict[str, tuple[str, ...]]:
         name: tuple(
             function["name"]
             for function in reports[library]
-            if function["file"] == library.modules[name][1] and function["status"] != "python"
+            if function["module"] == name and function["status"] != "python"
         )
         for name, library in _served_by.copy().items()
     }

@@ -21,7 +21,9 @@ namespace {
 constexpr std::string_view kHeader = "hasten-build-record 1\n";
 
 bool staysInside(const fs::path& place) {
-  return place.is_relative() && place.has_filename() && std::ranges::count(place, "..") == 0;
+  // The system would end the path at a NUL, which may come just after two dots.
+  return place.is_relative() && place.has_filename() && std::ranges::count(place, "..") == 0 &&
+         place.native().find('\0') == std::string::npos;
 }
 
 std::optional<std::vector<RecordedBuild>> parse(const std::string& text) {

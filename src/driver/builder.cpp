@@ -3,8 +3,13 @@
 #include "driver/compiler.h"
 #include "driver/digest.h"
 #include "driver/host.h"
+#include "driver/privacy.h"
 #include "driver/reports.h"
 #include "driver/vocabulary.h"
+
+#include <llvm/Support/JSON.h>
+#include <mutex>
+#include <set>
 
 namespace hasten::driver {
 namespace {
@@ -39,6 +44,8 @@ std::string Builder::key(std::string_view source) const {
       .add(processorIdentity());
   hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits).add(request.hostCpu);
   addTexts(hasher.add(request.shipment), request.extensionInits);
+  // Such a file may be valid as a module and not as a script.
+  hasher.add(job_.isScript && !llvm::json::isUTF8(source));
   addTexts(hasher, request.program.searchPath);
   addTexts(hasher, request.program.projectRoots);
   return hasher.add(request.program.file).add(request.program.package).add(source).hex();
@@ -90,23 +97,46 @@ std::optional<Build> Builder::compileIn(const fs::path& parent) {
   return compiler_ ? compiler_(scratch_->path()) : compileHere(job_, scratch_->path());
 }
 
-std::optional<Build> compileHere(const Job& job, const fs::path& directory) {
-  CompileRequest request = job.request;
+std::optional<Build> compileHere(Job job, const fs::path& directory) {
+  CompileRequest& request = job.request;
   request.artifactPath = directory / "program.so";
   const Cache cache(job.project.cacheDirectory);
   const ScratchDirectory drafts(directory);
   CachedUnits units(cache, drafts, buildId());
   // A cache that cannot take the build may be one that cannot be trusted.
-  if (directory.parent_path() == cache.directory()) request.services.store = &units;
-  const CompileResult result = invokeCompiler(request);
+  if (directory.parent_path() == cache.directory() && cache.requirePrivate()) request.services.store = &units;
+  const CompileResult result = invokeCompiler(job);
   if (!result.valid) return std::nullopt;
   requireDirectives(result.report);
 
-  Build build{.reportJson = reportToJson(result.report)};
+  Build build{.reportJson = reportToJson(result.report), .dependencies = dependenciesOf(result)};
   if (result.wroteArtifact) build.artifact = request.artifactPath;
-  for (const Input& input : result.inputs)
-    build.dependencies.push_back(Dependency::of(input.path, input.content));
   return build;
+}
+
+Report reportOf(const Build& build) {
+  Report report = reportFromJson(build.reportJson);
+  for (const Dependency& source : build.dependencies) {
+    if (source.digest.empty() || llvm::json::isUTF8(source.path)) continue;
+    const std::string written = llvm::json::fixUTF8(source.path);
+    const auto restore = [&](std::string& file) {
+      if (file == written) file = source.path;
+    };
+    for (Remark& remark : report.remarks) restore(remark.file);
+    for (FunctionReport& function : report.functions) {
+      restore(function.file);
+      if (function.reason) restore(function.reason->file);
+    }
+  }
+  return report;
+}
+
+void requirePrivateCache(const Job& job) {
+  try {
+    Cache(job.project.cacheDirectory).requirePrivate();
+  } catch (const NotPrivate& refusal) {
+    throw Failure(std::string("the cache cannot be trusted: ") + refusal.what());
+  }
 }
 
 void requireCurrent(const Build& build) {
@@ -115,7 +145,11 @@ void requireCurrent(const Build& build) {
 }
 
 void Builder::warn(const std::string& message) {
-  if (!std::exchange(warned_, true)) printWarning(message);
+  // Each library of an application, and each signature of a `@jit` function, has a builder of its own.
+  static std::mutex guard;
+  static auto& given = *new std::set<std::string>;
+  const std::scoped_lock lock(guard);
+  if (!std::exchange(warned_, true) && given.insert(message).second) printWarning(message);
 }
 
 } // namespace hasten::driver

@@ -10,7 +10,13 @@
 namespace hasten::driver {
 
 /// Runs the compiler in this process. Any artifact goes into `directory`.
-std::optional<Build> compileHere(const Job& job, const fs::path& directory);
+std::optional<Build> compileHere(Job job, const fs::path& directory);
+
+/// With each file's true name, even one that JSON cannot hold.
+Report reportOf(const Build& build);
+
+/// A command that only builds has no answer to give without the cache, so there a refusal is a Failure.
+void requirePrivateCache(const Job& job);
 
 /// Throws Failure if a file that the build read has changed since.
 void requireCurrent(const Build& build);

@@ -1,6 +1,8 @@
 #include "driver/cache.h"
 
+#include "driver/cache_entries.h"
 #include "driver/digest.h"
+#include "driver/privacy.h"
 
 #include <algorithm>
 #include <fcntl.h>
@@ -11,70 +13,21 @@
 namespace hasten::driver {
 namespace {
 
-// A manifest is a checksum followed by NUL-terminated fields: this format, the key, the artifact's digest,
-// the report, and a path and a digest for each dependency. None of them can contain a NUL.
-constexpr std::string_view kFormat = "hasten manifest 1";
-constexpr size_t kFixedFields = 4;
 constexpr const char* kManifestExtension = ".manifest";
-constexpr const char* kArtifactExtension = ".so";
 constexpr const char* kSourceExtension = ".py";
-// A unit is a checksum of this format, its key and its object code, followed by that code.
-constexpr std::string_view kUnitFormat = "hasten unit 1";
 constexpr const char* kUnitExtension = ".unit";
-
-std::string unitChecksum(const std::string& key, std::string_view object) {
-  return Hasher().add(kUnitFormat).add(key).add(object).hex();
-}
-
-std::string encodeManifest(const std::string& key, const Build& build) {
-  std::string body;
-  const auto append = [&](std::string_view field) { body.append(field).push_back('\0'); };
-  append(kFormat);
-  append(key);
-  append(build.artifact.stem().native());
-  append(build.reportJson);
-  for (const Dependency& dependency : build.dependencies) {
-    append(dependency.path);
-    append(dependency.digest);
-  }
-  return digestOf(body) + body;
-}
+constexpr const char* kBuildDirectory = "hasten-builds";
+constexpr const char* kUnitDirectory = "hasten-units";
 
 std::optional<Build> readManifest(const fs::path& file) {
-  const std::optional<std::string> content = readFile(file);
-  if (!content || content->size() < kDigestLength) return std::nullopt;
-  std::string_view body = std::string_view(*content).substr(kDigestLength);
-  if (!content->starts_with(digestOf(body))) return std::nullopt;
-
-  std::vector<std::string> fields;
-  for (size_t end; (end = body.find('\0')) != std::string_view::npos; body.remove_prefix(end + 1))
-    fields.emplace_back(body.substr(0, end));
-  if (fields.size() < kFixedFields || fields[0] != kFormat || fields[1] != file.stem()) return std::nullopt;
-
-  Build build{.reportJson = std::move(fields[3])};
-  if (!fields[2].empty()) build.artifact = file.parent_path() / (fields[2] + kArtifactExtension);
-  for (size_t i = kFixedFields; i + 1 < fields.size(); i += 2)
-    build.dependencies.push_back({.path = fields[i], .digest = fields[i + 1]});
+  std::optional<Build> build = decodeBuild(file.stem(), readFile(file).value_or(""));
+  if (build && !build->artifact.empty()) build->artifact = file.parent_path() / build->artifact;
   return build;
 }
 
-void createPrivateDirectory(const fs::path& directory) {
-  if (isDirectory(directory)) return;
-  if (directory.has_relative_path()) createPrivateDirectory(directory.parent_path());
-  if (mkdir(directory.c_str(), 0700) == 0) return;
-  const int cause = errno;
-  if (isDirectory(directory)) return;
-  errno = cause == EEXIST ? ENOTDIR : cause;
-  throwErrno("cannot create " + directory.string());
-}
-
-void checkPrivate(const fs::path& directory) {
-  struct stat status{};
-  if (stat(directory.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return;
-  if (status.st_uid != geteuid() && status.st_uid != 0)
-    throw CacheProblem(directory.string() + " belongs to another user");
-  if (status.st_mode & (S_IWGRP | S_IWOTH))
-    throw CacheProblem("other users can write to " + directory.string() + " (`chmod go-w` it)");
+void requireUnexposed(const fs::path& file) {
+  if (const std::optional<std::string> cause = exposureOf(file))
+    throw CacheProblem(file.string() + " " + *cause);
 }
 
 /// Something in the cache's directories that Hasten put there. Nothing else is ever counted or removed.
@@ -124,7 +77,8 @@ std::vector<Entry> listEntries(std::initializer_list<fs::path> directories) {
 void markUsed(const fs::path& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, 0); }
 
 /// A directory that has taken the file's name is damage, which must not block the repair.
-void replaceFile(const fs::path& from, const fs::path& to) {
+void moveIntoCache(const fs::path& from, const fs::path& to) {
+  makePrivate(from);
   if (isDirectory(to)) fs::remove_all(to);
   if (std::rename(from.c_str(), to.c_str()) != 0) throwErrno("cannot write " + to.string());
 }
@@ -135,31 +89,36 @@ Dependency Dependency::of(const std::string& path, const std::optional<std::stri
   return {.path = path, .digest = content ? digestOf(*content) : ""};
 }
 
-Cache::Cache(const fs::path& root)
-    : root_(root), directory_(root.empty() ? root : root / "hasten-builds"),
-      unitDirectory_(root.empty() ? root : root / "hasten-units") {}
+// Links are resolved once, so that the directories that are used are the ones that were judged.
+Cache::Cache(const fs::path& root) : given_(root) {
+  if (root.empty()) return;
+  root_ = resolved(root);
+  directory_ = resolved(root_ / kBuildDirectory);
+  unitDirectory_ = resolved(root_ / kUnitDirectory);
+}
 
-void Cache::checkOwnership() const {
-  if (root_.empty()) throw CacheProblem("none of HASTEN_CACHE_DIR, XDG_CACHE_HOME and HOME is set");
-  checkPrivate(root_);
-  checkPrivate(directory_);
-  checkPrivate(unitDirectory_);
+bool Cache::requirePrivate() const {
+  if (root_.empty() || !requirePrivateDirectory(root_)) return false;
+  requirePrivateDirectory(unitDirectory_);
+  return requirePrivateDirectory(directory_);
 }
 
 void Cache::open() const {
-  checkOwnership();
-  if (isDirectory(directory_)) return;
+  if (root_.empty()) throw CacheProblem("none of HASTEN_CACHE_DIR, XDG_CACHE_HOME and HOME is set");
+  if (requirePrivate()) return;
   createPrivateDirectory(directory_);
   // Someone else may have made it in the meantime.
-  checkOwnership();
+  if (!requirePrivate()) throw CacheProblem(directory_.string() + " was removed as it was being made");
 }
 
 std::optional<Build> Cache::find(const std::string& key) const {
   const fs::path file = directory_ / (key + kManifestExtension);
   if (!fs::exists(file)) return std::nullopt;
+  requireUnexposed(file);
   std::optional<Build> build = readManifest(file);
   if (!build) throw CacheProblem(file.string() + " is damaged");
   if (!std::ranges::all_of(build->dependencies, &Dependency::isCurrent)) return std::nullopt;
+  requireUnexposed(build->artifact);
   if (!build->artifact.empty() && !Dependency{build->artifact, build->artifact.stem()}.isCurrent())
     throw CacheProblem(build->artifact.string() + " is damaged");
   markUsed(file);
@@ -168,24 +127,23 @@ std::optional<Build> Cache::find(const std::string& key) const {
 
 void Cache::publish(const std::string& key, Build& build, const ScratchDirectory& scratch) const {
   if (!build.artifact.empty()) {
+    makePrivate(build.artifact);
     const std::optional<std::string> content = readFile(build.artifact);
     if (!content) throwErrno("cannot read " + build.artifact.string());
     const fs::path published = directory_ / (digestOf(*content) + kArtifactExtension);
-    replaceFile(build.artifact, published);
+    moveIntoCache(build.artifact, published);
     build.artifact = published;
   }
   const fs::path draft = scratch.path() / "manifest";
-  writeFile(draft, encodeManifest(key, build));
-  replaceFile(draft, directory_ / (key + kManifestExtension));
+  writeFile(draft, encodeBuild(key, build));
+  moveIntoCache(draft, directory_ / (key + kManifestExtension));
 }
 
 std::optional<std::string> Cache::findUnit(const std::string& key) const {
   const fs::path file = unitDirectory_ / (key + kUnitExtension);
-  const std::optional<std::string> content = readFile(file);
-  if (!content || content->size() < kDigestLength) return std::nullopt;
-  std::string object = content->substr(kDigestLength);
-  if (!content->starts_with(unitChecksum(key, object))) return std::nullopt;
-  markUsed(file);
+  if (exposureOf(file)) return std::nullopt;
+  std::optional<std::string> object = decodeUnit(key, readFile(file).value_or(""));
+  if (object) markUsed(file);
   return object;
 }
 
@@ -193,19 +151,19 @@ void Cache::publishUnit(const std::string& key, std::string_view object,
                         const ScratchDirectory& scratch) const {
   createPrivateDirectory(unitDirectory_);
   const fs::path draft = scratch.path() / key;
-  writeFile(draft, unitChecksum(key, object).append(object));
-  replaceFile(draft, unitDirectory_ / (key + kUnitExtension));
+  writeFile(draft, encodeUnit(key, object));
+  moveIntoCache(draft, unitDirectory_ / (key + kUnitExtension));
 }
 
 fs::path Cache::keepSource(const std::string& content) const {
   fs::path file = directory_ / (digestOf(content) + kSourceExtension);
-  if (readFile(file) == content) {
+  if (!exposureOf(file) && readFile(file) == content) {
     markUsed(file);
     return file;
   }
   const ScratchDirectory scratch(directory_);
   writeFile(scratch.path() / "source", content);
-  replaceFile(scratch.path() / "source", file);
+  moveIntoCache(scratch.path() / "source", file);
   return file;
 }
 
@@ -214,6 +172,7 @@ CacheUsage Cache::usage() const {
   for (const Entry& entry : listEntries({directory_, unitDirectory_})) {
     usage.builds += entry.kind == Entry::Kind::Manifest;
     usage.units += entry.kind == Entry::Kind::Unit;
+    usage.exposedFiles += exposureOf(entry.path).has_value();
     usage.bytes += entry.bytes;
   }
   return usage;
@@ -259,8 +218,9 @@ void Cache::clear() const {
 
 void Cache::remove() const {
   clear();
-  rmdir(unitDirectory_.c_str());
-  if (rmdir(directory_.c_str()) == 0) rmdir(root_.c_str());
+  // Removing what a link leads to would leave the link dangling.
+  rmdir((given_ / kUnitDirectory).c_str());
+  if (rmdir((given_ / kBuildDirectory).c_str()) == 0) rmdir(given_.c_str());
 }
 
 std::optional<std::string> CachedUnits::find(const std::string& key) noexcept {

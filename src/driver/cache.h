@@ -24,7 +24,7 @@ struct Build {
   std::vector<Dependency> dependencies;
 };
 
-/// The cache holds something that it should not, or must not be trusted.
+/// There is nowhere to put the cache, or one of its files is damaged or must not be trusted.
 class CacheProblem : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
@@ -34,6 +34,8 @@ struct CacheUsage {
   uint64_t builds = 0;
   uint64_t units = 0;
   uint64_t bytes = 0;
+  /// Those that another user may have written. None of them is ever loaded.
+  uint64_t exposedFiles = 0;
 };
 
 /// Its methods throw std::system_error when the file system refuses.
@@ -41,10 +43,10 @@ class Cache {
 public:
   explicit Cache(const fs::path& root);
 
-  /// Creates the cache if need be. Throws CacheProblem when another user could put code in it.
+  /// Creates the cache if need be. Throws NotPrivate when another user could put code in it.
   void open() const;
-  /// Throws the same, and creates nothing.
-  void checkOwnership() const;
+  /// Throws the same, and creates nothing. False if the cache is yet to be made.
+  bool requirePrivate() const;
   /// Absent when there is no such build or a dependency has changed. Throws CacheProblem for a damaged one.
   std::optional<Build> find(const std::string& key) const;
   /// Where to make scratch directories, from which files can be renamed into the cache.
@@ -67,6 +69,8 @@ public:
   void remove() const;
 
 private:
+  fs::path given_;
+  /// These have their links resolved.
   fs::path root_;
   fs::path directory_;
   fs::path unitDirectory_;

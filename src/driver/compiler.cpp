@@ -2,12 +2,13 @@
 
 #include "driver/compiler.h"
 #include "driver/compiler_api.h"
-#include "driver/excerpt.h"
 #include "driver/host.h"
 #include "driver/progress_line.h"
+#include "driver/syntax_errors.h"
 #include "support/fault.h"
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/JSON.h>
 
 namespace hasten::driver {
 namespace {
@@ -54,15 +55,17 @@ CompileOutcome compileShowingProgress(CompileRequest request) {
   return api().compile(request);
 }
 
-int32_t numberOr(const py::Object& value, int32_t otherwise) {
-  return value.isNone() ? otherwise : static_cast<int32_t>(value.toLong());
+/// The compiler reads a file as `import` does, which overlooks bytes that are not UTF-8 in a comment.
+bool isRefusedAsScript(const std::string& file) {
+  return !llvm::json::isUTF8(readFile(file).value_or("")) && syntaxErrorOfScript(file);
 }
 
 } // namespace
 
-CompileResult invokeCompiler(const CompileRequest& request) {
+CompileResult invokeCompiler(const Job& job) {
   const Traceless traceless;
-  CompileOutcome outcome = compileShowingProgress(request);
+  if (job.isScript && isRefusedAsScript(job.request.program.file)) return {};
+  CompileOutcome outcome = compileShowingProgress(job.request);
   switch (outcome.kind) {
   case CompileOutcome::Kind::Fault: fault(outcome.error);
   case CompileOutcome::Kind::WriteFailed: throw WriteFailure(outcome.error);
@@ -72,27 +75,12 @@ CompileResult invokeCompiler(const CompileRequest& request) {
   return std::move(outcome.result);
 }
 
-std::string llvmVersion() { return api().llvmVersion; }
-
-void printSyntaxError(const std::string& file) {
-  const py::Object compile = py::import("builtins").attr("compile");
-  const py::Object source = py::bytes(readFile(file).value_or(""));
-  if (PyObject* code =
-          PyObject_CallFunction(compile.get(), "OOs", source.get(), py::str(file).get(), "exec")) {
-    Py_DECREF(code);
-    fault("the compiler rejected " + file + ", which Python accepts");
-  }
-  const py::Object error = py::takeException();
-  if (!PyErr_GivenExceptionMatches(error.get(), PyExc_SyntaxError))
-    return printError(displayPath(file) + ": " + error.repr());
-
-  const SourceFile text(file);
-  Span span{.line = numberOr(error.attr("lineno"), 0)};
-  span.endLine = numberOr(error.attr("end_lineno"), span.line);
-  span.column = text.byteOffset(span.line, numberOr(error.attr("offset"), 1) - 1);
-  span.endColumn = text.byteOffset(span.endLine, numberOr(error.attr("end_offset"), 1) - 1);
-  printError(error.attr("msg").toUtf8());
-  printToStderr(text.excerpt(span, Stream::Err, Style::Error));
+std::vector<Dependency> dependenciesOf(const CompileResult& result) {
+  std::vector<Dependency> dependencies;
+  for (const Input& input : result.inputs) dependencies.push_back(Dependency::of(input.path, input.content));
+  return dependencies;
 }
+
+std::string llvmVersion() { return api().llvmVersion; }
 
 } // namespace hasten::driver

@@ -1,6 +1,7 @@
 // The driver's way to the compiler, which it loads on first use.
 #pragma once
 
+#include "driver/cache.h"
 #include "driver/job.h"
 
 namespace hasten::driver {
@@ -12,10 +13,8 @@ public:
 };
 
 /// Throws InternalFault or WriteFailure.
-CompileResult invokeCompiler(const CompileRequest& request);
+CompileResult invokeCompiler(const Job& job);
+std::vector<Dependency> dependenciesOf(const CompileResult& result);
 std::string llvmVersion();
-
-/// Prints the syntax error that made the result for `file` invalid.
-void printSyntaxError(const std::string& file);
 
 } // namespace hasten::driver

@@ -76,12 +76,14 @@ std::string counted(uint64_t count, const std::string& noun) {
 
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates,
                     const std::string& otherwise) {
-  // Every word this short is near every other.
-  if (word.size() < 3) return otherwise;
+  // A short word is near every other.
+  if (word.size() < 2) return otherwise;
   const std::string* nearest = nullptr;
-  size_t least = std::max<size_t>(2, word.size() / 3) + 1;
+  size_t least = (word.size() == 2 ? 1 : std::max<size_t>(2, word.size() / 3)) + 1;
   for (const std::string& candidate : candidates) {
-    const size_t distance = candidate.starts_with(word) ? 1 : llvm::StringRef(word).edit_distance(candidate);
+    const size_t distance = word.size() > 2 && candidate.starts_with(word)
+                                ? 1
+                                : llvm::StringRef(word).edit_distance_insensitive(candidate);
     if (distance < least) {
       least = distance;
       nearest = &candidate;

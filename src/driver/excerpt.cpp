@@ -37,7 +37,7 @@ Shown show(std::string_view text) {
       shown.text.append(kTabWidth, ' ');
       shown.width += kTabWidth;
     } else if (category == "Cc") {
-      shown.text += "\uFFFD";
+      shown.text += character == "\f" ? " " : "\uFFFD";
       shown.width += 1;
     } else if (category == "Mn" || category == "Me" || category == "Cf") {
       shown.text += character;
@@ -50,17 +50,27 @@ Shown show(std::string_view text) {
   return shown;
 }
 
-/// Honours the file's encoding declaration, and turns every line ending into "\n".
+} // namespace
+
 std::string decodedSource(const std::string& path) {
-  const py::Object decode = py::import("importlib.util").attr("decode_source");
   try {
-    return decode(py::bytes(readFile(path).value_or(""))).toUtf8();
+    // `tokenize` ends lines only at "\n", and is stricter than the compiler about what a comment holds.
+    py::Object source = py::bytes(readFile(path).value_or(""));
+    source = source.attr("replace")(py::bytes("\r\n"), py::bytes("\n"));
+    source = source.attr("replace")(py::bytes("\r"), py::bytes("\n"));
+    const py::Object replace = py::str("replace");
+    const py::Object readable = source.attr("decode")(py::str("utf-8"), replace).attr("encode")();
+    const py::Object readLine = py::import("io").attr("BytesIO")(readable).attr("readline");
+    return source.attr("decode")(py::import("tokenize").attr("detect_encoding")(readLine)[0], replace)
+        .toUtf8();
   } catch (const py::Error&) {
     return {};
   }
 }
 
-} // namespace
+std::string asIdentifiers(const std::string& text) {
+  return py::import("unicodedata").attr("normalize")(py::str("NFKC"), py::utf8(text)).toUtf8();
+}
 
 SourceFile::SourceFile(const std::string& path) : path_(path) {
   const std::string source = decodedSource(path);
@@ -72,13 +82,6 @@ SourceFile::SourceFile(const std::string& path) : path_(path) {
 
 const std::string* SourceFile::line(int32_t number) const {
   return number >= 1 && static_cast<size_t>(number) <= lines_.size() ? &lines_[number - 1] : nullptr;
-}
-
-int32_t SourceFile::byteOffset(int32_t number, int32_t characters) const {
-  const std::string* text = line(number);
-  size_t offset = 0;
-  for (; text && characters > 0 && offset < text->size(); --characters) offset = nextCharacter(*text, offset);
-  return static_cast<int32_t>(offset);
 }
 
 std::string SourceFile::excerpt(Span span, Stream stream, Style style, const std::string& help) const {

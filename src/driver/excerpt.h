@@ -6,14 +6,17 @@
 
 namespace hasten::driver {
 
+/// In UTF-8, with "\n" for every line ending. Empty when the file cannot be read, or its encoding is unknown.
+std::string decodedSource(const std::string& path);
+/// Python takes two names for the same if they are the same after this.
+std::string asIdentifiers(const std::string& text);
+
 class SourceFile {
 public:
   /// A file that cannot be read or decoded has no lines.
   explicit SourceFile(const std::string& path);
 
   size_t lineCount() const { return lines_.size(); }
-  /// Turns a column counted in characters into one counted as in Span.
-  int32_t byteOffset(int32_t line, int32_t characters) const;
   /// The location, the span's first line with the span marked, and the help if there is any.
   std::string excerpt(Span span, Stream stream, Style style, const std::string& help = {}) const;
 

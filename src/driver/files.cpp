@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <memory>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace hasten::driver {
@@ -121,6 +122,8 @@ std::vector<fs::path> sourcesOfTarget(const std::string& target) {
 ScratchDirectory::ScratchDirectory(const fs::path& parent) {
   std::string pattern = fs::absolute(parent) / (std::string(kPrefix) + "XXXXXX");
   if (!mkdtemp(pattern.data())) throwErrno("cannot write in " + parent.string());
+  // The umask may have taken some of the owner's own rights.
+  chmod(pattern.c_str(), S_IRWXU);
   path_ = pattern;
 }
 

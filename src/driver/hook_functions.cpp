@@ -87,6 +87,10 @@ Object codeOfProgram(const Object& arguments) { return orNone(compiledCodeOf(arg
 
 Object note(const Object& arguments) { return printNote(arguments[0].toUtf8()), py::none(); }
 
+Object suggestion(const Object& arguments) {
+  return py::utf8(suggest(arguments[0].toUtf8(), arguments[1].toStrings()));
+}
+
 Object counters(const Object&) {
   writeStatsAtExit({});
   const std::array<long, 3> counts = readCounters();
@@ -124,6 +128,7 @@ PyMethodDef functions[] = {{"find_ppy", fromPython<findPpy>, METH_VARARGS},
                            {"take_from_program", fromPython<takeFromProgram>, METH_VARARGS},
                            {"code_of_program", fromPython<codeOfProgram>, METH_VARARGS},
                            {"note", fromPython<note>, METH_VARARGS},
+                           {"suggest", fromPython<suggestion>, METH_VARARGS},
                            {"counters", fromPython<counters>, METH_VARARGS},
                            {"make_switch", makeJitSwitch, METH_O},
                            {}};

@@ -60,6 +60,7 @@ void locateMain(ProgramRequest& program, const std::string& name) {
 Job jobForScript(const std::string& file, const Options& options) {
   Job job = jobIn(resolved(file).parent_path(), false, options);
   job.request.program.file = absoluteAsPython(file);
+  job.isScript = true;
   return job;
 }
 

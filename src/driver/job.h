@@ -14,6 +14,8 @@ struct Job {
   CompileRequest request;
   /// What Python puts at the front of `sys.path`, unless it is told not to.
   std::optional<std::string> firstPathEntry;
+  /// Python reads the main file itself, and not through the import system.
+  bool isScript = false;
 };
 
 /// As in `python FILE`.

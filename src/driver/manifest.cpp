@@ -17,10 +17,36 @@ namespace {
 constexpr const char* kManifestFormat = "hasten-manifest";
 constexpr std::array<std::string_view, 3> kStartKinds = {"script", "module", "directory"};
 
-json::Value text(const std::string& value) {
-  if (!json::isUTF8(value))
-    throw Failure("a manifest cannot hold the name " + quote(value) + ", which is not UTF-8");
-  return value;
+/// A file's name need not be UTF-8, but a JSON string has to be. Any other is a list of its bytes.
+json::Value text(const std::string& name) {
+  if (json::isUTF8(name)) return name;
+  return std::vector<int>(llvm::StringRef(name).bytes_begin(), llvm::StringRef(name).bytes_end());
+}
+
+/// LLVM's parser recurses without a limit.
+bool isNestedTooDeeply(std::string_view text) {
+  constexpr int kDeepest = 64;
+  int depth = 0;
+  bool inString = false;
+  for (size_t i = 0; i < text.size() && depth <= kDeepest; ++i) {
+    if (text[i] == '\\')
+      ++i;
+    else if (text[i] == '"')
+      inString = !inString;
+    else if (!inString)
+      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+  }
+  return depth > kDeepest;
+}
+
+bool readName(const json::Value& object, llvm::StringLiteral field, std::string& name, json::Path path) {
+  std::vector<int> bytes;
+  json::ObjectMapper fields(object, path);
+  if (!fields) return false;
+  if (!object.getAsObject()->getArray(field)) return fields.map(field, name);
+  if (!fields.map(field, bytes)) return false;
+  name.assign(bytes.begin(), bytes.end());
+  return true;
 }
 
 } // namespace
@@ -37,13 +63,13 @@ json::Value toJSON(const Start& start) {
 
 bool fromJSON(const json::Value& value, Manifest::File& file, json::Path path) {
   json::ObjectMapper fields(value, path);
-  return fields && fields.map("path", file.path) && fields.map("digest", file.digest);
+  return readName(value, "path", file.path, path) && fields.map("digest", file.digest);
 }
 
 bool fromJSON(const json::Value& value, Start& start, json::Path path) {
   json::ObjectMapper fields(value, path);
   std::string kind;
-  if (!fields || !fields.map("kind", kind) || !fields.map("name", start.name)) return false;
+  if (!fields || !fields.map("kind", kind) || !readName(value, "name", start.name, path)) return false;
   const auto* found = std::ranges::find(kStartKinds, kind);
   if (found == kStartKinds.end()) path.field("kind").report("expected script, module or directory");
   start.kind = static_cast<Start::Kind>(found - kStartKinds.begin());
@@ -65,11 +91,12 @@ Manifest Manifest::ofThisHost(bool withCpuFeatures) {
 Manifest Manifest::read(const fs::path& file) {
   const std::optional<std::string> content = readFile(file);
   if (!content) throw Failure("cannot read the manifest " + file.string() + ": " + std::strerror(errno));
+  const std::string notOurs = file.string() + " is not a manifest that `hasten build` wrote";
+  if (isNestedTooDeeply(*content)) throw Failure(notOurs);
   llvm::Expected<json::Value> value = json::parse(*content);
   if (!value) throw Failure(file.string() + " is not JSON: " + llvm::toString(value.takeError()));
   const json::Object* object = value->getAsObject();
-  if (!object || object->getString("format") != kManifestFormat)
-    throw Failure(file.string() + " is not a manifest that `hasten build` wrote");
+  if (!object || object->getString("format") != kManifestFormat) throw Failure(notOurs);
   if (const int64_t found = object->getInteger("version").value_or(0); found != kVersion)
     throw Failure(file.string() + " has version " + std::to_string(found) +
                       ", and this Hasten reads version " + std::to_string(kVersion),
@@ -84,7 +111,7 @@ Manifest Manifest::read(const fs::path& file) {
   if (!fields.map("python", manifest.python) || !fields.map("optimize", manifest.optimize) ||
       !fields.map("machine", manifest.machine) || !fields.map("cpu_features", manifest.cpuFeatures) ||
       !fields.map("library", manifest.library) || !fields.map("workers", manifest.workers) ||
-      !fields.map("sources", manifest.sources) || !fields.map("start", manifest.start) ||
+      !readName(*value, "sources", manifest.sources, root) || !fields.map("start", manifest.start) ||
       !fields.map("modules", manifest.modules))
     throw Failure(file.string() + ": " + llvm::toString(root.getError()));
   return manifest;

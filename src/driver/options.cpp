@@ -5,6 +5,7 @@
 #include "driver/host.h"
 
 #include <CLI/CLI.hpp>
+#include <llvm/ADT/StringExtras.h>
 #include <span>
 
 namespace hasten::driver {
@@ -65,7 +66,9 @@ bool takesNextWord(const CLI::App* command, const std::string& word) {
   return option && option->get_items_expected_max() > 0;
 }
 
-[[noreturn]] void refuseOption(const CLI::App* command, const std::string& name) {
+[[noreturn]] void refuseOption(const CLI::App* command, const std::string& word) {
+  // A long option may have lost one of its dashes.
+  const std::string name = word.substr(0, word.find('='));
   if (contains(kPlannedOptions, name)) throw Failure(quote(name) + " is not implemented yet");
   Words known;
   for (const CLI::App* each = command; each; each = each->get_parent())
@@ -73,7 +76,8 @@ bool takesNextWord(const CLI::App* command, const std::string& word) {
       for (const std::string& longName : option->get_lnames()) known.push_back("--" + longName);
   const std::string advice =
       command->get_name() == "run" ? "the program's own options go after `--`" : pointerToHelp(command);
-  throw Failure("unknown option " + quote(name), suggest(name, known, advice));
+  throw Failure("unknown option " + quote(name),
+                suggest(name.starts_with("--") || name.size() == 2 ? name : "-" + name, known, advice));
 }
 
 [[noreturn]] void refuseCommand(const CLI::App& parent, const std::string& name) {
@@ -81,6 +85,15 @@ bool takesNextWord(const CLI::App* command, const std::string& word) {
     throw Failure(quote("hasten " + name) + " is not implemented yet");
   throw Failure((parent.get_parent() ? "unknown command " : "there is no command or file ") + quote(name),
                 suggest(name, subcommandNames(parent), pointerToHelp(&parent)));
+}
+
+CLI::Validator oneOf(const std::string& option, const Words& choices) {
+  const auto check = [=](const std::string& value) -> std::string {
+    if (std::ranges::count(choices, value) != 0) return {};
+    throw Failure(quote(option) + " cannot be " + quote(value),
+                  suggest(value, choices, "the choices are " + llvm::join(choices, ", ")));
+  };
+  return {check, ""};
 }
 
 class Parser {
@@ -115,7 +128,7 @@ Parser::Parser() {
   app_.set_version_flag("--version", "hasten " + std::string(version()), "Print the version and exit");
   app_.add_flag("-q,--quiet", quiet_, "Print no warnings, notes or progress");
   app_.add_option("--color", color_, "Colour in diagnostics: auto, always or never")
-      ->check(CLI::IsMember({"auto", "always", "never"}))
+      ->check(oneOf("--color", {"auto", "always", "never"}))
       ->option_text("WHEN");
   app_.add_option("-O,--opt-level", options_.optLevel, "0 to 3; overrides opt-level in [tool.hasten]")
       ->check(CLI::Range(0, 3))
@@ -151,7 +164,7 @@ Parser::Parser() {
   test_
       ->add_option("--backend", testBackend_,
                    "`differential`, or `pytest` to run a test suite with the import hook")
-      ->check(CLI::IsMember({"differential", "pytest"}))
+      ->check(oneOf("--backend", {"differential", "pytest"}))
       ->option_text("NAME");
   test_->footer("Each program, or pytest, gets all that follows `--`.");
   addCompilerFlags(test_);
@@ -264,7 +277,7 @@ Words Parser::takeProgramArguments(const Words& words) {
     ours.push_back(word);
     if (isOption(word)) {
       const std::string name = optionName(word);
-      if (!findOption(command, name)) refuseOption(command, name);
+      if (!findOption(command, name)) refuseOption(command, word);
       sawProgram |= name == "-m";
       if (takesNextWord(command, word) && i + 1 < words.size()) ours.push_back(words[++i]);
     } else if (const CLI::App* inner = findSubcommand(*command, word)) {

@@ -54,6 +54,23 @@ std::optional<Manifest::File> addArtifact(const Build& build, const fs::path& pl
   return file;
 }
 
+/// A module that the compiler read and left alone, as for a syntax error, must still be there to import.
+void addUncompiledSources(const Build& build, const ModuleFiles& modules, const ProgramRequest& program,
+                          const fs::path& prefix, Bundle& bundle) {
+  for (const Dependency& source : build.dependencies) {
+    const auto isSource = [&](const auto& file) { return file.second == source.path; };
+    if (source.digest.empty() || std::ranges::any_of(modules, isSource) ||
+        std::ranges::any_of(bundle.copies(), isSource))
+      continue;
+    std::string nearest;
+    for (const std::string& entry : program.searchPath)
+      if (source.path.starts_with((fs::path(entry) / "").native()) && entry.size() > nearest.size())
+        nearest = entry;
+    if (!nearest.empty())
+      bundle.add(prefix / fs::path(source.path).lexically_relative(nearest), contentOf(source.path));
+  }
+}
+
 void checkHost(const Manifest& manifest, const std::string& file) {
   const Manifest host = Manifest::ofThisHost(!manifest.cpuFeatures.empty());
   if (manifest.python != host.python)
@@ -138,6 +155,7 @@ fs::path writePrebuilt(const Target& target, const Build& build, const ModuleFil
     manifest.modules[name] = {place, digestOf(source)};
     bundle.add(place, std::move(source));
   }
+  addUncompiledSources(build, modules, program, manifest.sources, bundle);
   manifest.library = addArtifact(build, "libhasten_" + target.name + ".so", bundle);
   if (const std::optional<Job> job = jobForWorkers(target, modules)) {
     Builder builder(*job);

@@ -2,14 +2,11 @@
 
 #include "driver/console.h"
 #include "driver/host.h"
+#include "driver/toml_library.h"
 #include "runtime/vocabulary.h"
 
 #include <algorithm>
 #include <cstring>
-
-#define TOML_HEADER_ONLY 1
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
 
 namespace hasten::driver {
 namespace {
@@ -67,11 +64,15 @@ public:
   ConfigReader(Project& project, fs::path file) : project_(project), file_(std::move(file)) {}
 
   void read() {
-    const std::optional<std::string> text = readFile(file_);
+    std::optional<std::string> text = readFile(file_);
     if (!text) throw Failure("cannot read " + file_.string() + ": " + std::strerror(errno));
+    const bool isUtf16 = text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff");
+    if (isUtf16) std::erase(*text, '\0');
     // A file that is all about other tools is not ours to spend time on, or to find fault with.
     const auto isMentioned = [&](std::string_view name) { return text->find(name) != std::string::npos; };
     if (std::ranges::none_of(vocabulary::kModules, isMentioned)) return;
+    if (isUtf16)
+      throw Failure(displayPath(file_) + ":1: invalid TOML: the file is UTF-16", "save it as UTF-8");
     toml::table document;
     try {
       document = toml::parse(*text);

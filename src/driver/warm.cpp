@@ -1,8 +1,8 @@
 #include "driver/warm.h"
 
 #include "driver/builder.h"
-#include "driver/compiler.h"
 #include "driver/reports.h"
+#include "driver/syntax_errors.h"
 #include "driver/targets.h"
 
 #include <set>
@@ -71,6 +71,7 @@ Libraries librariesOf(const std::vector<std::string>& targets) {
 void warmLibrary(const std::string& name, const std::string& root) {
   // An import has no command line.
   const Job job = jobForLibrary({name}, {root}, {});
+  requirePrivateCache(job);
   Builder builder(job);
   // A syntax error is reported with its file.
   if (!builder.obtain()) return;
@@ -88,18 +89,22 @@ int warmCache(const Options& options) {
   Report combined;
   for (const auto& [file, inDirectory] : files) {
     const Job job = jobForScript(file, options);
+    requirePrivateCache(job);
     Builder builder(job);
     const std::optional<Build> build = builder.obtain();
     if (!build) {
-      printSyntaxError(job.request.program.file);
+      printSyntaxError(job);
       status = kExitProblemFound;
       continue;
     }
     if (!builder.isCached()) throw Failure("the cache cannot keep the build of " + file.string());
     printProgress("built " + file.string() + (build->artifact.empty() ? " (it runs as plain Python)" : ""));
 
-    Report report = reportFromJson(build->reportJson);
-    if (inDirectory) keepOnly(job.request.program.file, report);
+    Report report = reportOf(*build);
+    if (inDirectory)
+      keepOnly(job.request.program.file, report);
+    else
+      warnOfBrokenModules(build->dependencies, report);
     std::ranges::move(report.functions, std::back_inserter(combined.functions));
     std::ranges::move(report.remarks, std::back_inserter(combined.remarks));
   }

@@ -51,6 +51,13 @@ inline ModuleLocation locateModule(const std::string& name, std::vector<std::str
   return namespacePackage;
 }
 
+inline bool leadsBackUp(const std::filesystem::path& link) {
+  std::error_code ignored;
+  for (std::filesystem::path outer = link; outer.has_relative_path();)
+    if (std::filesystem::equivalent(outer = outer.parent_path(), link, ignored)) return true;
+  return false;
+}
+
 /// Adds a module, and for a package its submodules. That leaves out `__main__`, which is never imported, and
 /// directories without an `__init__`, which mostly hold data.
 inline void addModuleFiles(const std::string& name, const ModuleLocation& location, ModuleFiles& files) {
@@ -61,8 +68,7 @@ inline void addModuleFiles(const std::string& name, const ModuleLocation& locati
       const std::filesystem::path& path = entry.path();
       const std::string leaf = isSourceFile(path) ? path.stem() : path.filename();
       if (leaf == "__init__" || leaf == "__main__" || leaf.find('.') != std::string::npos) continue;
-      // A link to a directory can lead back up.
-      if (entry.is_symlink(ignored) && entry.is_directory(ignored)) continue;
+      if (entry.is_symlink(ignored) && leadsBackUp(path)) continue;
       if (const ModuleLocation inner = locateModule(leaf, location.directories); !inner.file.empty())
         addModuleFiles(name + "." + leaf, inner, files);
     }

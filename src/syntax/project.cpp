@@ -123,7 +123,7 @@ void Project::watchForShadows(const std::string& library) {
   // A library does not know what will be on the path. Its loader tests what it finds there.
   if (parts.empty() || isLibrary()) return;
   for (const std::string& directory : searchPath_) {
-    if (!isOwn(resolved(directory))) continue;
+    if (!isOwn(directory)) continue;
     for (const std::string& part : parts) {
       const std::string path = (fs::path(directory) / (part + ".py")).string();
       if (!inputs.contains(path)) inputs[path] = readFile(path);
@@ -206,7 +206,7 @@ ImportTarget Project::search(const std::string& name, const std::vector<std::str
     if (typeOf(stem) == fs::file_type::directory) portions.push_back(stem);
   }
   if (portions.empty()) return {};
-  bool isOurs = std::ranges::any_of(portions, [&](const std::string& path) { return isOwn(resolved(path)); });
+  bool isOurs = std::ranges::any_of(portions, [&](const std::string& path) { return isOwn(path); });
   return isOurs ? ImportTarget{Origin::Namespace, nullptr, portions} : ImportTarget{Origin::Installed};
 }
 
@@ -243,7 +243,7 @@ ImportTarget Project::classify(const std::string& name, const std::string& path,
   std::string real = resolved(path);
   if (isStandard(real)) return {Origin::Standard};
   if (isInstalled(real)) return {Origin::Installed};
-  if (!isOwn(real) || !isSourceFile(path) || real == resolved(modules[0].file->path))
+  if (!isOwn(path) || !isSourceFile(path) || real == resolved(modules[0].file->path))
     return {Origin::Unknown};
   // Start-up may or may not have loaded the standard module that this file would shadow.
   if (isListedInSys("stdlib_module_names", name) && isListedInSys("modules", name)) return {Origin::Unknown};
@@ -266,8 +266,13 @@ bool Project::isStandard(const std::string& path) const {
 }
 
 bool Project::isOwn(const std::string& path) const {
-  return !isInstalled(path) && !isStandard(path) &&
-         std::ranges::any_of(roots_, [&](const std::string& root) { return isUnder(path, root); });
+  for (fs::path outer = path;; outer = outer.parent_path()) {
+    const std::string real = resolved(outer);
+    if (isInstalled(real) || isStandard(real)) return false;
+    if (std::ranges::any_of(roots_, [&](const std::string& root) { return isUnder(real, root); }))
+      return true;
+    if (!outer.has_relative_path() || outer.filename() == "..") return false;
+  }
 }
 
 } // namespace hasten::syntax

@@ -57,6 +57,7 @@ private:
   ImportTarget classify(const std::string& name, const std::string& path, bool isPackage);
   ImportTarget read(const std::string& name, const std::string& path, bool isPackage);
   bool isStandard(const std::string& path) const;
+  /// True if it is under a root, or a link that is under a root leads to it.
   bool isOwn(const std::string& path) const;
   void follow(ProjectModule& module, const std::string& name);
   /// Makes inputs of the files that would stand in for what a module of the standard library imports.

@@ -2,14 +2,16 @@
 
 import functools
 import importlib
-import tomllib
 from dataclasses import dataclass
 from typing import Any
 
+from hasten import _driver
 from hasten.build._compile import BuildError
+from hasten.build._pyproject import Pyproject
 
 ConfigSettings = dict[str, Any] | None
 DEFAULT_BACKEND = "setuptools.build_meta"
+KEYS = "backend", "modules"
 
 
 @dataclass(frozen=True)
@@ -51,24 +53,26 @@ class Settings:
 
 
 def read_settings(config_settings: ConfigSettings) -> Settings:
-    with open("pyproject.toml", "rb") as file:
-        tools = tomllib.load(file).get("tool", {})
-    own = tools.get("hasten", tools.get("ppy", {}))
-    table = own.get("build", {})
-    if not isinstance(table, dict):
-        raise BuildError("pyproject.toml: [tool.hasten.build] must be a table")
-    for key in table.keys() - {"backend", "modules"}:
-        raise BuildError(
-            f"pyproject.toml: unknown key `{key}` in [tool.hasten.build]; the keys are backend and modules"
-        )
-    backend = table.get("backend", DEFAULT_BACKEND)
+    project = Pyproject()
+    tool = "hasten" if project.get("tool", "hasten") is not None else "ppy"
+    own, build = ("tool", tool), ("tool", tool, "build")
+    for keys in own, build:
+        if not isinstance(project.get(*keys, default={}), dict):
+            raise project.error(keys, f"[{'.'.join(keys)}] must be a table")
+    for key in project.get(*build, default={}):
+        if key not in KEYS:
+            hint = _driver.suggest(key, KEYS) or "the keys are backend and modules"
+            raise project.error((*build, key), f"unknown key `{key}` in [tool.{tool}.build]; {hint}")
+    backend = project.get(*build, "backend", default=DEFAULT_BACKEND)
     if not isinstance(backend, str) or backend.partition(".")[0] in ("", "hasten"):
-        raise BuildError("pyproject.toml: `backend` in [tool.hasten.build] must name another build backend")
-    modules = table.get("modules", own.get("modules"))
+        cause = f"`backend` in [tool.{tool}.build] must name another build backend"
+        raise project.error((*build, "backend"), cause)
+    place = (*(own if project.get(*build, "modules") is None else build), "modules")
+    modules = project.get(*place)
     if modules is not None and not (
         isinstance(modules, list) and modules and all(isinstance(name, str) for name in modules)
     ):
-        raise BuildError("pyproject.toml: `modules` must be a list of one or more module names, as strings")
+        raise project.error(place, "`modules` must be a list of one or more module names, as strings")
 
     passed_on = dict(config_settings or {})
     host_cpu = passed_on.pop("hasten.host-cpu", "false")
@@ -76,5 +80,6 @@ def read_settings(config_settings: ConfigSettings) -> Settings:
         raise BuildError(f"the setting hasten.host-cpu must be true or false, not {host_cpu!r}")
     for key in passed_on:
         if key.startswith("hasten."):
-            raise BuildError(f"unknown setting {key}; the only one is hasten.host-cpu")
+            hint = _driver.suggest(key, ["hasten.host-cpu"]) or "the only one is hasten.host-cpu"
+            raise BuildError(f"unknown setting {key}; {hint}")
     return Settings(backend, modules, host_cpu == "true", passed_on or None)

@@ -1,36 +1,15 @@
-#include "driver/python.h"
-
 #include "driver/builder.h"
 #include "driver/commands/commands.h"
-#include "driver/compiler.h"
 #include "driver/extension.h"
 #include "driver/prebuilt.h"
 #include "driver/reports.h"
+#include "driver/syntax_errors.h"
 #include "driver/warm.h"
-#include "support/fault.h"
 
 #include <algorithm>
 
 namespace hasten::driver {
 namespace {
-
-bool compiles(const std::string& file) {
-  const py::Object compile = py::import("builtins").attr("compile");
-  PyObject* code = PyObject_CallFunction(compile.get(), "Oss", py::bytes(contentOf(file)).get(), "", "exec");
-  Py_XDECREF(code);
-  PyErr_Clear();
-  return code != nullptr;
-}
-
-/// Prints why the compiler gave nothing.
-void explainInvalid(const Target& target) {
-  ModuleFiles files = target.modules;
-  if (target.start) files["__main__"] = target.job.request.program.file;
-  const auto broken =
-      std::ranges::find_if(files, [](const auto& module) { return !compiles(module.second); });
-  HASTEN_ASSERT(broken != files.end(), "the compiler rejected " + target.name + ", which Python accepts");
-  printSyntaxError(broken->second);
-}
 
 ModuleFiles modulesIn(const Report& report) {
   ModuleFiles modules;
@@ -52,6 +31,7 @@ std::string summaryOf(const Report& report, size_t modules) {
 int buildCommand(const Options& options) {
   if (options.warm) return warmCache(options);
   Target target = resolveTargets(options);
+  requirePrivateCache(target.job);
   Bundle bundle(options.output.empty() ? target.job.project.root / "build" / "hasten"
                                        : fs::path(options.output));
   std::optional<Extension> extension;
@@ -60,15 +40,13 @@ int buildCommand(const Options& options) {
   Builder builder(target.job);
   const std::optional<Build> build = builder.obtain();
   if (!build) {
-    explainInvalid(target);
+    printSyntaxError(target.job);
     return kExitProblemFound;
   }
-  const Report report = reportFromJson(build->reportJson);
+  const Report report = reportOf(*build);
   requireCurrent(*build);
   const ModuleFiles modules = modulesIn(report);
-  for (const auto& [name, file] : target.modules)
-    if (!modules.contains(name))
-      printWarning(displayPath(file) + " is not compiled, because it has a syntax error");
+  warnOfBrokenModules(build->dependencies, report);
 
   const fs::path place =
       extension ? extension->write(build->artifact) : writePrebuilt(target, *build, modules, bundle);

@@ -36,7 +36,10 @@ std::string checkCache(const fs::path& root) {
   cache.open();
   writeFile(ScratchDirectory(cache.directory()).path() / "probe", "probe");
   const CacheUsage usage = cache.usage();
-  return root.string() + " (" + counted(usage.builds, "build") + ", " + counted(usage.bytes, "byte") + ")";
+  std::string summary = counted(usage.builds, "build") + ", " + counted(usage.bytes, "byte");
+  if (usage.exposedFiles > 0)
+    summary += "; not using " + counted(usage.exposedFiles, "file") + " that other users could change";
+  return root.string() + " (" + summary + ")";
 }
 
 /// Takes a small program all the way, so that every part of the installation is used.
@@ -45,15 +48,14 @@ std::string checkCompiler(const Options& options) {
   const fs::path source = scratch.path() / "probe.py";
   writeFile(scratch.path() / "pyproject.toml", "");
   writeFile(source, "total = 0\nfor i in range(1000):\n    total += i * i\nassert total == 332833500\n");
-  CompileRequest request = jobForScript(source, options).request;
+  Job job = jobForScript(source, options);
+  CompileRequest& request = job.request;
   request.artifactPath = scratch.path() / "probe.so";
   request.compileAll = true;
-  const CompileResult result = invokeCompiler(request);
+  const CompileResult result = invokeCompiler(job);
   if (!result.wroteArtifact) throw Failure("a simple loop was not compiled");
 
-  Build build{.artifact = request.artifactPath};
-  for (const Input& input : result.inputs)
-    build.dependencies.push_back(Dependency::of(input.path, input.content));
+  const Build build{.artifact = request.artifactPath, .dependencies = dependenciesOf(result)};
   const LoadedProgram program = loadArtifact(build);
   if (!program.main) throw Failure("the compiled loop declined to run; has something replaced a builtin?");
   const py::Object globals = py::Object::own(Py_BuildValue("{ss}", "__name__", "__main__"));

@@ -1,5 +1,6 @@
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
+#include "driver/syntax_errors.h"
 
 #include <algorithm>
 
@@ -63,11 +64,13 @@ int emitCommand(const Options& options) {
     throw Failure(options.target + " is a directory", "name a directory for the output with `-o`");
   int status = 0;
   for (const fs::path& source : sourcesOfTarget(options.target)) {
-    CompileRequest request = jobFor(source, options).request;
-    request.product = kind.product;
-    const CompileResult result = invokeCompiler(request);
+    Job job = jobFor(source, options);
+    job.request.product = kind.product;
+    const CompileResult result = invokeCompiler(job);
+    // In a directory, each file has its own turn.
+    if (!isDirectory(options.target)) warnOfBrokenModules(dependenciesOf(result), result.report);
     if (!result.valid) {
-      printSyntaxError(fs::absolute(source));
+      printSyntaxError(job);
       status = kExitProblemFound;
     } else if (options.output.empty()) {
       print(result.text);

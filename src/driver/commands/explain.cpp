@@ -3,6 +3,7 @@
 #include "driver/compiler.h"
 #include "driver/excerpt.h"
 #include "driver/reports.h"
+#include "driver/syntax_errors.h"
 
 #include <algorithm>
 #include <charconv>
@@ -53,7 +54,7 @@ bool isIdentifierByte(char byte) {
 
 /// Whether some line has both words. This only picks files worth compiling, so it may say yes too often.
 bool mentions(const fs::path& file, llvm::StringRef keyword, llvm::StringRef word) {
-  const std::string source = readFile(file).value_or("");
+  const std::string source = asIdentifiers(decodedSource(file));
   const auto hasWord = [](llvm::StringRef line, llvm::StringRef wanted) {
     for (size_t at = line.find(wanted); at != llvm::StringRef::npos; at = line.find(wanted, at + 1)) {
       const size_t end = at + wanted.size();
@@ -105,10 +106,11 @@ struct Explanation {
 /// What compiling `program` shows of `file`. Absent when `program` has a syntax error.
 std::optional<Explanation> analyse(const fs::path& program, const fs::path& file,
                                    const FunctionFilter& select, const Options& options) {
-  CompileRequest request = jobForScript(program, options).request;
-  request.product = CompileRequest::Product::Report;
-  CompileResult result = invokeCompiler(request);
+  Job job = jobForScript(program, options);
+  job.request.product = CompileRequest::Product::Report;
+  CompileResult result = invokeCompiler(job);
   if (!result.valid) return std::nullopt;
+  if (program == file) warnOfBrokenModules(dependenciesOf(result), result.report);
   std::vector<FunctionReport>& functions = result.report.functions;
   std::erase_if(functions, [&](const FunctionReport& function) { return !isSameFile(function.file, file); });
   std::ranges::sort(functions, {}, [](const FunctionReport& function) {
@@ -218,7 +220,7 @@ int explainFile(const std::string& file, std::optional<int> line, const Options&
   };
   const std::optional<Explanation> explanation = analyseInContext(file, innermost, options);
   if (!explanation) {
-    printSyntaxError(absoluteAsPython(file));
+    printSyntaxError(jobForScript(file, options));
     return kExitProblemFound;
   }
   if (const size_t lines = SourceFile(file).lineCount();
@@ -254,7 +256,7 @@ int explainName(const std::string& name, const Options& options) {
       presenter.present(*explanation, file);
       found |= !explanation->functions.empty();
     } else {
-      printSyntaxError(file);
+      printSyntaxError(jobForScript(file, options));
       status = kExitProblemFound;
     }
   }
@@ -282,7 +284,7 @@ int explainCommand(const Options& options) {
   }
   if (location.ends_with(".py") || location.find('/') != std::string::npos)
     return explainFile(location, std::nullopt, options);
-  return explainCode(location) ? 0 : explainName(location, options);
+  return explainCode(location) ? 0 : explainName(asIdentifiers(location), options);
 }
 
 } // namespace hasten::driver

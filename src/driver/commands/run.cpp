@@ -44,7 +44,7 @@ LoadedProgram prepare(const Job& job, const Options& options) {
       for (const Dependency& source : build->dependencies)
         if (!source.digest.empty() && source.path != job.request.program.file) loadVocabularyFor(source.path);
       program = load(builder, *build);
-      if (wantsReport) report = reportFromJson(build->reportJson);
+      if (wantsReport) report = reportOf(*build);
     }
   } catch (const InternalFault& fault) {
     if (isSwitchedOn("HASTEN_STRICT")) throw;
