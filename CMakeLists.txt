@@ -17,8 +17,13 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(HASTEN_TESTS "Build the unit tests" OFF)
+option(HASTEN_FUZZ_READERS "Build only the fuzz targets of tests/readers" OFF)
 
 include(cmake/toolchain.cmake)
+if(HASTEN_FUZZ_READERS)
+  add_subdirectory(tests/readers)
+  return()
+endif()
 
 # The build tree holds an importable copy of the package.
 set(HASTEN_PACKAGE_DIR ${PROJECT_BINARY_DIR}/package/hasten)

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cctype>
 #include <charconv>
+#include <limits>
 
 namespace hasten::ir {
 namespace {
@@ -69,9 +70,12 @@ private:
   int line_ = 1;
 };
 
+/// Far above any real function, and small enough that one table of this size is harmless.
+constexpr uint32_t kMostIds = 1 << 22;
+
 class Parser : Tokens {
 public:
-  explicit Parser(std::string_view text) : Tokens(text) {}
+  explicit Parser(std::string_view text) : Tokens(text), valuesLeft_(kMostIds + text.size() * 4) {}
 
   Module parseModule() {
     while (accept("\n")) {
@@ -92,8 +96,19 @@ private:
     return *value;
   }
 
+  template <class Integer>
+  Integer numberOf() {
+    // Sixty-four bits may be spelled with or without a sign.
+    constexpr Wide kMost =
+        sizeof(Integer) == 8 ? Wide{UINT64_MAX} : Wide{std::numeric_limits<Integer>::max()};
+    if (const std::optional<Wide> value = parseWide(peek());
+        value && (*value < std::numeric_limits<Integer>::min() || *value > kMost))
+      fail("`" + std::string(peek()) + "` is out of range");
+    return static_cast<Integer>(number());
+  }
+
   int64_t floatBits() {
-    if (accept("bits")) return static_cast<int64_t>(number());
+    if (accept("bits")) return numberOf<int64_t>();
     double value = 0;
     const auto [end, error] = std::from_chars(peek().begin(), peek().end(), value);
     if (error != std::errc() || end != peek().end()) expected("a float");
@@ -120,10 +135,8 @@ private:
   }
 
   std::optional<uint32_t> peekId(char prefix) const {
-    // Far above any real function, and small enough that a table of this size is harmless.
-    constexpr Wide kLargest = 1 << 22;
     const std::optional<Wide> index = peek().starts_with(prefix) ? parseWide(peek().substr(1)) : std::nullopt;
-    return index && *index >= 0 && *index < kLargest ? std::optional<uint32_t>(*index) : std::nullopt;
+    return index && *index >= 0 && *index < kMostIds ? std::optional<uint32_t>(*index) : std::nullopt;
   }
 
   uint32_t id(char prefix) {
@@ -185,7 +198,7 @@ private:
     Span& span = result.span;
     for (int32_t* field : {&span.line, &span.column, &span.endLine, &span.endColumn}) {
       if (field != &span.line) expect(":");
-      *field = static_cast<int32_t>(number());
+      *field = numberOf<int32_t>();
     }
     if (peekId('c')) result.scope = constantId();
     return result;
@@ -206,7 +219,7 @@ private:
       define('s', module_.statics.size());
       module_.statics.add(storage());
     } else if (accept("entry")) {
-      Entry& entry = module_.entries.emplace_back(Entry{static_cast<uint32_t>(number())});
+      Entry& entry = module_.entries.emplace_back(Entry{numberOf<uint32_t>()});
       if (peekId('f')) entry.function = FunctionId(id('f'));
       entry.deepStack = accept("deep");
     } else {
@@ -221,7 +234,7 @@ private:
     if (constant.kind == Constant::Kind::Float)
       constant.number = floatBits();
     else if (parseWide(peek()))
-      constant.number = static_cast<int64_t>(number());
+      constant.number = numberOf<int64_t>();
     if (peek().starts_with('"')) constant.text = string();
     if (peek() == "(") parenthesized([&] { constant.items.push_back(constantId()); });
     if (module_.constants.intern(constant).index != count) fail("this constant is defined twice");
@@ -241,7 +254,7 @@ private:
   void parseSite() {
     define('t', module_.sites.size());
     expect("module");
-    Site& site = module_.sites.emplace_back(Site{static_cast<uint32_t>(number())});
+    Site& site = module_.sites.emplace_back(Site{numberOf<uint32_t>()});
     expect("at");
     site.location = location();
     if (accept("raises")) {
@@ -262,7 +275,7 @@ private:
     if (accept("inline")) directives.inlining = Directives::Inlining::Always;
     if (accept("noinline")) directives.inlining = Directives::Inlining::Never;
     directives.fastmath = accept("fastmath");
-    if (accept("pins")) function.pinCount = static_cast<uint32_t>(number());
+    if (accept("pins")) function.pinCount = numberOf<uint32_t>();
     if (accept("general")) function.general = FunctionId(id('f'));
     if (accept("owns")) parenthesized([&] { function.ownedParams.push_back(use(function)); });
     expect("{");
@@ -276,7 +289,11 @@ private:
 
   ValueId use(Function& function) {
     const ValueId value(id('%'));
-    if (value.index >= function.values.size()) function.values.resize(value.index + 1);
+    if (value.index < function.values.size()) return value;
+    const size_t added = value.index + 1 - function.values.size();
+    if (added > valuesLeft_) fail("the values are numbered too sparsely");
+    valuesLeft_ -= added;
+    function.values.resize(value.index + 1);
     return value;
   }
 
@@ -309,7 +326,7 @@ private:
       take();
       slot = static_cast<int64_t>(*op);
     } else {
-      slot = static_cast<int64_t>(number());
+      slot = numberOf<int64_t>();
     }
   }
 
@@ -341,6 +358,8 @@ private:
   }
 
   Module module_;
+  /// Each number that is skipped takes memory too, so a short text could otherwise ask for any amount.
+  size_t valuesLeft_;
 };
 
 } // namespace

@@ -84,6 +84,9 @@ TEST(Text, NamesTheLineOfABadDeclaration) {
            {"constant c1 = tuple (c1)", "`c1` is not defined"},
            {"constant c1 = str \"open", "a string is not closed"},
            {"constant c1 = str \"\\4\"", "a backslash needs two hexadecimal digits"},
+           {"entry 4294967296", "`4294967296` is out of range"},
+           {"entry -1", "`-1` is out of range"},
+           {"constant c1 = code 18446744073709551616", "`18446744073709551616` is out of range"},
            {"constant c1 = float x", "expected a float, found `x`"}})
     EXPECT_EQ(errorIn("hasten_ir 1\nconstant c0 = none\n" + text + "\n"), "3: " + message);
 }
@@ -98,6 +101,12 @@ TEST(Text, NamesTheLineOfABadInstruction) {
            {"retain %1, %99999999999", "expected a name like `%0`, found `%99999999999`"},
            {"b2:", "expected `b1`, found `b2`"}})
     EXPECT_EQ(errorIn("hasten_ir 1\nfunction f0 = \"f\" -> () {\nb0:\n" + text + "\n}\n"), "4: " + message);
+}
+
+TEST(Text, AShortTextCannotAskForAnyAmountOfMemory) {
+  const std::string function = " = \"f\" -> () owns (%4000000) {\n}\n";
+  EXPECT_EQ(errorIn("hasten_ir 1\nfunction f0" + function + "function f1" + function),
+            "4: the values are numbered too sparsely");
 }
 
 TEST(Text, AFunctionThatIsCutShortIsAnError) {
