@@ -30,7 +30,7 @@ from .dict_table import (
     usable,
     value_at,
 )
-from .hashing import CUSTOM, key_hash, raise_key_error
+from .hashing import CUSTOM, key_hash, raise_key_error, raise_unpacked_key_error
 from .iteration import MOST_ROUNDS
 from .ordered_dicts import new_ordered_dict, same_order
 from .primitives import (
@@ -144,6 +144,8 @@ def dict_pop(d: Any, key: Any, default: Any = ..., /) -> Any:
     if position >= 0:
         return tuple_at(remove_entry(d, position), VALUE)
     if is_a(default, "nothing"):
+        if is_named(d, "OrderedDict"):
+            raise_unpacked_key_error(key)
         raise_key_error(key)
     return default
 

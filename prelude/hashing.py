@@ -29,6 +29,7 @@ from .table_runtime import (
     float_hash,
     object_hash,
     set_key_error,
+    set_unpacked_key_error,
     str_hash,
     tuple_hash_end,
     tuple_hash_step,
@@ -120,4 +121,10 @@ def key_error_argument(key: Any) -> Any:
 
 def raise_key_error(key: Any) -> NoReturn:
     set_key_error(key_error_argument(key))
+    unreachable()
+
+
+def raise_unpacked_key_error(key: Any) -> NoReturn:
+    """As the methods of OrderedDict's own do: a key that is a tuple becomes the error's arguments."""
+    set_unpacked_key_error(key_error_argument(key))
     unreachable()

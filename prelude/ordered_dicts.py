@@ -5,8 +5,10 @@ from typing import Any
 from .comparisons import matches
 from .dict_table import (
     MOST_ENTRIES,
+    NO_ENTRY,
     entry_count,
     entry_positions,
+    find_entry,
     is_entry,
     key_at,
     make_room,
@@ -18,8 +20,8 @@ from .dict_table import (
     resize_dict,
 )
 from .dict_views import part_at
-from .dicts import UNKNOWN_MAPPING, add_all, add_keywords, existing_entry, fill_from_keys
-from .hashing import hash_of, raise_key_error
+from .dicts import UNKNOWN_MAPPING, add_all, add_keywords, fill_from_keys
+from .hashing import hash_of, raise_unpacked_key_error
 from .iteration import MOST_ROUNDS
 from .primitives import (
     blank,
@@ -131,9 +133,10 @@ def move_to_front(d: Any, position: int) -> None:
 @model("OrderedDict.move_to_end")
 def move_to_end(d: Any, /, key: Any, last: Any = True) -> None:
     to_back = bool(last)
-    if rarely(d.used == 0):
-        raise_key_error(key)
-    position = existing_entry(d, key, hash_of(key))
+    # An empty one does not even hash the key.
+    position = NO_ENTRY if rarely(d.used == 0) else find_entry(d, key, hash_of(key))
+    if rarely(position < 0):
+        raise_unpacked_key_error(key)
     if to_back:
         move_to_back(d, position)
     else:

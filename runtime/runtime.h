@@ -241,6 +241,8 @@ int64_t hasten_set_hash(HastenList* table, int64_t used);
 // ---- Real dicts and sets
 /// Always fails.
 int32_t hasten_raise_key_error(PyObject* key);
+/// A tuple gives the arguments, None gives none, and a `KeyError` is itself raised.
+int32_t hasten_raise_unpacked_key_error(PyObject* key);
 bool hasten_is_dict(PyObject* object);
 /// True for subclasses too.
 bool hasten_is_any_set(PyObject* object);

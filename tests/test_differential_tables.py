@@ -272,6 +272,10 @@ def test_odd_operands(sandbox):
         {}.popitem()
         OrderedDict().popitem()
         OrderedDict().move_to_end([])
+        OrderedDict({(1, 2): 3}).move_to_end((4, 5))
+        OrderedDict({1: 2}).move_to_end(None)
+        OrderedDict({(1, 2): 3}).pop((4,))
+        del OrderedDict({(1, 2): 3})[(4,)]
         frozenset().add(1)
         f = g = frozenset([1]); f |= {2}; f, g, frozenset(g) is g, g.copy() is g
         s = t = {1}; s |= {2: 3}.keys(); s, t

@@ -35,6 +35,11 @@ int32_t hasten_raise_key_error(PyObject* key) {
   return -1;
 }
 
+int32_t hasten_raise_unpacked_key_error(PyObject* key) {
+  PyErr_SetObject(PyExc_KeyError, key);
+  return -1;
+}
+
 // ---- Dicts
 
 int32_t hasten_dict_object_put(PyObject* dict, PyObject* key, PyObject* value, int64_t hash) {
