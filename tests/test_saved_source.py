@@ -184,13 +184,11 @@ def test_paths_that_are_not_utf8(undecodable):
     assert (hooked.stdout, hooked.native_entries > 0) == ("154 {'lib': ('work',)}\n", True)
 
 
-@pytest.mark.xfail(reason="the test of an import puts the module's path in a str constant")
 def test_modules_in_a_directory_that_is_not_utf8(undecodable):
     undecodable.write("lib.py", "def total(n):\n    return sum(i * i for i in range(n))")
     assert undecodable.compare("import lib; print(lib.total(5))", "-O0").native_entries > 0
 
 
-@pytest.mark.xfail(reason="the specializer does not expose the modules inside a namespace package")
 @pytest.mark.parametrize(
     ("statement", "inner"), [("import space.inner", "space.inner"), ("from space import inner", "inner")]
 )

@@ -45,6 +45,11 @@ void World::exposeModule(SourceModuleId id) {
       for (Global* global : globals.of(other)) globals.reveal(*global, "its module is used as an object");
 }
 
+void World::exposeSubmodules(const std::string& package) {
+  for (const SourceModuleId id : program.modules.ids())
+    if (program.modules[id].name.starts_with(package + ".")) exposeModule(id);
+}
+
 void World::expose(SourceFunctionId function) {
   if (std::exchange(functions_[function].exposed, true)) return;
   worklist.changed(functions_[function].exposureReaders);

@@ -256,8 +256,7 @@ Val Interpreter::projectModuleVal(ir::ValueId object, SourceModuleId id) {
   Known known{.what = Known::What::Module, .id = id.index};
   if (module.exposure == Exposure::Closed)
     require(callRuntime("is_module", {objectVal(object), globalsOf(id)}).part(), "ImportError",
-            "Hasten compiled `" + module.name + "` from " + module.file +
-                ", but another module was imported");
+            "Hasten compiled `" + module.name + "`, but another module was imported");
   else
     known.trust = module.exposure == Exposure::Foreign ? Known::Trust::Likely : Known::Trust::Guess;
   if (known.trust != Known::Trust::Certain) world_.expose(known);
@@ -274,6 +273,8 @@ Val Interpreter::importName(const ir::Inst& inst) {
   if (values[2].type.is(Kind::None)) name = name->substr(0, name->find('.'));
   if (const SourceModuleId module = program_.projectModule(*name))
     return projectModuleVal(imported.part(), module);
+  // A namespace package is an object like any other, so Python can get at all that is in it.
+  world_.exposeSubmodules(*name);
   if (name->find('.') != std::string::npos || !program_.isStableBuiltin(*name)) return imported;
   if (!program_.isLibrary() || !program_.functions[root_.source].parent) return builtinVal(*name);
   imported.type.known = {Known::What::Builtin, Known::Trust::Guess, constants_.builtin(*name).index};

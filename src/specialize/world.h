@@ -68,7 +68,7 @@ public:
   /// What the entries remember of each test.
   std::map<Assumption, ir::StaticId> assumptionMemos;
 
-  /// Specializes instances until no fact changes.
+  /// Specializes instances until no fact changes. Throws OverLimit.
   void solve();
   /// Gives a module's body its first pass now, unless it has had one. In a module that is not Closed, a
   /// global that is read before any store is seen would stay an object of which nothing is guessed.
