@@ -24,7 +24,7 @@ target_link_libraries(hasten_compiler PRIVATE hasten_pipeline)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/compiler_module.cpp$")
 hasten_extension(driver ${sources})
-target_link_libraries(hasten_driver PRIVATE LLVMSupport CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_libraries(hasten_driver PRIVATE hasten_support CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_include_directories(hasten_driver SYSTEM PRIVATE ${HASTEN_TOML_INCLUDE_DIR})
 set_source_files_properties(host.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_VERSION="${PROJECT_VERSION}")
 

@@ -2,6 +2,7 @@
 
 #include "driver/files.h"
 #include "support/fault.h"
+#include "support/remarks.h"
 
 #include <algorithm>
 #include <llvm/Support/JSON.h>
@@ -187,6 +188,19 @@ Report reportFromJson(const std::string& text) {
   llvm::Expected<Report> report = json::parse<Report>(text);
   if (!report) fault("cannot read a report back: " + llvm::toString(report.takeError()));
   return std::move(*report);
+}
+
+void warnOfLimits(const Report& report) {
+  const std::string oneFunction = makeRemark(RemarkKind::TooLarge, {}).code;
+  const std::string wholeProgram = makeRemark(RemarkKind::ProgramTooLarge, {}).code;
+  for (const FunctionReport& function : report.functions) {
+    if (!function.reason) continue;
+    const Remark& reason = *function.reason;
+    const std::string place = displayPath(reason.file) + ":" + std::to_string(reason.span.line) + ": ";
+    if (reason.code == wholeProgram) return printWarning(place + reason.message);
+    if (reason.code == oneFunction)
+      printWarning(place + "`" + function.name + "` stays Python, since " + reason.message);
+  }
 }
 
 void deliverReport(const Report& report, const Options& options, Stream stream) {

@@ -21,4 +21,7 @@ Report reportFromJson(const std::string& json);
 /// Carries out `--report-opt`, to `stream`, and `--report-opt-json`.
 void deliverReport(const Report& report, const Options& options, Stream stream);
 
+/// Says which functions stay Python because they are past a limit, and why.
+void warnOfLimits(const Report& report);
+
 } // namespace hasten::driver

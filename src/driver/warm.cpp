@@ -105,6 +105,7 @@ int warmCache(const Options& options) {
       keepOnly(job.request.program.file, report);
     else
       warnOfBrokenModules(build->dependencies, report);
+    warnOfLimits(report);
     std::ranges::move(report.functions, std::back_inserter(combined.functions));
     std::ranges::move(report.remarks, std::back_inserter(combined.remarks));
   }

@@ -2,14 +2,9 @@
 
 #include "lower/constants.h"
 #include "lower/lower.h"
+#include "support/limits.h"
 
 namespace hasten::lower {
-namespace {
-
-/// Nested `finally` clauses multiply, so a short function can get here too.
-constexpr size_t kMaxSize = 300'000;
-
-} // namespace
 
 Builder::Builder(ir::ConstantPool& constants, const std::string& frameName, Span span)
     : constants_(constants), span_(span), frame_(constants.string(frameName)) {
@@ -19,8 +14,8 @@ Builder::Builder(ir::ConstantPool& constants, const std::string& frameName, Span
 }
 
 ValueList Builder::emitAll(Op op, const ValueList& operands, int64_t imm, size_t extraResults) {
-  if (function_.values.size() + function_.blocks.size() > kMaxSize)
-    throw Refusal{RemarkKind::TooLarge, span_};
+  if (function_.values.size() + function_.blocks.size() > limits::kLargestLowered)
+    throw Refusal{RemarkKind::TooLarge, span_, limits::size(limits::kLargestLowered)};
   ir::Inst inst{.op = op, .operands = operands, .imm = imm};
   std::string_view letters = ir::info(op).results;
   size_t count = letters.ends_with('*') ? extraResults : letters.size();

@@ -114,10 +114,16 @@ ValueId Lowerer::unary(Node expression) {
   return emitOperator(Op::Unary, operatorOf(expression["op"]), {operand});
 }
 
+// Each item that fails has to release those before it, which takes code that is quadratic in their number.
+bool Lowerer::holdsTooMany(const Nodes& items) {
+  constexpr size_t kMostHeld = 200;
+  return items.size() > kMostHeld && !folder_.foldAll(items);
+}
+
 ValueId Lowerer::collection(const Nodes& items, Op make, Op add, Op extend) {
   auto next = std::ranges::find_if(items, [](Node item) { return item.is(Kind::Starred); });
   // Only hashing can tell when an item was added.
-  if (make == Op::MakeSet && items.size() > kMaxStackedItems) next = items.begin();
+  if ((make == Op::MakeSet && items.size() > kMaxStackedItems) || holdsTooMany(items)) next = items.begin();
   ValueId result = emit(make, values({items.begin(), next}));
   for (; next != items.end(); ++next) {
     bool isStarred = next->is(Kind::Starred);
@@ -127,7 +133,8 @@ ValueId Lowerer::collection(const Nodes& items, Op make, Op add, Op extend) {
 }
 
 ValueId Lowerer::tupleOf(const Nodes& items) {
-  return hasStarred(items) ? emit(Op::ListToTuple, {listOf(items)}) : emit(Op::MakeTuple, values(items));
+  return hasStarred(items) || holdsTooMany(items) ? emit(Op::ListToTuple, {listOf(items)})
+                                                  : emit(Op::MakeTuple, values(items));
 }
 
 ValueId Lowerer::setOf(const Nodes& items) {

@@ -84,6 +84,7 @@ private:
   ValueList sliceParts(Node slice);
   ValueId binary(Node expression);
   ValueId unary(Node expression);
+  bool holdsTooMany(const Nodes& items);
   ValueId collection(const Nodes& items, Op make, Op add, Op extend);
   ValueId listOf(const Nodes& items) {
     return collection(items, Op::MakeList, Op::ListAppend, Op::ListExtend);

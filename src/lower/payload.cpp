@@ -108,7 +108,7 @@ private:
         prologues.add(*sources_.scopes[function], entry,
                       function == program_.modules[id].body ? sealsIn(id) : syntax::Prologues::Seals());
     }
-    Object code = syntax::compile(file.tree, file.path);
+    Object code = file.tooDeepAt != 0 ? file.code : syntax::compile(file.tree, file.path);
     HASTEN_ASSERT(code, file.path + " is nested too deeply to take a prologue");
     code = withMarkedSets(code, file);
     codeObjects_.merge(syntax::findCodeObjects(file, code));

@@ -8,6 +8,7 @@
 #include "lower/prelude_classes.h"
 #include "lower/signatures.h"
 #include "support/fault.h"
+#include "support/limits.h"
 #include "syntax/code_objects.h"
 #include "syntax/vocabulary.h"
 
@@ -59,6 +60,13 @@ Remark remarkOn(RemarkKind kind, const syntax::Culprit& culprit) {
   return remark;
 }
 
+Remark remarkOnNesting(const syntax::SourceFile& file) {
+  Remark remark = makeRemark(RemarkKind::ProgramTooLarge, {file.tooDeepAt, 0, file.tooDeepAt, 0},
+                             {limits::nesting(limits::kDeepestInFile)});
+  remark.file = file.path;
+  return remark;
+}
+
 /// `isinstance` against an abstract base class calls the `__subclasshook__` of each subclass.
 bool mayListSubclasses(const syntax::ProjectModule& module) {
   const syntax::Scopes& scopes = *module.file->scopes;
@@ -90,7 +98,10 @@ public:
     rewritesFunctions = exposures_.rewritesFunctions;
     if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
     if (exposures_.tracer) staysPython = remarkOn(RemarkKind::Traced, *exposures_.tracer);
-    for (const syntax::ProjectModule& module : project_.modules) addModule(module);
+    for (const syntax::ProjectModule& module : project_.modules) {
+      if (module.file->tooDeepAt != 0) staysPython = remarkOnNesting(*module.file);
+      addModule(module);
+    }
     for (const LibrarySource& source : request.sources) addObservations(source);
     describeTypes();
     if (project_.isLibrary()) sources_.bindings = lower::settleBindings(*this, project_, exposures_);

@@ -1,12 +1,11 @@
 // A function's frame: its variables, and the targets that can be assigned and deleted.
 #include "lower/lowerer.h"
+#include "support/limits.h"
 
 #include <algorithm>
 
 namespace hasten::lower {
 namespace {
-
-constexpr int kMaxDepth = 500;
 
 Span openingSpan(const Scope& scope) { return scope.parent ? scope.node.span() : Span{1, 0, 1, 0}; }
 
@@ -68,7 +67,8 @@ void Lowerer::body() {
 }
 
 Override<int> Lowerer::deeper() {
-  if (depth_ >= kMaxDepth) throw Refusal{RemarkKind::TooLarge, span_};
+  if (depth_ >= limits::kDeepestInFunction)
+    throw Refusal{RemarkKind::TooLarge, span_, limits::nesting(limits::kDeepestInFunction)};
   return {depth_, depth_ + 1};
 }
 

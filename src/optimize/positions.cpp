@@ -9,10 +9,9 @@ namespace {
 
 using namespace ir;
 
-/// Replaces instruction `at` of the block. What followed it may move to a new block.
-void expand(Function& function, BlockId id, size_t at) {
+/// Appends the tests to the block, and gives the block in which the code goes on.
+BlockId expand(Function& function, BlockId id, const Inst& position) {
   std::vector<Inst>& insts = function.blocks[id].insts;
-  const Inst position = insts[at];
   const ValueId index = position.operands[0];
   const ValueId length = position.operands[1];
   const auto inBounds = [&](ValueId value) {
@@ -22,20 +21,15 @@ void expand(Function& function, BlockId id, size_t at) {
   const auto check = [&](const Inst& test) {
     return Inst{.op = Op::Check, .operands = test.results, .edges = position.edges};
   };
-  const Inst direct = insts[at] = inBounds(index);
+  const Inst direct = insts.emplace_back(inBounds(index));
   if (function.rangeOf(index).low >= 0) {
-    insts.insert(insts.begin() + static_cast<ptrdiff_t>(at) + 1,
+    insts.insert(insts.end(),
                  {check(direct), {.op = Op::IntRefine, .results = position.results, .operands = {index}}});
-    return;
+    return id;
   }
 
   const BlockId rest(function.blocks.size());
   const BlockId side(function.blocks.size() + 1);
-  const auto tail = insts.begin() + static_cast<ptrdiff_t>(at) + 1;
-  Block after{position.results,
-              {std::make_move_iterator(tail), std::make_move_iterator(insts.end())},
-              function.blocks[id].cold};
-  insts.erase(tail, insts.end());
   insts.push_back({.op = Op::Branch, .operands = direct.results, .edges = {{rest, {index}}, {side}}});
   // An index past the end stays out of bounds, whether or not the sum wraps.
   const Inst add{.op = Op::IntAdd,
@@ -43,17 +37,22 @@ void expand(Function& function, BlockId id, size_t at) {
                  .operands = {index, length},
                  .imm = 1};
   const Inst wrapped = inBounds(add.result());
-  function.blocks.add(std::move(after));
+  function.blocks.add({.params = position.results, .cold = function.blocks[id].cold});
   function.blocks.add({.insts = {add, wrapped, check(wrapped), jumpTo({rest, add.results})}, .cold = true});
+  return rest;
 }
 
 } // namespace
 
 void expandPositions(Module& module) {
   for (Function& function : module.functions) {
-    for (BlockId id(0); id.index < function.blocks.size(); ++id.index)
-      for (size_t at = 0; at < function.blocks[id].insts.size(); ++at)
-        if (function.blocks[id].insts[at].op == Op::IntPosition) expand(function, id, at);
+    for (BlockId id : function.blocks.ids())
+      for (Inst& inst : std::exchange(function.blocks[id].insts, {})) {
+        if (inst.op == Op::IntPosition)
+          id = expand(function, id, inst);
+        else
+          function.blocks[id].insts.push_back(std::move(inst));
+      }
     removeUnreachableBlocks(function);
   }
 }

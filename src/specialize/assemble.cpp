@@ -5,7 +5,7 @@
 namespace hasten::specialize {
 namespace {
 
-/// An instance is hot if it may run often, or loops itself.
+/// An instance is hot if it may run often, or loops itself, and is not too large to optimize.
 std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
   std::set<InstanceId> often = graph.recursive;
   for (const InstanceId entry : graph.entries)
@@ -22,7 +22,7 @@ std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
     const bool loops = !ir::findLoops(product.code, ir::Cfg(product.code)).empty();
     const bool works =
         world.library.contains(world[id].source) || std::ranges::any_of(product.operations, isNative);
-    if (often.contains(id) || (loops && works)) hot.insert(id);
+    if ((often.contains(id) || (loops && works)) && product.size <= limits::kLargestOptimized) hot.insert(id);
   }
   return hot;
 }

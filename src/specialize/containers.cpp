@@ -11,18 +11,8 @@ using ir::Op;
 using ir::Range;
 using ir::Rep;
 
-// A larger tuple is better off in memory than in registers.
-constexpr size_t kMostTupleParts = 32;
-constexpr unsigned kDeepestTuple = 4;
 /// A call can make a tuple and a dict. No other birth has this number.
 constexpr uint32_t kTableOrdinal = 1U << 31;
-
-unsigned depthOf(const Type& type) {
-  unsigned deepest = 0;
-  if (type.has(Kind::Tuple))
-    for (const Type& item : type.tuple.items()) deepest = std::max(deepest, depthOf(item) + 1);
-  return deepest;
-}
 
 auto elementColumns(const Type& type) { return llvm::to_vector(llvm::seq<int64_t>(partCount(type))); }
 
@@ -35,8 +25,8 @@ ClassId Interpreter::birth(Kind kind, std::string_view what, uint32_t ordinal) {
 }
 
 bool Interpreter::fitsRegisters(const Val& tuple) {
-  return std::max(tuple.parts.size(), tuple.type.tuple.items().size()) <= kMostTupleParts &&
-         depthOf(tuple.type) <= kDeepestTuple;
+  return std::max(tuple.parts.size(), tuple.type.tuple.items().size()) <= limits::kWidestTuple &&
+         tuple.type.depth(Kind::Tuple) <= limits::kDeepestTuple;
 }
 
 Val Interpreter::makeTuple(Values unsettled, ir::ConstantId constant) {
@@ -154,7 +144,8 @@ void Interpreter::storeElement(const Val& sequence, const Val& index, const Val&
 Val Interpreter::searchable(const Val& container) {
   const ir::ConstantId id = container.type.constant;
   if (!id || constants_[id].kind != ir::Constant::Kind::FrozenSet ||
-      constants_[id].items.size() > kMostTupleParts || !world_.library.model("constant_set.__contains__"))
+      constants_[id].items.size() > limits::kWidestTuple ||
+      !world_.library.model("constant_set.__contains__"))
     return container;
   std::vector<Val> items;
   for (const ir::ConstantId item : std::vector(constants_[id].items)) items.push_back(constantVal(item));

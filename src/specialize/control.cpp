@@ -26,6 +26,7 @@ Product Interpreter::run() {
     runEntry();
   else
     runBody();
+  product_.size = emit_.size();
   product_.code = emit_.finish();
   ir::markColdBlocks(product_.code);
   return std::move(product_);
@@ -39,7 +40,7 @@ void Interpreter::runBody() {
     const std::vector<Val> arguments = enterFunction();
     if (program_.functions[root_.source].isGenerator) return enterGenerator(arguments), none();
     bindParameters(arguments);
-    root_.arrivals[ir::Function::kEntry].push_back({emit_.suspend(), std::move(root_.state)});
+    arrive(root_, ir::Function::kEntry);
     return none();
   });
   runFrame(root_);
@@ -111,6 +112,7 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
         frame.inst = &inst;
         if (!inPrelude()) flow_.here.inst = &inst;
         if (&frame == &root_ && inst.location) emit_.locate(body.function.locations[inst.location].span);
+        countStep();
         runInst(inst);
         if (inPrelude()) continue;
         // Two users of one iterator have to see each other's progress.
@@ -125,6 +127,15 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
       fault(std::string(inner.what()) + ", in " + body.function.name + ":" + std::to_string(line));
     }
   }
+}
+
+void Interpreter::countStep() {
+  // An outlined function of the prelude counts against the one that first needed it.
+  const SourceFunctionId blamed = outlined_ ? instance_.cause.function : root_.source;
+  flow_.budget.spend(blamed);
+  if (emit_.size() > limits::kLargestInstance)
+    throw OverLimit{blamed, limits::size(limits::kLargestInstance)};
+  if (frameDepth_ > limits::kDeepestPrelude) throw OverLimit{blamed, limits::typeDepth()};
 }
 
 Step Interpreter::step() const {
@@ -147,44 +158,52 @@ std::vector<Val> Interpreter::operands(const ir::Inst& inst, size_t from) {
   return values;
 }
 
-Interpreter::State Interpreter::liveState(const Frame& frame, ir::BlockId target) const {
-  State state{std::vector<Val>(frame.state.variables.size()), frame.state.holding, frame.state.bound};
-  for (const unsigned variable : frame.body->liveIn(target).set_bits())
-    state.variables[variable] = frame.state.variables[variable];
+Interpreter::LiveState Interpreter::liveState(const Frame& frame, ir::BlockId target) {
+  const llvm::BitVector& live = frame.body->liveIn(target);
+  LiveState state{{}, frame.state.holding, frame.state.bound};
+  state.live.reserve(live.count());
+  for (const unsigned variable : live.set_bits()) state.live.push_back(frame.state.variables[variable]);
   return state;
+}
+
+void Interpreter::arrive(Frame& frame, ir::BlockId target) {
+  frame.arrivals[target].push_back({emit_.suspend(), liveState(frame, target)});
 }
 
 void Interpreter::goTo(ir::BlockId target) {
   if (frame_->body->cfg.isBackEdge(frame_->block, target) && frame_->loops.contains(target))
     repeatLoop(target);
   else
-    frame_->arrivals[target].push_back({emit_.suspend(), liveState(*frame_, target)});
+    arrive(*frame_, target);
 }
 
 void Interpreter::gather(std::vector<Arrival> arrivals) {
   State& state = frame_->state;
-  if (arrivals.size() == 1) {
-    state = std::move(arrivals[0].state);
-    return emit_.resume(std::move(arrivals[0].path));
-  }
-  state = arrivals[0].state;
-  std::vector<Path> paths;
-  for (Arrival& arrival : arrivals) {
-    paths.push_back(std::move(arrival.path));
+  for (Val& variable : state.variables)
+    if (!variable.type.empty()) variable = {};
+  state.holding = std::move(arrivals[0].state.holding);
+  state.bound = std::move(arrivals[0].state.bound);
+  for (const Arrival& arrival : llvm::drop_begin(arrivals)) {
     state.holding |= arrival.state.holding;
     state.bound &= arrival.state.bound;
   }
   std::vector<unsigned> differing;
   std::vector<std::vector<Val>> columns;
-  for (const unsigned variable : frame_->body->liveIn(frame_->block).set_bits()) {
-    const auto same = [&](const Arrival& a) {
-      return a.state.variables[variable] == state.variables[variable];
-    };
-    if (std::ranges::all_of(arrivals, same)) continue;
+  for (const auto [place, variable] : llvm::enumerate(frame_->body->liveIn(frame_->block).set_bits())) {
+    Val& first = arrivals[0].state.live[place];
+    const auto same = [&](const Arrival& arrival) { return arrival.state.live[place] == first; };
+    if (std::ranges::all_of(llvm::drop_begin(arrivals), same)) {
+      state.variables[variable] = std::move(first);
+      continue;
+    }
     differing.push_back(variable);
     std::vector<Val>& column = columns.emplace_back();
-    for (Arrival& arrival : arrivals) column.push_back(std::move(arrival.state.variables[variable]));
+    for (Arrival& arrival : arrivals) column.push_back(std::move(arrival.state.live[place]));
   }
+  if (arrivals.size() == 1) return emit_.resume(std::move(arrivals[0].path));
+  std::vector<Path> paths;
+  paths.reserve(arrivals.size());
+  for (Arrival& arrival : arrivals) paths.push_back(std::move(arrival.path));
   std::vector<Val> merged = mergePaths(std::move(paths), columns);
   for (size_t i = 0; i < merged.size(); ++i) state.variables[differing[i]] = std::move(merged[i]);
 }
@@ -272,7 +291,7 @@ ir::Edge Interpreter::failure(std::string_view error, std::string_view message) 
   const ir::Inst& inst = *root_.inst;
   const ir::BlockId handler = inst.edges.front().target;
   std::vector<Arrival>& arrivals = root_.arrivals[handler];
-  State state = liveState(root_, handler);
+  LiveState state = liveState(root_, handler);
   if (inst.op == Op::Reraise && inst.imm == 0) {
     arrivals.push_back({{emit_.addBlock(true)}, std::move(state)});
     return {arrivals.back().path.block};

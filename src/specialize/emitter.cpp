@@ -78,6 +78,7 @@ ir::Inst& Emitter::emit(Op op, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<
   inst.imm = imm;
   inst.imm2 = imm2;
   inst.location = location_;
+  effects_ += results.empty() ? 1 : 0;
   for (const ir::Value& result : results) inst.results.push_back(function_.values.add(result));
   return inst;
 }

@@ -39,6 +39,9 @@ public:
   ir::Function finish();
   ir::Function& function() { return function_; }
 
+  /// Its values and blocks, and the instructions that have no result.
+  size_t size() const { return function_.values.size() + function_.blocks.size() + effects_; }
+
   ir::BlockId block() const { return path_.block; }
   ir::BlockId addBlock(bool cold = false);
   ir::ValueList addParams(ir::BlockId block, llvm::ArrayRef<ir::Value> values);
@@ -109,6 +112,7 @@ private:
   ir::Function function_;
   Path path_;
   ir::LocationId location_;
+  size_t effects_ = 0;
   /// Constants go at the top of the function, where they dominate every use.
   std::vector<ir::Inst> constants_;
   /// By the op and rep, and the two halves of the immediate.

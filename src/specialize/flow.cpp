@@ -1,6 +1,7 @@
 #include "specialize/flow.h"
 
 #include <algorithm>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <ranges>
 
@@ -327,35 +328,36 @@ const Columns& Flow::columns(ClassId id) {
   return owner.columns = std::move(columns);
 }
 
-bool Flow::anyWithin(const Type& stale, Kinds through, llvm::function_ref<bool(const Type&)> test,
-                     std::set<ClassId>& seen) {
-  const Type type = current(stale);
-  const auto inside = [&](const Type& inner) { return anyWithin(inner, through, test, seen); };
-  if (test(type)) return true;
-  for (const Kind kind : type.kinds& through) {
-    const ClassId id = type.native(kind);
-    if (seen.insert(id).second &&
-        (inside(elements(id)) ||
-         std::ranges::any_of((*this)[id].fields, [&](const Field& f) { return inside(f.value.type); })))
-      return true;
+// With a stack of its own, since classes can be nested to any depth.
+bool Flow::anyWithin(const Type& outermost, Kinds through, llvm::function_ref<bool(const Type&)> test) {
+  llvm::SmallDenseSet<uint32_t, 16> seen;
+  llvm::SmallVector<Type, 4> pending{outermost};
+  while (!pending.empty()) {
+    const Type type = current(pending.pop_back_val());
+    if (test(type)) return true;
+    for (const Kind kind : type.kinds& through) {
+      const ClassId id = type.native(kind);
+      if (!seen.insert(id.index).second) continue;
+      budget.spend((*this)[id].birth.function);
+      pending.push_back(elements(id));
+      for (const Field& field : (*this)[id].fields) pending.push_back(field.value.type);
+    }
+    for (const Kind kind : type.kinds& kAggregates) llvm::append_range(pending, type.aggregate(kind).items());
   }
-  for (const Kind kind : type.kinds& kAggregates)
-    if (std::ranges::any_of(type.aggregate(kind).items(), inside)) return true;
   return false;
 }
 
 bool Flow::anyWithin(const Type& type, llvm::function_ref<bool(const Type&)> test) {
-  std::set<ClassId> seen;
-  return anyWithin(type, kNatives, test, seen);
+  return anyWithin(type, kNatives, test);
 }
 
 bool Flow::reachesItself(ClassId id, Kinds through) {
   const Kind kind = (*this)[id].kind;
-  std::set<ClassId> seen;
+  bool isInside = false;
   const auto isItself = [&](const Type& type) {
-    return !seen.empty() && type.has(kind) && type.native(kind) == root(id);
+    return std::exchange(isInside, true) && type.has(kind) && type.native(kind) == root(id);
   };
-  return anyWithin(Type::ofNative(kind, id), through | kind, isItself, seen);
+  return anyWithin(Type::ofNative(kind, id), through | kind, isItself);
 }
 
 bool Flow::escapeCyclesOfObjects() {

@@ -4,7 +4,7 @@
 // when a member can reach CPython, and from then on its members are born as Python objects.
 #pragma once
 
-#include "lower/program.h"
+#include "specialize/budget.h"
 #include "specialize/type.h"
 #include "specialize/worklist.h"
 
@@ -89,8 +89,10 @@ struct FlowClass {
 
 class Flow {
 public:
-  Flow(const Program& program, Worklist& worklist) : program_(program), worklist_(worklist) {}
+  Flow(const Program& program, Worklist& worklist)
+      : budget(program), program_(program), worklist_(worklist) {}
 
+  Budget budget;
   /// Where the code being specialized is. An escape is blamed on it.
   Place here;
 
@@ -152,8 +154,7 @@ private:
   Type withObjectFor(const Type& type, Kinds members);
   std::optional<Aggregate> joinAggregates(const Aggregate& a, const Aggregate& b, bool widen);
   /// True if `test` accepts the type, or any type inside it by way of natives of these kinds.
-  bool anyWithin(const Type& type, Kinds through, llvm::function_ref<bool(const Type&)> test,
-                 std::set<ClassId>& seen);
+  bool anyWithin(const Type& type, Kinds through, llvm::function_ref<bool(const Type&)> test);
 
   const Program& program_;
   Worklist& worklist_;

@@ -89,7 +89,7 @@ void Interpreter::enterGenerator(Values parameters) {
   const auto goOn = [&](ir::BlockId block) {
     storeField(self, kState, intVal(Running), false);
     if (generator_->sent.type.is(Kind::Nothing)) return finishGenerator(), nothing();
-    root_.arrivals[block].push_back({emit_.suspend(), liveState(root_, block)});
+    arrive(root_, block);
     emit_.deadEnd();
   };
   const auto fail = [&](std::string_view error, std::string_view message) -> Val {

@@ -51,6 +51,8 @@ struct Assumption {
 struct Product {
   /// Its call.function ops name instances, until the module is assembled.
   ir::Function code;
+  /// As Emitter::size counts.
+  size_t size = 0;
   /// Python's operations, and the calls into CPython that were made for them.
   std::vector<Step> operations;
   std::vector<Step> objectUses;

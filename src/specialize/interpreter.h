@@ -49,12 +49,19 @@ private:
     llvm::BitVector holding;
     /// The globals that are certainly bound.
     llvm::BitVector bound;
-    bool operator==(const State&) const = default;
+  };
+
+  /// A state with only the variables that are live into some block, in order.
+  struct LiveState {
+    std::vector<Val> live;
+    llvm::BitVector holding;
+    llvm::BitVector bound;
+    bool operator==(const LiveState&) const = default;
   };
 
   struct Arrival {
     Path path;
-    State state;
+    LiveState state;
   };
 
   struct LoopHeader {
@@ -107,8 +114,11 @@ private:
   void runFrame(Frame& frame);
   void runBlocks(llvm::ArrayRef<ir::BlockId> blocks);
   void runInst(const ir::Inst& inst);
+  void countStep();
   void goTo(ir::BlockId target);
-  State liveState(const Frame& frame, ir::BlockId target) const;
+  /// Ends the path at the start of the block.
+  void arrive(Frame& frame, ir::BlockId target);
+  static LiveState liveState(const Frame& frame, ir::BlockId target);
   void gather(std::vector<Arrival> arrivals);
   void enterLoop(const llvm::BitVector& changed);
   /// If a variable holds the object throughout a loop, has the next pass probe it once, before that loop.

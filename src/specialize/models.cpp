@@ -12,9 +12,6 @@ namespace {
 using ir::Op;
 using ir::Rep;
 
-/// The prelude recurses only over the structure of types, which is shallow.
-constexpr unsigned kDeepestFrame = 200;
-
 /// True if the operation is certain to raise TypeError or AttributeError because an operand is None.
 /// Knowing that keeps the Object that it would otherwise give out of the types of `x or None` values.
 bool failsOnNone(Op op, llvm::ArrayRef<Val> operands, int64_t imm, const ir::ConstantPool& constants) {
@@ -85,14 +82,13 @@ Context& Interpreter::contextFor(SourceFunctionId function, Values arguments) {
 Val Interpreter::inlineCall(SourceFunctionId function, Values arguments, Context& context) {
   const llvm::SaveAndRestore depth(frameDepth_, frameDepth_ + 1);
   const std::string& name = program_.functions[function].name;
-  HASTEN_ASSERT(frameDepth_ < kDeepestFrame, "the prelude's " + name + " does not stop recursing");
   const llvm::SaveAndRestore loops(preludeLoops_, preludeLoopDepth());
   Frame frame{.source = function, .body = world_.bodyOf(function), .context = &context};
   HASTEN_ASSERT(frame.body != nullptr, "the prelude's " + name + " cannot be lowered");
   frame.state.variables.assign(arguments.begin(), arguments.end());
   frame.state.variables.resize(frame.body->variableCount(), {Type::of(Kind::Nothing)});
   frame.arrivals.resize(frame.body->function.blocks.size());
-  frame.arrivals[ir::Function::kEntry].push_back({emit_.suspend(), std::move(frame.state)});
+  arrive(frame, ir::Function::kEntry);
   runFrame(frame);
   return merge(std::move(frame.returns));
 }

@@ -39,7 +39,13 @@ struct Primitives {
     ClassId& id = in.model_.context->records;
     if (!id) id = in.flow_.add(Kind::Record, in.textOf(a[0]));
     in.flow_[id].lazy = lazy;
-    return Val::ofItems(a.drop_front(), Kind::Record, in.flow_.root(id), a[0].type.constant);
+    Val made = Val::ofItems(a.drop_front(), Kind::Record, in.flow_.root(id), a[0].type.constant);
+    if (made.type.depth(kAggregates) <= limits::kDeepestRecord && made.parts.size() <= limits::kWidestRecord)
+      return made;
+    // The next pass has CPython make it.
+    in.flow_.escape(id, "is too large or too deeply nested");
+    if (in.flow_.escaped(id)) throw OverLimit{in.flow_.here.function, limits::typeDepth()};
+    in.emit_.deadEnd();
   }
 
   template <bool Rising>

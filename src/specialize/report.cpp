@@ -98,6 +98,8 @@ private:
   }
 
   Remark whyPython(SourceFunctionId id) {
+    if (const auto large = world_.plan.tooLarge.find(id); large != world_.plan.tooLarge.end())
+      return large->second;
     if (world_.bodyOf(id) == nullptr) return program_.whyNotLowered(id);
     if (const auto planned = world_.plan.stayPython.find(id); planned != world_.plan.stayPython.end())
       return planned->second;

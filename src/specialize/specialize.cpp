@@ -38,17 +38,12 @@ bool lengthenRaggedTuples(Flow& flow, Plan& plan) {
   return plan.longTuples.size() != before;
 }
 
-} // namespace
-
-Result specialize(Program& program, bool compileAll) {
-  if (program.staysPython) return {.report = reportAllPython(program, *program.staysPython)};
-  Plan plan{.compileAll = compileAll};
-  keepMisspellingsInPython(program, plan);
+Result solve(Program& program, Plan& plan) {
   for (int round = 1;;) {
     World world(program, plan);
     world.solve();
     if (plan.longTuples.empty() && lengthenRaggedTuples(world.flow, plan)) continue;
-    if (!compileAll) {
+    if (!plan.compileAll) {
       Gain gain(world);
       const std::vector<SourceFunctionId> losers = gain.losers();
       if (!losers.empty() && round++ < kMostRounds) {
@@ -66,6 +61,29 @@ Result specialize(Program& program, bool compileAll) {
     Result result{assemble(world, graph), std::move(report)};
     for (const InstanceId id : graph.reached) result.sources.add(world[id].source);
     return result;
+  }
+}
+
+} // namespace
+
+Result specialize(Program& program, bool compileAll) {
+  if (program.staysPython) return {.report = reportAllPython(program, *program.staysPython)};
+  Plan first{.compileAll = compileAll};
+  keepMisspellingsInPython(program, first);
+  for (int retries = 0;; ++retries) {
+    try {
+      Plan plan = first;
+      return solve(program, plan);
+    } catch (const OverLimit& over) {
+      const SourceFunction& function = program.functions[over.function];
+      if (retries < limits::kMostRetries) {
+        first.tooLarge.emplace(over.function, makeRemark(RemarkKind::TooLarge, function.span, {over.cause}));
+        continue;
+      }
+      Remark remark = makeRemark(RemarkKind::ProgramTooLarge, function.span, {limits::retries()});
+      remark.file = program.modules[function.module].file;
+      return {.report = reportAllPython(program, remark)};
+    }
   }
 }
 

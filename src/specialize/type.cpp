@@ -3,6 +3,7 @@
 #include "support/fault.h"
 
 #include <algorithm>
+#include <llvm/ADT/Hashing.h>
 #include <mutex>
 #include <ranges>
 #include <unordered_set>
@@ -64,17 +65,18 @@ size_t memberPartCount(const Type& type, Kind kind) {
 
 struct ItemsHash {
   size_t operator()(const std::vector<Type>& items) const {
-    uint64_t hash = 0;
-    const auto mix = [&](uint64_t word) { hash = std::rotl(hash ^ word, 27) * 0x9e3779b97f4a7c15; };
+    llvm::SmallVector<uint64_t, 32> words;
     for (const Type& item : items) {
-      mix(item.kinds.bits() | uint64_t{item.constant.index} << 32);
-      mix(item.known.id | uint64_t{item.data.index} << 32);
-      for (const ir::Wide bound : {item.ints.low, item.ints.high}) mix(static_cast<uint64_t>(bound));
-      for (const Kind kind : item.kinds& kNatives) mix(item.native(kind).index);
+      words.push_back(item.kinds.bits() | uint64_t{item.constant.index} << 32);
+      words.push_back(item.known.id | uint64_t{item.data.index} << 32);
+      for (const ir::Wide bound : {item.ints.low, item.ints.high})
+        words.push_back(static_cast<uint64_t>(bound));
+      for (const Kind kind : item.kinds& kNatives) words.push_back(item.native(kind).index);
       for (const Kind kind : item.flattened())
-        mix(reinterpret_cast<uintptr_t>(item.aggregate(kind).shared) + item.aggregate(kind).origin.index);
+        words.push_back(reinterpret_cast<uintptr_t>(item.aggregate(kind).shared) +
+                        item.aggregate(kind).origin.index);
     }
-    return hash;
+    return llvm::hash_combine_range(words);
   }
 };
 
@@ -161,6 +163,13 @@ bool Type::contains(Kinds some) const {
     for (const Type& item : aggregate(kind).items())
       if (item.contains(some)) return true;
   return false;
+}
+
+unsigned Type::depth(Kinds aggregates) const {
+  unsigned deepest = 0;
+  for (const Kind kind : kinds& aggregates)
+    for (const Type& item : aggregate(kind).items()) deepest = std::max(deepest, item.depth(aggregates) + 1);
+  return deepest;
 }
 
 llvm::SmallVector<ir::Value, 4> partsOf(const Type& type) {

@@ -190,6 +190,8 @@ struct Type {
   Type only(Kinds keep) const;
   /// True if it, or an item of one of its aggregates, has a member of these kinds.
   bool contains(Kinds some) const;
+  /// How deeply aggregates of these kinds are nested in it.
+  unsigned depth(Kinds aggregates) const;
 
 private:
   static constexpr Aggregate Type::* aggregateField(Kind kind) {

@@ -12,12 +12,8 @@ namespace {
 
 /// Lists of different classes get instances of their own up to this count, so that they are not merged.
 constexpr size_t kMostInstancesByClass = 8;
-/// Past this count a function's last instance takes every new call, as unions.
-constexpr size_t kMostInstances = 24;
 /// A new callee is specialized at once, on the C++ stack, unless calls are nested this deep.
 constexpr unsigned kDeepestNesting = 24;
-/// Each pass follows the growth of some fact, and the lattice is shallow. More than this is a bug.
-constexpr unsigned kMostPasses = 5000;
 
 /// Containers nested deeper than this count as alike.
 constexpr unsigned kDeepestLikeness = 4;
@@ -100,7 +96,7 @@ World::World(Program& program, const Plan& plan)
 const Body* World::bodyOf(SourceFunctionId function) {
   auto [found, added] = bodies_.try_emplace(function.index);
   const SourceFunction& source = program.functions[function];
-  if (added && source.kind != SourceFunction::Kind::ClassBody)
+  if (added && source.kind != SourceFunction::Kind::ClassBody && !plan.tooLarge.contains(function))
     if (const ir::Function* lowered = program.lowered(function)) found->second.emplace(*lowered, source);
   return found->second ? &*found->second : nullptr;
 }
@@ -196,7 +192,7 @@ InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> argumen
   if (all.size() >= kMostInstancesByClass)
     for (const InstanceId id : all)
       if (takes(id, Likeness::Elements)) return id;
-  return all.size() >= kMostInstances ? all.back() : InstanceId();
+  return all.size() >= limits::kMostInstances ? all.back() : InstanceId();
 }
 
 InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> arguments,
@@ -244,8 +240,7 @@ void World::specialize(InstanceId id) {
                                   (*this)[id].cause.function ? (*this)[id].cause : Place{(*this)[id].source});
   const llvm::SaveAndRestore escapes(flow.visibleEscapes, flow.escapeCount());
   worklist.remove(id);
-  HASTEN_ASSERT(++(*this)[id].passes < kMostPasses,
-                "the types of `" + program.functions[(*this)[id].source].qualifiedName + "` do not settle");
+  ++(*this)[id].passes;
   ++flow.epoch;
   (*this)[id].product = isObsolete(id) ? Product() : Interpreter(*this, id).run();
   ++flow.epoch;

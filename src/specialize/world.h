@@ -17,6 +17,8 @@ struct Plan {
   bool compileAll = false;
   /// Functions, and module bodies, that are better as bytecode, and why.
   std::map<SourceFunctionId, Remark> stayPython;
+  /// Those that are past a limit, and so are not even analysed.
+  std::map<SourceFunctionId, Remark> tooLarge;
   /// The instructions whose tuples are held as if their length were not known, so that they can meet others.
   std::set<const ir::Inst*> longTuples;
   /// The functions of a library whose entries may lead to a callback.
@@ -101,6 +103,7 @@ public:
   // exposure.cpp
   void expose(SourceFunctionId function);
   void expose(const Known& known);
+  void exposeSubmodules(const std::string& package);
   // These count as reads by the current instance.
   bool isExposed(SourceFunctionId function);
   bool hasRealInstances(ClassBody cls);

@@ -2,6 +2,8 @@
 // CPython has already compiled the file, so its scoping errors need no checks here.
 #include "syntax/scopes.h"
 
+#include "support/limits.h"
+
 #include <algorithm>
 
 namespace hasten::syntax {
@@ -69,7 +71,6 @@ public:
   }
 
 private:
-  static constexpr int kMaxDepth = 1500;
   enum class Access : uint8_t { Read, Write, Delete, Mention };
   struct Use {
     Scope* scope;
@@ -315,7 +316,8 @@ private:
 
   void visit(Node node) {
     if (!node) return;
-    if (++depth_ > kMaxDepth) throw NestedTooDeeply{};
+    if (++depth_ > limits::kDeepestInFile && PyObject_HasAttrString(node.object().get(), "lineno"))
+      throw NestedTooDeeply{node.span().line};
     dispatch(node);
     --depth_;
   }

@@ -76,7 +76,9 @@ struct ScopedNode {
 };
 
 /// Thrown for a tree too deep to walk on the C++ stack.
-struct NestedTooDeeply {};
+struct NestedTooDeeply {
+  int line;
+};
 
 class Scopes {
 public:

@@ -106,8 +106,10 @@ std::unique_ptr<SourceFile> SourceFile::load(const std::string& content, const s
   file->postponesAnnotations = (file->code["co_flags"].toInt() & CO_FUTURE_ANNOTATIONS) != 0;
   try {
     file->scopes = std::make_unique<Scopes>(file->root(), file->postponesAnnotations);
-  } catch (const NestedTooDeeply&) {
-    return nullptr;
+  } catch (const NestedTooDeeply& nested) {
+    file->tooDeepAt = nested.line;
+    file->tree = parse("", path);
+    file->scopes = std::make_unique<Scopes>(file->root(), false);
   }
   Folder folder;
   for (Node display : file->scopes->setDisplays)

@@ -40,8 +40,11 @@ std::string annotationText(Node annotation);
 
 class SourceFile {
 public:
-  /// Null when the file does not compile, or is nested too deeply to analyse.
+  /// Null when the file does not compile.
   static std::unique_ptr<SourceFile> load(const std::string& content, const std::string& path);
+
+  /// The line at which it is nested too deeply to analyse, if it is. Its tree is then empty.
+  int tooDeepAt = 0;
 
   Node root() const { return Node(tree.get()); }
   /// CPython makes one constant of a file's equal set displays, and the first of them decides how it

@@ -47,6 +47,7 @@ int buildCommand(const Options& options) {
   requireCurrent(*build);
   const ModuleFiles modules = modulesIn(report);
   warnOfBrokenModules(build->dependencies, report);
+  warnOfLimits(report);
 
   const fs::path place =
       extension ? extension->write(build->artifact) : writePrebuilt(target, *build, modules, bundle);
