@@ -1,0 +1,63 @@
+"""Runs one of CPython's test modules, and writes what became of its tests as JSON.
+
+python run_suite.py DIRECTORY SUITE OUTPUT
+"""
+
+import importlib
+import json
+import sys
+import unittest
+from pathlib import Path
+
+ACCELERATED = ["bisect", "heapq", "statistics"]
+
+
+def native_entries():
+    readers = {getattr(finder, "hasten_counters", None) for finder in sys.meta_path} - {None}
+    return sum(read()[0] for read in readers)
+
+
+class Result(unittest.TestResult):
+    def __init__(self):
+        super().__init__()
+        self.native = 0
+        self.entries = 0
+
+    def startTest(self, test):
+        super().startTest(test)
+        # It is the last line if the process dies.
+        print("starting", test.id(), file=sys.__stderr__, flush=True)
+        self.entries = native_entries()
+
+    def stopTest(self, test):
+        super().stopTest(test)
+        self.native += native_entries() > self.entries
+
+
+def import_without_accelerator(name):
+    """Only a module's first import is native, so that must be the one whose functions C does not replace."""
+    sys.modules.pop(name, None)
+    sys.modules[f"_{name}"] = None
+    module = importlib.import_module(name)
+    del sys.modules[f"_{name}"]
+
+    helper = importlib.import_module("test.support.import_helper")
+    import_fresh = helper.import_fresh_module
+    helper.import_fresh_module = lambda wanted, **options: (
+        module if wanted == name and "blocked" in options else import_fresh(wanted, **options)
+    )
+
+
+def main(directory, suite, output):
+    sys.path.insert(0, directory)
+    if (name := suite.removeprefix("test_")) in ACCELERATED:
+        import_without_accelerator(name)
+    result = Result()
+    unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(f"test.{suite}")).run(result)
+    failed = {getattr(test, "test_case", test).id(): text for test, text in result.failures + result.errors}
+    outcome = {"ran": result.testsRun - len(result.skipped), "native": result.native, "failed": failed}
+    Path(output).write_text(json.dumps(outcome))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
