@@ -110,4 +110,5 @@ class Executor:
             comparable((self.directory / name).read_bytes().decode(errors="backslashreplace"))
             for name in ("out", "err")
         )
+        stderr = re.sub(r"^hasten: timing: .*\n", "", stderr, flags=re.M)
         return Outcome(status, stdout, without_library_frames(stderr))

@@ -34,6 +34,7 @@ class Summary:
         self.counts["differ"] += trial.symptom is not None
         self.counts["entered native code"] += trial.entered_native_code
         self.counts["took a guard exit"] += trial.took_exits
+        self.counts["boxed nothing"] += trial.boxed_nothing
         self.streak = 0 if trial.symptom else self.streak + 1
         self.longest_streak = max(self.longest_streak, self.streak)
 
@@ -55,7 +56,7 @@ class Summary:
                 self.progress(),
                 f"longest clean streak: {self.longest_streak}",
                 f"skipped, as too slow on CPython: {self.counts['skipped']}",
-                f"programs that {shares('entered native code', 'took a guard exit')}",
+                f"programs that {shares('entered native code', 'took a guard exit', 'boxed nothing')}",
                 f"case functions: {shares('native', 'mixed', 'python')}",
                 f"processor time: {self.seconds / total:.2f} s a program",
             ]

@@ -33,6 +33,7 @@ class Trial:
     status: str | None = None
     entered_native_code: bool = False
     took_exits: bool = False
+    boxed_nothing: bool = False
     seconds: float = 0.0
 
 
@@ -58,6 +59,7 @@ def attempt(executor, seed, settings):
         stats, report = executor.written("stats"), executor.written("report")
         trial.entered_native_code = stats.get("native_entries", 0) > 0
         trial.took_exits = stats.get("guard_exits", 0) > 0
+        trial.boxed_nothing = all(remark["code"] != "boxed" for remark in report.get("remarks", []))
         statuses = {function["name"]: function["status"] for function in report.get("functions", [])}
         trial.status = statuses.get(program.case)
     trial.seconds = executor.seconds - start
