@@ -1,19 +1,16 @@
 #include "driver/library_order.h"
 
 #include "driver/builder.h"
+#include "driver/compiler_process.h"
 #include "driver/host.h"
 #include "support/fault.h"
 
-#include <marshal.h>
-
-#include <csignal>
 #include <cstring>
 #include <fcntl.h>
 #include <llvm/ADT/StringRef.h>
 #include <mutex>
 #include <set>
 #include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace hasten::driver {
@@ -21,26 +18,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// The files through which the two processes talk, beside the artifact.
 constexpr const char* kOrderFile = "order";
-constexpr const char* kOutcomeFile = "outcome";
-constexpr const char* kErrorsFile = "errors";
-
-/// The first field of an outcome. Its second is the report, or what went wrong.
-enum class Verdict : uint8_t { Built, Invalid, Fault, CannotWrite, Refused };
-
-void writeObject(const fs::path& file, const py::Object& value) {
-  writeFile(file, py::Object::own(PyMarshal_WriteObjectToString(value.get(), Py_MARSHAL_VERSION)).toString());
-}
-
-/// Absent when the file is missing or cut short.
-std::optional<py::Object> readObject(const fs::path& file) {
-  const std::string content = readFile(file).value_or("");
-  PyObject* value = PyMarshal_ReadObjectFromString(content.data(), static_cast<Py_ssize_t>(content.size()));
-  if (value) return py::Object::own(value);
-  PyErr_Clear();
-  return std::nullopt;
-}
 
 Words textsOf(const py::Object& texts) {
   Words result;
@@ -107,11 +85,9 @@ pid_t startCompiler(const fs::path& directory) {
   posix_spawn_file_actions_init(&streams);
   posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  // Progress and timings are for the user; anything else would add to the one note about a failure.
-  const bool isWatched = isatty(STDERR_FILENO) != 0 && !isSwitchedOn("HASTEN_QUIET");
-  if (!isWatched && !isSwitchedOn("HASTEN_TIMINGS"))
-    posix_spawn_file_actions_addopen(&streams, STDERR_FILENO, (directory / kErrorsFile).c_str(),
-                                     O_WRONLY | O_CREAT, 0600);
+  const std::optional<fs::path> errors = errorsFileIn(directory);
+  if (errors)
+    posix_spawn_file_actions_addopen(&streams, STDERR_FILENO, errors->c_str(), O_WRONLY | O_CREAT, 0600);
   pid_t process = 0;
   const int error = posix_spawn(&process, command.front().c_str(), &streams, nullptr,
                                 pointersTo(command).data(), pointersTo(variables).data());
@@ -120,49 +96,9 @@ pid_t startCompiler(const fs::path& directory) {
   return process;
 }
 
-/// The status is 0 if the application has collected the process itself.
-int waitFor(pid_t process) {
-  for (int status = 0;;) {
-    PyThreadState* thread = PyEval_SaveThread();
-    const bool isInterrupted = waitpid(process, &status, 0) < 0 && errno == EINTR;
-    PyEval_RestoreThread(thread);
-    if (PyErr_CheckSignals() < 0) {
-      if (isInterrupted && kill(process, SIGKILL) == 0) waitpid(process, &status, 0);
-      throw py::Raised();
-    }
-    if (!isInterrupted) return status;
-  }
-}
-
-[[noreturn]] void complainOfSilence(int status, const fs::path& directory) {
-  const std::string errors = readFile(directory / kErrorsFile).value_or("");
-  const llvm::StringRef text = llvm::StringRef(errors).rtrim();
-  const std::string lastLine = text.empty() ? "" : ": " + text.substr(text.rfind('\n') + 1).str();
-  if (!WIFSIGNALED(status)) throw Failure("the compiler's process gave no result" + lastLine);
-  const int cause = WTERMSIG(status);
-  const std::string problem = "the compiler's process died of signal " + std::to_string(cause) + lastLine;
-  if (cause == SIGSEGV || cause == SIGABRT || cause == SIGILL || cause == SIGFPE) fault(problem);
-  throw Failure(problem);
-}
-
 std::optional<Build> compileElsewhere(const py::Object& order, const fs::path& directory) {
   writeObject(directory / kOrderFile, order);
-  const int status = waitFor(startCompiler(directory));
-  const std::optional<py::Object> outcome = readObject(directory / kOutcomeFile);
-  if (!outcome) complainOfSilence(status, directory);
-  const std::string text = (*outcome)[1].toString();
-  switch (static_cast<Verdict>((*outcome)[0].toLong())) {
-  case Verdict::Invalid: return std::nullopt;
-  case Verdict::Fault: fault(text);
-  case Verdict::CannotWrite: throw std::runtime_error(text);
-  case Verdict::Refused: throw Failure(text);
-  case Verdict::Built: break;
-  }
-  const Words fields = (*outcome)[2].toStrings();
-  Build build{.artifact = fields.at(0), .reportJson = text};
-  for (size_t i = 1; i + 1 < fields.size(); i += 2)
-    build.dependencies.push_back({.path = fields[i], .digest = fields[i + 1]});
-  return build;
+  return awaitOutcome(startCompiler(directory), directory);
 }
 
 LoadedProgram loadCopy(Build build, const fs::path& parent) {
@@ -199,27 +135,11 @@ std::optional<OrderedLibrary> obtainLibrary(const py::Object& order) {
 }
 
 void carryOutOrder(const fs::path& directory) {
-  const auto answer = [&](Verdict verdict, const std::string& text, const Words& fields = {}) {
-    writeObject(directory / kOutcomeFile,
-                py::Object::own(Py_BuildValue("iOO", static_cast<int>(verdict), py::bytes(text).get(),
-                                              py::list(fields).get())));
-  };
-  try {
+  leaveOutcome(directory, [&] {
     const std::optional<py::Object> order = readObject(directory / kOrderFile);
     if (!order) throw Failure("there is no order in " + directory.string());
-    const std::optional<Build> build = compileHere(jobForOrder(*order), directory);
-    if (!build) return answer(Verdict::Invalid, "");
-    Words fields{build->artifact};
-    for (const Dependency& dependency : build->dependencies)
-      fields.insert(fields.end(), {dependency.path, dependency.digest});
-    answer(Verdict::Built, build->reportJson, fields);
-  } catch (const InternalFault& problem) {
-    answer(Verdict::Fault, problem.what());
-  } catch (const Failure& problem) {
-    answer(Verdict::Refused, problem.what());
-  } catch (const std::runtime_error& problem) {
-    answer(Verdict::CannotWrite, problem.what());
-  }
+    return compileHere(jobForOrder(*order), directory);
+  });
 }
 
 } // namespace hasten::driver

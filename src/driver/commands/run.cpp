@@ -4,6 +4,7 @@
 #include "driver/child_processes.h"
 #include "driver/commands/commands.h"
 #include "driver/host.h"
+#include "driver/memory_limit.h"
 #include "driver/prebuilt.h"
 #include "driver/reports.h"
 #include "driver/vocabulary.h"
@@ -39,7 +40,7 @@ LoadedProgram prepare(const Job& job, const Options& options) {
   LoadedProgram program;
   loadVocabularyFor(job.request.program.file);
   try {
-    Builder builder(job);
+    Builder builder(job, compilerUnderMemoryLimit(job));
     if (const std::optional<Build> build = builder.obtain()) {
       for (const Dependency& source : build->dependencies)
         if (!source.digest.empty() && source.path != job.request.program.file) loadVocabularyFor(source.path);
