@@ -18,6 +18,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(HASTEN_TESTS "Build the unit tests" OFF)
 option(HASTEN_FUZZ_READERS "Build only the fuzz targets of tests/readers" OFF)
+option(HASTEN_SANITIZE "Check the runtime and generated code with ASan and UBSan; see ./dev sanitize" OFF)
 
 include(cmake/toolchain.cmake)
 if(HASTEN_FUZZ_READERS)

@@ -135,13 +135,20 @@ def answer_sorter(sorter: int, _items: Any, keys: Any) -> None:
         sorter_answer(sorter, bool(load(keys, left) < load(keys, sorter_right(sorter))))
 
 
-@outline
-def apply_sorter(sorter: int, items: Any, _keys: Any) -> None:
-    sorter_stop(sorter)
+def reorder_by_sorter(sorter: int, items: Any) -> None:
     old = items.copy()
     for place in range(length(items)):
         store(items, place, load(old, sorter_item(sorter, place)))
+
+
+def discard_sorter(sorter: int, _items: Any) -> None:
     sorter_free(sorter)
+
+
+@outline
+def apply_sorter(sorter: int, items: Any, _keys: Any) -> None:
+    sorter_stop(sorter)
+    then_always(reorder_by_sorter, discard_sorter, sorter, items)
 
 
 @outline

@@ -6,9 +6,14 @@ set(output_dir ${HASTEN_PACKAGE_DIR}/runtime)
 set(flags -O2 -DNDEBUG -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -U_FORTIFY_SOURCE
           -fno-sanitize=all -ffp-contract=off -fno-strict-aliasing -fwrapv)
 set(threading -DHASTEN_FREE_THREADED=${HASTEN_FREE_THREADED})
+if(HASTEN_SANITIZE)
+  list(APPEND flags -DHASTEN_SANITIZE=1 -fsanitize=undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # The bitcode gets its address checks from the backend, with the code that it is inlined into.
+  set(archive_flags -fsanitize=address -gline-tables-only)
+endif()
 
 add_library(hasten_runtime STATIC ${sources})
-target_compile_options(hasten_runtime PRIVATE ${flags} -fno-lto -fno-plt)
+target_compile_options(hasten_runtime PRIVATE ${flags} ${archive_flags} -fno-lto -fno-plt)
 target_compile_definitions(hasten_runtime PUBLIC ${threading})
 target_include_directories(hasten_runtime PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})

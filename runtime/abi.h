@@ -127,7 +127,8 @@ struct HastenProgram {
 };
 
 /// The one symbol that an artifact exports. With the GIL held it returns a PyObject*: the pair of `modules`
-/// and a function that gives (native entries, Python fallbacks, guard exits). It returns None when a
+/// and a function that gives (native entries, Python fallbacks, guard exits). That function's `__self__` is
+/// another, which collects cycles and gives the bytes of native values that remain. It returns None when a
 /// Builtin constant is not the genuine one, so that the program has to run as Python; null on an error.
 /// A library adds a third item, `adopt(module index, globals, translate)`, for a module that has run as plain
 /// Python. Native code then expects `translate(code)` wherever it expected one of its own code objects.

@@ -124,7 +124,7 @@ bool hasten_int_lt(HastenInt a, HastenInt b);
 bool hasten_int_below(HastenInt a, HastenInt b);
 double hasten_int_to_float(HastenInt value);
 HastenInt hasten_int_from_float(double value);
-/// These two end the process when memory runs out.
+/// These two cannot fail: see runtime/cpython/last_resort.h.
 HastenInt hasten_int_from_i64(int64_t value);
 HastenInt hasten_int_from_i128(uint64_t low, int64_t high);
 /// Bits 0 to 63, and 64 to 127, in two's complement.

@@ -7,6 +7,7 @@ import pytest
 # Its assertions should show both sides when they fail, as a test's do.
 pytest.register_assert_rewrite("harness")
 
+import sanitizers  # noqa: E402
 from harness import Sandbox  # noqa: E402
 
 # A shell starts a background job with SIGINT ignored, and the programs under test would inherit that.
@@ -15,7 +16,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture
 def sandbox(tmp_path):
-    return Sandbox(tmp_path)
+    made = Sandbox(tmp_path)
+    yield made
+    if reports := sanitizers.take_reports(made.base):
+        pytest.fail(reports, pytrace=False)
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+import sanitizers
+
 ROOT = Path(__file__).resolve().parent.parent
 LAUNCHER = ROOT / "python" / "scripts" / "hasten"
 # Only so that a hang ends.
@@ -89,7 +91,7 @@ class Sandbox:
 
     def start(self, *arguments, env=None, **options):
         """Starts the interpreter. A variable that `env` maps to None is unset."""
-        environment = self.environment | (env or {})
+        environment = self.environment | (env or {}) | sanitizers.environment(self.base)
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
         return subprocess.Popen(
             [sys.executable, *arguments],

@@ -1,5 +1,8 @@
 """What the runtime does to save copying and allocation must not show, and memory has to stay bounded."""
 
+import pytest
+
+import sanitizers
 from operations import escapes
 
 APPENDS = """
@@ -61,12 +64,14 @@ def test_appending_in_place_changes_no_other_reference(sandbox):
     assert result.function("grow")["status"] == result.function("keep_aliases")["status"] == "native"
 
 
+@pytest.mark.skipif(bool(sanitizers.LIBRARY), reason="AddressSanitizer's realloc always copies")
 def test_appending_to_attributes_elements_and_globals_is_linear(sandbox):
     # Copying any one of them in each round would move 10**13 bytes.
     program = APPENDS + "\n    import time\n    grow(10**6)\n    print(time.process_time() < 60)"
     assert sandbox.run(program, "--compile-all").stdout == "True\n"
 
 
+@pytest.mark.skipif(bool(sanitizers.LIBRARY), reason="AddressSanitizer holds on to what is freed")
 def test_cycles_do_not_pile_up(sandbox):
     result = sandbox.run(
         """

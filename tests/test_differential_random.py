@@ -1,7 +1,11 @@
 """A fixed slice of the random programs, and what longer runs of `./dev fuzz` have found."""
 
+import os
+from unittest import mock
+
 import pytest
 
+import sanitizers
 from fuzzing import grammar
 from fuzzing.executor import Executor
 from fuzzing.trial import Settings, attempt
@@ -11,7 +15,7 @@ THEMES = grammar.load().themes
 
 @pytest.fixture(scope="module")
 def executor():
-    with Executor() as executor:
+    with mock.patch.dict(os.environ, sanitizers.environment()), Executor() as executor:
         yield executor
 
 

@@ -71,6 +71,7 @@ def compare(sandbox, directory, *arguments):
         file.with_suffix(".hidden").rename(file)
     assert_same(actual, expected)
     assert actual.stdout, actual.stderr
+    assert actual.stats["native_live_bytes"] == 0
     return actual.stats["native_entries"]
 
 

@@ -252,7 +252,12 @@ def test_multiprocessing_spawn(check):
 
 def test_stats_are_zero_without_native_code(sandbox):
     result = sandbox.run("import os; os.chdir('/')\nimport sys; sys.settrace(None); sys.exit(3)")
-    assert result.stats == {"native_entries": 0, "python_fallbacks": 0, "guard_exits": 0}
+    assert result.stats == {
+        "native_entries": 0,
+        "python_fallbacks": 0,
+        "guard_exits": 0,
+        "native_live_bytes": 0,
+    }
 
 
 def test_stats_count_what_runs_at_exit(sandbox):

@@ -67,7 +67,10 @@ def suggest(word: str, candidates: Iterable[str], /) -> str:
 
 def note(message: str, /) -> None: ...
 def counters() -> tuple[int, int, int]:
-    """What HASTEN_STATS would write now. It also makes sure that it is written."""
+    """The counts that HASTEN_STATS would write now. It also makes sure that it is written."""
+
+def live_bytes() -> int:
+    """Collects native cycles, and gives the size of the native values that remain."""
 
 def make_switch(observer: Callable[[Switch], bool], /) -> Switch:
     """Calls the observer after each miss while `observes` holds, and tries again if that gives True."""

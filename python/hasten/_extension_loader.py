@@ -151,12 +151,14 @@ def write_stats(file: str, process: int) -> None:
     if os.getpid() != process or (processes and processes.parent_process()):
         return
     readers = {getattr(finder, "hasten_counters", None) for finder in sys.meta_path}
+    measurers = {getattr(read, "__self__", None) for read in readers}
     if driver := sys.modules.get("hasten._driver"):
         # Its sums include the extensions'.
-        readers = {driver.counters}
+        readers, measurers = {driver.counters}, {getattr(driver, "live_bytes", None)}
     counts = [read() for read in readers if read is not None]
     names = "native_entries", "python_fallbacks", "guard_exits"
-    fields = (f'"{name}": {sum(each[i] for each in counts)}' for i, name in enumerate(names))
+    fields = [f'"{name}": {sum(each[i] for each in counts)}' for i, name in enumerate(names)]
+    fields.append(f'"native_live_bytes": {sum(measure() for measure in measurers if measure)}')
     with open(file, "w") as stream:
         print("{" + ", ".join(fields) + "}", file=stream)
 

@@ -3,27 +3,32 @@
 #include "runtime/core/list.h"
 #include "runtime/core/pool.h"
 
+#include <algorithm>
 #include <utility>
 
 using namespace hasten::runtime;
 
 namespace {
 
+constexpr size_t kFewestWords = 16;
+
 /// A growing array of words, which start as zeros.
 class Words {
 public:
-  explicit Words(size_t count) { grow(count); }
+  Words() = default;
   Words(const Words&) = delete;
   Words& operator=(const Words&) = delete;
   ~Words() { pool::deallocate(static_cast<void*>(items_), size_ * sizeof(void*)); }
 
   size_t size() const { return size_; }
   HastenStruct*& operator[](size_t index) { return items_[index]; }
-  void grow(size_t count) {
+  /// Raises on failure.
+  bool grow(size_t count) {
     void* block = pool::enlarge(static_cast<void*>(items_), size_ * sizeof(void*), count * sizeof(void*));
-    if (!block) hasten_no_memory();
+    if (!block) return host::raiseMemoryError(), false;
     items_ = static_cast<HastenStruct**>(block);
     for (; size_ < count; ++size_) items_[size_] = nullptr;
+    return true;
   }
   void swap(Words& other) {
     std::swap(items_, other.items_);
@@ -38,13 +43,13 @@ private:
 /// The copy of each original that may be reached again. Originals are at even places, each before its copy.
 class Memo {
 public:
-  /// Null the first time, for the caller to fill in.
-  HastenStruct*& copyOf(HastenStruct* original) {
-    if (4 * count_ >= table_.size()) enlarge();
+  /// Where the copy is. That holds null the first time, for the caller to fill in. Null on an error.
+  HastenStruct** copyOf(HastenStruct* original) {
+    if (4 * count_ >= table_.size() && !enlarge()) return nullptr;
     const size_t at = placeOf(original);
     count_ += !table_[at];
     table_[at] = original;
-    return table_[at + 1];
+    return &table_[at + 1];
   }
 
 private:
@@ -54,8 +59,9 @@ private:
     while (table_[at] && table_[at] != original) at = (at + 2) & mask;
     return at;
   }
-  void enlarge() {
-    Words old(2 * table_.size());
+  bool enlarge() {
+    Words old;
+    if (!old.grow(std::max(2 * table_.size(), kFewestWords))) return false;
     old.swap(table_);
     for (size_t from = 0; from < old.size(); from += 2) {
       if (!old[from]) continue;
@@ -63,9 +69,10 @@ private:
       table_[to] = old[from];
       table_[to + 1] = old[from + 1];
     }
+    return true;
   }
 
-  Words table_{16};
+  Words table_;
   size_t count_ = 0;
 };
 
@@ -114,7 +121,7 @@ int32_t hasten_copy_elements(HastenList* list, bool deep) {
   HastenStruct* originals = clone(reinterpret_cast<HastenStruct*>(list));
   if (!originals) return -1;
   Memo memo;
-  Words unfinished(16);
+  Words unfinished;
   size_t count = 0;
   bool failed = false;
   const auto replace = [&](HastenReference kind, char* slot) {
@@ -122,14 +129,16 @@ int32_t hasten_copy_elements(HastenList* list, bool deep) {
     if (kind != HastenReference::Native || !child || failed) return;
     // With only its parent and the parent's copy holding it, it cannot be reached again.
     HastenStruct* onlyOnce = nullptr;
-    HastenStruct*& copy = child->references == 2 ? onlyOnce : memo.copyOf(child);
+    HastenStruct** known = child->references == 2 ? &onlyOnce : memo.copyOf(child);
+    failed = !known || (count == unfinished.size() && !unfinished.grow(std::max(2 * count, kFewestWords)));
+    if (failed) return;
+    HastenStruct*& copy = *known;
     if (copy) {
       ++copy->references;
     } else if (!(copy = clone(child))) {
       failed = true;
       return;
     } else if (deep && copy->layout->slotCount != 0) {
-      if (count == unfinished.size()) unfinished.grow(2 * count);
       unfinished[count++] = copy;
     }
     --child->references;

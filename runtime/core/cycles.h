@@ -30,6 +30,12 @@ void exchange(Reserve& reserve);
 
 inline bool isCollectionDue() { return structBytes > structThreshold || listBytes > listThreshold; }
 
+inline void makeCollectionDue() { structThreshold = -1; }
+
+int64_t bytesInArenas();
+/// Gives the host each arena that has no block in use.
+void releaseEmptyArenas();
+
 /// Collects if that is due, and leaves a free block of this size. False when memory runs out.
 [[gnu::cold]] bool makeRoom(size_t blockSize);
 
@@ -54,10 +60,13 @@ inline HastenStruct* allocate(const HastenLayout& layout) {
   return block;
 }
 
+/// Under the sanitizers an arena has one block, and dies with it.
+void releaseArenaOf(HastenStruct* object);
+
 inline void deallocate(HastenStruct* object) {
   const size_t size = blockSizeOf(*object->layout);
   structBytes -= size;
-  push(object, size);
+  kSanitized ? releaseArenaOf(object) : push(object, size);
 }
 
 } // namespace hasten::runtime::cycles

@@ -2,6 +2,7 @@
 #include "runtime/core/cycles.h"
 #include "runtime/core/list.h"
 #include "runtime/core/pool.h"
+#include "runtime/core/shortage.h"
 #include "runtime/core/tagged.h"
 
 #include <span>
@@ -110,7 +111,10 @@ HastenStruct* empty(HastenStruct* value) {
   pool::deallocate(list, sizeof *list);
 }
 
-[[gnu::noinline]] void destroyInOrder(HastenStruct* value) {
+// These two give the number of values that they free.
+
+[[gnu::noinline]] int64_t destroyInOrder(HastenStruct* value) {
+  int64_t freed = 0;
   // A dead value has no use for its count, which holds the way back to its parent instead.
   while (value) {
     if (HastenStruct* child = empty(value)) {
@@ -120,12 +124,15 @@ HastenStruct* empty(HastenStruct* value) {
     }
     auto* parent = reinterpret_cast<HastenStruct*>(value->references);
     deallocate(value);
+    ++freed;
     value = parent;
   }
+  return freed;
 }
 
 /// For a cyclic value, which reaches no finalizer that could tell the order. Each value is visited only once.
-[[gnu::noinline]] void destroyInAnyOrder(HastenStruct* value) {
+[[gnu::noinline]] int64_t destroyInAnyOrder(HastenStruct* value) {
+  int64_t freed = 0;
   // Here the count holds the next dead value.
   while (value) {
     auto* next = reinterpret_cast<HastenStruct*>(value->references);
@@ -136,8 +143,14 @@ HastenStruct* empty(HastenStruct* value) {
         if (HastenStruct* child = releaseSlot(elements.data + i * layout.stride, slot))
           child->references = reinterpret_cast<intptr_t>(std::exchange(next, child));
     deallocate(value);
+    ++freed;
     value = next;
   }
+  return freed;
+}
+
+[[gnu::noinline, gnu::cold]] void destroyAfterShortage(HastenStruct* value) {
+  shortage::noteDeaths(isCyclic(*value->layout) ? destroyInAnyOrder(value) : destroyInOrder(value));
 }
 
 } // namespace
@@ -145,7 +158,9 @@ HastenStruct* empty(HastenStruct* value) {
 void hasten_destroy_native(HastenStruct* value) {
   host::holdGil();
   const HastenLayout& layout = *value->layout;
-  if (layout.shape == HastenShape::Struct && holdsNothing(value))
+  if (shortage::hasHappened) [[unlikely]]
+    destroyAfterShortage(value);
+  else if (layout.shape == HastenShape::Struct && holdsNothing(value))
     hasten_struct_free(value, sizeOfStruct(layout));
   else if (isCyclic(layout))
     destroyInAnyOrder(value);

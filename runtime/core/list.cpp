@@ -5,6 +5,8 @@
 #include "runtime/core/pool.h"
 #include "runtime/core/tagged.h"
 
+#include <algorithm>
+
 using namespace hasten::runtime;
 
 namespace {
@@ -81,7 +83,9 @@ int32_t hasten_list_grow(HastenList* list, int64_t needed) {
   const int64_t spare = list->capacity == 0 && stride > 0 && stride < 16 ? 64 / stride : 4;
   const int64_t roomy =
       list->capacity + (list->capacity < 1024 ? list->capacity + spare : list->capacity / 2);
-  return (roomy > needed && setCapacity(list, roomy)) || setCapacity(list, needed) ? 0 : outOfMemory();
+  if (roomy > needed && setCapacity(list, roomy)) return 0;
+  // As in CPython. With nothing to spare, every later append would fail once and then move the list.
+  return setCapacity(list, std::max(needed, list->capacity + list->capacity / 8)) ? 0 : outOfMemory();
 }
 
 int32_t hasten_list_repeat(HastenList* list, int64_t times) {

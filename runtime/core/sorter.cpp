@@ -1,6 +1,7 @@
 // Timsort with the powersort merge policy, as coroutines that stop at each comparison.
 #include "runtime/core/sorter.h"
 
+#include "runtime/core/pool.h"
 #include "runtime/core/task.h"
 
 #include <algorithm>
@@ -76,6 +77,8 @@ public:
     task_.start();
   }
 
+  size_t size() const { return sizeFor(count_); }
+  FrameStack& frames() { return frames_; }
   Item* items() { return reinterpret_cast<Item*>(this + 1); }
   void stop() {
     task_.abandon();
@@ -116,6 +119,7 @@ private:
   int depth_ = 0;
   /// Their powers rise, so there is at most one for each bit of a size.
   Run pending_[64];
+  FrameStack frames_;
   Task task_;
 };
 
@@ -277,11 +281,11 @@ Sorter& sorterAt(int64_t address) { return *reinterpret_cast<Sorter*>(address); 
 } // namespace
 
 int64_t hasten_sorter_new(int64_t count, bool reverse, int64_t version) {
-  void* block = host::reallocate(nullptr, Sorter::sizeFor(count));
+  void* block = pool::allocate(Sorter::sizeFor(count));
   if (!block) return host::raiseMemoryError(), -1;
   return reinterpret_cast<intptr_t>(new (block) Sorter(count, reverse, version));
 }
 
 void hasten_sorter_stop(int64_t sorter) { sorterAt(sorter).stop(); }
 int64_t hasten_sorter_item(int64_t sorter, int64_t place) { return sorterAt(sorter).items()[place]; }
-void hasten_sorter_free(int64_t sorter) { host::deallocate(&sorterAt(sorter)); }
+void hasten_sorter_free(int64_t sorter) { pool::deallocate(&sorterAt(sorter), sorterAt(sorter).size()); }

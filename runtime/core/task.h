@@ -1,11 +1,40 @@
 // A coroutine that gives a number to the one that awaits it. It starts when it is awaited or resumed.
 #pragma once
 
-#include "runtime/core/pool.h"
-
 #include <coroutine>
+#include <cstddef>
+#include <cstdint>
 
 namespace hasten::runtime {
+
+/// Holds the frames of tasks that await each other, so that starting one cannot fail.
+class FrameStack {
+public:
+  void* push(size_t size) {
+    // The sizes of frames are constants, though not ones that a static_assert can see.
+    if (size + sizeof(Header) > size_t(end() - top_) * sizeof(Header)) __builtin_trap();
+    Header* header = top_;
+    header->owner = this;
+    top_ += 1 + (size + sizeof(Header) - 1) / sizeof(Header);
+    return header + 1;
+  }
+  /// It is the newest of its stack.
+  static void pop(void* frame) {
+    Header* header = static_cast<Header*>(frame) - 1;
+    header->owner->top_ = header;
+  }
+
+private:
+  struct alignas(std::max_align_t) Header {
+    FrameStack* owner;
+  };
+  static constexpr size_t kCapacity = 2048 / sizeof(Header);
+
+  Header* end() { return room_ + kCapacity; }
+
+  Header room_[kCapacity];
+  Header* top_ = room_;
+};
 
 // NOLINTBEGIN(readability-identifier-naming): the language chooses these names.
 class Task {
@@ -17,12 +46,9 @@ public:
       }
     };
 
-    static void* operator new(size_t size) {
-      void* frame = pool::allocate(size);
-      if (!frame) hasten_no_memory();
-      return frame;
-    }
-    static void operator delete(void* frame, size_t size) { pool::deallocate(frame, size); }
+    /// Each task is a method of an object that has `frames`.
+    static void* operator new(size_t size, auto& owner, const auto&...) { return owner.frames().push(size); }
+    static void operator delete(void* frame) { FrameStack::pop(frame); }
 
     Task get_return_object() { return Task(std::coroutine_handle<promise_type>::from_promise(*this)); }
     static std::suspend_always initial_suspend() { return {}; }

@@ -125,8 +125,9 @@ HastenInt host::bigArithmetic(Operator op, HastenInt a, HastenInt b) {
 
 HastenInt host::bigFromWords(uint64_t low, int64_t high) {
   holdGil();
-  const HastenInt result = fromWide(Wide(__uint128_t(high) << 64 | low));
-  if (result == kHastenIntError) hasten_no_memory();
+  if (!observe(lastResort)) renewLastResort();
+  HastenInt result;
+  while ((result = fromWide(Wide(__uint128_t(high) << 64 | low))) == kHastenIntError) spendLastResort();
   return result;
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "runtime/cpython/ref.h"
+
+#include "runtime/core/sanitizer.h"
 #include "runtime/text.h"
 
 #include <string_view>
@@ -55,6 +57,7 @@ inline void copyBytes(uint8_t* to, const void* source, size_t size) {
 // of the allocator, since each has exactly the size that it is used for. Without the GIL none are kept: a
 // count cannot be seen to reach zero there, and CPython's allocator has a free list for each thread.
 
+constexpr bool kKeepsSpares = !kFreeThreaded && !kSanitized;
 constexpr int64_t kLongestSpare = 63;
 constexpr int64_t kMostSparesOfOneLength = 1024;
 
@@ -67,7 +70,7 @@ extern SpareStrs spareStrs[kLongestSpare + 1];
 
 /// Takes an object whose count has reached zero, unless it is not such a str or there are enough.
 inline bool keepAsSpare(PyObject* dead) {
-  if (kFreeThreaded || !PyUnicode_CheckExact(dead) || !isPlainAscii(dead) ||
+  if (!kKeepsSpares || !PyUnicode_CheckExact(dead) || !isPlainAscii(dead) ||
       PyUnicode_GET_LENGTH(dead) > kLongestSpare)
     return false;
   SpareStrs& spares = spareStrs[PyUnicode_GET_LENGTH(dead)];
@@ -83,7 +86,7 @@ inline uint8_t* asciiOf(PyObject* compact) {
 
 /// A str whose characters the caller writes, at asciiOf.
 inline PyObject* blankAscii(int64_t length) {
-  PyObject* text = !kFreeThreaded && length <= kLongestSpare ? spareStrs[length].first : nullptr;
+  PyObject* text = kKeepsSpares && length <= kLongestSpare ? spareStrs[length].first : nullptr;
   if (!text) return PyUnicode_New(length, 0x7f);
   spareStrs[length] = {reinterpret_cast<PyObject*>(as<PyASCIIObject>(text)->hash),
                        spareStrs[length].count - 1};

@@ -2,9 +2,15 @@
 
 #include "runtime/cpython/version.h"
 
+#include "runtime/core/sanitizer.h"
+
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+
+#if HASTEN_SANITIZE
+#include <sanitizer/common_interface_defs.h>
+#endif
 
 /// Calls `run` with the first three arguments and the stack pointer at `top`. The frame pointer leads
 /// unwinders back to the old stack.
@@ -75,14 +81,52 @@ size_t preferredSize() {
   return size;
 }
 
+#if HASTEN_SANITIZE
+// AddressSanitizer is told of each switch before it, and again from the other stack.
+
+struct Crossing {
+  const HastenEntry& entry;
+  void** result;
+};
+
+/// Its own variables would be on a stack that is not yet announced.
+[[clang::no_sanitize("address")]] HastenOutcome arrive(HastenThread* thread, int64_t depth, void** opaque) {
+  const Crossing& crossing = *reinterpret_cast<Crossing*>(opaque);
+  const void* oldBase;
+  size_t oldSize;
+  __sanitizer_finish_switch_fiber(nullptr, &oldBase, &oldSize);
+  const HastenOutcome outcome = crossing.entry.run(thread, depth, crossing.result);
+  __sanitizer_start_switch_fiber(nullptr, oldBase, oldSize);
+  return outcome;
+}
+
+HastenOutcome runOnStack(const HastenEntry& entry, HastenThread* thread, int64_t depth, void** result,
+                         char* base, size_t size) {
+  Crossing crossing{entry, result};
+  void* variables;
+  __sanitizer_start_switch_fiber(&variables, base, size);
+  const HastenOutcome outcome =
+      hasten_run_on_stack(thread, depth, reinterpret_cast<void**>(&crossing), arrive, base + size);
+  __sanitizer_finish_switch_fiber(variables, nullptr, nullptr);
+  return outcome;
+}
+#else
+HastenOutcome runOnStack(const HastenEntry& entry, HastenThread* thread, int64_t depth, void** result,
+                         char* base, size_t size) {
+  return hasten_run_on_stack(thread, depth, result, entry.run, base + size);
+}
+#endif
+
 } // namespace
 
 HastenOutcome DeepStack::run(const HastenEntry& entry, HastenThread* thread, int64_t depth, void** result) {
   if (roomLeft() < size_) return entry.run(thread, depth, result);
   if (!base_ && !map()) return HastenOutcome::Missed;
   const StackAnnouncement announcement(base_, size_, size_ / 32);
-  return hasten_run_on_stack(thread, depth, result, entry.run, base_ + size_);
+  return runOnStack(entry, thread, depth, result, base_, size_);
 }
+
+bool DeepStack::isCramped() const { return size_ < kLargestSize; }
 
 bool DeepStack::map() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;

@@ -16,6 +16,8 @@ public:
 
   /// Whether the caller is on this stack and close to its end.
   bool isNearlyFull() const { return roomLeft() < size_ / 16; }
+  /// Whether a lack of address space has made it smaller than usual.
+  bool isCramped() const;
 
 private:
   /// At least `size_` when the caller is on another stack.

@@ -250,7 +250,10 @@ int32_t hasten_poll(int64_t site) {
 }
 
 int32_t hasten_check_depth(HastenThread* thread, int64_t depth) {
-  if (isTooDeep(*thread, depth)) return fail(PyExc_RecursionError, "maximum recursion depth exceeded");
+  if (isTooDeep(*thread, depth)) {
+    if (depth <= *thread->recursionLimit && threadState.deepStack.isCramped()) return PyErr_NoMemory(), -1;
+    return fail(PyExc_RecursionError, "maximum recursion depth exceeded");
+  }
   return *thread->interrupt & thread->interruptMask ? hasten_poll(-1) : 0;
 }
 

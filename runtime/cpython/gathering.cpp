@@ -6,7 +6,8 @@
 using namespace hasten::runtime;
 
 void hasten_gather_object(PyObject* list, PyObject* object) {
-  if (object && !PyUnicode_CheckExact(object) && PyList_Append(list, object) < 0) hasten_no_memory();
+  // One that finds no room is finalized a little early.
+  if (object && !PyUnicode_CheckExact(object) && PyList_Append(list, object) < 0) PyErr_Clear();
 }
 
 void hasten_gather_native(PyObject* list, HastenStruct* value) {

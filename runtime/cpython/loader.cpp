@@ -51,6 +51,15 @@ PyObject* readStats(PyObject*, PyObject*) {
   return Py_BuildValue("nnn", counts.nativeEntries, counts.pythonFallbacks, counts.guardExits);
 }
 
+PyObject* readLiveBytes(PyObject*, PyObject*) { return PyLong_FromLongLong(measureLiveBytes()); }
+
+PyObject* makeStatsReader() {
+  static PyMethodDef stats = {"hasten_stats", readStats, METH_NOARGS, nullptr};
+  static PyMethodDef liveBytes = {"hasten_live_bytes", readLiveBytes, METH_NOARGS, nullptr};
+  const Ref measurer(PyCFunction_New(&liveBytes, nullptr));
+  return measurer ? PyCFunction_New(&stats, measurer) : nullptr;
+}
+
 /// The N of b"\0hasten-entry:N", or -1 for any other constant.
 int64_t placeholderIndex(PyObject* constant) {
   constexpr char kPrefix[] = "\0hasten-entry:";
@@ -126,7 +135,6 @@ bool allocateTable(Item**& table, PyObject* rows) {
 }
 
 PyObject* openProgram() {
-  static PyMethodDef stats = {"hasten_stats", readStats, METH_NOARGS, nullptr};
   PyObject* payload = PyMarshal_ReadObjectFromString(hasten_program.payload, hasten_program.payloadSize);
   PyObject *constants, *assumptions;
   PyTypeObject* tuple = &PyTuple_Type;
@@ -141,17 +149,17 @@ PyObject* openProgram() {
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(program.modules); ++i)
     if (!replacePlaceholders(PyTuple_GET_ITEM(PyTuple_GET_ITEM(program.modules, i), 2))) return nullptr;
   if (!startHolding()) return nullptr;
-  if (!program.bindings) return Py_BuildValue("ON", program.modules, PyCFunction_New(&stats, nullptr));
+  renewLastResort();
+  if (!program.bindings) return Py_BuildValue("ON", program.modules, makeStatsReader());
   static PyMethodDef adopt = {"hasten_adopt", adoptModule, METH_VARARGS, nullptr};
-  return Py_BuildValue("ONN", program.modules, PyCFunction_New(&stats, nullptr),
-                       PyCFunction_New(&adopt, nullptr));
+  return Py_BuildValue("ONN", program.modules, makeStatsReader(), PyCFunction_New(&adopt, nullptr));
 }
 
 } // namespace
 
 bool holdUntilExit(PyObject* object) {
   PyObject* list = observe(held);
-  if (list && PyList_Append(list, object) < 0) hasten_no_memory();
+  if (list && PyList_Append(list, object) < 0) return PyErr_Clear(), false;
   return list;
 }
 

@@ -42,7 +42,7 @@ struct Program {
 extern Program program;
 
 /// Keeps the object alive until the interpreter starts to shut down, which does not delay its finalizer.
-/// False if that point has passed.
+/// False if that point has passed, or memory has run out.
 bool holdUntilExit(PyObject* object);
 
 /// Fills the module's Globals constants.

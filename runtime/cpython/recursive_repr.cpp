@@ -11,8 +11,10 @@ namespace {
 PyObject* underWay() {
   static Name key("hasten.repr");
   PyObject* state = PyThreadState_GetDict();
+  if (!state) return PyErr_NoMemory();
+  if (PyObject* known = PyDict_GetItem(state, key)) return known;
   const Ref empty(PySet_New(nullptr));
-  return state && empty ? PyDict_SetDefault(state, key, empty) : nullptr;
+  return empty ? PyDict_SetDefault(state, key, empty) : nullptr;
 }
 
 } // namespace
@@ -27,7 +29,8 @@ int32_t hasten_enter_repr(HastenList* value) {
 
 void hasten_leave_repr(HastenList* value) {
   PyObject* pending = PyErr_Occurred() ? takeException() : nullptr;
-  PyObject* all = underWay();
-  if (const Ref address(PyLong_FromVoidPtr(value)); all && address) PySet_Discard(all, address);
+  Ref address;
+  while (address.reset(PyLong_FromVoidPtr(value)), !address) spendLastResort();
+  if (PyObject* all = underWay()) PySet_Discard(all, address);
   if (pending) restoreException(pending);
 }

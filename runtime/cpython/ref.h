@@ -1,6 +1,7 @@
 // Small conveniences over the C API.
 #pragma once
 
+#include "runtime/cpython/last_resort.h"
 #include "runtime/cpython/version.h"
 #include "runtime/runtime.h"
 
@@ -33,11 +34,16 @@ public:
   constexpr explicit Name(const char* text) : text_(text) {}
   operator PyObject*() {
     PyObject* object = observe(object_);
-    if (!object && !(object = publish(object_, PyUnicode_InternFromString(text_)))) hasten_no_memory();
-    return object;
+    return object ? object : make();
   }
 
 private:
+  [[gnu::cold, gnu::noinline]] PyObject* make() {
+    PyObject* object;
+    while (!(object = PyUnicode_InternFromString(text_))) spendLastResort();
+    return publish(object_, object);
+  }
+
   const char* text_;
   PyObject* object_ = nullptr;
 };

@@ -6,8 +6,8 @@ using namespace hasten::runtime;
 int64_t hasten::runtime::charHashes[kCachedCharHashes];
 
 int64_t hasten::runtime::hashCharUncached(int64_t codePoint) {
-  const Ref text(hasten_box_char(codePoint));
-  if (!text) hasten_no_memory();
+  Ref text;
+  while (text.reset(hasten_box_char(codePoint)), !text) spendLastResort();
   const int64_t hash = PyObject_Hash(text);
   if (codePoint < kCachedCharHashes) publish(charHashes[codePoint], hash);
   return hash;

@@ -13,10 +13,38 @@ void adjust(int64_t& start, int64_t& end, int64_t length) {
   end = end < 0 ? std::max<int64_t>(end + length, 0) : std::min(end, length);
 }
 
-/// CPython fails only when it has no memory to widen the part.
-int64_t checked(int64_t answer) {
-  if (answer < 0 && PyErr_Occurred()) hasten_no_memory();
-  return answer;
+/// For any widths.
+bool occursAt(const Characters& text, int64_t at, const Characters& part) {
+  for (int64_t i = 0; i < part.length; ++i)
+    if (text[at + i] != part[i]) return false;
+  return true;
+}
+
+// CPython's searches fail when there is no memory to widen the part. Ours cannot fail, so they go on slowly.
+
+int64_t findWide(PyObject* object, PyObject* sought, int64_t start, int64_t end, int direction) {
+  if (const int64_t found = PyUnicode_Find(object, sought, start, end, direction); found >= -1) return found;
+  PyErr_Clear();
+  const Characters text(object), part(sought);
+  adjust(start, end, text.length);
+  const int64_t last = end - part.length;
+  for (int64_t at = direction > 0 ? start : last; start <= at && at <= last; at += direction)
+    if (occursAt(text, at, part)) return at;
+  return -1;
+}
+
+int64_t countWide(PyObject* object, PyObject* sought, int64_t start, int64_t end) {
+  int64_t count = PyUnicode_Count(object, sought, start, end);
+  if (count >= 0) return count;
+  PyErr_Clear();
+  const Characters text(object), part(sought);
+  adjust(start, end, text.length);
+  for (count = 0; start <= end - part.length;)
+    if (occursAt(text, start, part))
+      ++count, start += std::max<int64_t>(part.length, 1);
+    else
+      ++start;
+  return count;
 }
 
 bool occursAt(const uint8_t* place, const Characters& part) {
@@ -114,7 +142,7 @@ bool passesByUnicode(const Characters& text, HastenTextTest test) {
 
 int64_t hasten_text_find(PyObject* object, PyObject* sought, int64_t start, int64_t end) {
   const Characters text(object), part(sought);
-  if (text.width != 1 || part.width != 1) return checked(PyUnicode_Find(object, sought, start, end, 1));
+  if (text.width != 1 || part.width != 1) return findWide(object, sought, start, end, 1);
   adjust(start, end, text.length);
   if (end - start < part.length) return -1;
   return part.length == 0 ? start : findNarrow(text, part, start, end);
@@ -122,7 +150,7 @@ int64_t hasten_text_find(PyObject* object, PyObject* sought, int64_t start, int6
 
 int64_t hasten_text_find_last(PyObject* object, PyObject* sought, int64_t start, int64_t end) {
   const Characters text(object), part(sought);
-  if (!text.isBytes) return checked(PyUnicode_Find(object, sought, start, end, -1));
+  if (!text.isBytes) return findWide(object, sought, start, end, -1);
   adjust(start, end, text.length);
   for (int64_t at = end - part.length; at >= start; --at)
     if (occursAt(text.data + at, part)) return at;
@@ -131,7 +159,7 @@ int64_t hasten_text_find_last(PyObject* object, PyObject* sought, int64_t start,
 
 int64_t hasten_text_count(PyObject* object, PyObject* sought, int64_t start, int64_t end) {
   const Characters text(object), part(sought);
-  if (text.width != 1 || part.width != 1) return checked(PyUnicode_Count(object, sought, start, end));
+  if (text.width != 1 || part.width != 1) return countWide(object, sought, start, end);
   adjust(start, end, text.length);
   if (end - start < part.length) return 0;
   if (part.length == 0) return end - start + 1;
@@ -146,10 +174,7 @@ bool hasten_text_has_affix(PyObject* object, PyObject* affix, int64_t start, int
   adjust(start, end, text.length);
   if (end - start < part.length) return false;
   const int64_t at = side == HastenSides::Left ? start : end - part.length;
-  if (text.width == 1 && part.width == 1) return occursAt(text.data + at, part);
-  for (int64_t i = 0; i < part.length; ++i)
-    if (text[at + i] != part[i]) return false;
-  return true;
+  return text.width == 1 && part.width == 1 ? occursAt(text.data + at, part) : occursAt(text, at, part);
 }
 
 int64_t hasten_text_next_space(PyObject* text, int64_t start) { return nextSpaceOrNot(text, start, true); }

@@ -3,6 +3,7 @@
 #include "runtime/cpython/program.h"
 
 #include "runtime/core/host.h"
+#include "runtime/core/shortage.h"
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/namespaces.h"
 #include "runtime/cpython/objects.h"
@@ -104,8 +105,10 @@ void hasten_traceback(int64_t site) {
   PyObject* row = PyTuple_GET_ITEM(program.sites, site);
   if (PyObject* error = nullIfNone(PyTuple_GET_ITEM(row, kSiteError)))
     raiseSiteError(error, PyTuple_GET_ITEM(row, kSiteMessage));
-  else if (!PyErr_Occurred())
+  else if (const PyObject* pending = PyErr_Occurred(); !pending)
     PyErr_SetString(PyExc_SystemError, "error return without exception set");
+  else if (pending == PyExc_MemoryError)
+    shortage::note();
 
   if (!trail.exception || !isPending(trail.exception) || trail.length == Trail::kCapacity) {
     PyObject* exception = takeException();

@@ -12,13 +12,19 @@ namespace hasten::runtime {
 namespace {
 
 void* zeroed(size_t size) {
-  void* block = calloc(1, size);
-  if (!block) hasten_no_memory();
+  void* block;
+  while (!(block = calloc(1, size))) spendLastResort();
   return block;
 }
 
 Spare** makeSpareTable() {
   return static_cast<Spare**>(zeroed((PyTuple_GET_SIZE(program.sites) + 1) * sizeof(void*)));
+}
+
+int64_t measureOwnBytes() {
+  releaseReturned();
+  hasten_collect_cycles();
+  return pool::liveBytes() + cycles::structBytes;
 }
 
 HastenList* valueIn(PyObject* wrapper) {
@@ -72,10 +78,11 @@ void leave(void* own) {
 }
 
 /// Does the work of a thread that has ended. Meanwhile the seat holds this thread's own memory.
-void releaseInPlaceOf(Seat* seat) {
+template <typename Work>
+void workInPlaceOf(Seat* seat, Work work) {
   Worker* own = std::exchange(ownWorker, seat);
   seat->exchangeMemory();
-  releaseReturned();
+  work();
   leave(seat);
   ownWorker = own;
 }
@@ -84,7 +91,7 @@ void freeWrapper(PyObject* wrapper) {
   auto* seat = static_cast<Seat*>(PyCapsule_GetContext(wrapper));
   if (seat == ownWorker) return hasten_release_native(valueIn(wrapper));
   push(seat->returned, new (zeroed(sizeof(Returned))) Returned{.value = valueIn(wrapper)});
-  if (seat->tryTake()) releaseInPlaceOf(seat);
+  if (seat->tryTake()) workInPlaceOf(seat, releaseReturned);
 }
 
 } // namespace
@@ -113,6 +120,13 @@ Counts totalCounts() {
   return total;
 }
 
+int64_t measureLiveBytes() {
+  int64_t total = ownWorker ? measureOwnBytes() : 0;
+  for (Seat* seat = seats; seat; seat = seat->next)
+    if (seat->tryTake()) workInPlaceOf(seat, [&] { total += measureOwnBytes(); });
+  return total;
+}
+
 PyObject* wrapNative(HastenList* value) {
   PyObject* wrapper = PyCapsule_New(value, nullptr, freeWrapper);
   if (wrapper) PyCapsule_SetContext(wrapper, static_cast<Seat*>(ownWorker));
@@ -133,6 +147,8 @@ Worker onlyWorker;
 void findWorker() { onlyWorker.spares = makeSpareTable(); }
 
 Counts totalCounts() { return onlyWorker.counts; }
+
+int64_t measureLiveBytes() { return measureOwnBytes(); }
 
 PyObject* wrapNative(HastenList* value) {
   return PyCapsule_New(value, nullptr, [](PyObject* wrapper) {

@@ -27,7 +27,7 @@ extern Worker onlyWorker;
 inline Worker& worker() { return onlyWorker; }
 #endif
 
-/// Gives the thread a worker, unless it has one. It ends the process when memory runs out.
+/// Gives the thread a worker, unless it has one.
 void findWorker();
 inline void joinWorkers() {
 #if HASTEN_FREE_THREADED
@@ -41,6 +41,10 @@ inline void joinWorkers() {
 /// Other threads read it only for totalCounts.
 inline void count(int64_t& counter, int64_t step = 1) { publish(counter, counter + step); }
 Counts totalCounts();
+
+/// Collects cycles, and gives the size of the native values that remain. Without the GIL, it leaves out those
+/// of other threads that are still running.
+int64_t measureLiveBytes();
 
 /// An object that takes over a reference to a native value, and that any thread may free. Null on an error.
 PyObject* wrapNative(HastenList* value);

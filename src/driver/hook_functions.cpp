@@ -97,6 +97,8 @@ Object counters(const Object&) {
   return tuple(py::integer(counts[0]), py::integer(counts[1]), py::integer(counts[2]));
 }
 
+Object liveBytes(const Object&) { return py::integer(measureLiveBytes()); }
+
 /// No C++ exception may reach the interpreter.
 template <Object (*Function)(const Object&)>
 PyObject* fromPython(PyObject*, PyObject* arguments) {
@@ -130,6 +132,7 @@ PyMethodDef functions[] = {{"find_ppy", fromPython<findPpy>, METH_VARARGS},
                            {"note", fromPython<note>, METH_VARARGS},
                            {"suggest", fromPython<suggestion>, METH_VARARGS},
                            {"counters", fromPython<counters>, METH_VARARGS},
+                           {"live_bytes", fromPython<liveBytes>, METH_VARARGS},
                            {"make_switch", makeJitSwitch, METH_O},
                            {}};
 

@@ -34,8 +34,10 @@ PyObject* writeStats(PyObject* state, PyObject*) {
     if (fields[1].toLong() != getpid() || isSpawnedChild()) Py_RETURN_NONE;
     const std::array<long, 3> counts = readCounters();
     const auto count = [&](int which) { return std::to_string(counts.at(which)); };
-    writeFile(fields[0].toString(), "{\"native_entries\": " + count(0) + ", \"python_fallbacks\": " +
-                                        count(1) + ", \"guard_exits\": " + count(2) + "}\n");
+    writeFile(fields[0].toString(),
+              "{\"native_entries\": " + count(0) + ", \"python_fallbacks\": " + count(1) +
+                  ", \"guard_exits\": " + count(2) +
+                  ", \"native_live_bytes\": " + std::to_string(measureLiveBytes()) + "}\n");
   } catch (const py::Raised&) {
     return nullptr;
   } catch (const std::exception& error) {
@@ -55,6 +57,14 @@ std::array<long, 3> readCounters() {
     for (size_t i = 0; i < sums.size(); ++i) sums.at(i) += counts.at(i).toLong();
   }
   return sums;
+}
+
+long measureLiveBytes() {
+  long sum = 0;
+  for (const py::Object& reader : allReaders().items())
+    // An extension from an earlier release has none.
+    if (const py::Object measurer = reader.attr("__self__"); !measurer.isNone()) sum += measurer().toLong();
+  return sum;
 }
 
 void writeStatsAtExit(const py::Object& readCounters) {

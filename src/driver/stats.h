@@ -14,4 +14,7 @@ void writeStatsAtExit(const py::Object& readCounters);
 /// Those sums so far: native entries, Python fallbacks and guard exits.
 std::array<long, 3> readCounters();
 
+/// Collects native cycles, and gives the size of the native values that remain.
+long measureLiveBytes();
+
 } // namespace hasten::driver

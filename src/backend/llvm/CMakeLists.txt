@@ -19,6 +19,7 @@ target_link_libraries(hasten_llvm PRIVATE ${HASTEN_LLD_ELF} ${HASTEN_LLD_COMMON}
 # On these files alone, so that ccache shares the rest with other interpreters.
 set_source_files_properties(gil_points.cpp unit.cpp PROPERTIES COMPILE_DEFINITIONS
                             HASTEN_FREE_THREADED=${HASTEN_FREE_THREADED})
+set_source_files_properties(sanitize.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_SANITIZE=$<BOOL:${HASTEN_SANITIZE}>)
 target_link_options(hasten_llvm INTERFACE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
 
 set(absent_targets ${LLVM_TARGETS_TO_BUILD})

@@ -6,6 +6,7 @@
 #include "backend/llvm/link.h"
 #include "backend/llvm/optimize.h"
 #include "backend/llvm/recovery.h"
+#include "backend/llvm/sanitize.h"
 #include "backend/llvm/unit.h"
 #include "backend/llvm/workers.h"
 #include "support/fault.h"
@@ -216,6 +217,7 @@ private:
       configure(context);
       std::unique_ptr<llvm::TargetMachine> machine = makeMachine(tier, options_);
       std::unique_ptr<llvm::Module> module = translation(context, *machine);
+      sanitizeIfConfigured(*module);
       llvm::raw_svector_ostream stream(object);
       llvm::legacy::PassManager passes;
       if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))

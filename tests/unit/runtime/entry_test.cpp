@@ -190,7 +190,7 @@ ISOLATED_TEST(RaisesBeforeTheStackRunsOut) {
   // Leaves room for only a small stack. A free-threaded interpreter has reserved much already.
   execute("import resource; size = int(open('/proc/self/statm').read().split()[0]) * resource.getpagesize(); "
           "resource.setrlimit(resource.RLIMIT_AS, (size + 2**29,) * 2); sys.setrecursionlimit(2**30)");
-  expect("r = caught(m.recurse, 2**29)", "RecursionError('maximum recursion depth exceeded')");
+  expect("r = caught(m.recurse, 2**29)", "MemoryError()");
 }
 
 ISOLATED_TEST(PollRunsSignalHandlers) {
