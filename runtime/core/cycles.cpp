@@ -55,6 +55,7 @@ template <class Visit>
 void forEachChild(HastenStruct* parent, Visit visit) {
   const HastenLayout& layout = *parent->layout;
   const Elements elements = elementsOf(parent);
+  if (elements.count == 0) return;
   for (uint32_t s = 0; s < layout.slotCount; ++s) {
     if (layout.slots[s].kind != HastenReference::Native) continue;
     char* slot = elements.data + layout.slots[s].offset;

@@ -67,7 +67,7 @@ HastenStruct* releaseSlot(char* element, HastenLayout::Slot slot) {
 
 HastenStruct* emptyList(HastenList& list) {
   const HastenLayout& layout = *list.layout;
-  if (layout.slotCount == 0 || holdsOnlySmallInts(list)) return nullptr;
+  if (layout.slotCount == 0 || list.length == 0 || holdsOnlySmallInts(list)) return nullptr;
   for (; list.length > 0; --list.length)
     for (uint32_t s = layout.slotCount; s-- > 0;)
       if (HastenStruct* child = releaseSlot(list.data + (list.length - 1) * layout.stride, layout.slots[s]))
