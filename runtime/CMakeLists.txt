@@ -7,9 +7,10 @@ set(flags -O2 -DNDEBUG -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-st
           -fno-sanitize=all -ffp-contract=off -fno-strict-aliasing -fwrapv)
 set(threading -DHASTEN_FREE_THREADED=${HASTEN_FREE_THREADED})
 if(HASTEN_SANITIZE)
-  list(APPEND flags -DHASTEN_SANITIZE=1 -fsanitize=undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  # The bitcode gets its address checks from the backend, with the code that it is inlined into.
-  set(archive_flags -fsanitize=address -gline-tables-only)
+  list(APPEND flags -DHASTEN_SANITIZE=1)
+  # Checks in the bitcode would change what the optimizer does. It gets ASan's from the backend afterwards, and
+  # cold code calls the archive's copies.
+  set(archive_flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
 endif()
 
 add_library(hasten_runtime STATIC ${sources})
