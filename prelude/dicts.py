@@ -3,7 +3,7 @@
 from typing import Any
 
 from .comparisons import compare, equal, matches, unequal
-from .constants import SEQUENCES
+from .constants import OPAQUE, SEQUENCES
 from .counters import all_counts
 from .default_dicts import new_default_dict
 from .dict_table import (
@@ -65,6 +65,7 @@ from .primitives import (
     updated,
 )
 from .runtime import list_address
+from .set_table import members, observe_order
 from .table_runtime import pair_object, put_in_dict_object
 from .tuples import find_in_tuple
 
@@ -263,16 +264,25 @@ def pairs_feed(state: Any, item: Any) -> Any:
 
 def fill_from_keys(d: Any, keys: Any, value: Any) -> Any:
     value = kept(value)
-    if is_named(d, "dict") and (is_a(keys, "set") or is_named(keys, "dict")):
+    # The keys of a table are not hashed again.
+    if is_named(d, "dict") and is_a(keys, "set"):
         expect_entries(d, keys.used)
-    for key in keys:
-        set_dict_item(d, key, value)
+        observe_order(keys)
+        for key, hashed in members(keys):
+            put_entry(d, key, value, hashed)
+    elif is_named(d, "dict") and is_named(keys, "dict"):
+        expect_entries(d, keys.used)
+        for position in entry_positions(keys):
+            put_entry(d, key_at(keys, position), value, hash_at(keys, position))
+    else:
+        for key in keys:
+            set_dict_item(d, key, value)
     return d
 
 
 @model("builtins.dict.fromkeys")
 def dict_from_keys(keys: Any, value: Any = None, /) -> Any:
-    return fill_from_keys(new_dict("dict"), keys, value)
+    return fallback() if is_a(keys, OPAQUE) else fill_from_keys(new_dict("dict"), keys, value)
 
 
 @model("dict.__or__")

@@ -16,7 +16,7 @@ using syntax::Scope;
 
 /// From these releases on, a traceback marks the iterable or the context manager, not the whole construct.
 constexpr bool kMarksIterable = PY_VERSION_HEX >= 0x030C0500;
-constexpr bool kMarksContextManager = PY_VERSION_HEX >= 0x030C0900 && PY_VERSION_HEX != 0x030D00F0;
+constexpr bool kMarksContextManager = PY_VERSION_HEX >= 0x030C0900;
 
 /// CPython builds a display or an argument list piece by piece when it has more items than this.
 constexpr size_t kMaxStackedItems = 30;

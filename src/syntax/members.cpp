@@ -183,6 +183,10 @@ bool isStableBuiltin(const Project& project, const Exposures& exposures, std::st
   if (isRebound(exposures, owner, member) || member.ends_with("hook") || member == "__loader__") return false;
   PyObject* value = PyDict_GetItemString(PyModule_GetDict(module.get()), member.c_str());
   if (!value) return false;
+  // The loader knows a member by its own name, and would refuse the whole artifact for an alias.
+  if (owner != "builtins" && (PyCFunction_Check(value) || PyType_Check(value)) &&
+      Object::borrow(value)["__name__"].text() != member)
+    return false;
   if (PyCFunction_Check(value)) return true;
   if (PyType_Check(value))
     return PyType_HasFeature(reinterpret_cast<PyTypeObject*>(value), Py_TPFLAGS_IMMUTABLETYPE);
