@@ -78,7 +78,8 @@ find_python() {
 
 # version_of VENV: as in 3.13, or 3.14t if it is free-threaded.
 version_of() { "$1/bin/python" -c 'import sys; print("%d.%d" % sys.version_info[:2] + sys.abiflags)'; }
-build_dir_of() { echo "build/python$(version_of "$1")"; }
+# The interpreter of `./dev test-cpython` may share its version with another.
+build_dir_of() { echo "build/python$(version_of "$1")$([[ $1 != *-tested ]] || echo -tested)"; }
 
 # install_requirements VENV GROUP...: what the build needs, and these dependency groups of pyproject.toml.
 install_requirements() {

@@ -9,7 +9,7 @@ import sys
 import unittest
 from pathlib import Path
 
-ACCELERATED = ["bisect", "heapq", "statistics"]
+IMPORTED_AFRESH = ["bisect", "heapq", "statistics"]
 
 
 def native_entries():
@@ -34,24 +34,21 @@ class Result(unittest.TestResult):
         self.native += native_entries() > self.entries
 
 
-def import_without_accelerator(name):
-    """Only a module's first import is native, so that must be the one whose functions C does not replace."""
+def serve_as_fresh(name):
+    """A module that is imported twice runs as Python, so the suite gets the first import each time."""
     sys.modules.pop(name, None)
-    sys.modules[f"_{name}"] = None
     module = importlib.import_module(name)
-    del sys.modules[f"_{name}"]
-
     helper = importlib.import_module("test.support.import_helper")
     import_fresh = helper.import_fresh_module
     helper.import_fresh_module = lambda wanted, **options: (
-        module if wanted == name and "blocked" in options else import_fresh(wanted, **options)
+        module if wanted == name else import_fresh(wanted, **options)
     )
 
 
 def main(directory, suite, output):
     sys.path.insert(0, directory)
-    if (name := suite.removeprefix("test_")) in ACCELERATED:
-        import_without_accelerator(name)
+    if (name := suite.removeprefix("test_")) in IMPORTED_AFRESH:
+        serve_as_fresh(name)
     result = Result()
     unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(f"test.{suite}")).run(result)
     failed = {getattr(test, "test_case", test).id(): text for test, text in result.failures + result.errors}

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from .exclusions import EXCLUDED
+from harness import ROOT
 
-pytestmark = pytest.mark.long
+from .exclusions import EXCLUDED
 
 STDLIB = Path(sysconfig.get_path("stdlib"))
 TESTS = STDLIB / "test"
@@ -36,7 +36,8 @@ def without_excluded(module):
         lines = file.readlines()
     for cls in ast.parse("".join(lines)).body:
         for test in cls.body if isinstance(cls, ast.ClassDef) else []:
-            if isinstance(test, ast.FunctionDef) and f"{module}.{cls.name}.{test.name}" in EXCLUDED:
+            owner = f"{module}.{cls.name}"
+            if isinstance(test, ast.FunctionDef) and {owner, f"{owner}.{test.name}"} & EXCLUDED.keys():
                 first = min(node.lineno for node in [test, *test.decorator_list]) - 1
                 blank = ["\n"] * (test.end_lineno - first - 1)
                 lines[first : test.end_lineno] = [" " * test.col_offset + "pass\n", *blank]
@@ -45,6 +46,7 @@ def without_excluded(module):
 
 def copy_tests(sandbox, modules):
     """Makes a `test` package of these modules, which finds the others in the installed one."""
+    assert (TESTS / "test_grammar.py").exists(), f"{sys.executable} is installed without its regression tests"
     sandbox.write("test/__init__.py", f"__path__.append({str(TESTS)!r})\n")
     for module in modules:
         sandbox.write(f"test/{module}.py", without_excluded(module))
@@ -76,21 +78,26 @@ def compare(sandbox, suite, arguments, record_property):
     return actual["native"] / actual["ran"]
 
 
-@pytest.fixture(autouse=True)
-def installed_tests():
-    assert (TESTS / "test_grammar.py").exists(), f"{sys.executable} is installed without its regression tests"
+def test_each_exclusion_names_a_listed_difference():
+    differences = (ROOT / "docs" / "correctness.md").read_text().partition("## Differences from CPython")[2]
+    assert [test for test, excuse in EXCLUDED.items() if f"\n- {excuse}" not in differences] == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", MODULES)
 def test_compiled_module_passes_its_suite(sandbox, record_property, name):
     copy_tests(sandbox, [f"test_{name}"])
     if (STDLIB / name).is_dir():
         target = shutil.copytree(STDLIB / name, sandbox.directory / name)
     else:
-        target = shutil.copy(STDLIB / f"{name}.py", sandbox.directory)
+        source = (STDLIB / f"{name}.py").read_bytes()
+        # Its C accelerator would replace the functions under test.
+        optional = f"try:\n    from _{name} import".encode()
+        target = sandbox.write(f"{name}.py", source.replace(optional, b"try:\n    from _absent import"))
     assert compare(sandbox, f"test_{name}", [target], record_property) > 0.3
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", LANGUAGE)
 def test_compiled_suite_passes(sandbox, record_property, name):
     modules = [f"test_{name}", *LANGUAGE[name]]
