@@ -16,7 +16,7 @@ def parse_arguments():
     )
     add = parser.add_argument
     add("--seed", type=int, default=0, help="the first seed (default: 0)")
-    add("--count", type=int, default=1000, help="how many programs to try (default: 1000)")
+    add("--count", type=int, default=5000, help="how many programs to try (default: 5000)")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="by default, one for each processor")
     add("--output", type=Path, default=Path("build/fuzz"), help="where failures go (default: build/fuzz)")
     add(

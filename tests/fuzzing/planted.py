@@ -10,9 +10,10 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import writer
 from .executor import Executor
 from .runner import Runner
-from .trial import attempt
+from .trial import attempt, flags_of
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD_INPUTS = ["CMakeLists.txt", "pyproject.toml", "cmake", "prelude", "python", "runtime", "src"]
@@ -22,13 +23,20 @@ BUILD_INPUTS = ["CMakeLists.txt", "pyproject.toml", "cmake", "prelude", "python"
 class Bug:
     name: str
     file: str
+    theme: str
     old: str
     new: str
+    is_in_llvm_pass: bool = False
 
     def applied_to(self, text):
         if text.count(self.old) != 1:
             raise ValueError(f"{self.file} has {self.old!r} {text.count(self.old)} times")
         return text.replace(self.old, self.new)
+
+    def is_worth_trying(self, seed, settings):
+        if self.is_in_llvm_pass and "-O0" in flags_of(seed, settings.extra_flags):
+            return False
+        return self.theme in writer.program(seed, settings.themes, settings.statements).themes
 
 
 def bugs():
@@ -81,13 +89,14 @@ def first_catch(runner, seeds):
 
 
 def catch_all(chosen, seeds, jobs, settings):
-    """Prints how many programs each bug took, and returns those that were missed."""
+    """Prints how many programs an ordinary run takes at most to catch each, and returns those missed."""
     missed = []
     with tempfile.TemporaryDirectory(prefix="hasten-planted-") as directory:
         tree = TreeCopy(Path(directory).resolve(), jobs)
         for bug in chosen:
+            worth_trying = (seed for seed in seeds if bug.is_worth_trying(seed, settings))
             with tree.built_with(bug) as package, Runner(jobs, settings, package=package) as runner:
-                trial = first_catch(runner, seeds)
+                trial = first_catch(runner, worth_trying)
             if trial:
                 outcome = f"caught by program {seeds.index(trial.seed) + 1} ({trial.symptom})"
             else:
