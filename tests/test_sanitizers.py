@@ -40,7 +40,8 @@ FAULTS = {
     "read past a list": ("print(load(x, length(x)))", "items", "AddressSanitizer: heap-buffer-overflow"),
     "write past a list": ("init(x, length(x), 7)", "items", "AddressSanitizer: heap-buffer-overflow"),
     "freed with the wrong size": ("spoil_free(x, 16)", "items", "AddressSanitizer: unknown-crash"),
-    "undefined behaviour in the runtime": ("sorter_stop(length(x) - 4)", "items", "runtime error: "),
+    # The list has 100 items, so this calls a method through a null pointer.
+    "undefined behaviour in the runtime": ("sorter_stop(length(x) - 100)", "items", "runtime error: "),
 }
 
 
