@@ -21,7 +21,16 @@ from .primitives import (
     tuple_join,
     tuple_length,
 )
-from .showing import each_shown, format_of, print_shown, repr_of, str_of
+from .showing import (
+    each_shown,
+    format_of,
+    print_shown,
+    repr_of,
+    returned_format,
+    returned_repr,
+    returned_str,
+    str_of,
+)
 from .strings import matches_constant
 from .text_runtime import (
     float_to_str,
@@ -71,13 +80,13 @@ def text_of_any(value: Any, rest: Any) -> Any:
 @model("builtins.str")
 def builtin_str(value: Any = "", /, *rest: Any) -> Any:
     if tuple_length(rest) == 0 and may_hold(value, "struct"):
-        return str_of(value)
+        return returned_str(value)
     return shown(value) if tuple_length(rest) == 0 and is_a(value, SHOWABLE) else text_of_any(value, rest)
 
 
 @model("builtins.repr")
 def builtin_repr(value: Any, /) -> Any:
-    return repr_of(value) if may_hold(value, "struct") else builtin_ascii(value)
+    return returned_repr(value) if may_hold(value, "struct") else builtin_ascii(value)
 
 
 @model("builtins.ascii")
@@ -92,7 +101,7 @@ def builtin_format(value: Any, spec: Any = ..., /) -> Any:
     if is_a(spec, TEXT) and is_a(value, "int float char str"):
         return formatted(value, spec, False)
     if may_hold(value, "struct") and is_a(spec, "nothing char str"):
-        return format_of(value, None if is_a(spec, "nothing") else spec)
+        return returned_format(value, None if is_a(spec, "nothing") else spec)
     return text_of_any(value, pack(spec))
 
 
@@ -120,7 +129,7 @@ def formatted_field(value: Any, conversion: int, spec: Any) -> Any:
     """A field of an f-string. `conversion` is the code of its letter, or 0."""
     if may_hold(value, "struct") and is_a(spec, "none char str") and conversion != ord("a"):
         if conversion == 0:
-            return format_of(value, spec)
+            return returned_format(value, spec)
         text = repr_of(value) if conversion == ord("r") else str_of(value)
         return text if spec is None else format_str(text, spec, False)
     if not is_a(value, SHOWABLE) or not is_a(spec, "none char str"):

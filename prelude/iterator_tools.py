@@ -67,9 +67,10 @@ def tool_count(start: Any = 0, step: Any = 1) -> Any:
 @model("count.__step__")
 def count_step(state: Any) -> Any:
     value, step = fields(state)
-    return pack(
-        value, updated(state, rising(value + 1, value, value) if step is None else value + step, step)
-    )
+    # Counts of ints and of floats may have met, and then the step says nothing of the value's type.
+    if step is None and is_a(value, "int"):
+        return pack(value, updated(state, rising(value + 1, value, value), step))
+    return pack(value, updated(state, value + step, step))
 
 
 @model("itertools.cycle")
@@ -384,7 +385,8 @@ def batched_step(state: Any) -> Any:
 def tool_groupby(iterable: Any, key: Any = None) -> Any:
     """The groups share one reader, whose `ahead` is the (key, item) that no group has given out yet."""
     reader = new_native("handle", "group reader")
-    reader.source = cursor(iterable)
+    # It is asked again after it has ended or raised, and a bare cursor would forget that.
+    reader.source = kept(cursor(iterable))
     reader.key = probe(key, "none")
     reader.ahead = None
     reader.serial = rising(0, 0, MOST_ROUNDS)

@@ -121,7 +121,8 @@ def sum_feed(state: Any, item: Any) -> Any:
 @model("builtins.sum")
 def builtin_sum(iterable: Any, /, start: Any = 0) -> Any:
     if is_a(iterable, OPAQUE) or not (is_a(start, "int float list") or is_complex(start)):
-        return fallback_on_shallow_copies()
+        # With no items, the result is `start` itself.
+        return fallback() if is_a(start, "list bytearray dict set handle") else fallback_on_shallow_copies()
     state = sum_begin(None, start)
     for item in iterable:
         state = sum_feed(state, item)

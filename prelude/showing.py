@@ -47,10 +47,27 @@ def returned_text(owner: Any, text: Any, method: str) -> Any:
         if method == "__format__":
             raise TypeError(f"__format__ must return a str, not {type_name(text)}")
         raise TypeError(f"{method} returned non-string (type {type_name(text)})")
-    return trust(boxed("").join(boxed((text, ""))), "str")
+    return text
+
+
+def plain(text: Any) -> Any:
+    """A subclass of str, as an exact one."""
+    return text if is_a(text, TEXT) else trust(boxed("").join(boxed((text, ""))), "str")
 
 
 def str_of(value: Any) -> Any:
+    return plain(returned_str(value))
+
+
+def repr_of(value: Any) -> Any:
+    return plain(returned_repr(value))
+
+
+def format_of(value: Any, spec: Any) -> Any:
+    return plain(returned_format(value, spec))
+
+
+def returned_str(value: Any) -> Any:
     if is_a(value, "struct"):
         if has_method(value, "__str__"):
             return returned_text(value, value.__str__(), "__str__")
@@ -59,14 +76,14 @@ def str_of(value: Any) -> Any:
         return (
             returned_text(value, value.__repr__(), "__str__")
             if has_method(value, "__repr__")
-            else repr_of(value)
+            else returned_repr(value)
         )
     if is_named_tuple(value) and has_method(value, "__str__"):
         return returned_text(value, value.__str__(), "__str__")
     if is_a(value, SHOWABLE):
         return shown(value)
     if is_a(value, "tuple list dict set") or is_long_tuple(value) or has_model(value, "__repr__"):
-        return repr_of(value)
+        return returned_repr(value)
     return returned_text(None, boxed(str)(deep_copy(value)), "__str__")
 
 
@@ -75,7 +92,7 @@ def default_repr(instance: Any) -> Any:
     return f"<{cls.__module__}.{cls.__qualname__} object at {list_address(instance):#x}>"
 
 
-def repr_of(value: Any) -> Any:
+def returned_repr(value: Any) -> Any:
     if is_a(value, "struct"):
         if has_method(value, "__repr__"):
             return returned_text(value, value.__repr__(), "__repr__")
@@ -149,14 +166,14 @@ def guarded_repr(value: Any, show: Any, placeholder: str) -> Any:
     return then_always(show, leave_repr, value)
 
 
-def format_of(value: Any, spec: Any) -> Any:
+def returned_format(value: Any, spec: Any) -> Any:
     """`spec` is None or a str."""
     if is_a(value, "struct") and has_method(value, "__format__"):
         return returned_text(value, value.__format__("" if spec is None else spec), "__format__")
     if is_a(value, "struct") and class_has(value, "__format__"):
         return returned_text(None, format(boxed(value), "" if spec is None else spec), "__format__")
     if spec is None or spec == "":
-        return str_of(value)
+        return returned_str(value)
     if not is_a(value, "struct tuple list dict set"):
         return returned_text(None, boxed(format)(deep_copy(value), spec), "__format__")
     raise TypeError(f"unsupported format string passed to {type_name(value)}.__format__")

@@ -86,7 +86,12 @@ ir::Function Lowerer::generator() {
     std::vector<LocalId> iterators{LocalId(0)};
     while (iterators.size() < root_.node.list("generators").size()) iterators.push_back(iterator());
     BlockId done = newBlock();
-    runClauses(root_.node, iterators, done, [&] { suspend(value(root_.node["elt"])); });
+    runClauses(root_.node, iterators, done, [&] {
+      const Node element = root_.node["elt"];
+      const ValueId item = value(element);
+      auto here = at(kPythonVersion < 312 ? span_ : element.span());
+      suspend(item);
+    });
     continueIn(done);
     terminate(Op::Return, {none()});
   } else {
