@@ -24,6 +24,9 @@ constexpr std::string_view kReflective[] = {
 constexpr std::string_view kMutators[] = {"setattr",        "delattr",           "dataclass",
                                           "total_ordering", "update_wrapper",    "wraps",
                                           "deprecated",     "runtime_checkable", "update_abstractmethods"};
+/// Methods of argparse and optparse that set attributes on their second argument.
+constexpr std::string_view kParsers[] = {"parse_args", "parse_known_args", "parse_intermixed_args",
+                                         "parse_known_intermixed_args"};
 /// Builtins that neither keep nor change a class that they are given.
 constexpr std::string_view kInspectors[] = {"isinstance", "issubclass", "super", "print",   "repr",
                                             "str",        "id",         "hash",  "len",     "list",
@@ -39,6 +42,13 @@ bool isName(Node node, std::string_view name) { return node.is(Kind::Name) && no
 
 bool opensScope(Node node) {
   return node.is(Kind::Lambda, Kind::ListComp, Kind::SetComp, Kind::DictComp, Kind::GeneratorExp);
+}
+
+bool fillsNamespace(Node call) {
+  const Nodes arguments = call.list("args");
+  return call["func"].is(Kind::Attribute) && llvm::is_contained(kParsers, call["func"].name("attr")) &&
+         (arguments.size() > 1 || syntax::hasStarred(arguments) ||
+          std::ranges::any_of(call.list("keywords"), [](Node given) { return given.name("arg") != "args"; }));
 }
 
 /// The class in whose body a function is defined, or null.
@@ -319,6 +329,7 @@ void ClassUses::scanCall(const Scope& scope, Node call) {
                        deletes ? Node() : arguments[2], false, deletes});
   else
     scan(scope, callee, Position::Harmless);
+  if (fillsNamespace(call)) stores_.push_back({module_, &scope});
 
   if (callee.is(Kind::Attribute) && !arguments.empty()) {
     // `Base.method(self)` is sound, unlike `Base.method(other)` and `kind.method(kind)`.

@@ -46,6 +46,11 @@ bool ClassReader::readDataclass(Class& cls, Node decorator) {
   if (!options || cls.isIrregular || exposures_.rewritesFunctions || uses_.aliasesMarkers ||
       !readFields(cls, options->at("kw_only")))
     return false;
+  // The generated `__hash__` looks that name up in the class's module.
+  if ((options->at("frozen") || options->at("unsafe_hash")) &&
+      (cls.module.file->scopes->globalLines.contains("hash") ||
+       isRebound(exposures_, cls.module.name, "hash")))
+    return false;
   shape.sort = Sort::Dataclass;
   cls.isDecoratedDataclass = true;
   shape.frozen = options->at("frozen");

@@ -88,6 +88,16 @@ World::World(Program& program, const Plan& plan)
     else
       expose(body);
   }
+  // A package has its submodules as globals, which no store that we see has bound.
+  for (const SourceFunction& function : program.functions)
+    for (const std::string& name : function.globalsRead) {
+      const SourceModule& package = program.modules[function.module];
+      if (!package.rebound.contains(name)) continue;
+      if (const SourceModuleId submodule = program.projectModule(package.name + "." + name))
+        exposeModule(submodule);
+      else
+        exposeSubmodules(package.name + "." + name);
+    }
   if (program.listsSubclasses)
     for (const ClassBody cls : program.functions.ids())
       if (isPlainClass(cls)) exposeClass(cls);

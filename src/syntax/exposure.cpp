@@ -53,6 +53,8 @@ constexpr std::string_view kReachesAnyModule[] = {"__main__",
                                                   "ctypes.pythonapi"};
 // What these load can name any global of any module.
 constexpr std::string_view kUnpicklers[] = {"pickle.load", "pickle.loads", "pickle.Unpickler", "shelve"};
+// The copy module asks this table before it looks at an instance.
+constexpr std::string_view kReducers[] = {"copyreg.pickle", "copyreg.dispatch_table"};
 constexpr std::string_view kTracers[] = {"sys.settrace",
                                          "sys.setprofile",
                                          "sys.monitoring",
@@ -167,7 +169,6 @@ public:
 private:
   /// A variable: the scope that owns it, which is the module's for a global, and its name.
   using Variable = std::pair<const Scope*, std::string>;
-  static constexpr int kMaxReexports = 8;
 
   struct Use {
     const ProjectModule& module;
@@ -191,6 +192,11 @@ private:
     return {owner ? owner : &module.file->scopes->module(), name};
   }
 
+  bool isOwnModule(const std::string& name) const {
+    const Origin origin = project_.found(name).origin;
+    return origin == Origin::Project || origin == Origin::Namespace;
+  }
+
   void scanImports(const ProjectModule& module) {
     if (const auto& lines = module.file->scopes->globalLines;
         kPythonVersion >= 315 && lines.contains("__lazy_modules__"))
@@ -204,6 +210,8 @@ private:
         if (source.empty()) continue;
         if (name == "*") {
           starSources_[&module].push_back(source);
+          if (mayImportUnseen(source))
+            note(result_.foreign, {"from " + source + " import *", &module, statement.span()});
         } else {
           if (statement.is(Kind::ImportFrom)) target += "." + name;
           bool bindsTop = statement.is(Kind::Import) && alias.name("asname").empty();
@@ -217,10 +225,27 @@ private:
         scanImported(target, {target, &module, statement.span()});
       }
     }
-    for (const std::string& name : module.imports)
-      if (size_t dot = name.rfind('.'); dot != std::string::npos)
-        result_.rebound[name.substr(0, dot)].insert(name.substr(dot + 1));
+    for (const std::string& name : module.imports) bindInPackage(name);
     for (const Culprit& import : std::exchange(classImports_, {})) leak(import.construct, import);
+  }
+
+  /// `import *` imports the submodules that a package's `__all__` names.
+  bool mayImportUnseen(const std::string& source) const {
+    const ImportTarget& package = project_.found(source);
+    return package.module && !package.directories.empty() &&
+           package.module->file->scopes->globalLines.contains("__all__") &&
+           !declaredExports(*package.module->file);
+  }
+
+  /// Importing a submodule makes it a global of its package.
+  void bindInPackage(const std::string& name) {
+    const size_t dot = name.rfind('.');
+    if (dot == std::string::npos) return;
+    const std::string package = name.substr(0, dot);
+    const std::string leaf = name.substr(dot + 1);
+    result_.rebound[package].insert(leaf);
+    if (const ProjectModule* own = project_.found(package).module)
+      aliases_[{&own->file->scopes->module(), leaf}].insert(name);
   }
 
   /// Reading any global may then run a module's body and rebind the name, in no order that the source shows.
@@ -238,8 +263,7 @@ private:
   void scanImported(const std::string& name, const Culprit& culprit) {
     std::string top = topLevelOf(name);
     Origin origin = project_.found(name).origin;
-    bool isOwn =
-        project_.found(top).origin == Origin::Project || project_.found(top).origin == Origin::Namespace;
+    const bool isOwn = isOwnModule(top);
     if (!isOwn) scanLibraryName(name, culprit);
     importsLogging_ |= top == "logging";
     bool isMember = origin == Origin::Missing && top != name;
@@ -257,7 +281,7 @@ private:
       importLazily(culprit);
       for (const ProjectModule& module : project_.modules) needFrame(&module.file->scopes->module(), culprit);
     }
-    if (isUnderAny(name, kUnpicklers)) note(result_.foreign, culprit);
+    if (isUnderAny(name, kUnpicklers) || isUnderAny(name, kReducers)) note(result_.foreign, culprit);
     if (isUnderAny(name, kTracers)) note(result_.tracer, culprit);
     if (isUnderAny(name, kImportMachinery)) note(result_.redirectsImports, culprit);
   }
@@ -273,8 +297,9 @@ private:
 
     Path rest(reference.path.begin() + 1, reference.path.end());
     if (named.first->kind == Scope::Kind::Class) named.first = &module.file->scopes->module();
-    followVariable(use, module, named, rest, 0);
-    if (isGlobal && mayBeBuiltin(use)) followPath(use, "builtins", reference.path, 0);
+    followed_.clear();
+    followVariable(use, module, named, rest);
+    if (isGlobal && mayBeBuiltin(use)) followPath(use, "builtins", reference.path);
   }
 
   static bool mayBeBuiltin(const Use& use) {
@@ -285,13 +310,14 @@ private:
   }
 
   /// Follows `named.rest` into whatever imports may have bound the variable to.
-  void followVariable(const Use& use, const ProjectModule& home, const Variable& named, const Path& rest,
-                      int hops) {
-    if (hops > kMaxReexports) return;
+  void followVariable(const Use& use, const ProjectModule& home, const Variable& named, const Path& rest) {
+    if (!followed_.emplace(named, rest).second) return;
     auto follow = [&](const std::string& target) {
-      Path path = split(target);
+      // An import finds a module of the project by its whole name, whatever its package's globals are.
+      const size_t dot = isOwnModule(topLevelOf(target)) ? target.rfind('.') : target.find('.');
+      Path path = dot == std::string::npos ? Path() : split(target.substr(dot + 1));
       path.insert(path.end(), rest.begin(), rest.end());
-      followPath(use, path[0], Path(path.begin() + 1, path.end()), hops + 1);
+      followPath(use, target.substr(0, dot), path);
     };
     if (auto targets = aliases_.find(named); targets != aliases_.end())
       for (const std::string& target : targets->second) follow(target);
@@ -300,13 +326,13 @@ private:
       for (const std::string& source : sources->second) follow(source + "." + named.second);
   }
 
-  void followPath(const Use& use, const std::string& module, const Path& path, int hops) {
+  void followPath(const Use& use, const std::string& module, const Path& path) {
     if (path.empty()) return leak(module, use.blame(module));
     const ImportTarget& target = project_.found(module);
     const std::string& member = path[0];
     std::string name = module + "." + member;
     Path rest(path.begin() + 1, path.end());
-    bool isOwn = target.origin == Origin::Project || target.origin == Origin::Namespace;
+    const bool isOwn = isOwnModule(module);
 
     if (!isOwn) scanLibraryName(name, use.blame(module == "builtins" ? member : name));
     if (!isOwn && (use.reference.writes || setattrTargets_.contains(use.reference.node)))
@@ -320,13 +346,12 @@ private:
     }
     if (member == "__all__") result_.rebound[module].insert(member);
     if (target.module)
-      followVariable(use, *target.module, {&target.module->file->scopes->module(), member}, rest, hops);
-    if (project_.found(name).origin != Origin::Missing) return followPath(use, name, rest, hops);
+      followVariable(use, *target.module, {&target.module->file->scopes->module(), member}, rest);
+    if (project_.found(name).origin != Origin::Missing) return followPath(use, name, rest);
     if (isOwn) return;
     // As in `os.sys` and `os.path.sys`.
     auto core = std::ranges::find_if(path, [](auto& part) { return part == "sys" || part == "builtins"; });
-    if (module != "builtins" && core != path.end())
-      return followPath(use, *core, Path(core + 1, path.end()), hops);
+    if (module != "builtins" && core != path.end()) return followPath(use, *core, Path(core + 1, path.end()));
     if (!rest.empty()) scanLibraryName(name + "." + rest[0], use.blame(name + "." + rest[0]));
     module == "builtins" ? scanBuiltin(use, member) : scanLibraryMember(use, name);
   }
@@ -351,6 +376,10 @@ private:
     }
     needFrame(use, culprit);
     if (runsSource) note(runsSource_, culprit);
+    // Text from elsewhere can import any module, and globals that turn out to be None are this module's.
+    const bool isInSight = !arguments.empty() && arguments[0].isString() &&
+                           (arguments.size() == 1 || arguments[1].is(Kind::Dict, Kind::Constant));
+    if (runsSource && !isInSight) note(result_.foreign, culprit);
     bool hasOwnGlobals = arguments.size() >= 2 && !hasStarred(arguments) && !arguments[1].is(Kind::Constant);
     if (runsSource ? !hasOwnGlobals : name == "globals" || !use.reference.scope->host().parent)
       expose(use.module, culprit);
@@ -429,7 +458,8 @@ private:
   void scanAttribute(const std::string& name, bool writes, const ProjectModule& module, Node where) {
     auto culprit = [&] { return Culprit{name, &module, where.span()}; };
     if (isAmong(name, kNamespaceAttributes)) note(result_.everything, culprit());
-    if (name == "f_back" || name == "f_locals") note(result_.walksStack, culprit());
+    if (name == "f_back" || name == "f_locals" || (writes && name == "cell_contents"))
+      note(result_.walksStack, culprit());
     if (name == "f_trace") note(result_.tracer, culprit());
     // The keyword defaults are a dict, so reading them is enough to change them.
     if (isAmong(name, kFunctionInternals) && (writes || name == "__kwdefaults__"))
@@ -480,6 +510,8 @@ private:
   /// The dotted names that imports bind each variable to.
   std::map<Variable, std::set<std::string>> aliases_;
   std::map<const ProjectModule*, std::vector<std::string>> starSources_;
+  /// Where the current reference has led already.
+  std::set<std::pair<Variable, Path>> followed_;
   std::vector<Culprit> classImports_;
   std::set<Node> setattrTargets_;
   std::optional<Culprit> runsSource_;

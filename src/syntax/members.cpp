@@ -161,9 +161,11 @@ void expandStarImports(const Project& project, Exposures& exposures) {
 
 bool mayBeBuiltin(const Exposures& exposures, std::string_view name) {
   const std::string text(name);
-  // The interactive prompt and gettext bind `_`.
-  return name == "_" || exposures.everything || exposures.leaked.contains("builtins") ||
-         isRebound(exposures, "builtins", text) || PyDict_GetItemString(PyEval_GetBuiltins(), text.c_str());
+  // The interactive prompt and `gettext.install` bind these.
+  constexpr std::string_view kInstalled[] = {"_", "gettext", "ngettext", "pgettext", "npgettext"};
+  return std::ranges::count(kInstalled, name) != 0 || exposures.everything ||
+         exposures.leaked.contains("builtins") || isRebound(exposures, "builtins", text) ||
+         PyDict_GetItemString(PyEval_GetBuiltins(), text.c_str());
 }
 
 bool isStableBuiltin(const Project& project, const Exposures& exposures, std::string_view name) {
