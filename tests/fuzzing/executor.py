@@ -28,7 +28,7 @@ def comparable(text):
 
 
 def without_library_frames(stderr):
-    """Drops what docs/native.md lets a traceback lack."""
+    """Drops what docs/correctness.md lets a traceback lack."""
     stderr = re.sub(r'^  File "(?!.*main\.py").*\n(?:    .*\n)*', "", stderr, flags=re.M)
     return re.sub(r"\. Did you (mean|forget).*", "", stderr)
 
