@@ -45,8 +45,8 @@ bool addChunk() {
 
 /// The chunks are in order of address.
 Chunk& chunkOf(const void* block) {
-  return std::ranges::upper_bound(held.chunks, held.chunks + held.chunkCount,
-                                  static_cast<const char*>(block), {}, &Chunk::start)[-1];
+  return std::ranges::upper_bound(held.chunks, held.chunks + held.chunkCount, static_cast<const char*>(block),
+                                  {}, &Chunk::start)[-1];
 }
 
 /// With the wrong size, an ordinary build would put the block on the wrong free list.
