@@ -35,7 +35,7 @@ def nested_lists(depth, result):
 
 PAST = {
     "nesting": (long_sum(600), "it nests more than 500 deep"),
-    "statements": (long_function(7000), "it needs over 100000 instructions"),
+    "statements": (long_function(9500), "it needs over 100000 instructions"),
     "finally clauses": (nested_finally(9), "it needs over 100000 instructions"),
     "inlined code": (
         program(["d = {}", *loop([f"d[{k}] = i" for k in range(4000)]), "return len(d)"]),
