@@ -30,7 +30,7 @@ def outline(function: F) -> F:
 
 
 def runtime(symbol: str, *flags: str) -> Callable[[F], F]:
-    """Declares a C function. The flags are "pure", "native", "fails", "thread" and "consumes"."""
+    """Declares a C function. The flags are "pure", "native", "warns", "fails", "thread" and "consumes"."""
     return primitive
 
 

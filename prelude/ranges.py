@@ -3,6 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer
+from .ndarrays.scalars import is_numpy_integer, number_of
 from .primitives import (
     boxed,
     deep_copy,
@@ -14,6 +15,7 @@ from .primitives import (
     floor_divide,
     is_a,
     is_constant,
+    is_record,
     iterator,
     model,
     modulo,
@@ -35,6 +37,8 @@ def as_index(value: Any) -> Any:
     value = expect(value, "int")
     if is_a(value, "bool int"):
         return integer(value)
+    if is_record(value, "numpy scalar") and is_numpy_integer(value):
+        return number_of(value)
     n = object_index(deep_copy(value))
     return unreachable() if is_a(value, "none float char str bytes") else n
 

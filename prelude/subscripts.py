@@ -4,6 +4,7 @@ from typing import Any
 
 from .arithmetic import integer
 from .constants import LONGEST, OPAQUE, SEQUENCES
+from .ndarrays.scalars import is_numpy_integer
 from .primitives import (
     buffer_code,
     confine,
@@ -12,6 +13,7 @@ from .primitives import (
     has_method,
     has_model,
     is_a,
+    is_record,
     model,
     pack,
     position,
@@ -24,6 +26,8 @@ from .runtime import buffer_length, has_index, object_length
 
 
 def is_index(value: Any) -> bool:
+    if is_record(value, "numpy scalar") and is_numpy_integer(value):
+        return True
     return is_a(value, "bool int") or (is_a(value, "object") and not rarely(not has_index(value)))
 
 

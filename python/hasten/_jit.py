@@ -72,6 +72,8 @@ def annotation_of(value: Any, depth: int = 2) -> str:
         items = [annotation_of(item, depth - 1) for item in value] if len(value) <= _SAMPLE else []
         return f"tuple[{', '.join(items or [union(value), '...'])}]"
     name: str = type.__dict__["__name__"].__get__(kind)
+    if name == "ndarray" and kind is getattr(sys.modules.get("numpy"), name, None):
+        return f"ndarray[{value.dtype.name},{value.ndim}]"
     return name if name.isidentifier() and getattr(builtins, name, kind) is kind else "object"
 
 

@@ -22,11 +22,13 @@ int32_t hasten_op_set_item(PyObject* object, PyObject* key, PyObject* value) {
 int32_t hasten_op_delete_item(PyObject* object, PyObject* key) { return PyObject_DelItem(object, key); }
 
 PyObject* hasten::runtime::getItemBoxed(PyObject* object, HastenInt index) {
+  const StandIn caller;
   const Ref key(hasten_box_int(index));
   return key ? PyObject_GetItem(object, key) : nullptr;
 }
 
 int32_t hasten::runtime::setItemBoxed(PyObject* object, HastenInt index, PyObject* value) {
+  const StandIn caller;
   const Ref key(hasten_box_int(index));
   return key ? PyObject_SetItem(object, key, value) : -1;
 }

@@ -3,6 +3,7 @@
 #include "runtime/cpython/bindings.h"
 #include "runtime/cpython/library_members.h"
 #include "runtime/cpython/program.h"
+#include "runtime/numpy/api.h"
 #include "runtime/vocabulary.h"
 
 namespace hasten::runtime {
@@ -75,6 +76,7 @@ PyObject* originalBuiltin(PyObject* name) {
 
 PyObject* findGenuineBuiltin(PyObject* dottedName) {
   if (vocabulary::owns(library::textOf(dottedName))) return findInVocabulary(dottedName);
+  if (numpy::owns(library::textOf(dottedName))) return numpy::findGenuineMember(dottedName);
   if (const Py_ssize_t start = startOfClassMethod(dottedName)) {
     const Ref className(PyUnicode_Substring(dottedName, 0, start - 1));
     const Ref owner(className ? findGenuineBuiltin(className) : nullptr);
@@ -90,16 +92,38 @@ PyObject* findGenuineBuiltin(PyObject* dottedName) {
 }
 
 bool Assumptions::add(PyObject* dottedName, PyObject* genuine) {
+  if (numpy::owns(library::textOf(dottedName)))
+    return (waiting_ || (waiting_ = PyList_New(0))) && PyList_Append(waiting_, dottedName) == 0;
   // Its class cannot change, and has an assumption of its own.
   if (startOfClassMethod(dottedName) || vocabulary::owns(library::textOf(dottedName))) return true;
   const Path path(dottedName);
   // A module is bound to no name of its own: native code tests what an import gives.
   if (!path.module || !path.member) return !PyErr_Occurred();
+  return bind(path.module, path.member, genuine);
+}
+
+bool Assumptions::bind(PyObject* module, PyObject* member, PyObject* genuine) {
   if (!bindings_ && !(bindings_ = PyList_New(0))) return false;
-  PyObject* dict = PyModule_GetDict(path.module);
-  const Ref binding(PyTuple_Pack(3, dict, path.member.get(), genuine));
+  PyObject* dict = PyModule_GetDict(module);
+  const Ref binding(PyTuple_Pack(3, dict, member, genuine));
   if (!binding || PyList_Append(bindings_, binding) < 0) return false;
-  watch_.add(dict, path.member);
+  watch_.add(dict, member);
+  return true;
+}
+
+bool Assumptions::bindNumpy() {
+  static constinit Name numpyName("numpy");
+  if (!PyDict_GetItem(PyImport_GetModuleDict(), numpyName)) return true;
+  PyObject* names = observe(waiting_);
+  for (Py_ssize_t i = 0; names && i < PyList_GET_SIZE(names); ++i) {
+    PyObject* name = PyList_GET_ITEM(names, i);
+    const Ref parts(PyObject_CallMethod(name, "rpartition", "s", "."));
+    const Ref genuine(parts ? numpy::findGenuineMember(name) : nullptr);
+    const Ref module(genuine ? numpy::findGenuineMember(PyTuple_GET_ITEM(parts.get(), 0)) : nullptr);
+    if (!module || !PyModule_Check(module.get()) || !bind(module, PyTuple_GET_ITEM(parts.get(), 2), genuine))
+      return PyErr_Clear(), false;
+  }
+  publish<PyObject*>(waiting_, nullptr);
   return true;
 }
 

@@ -20,14 +20,21 @@ public:
   /// For a library's module that has just been given its dict.
   void addModule(int64_t module);
   bool hold() {
+    if (observe(waiting_) && !bindNumpy()) [[unlikely]]
+      return false;
     const uint64_t version = watch_.version();
     const uint64_t verdict = observe(verdict_);
     return version != DictWatch::kUnknown && verdict >> 1 == version ? verdict & 1 : recheck(version);
   }
 
 private:
+  bool bind(PyObject* module, PyObject* member, PyObject* genuine);
+  /// Does nothing until NumPy has been imported. False if one of its members is not genuine.
+  bool bindNumpy();
   bool recheck(uint64_t version);
 
+  /// The names under "numpy" that are not among the bindings yet.
+  PyObject* waiting_ = nullptr;
   /// A list of (module dict, name, genuine object).
   PyObject* bindings_ = nullptr;
   DictWatch watch_;

@@ -3,7 +3,9 @@
 
 #include "runtime/cpython/bindings.h"
 #include "runtime/cpython/gil.h"
+#include "runtime/cpython/library_members.h"
 #include "runtime/cpython/worker.h"
+#include "runtime/dtypes.h"
 
 #include <marshal.h>
 
@@ -121,7 +123,9 @@ bool fillLateConstants(PyObject* assumptions) {
     PyObject*& constant = hasten_constants[intItem(row, 0)];
     Py_CLEAR(constant);
     if (!PyUnicode_Check(name)) continue;
-    if (!(constant = findGenuineBuiltin(name))) return false;
+    // See hasten_numpy_member.
+    if (!(constant = numpy::owns(library::textOf(name)) ? Py_NewRef(name) : findGenuineBuiltin(name)))
+      return false;
     const int assumed = PySequence_Contains(assumptions, PyTuple_GET_ITEM(row, 0));
     if (assumed < 0 || (assumed && !program.assumptions.add(name, constant))) return false;
   }

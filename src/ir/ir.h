@@ -148,6 +148,15 @@ inline Rep repOfStorage(Storage storage) {
   return kReps[static_cast<size_t>(storage)];
 }
 
+/// How a number is held in an array.
+enum class Element : uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64 };
+
+inline Rep repOfElement(Element element) {
+  if (element == Element::Bool || element >= Element::F32)
+    return element == Element::Bool ? Rep::Bool : Rep::F64;
+  return element == Element::U64 ? Rep::I128 : Rep::I64;
+}
+
 /// The elements of a list, or the fields of a struct. Values of different layouts never share memory.
 struct Layout {
   /// A struct is a list of exactly one element, zeroed at birth. Only list.new, list.load, list.take and
@@ -168,6 +177,7 @@ struct Extern {
     Pure,   ///< Depends only on its arguments, which are immutable.
     Opaque, ///< May run Python code or touch objects, but not native memory.
     Native, ///< May also read, write or resize the native lists that it is given.
+    Warns,  ///< Opaque, but the Python code only handles a warning, and is taken to leave arrays alone.
   };
   std::string symbol;
   std::vector<Rep> params;

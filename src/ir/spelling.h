@@ -17,7 +17,7 @@ constexpr std::array kConstantKinds = {
     "str"sv,  "bytes"sv,    "tuple"sv,           "frozenset"sv, "code"sv, "globals"sv, "builtin"sv};
 constexpr std::array kLocalKinds = {"variable"sv, "cell"sv, "free"sv, "temporary"sv, "iterator"sv};
 constexpr std::array kShapes = {"list"sv, "struct"sv, "table"sv, "cyclic"sv, "cyclic_list"sv};
-constexpr std::array kEffects = {"pure"sv, "opaque"sv, "native"sv};
+constexpr std::array kEffects = {"pure"sv, "opaque"sv, "native"sv, "warns"sv};
 constexpr std::array kOptLevels = {"0"sv, "1"sv, "2"sv, "3"sv};
 
 /// The letter before an id of the kind that ops.def calls `immediate`; 0 when it is not an id.

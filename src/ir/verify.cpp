@@ -162,13 +162,18 @@ private:
       require(!callee.blocks.empty(), "the callee has no body");
       checkReps(inst.operands, callee.params(), [&](ValueId param) { return callee.repOf(param); });
       checkReps(inst.results, callee.results, repOfValue);
-    } else if (inst.op == Op::CallExtern) {
+    } else if (inst.op == Op::CallExtern || inst.op == Op::FloatWatch) {
       const Extern& callee = module_.externs[ExternId(inst.imm)];
       checkReps(inst.operands, callee.params, [](Rep rep) { return rep; });
       checkReps(inst.results, callee.result ? llvm::ArrayRef(*callee.result) : llvm::ArrayRef<Value>(),
                 repOfValue);
     } else if (inst.op == Op::ListLoad || inst.op == Op::ListTake || inst.op == Op::ListInit) {
       checkColumn(inst, inst.op == Op::ListInit ? inst.operands.back() : inst.result());
+    } else if (inst.op == Op::MemoryLoad || inst.op == Op::MemoryStore) {
+      require(inst.imm >= 0 && inst.imm <= static_cast<int64_t>(Element::F64), "no such element");
+      require(agrees(repOf(inst.op == Op::MemoryLoad ? inst.result() : inst.operands.back()),
+                     repOfElement(static_cast<Element>(inst.imm))),
+              "a value does not match its element");
     } else if (info(inst.op).immediates == "S") {
       checkSlot(inst.op == Op::StaticInit ? inst.operands.back() : inst.result(),
                 module_.statics[StaticId(inst.imm)]);

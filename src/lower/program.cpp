@@ -7,9 +7,11 @@
 #include "lower/payload.h"
 #include "lower/prelude_classes.h"
 #include "lower/signatures.h"
+#include "runtime/dtypes.h"
 #include "support/fault.h"
 #include "support/limits.h"
 #include "syntax/code_objects.h"
+#include "syntax/numpy.h"
 #include "syntax/vocabulary.h"
 
 #include <algorithm>
@@ -78,6 +80,13 @@ bool mayListSubclasses(const syntax::ProjectModule& module) {
                              [](const Scope& scope) { return scope.bound.contains("__subclasshook__"); });
 }
 
+bool hasSeenArray(const LibrarySource& source) {
+  for (const ObservedSignature& signature : source.signatures)
+    for (const std::string& annotation : signature.annotations)
+      if (annotation.starts_with("ndarray[")) return true;
+  return false;
+}
+
 Object parsePrelude(const std::string& source, const std::string& path) {
   Object tree = syntax::parse(source, path);
   HASTEN_ASSERT(tree, path + " has a syntax error");
@@ -94,6 +103,8 @@ public:
       return false;
     pythonVersion = syntax::kPythonVersion;
     exposures_ = syntax::scanExposures(project_);
+    if (std::ranges::any_of(request.sources, hasSeenArray)) project_.lookForNumpy();
+    usesNumpy_ = syntax::isStableNumpy(project_, exposures_);
     for (const LibrarySource& source : request.sources) addOutsideNames(source);
     rewritesFunctions = exposures_.rewritesFunctions;
     if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
@@ -127,6 +138,7 @@ public:
   }
 
   bool isStableBuiltin(std::string_view name) const override {
+    if (numpy::owns(name)) return usesNumpy_;
     auto [known, added] = stability_.try_emplace(std::string(name));
     if (added) known->second = syntax::isStableBuiltin(project_, exposures_, name);
     return known->second;
@@ -302,6 +314,7 @@ private:
 
   void addPrelude(const std::filesystem::path& directory) {
     addPreludeDirectory(directory);
+    if (usesNumpy_) addPreludeDirectory(directory / "ndarrays");
     if (!syntax::importsVocabulary(project_)) return;
     addPreludeDirectory(directory / "vocabulary");
     addPreludeDirectory(directory.parent_path() / "vocabulary" / "portable");
@@ -392,6 +405,7 @@ private:
 
   syntax::Project project_;
   syntax::Exposures exposures_;
+  bool usesNumpy_ = false;
   lower::TypeExpressions types_;
   lower::VocabularyUses vocabulary_;
   lower::Sources sources_;

@@ -147,7 +147,8 @@ public:
   /// What `import name` gives, for an absolute dotted name: a module of the project, or none.
   virtual SourceModuleId projectModule(std::string_view name) const = 0;
   /// True if `name` is a member of a C module of the standard library ("builtins.len", "math.pi"), or such
-  /// a module ("math"), and the project neither shadows nor may rebind it.
+  /// a module ("math"), and the project neither shadows nor may rebind it. For NumPy, it is true of every
+  /// name or of none.
   virtual bool isStableBuiltin(std::string_view name) const = 0;
   /// False only if looking the name up in the builtins is sure to fail.
   virtual bool mayBeBuiltin(std::string_view name) const = 0;

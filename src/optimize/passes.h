@@ -9,6 +9,7 @@ namespace hasten::optimize {
 void simplify(ir::Module& module);
 void dropPolls(ir::Module& module);
 void keepLowBits(ir::Module& module);
+void expandWatches(ir::Module& module);
 /// With `stressExits` above 0, every function gets a fast body, which also leaves at every Nth check.
 void narrow(ir::Module& module, int stressExits);
 void expandPositions(ir::Module& module);

@@ -97,8 +97,10 @@ private:
 
   bool isLength(ValueId value) const {
     const Inst* inst = definitions_[value];
-    return inst != nullptr && (inst->op == Op::ListLength ||
-                               (inst->op == Op::CallExtern && function_.rangeOf(value) == Range::length()));
+    // That of an array may have come as a parameter, or from a field.
+    const bool isGiven = inst == nullptr || inst->op == Op::CallExtern || has(inst->op, Reads);
+    return (inst != nullptr && inst->op == Op::ListLength) ||
+           (isGiven && function_.rangeOf(value) == Range::length());
   }
 
   bool limitsCounter(const Inst& inst) const {

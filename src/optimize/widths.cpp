@@ -158,6 +158,8 @@ std::optional<Rep> fixedOperandRep(const Module& module, const Function& functio
   case Op::Return: return naturalRep(function.results[index].range);
   case Op::StaticInit: return slotRep(module, inst);
   case Op::ListInit: return index == 2 ? slotRep(module, inst) : Rep::I64;
+  case Op::MemoryStore: return index == 3 ? repOfElement(static_cast<Element>(inst.imm)) : Rep::I64;
+  case Op::MemoryLoad:
   case Op::IntPosition:
   case Op::Traceback: return Rep::I64;
   default: return info(inst.op).immediates.starts_with('Y') ? std::optional(Rep::I64) : std::nullopt;
@@ -172,6 +174,7 @@ std::optional<Rep> fixedResultRep(const Module& module, const Inst& inst, size_t
   case Op::ListTake:
   case Op::StaticLoad:
   case Op::StaticTake: return slotRep(module, inst);
+  case Op::MemoryLoad: return repOfElement(static_cast<Element>(inst.imm));
   case Op::ListLength:
   case Op::IntPosition:
   case Op::IntFromBool: return Rep::I64;

@@ -65,7 +65,8 @@ void optimizeModule(ir::Module& module, const CompileRequest& request, Phases& p
   optimize::dropPolls(module);
   optimize::keepLowBits(module);
   optimize::simplify(module);
-  phases.finished("polls and low bits", module, Stage::Specialized);
+  optimize::expandWatches(module);
+  phases.finished("polls, low bits and watches", module, Stage::Specialized);
   optimize::narrow(module, request.stressExits);
   optimize::expandPositions(module);
   phases.finished("narrow", module, Stage::Narrowed);

@@ -1,7 +1,8 @@
-// An annotation can suggest that an object is a buffer of numbers, or a frozen dataclass or named tuple of
-// scalars. If a test bears that out, the callee gets an instance that reads the buffer in place, or that has
-// the fields in registers. Nothing is copied that could change.
+// An annotation can suggest that an object is an array or buffer of numbers, or a frozen dataclass or named
+// tuple of scalars. If a test bears that out, the callee gets an instance that reads the buffer in place, or
+// that has the fields in registers. Nothing is copied that could change.
 
+#include "specialize/array_guesses.h"
 #include "specialize/expectations.h"
 #include "specialize/interpreter.h"
 
@@ -58,6 +59,36 @@ Val Interpreter::flattened(const Val& object, ClassBody cls, ClassId id, Outcome
   return miss();
 }
 
+void Interpreter::tryArrays(SourceFunctionId function, Values arguments, llvm::function_ref<Val(Values)> call,
+                            Outcomes& outcomes) {
+  const auto isUnknown = [](const Val& value) {
+    return value.type.is(Kind::Object) && !value.type.known && !value.type.data && !value.type.constant;
+  };
+  if (!usesNumpy_ || std::ranges::none_of(arguments, isUnknown)) return;
+  std::vector<std::vector<ArrayForm>> tried;
+  for (std::vector<ArrayForm>& guess : guessArrays(world_, function)) {
+    for (const auto [form, argument] : llvm::zip(guess, arguments))
+      if (!isUnknown(argument)) form = {};
+    if (std::ranges::none_of(guess, &ArrayForm::rank) || llvm::is_contained(tried, guess)) continue;
+    tried.push_back(guess);
+    Outcomes misses;
+    explore(emit_.suspend(), outcomes, [&] {
+      std::vector<Val> viewed = arguments.vec();
+      for (const auto [form, argument] : llvm::zip(guess, viewed)) {
+        if (form.rank == 0) continue;
+        const Val tested =
+            callHook("numpy array.__probe__", {argument, stringVal(form.dtype), intVal(form.rank)});
+        auto [fits, other] = emit_.branch(test(tested, Kind::Record));
+        misses.push_back({std::move(other), none()});
+        emit_.resume(std::move(fits));
+        argument = refined(tested);
+      }
+      return call(viewed);
+    });
+    merge(std::move(misses));
+  }
+}
+
 Val Interpreter::withViews(SourceFunctionId function, Values arguments,
                            llvm::function_ref<Val(Values)> call) {
   const size_t count = program_.functions[function].parameters.size();
@@ -83,6 +114,7 @@ Val Interpreter::withViews(SourceFunctionId function, Values arguments,
   }
 
   Outcomes outcomes;
+  tryArrays(function, arguments, call, outcomes);
   for (size_t attempt = 0; attempt < attempts; ++attempt) {
     Outcomes misses;
     explore(emit_.suspend(), outcomes, [&] {

@@ -47,14 +47,27 @@ void Interpreter::getMethod(const ir::Inst& inst) {
   if (!items[1].type.is(Kind::None)) frame_->methods[inst.results[0]] = name.type.constant;
 }
 
-Val Interpreter::callInst(const ir::Inst& inst) {
-  const Val keywords = operand(inst, 2);
-  Arguments arguments{operands(inst, 3), keywords.type.constant};
+Interpreter::Arguments Interpreter::argumentsOf(const ir::Inst& call) {
+  const Val keywords = operand(call, 2);
+  Arguments arguments{operands(call, 3), keywords.type.constant};
   if (keywords.type.is(Kind::Tuple)) {
     ir::Constant names{ir::Constant::Kind::Tuple};
     for (const Type& name : keywords.type.tuple.items()) names.items.push_back(name.constant);
     arguments.keywords = constants_.intern(names);
   }
+  return arguments;
+}
+
+std::string Interpreter::builtinModelKey(const std::string& name, const Arguments& arguments) const {
+  const auto isNumpys = [&](const Val& value) { return flow_.hasForeignRecord(value.type); };
+  if (std::ranges::none_of(arguments.values, isNumpys)) return name;
+  const std::string key = name + ".__numpy__";
+  const SourceFunctionId variant = world_.library.model(key);
+  return variant && matchArguments(program_.functions[variant].parameters, arguments) ? key : name;
+}
+
+Val Interpreter::callInst(const ir::Inst& inst) {
+  const Arguments arguments = argumentsOf(inst);
   const Val self = operand(inst, 1);
   const auto method = frame_->methods.find(inst.operands[0]);
   const ir::ConstantId name = method == frame_->methods.end() ? ir::ConstantId() : method->second;
@@ -141,7 +154,8 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
     // An object among its keywords may be a key to sort by, and sleeping is for other threads to act.
     if (name == "time.sleep" || (arguments.keywords && arguments.values.back().type.isOpaque()))
       noteCallOut();
-    return name == "builtins.super" ? makeSuper(callee, arguments) : callModel(name, arguments, fallback);
+    if (name == "builtins.super") return makeSuper(callee, arguments);
+    return callModel(builtinModelKey(name, arguments), arguments, fallback);
   }
   if (known.what == Known::What::Class) return construct(callee, arguments);
   if (known.what != Known::What::Function) return fallback(Handover::Itself);
@@ -194,13 +208,26 @@ std::vector<Val> Interpreter::testArguments(Values arguments, const Signature& s
 Val Interpreter::callFunction(SourceFunctionId function, Values arguments) {
   const auto callWith = [&](Values values) { return callInstance(instanceFor(function, values), values); };
   const auto isNative = [](const Val& value) { return value.type.contains(kNatives); };
-  if (!world_.bodyOf(function)->hasLoops() || std::ranges::any_of(arguments, isNative))
-    return callWith(arguments);
+  // Each array that is sure of its type gets an instance that is too.
+  for (const auto [index, argument] : llvm::enumerate(arguments))
+    if (const Type type = refined(argument).type; type.has(Kind::Object) && isNumpy(type, "numpy array"))
+      return split(argument, [&](const Val& member) {
+        std::vector<Val> chosen = arguments.vec();
+        chosen[index] = member;
+        return callFunction(function, chosen);
+      });
+  if (!world_.bodyOf(function)->hasLoops()) return callWith(arguments);
+  Outcomes outcomes;
+  if (std::ranges::any_of(arguments, isNative)) {
+    tryArrays(function, arguments, callWith, outcomes);
+    if (outcomes.empty()) return callWith(arguments);
+    explore(emit_.suspend(), outcomes, [&] { return callWith(arguments); });
+    return merge(std::move(outcomes));
+  }
   Signature signature;
   for (size_t i = 0; i < program_.functions[function].parameters.size(); ++i)
     signature.push_back(arguments[i].type.has(Kind::Object) ? expectedKinds(world_, function, i)
                                                             : Kind::Object);
-  Outcomes outcomes;
   Outcomes misses;
   explore(emit_.suspend(), outcomes,
           [&] { return withViews(function, testArguments(arguments, signature, misses), callWith); });

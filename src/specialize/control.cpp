@@ -104,7 +104,7 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
   for (const ir::BlockId block : blocks) {
     if (frame.arrivals[block].empty()) continue;
     frame.block = block;
-    if (&frame == &root_) pads_.erase(block);
+    if (&frame == &root_) pads_.erase(block), waiting_.clear();
     try {
       gather(std::exchange(frame.arrivals[block], {}));
       if (const llvm::BitVector* changed = body.changedInLoop(block)) enterLoop(*changed);
@@ -113,7 +113,7 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
         if (!inPrelude()) flow_.here.inst = &inst;
         if (&frame == &root_ && inst.location) emit_.locate(body.function.locations[inst.location].span);
         countStep();
-        runInst(inst);
+        usesNumpy_ && !inPrelude() ? runLazily(inst) : runInst(inst);
         if (inPrelude()) continue;
         // Two users of one iterator have to see each other's progress.
         for (const ir::ValueId result : inst.results)
@@ -222,7 +222,8 @@ void Interpreter::enterLoop(const llvm::BitVector& changed) {
     if (!changed[variable]) continue;
     // What has escaped may have been replaced by a scratch container, which must not meet an object.
     if (flow_.hasEscaped(memory.variables[variable])) memory.variables[variable] = {};
-    const Type type = flow_.join(memory.variables[variable], value.type);
+    Type type = flow_.join(memory.variables[variable], value.type);
+    if (!inPrelude()) type = absorbed(type);
     memory.variables[variable] = header.variables[variable] = type;
     arguments.append(convert(value, type));
   }
@@ -258,6 +259,7 @@ void Interpreter::repeatLoop(ir::BlockId target) {
   for (const auto& [variable, type] : header.variables) {
     Type& remembered = memory.variables[variable];
     remembered = flow_.join(remembered, refined(frame_->state.variables[variable]).type, true);
+    if (!inPrelude()) remembered = absorbed(remembered, true);
     settled &= remembered == type;
   }
   if (!settled) {

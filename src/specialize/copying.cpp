@@ -24,7 +24,8 @@ bool needsCPython(World& world, const Type& member) {
     return std::ranges::any_of(member.known.each(), [&](const Known& known) {
       if (known.what != Known::What::Builtin) return known.what == Known::What::Module;
       const std::string& name = world.program.constants[ir::ConstantId(known.id)].text;
-      return name.starts_with("random.") || name.find('.') == std::string::npos;
+      return name.find("random") != std::string::npos || name.starts_with("numpy.") ||
+             name.find('.') == std::string::npos;
     });
   case Kind::Record: {
     const std::string& name = world.program.constants[member.record.name].text;

@@ -56,8 +56,19 @@ std::vector<Signature> Interpreter::entrySignatures() {
 }
 
 void Interpreter::tryEntry(const Signature& signature, Values objects, Outcomes& misses) {
-  withViews(root_.source, testArguments(objects, signature, misses),
-            [&](Values arguments) { return enterInstance(arguments, misses), none(); });
+  const auto enter = [&](Values arguments) { return enterInstance(arguments, misses), none(); };
+  const std::vector<Val> tested = testArguments(objects, signature, misses);
+  const auto& observed = program_.functions[root_.source].observedSignatures;
+  const auto lacksArray = [](const std::vector<std::string>& annotations) {
+    return std::ranges::none_of(annotations,
+                                [](const std::string& seen) { return seen.starts_with("ndarray["); });
+  };
+  if (observed.empty() || !usesNumpy_ || std::ranges::any_of(observed, lacksArray))
+    return withViews(root_.source, tested, enter), void();
+  // An array of another kind has to miss, or `@jit` would never see it.
+  Outcomes ignored;
+  tryArrays(root_.source, tested, enter, ignored);
+  misses.push_back({emit_.suspend(), none()});
 }
 
 void Interpreter::enterInstance(Values given, Outcomes& misses) {

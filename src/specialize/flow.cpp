@@ -90,6 +90,7 @@ Type Flow::withObjectFor(const Type& type, Kinds members) {
   result.known = {};
   result.data = {};
   result.buffer = 0;
+  result.takesRecords = type.takesRecords;
   result.constant = {};
   return result;
 }
@@ -166,7 +167,8 @@ std::optional<Aggregate> Flow::joinAggregates(const Aggregate& a, const Aggregat
   if (a == b) return a;
   if (a.name != b.name || a.items().size() != b.items().size()) {
     for (const ClassId origin : {a.origin, b.origin}) {
-      if (!origin) continue;
+      // A view can get its object where the two meet.
+      if (!origin || (*this)[origin].what == kViewOfArray) continue;
       (*this)[origin].ragged |= !a.name && !b.name && haveItemsOfOneKind(a, b);
       escape(origin, "shares a variable with one of another shape");
     }
@@ -203,6 +205,10 @@ Type Flow::join(const Type& first, const Type& second, bool widen) {
     else
       gone = gone | kind;
   }
+  result.takesRecords = a.takesRecords || b.takesRecords || gone.any(Kind::Record);
+  if (result.takesRecords && !gone.any(Kind::Record) && result.has(Kind::Record) &&
+      (!result.record.origin || hasForeignRecord(result)))
+    gone = gone | Kind::Record;
   if (!both.any(Kind::Struct)) {
     result.instance = owner(Kind::Struct).instance;
   } else if (a.instance.shared && b.instance.shared && a.classes(Kind::Struct) == b.classes(Kind::Struct)) {
@@ -342,7 +348,8 @@ bool Flow::anyWithin(const Type& outermost, Kinds through, llvm::function_ref<bo
       pending.push_back(elements(id));
       for (const Field& field : (*this)[id].fields) pending.push_back(field.value.type);
     }
-    for (const Kind kind : type.kinds& kAggregates) llvm::append_range(pending, type.aggregate(kind).items());
+    for (const Kind kind : type.kinds&(hasForeignRecord(type) ? Kind::Tuple : kAggregates))
+      llvm::append_range(pending, type.aggregate(kind).items());
   }
   return false;
 }

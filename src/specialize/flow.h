@@ -51,6 +51,9 @@ struct Columns {
   uint64_t epoch = 0;
 };
 
+/// The `what` of views that have no object of their own.
+constexpr std::string_view kViewOfArray = "view of an array";
+
 struct FlowClass {
   /// What the user would call it: "list", "tuple", "zip". For kLibraryStructs, also the prefix of its models.
   std::string what;
@@ -141,6 +144,10 @@ public:
   /// True if a cycle that remains could hold a Known.
   bool escapeCyclesOfObjects();
 
+  /// True if it has a record that stands for one of NumPy's objects. What follows never looks inside one.
+  bool hasForeignRecord(const Type& type) const {
+    return type.has(Kind::Record) && program_.constants[type.record.name].text.starts_with("numpy ");
+  }
   /// True if letting go of such a value can run a finalizer.
   bool mayFinalize(const Type& type);
   /// True if the value, or anything inside it, can be of these kinds. Constants do not count.

@@ -128,6 +128,11 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::MakeFunction: return define(inst, makeFunction(inst));
 
   case Op::MakeTuple: return define(inst, makeTuple(operands(inst)));
+  case Op::MakeSlice: {
+    const std::vector<Val> parts = operands(inst);
+    return define(
+        inst, callModel("numpy slice.__new__", {parts}, [&](Handover) { return objectOp(inst.op, parts); }));
+  }
   case Op::MakeList: return define(inst, makeList(operands(inst)));
   case Op::ListAppend: special("__display_append__"); return;
   case Op::ListExtend: special("__display_extend__"); return;

@@ -104,6 +104,17 @@ private:
     Context* context = nullptr;
     Fallback fallback;
     ir::ConstantId keywords;
+    std::string_view key;
+    /// It stands for the user's operation itself, and not for one of the prelude's.
+    bool isDirect = false;
+  };
+
+  /// What an instruction means for the array expressions that are not evaluated yet.
+  enum class Laziness : uint8_t {
+    Ends,    ///< It may change an array.
+    Waits,   ///< It does not, but needs its operands' values.
+    Extends, ///< It does not, and takes expressions.
+    Stores,  ///< It changes an array, and takes an expression for the value.
   };
 
   // ---- control.cpp: blocks, edges and exceptions. runInst is in instructions.cpp.
@@ -176,7 +187,7 @@ private:
   ir::ValueId box(const Val& value, Handover how = Handover::Itself);
   ir::ValueId boxMember(const Val& value, Handover how);
   /// The type that is left of a value after a trip through an object.
-  static Type boxedType(const Type& type);
+  Type boxedType(const Type& type) const;
   /// Recovers a value of this type, trusting that the object was made from one.
   Val unbox(ir::ValueId object, const Type& type);
   Val unboxMember(ir::ValueId object, const Type& member);
@@ -251,7 +262,10 @@ private:
 
   // ---- calls.cpp
   void getMethod(const ir::Inst& inst);
+  Arguments argumentsOf(const ir::Inst& call);
   Val callInst(const ir::Inst& inst);
+  /// The builtin's name, or the key of a variant of its model that suits these arguments.
+  std::string builtinModelKey(const std::string& name, const Arguments& arguments) const;
   Val call(const Val& callee, const Val& self, const Arguments& arguments);
   Val callKnown(const Val& callee, const Arguments& arguments);
   Val callGuess(const Val& callee, const Arguments& arguments);
@@ -277,6 +291,9 @@ private:
   // ---- argument_views.cpp
   /// Calls with each view that the arguments turn out to allow, and else with them as they are.
   Val withViews(SourceFunctionId function, Values arguments, llvm::function_ref<Val(Values)> call);
+  /// The same, for arrays alone. Paths on which no guess is right go on.
+  void tryArrays(SourceFunctionId function, Values arguments, llvm::function_ref<Val(Values)> call,
+                 Outcomes& outcomes);
   /// The immutable class of scalars that the parameter is declared to be, if any.
   ClassBody flatClassOf(SourceFunctionId function, size_t parameter);
   Val flattened(const Val& object, ClassBody cls, ClassId id, Outcomes& misses);
@@ -371,7 +388,7 @@ private:
 
   // ---- containers.cpp: tuples, lists and iteration
   ClassId birth(Kind kind, std::string_view what, uint32_t ordinal = 0);
-  static bool fitsRegisters(const Val& tuple);
+  bool fitsRegisters(const Val& tuple) const;
   Val makeTuple(Values items, ir::ConstantId constant = {});
   Val makeList(Values items);
   Val newNative(Kind kind, ClassId id, const Val& capacity);
@@ -502,6 +519,29 @@ private:
   std::optional<std::vector<std::string>> patternNames(ClassBody cls, size_t positional, const Val& keywords);
   Val matchClass(const ir::Inst& inst);
 
+  // ---- numpy.cpp
+  /// True if it has a record with this head, as in "numpy array".
+  bool isNumpy(const Type& type, std::string_view head) const;
+  /// The members that the prelude means by these kinds.
+  Kinds kindsMeant(const Type& type, Kinds named) const;
+  /// True if it has a scalar that may stand for an int or float of Python's.
+  bool mayBePythonNumber(const Type& type) const;
+  /// Makes one such scalar of a scalar and a Python number like it.
+  Type absorbed(const Type& type, bool widen = false);
+  Val numpyOperator(ir::Op op, ir::Operator which, Values operands);
+  Val numpyBinary(ir::Op op, ir::Operator which, const Val& a, const Val& b);
+  /// Recovers the record of an object that was made from a value of this type, or with `isSure` false may be.
+  Val unboxNumpy(ir::ValueId object, const Type& type, bool isSure);
+  ir::ValueId boxNumpy(const Val& value, Handover how);
+
+  // ---- fusion.cpp
+  /// True if no operation on such a value runs the program's code.
+  bool runsNoCode(const Type& type);
+  Laziness lazinessOf(const ir::Inst& inst);
+  Laziness lazinessOfCall(const ir::Inst& inst);
+  /// Runs an instruction of the user's, after evaluating the expressions that cannot wait.
+  void runLazily(const ir::Inst& inst);
+
   // ---- vocabulary.cpp
   Val callVocabulary(const std::string& name, const Arguments& arguments, Fallback fallback);
   std::optional<Val> callVocabularyPrimitive(const std::string& name, Values arguments);
@@ -511,6 +551,8 @@ private:
   friend struct InstancePrimitives;
   friend struct LibraryPrimitives;
   friend struct MemoryPrimitives;
+  friend struct NumpyPrimitives;
+  std::optional<Val> callNumpyPrimitive(const std::string& name, Values arguments);
   std::optional<Val> callLibraryPrimitive(const std::string& name, Values arguments);
   std::optional<Val> callInstancePrimitive(const std::string& name, Values arguments);
   std::optional<Val> callMemoryPrimitive(const std::string& name, Values arguments);
@@ -569,6 +611,13 @@ private:
   std::set<uint32_t> realCells_;
   /// For each handler, the last block that adds a traceback entry on the way there, and its arrival.
   std::map<ir::BlockId, std::pair<ir::BlockId, size_t>> pads_;
+  const bool usesNumpy_ = program_.isStableBuiltin("numpy");
+  /// The values of the current block that are array expressions.
+  std::vector<ir::ValueId> waiting_;
+  /// The current instruction may give another.
+  bool mayDefer_ = false;
+  /// The object that an expression has just been evaluated to, while CPython is given it.
+  ir::ValueId evaluated_;
   /// Unwinds without adding to the traceback.
   ir::BlockId bareUnwind_;
 };

@@ -43,6 +43,9 @@ Library::Library(Program& program, ir::Module& module) : program_(program), modu
         for (const std::string& key : mark.arguments)
           HASTEN_ASSERT(models_.try_emplace(key, id).second, "the prelude models " + key + " twice");
   }
+  for (llvm::StringRef name : models_.keys())
+    for (; name.starts_with("numpy."); name = name.rsplit('.').first)
+      if (!name.ends_with("__")) numpyNames_.insert(name), numpyNames_.insert("numpy");
 }
 
 bool Library::contains(SourceFunctionId function) const {
@@ -71,6 +74,7 @@ ir::ExternId Library::external(SourceFunctionId function) {
                     .consumesFirst = flagged("consumes")};
   if (flagged("pure")) callee.effects = ir::Extern::Effects::Pure;
   if (flagged("native")) callee.effects = ir::Extern::Effects::Native;
+  if (flagged("warns")) callee.effects = ir::Extern::Effects::Warns;
   for (const Parameter& parameter : source.parameters)
     callee.params.push_back(valueFor(parameter.annotation).rep);
   if (source.returnAnnotation != "None") callee.result = valueFor(source.returnAnnotation);

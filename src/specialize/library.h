@@ -3,7 +3,7 @@
 
 #include "lower/program.h"
 
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace hasten::specialize {
 
@@ -14,6 +14,9 @@ public:
   SourceFunctionId function(std::string_view name) const { return functions_.lookup(name); }
   /// The function marked `@model(key)`, as in "builtins.len" or "list.__getitem__".
   SourceFunctionId model(std::string_view key) const { return models_.lookup(key); }
+  /// True if a model stands for this name under "numpy", or for anything under it.
+  bool knows(std::string_view name) const { return numpyNames_.contains(name); }
+  bool fuses(SourceFunctionId function) const { return decorator(function, "fusing") != nullptr; }
   bool contains(SourceFunctionId function) const;
   bool isPrimitive(SourceFunctionId function) const { return decorator(function, "primitive") != nullptr; }
   bool isOutlined(SourceFunctionId function) const { return decorator(function, "outline") != nullptr; }
@@ -27,6 +30,7 @@ private:
   ir::Module& module_;
   llvm::StringMap<SourceFunctionId> functions_;
   llvm::StringMap<SourceFunctionId> models_;
+  llvm::StringSet<> numpyNames_;
   std::map<SourceFunctionId, ir::ExternId> externs_;
 };
 

@@ -47,7 +47,7 @@ void collectClasses(const Type& type, std::vector<ClassId>& classes) {
 } // namespace
 
 std::string Interpreter::modelPrefix(const Type& member) const {
-  if (member.is(Kind::Record)) return constants_[member.record.name].text;
+  if (member.is(Kind::Record)) return std::string(headOfForm(constants_[member.record.name].text));
   if (member.buffer != 0) return "buffer";
   if (member.has(kLibraryStructs)) return std::string(headOfForm(flow_[member.native()].what));
   return std::string(nameOf(member.is(Kind::Char) ? Kind::Str : member.kind()));
@@ -67,6 +67,7 @@ Context& Interpreter::contextFor(SourceFunctionId function, Values arguments) {
   std::vector<ClassId> classes;
   for (const Val& argument : arguments) {
     kinds = (kinds * 65599) + argument.type.kinds.bits() + (uint64_t(argument.type.buffer) << 32);
+    if (flow_.hasForeignRecord(argument.type)) kinds += uint64_t{argument.type.record.name.index} << 40;
     collectClasses(argument.type, classes);
   }
   const auto sameClass = [&](ClassId a, ClassId b) { return flow_.root(a) == flow_.root(b); };
@@ -107,6 +108,15 @@ Interpreter::Arguments Interpreter::expectedBy(const std::string& key, Arguments
 
 Val Interpreter::callModel(const std::string& key, const Arguments& arguments, Fallback fallback) {
   const SourceFunctionId function = world_.library.model(key);
+  // The dtype and rank of what one of NumPy's functions gives have to be constants.
+  if (function && key.starts_with("numpy") && !key.ends_with("__") && !world_.library.fuses(function))
+    for (const auto [index, argument] : llvm::enumerate(arguments.values))
+      if (refined(argument).type.isUnion())
+        return split(argument, [&](const Val& member) {
+          Arguments chosen = arguments;
+          chosen.values[index] = member;
+          return callModel(key, chosen, fallback);
+        });
   const std::optional<std::vector<Val>> bound =
       function ? bindArguments(function, {}, expectedBy(key, arguments)) : std::nullopt;
   if (!bound) return fallback(Handover::Itself);
@@ -114,7 +124,8 @@ Val Interpreter::callModel(const std::string& key, const Arguments& arguments, F
   // The records that this call makes have escaped, so it has to make the real thing.
   if (context.records && flow_.escaped(context.records)) return fallback(Handover::Itself);
 
-  const llvm::SaveAndRestore current(model_, ModelCall{&context, fallback, arguments.keywords});
+  const llvm::SaveAndRestore current(model_,
+                                     ModelCall{&context, fallback, arguments.keywords, key, !inPrelude()});
   const Val result = world_.library.isOutlined(function) ? callPrelude(function, *bound)
                                                          : inlineCall(function, *bound, context);
   notePassed(result);
@@ -235,6 +246,8 @@ Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64
         return std::move(*found);
     if (op == Op::SetAttribute && setAttribute(receiver, std::string(textOf(operands[1])), operands[2]))
       return none();
+    if (op == Op::Unary && flow_.hasForeignRecord(receiver.type))
+      return numpyOperator(op, static_cast<ir::Operator>(imm), receiver);
     if (receiver.type.is(Kind::Struct)) return structOp(method, op, arguments.values, imm);
     if (receiver.type.has(kSequences) && (op == Op::GetItem || op == Op::SetItem))
       arguments.values[1] = asNumber(operands[1]);

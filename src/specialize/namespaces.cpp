@@ -1,5 +1,6 @@
 // Globals (see globals.h for where they live), builtins, imports and the members of modules.
 
+#include "runtime/dtypes.h"
 #include "runtime/vocabulary.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
@@ -105,6 +106,7 @@ ir::StaticId Interpreter::boundFlag(Global& global) {
 Val Interpreter::typedAs(ir::ValueId object, Global& global) {
   const Type type = flow_.read(global.value);
   if (!global.untrusted) return unbox(object, type);
+  if (flow_.hasForeignRecord(type)) return unboxNumpy(object, type, false);
   Val guess = objectVal(object);
   if (!type.known || type.isUnion()) return guess;
   const Known::Trust trust = std::max(type.known.trust, trustIn(program_.modules[global.module], global));
@@ -275,8 +277,12 @@ Val Interpreter::importName(const ir::Inst& inst) {
     return projectModuleVal(imported.part(), module);
   // A namespace package is an object like any other, so Python can get at all that is in it.
   world_.exposeSubmodules(*name);
-  if (name->find('.') != std::string::npos || !program_.isStableBuiltin(*name)) return imported;
+  const bool isNumpys = numpy::owns(*name);
+  if (isNumpys ? !world_.library.knows(*name) : name->find('.') != std::string::npos) return imported;
+  if (!program_.isStableBuiltin(*name)) return imported;
   if (!program_.isLibrary() || !program_.functions[root_.source].parent) return builtinVal(*name);
+  // The entry has not been able to test which NumPy this is.
+  if (isNumpys) return imported;
   imported.type.known = {Known::What::Builtin, Known::Trust::Guess, constants_.builtin(*name).index};
   return imported;
 }
@@ -288,6 +294,8 @@ std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val&
   if (known.what != Known::What::Builtin) return std::nullopt;
   const std::string member = constants_[ir::ConstantId(known.id)].text + "." + textOf(name);
   if (!program_.isStableBuiltin(member)) return std::nullopt;
+  if (numpy::owns(member) && (known.trust != Known::Trust::Certain || !world_.library.knows(member)))
+    return std::nullopt;
   if (known.trust == Known::Trust::Certain) return builtinVal(vocabulary::canonical(member));
   Val found = objectOp(op, {owner, name});
   found.type.known = {Known::What::Builtin, Known::Trust::Guess, constants_.builtin(member).index};

@@ -55,6 +55,7 @@ Kinds likelyKinds(Operator which, const Type& other) {
 
 Val Interpreter::binary(Op op, Operator which, const Val& a, const Val& b) {
   if (std::optional<Val> result = scalarBinary(which, a, b)) return std::move(*result);
+  if (flow_.hasForeignRecord(a.type) || flow_.hasForeignRecord(b.type)) return numpyBinary(op, which, a, b);
   const Val left = expect(a, likelyKinds(which, b.type));
   return binaryOfMembers(op, which, left, expect(b, likelyKinds(which, a.type)));
 }
@@ -185,6 +186,10 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
     return boolVal(emit_.emit(op, {x, y}, ir::Value{Rep::Bool}).result());
   };
   const Kinds kinds = a.type.kinds | b.type.kinds;
+  if (kinds.any(kNumbers) && (mayBePythonNumber(a.type) || mayBePythonNumber(b.type))) {
+    const Val left = probe(a, kNumbers);
+    return identical(left, probe(b, kNumbers));
+  }
   if (kinds.any(kNatives)) {
     // The object may be the very one that the instance was read from.
     for (const Val* value : {&a, &b})

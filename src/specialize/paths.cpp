@@ -157,7 +157,9 @@ Val Interpreter::refined(const Val& value) {
     if (range.single()) return intVal(*range.single());
     return range.empty() ? value : Val{Type::ofInts(range), value.parts};
   }
-  if (value.type.is(Kind::Bool) && !value.type.constant) return boolVal(value.part());
+  if (value.type.is(Kind::Bool))
+    return boolVal(value.type.constant ? emit_.boolConstant(constants_[value.type.constant].number != 0)
+                                       : value.part());
   if (value.type.isValueInstance()) return value;
   if (value.type.has(kClassed)) {
     const ClassSet possible = value.type.classes() & emit_.factAbout(value.part()).classes;

@@ -22,6 +22,14 @@ struct Primitives {
   static Val answer(Interpreter& in, bool value) { return in.boolVal(in.emit_.boolConstant(value)); }
   static Kinds kinds(Interpreter& in, const Val& names) { return kindsNamed(in.textOf(names)); }
 
+  static Kinds kindsOf(Interpreter& in, Values a) { return in.kindsMeant(a[0].type, kinds(in, a[1])); }
+
+  static Val mayHold(Interpreter& in, const Val& value, Kinds wanted) {
+    return answer(in, in.flow_.anyWithin(value.type, [&](const Type& inner) {
+      return inner.has(in.kindsMeant(inner, wanted)) && !inner.constant;
+    }));
+  }
+
   template <Handover How>
   static Val fallback(Interpreter& in, Values /*unused*/) {
     return in.model_.fallback(How);
@@ -208,11 +216,11 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
   using I = Interpreter;
   static const std::map<std::string_view, Handler> kTable = {
       // Types
-      {"is_a", [](I& in, Values a) { return in.boolVal(in.test(a[0], kinds(in, a[1]))); }},
-      {"may_be", [](I& in, Values a) { return answer(in, a[0].type.has(kinds(in, a[1]))); }},
+      {"is_a", [](I& in, Values a) { return in.boolVal(in.test(a[0], kindsOf(in, a))); }},
+      {"may_be", [](I& in, Values a) { return answer(in, a[0].type.has(kindsOf(in, a))); }},
       {"may_hold_objects",
-       [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, Kind::Object)); }},
-      {"may_hold", [](I& in, Values a) { return answer(in, in.flow_.holds(a[0].type, kinds(in, a[1]))); }},
+       [](I& in, Values a) { return mayHold(in, a[0], Kind::Object); }},
+      {"may_hold", [](I& in, Values a) { return mayHold(in, a[0], kinds(in, a[1])); }},
       {"has_field",
        [](I& in, Values a) {
          return answer(in, !in.flow_.field(a[0].type.native(), std::string(in.textOf(a[1]))).empty());
@@ -223,7 +231,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
        [](I& in, Values a) { return answer(in, in.flow_.reachesItself(a[0].type.native())); }},
       {"is_record",
        [](I& in, Values a) {
-         const bool named = a[0].type.has(Kind::Record) && a[0].type.record.name == a[1].type.constant;
+         const bool named = a[0].type.has(Kind::Record) && in.modelPrefix(a[0].type.only(Kind::Record)) == in.textOf(a[1]);
          return named ? in.boolVal(in.test(a[0], Kind::Record)) : answer(in, false);
        }},
       {"is_named",
@@ -403,6 +411,8 @@ Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
   if (std::optional<Val> result = callInstancePrimitive(name, arguments)) return std::move(*result);
   if (std::optional<Val> result = callMemoryPrimitive(name, arguments)) return std::move(*result);
   if (std::optional<Val> result = callLibraryPrimitive(name, arguments)) return std::move(*result);
+  if (usesNumpy_)
+    if (std::optional<Val> result = callNumpyPrimitive(name, arguments)) return std::move(*result);
   const auto found = Primitives::table().find(name);
   if (found == Primitives::table().end())
     if (std::optional<Val> result = callVocabularyPrimitive(name, arguments)) return std::move(*result);

@@ -148,7 +148,8 @@ Type Type::only(Kinds keep) const {
   if (kinds.within(keep)) return *this;
   Type result{.kinds = kinds & keep};
   if (result.has({Kind::Known, Kind::Object})) result.known = known;
-  if (result.has(Kind::Object)) result.data = data, result.buffer = buffer;
+  if (result.has(Kind::Object))
+    result.data = data, result.buffer = buffer, result.takesRecords = takesRecords;
   if (result.has(Kind::Int)) result.ints = ints;
   for (const Kind kind : result.kinds& kClassed) result.classes(kind) = classes(kind);
   result.notNegative = notNegative && result.has(Kind::Float);

@@ -146,6 +146,9 @@ struct Type {
   ClassId data;
   /// The type code of the Object member, if that is a buffer of numbers: see prelude/buffers.py.
   char buffer = 0;
+  /// The Object member has taken over from records of different names. It takes any that cannot escape too,
+  /// or a type that kept meeting them would never settle.
+  bool takesRecords = false;
   std::array<ClassId, kNatives.count()> natives;
   std::array<ClassSet, kClassed.count()> classSets;
   ir::Range ints = ir::Range::none();

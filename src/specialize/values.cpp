@@ -140,6 +140,8 @@ ir::ValueList Interpreter::convert(const Val& value, const Type& target) {
     else if (kind == Kind::Struct && target.has(kind) &&
              source.isValueInstance() != static_cast<bool>(target.instance.shared))
       moved = {}; // Its class has just moved to the heap, and this pass will be repeated.
+    else if (!target.has(kind) && mayBePythonNumber(target) && target.record.items()[0].is(kind))
+      moved = Val::ofItems({value, boolVal(emit_.boolConstant(false))}, Kind::Record, {}, target.record.name);
     else if (!target.has(kind) || otherShape)
       moved = objectVal(box(value));
   }
@@ -197,6 +199,7 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
     if (type.tuple.name) return callObject(classOf(value), none(), {value.items()}, how).part();
     return objectOp(Op::MakeTuple, value.items(), 0, how).part();
   case Kind::Record:
+    if (flow_.hasForeignRecord(type)) return boxNumpy(value, how);
     if (const std::optional<Arguments> keywords = gatheredKeywords(value))
       return keywordsAsDict(*keywords).part();
     if (type.record.origin && (how == Handover::Itself || modelKey(type, "__copy__").empty()))
@@ -235,7 +238,8 @@ ValueId Interpreter::exported(const Val& value, const Val& memo) {
   return split(value, exportMember).part();
 }
 
-Type Interpreter::boxedType(const Type& type) {
+Type Interpreter::boxedType(const Type& type) const {
+  if (flow_.hasForeignRecord(type) && !type.has(kNatives | Kind::Tuple)) return type;
   if (!type.has(kNatives | kAggregates)) return type;
   Type result = type.only(kUnboxable);
   result.kinds = result.kinds | Kind::Object;
@@ -264,6 +268,7 @@ Val Interpreter::unboxMember(ValueId object, const Type& member) {
 
 Val Interpreter::unbox(ValueId object, const Type& type) {
   if (type.empty()) emit_.deadEnd();
+  if (flow_.hasForeignRecord(type)) return unboxNumpy(object, type, true);
   if (type.isUnion() && type.has({Kind::Object, Kind::Known}))
     return probe({{.kinds = Kind::Object, .data = type.data}, {object}}, type.kinds & kUnboxable);
   if (!type.isUnion()) return type.is(Kind::Object) ? Val{type, {object}} : unboxMember(object, type);
@@ -275,8 +280,17 @@ Val Interpreter::unbox(ValueId object, const Type& type) {
 }
 
 Val Interpreter::probe(const Val& value, Kinds kinds, bool confident) {
-  if (!value.type.has(Kind::Object) || kinds.empty()) return value;
+  const bool mayBeNumber = mayBePythonNumber(value.type) && value.type.record.items()[0].has(kinds);
+  if ((!value.type.has(Kind::Object) && !mayBeNumber) || kinds.empty()) return value;
   return split(value, [&](const Val& member) {
+    if (member.type.is(Kind::Record) && mayBeNumber) {
+      const std::vector<Val> items = member.items();
+      const auto fromNumpy = [&] {
+        return Val::ofItems({items[0], boolVal(emit_.boolConstant(true))}, Kind::Record, {},
+                            member.type.record.name);
+      };
+      return choose(items[1].part(), fromNumpy, [&] { return items[0]; });
+    }
     if (!member.type.is(Kind::Object)) return member;
     const Kind kind = kinds.first();
     const ValueId other = emit_.negate(isExactly(member.part(), kind));

@@ -115,7 +115,22 @@ void Project::follow(ProjectModule& module, const std::string& name) {
   if (size_t dot = name.rfind('.'); dot != std::string::npos) follow(module, name.substr(0, dot));
   const bool isNew = !targets_.contains(name);
   if (find(name).origin == Origin::Standard && isNew) watchForShadows(name);
+  if (name == "numpy") lookForNumpy();
   module.imports.insert(name);
+}
+
+void Project::lookForNumpy() {
+  const Origin origin = find("numpy").origin;
+  if (hasNumpy2_ || origin != (isLibrary() ? Origin::Unknown : Origin::Installed)) return;
+  hasNumpy2_ = isLibrary();
+  for (const std::string& directory : isLibrary() ? std::vector<std::string>() : searchPath_) {
+    const std::string path = (fs::path(directory) / "numpy" / "version.py").string();
+    if (const std::optional<std::string> content = readFile(path)) {
+      inputs[path] = content;
+      hasNumpy2_ = content->find("\nversion = \"2.") != std::string::npos;
+      return;
+    }
+  }
 }
 
 void Project::watchForShadows(const std::string& library) {

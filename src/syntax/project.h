@@ -45,6 +45,11 @@ public:
   /// True if a file on the search path may stand in for this top-level module of the standard library.
   bool mayShadow(const std::string& name) const;
 
+  /// True if a program imports an installed NumPy 2, or a library imports any.
+  bool hasNumpy2() const { return hasNumpy2_; }
+  /// Counts as an import of it.
+  void lookForNumpy();
+
   /// The first is the main module, unless this is a library.
   std::deque<ProjectModule> modules;
   /// Each file that was read, and each whose absence mattered.
@@ -67,6 +72,7 @@ private:
   std::vector<std::string> searchPath_;
   std::vector<std::string> roots_;
   ModuleFiles library_;
+  bool hasNumpy2_ = false;
   std::string standardLibrary_;
   std::vector<std::string> extensionSuffixes_;
   std::map<std::string, ImportTarget, std::less<>> targets_;

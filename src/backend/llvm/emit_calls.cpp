@@ -40,7 +40,9 @@ llvm::CallInst* Emitter::callC(const llvm::Twine& symbol, llvm::Type* result, Ar
 
   // This asks for the function's body, if the runtime's bitcode has one.
   call->addFnAttr(cold_ ? llvm::Attribute::Cold : llvm::Attribute::AlwaysInline);
-  if (access == NativeAccess::None) call->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
+  if (access != NativeAccess::Possible)
+    call->setMetadata(llvm::LLVMContext::MD_noalias,
+                      access == NativeAccess::None ? unit_.nativeScope() : unit_.bothScopes());
   return call;
 }
 
@@ -96,6 +98,7 @@ void Emitter::emitExternCall(const ir::Inst& inst) {
   Values arguments = useAll(inst.operands);
   if (callee.takesThread) arguments.insert(arguments.begin(), thread_);
   NativeAccess access = touchesNative(callee) ? NativeAccess::Possible : NativeAccess::None;
+  if (callee.effects == ir::Extern::Effects::Warns) access = NativeAccess::NotEvenArrays;
   std::optional<Rep> result = resultRep(source_, inst);
   if (mayRunPython(callee)) announceSite(inst);
   if (callee.fails) {
@@ -162,7 +165,7 @@ llvm::Value* Emitter::siteInProgram(const ir::Inst& failing) {
 
 void Emitter::announceSite(const ir::Inst& failing) {
   builder_.CreateStore(siteInProgram(failing), unit_.currentSite())
-      ->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
+      ->setMetadata(llvm::LLVMContext::MD_noalias, unit_.bothScopes());
 }
 
 void Emitter::emitObjectOp(const ir::Inst& inst) {
@@ -259,7 +262,7 @@ void Emitter::emitPoll(const ir::Inst& inst) {
 void Emitter::changeGil(llvm::StringRef symbol, llvm::ArrayRef<llvm::Value*> arguments) {
   // No store that a collector could see may move across it.
   callC(symbol, unit_.voidType, arguments,
-        unit_.plan[id_].meetsCollector ? NativeAccess::Possible : NativeAccess::None);
+        unit_.plan[id_].meetsCollector ? NativeAccess::Possible : NativeAccess::NotEvenArrays);
 }
 
 void Emitter::emitGilChanges(const ir::Inst& inst) {

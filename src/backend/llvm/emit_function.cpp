@@ -1,6 +1,7 @@
 // Blocks, edges and values. A side edge ends an LLVM block, so one block of the IR becomes several.
 #include "backend/llvm/emitter.h"
 #include "backend/llvm/line_table.h"
+#include "runtime/dtypes.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -177,6 +178,8 @@ void Emitter::emit(const ir::Inst& inst) {
   case Op::StaticLoad:
   case Op::StaticTake:
   case Op::StaticInit: return emitStaticOp(inst);
+  case Op::MemoryLoad:
+  case Op::MemoryStore: return emitArrayAccess(inst);
 
   case Op::CallFunction: return emitFunctionCall(inst);
   case Op::CallExtern: return emitExternCall(inst);
@@ -278,7 +281,12 @@ llvm::Value* Emitter::objectConstant(ir::ConstantId id) {
   llvm::Value* slot = unit_.constantSlot(id);
   // A module's dict arrives only when the module starts to run.
   if (constant.kind == ir::Constant::Kind::Globals) return builder_.CreateLoad(unit_.pointer, slot);
-  return loadInvariant(unit_.pointer, slot);
+  if (constant.kind != ir::Constant::Kind::Builtin || !numpy::owns(constant.text))
+    return loadInvariant(unit_.pointer, slot);
+  llvm::CallInst* member = callC("hasten_numpy_member", unit_.pointer, slot);
+  member->setDoesNotAccessMemory();
+  member->addFnAttr(llvm::Attribute::WillReturn);
+  return member;
 }
 
 llvm::AllocaInst* Emitter::stackSlot(llvm::Type* type) {

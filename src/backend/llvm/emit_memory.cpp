@@ -1,5 +1,5 @@
-// Lists and statics. Every access says which kind of native memory it touches, which is what lets LLVM
-// hoist loads out of loops and vectorize them.
+// Lists, statics and arrays. Every access says which kind of native memory it touches, which is what lets
+// LLVM hoist loads out of loops and vectorize them.
 #include "backend/llvm/emitter.h"
 #include "backend/llvm/list_header.h"
 #include "backend/llvm/stack_structs.h"
@@ -144,6 +144,35 @@ void Emitter::emitStaticOp(const ir::Inst& inst) {
   // LLVM may read a static early, and then the header of the list in it, so that must not dangle.
   if (inst.op == Op::StaticTake && storage == Storage::Native)
     storeSlot(storage, slot, tag, llvm::ConstantPointerNull::get(unit_.pointer));
+}
+
+void Emitter::emitArrayAccess(const ir::Inst& inst) {
+  using ir::Element;
+  const auto element = static_cast<Element>(inst.imm);
+  const bool isFloat = element >= Element::F32;
+  llvm::Type* type = element == Element::F32    ? builder_.getFloatTy()
+                     : element == Element::F64  ? unit_.f64
+                     : element == Element::Bool ? unit_.i8
+                                                : builder_.getIntNTy(8 << (inst.imm - 1) / 2);
+  llvm::Value* start = builder_.CreateIntToPtr(word(inst.operands[1]), unit_.pointer);
+  llvm::Value* address = builder_.CreateInBoundsGEP(type, start, word(inst.operands[2]));
+  const auto mark = [&](llvm::Instruction* access) {
+    if (unit_.tier == Tier::Cold) return;
+    access->setMetadata(llvm::LLVMContext::MD_tbaa, unit_.regionAliasing(inst.imm2));
+    access->setMetadata(llvm::LLVMContext::MD_alias_scope, unit_.arrayScope());
+  };
+  if (inst.op == Op::MemoryStore) {
+    llvm::Value* value = use(inst.operands[3]);
+    value = isFloat ? builder_.CreateFPTrunc(value, type) : builder_.CreateZExtOrTrunc(value, type);
+    return mark(builder_.CreateStore(value, address));
+  }
+  llvm::LoadInst* load = builder_.CreateLoad(type, address);
+  mark(load);
+  llvm::Type* wide = unit_.typeOf(ir::repOfElement(element));
+  const bool isSigned = inst.imm % 2 == 1;
+  define(inst.result(), element == Element::Bool ? builder_.CreateIsNotNull(load)
+                        : isFloat                ? builder_.CreateFPExt(load, wide)
+                                                 : builder_.CreateIntCast(load, wide, isSigned));
 }
 
 } // namespace hasten::backend

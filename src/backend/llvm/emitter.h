@@ -9,7 +9,7 @@
 namespace hasten::backend {
 
 /// Whether a C function can reach native memory.
-enum class NativeAccess : bool { None, Possible };
+enum class NativeAccess : uint8_t { None, Possible, NotEvenArrays };
 
 class Emitter {
 public:
@@ -96,6 +96,7 @@ private:
   void emitStructNew(const ir::Inst& inst);
   void emitListNew(const ir::Inst& inst);
   void emitStaticOp(const ir::Inst& inst);
+  void emitArrayAccess(const ir::Inst& inst);
   llvm::Value* headerField(llvm::Value* list, size_t fieldOffset);
   llvm::Value* loadCount(llvm::Value* list, size_t fieldOffset, llvm::MDNode* tag);
   llvm::Value* elementAddress(ir::LayoutId layout, llvm::Value* list, llvm::Value* index);

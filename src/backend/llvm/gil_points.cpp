@@ -23,6 +23,7 @@ constexpr std::string_view kExternsWithoutGil[] = {
     "hasten_is_int",          "hasten_is_module",      "hasten_round_to_single", "hasten_set_code",
     "hasten_set_loose_code",  "hasten_set_loose_step", "hasten_str_at",          "hasten_str_equal",
     "hasten_str_length",      "hasten_unbox_float",    "hasten_unbox_int",       "hasten_unit_scale",
+    "hasten_half_to_float",   "hasten_float_to_half",  "hasten_int_to_single",   "hasten_numpy_apply",
 };
 
 bool isPoll(const Inst& inst) { return inst.op == Op::Poll || inst.op == Op::CheckDepth; }
@@ -120,6 +121,8 @@ private:
     case Op::ListMove:
       return planned_.meetsCollector &&
              llvm::is_contained(module_.layouts[ir::LayoutId(inst.imm)].columns, ir::Storage::Native);
+    case Op::MemoryLoad:
+    case Op::MemoryStore:
     case Op::ListLength:
     case Op::ListLoad:
     case Op::StaticLoad:

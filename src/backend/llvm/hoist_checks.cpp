@@ -32,16 +32,6 @@ struct Check {
   bool expected;
 };
 
-/// Null unless the block ends with a check.
-BasicBlock* usualSuccessor(BasicBlock& block) {
-  auto* branch = dyn_cast<BranchInst>(block.getTerminator());
-  uint64_t whenTrue = 0, whenFalse = 0;
-  if (!branch || !branch->isConditional() || !extractBranchWeights(*branch, whenTrue, whenFalse))
-    return nullptr;
-  if (std::max(whenTrue, whenFalse) < kLeastBias * std::min(whenTrue, whenFalse)) return nullptr;
-  return branch->getSuccessor(whenTrue > whenFalse ? 0 : 1);
-}
-
 /// Separates the checks that earlier passes have joined into one branch.
 void splitCheck(Check check, const Loop& loop, SmallVectorImpl<Check>& parts) {
   Value* condition = check.condition->get();
@@ -322,6 +312,15 @@ private:
 };
 
 } // namespace
+
+BasicBlock* usualSuccessor(BasicBlock& block) {
+  auto* branch = dyn_cast<BranchInst>(block.getTerminator());
+  uint64_t whenTrue = 0, whenFalse = 0;
+  if (!branch || !branch->isConditional() || !extractBranchWeights(*branch, whenTrue, whenFalse))
+    return nullptr;
+  if (std::max(whenTrue, whenFalse) < kLeastBias * std::min(whenTrue, whenFalse)) return nullptr;
+  return branch->getSuccessor(whenTrue > whenFalse ? 0 : 1);
+}
 
 PreservedAnalyses HoistChecks::run(Function& function, FunctionAnalysisManager& analyses) {
   bool changed = false;

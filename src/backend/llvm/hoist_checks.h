@@ -17,4 +17,7 @@ struct HoistChecks : llvm::PassInfoMixin<HoistChecks> {
   llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 };
 
+/// Where the block almost always goes. Null unless it ends with a check.
+llvm::BasicBlock* usualSuccessor(llvm::BasicBlock& block);
+
 } // namespace hasten::backend

@@ -4,6 +4,7 @@
 #include "backend/llvm/hoist_checks.h"
 #include "backend/llvm/list_header.h"
 #include "backend/llvm/stack_structs.h"
+#include "backend/llvm/vectorize_checked.h"
 #include "support/fault.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -39,7 +40,8 @@ constexpr std::string_view kLoops =
     "simplifycfg<hoist-common-insts;sink-common-insts>";
 
 constexpr std::string_view kVectorize =
-    "instcombine<no-verify-fixpoint>,loop(loop-rotate,loop-deletion),loop-vectorize,loop-load-elim,"
+    "instcombine<no-verify-fixpoint>,loop(loop-rotate,loop-deletion),vectorize-checked,loop-vectorize,loop-"
+    "load-elim,"
     "instcombine<no-verify-fixpoint>,"
     "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;"
     "sink-common-insts>,slp-vectorizer,vector-combine";
@@ -131,6 +133,8 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
   builder.registerPipelineParsingCallback([&](llvm::StringRef name, llvm::FunctionPassManager& passes, auto) {
     if (name == "hoist-checks")
       passes.addPass(HoistChecks());
+    else if (name == "vectorize-checked")
+      passes.addPass(VectorizeChecked());
     else if (name == "stack-structs")
       passes.addPass(StackStructs());
     else if (name == "late")

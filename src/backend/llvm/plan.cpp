@@ -27,6 +27,7 @@ Transfers transfersOf(const ir::Function& function) {
 
 bool touchesNativeItself(const ir::Module& module, const ir::Inst& inst) {
   if (inst.op == ir::Op::CallExtern) return touchesNative(module.externs[ir::ExternId(inst.imm)]);
+  if (inst.op == ir::Op::MemoryLoad || inst.op == ir::Op::MemoryStore) return false;
   return inst.op == ir::Op::ListNew ||
          (inst.op != ir::Op::CallFunction && has(inst.op, ir::Reads | ir::Writes));
 }

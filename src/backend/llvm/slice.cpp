@@ -2,6 +2,7 @@
 
 #include "ir/cfg.h"
 #include "ir/text.h"
+#include "runtime/dtypes.h"
 #include "support/fault.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -142,6 +143,8 @@ private:
   }
 
   void renumberImmediate(ir::Inst& inst) {
+    if ((inst.op == Op::MemoryLoad || inst.op == Op::MemoryStore) && inst.imm2 != 0)
+      inst.imm2 = regions_.try_emplace(inst.imm2, regions_.size() + 1).first->second;
     const std::string_view kinds = info(inst.op).immediates;
     switch (kinds.empty() ? '#' : kinds.front()) {
     case 'C': inst.imm = constants_(ir::ConstantId(inst.imm)).index; break;
@@ -187,12 +190,14 @@ private:
     return found->second;
   }
 
-  /// Generated code names None, True and False, and loads any other constant from a slot.
+  /// Generated code names None, True and False, and gets any other constant from a slot.
   void addConstant(const ir::Constant& constant) {
     using Kind = ir::Constant::Kind;
     ir::ConstantPool& pool = slice_.module.constants;
     if (constant.kind == Kind::None || constant.kind == Kind::Bool)
       pool.intern(constant);
+    else if (constant.kind == Kind::Builtin && numpy::owns(constant.text))
+      pool.builtin("numpy." + std::to_string(pool.size()));
     else
       pool.intern({constant.kind == Kind::Globals ? Kind::Globals : Kind::Code, std::ssize(pool)});
   }
@@ -205,6 +210,7 @@ private:
   Renumbering<ir::LayoutId> layouts_;
   Renumbering<ir::StaticId> statics_;
   Renumbering<ir::SiteId> sites_;
+  llvm::DenseMap<int64_t, int64_t> regions_;
   std::map<std::string, llvm::DenseMap<int32_t, int32_t>> lineNumbers_;
 };
 

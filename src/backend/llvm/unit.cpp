@@ -33,8 +33,9 @@ Unit::Unit(const ir::Module& source, const Plan& plan, Tier tier, llvm::Module& 
       voidType(llvm::Type::getVoidTy(context)), pointer(llvm::PointerType::getUnqual(context)) {
   llvm::MDBuilder builder(context);
   // The inliner gives each copy of an anonymous scope a new identity. A named one stays the same.
-  nativeScope_ = llvm::MDNode::get(
-      context, builder.createAliasScope("native", builder.createAliasScopeDomain("hasten")));
+  llvm::MDNode* domain = builder.createAliasScopeDomain("hasten");
+  nativeScope_ = llvm::MDNode::get(context, builder.createAliasScope("native", domain));
+  arrayScope_ = llvm::MDNode::get(context, builder.createAliasScope("arrays", domain));
   aliasRoot_ = builder.createTBAARoot("native memory");
 }
 
@@ -207,6 +208,13 @@ const ListAliasing& Unit::aliasing(ir::LayoutId id) {
   for (size_t column = 0; column < source.layouts[id].columns.size(); ++column)
     tags.columns.push_back(part("column " + std::to_string(column), elements));
   return tags;
+}
+
+llvm::MDNode* Unit::regionAliasing(int64_t region) {
+  llvm::MDBuilder builder(context);
+  llvm::MDNode* any = builder.createTBAAScalarTypeNode("array", aliasRoot_);
+  return accessTag(
+      builder, region == 0 ? any : builder.createTBAAScalarTypeNode("region " + std::to_string(region), any));
 }
 
 llvm::MDNode* Unit::aliasing(ir::StaticId id) {

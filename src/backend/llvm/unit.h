@@ -62,12 +62,17 @@ public:
   llvm::MDNode* aliasing(ir::StaticId id);
   /// Covers every access to native memory, so that a call can say that it makes none.
   llvm::MDNode* nativeScope() const { return nativeScope_; }
+  /// The same for arrays, which Python can reach.
+  llvm::MDNode* arrayScope() const { return arrayScope_; }
+  llvm::MDNode* bothScopes() const { return llvm::MDNode::concatenate(nativeScope_, arrayScope_); }
+  llvm::MDNode* regionAliasing(int64_t region);
 
 private:
   llvm::FunctionType* signature(ir::FunctionId id) const;
   void describeRanges(llvm::Function& function, ir::FunctionId id) const;
 
   llvm::MDNode* nativeScope_;
+  llvm::MDNode* arrayScope_;
   llvm::MDNode* aliasRoot_;
   std::map<ir::LayoutId, ListAliasing> listAliasing_;
 };

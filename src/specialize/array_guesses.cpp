@@ -1,0 +1,209 @@
+#include "specialize/array_guesses.h"
+
+#include "runtime/dtypes.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+
+/// What is known or suggested of one parameter.
+struct Evidence {
+  ArrayForm declared;
+  bool isArray = false;
+  int leastRank = 0;
+  /// Its elements are subscripts or bounds of a range.
+  bool holdsIndexes = false;
+};
+
+/// Reads "ndarray[float64,2]", "npt.NDArray[np.int32]", "Array[Float64, Shape[3, None]]" and the like.
+Evidence evidenceIn(llvm::StringRef annotation) {
+  Evidence evidence;
+  llvm::SmallVector<llvm::StringRef> words;
+  const std::string lower = annotation.lower();
+  llvm::SplitString(lower, words, "[](),.'\"| ");
+  evidence.isArray = llvm::is_contained(words, "ndarray") && !annotation.starts_with_insensitive("list[") &&
+                     !annotation.starts_with_insensitive("tuple[") &&
+                     !annotation.starts_with_insensitive("dict[");
+  if (!evidence.isArray) return evidence;
+  for (const llvm::StringRef word : words) {
+    if (numpy::dtypeNamed(word.rtrim('_')) != nullptr) evidence.declared.dtype = word.rtrim('_');
+    if (int rank = 0; llvm::to_integer(word, rank) && rank <= numpy::kMostDimensions)
+      evidence.declared.rank = rank;
+    if (word == "int" && llvm::is_contained(words, "tuple")) ++evidence.declared.rank;
+  }
+  if (annotation.contains("...")) evidence.declared.rank = 0;
+  return evidence;
+}
+
+/// Follows each parameter through subscripts, `.shape` and variables.
+class UseReader {
+public:
+  UseReader(World& world, const Body& body, std::vector<Evidence>& evidence)
+      : constants_(world.program.constants), body_(body), evidence_(evidence) {}
+
+  void run() {
+    for (const ir::BlockId id : body_.cfg.order())
+      for (const ir::Inst& inst : body_.function.blocks[id].insts) read(inst);
+  }
+
+private:
+  struct Source {
+    size_t parameter;
+    /// How many indexes have been applied to it.
+    int depth = 0;
+    bool isShape = false;
+  };
+
+  const Source* sourceOf(ir::ValueId value) const {
+    const auto found = values_.find(value);
+    return found == values_.end() ? nullptr : &found->second;
+  }
+
+  const ir::Constant* constantOf(ir::ValueId value) const {
+    const ir::Inst& inst = body_.definitionOf(value);
+    return inst.op == Op::Constant ? &constants_[ir::ConstantId(inst.imm)] : nullptr;
+  }
+
+  void needRank(const Source& source, int rank) {
+    Evidence& evidence = evidence_[source.parameter];
+    evidence.isArray = true;
+    evidence.leastRank = std::max(evidence.leastRank, rank);
+  }
+
+  void useAsIndex(ir::ValueId value) {
+    if (const Source* source = sourceOf(value); source != nullptr && source->depth > 0 && !source->isShape)
+      evidence_[source->parameter].holdsIndexes = true;
+  }
+
+  /// How many axes the key takes, and how many of those it removes.
+  std::pair<int, int> axesOf(ir::ValueId key) {
+    const ir::Inst& maker = body_.definitionOf(key);
+    const ir::Constant* constant = constantOf(key);
+    if (constant != nullptr && constant->kind == ir::Constant::Kind::Tuple)
+      return {constant->items.size(), constant->items.size()};
+    if (constant != nullptr && constant->kind != ir::Constant::Kind::Int) return {0, 0};
+    // That is likely to be `np.newaxis`.
+    if (maker.op == Op::GetAttribute && constantOf(maker.operands[1])->text == "newaxis") return {0, 0};
+    if (maker.op == Op::MakeSlice) return {1, 0};
+    useAsIndex(key);
+    if (maker.op != Op::MakeTuple) return {1, 1};
+    std::pair<int, int> total;
+    for (const ir::ValueId item : maker.operands) {
+      const auto [taken, removed] = axesOf(item);
+      total = {total.first + taken, total.second + removed};
+    }
+    return total;
+  }
+
+  void readSubscript(const ir::Inst& inst) {
+    const bool isSlice = inst.op == Op::GetSlice || inst.op == Op::SetSlice;
+    const auto [taken, removed] = isSlice ? std::pair(1, 0) : axesOf(inst.operands[1]);
+    const Source* source = sourceOf(inst.operands[0]);
+    if (source == nullptr || taken == 0) return;
+    if (!source->isShape) {
+      needRank(*source, source->depth + taken);
+      if (!inst.results.empty()) values_[inst.result()] = {source->parameter, source->depth + removed};
+    } else if (const ir::Constant* axis = isSlice ? nullptr : constantOf(inst.operands[1])) {
+      needRank(*source,
+               source->depth + 1 +
+                   static_cast<int>(std::clamp<ir::Wide>(ir::parseWide(axis->text).value_or(0), 0, 8)));
+    }
+  }
+
+  void read(const ir::Inst& inst) {
+    const Source* first = inst.operands.empty() ? nullptr : sourceOf(inst.operands[0]);
+    switch (inst.op) {
+    case Op::LoadLocal:
+      if (std::cmp_less(inst.imm, evidence_.size()))
+        values_[inst.result()] = {static_cast<size_t>(inst.imm)};
+      else if (variables_.contains(inst.imm))
+        values_[inst.result()] = variables_.at(inst.imm);
+      return;
+    case Op::StoreLocal:
+      if (first != nullptr) variables_[inst.imm] = *first;
+      return;
+    case Op::GetItem:
+    case Op::SetItem:
+    case Op::GetSlice:
+    case Op::SetSlice: return readSubscript(inst);
+    case Op::GetAttribute:
+      if (first == nullptr || constantOf(inst.operands[1])->text != "shape") return;
+      needRank(*first, first->depth + 1);
+      values_[inst.result()] = {first->parameter, first->depth, true};
+      return;
+    case Op::Unpack:
+      if (first != nullptr && first->isShape)
+        needRank(*first, first->depth + static_cast<int>(inst.results.size()));
+      return;
+    case Op::Call:
+      if (const ir::Inst& callee = body_.definitionOf(inst.operands[0]);
+          callee.op == Op::LoadGlobal && constants_[ir::ConstantId(callee.imm)].text == "range")
+        for (const ir::ValueId bound : inst.operands) useAsIndex(bound);
+      return;
+    default: return;
+    }
+  }
+
+  const ir::ConstantPool& constants_;
+  const Body& body_;
+  std::vector<Evidence>& evidence_;
+  std::map<ir::ValueId, Source> values_;
+  std::map<int64_t, Source> variables_;
+};
+
+/// The dtypes to try for data and for indexes, and the rank to try where nothing shows one.
+struct Attempt {
+  const char* data;
+  const char* indexes;
+  int rank;
+};
+constexpr Attempt kAttempts[] = {{"float64", "int64", 1},
+                                 {"float64", "int32", 1},
+                                 {"float64", "int64", 2},
+                                 {"int64", "int64", 1},
+                                 {"float32", "int32", 1}};
+
+} // namespace
+
+std::vector<std::vector<ArrayForm>> guessArrays(World& world, SourceFunctionId function) {
+  const SourceFunction& source = world.program.functions[function];
+  std::vector<std::vector<ArrayForm>> guesses;
+  const auto add = [&](std::vector<ArrayForm> guess) {
+    if (std::ranges::any_of(guess, &ArrayForm::rank) && !llvm::is_contained(guesses, guess))
+      guesses.push_back(std::move(guess));
+  };
+  if (!world.program.isStableBuiltin("numpy")) return guesses;
+  for (const std::vector<std::string>& signature : source.observedSignatures) {
+    std::vector<ArrayForm> guess;
+    for (const std::string& annotation : signature) {
+      const ArrayForm seen = evidenceIn(annotation).declared;
+      guess.push_back(seen.dtype.empty() ? ArrayForm() : seen);
+    }
+    add(std::move(guess));
+  }
+  if (!source.observedSignatures.empty()) return guesses;
+
+  std::vector<Evidence> evidence;
+  for (const Parameter& parameter : source.parameters) evidence.push_back(evidenceIn(parameter.annotation));
+  const std::vector<Evidence> annotated = evidence;
+  UseReader(world, *world.bodyOf(function), evidence).run();
+  for (const Attempt& attempt : kAttempts) {
+    std::vector<ArrayForm> guess(evidence.size());
+    for (const auto [form, found, stated, parameter] :
+         llvm::zip(guess, evidence, annotated, source.parameters)) {
+      const bool isOtherwise = !stated.isArray && !parameter.annotation.empty();
+      if (!found.isArray || isOtherwise || parameter.kind >= Parameter::Kind::Varargs) continue;
+      form = found.declared;
+      if (form.dtype.empty()) form.dtype = found.holdsIndexes ? attempt.indexes : attempt.data;
+      if (form.rank == 0)
+        form.rank = found.leastRank > 0 ? std::min(found.leastRank, numpy::kMostDimensions) : attempt.rank;
+    }
+    add(std::move(guess));
+  }
+  return guesses;
+}
+
+} // namespace hasten::specialize

@@ -1,0 +1,19 @@
+// Which arrays a function is likely to be given, when its callers' types do not say. Each guess gets a test.
+#pragma once
+
+#include "specialize/world.h"
+
+namespace hasten::specialize {
+
+struct ArrayForm {
+  std::string dtype;
+  /// 0 for a parameter that is not taken for an array.
+  int rank = 0;
+  bool operator==(const ArrayForm&) const = default;
+};
+
+/// Each guess has a form for every parameter, and the likeliest comes first. They come from what `@jit` has
+/// seen, or else from annotations and from how the function uses its parameters.
+std::vector<std::vector<ArrayForm>> guessArrays(World& world, SourceFunctionId function);
+
+} // namespace hasten::specialize

@@ -1,0 +1,49 @@
+#include "syntax/numpy.h"
+
+#include <algorithm>
+
+namespace hasten::syntax {
+namespace {
+
+bool changesArray(Node attribute) {
+  const std::string name = attribute.name("attr");
+  const Node owner = attribute["value"];
+  const std::string ownerName = owner.is(Kind::Name) ? owner.name("id") : "";
+  if (name == "resize" || name == "setflags") return ownerName != "np" && ownerName != "numpy";
+  const bool isLayout = name == "shape" || name == "dtype" || name == "strides" || name == "writeable";
+  return isLayout && !attribute["ctx"].is(Kind::Load) && ownerName != "self";
+}
+
+bool mayReportUnderflow(const Reference& use) {
+  if (use.path.back() != "seterr" && use.path.back() != "errstate") return false;
+  if (!use.call || !use.call.list("args").empty()) return true;
+  return std::ranges::any_of(use.call.list("keywords"), [](Node keyword) {
+    const Node mode = keyword["value"];
+    return (keyword.name("arg") == "under" || keyword.name("arg") == "all") &&
+           !(mode.isString() && mode.name("value") == "ignore");
+  });
+}
+
+} // namespace
+
+std::optional<Culprit> findNumpyHazard(const Project& project) {
+  for (const ProjectModule& module : project.modules) {
+    const Scopes& scopes = *module.file->scopes;
+    for (const Node attribute : scopes.attributes)
+      if (changesArray(attribute)) return Culprit{"." + attribute.name("attr"), &module, attribute.span()};
+    for (const Reference& use : scopes.references)
+      if (mayReportUnderflow(use)) return Culprit{use.path.back(), &module, use.node.span()};
+    for (const Node string : scopes.strings)
+      if (string.name("value") == "WRITEABLE") return Culprit{"WRITEABLE", &module, string.span()};
+  }
+  return std::nullopt;
+}
+
+bool isStableNumpy(const Project& project, const Exposures& exposures) {
+  const auto isChanged = [](const std::string& name) { return topLevelOf(name) == "numpy"; };
+  return project.hasNumpy2() && !exposures.everything && !exposures.redirectsImports &&
+         !exposures.patched.contains("numpy") && std::ranges::none_of(exposures.leaked, isChanged) &&
+         !findNumpyHazard(project);
+}
+
+} // namespace hasten::syntax
