@@ -468,6 +468,11 @@ def apply(function: Any, arguments: Any) -> Any:
 
 
 @primitive
+def with_members(function: Any, operands: Any, *arguments: Any) -> Any:
+    """Calls the function for each way that the packed operands can be: none a union, or perhaps Python's."""
+
+
+@primitive
 def named_attribute(owner: Any, name: str) -> Any:
     """`getattr` with a constant name."""
 

@@ -1,6 +1,7 @@
 # The archive that is linked into each artifact, and the bitcode of its hot parts, the *_inline.cpp files.
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpython/*.cpp numpy/*.cpp)
-file(GLOB inline_sources CONFIGURE_DEPENDS core/*_inline.cpp cpython/*_inline.cpp numpy/*_inline.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpython/*.cpp numpy/*.cpp parallel/*.cpp)
+file(GLOB inline_sources CONFIGURE_DEPENDS core/*_inline.cpp cpython/*_inline.cpp numpy/*_inline.cpp
+                                           parallel/*_inline.cpp)
 set(output_dir ${HASTEN_PACKAGE_DIR}/runtime)
 # Artifacts link to no C++ library, and CPython's headers need the last two flags.
 set(flags -O2 -DNDEBUG -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -U_FORTIFY_SOURCE

@@ -181,7 +181,7 @@ def test_native_compiles_what_would_gain_nothing(sandbox):
 
 @pytest.mark.parametrize(
     ("directive", "cause"),
-    [("native", "stays Python: .*locals"), ("parallel", "does not run loops in parallel")],
+    [("native", "stays Python: .*locals"), ("parallel", "stays Python: .*locals")],
 )
 def test_an_unmet_requirement_stops_the_program(sandbox, directive, cause):
     result = sandbox.run(

@@ -13,6 +13,7 @@ from ..primitives import (
     rarely,
     tuple_at,
     tuple_length,
+    with_members,
 )
 from .indexing import is_whole_number
 from .numbers import python_dtype
@@ -23,7 +24,6 @@ from .primitives import (
     modelled_name,
     ndim_of,
     new_region,
-    with_members,
 )
 from .scalars import is_any_scalar, is_numpy_scalar, number_of
 from .views import array_by_numpy, is_ndarray, likely_array, relative_by_numpy

@@ -28,6 +28,7 @@ from ..primitives import (
     tuple_join,
     tuple_length,
     updated,
+    with_members,
 )
 from ..subscripts import slice_span
 from .fusion import assign_all
@@ -40,7 +41,6 @@ from .primitives import (
     modelled_builtin,
     ndim_of,
     numpy_record,
-    with_members,
     wrapping_add,
     wrapping_multiply,
 )

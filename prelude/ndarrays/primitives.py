@@ -138,11 +138,6 @@ def modelled_builtin() -> Any:
 
 
 @primitive
-def with_members(function: Any, operands: Any, *arguments: Any) -> Any:
-    """Calls the function for each way that the packed operands can be: none a union, or perhaps Python's."""
-
-
-@primitive
 def operate(operator: int, *operands: Any) -> Any:
     """The operator, as if it were written."""
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..primitives import fallback, fields, is_a, is_constant, model, pack, rarely, tuple_length
+from ..primitives import fallback, fields, is_a, is_constant, model, pack, rarely, tuple_length, with_members
 from .fusion import bind_tree, evaluated_by_numpy, is_arraylike, is_deferred, leaf_of, run_blocks
 from .numbers import component_dtype, load_element
 from .primitives import (
@@ -14,7 +14,6 @@ from .primitives import (
     modelled_name,
     ndim_of,
     type_number,
-    with_members,
 )
 from .promotion import summed_dtype
 from .runtime import (

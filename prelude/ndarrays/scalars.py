@@ -26,6 +26,7 @@ from ..primitives import (
     tuple_at,
     tuple_join,
     tuple_length,
+    with_members,
 )
 from .numbers import (
     component_dtype,
@@ -47,7 +48,6 @@ from .primitives import (
     modelled_name,
     numpy_record,
     type_number,
-    with_members,
     wrapping_add,
 )
 from .runtime import box_numpy_float, box_numpy_int, dtype_object, is_scalar_object, scalar_data

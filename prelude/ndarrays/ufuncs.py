@@ -15,6 +15,7 @@ from ..primitives import (
     pack,
     tuple_at,
     tuple_length,
+    with_members,
 )
 from .fusion import (
     assign_all,
@@ -40,7 +41,6 @@ from .primitives import (
     operate_in_place,
     operate_on_objects,
     promoted,
-    with_members,
 )
 from .promotion import common_dtype, loop_dtype, result_dtype
 from .routines import matrix_product, nonzero_places

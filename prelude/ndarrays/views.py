@@ -230,3 +230,52 @@ def ndarray_length(array: Any, /) -> int:
 @model("numpy.shape", "numpy.size", "numpy.ndim")
 def numpy_dimensions(a: Any) -> Any:
     return ndarray_attribute(a, modelled_name()) if is_ndarray(a) else fallback()
+
+
+# ---- For parallel loops
+
+
+def span_of(array: Any, count: int) -> Any:
+    """How far its first `count` axes reach below and above the first element, in elements."""
+    if count == 0:
+        return pack(0, 0)
+    below, above = span_of(array, count - 1)
+    reach = (tuple_at(shape_of(array), count - 1) - 1) * tuple_at(strides_of(array), count - 1)
+    return pack(below + min(reach, 0), above + max(reach, 0))
+
+
+def address_range(array: Any) -> Any:
+    below, above = span_of(array, ndim_of(array))
+    data, size = fields(array)[4], item_size(dtype_of(array))
+    return pack(data + below * size, data + (above + 1) * size)
+
+
+@model("numpy array.__apart__")
+def arrays_are_apart(a: Any, b: Any) -> bool:
+    (start, end), (other_start, other_end) = address_range(a), address_range(b)
+    return bool(end <= other_start or other_end <= start)
+
+
+def reach_of_finer_axes(array: Any, axis: int, count: int) -> int:
+    if count == 0:
+        return 0
+    stride, other = abs(tuple_at(strides_of(array), axis)), abs(tuple_at(strides_of(array), count - 1))
+    is_finer = other < stride or (other == stride and count - 1 < axis)
+    own = (tuple_at(shape_of(array), count - 1) - 1) * other if is_finer else 0
+    return own + reach_of_finer_axes(array, axis, count - 1)
+
+
+def steps_over_finer_axes(array: Any, count: int) -> bool:
+    if count == 0:
+        return True
+    axis = count - 1
+    stride = abs(tuple_at(strides_of(array), axis))
+    if tuple_at(shape_of(array), axis) > 1 and stride <= reach_of_finer_axes(array, axis, ndim_of(array)):
+        return False
+    return steps_over_finer_axes(array, axis)
+
+
+@model("numpy array.__unaliased__")
+def elements_are_apart(array: Any) -> bool:
+    """False for the likes of a broadcast or a sliding window."""
+    return steps_over_finer_axes(array, ndim_of(array))

@@ -20,7 +20,7 @@ void deallocate(void* block);
 extern struct Absence* volatile absences;
 [[gnu::cold]] void regainGil();
 /// Starts each function that generated code may call without the GIL and that needs it. The others are listed
-/// in src/backend/llvm/gil_points.cpp.
+/// in src/ir/externs.cpp.
 inline void holdGil() {
   if (!kFreeThreaded && absences) [[unlikely]]
     regainGil();

@@ -202,7 +202,9 @@ PyTypeObject* entryType() {
 }
 
 bool isTooDeep(const HastenThread& thread, int64_t depth) {
-  return depth > *thread.recursionLimit || threadState.deepStack.isNearlyFull();
+  return depth > *thread.recursionLimit || threadState.deepStack.isNearlyFull() ||
+         (duty && !threadState.nesting &&
+          reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < duty->stackFloor);
 }
 
 bool isInCell(Frame* frame, int64_t parameter) {
@@ -240,6 +242,8 @@ PyObject* hasten_current_function(HastenThread* thread) {
 }
 
 int32_t hasten_poll(int64_t site) {
+  // A lower round of a parallel loop has raised the exception that counts.
+  if (duty && duty->isStopped()) return PyErr_SetNone(PyExc_GeneratorExit), -1;
   settleTrail();
   const StandIn interrupted(site);
   releaseReturned();
@@ -251,7 +255,8 @@ int32_t hasten_poll(int64_t site) {
 
 int32_t hasten_check_depth(HastenThread* thread, int64_t depth) {
   if (isTooDeep(*thread, depth)) {
-    if (depth <= *thread->recursionLimit && threadState.deepStack.isCramped()) return PyErr_NoMemory(), -1;
+    if (depth <= *thread->recursionLimit && !duty && threadState.deepStack.isCramped())
+      return PyErr_NoMemory(), -1;
     return fail(PyExc_RecursionError, "maximum recursion depth exceeded");
   }
   return *thread->interrupt & thread->interruptMask ? hasten_poll(-1) : 0;

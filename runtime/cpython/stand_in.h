@@ -42,8 +42,8 @@ inline StandIn::StandIn(int64_t site) {
   Frame* newest = currentFrame(thread);
   Frame* frame = &spare_->frame;
   // In the function that Python entered, it takes the place of the prologue's frame.
-  const bool isSameFunction =
-      frameCode(newest)->co_name == frameCode(frame)->co_name && newest->f_globals == frame->f_globals;
+  const bool isSameFunction = hasFrame(thread) && frameCode(newest)->co_name == frameCode(frame)->co_name &&
+                              newest->f_globals == frame->f_globals;
   link_.push(thread, frame, isSameFunction);
 }
 

@@ -19,12 +19,13 @@ void noteThatNothingIsStrict() {
 Job configuredJob(const fs::path& directory, const Options& options) {
   Job job{.project = findProject(directory)};
   if (options.noStrict || !job.project.strict) noteThatNothingIsStrict();
-  job.request = {.program = {.preludeDirectory = packageDirectory() / "prelude"},
-                 .runtimeDirectory = packageDirectory() / "runtime",
-                 .optLevel = options.optLevel.value_or(job.project.optLevel),
-                 .compileAll = options.compileAll,
-                 .stressExits = options.stressExits,
-                 .verifyEachPass = isSwitchedOn("HASTEN_STRICT")};
+  job.request = {
+      .program = {.preludeDirectory = packageDirectory() / "prelude", .threads = job.project.threads},
+      .runtimeDirectory = packageDirectory() / "runtime",
+      .optLevel = options.optLevel.value_or(job.project.optLevel),
+      .compileAll = options.compileAll,
+      .stressExits = options.stressExits,
+      .verifyEachPass = isSwitchedOn("HASTEN_STRICT")};
   return job;
 }
 

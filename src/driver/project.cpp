@@ -3,6 +3,7 @@
 #include "driver/console.h"
 #include "driver/host.h"
 #include "driver/toml_library.h"
+#include "runtime/team_limits.h"
 #include "runtime/vocabulary.h"
 
 #include <algorithm>
@@ -13,16 +14,15 @@ namespace {
 
 // Reserved keys, which are refused as such rather than taken for typing mistakes.
 constexpr std::string_view kPlannedKeys[] = {
-    "backends", "build-execution", "convert",       "diagnostics", "dynamic-boundaries",
-    "format",   "generics",        "inference",     "llvm",        "parallel",
-    "plugins",  "python",          "python-backend"};
+    "backends", "build-execution", "convert",   "diagnostics", "dynamic-boundaries",
+    "format",   "generics",        "inference", "llvm",        "plugins",
+    "python",   "python-backend"};
 
 // A reserved key may have the value that PPy gives it by default, which asks for nothing.
 constexpr std::string_view kPlannedDefaults = R"(
 python = ">=3.12,<3.15"
 dynamic-boundaries = "explicit"
 build-execution = "deny"
-parallel = { enabled = true, threads = "auto", backend = "threads" }
 inference = { interprocedural = true, write-local-annotations = true, implicit-any = "error" }
 convert = { format = false, hoist-classes = "safe" }
 format.backend = "auto"
@@ -117,16 +117,47 @@ private:
     } else if (key == "native-import") {
       if (!value.is_boolean()) fail(value.source(), subject + " must be true or false");
       project_.nativeImport = value.value_or(true);
+    } else if (key == "parallel") {
+      if (!value.is_table()) fail(value.source(), subject + " must be a table");
+      readParallel(*value.as_table());
     } else if (std::ranges::find(kPlannedKeys, key.str()) != std::end(kPlannedKeys)) {
       const toml::table defaults = toml::parse(kPlannedDefaults);
       if (!isDefault(value, defaults[key])) fail(key.source(), subject + " is not implemented yet");
     } else {
       fail(key.source(), "unknown key " + subject,
-           suggest(
-               key.str(),
-               {"opt-level", "cache-dir", "source-roots", "strict", "modules", "native-import", "build"},
-               "the keys are opt-level, cache-dir, source-roots, strict, modules, native-import and build"));
+           suggest(key.str(),
+                   {"opt-level", "cache-dir", "source-roots", "strict", "modules", "native-import",
+                    "parallel", "build"},
+                   "the keys are opt-level, cache-dir, source-roots, strict, modules, native-import, "
+                   "parallel and build"));
     }
+  }
+
+  void readParallel(const toml::table& settings) {
+    bool isSerial = false;
+    for (const auto& [key, value] : settings) {
+      const std::string subject = quote("parallel." + std::string(key.str())) + " in " + table_;
+      const std::string text = value.value_exact<std::string>().value_or("");
+      if (key == "enabled") {
+        if (!value.is_boolean()) fail(value.source(), subject + " must be true or false");
+        isSerial |= !value.value_or(true);
+      } else if (key == "backend") {
+        if (text != "threads" && text != "serial")
+          fail(value.source(), subject + R"( must be "threads" or "serial")");
+        isSerial |= text == "serial";
+      } else if (key == "threads") {
+        const int64_t count = value.value_exact<int64_t>().value_or(0);
+        if (text != "auto" && (count < 1 || count > team::kMostThreads))
+          fail(value.source(),
+               subject + R"( must be "auto", or from 1 to )" + std::to_string(team::kMostThreads));
+        project_.threads = static_cast<int>(count);
+      } else {
+        fail(key.source(), "unknown key " + subject,
+             suggest(key.str(), {"enabled", "backend", "threads"},
+                     "the keys are enabled, backend and threads"));
+      }
+    }
+    if (isSerial) project_.threads = 1;
   }
 
   fs::path readPath(const toml::node& value, const std::string& requirement) const {

@@ -19,6 +19,8 @@ struct Project {
   std::vector<std::string> modules;
   /// When false, the hook compiles nothing.
   bool nativeImport = true;
+  /// For a parallel loop. With 0 the machine decides.
+  int threads = 0;
 };
 
 /// Throws Failure, naming file and line, when the configuration is wrong.

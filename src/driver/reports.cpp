@@ -191,6 +191,9 @@ Report reportFromJson(const std::string& text) {
 }
 
 void warnOfLimits(const Report& report) {
+  for (const Remark& remark : report.remarks)
+    if (remark.code == makeRemark(RemarkKind::SerialLoop, {}).code)
+      printWarning(displayPath(remark.file) + ":" + std::to_string(remark.span.line) + ": " + remark.message);
   const std::string oneFunction = makeRemark(RemarkKind::TooLarge, {}).code;
   const std::string wholeProgram = makeRemark(RemarkKind::ProgramTooLarge, {}).code;
   for (const FunctionReport& function : report.functions) {

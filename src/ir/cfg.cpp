@@ -116,6 +116,16 @@ void Liveness::stepBack(const Inst& inst, llvm::BitVector& live) const {
   forEachUse(inst, [&](ValueId value) { live.set(value.index); });
 }
 
+void removeUnreachableBlocks(Function& function) {
+  const Cfg cfg(function);
+  Table<BlockId, Block> blocks;
+  for (const BlockId id : cfg.order()) blocks.add(std::move(function.blocks[id]));
+  for (Block& block : blocks)
+    for (Inst& inst : block.insts)
+      for (Edge& edge : inst.edges) edge.target = BlockId(cfg.position(edge.target));
+  function.blocks = std::move(blocks);
+}
+
 void markColdBlocks(Function& function) {
   const Cfg cfg(function);
   Table<BlockId, uint8_t> doomed(function.blocks.size());

@@ -89,6 +89,9 @@ private:
   Table<BlockId, llvm::BitVector> liveIn_;
 };
 
+/// Also puts the blocks in reverse postorder.
+void removeUnreachableBlocks(Function& function);
+
 /// Marks the blocks that only lead to an exception, and those that only cold blocks and side edges lead to.
 void markColdBlocks(Function& function);
 

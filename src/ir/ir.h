@@ -53,6 +53,12 @@ struct Edge {
   ValueList arguments;
 };
 
+/// True for the ops that a backend rematerializes at each use.
+inline bool isConstant(Op op) {
+  return op == Op::Constant || op == Op::Null || op == Op::IntConstant || op == Op::FloatConstant ||
+         op == Op::BoolConstant;
+}
+
 struct Inst {
   Op op = Op::Unreachable;
   ValueList results;
@@ -110,6 +116,8 @@ struct Directives {
   Inlining inlining = Inlining::Default;
   /// Its float arithmetic may be reassociated.
   bool fastmath = false;
+  /// A call runs it on each thread of a team. It has no results, and stores no reference into native memory.
+  bool parallel = false;
 };
 
 struct Function {

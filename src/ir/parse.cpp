@@ -275,6 +275,7 @@ private:
     if (accept("inline")) directives.inlining = Directives::Inlining::Always;
     if (accept("noinline")) directives.inlining = Directives::Inlining::Never;
     directives.fastmath = accept("fastmath");
+    directives.parallel = accept("parallel");
     if (accept("pins")) function.pinCount = numberOf<uint32_t>();
     if (accept("general")) function.general = FunctionId(id('f'));
     if (accept("owns")) parenthesized([&] { function.ownedParams.push_back(use(function)); });

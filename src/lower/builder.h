@@ -78,6 +78,7 @@ protected:
   void fallInto(BlockId target);
   /// Goes on only if `test` is as `expected`, and otherwise to `other`.
   void require(ValueId test, BlockId other, bool expected = true);
+  ir::Inst& lastInst() { return function_.blocks[current_].insts.back(); }
   /// Adds an edge to the last instruction.
   void addEdge(BlockId target);
   ValueId nextItem(LocalId iterator, BlockId exhausted);

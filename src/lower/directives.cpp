@@ -73,6 +73,7 @@ void applyDirective(SourceFunction& function, const syntax::Project& project,
   directives.fastmath |= name == "fastmath";
   function.forcesNative |= name == "native" || name == "native.export";
   if (name == "native" && isRequired()) function.requiresNative = decorator.span();
+  function.splitsLoops |= name == "parallel";
   if (name == "parallel" && isRequired()) function.requiresParallel = decorator.span();
   if (name != "opt") return;
   const Object given = option("level");

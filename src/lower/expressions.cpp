@@ -40,6 +40,8 @@ ValueId Lowerer::value(Node expression) {
   const Override marked(inAnnotation_, surroundings_.file && surroundings_.types.contains(expression));
   auto nested = deeper();
   auto here = at(expression);
+  if (const auto early = hoisted_.find(expression); early != hoisted_.end())
+    return emitOn(early->second, Op::LoadLocal);
   if (Object folded = folder_.fold(expression)) return constant(folded);
   if (const std::string* name = surroundings_.vocabulary.nameOf(expression)) {
     // Only an unbound name could have made it fail.

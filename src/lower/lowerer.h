@@ -156,10 +156,18 @@ private:
   void loopBody(Node node, const Region& region);
   void whileLoop(Node node);
   void forLoop(Node node);
+  void loopOver(Node node, ValueId source);
   void leaveLoop(bool continues);
   void returnStatement(Node node);
   /// Leaves every region but the outermost `count`.
   void leaveRegions(size_t count);
+
+  // parallel_loops.cpp
+  ValueId hook(std::string_view name, const ValueList& operands);
+  void parallelLoop(Node node, const LoopSplit& split, ValueId source);
+  /// What each thread of the team runs.
+  void shareOfLoop(Node node, const LoopSplit& split, ValueId source, const ValueList& totals,
+                   const ValueList& ledgers);
 
   // exceptions.cpp
   void raiseStatement(Node node);
@@ -213,6 +221,10 @@ private:
   syntax::Folder folder_;
   std::map<std::pair<const Scope*, std::string>, LocalId> locals_;
   std::vector<Region> regions_;
+  /// In a parallel loop: the expressions that were evaluated before it, and what stands for a total's
+  /// updates.
+  std::map<Node, LocalId> hoisted_;
+  std::map<Node, Action> replaced_;
   int depth_ = 0;
   /// How many of the regions around here would notice a GeneratorExit.
   int cleanups_ = 0;

@@ -102,6 +102,7 @@ public:
     if (!(request.isLibrary() ? loadLibrary(request) : project_.load(request.file, request.package)))
       return false;
     pythonVersion = syntax::kPythonVersion;
+    threads = request.threads;
     exposures_ = syntax::scanExposures(project_);
     if (std::ranges::any_of(request.sources, hasSeenArray)) project_.lookForNumpy();
     usesNumpy_ = syntax::isStableNumpy(project_, exposures_);

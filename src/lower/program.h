@@ -40,6 +40,22 @@ struct Decorator {
   std::vector<std::string> arguments;
 };
 
+/// A `for` that `parallel.range` or `@parallel` asks to have split among threads.
+struct ParallelLoop {
+  Span span;
+  /// Completes "it runs on one thread, because ...". Empty if its text allows splitting it.
+  std::string obstacle;
+  /// The variables that a round assigns, and those that it only adds to or multiplies.
+  std::vector<std::string> privates;
+  std::vector<std::string> totals;
+  /// What it names from outside, as in "self.grid". The first `writtenCount` are the sequences that it
+  /// writes.
+  std::vector<std::string> paths;
+  size_t writtenCount = 0;
+  /// The subscripts that store an element which no other round touches.
+  std::set<Span> stores;
+};
+
 /// A scope with a code object of its own. Comprehensions are lowered in place, so they are not listed.
 struct SourceFunction {
   /// The scopes of type parameters and of `type` statements count as class bodies: they too stay bytecode.
@@ -63,6 +79,9 @@ struct SourceFunction {
   /// Where `@native(require=True)` and `@parallel(require=True)` are written.
   std::optional<Span> requiresNative;
   std::optional<Span> requiresParallel;
+  /// `@parallel`
+  bool splitsLoops = false;
+  std::vector<ParallelLoop> parallelLoops;
   /// Calling it makes a generator.
   bool isGenerator = false;
   /// Its own code has an import statement.
@@ -130,6 +149,8 @@ public:
   bool readsAnnotations = false;
   /// The project may get from a class to others: its subclasses, or the types of its fields.
   bool listsSubclasses = false;
+  /// As ProgramRequest::threads.
+  int threads = 0;
   /// As in 313.
   int pythonVersion = 0;
   /// The order in which a frame lets go of its variables, which their finalizers show.
@@ -191,6 +212,8 @@ struct ProgramRequest {
   /// Dotted names, found on `searchPath` even among installed packages. A package brings its submodules.
   std::vector<std::string> modules;
   std::vector<LibrarySource> sources;
+  /// How many threads a parallel loop uses. With 0 the machine decides.
+  int threads = 0;
 
   bool isLibrary() const { return !modules.empty() || !sources.empty(); }
 };

@@ -23,7 +23,7 @@ void Lowerer::statement(Node node) {
     for (Node target : node.list("targets")) deleteTarget(target);
     return;
   case Kind::Assign: return assignment(node);
-  case Kind::AugAssign: return augmentedAssignment(node);
+  case Kind::AugAssign: return replaced_.contains(node) ? replaced_.at(node)() : augmentedAssignment(node);
   case Kind::AnnAssign: return annotatedAssignment(node);
   case Kind::If: return ifStatement(node);
   case Kind::While: return whileLoop(node);
@@ -134,12 +134,21 @@ void Lowerer::whileLoop(Node node) {
 }
 
 void Lowerer::forLoop(Node node) {
+  const ValueId source = [&] {
+    auto here = at(kMarksIterable ? node["iter"] : node);
+    return iterable(node["iter"]);
+  }();
+  const LoopSplit* split = surroundings_.vocabulary.splitOf(node);
+  split ? parallelLoop(node, *split, source) : loopOver(node, source);
+}
+
+void Lowerer::loopOver(Node node, ValueId source) {
   LocalId items = iterator();
   Region loop{[&] { emitOn(items, Op::ClearLocal); }, handler_, newBlock(), newBlock(), span_};
   BlockId exhausted = newBlock();
   {
     auto here = at(kMarksIterable ? node["iter"] : node);
-    emitOn(items, Op::LoopBegin, {iterable(node["iter"])});
+    emitOn(items, Op::LoopBegin, {source});
     Override inLoop(handler_, newHandler([&] {
                       loop.leave();
                       jump(handler_);

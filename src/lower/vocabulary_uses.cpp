@@ -1,6 +1,7 @@
 #include "lower/vocabulary_uses.h"
 
 #include "lower/directives.h"
+#include "syntax/vocabulary.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -12,6 +13,8 @@ using syntax::Node;
 using syntax::Nodes;
 using syntax::Scope;
 using Fidelity = TypeForm::Fidelity;
+
+constexpr std::string_view kParallelRange = "hasten.parallel.range";
 
 /// These read the annotations of a dataclass, and the last two make instances of what they find there.
 constexpr std::string_view kFieldReaders[] = {"hasten.check", "hasten.input", "hasten.Vec"};
@@ -56,9 +59,41 @@ public:
     for (const Scope& scope : module.file->scopes->all)
       if (scope.kind == Scope::Kind::Function || scope.kind == Scope::Kind::Class) readDefinition(scope);
     visit(module.file->root(), {});
+    for (const Scope& scope : module.file->scopes->all)
+      if (scope.kind == Scope::Kind::Function || scope.kind == Scope::Kind::Module)
+        for (const Node statement : scope.node.list("body")) findParallelLoops(scope, statement);
   }
 
 private:
+  /// The name of the function whose result a loop goes through.
+  std::string sourceOf(const Scope& scope, Node loop) const {
+    if (!loop.is(Kind::For) || !loop["iter"].is(Kind::Call)) return "";
+    const Node function = loop["iter"]["func"];
+    const std::string imported = syntax::importedVocabulary(project, module, scope, function);
+    return imported.empty() ? meanings.of(module, scope, function).libraryName() : imported;
+  }
+
+  bool hasMarkedLoop(const Scope& scope, Node node) const {
+    return sourceOf(scope, node) == kParallelRange ||
+           std::ranges::any_of(node.children(), [&](Node child) { return hasMarkedLoop(scope, child); });
+  }
+
+  /// Only the outermost loop that can be split is.
+  void findParallelLoops(const Scope& scope, Node node) {
+    if (node.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef)) return;
+    SourceFunction& function = program.functions[ids.at(&scope)];
+    const std::string source = sourceOf(scope, node);
+    if (source == kParallelRange ||
+        (source == "builtins.range" && function.splitsLoops && !hasMarkedLoop(scope, node))) {
+      LoopSplit split = planSplit(scope, node, function.parallelLoops.emplace_back());
+      split.number = function.parallelLoops.size() - 1;
+      split.reassociates = function.directives.fastmath;
+      if (function.parallelLoops.back().obstacle.empty())
+        return uses.splits_.emplace(node, std::move(split)), void();
+    }
+    for (const Node child : node.children()) findParallelLoops(scope, child);
+  }
+
   void readDefinition(const Scope& scope) {
     const Scope& outer = scopeAround(scope);
     SourceFunction& function = program.functions[ids.at(&scope)];

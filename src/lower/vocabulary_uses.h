@@ -1,6 +1,7 @@
 // Finds where a project uses the vocabulary in ways that lowering treats specially.
 #pragma once
 
+#include "lower/loop_split.h"
 #include "lower/type_expressions.h"
 #include "lower/type_forms.h"
 
@@ -19,11 +20,17 @@ public:
     const auto found = names_.find(expression);
     return found == names_.end() ? nullptr : &found->second;
   }
+  /// Null unless the loop is to be split among threads.
+  const LoopSplit* splitOf(syntax::Node loop) const {
+    const auto found = splits_.find(loop);
+    return found == splits_.end() ? nullptr : &found->second;
+  }
 
 private:
   class Finder;
   std::set<syntax::Node> directives_;
   std::map<syntax::Node, std::string> names_;
+  std::map<syntax::Node, LoopSplit> splits_;
 };
 
 } // namespace hasten::lower

@@ -12,24 +12,9 @@ Table<ValueId, const Inst*> findDefinitions(const Function& function) {
   return definitions;
 }
 
-bool isConstant(Op op) {
-  return op == Op::Constant || op == Op::Null || op == Op::IntConstant || op == Op::FloatConstant ||
-         op == Op::BoolConstant;
-}
-
 bool hasEffect(const Module& module, const Inst& inst) {
   if (inst.op == Op::CallExtern) return module.externs[ExternId(inst.imm)].effects != Extern::Effects::Pure;
   return has(inst.op, Effect | Opaque);
-}
-
-void removeUnreachableBlocks(Function& function) {
-  const Cfg cfg(function);
-  Table<BlockId, Block> blocks;
-  for (const BlockId id : cfg.order()) blocks.add(std::move(function.blocks[id]));
-  for (Block& block : blocks)
-    for (Inst& inst : block.insts)
-      for (Edge& edge : inst.edges) edge.target = BlockId(cfg.position(edge.target));
-  function.blocks = std::move(blocks);
 }
 
 ValueId addIntConstant(Function& function, std::vector<Inst>& insts, Rep rep, Wide value) {

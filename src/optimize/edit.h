@@ -8,13 +8,8 @@ namespace hasten::optimize {
 /// For each value, the instruction that defines it; null for a block's parameter.
 Table<ir::ValueId, const ir::Inst*> findDefinitions(const ir::Function& function);
 
-/// True for the ops that a backend rematerializes at each use.
-bool isConstant(ir::Op op);
 /// True if running the instruction twice differs from running it once.
 bool hasEffect(const ir::Module& module, const ir::Inst& inst);
-
-/// Also puts the blocks in reverse postorder.
-void removeUnreachableBlocks(ir::Function& function);
 
 inline ir::Inst jumpTo(ir::Edge edge) { return {.op = ir::Op::Jump, .edges = {std::move(edge)}}; }
 /// Appends an int.constant to `insts`.

@@ -93,7 +93,8 @@ double Gain::ownGain(InstanceId id) {
 }
 
 bool Gain::worthwhile(InstanceId id) {
-  if (world_.program.functions[world_[id].source].forcesNative) return true;
+  if (world_.program.functions[world_[id].source].forcesNative || !world_[id].product.splits.empty())
+    return true;
   return std::max(estimates_[id].own, 0.0) + estimates_[id].callees >= kLeastGain;
 }
 

@@ -47,6 +47,16 @@ struct Assumption {
   auto operator<=>(const Assumption&) const = default;
 };
 
+/// What became of a parallel loop.
+struct LoopOutcome {
+  /// As ParallelLoop::obstacle.
+  std::string obstacle;
+  /// How each total's terms are combined: see prelude/vocabulary/teams.py.
+  std::map<int64_t, std::string> ways;
+  /// The sequences that it writes.
+  std::vector<Type> written;
+};
+
 /// What the last pass over an instance produced.
 struct Product {
   /// Its call.function ops name instances, until the module is assembled.
@@ -71,6 +81,8 @@ struct Product {
     InstanceId callee;
   };
   std::vector<Call> calls;
+  /// By their numbers: the parallel loops that the pass has tried to split.
+  std::map<int64_t, LoopOutcome> splits;
   /// Every type that each named variable is given.
   std::map<std::string, std::vector<Type>> variables;
 };
@@ -104,6 +116,8 @@ struct Instance {
   std::set<uint32_t> realCells;
   /// How many pins each local needs.
   std::map<uint32_t, uint32_t> pins;
+  /// The parallel loops that it has to run on one thread, and why.
+  std::map<int64_t, std::string> serialLoops;
   unsigned passes = 0;
   Product product;
 };

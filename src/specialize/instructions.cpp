@@ -81,6 +81,11 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::FoldFeed:
   case Op::FoldDone:
   case Op::FoldEnd: return define(inst, fold(inst));
+  case Op::Hook: return define(inst, callHook(constants_[ir::ConstantId(inst.imm)].text, operands(inst)));
+  case Op::ParallelAccepts:
+  case Op::ParallelApart:
+  case Op::ParallelEnter:
+  case Op::ParallelLeave: return runParallelOp(inst);
 
   case Op::Constant: return define(inst, constantVal(ir::ConstantId(inst.imm)));
   case Op::BoolConstant: return define(inst, boolVal(emit_.boolConstant(inst.imm != 0)));

@@ -109,6 +109,14 @@ private:
     bool isDirect = false;
   };
 
+  /// The parallel loop that is being interpreted.
+  struct Split {
+    int64_t number = 0;
+    /// How many calls and object uses the pass had made before it.
+    size_t calls = 0;
+    size_t objectUses = 0;
+  };
+
   /// What an instruction means for the array expressions that are not evaluated yet.
   enum class Laziness : uint8_t {
     Ends,    ///< It may change an array.
@@ -542,6 +550,17 @@ private:
   /// Runs an instruction of the user's, after evaluating the expressions that cannot wait.
   void runLazily(const ir::Inst& inst);
 
+  // ---- parallel_loops.cpp
+  void runParallelOp(const ir::Inst& inst);
+  /// What the loop's variables show, whatever their types. Empty if they allow splitting it.
+  std::string obstacleInVariables(const ParallelLoop& loop);
+  /// A condition: true if no element of `written` can be reached through `other`.
+  ir::ValueId isApart(const Val& written, const Val& other, const std::string& obstacle);
+  Val areApart(const ParallelLoop& loop, Values paths);
+  /// The instance is specialized again with the current loop on one thread, once the types have settled.
+  void keepSerial(const std::string& obstacle);
+  std::optional<Val> callTeamPrimitive(const std::string& name, Values arguments);
+
   // ---- vocabulary.cpp
   Val callVocabulary(const std::string& name, const Arguments& arguments, Fallback fallback);
   std::optional<Val> callVocabularyPrimitive(const std::string& name, Values arguments);
@@ -618,6 +637,9 @@ private:
   bool mayDefer_ = false;
   /// The object that an expression has just been evaluated to, while CPython is given it.
   ir::ValueId evaluated_;
+  Split split_;
+  /// By the number of each parallel loop: what held as its team started, which is all that holds afterwards.
+  std::map<int64_t, std::pair<State, std::vector<PathFact>>> beforeTeams_;
   /// Unwinds without adding to the traceback.
   ir::BlockId bareUnwind_;
 };

@@ -200,20 +200,6 @@ struct NumpyPrimitives {
     return in.objectOp(op, operands, number(a[0]), Handover::Deep);
   }
 
-  static Val withMembers(I& in, const Val& function, std::vector<Val> items, size_t start, Values more) {
-    if (start == items.size()) {
-      std::vector<Val> arguments{Val::ofItems(items)};
-      llvm::append_range(arguments, more);
-      return in.call(function, I::none(), {arguments});
-    }
-    const Val item = in.probe(items[start], in.mayBePythonNumber(items[start].type) ? kNumbers : Kinds());
-    const llvm::SaveAndRestore defers(in.mayDefer_, in.mayDefer_ && !in.refined(item).type.isUnion());
-    return in.split(item, [&](const Val& member) {
-      items[start] = member;
-      return withMembers(in, function, items, start + 1, more);
-    });
-  }
-
   /// What `numpy.array` is likely to make of a value. With no dtype, it is no array of numbers.
   struct Literal {
     const Dtype* dtype = nullptr;
@@ -331,8 +317,6 @@ struct NumpyPrimitives {
            return in.intVal(in.mayDefer_ && in.model_.isDirect ? int64_t{in.root_.inst->result().index} : -1);
          }},
         {"at_origin", atOrigin},
-        {"with_members",
-         [](I& in, Values a) { return withMembers(in, a[0], a[1].items(), 0, a.drop_front(2)); }},
         {"literal_form", literalForm},
         {"operate", operate},
         {"operate_on_objects", operateOnObjects},

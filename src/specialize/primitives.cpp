@@ -69,6 +69,21 @@ struct Primitives {
     return {value.type, in.emit_.emit(Op::IntRefine, a[0].parts, ir::Value{Rep::Int, span}).results};
   }
 
+  static Val withMembers(Interpreter& in, const Val& function, std::vector<Val> items, size_t start,
+                         Values more) {
+    if (start == items.size()) {
+      std::vector<Val> arguments{Val::ofItems(items)};
+      llvm::append_range(arguments, more);
+      return in.call(function, Interpreter::none(), {arguments});
+    }
+    const Val item = in.probe(items[start], in.mayBePythonNumber(items[start].type) ? kNumbers : Kinds());
+    const llvm::SaveAndRestore defers(in.mayDefer_, in.mayDefer_ && !in.refined(item).type.isUnion());
+    return in.split(item, [&](const Val& member) {
+      items[start] = member;
+      return withMembers(in, function, items, start + 1, more);
+    });
+  }
+
   static Val position(Interpreter& in, Values a) {
     const Range index = a[0].type.ints;
     const Range size = a[1].type.ints;
@@ -330,6 +345,8 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
          return in.received(Type::ofInts(range), a[0].parts);
        }},
       {"position", position},
+        {"with_members",
+         [](I& in, Values a) { return withMembers(in, a[0], a[1].items(), 0, a.drop_front(2)); }},
 
       // Tuples, records and iteration
       {"keyword_names",
@@ -413,6 +430,7 @@ Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
   if (std::optional<Val> result = callLibraryPrimitive(name, arguments)) return std::move(*result);
   if (usesNumpy_)
     if (std::optional<Val> result = callNumpyPrimitive(name, arguments)) return std::move(*result);
+  if (std::optional<Val> result = callTeamPrimitive(name, arguments)) return std::move(*result);
   const auto found = Primitives::table().find(name);
   if (found == Primitives::table().end())
     if (std::optional<Val> result = callVocabularyPrimitive(name, arguments)) return std::move(*result);

@@ -2,6 +2,7 @@
 
 #include "specialize/describe.h"
 #include "specialize/gain.h"
+#include "specialize/parallel_regions.h"
 #include "support/remarks.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -25,6 +26,23 @@ Remark placed(Remark remark, const Program& program, SourceFunctionId function) 
   return remark;
 }
 
+/// An empty cause if one of the function's loops is split.
+std::pair<std::optional<Span>, std::string>
+whyNotParallel(const Report& report, const SourceFunction& function, const FunctionReport& outcome) {
+  if (outcome.status == FunctionStatus::Python && outcome.reason)
+    return {{}, "stays Python: " + outcome.reason->message};
+  if (function.parallelLoops.empty()) return {{}, "has no loop over a `range`"};
+  const std::string serial = makeRemark(RemarkKind::SerialLoop, {}).code;
+  const auto remarkOn = [&](const ParallelLoop& loop) {
+    return std::ranges::find_if(report.remarks, [&](const Remark& remark) {
+      return remark.code == serial && remark.span == loop.span && remark.file == outcome.file;
+    });
+  };
+  for (const ParallelLoop& loop : function.parallelLoops)
+    if (remarkOn(loop) == report.remarks.end()) return {};
+  return {function.parallelLoops.front().span, remarkOn(function.parallelLoops.front())->message};
+}
+
 /// `report.functions` has the listed functions, in order.
 Report withUnmetDirectives(Report report, const Program& program) {
   const std::string neverCalled = makeRemark(RemarkKind::NeverCalled, {}).code;
@@ -39,7 +57,9 @@ Report withUnmetDirectives(Report report, const Program& program) {
     if (function.requiresNative && outcome.status == FunctionStatus::Python && outcome.reason &&
         outcome.reason->code != neverCalled)
       add(RemarkKind::NativeRequired, *function.requiresNative, outcome.reason->message);
-    if (function.requiresParallel) add(RemarkKind::ParallelRequired, *function.requiresParallel, "");
+    if (!function.requiresParallel || (outcome.reason && outcome.reason->code == neverCalled)) continue;
+    if (const auto [span, cause] = whyNotParallel(report, function, outcome); !cause.empty())
+      add(RemarkKind::ParallelRequired, span.value_or(*function.requiresParallel), cause);
   }
   return report;
 }
@@ -126,6 +146,7 @@ private:
   void addFunction(SourceFunctionId id) {
     FunctionReport& function = report_.functions.emplace_back(blankReport(program_, program_.functions[id]));
     const std::vector<InstanceId>& instances = compiled_[id];
+    for (Remark& remark : remarksOnSerialLoops(world_, id, instances)) add(std::move(remark), id);
     if (instances.empty() && world_.factsOf(id).isBypassed) {
       function.status = FunctionStatus::Native;
       return;

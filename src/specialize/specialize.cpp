@@ -3,6 +3,7 @@
 #include "specialize/assemble.h"
 #include "specialize/assumptions.h"
 #include "specialize/gain.h"
+#include "specialize/parallel_regions.h"
 #include "specialize/report.h"
 #include "support/remarks.h"
 
@@ -54,12 +55,14 @@ Result solve(Program& program, Plan& plan) {
       gain.rejectEntries();
       world.solve();
     }
+    while (rejectRegions(world)) world.solve();
     if (withdrawTrust(world, plan)) continue;
     addAssumptionTests(world);
     const CallGraph graph(world);
     Report report = makeReport(world, graph);
     Result result{assemble(world, graph), std::move(report)};
     for (const InstanceId id : graph.reached) result.sources.add(world[id].source);
+    outlineRegions(result.module, result.sources);
     return result;
   }
 }

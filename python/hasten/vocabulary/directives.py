@@ -134,7 +134,7 @@ class _Native(_Decorator):
 class _Parallel(_Decorator):
     __all__ = ("range",)
 
-    # Its rounds run in order, on one thread.
+    # The compiler knows a loop over it by the name.
     range = range
 
 

@@ -79,6 +79,7 @@ llvm::CallInst* Emitter::callFunction(ir::FunctionId callee, Arguments arguments
 
 void Emitter::emitFunctionCall(const ir::Inst& inst) {
   ir::FunctionId callee(inst.imm);
+  if (unit_.plan[callee].isParallel) return emitParallelCall(inst);
   Values arguments{thread_, builder_.CreateNSWAdd(depth_, builder_.getInt64(1))};
   arguments.append(useAll(inst.operands));
   llvm::Value* call = callFunction(callee, arguments);
@@ -307,7 +308,8 @@ void Emitter::emitCount(const ir::Inst& inst) {
   if (gil_.peeks.uncounted.contains(&inst)) return;
   if (rep == Rep::Tagged && rangeOf(operand).within(ir::Range::small())) return;
   const char* object = gil_.guardedCounts.contains(&inst) ? "object_with_gil" : "object";
-  const char* kind = rep == Rep::Object ? object : rep == Rep::Native ? "native" : "tagged";
+  const char* native = unit_.plan[id_].sharesNatives ? "shared" : "native";
+  const char* kind = rep == Rep::Object ? object : rep == Rep::Native ? native : "tagged";
   callC(llvm::Twine(inst.op == Op::Retain ? "hasten_retain_" : "hasten_release_") + kind, unit_.voidType,
         use(operand));
 }

@@ -112,6 +112,7 @@ private:
   llvm::Value* callFallible(const ir::Inst& inst, const llvm::Twine& symbol, std::optional<ir::Rep> result,
                             Arguments arguments, NativeAccess access = NativeAccess::None);
   llvm::CallInst* callFunction(ir::FunctionId callee, Arguments arguments);
+  void emitParallelCall(const ir::Inst& inst);
   void emitFunctionCall(const ir::Inst& inst);
   void emitExternCall(const ir::Inst& inst);
   int64_t siteOf(const ir::Inst& failing) const;

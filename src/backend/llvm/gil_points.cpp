@@ -1,6 +1,7 @@
 #include "backend/llvm/gil_points.h"
 
 #include "ir/cfg.h"
+#include "ir/externs.h"
 #include "runtime/core/per_thread.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -15,16 +16,6 @@ using ir::Rep;
 
 /// Rounds that take some milliseconds, as long as it can take to get the GIL back.
 constexpr ir::Wide kManyRounds = 1 << 22;
-
-/// These only compute, or test or read an immutable object that the caller keeps alive.
-constexpr std::string_view kExternsWithoutGil[] = {
-    "hasten_bytes_at",        "hasten_bytes_length",   "hasten_dict_code",       "hasten_hash_tuple_end",
-    "hasten_hash_tuple_item", "hasten_is_bool",        "hasten_is_float",        "hasten_is_function",
-    "hasten_is_int",          "hasten_is_module",      "hasten_round_to_single", "hasten_set_code",
-    "hasten_set_loose_code",  "hasten_set_loose_step", "hasten_str_at",          "hasten_str_equal",
-    "hasten_str_length",      "hasten_unbox_float",    "hasten_unbox_int",       "hasten_unit_scale",
-    "hasten_half_to_float",   "hasten_float_to_half",  "hasten_int_to_single",   "hasten_numpy_apply",
-};
 
 bool isPoll(const Inst& inst) { return inst.op == Op::Poll || inst.op == Op::CheckDepth; }
 
@@ -107,8 +98,10 @@ private:
   bool needsGil(const Inst& inst) const {
     if (points_.peeks.uncounted.contains(&inst) || countsUnionPart(inst)) return false;
     switch (inst.op) {
-    case Op::CallFunction: return plan_[ir::FunctionId(inst.imm)].gil == GilUse::Needs;
-    case Op::CallExtern: return backend::needsGil(module_.externs[ir::ExternId(inst.imm)]);
+    case Op::CallFunction:
+      return plan_[ir::FunctionId(inst.imm)].gil == GilUse::Needs ||
+             plan_[ir::FunctionId(inst.imm)].isParallel;
+    case Op::CallExtern: return ir::needsGil(module_.externs[ir::ExternId(inst.imm)]);
     // A native value belongs to one thread, but any thread's collector reads and changes all counts.
     case Op::Retain:
     case Op::Release:
@@ -158,8 +151,8 @@ private:
   }
 
   bool mayRelease(const Inst& inst) const {
-    return points_.releases.contains(&inst) ||
-           (inst.op == Op::CallFunction && plan_[ir::FunctionId(inst.imm)].gil == GilUse::Releases);
+    return points_.releases.contains(&inst) || (inst.op == Op::CallFunction && !needsGil(inst) &&
+                                                plan_[ir::FunctionId(inst.imm)].gil == GilUse::Releases);
   }
 
   /// Inner loops come first.
@@ -253,12 +246,6 @@ void spread(const ir::Module& module, Plan& plan, GilUse use,
 }
 
 } // namespace
-
-bool needsGil(const ir::Extern& callee) {
-  const bool isLibm = callee.effects == ir::Extern::Effects::Pure && !callee.symbol.starts_with("hasten_") &&
-                      llvm::none_of(callee.params, ir::isCounted);
-  return !isLibm && !llvm::is_contained(kExternsWithoutGil, callee.symbol);
-}
 
 void planGil(const ir::Module& module, Plan& plan) {
   if (runtime::kFreeThreaded) return;

@@ -22,8 +22,6 @@ struct GilPoints {
   Peeks peeks;
 };
 
-bool needsGil(const ir::Extern& callee);
-
 /// Sets each function's `gil` and `meetsCollector`.
 void planGil(const ir::Module& module, Plan& plan);
 

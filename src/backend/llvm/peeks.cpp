@@ -1,6 +1,6 @@
 #include "backend/llvm/peeks.h"
 
-#include "backend/llvm/gil_points.h"
+#include "ir/externs.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -38,7 +38,7 @@ public:
 
 private:
   bool onlyComputes(const Inst& inst, ir::ValueId value) const {
-    if (inst.op == Op::CallExtern) return !needsGil(module_.externs[ir::ExternId(inst.imm)]);
+    if (inst.op == Op::CallExtern) return !ir::needsGil(module_.externs[ir::ExternId(inst.imm)]);
     if (inst.op == Op::Retain || inst.op == Op::Release)
       return function_.repOf(inst.operands[0]) == ir::Rep::Tagged;
     return inst.op != Op::FixedGlobal && !has(inst.op, ir::Opaque | ir::Effect) &&

@@ -44,6 +44,11 @@ void spreadToCallers(Plan& plan, const Callers& callers, bool FunctionPlan::* pr
   }
 }
 
+void markSharing(const ir::Module& module, Plan& plan, ir::FunctionId id) {
+  if (std::exchange(plan[id].sharesNatives, true)) return;
+  for (const ir::FunctionId callee : calleesOf(module.functions[id])) markSharing(module, plan, callee);
+}
+
 } // namespace
 
 bool touchesNative(const ir::Extern& callee) {
@@ -65,6 +70,8 @@ Plan makePlan(const ir::Module& module, bool optimize) {
   for (ir::FunctionId id : plan.ids()) {
     const ir::Function& function = module.functions[id];
     plan[id].transfers = transfersOf(function);
+    plan[id].isParallel = function.directives.parallel;
+    if (plan[id].isParallel) markSharing(module, plan, id);
     if (function.general) {
       plan[id].fails = true;
       plan[function.general].fast = id;
@@ -104,12 +111,6 @@ size_t instructionCount(const ir::Function& function) {
   for (const ir::Block& block : function.blocks)
     count += llvm::count_if(block.insts, [](const ir::Inst& inst) { return !isConstant(inst.op); });
   return count;
-}
-
-bool isConstant(ir::Op op) {
-  using ir::Op;
-  return op == Op::Constant || op == Op::Null || op == Op::BoolConstant || op == Op::IntConstant ||
-         op == Op::FloatConstant;
 }
 
 uint32_t sizeOf(ir::Storage storage) {

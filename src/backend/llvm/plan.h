@@ -41,6 +41,10 @@ struct FunctionPlan {
   GilUse gil = GilUse::Needs;
   /// The program can make cycles, so another thread may collect them while this runs.
   bool meetsCollector = false;
+  /// See ir::Directives::parallel.
+  bool isParallel = false;
+  /// A parallel function reaches it, so other threads may be counting references to the same native values.
+  bool sharesNatives = false;
   /// The runtime calls it.
   bool isEntry = false;
   /// For a general body, the fast one.
@@ -57,7 +61,6 @@ Plan makePlan(const ir::Module& module, bool optimize);
 std::vector<ir::FunctionId> calleesOf(const ir::Function& function);
 /// Constants do not count.
 size_t instructionCount(const ir::Function& function);
-bool isConstant(ir::Op op);
 
 bool touchesNative(const ir::Extern& callee);
 bool mayRunPython(const ir::Extern& callee);

@@ -248,9 +248,9 @@ std::string digestOf(const Slice& slice, std::string_view context) {
   // These bindings stop compiling when a field is added, so none can be forgotten.
   for (const auto& [module, file, line, isPrelude] : slice.origins) digest.add(module, file, line, isPrelude);
   for (const auto& [symbol, tier, linkage, fails, touchesNative, exposesTraceback, gil, meetsCollector,
-                    isEntry, fast, transfers] : slice.plan) {
-    digest.add(symbol, tier, linkage, fails, touchesNative, exposesTraceback, gil, meetsCollector, isEntry,
-               fast.index, transfers.size());
+                    isParallel, sharesNatives, isEntry, fast, transfers] : slice.plan) {
+    digest.add(symbol, tier, linkage, fails, touchesNative, exposesTraceback, gil, meetsCollector, isParallel,
+               sharesNatives, isEntry, fast.index, transfers.size());
     for (const auto& [point, reps] : transfers) {
       digest.add(point, reps.size());
       for (const ir::Rep rep : reps) digest.add(rep);
