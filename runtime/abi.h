@@ -103,8 +103,8 @@ struct HastenEntry {
 ///   sites        (module index, frame name, line, column, end line, end column, error, message,
 ///                first line, qualified name), where `error` is the name of a builtin exception class; it and
 ///                `message` may be None. The last two are those of the code around the site.
-///   entries      (module index, is a module body) for each entry of the IR
-///   assumptions  indices of constants
+///   entries      (module index, is a module body, its ufunc's inputs and outputs or 0) for each entry of the
+///   IR assumptions  indices of constants
 /// A library has no main module, whose row then has no code, and its payload has a seventh item:
 ///   bindings     (module index, name, home module index, expected, None) for each global that entries test.
 ///                If it is bound, it holds: the function of `home` whose code is `expected`; the builtin that

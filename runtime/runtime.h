@@ -21,6 +21,8 @@ PyObject* hasten_peek_argument(HastenThread* thread, int64_t index);
 /// Leaves None in the frame instead, so that native code decides when the argument dies.
 void hasten_drop_argument(HastenThread* thread, int64_t index);
 PyObject* hasten_current_function(HastenThread* thread);
+/// True if the arguments are the arrays of a ufunc's loop.
+bool hasten_is_ufunc_loop(HastenThread* thread);
 PyObject* hasten_closure_cell(PyObject* function, int64_t index);
 /// Index 0 is the last default. These two fail with TypeError when the default has been removed.
 PyObject* hasten_function_default(PyObject* function, int64_t indexFromEnd);

@@ -9,6 +9,15 @@ namespace hasten::vocabulary {
 /// Each names a module and a table under `[tool]`. The first is Hasten's own, and the rest are aliases.
 constexpr std::string_view kModules[] = {"hasten", "ppy"};
 
+/// POST Python's modules, and the files under python/hasten/vocabulary that stand in for them.
+struct PostModule {
+  std::string_view name;
+  std::string_view file;
+};
+constexpr PostModule kPostMath{"postpyc.math", "post/mathematics.py"};
+constexpr PostModule kPostModules[] = {
+    {"postyp", "post/annotations.py"}, {"postpyc", "ufuncs.py"}, {"postpyc.ufunc", "ufuncs.py"}, kPostMath};
+
 /// `VERSION` in python/hasten/vocabulary.
 constexpr int kVersion = 2;
 
@@ -23,6 +32,16 @@ constexpr size_t moduleLength(std::string_view name) {
 /// True for one of kModules, and for a dotted name under one.
 constexpr bool owns(std::string_view name) { return moduleLength(name) != 0; }
 constexpr bool isModule(std::string_view name) { return owns(name) && moduleLength(name) == name.size(); }
+
+/// "vectorize" or "guvectorize" for a dotted name of one of them, under any module that has it. Otherwise
+/// empty.
+constexpr std::string_view ufuncDecoratorOf(std::string_view name) {
+  const std::string_view module = name.substr(0, name.rfind('.'));
+  const std::string_view member = name.substr(name.rfind('.') + 1);
+  bool isKnown = isModule(module);
+  for (const PostModule& post : kPostModules) isKnown |= post.name == module && post.file == "ufuncs.py";
+  return isKnown && (member == "vectorize" || member == "guvectorize") ? member : "";
+}
 
 /// "hasten.Vec" for "ppy.Vec". A name that it does not own stays as it is.
 inline std::string canonical(const std::string& name) {

@@ -5,6 +5,8 @@ from typing import Any, NoReturn, TypeAlias
 __version__: str
 # "hasten" and its aliases.
 VOCABULARY_MODULES: list[str]
+# The modules of POST Python, and the files under `vocabulary` that stand in for them.
+POST_MODULES: dict[str, str]
 
 def main() -> NoReturn:
     """Carries out the command in `sys.argv` and ends the process."""
@@ -74,3 +76,14 @@ def live_bytes() -> int:
 
 def make_switch(observer: Callable[[Switch], bool], /) -> Switch:
     """Calls the observer after each miss while `observes` holds, and tries again if that gives True."""
+
+def make_ufunc(
+    name: str,
+    doc: str | None,
+    layout: str | None,
+    operands: tuple[tuple[str, bytes], ...],
+    input_count: int,
+    loop: Callable[[tuple[Any, ...]], object],
+    /,
+) -> Any:
+    """Each operand is a dtype, and the numbers of its core dimensions. The loop gets an array of each."""

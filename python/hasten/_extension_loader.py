@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
     from typing import Any
 
-    # runtime/cpython/extension.cpp provides these two.
+    # runtime/cpython/extension.cpp provides these.
     def open_artifact(files: dict[str, str], /) -> Any: ...
     def processor_features() -> list[str]: ...
+    def make_ufunc(*arguments: Any) -> Any: ...
 else:
     # These are loaded already, which `importlib` and `types` may not be.
     from _frozen_importlib_external import PathFinder, SourceFileLoader, spec_from_file_location
@@ -70,6 +71,7 @@ class VocabularyFinder:
     def __init__(self, extension: str, sources: Sources) -> None:
         self.extension = extension
         self.sources = sources
+        self.make_ufunc = make_ufunc
 
     def find_spec(
         self, name: str, path: "Sequence[str] | None", target: object = None
@@ -140,6 +142,77 @@ class LibraryFinder:
             self.hasten_counters = opened[1]
 
 
+class Linker:
+    """Runs the modules behind a module of ufuncs. They are its own, and `sys.modules` never has them."""
+
+    hasten_counters: "Callable[[], tuple[int, int, int]] | None" = None
+
+    def __init__(self, extension: str, description: "dict[str, Any]") -> None:
+        self.sources: Sources = description["sources"]
+        self.entry: str = description["entry"]
+        self.files = {name: os.path.join(extension, place) for name, (place, _) in self.sources.items()}
+        self.code: dict[str, CodeType] = description["packages"]
+        self.modules: dict[str, ModuleType] = {}
+        self.builtins = vars(sys.modules["builtins"]) | {"__import__": self.import_module}
+        # `@vectorize` uses these two.
+        self.ufuncs: dict[object, object] = {}
+        self.make_ufunc = make_ufunc
+        if sys.flags.optimize == description["optimize"] and (opened := open_artifact(self.files)):
+            self.code |= {row[0]: row[2] for row in opened[0] if row[2] is not None}
+            self.hasten_counters = opened[1]
+
+    def find_spec(self, *_arguments: object) -> None:
+        """It is in `sys.meta_path` only for its counters."""
+
+    def has(self, name: str) -> bool:
+        return any(f"{own}.".startswith(f"{name}.") for own in self.sources)
+
+    def load(self, name: str) -> "ModuleType":
+        outer, _, leaf = name.rpartition(".")
+        package = self.load(outer) if outer else None
+        if name in self.modules:
+            return self.modules[name]
+        if not self.has(name):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        module = self.modules[name] = ModuleType(name)
+        if name in self.sources:
+            loader = Loader(name, self.files[name], self.sources[name][1])
+            spec = loader.spec()
+            names = {
+                "__file__": loader.path,
+                "__loader__": loader,
+                "__spec__": spec,
+                "__package__": spec.parent,
+            }
+            vars(module).update(names, __builtins__=self.builtins, __hasten_linker__=self)
+            exec(self.code.get(name) or loader.source_to_code(loader.source, loader.path), vars(module))
+        if package:
+            setattr(package, leaf, module)
+        return module
+
+    def import_module(
+        self, name: str, importer: "Any" = None, _locals: object = None, members: "Any" = (), level: int = 0
+    ) -> "ModuleType":
+        if level > 0:
+            name = f"{importer['__package__'].rsplit('.', level - 1)[0]}.{name}".rstrip(".")
+        if not self.has(name.partition(".")[0]):
+            return __import__(name, importer, None, members)
+        module = self.load(name)
+        for member in members or ():
+            if self.has(f"{name}.{member}") and not hasattr(module, member):
+                self.load(f"{name}.{member}")
+        return module if members else self.modules[name.partition(".")[0]]
+
+    def take_over(self, module: "ModuleType") -> None:
+        """Gives the extension's module the ufuncs that the entry exports."""
+        names = vars(self.load(self.entry))
+        self.builtins["__import__"] = __import__
+        module.__doc__ = names["__doc__"]
+        for name in names.get("__all__", [name for name in names if not name.startswith("_")]):
+            if type(names.get(name)) is type(note) and names[name] in self.ufuncs:
+                setattr(module, name, self.ufuncs[names[name]])
+
+
 def note(message: str) -> None:
     if sys.stderr is not None:
         print("hasten: note:", message, file=sys.stderr)
@@ -178,6 +251,17 @@ def create_module(spec: "ModuleSpec", description: "dict[str, Any]") -> "ModuleT
     if description["vocabulary"]:
         sys.meta_path.append(VocabularyFinder(extension, description["vocabulary"]))
 
+    if file := os.environ.get("HASTEN_STATS"):
+        import atexit
+
+        atexit.register(write_stats, os.path.abspath(file), os.getpid())
+
+    if "entry" in description:
+        linker = Linker(extension, description)
+        sys.meta_path.append(linker)
+        vars(spec).update(hasten_loader=linker)
+        return ModuleType(spec.name)
+
     if spec.name in roots:
         base = extension
         for _ in sources[spec.name][0].split("/"):
@@ -199,9 +283,5 @@ def create_module(spec: "ModuleSpec", description: "dict[str, Any]") -> "ModuleT
         place, source = sources[name]
         loader = Loader(spec.name, os.path.join(os.path.dirname(extension), os.path.basename(place)), source)
 
-    if file := os.environ.get("HASTEN_STATS"):
-        import atexit
-
-        atexit.register(write_stats, os.path.abspath(file), os.getpid())
     vars(spec).update(vars(loader.spec()), loader_state=spec.loader_state, hasten_loader=loader)
     return ModuleType(spec.name)

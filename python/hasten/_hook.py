@@ -106,6 +106,11 @@ class Finder:
             spec = find_alias(name, lambda: self._ask_the_others(name, path, target))
             if spec is not None or name.startswith("hasten."):
                 return spec
+        if name.partition(".")[0] in _driver.POST_MODULES:
+            from hasten._aliases import find_post_module
+
+            if spec := find_post_module(name, lambda: self._ask_the_others(name, path, target)):
+                return spec
         if path is None and (_imp.is_builtin(name) or _imp.is_frozen(name)):
             return None
         if name == _FOLLOWS_PROCESS:

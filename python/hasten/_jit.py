@@ -141,6 +141,31 @@ class Observer:
         return _entry_in(compiled)
 
 
+def entry_for(function: FunctionType, signature: tuple[str, ...]) -> object:
+    """Compiles the function of a ufunc. None if it has to run as Python."""
+    code = function.__code__
+    _driver.counters()
+    with _lock:
+        try:
+            if not _libraries.is_native(_project_of(code)):
+                return None
+            observer = Observer(code, *_source_of(code), DEFAULTS)
+            observer.signatures.append(signature)
+            return observer.compile(function.__globals__, code)
+        except (RuntimeError, OSError) as problem:
+            _libraries.note_failure(f"`{code.co_qualname}`", problem)
+            return None
+
+
+def _source_of(code: CodeType) -> tuple[str, str]:
+    """Its file, and the digest of that."""
+    file = _file_of(code)
+    digest = _driver.digest(file)
+    if not comes_from(code, file, digest):
+        raise RuntimeError(f"its code is not what {code.co_filename} now compiles to")
+    return file, digest
+
+
 def _entry_in(code: CodeType) -> object:
     return next((constant for constant in code.co_consts if type(constant).__module__ == "hasten"), None)
 
@@ -185,13 +210,13 @@ def _add_prologues(file: str) -> dict[tuple[str, int], CodeType]:
 def _instrument(code: CodeType, settings: Mapping[str, Any]) -> CodeType:
     if code.co_flags & _GENERATOR_OR_COROUTINE or code.co_name == "<lambda>":
         raise RuntimeError("Python enters native code only through a `def` that does not suspend")
-    file = _file_of(code)
-    digest = _driver.digest(file)
-    if not comes_from(code, file, digest):
+    try:
+        file, digest = _source_of(code)
+    except RuntimeError:
         # An extension's function is compiled already.
         if _entry_in(code) is not None:
             return code
-        raise RuntimeError(f"its code is not what {code.co_filename} now compiles to")
+        raise
     if digest not in _templates:
         _templates[digest] = _add_prologues(file)
     template = _templates[digest][place_of(code)]

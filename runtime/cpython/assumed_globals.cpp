@@ -110,7 +110,5 @@ int64_t hasten_verify_class(PyObject* globals, PyObject* name, int64_t memo, int
 
 int64_t hasten_verify_global(PyObject* globals, PyObject* name, PyObject* expected) {
   const Ref value(globals ? dictItem(globals, name) : nullptr);
-  // A function is still looked up where it is called, which fails as it should.
-  if (!value) return PyCode_Check(expected) ? makeMemo(-1, 0) : 0;
-  return isAsExpected(value, expected) ? makeMemo(placeInDict(globals, name), 0) : 0;
+  return value && isAsExpected(value, expected) ? makeMemo(placeInDict(globals, name), 0) : 0;
 }

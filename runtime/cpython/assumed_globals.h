@@ -33,8 +33,9 @@ inline bool hasRememberedState(PyObject* value, int64_t memo) {
 
 bool isLiteral(PyObject* value, PyObject* literal);
 
-/// `expected` is a function's code, or a literal.
+/// `expected` is a function's code, a literal, or `...` for any value.
 inline bool isAsExpected(PyObject* value, PyObject* expected) {
+  if (expected == Py_Ellipsis) return true;
   if (PyFunction_Check(value)) return PyFunction_GET_CODE(value) == expected;
   return value == expected || isLiteral(value, expected);
 }

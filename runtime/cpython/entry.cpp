@@ -48,6 +48,7 @@ struct EntryObject {
   HastenEntry native;
   int64_t module;
   bool isModuleBody;
+  int64_t ufuncOperands;
   Shortcut shortcut;
 };
 
@@ -56,7 +57,8 @@ PyObject* entryTypeObject;
 /// The call's arguments are in `frame`, or if that is null, in `arguments`.
 [[gnu::always_inline]] inline HastenOutcome runIfValid(const EntryObject& entry, PyThreadState* python,
                                                        PyObject* function, Frame* frame,
-                                                       PyObject* const* arguments, void** result) {
+                                                       PyObject* const* arguments, void** result,
+                                                       bool isUfuncLoop = false) {
   const PyObject* globals = frame ? frame->f_globals : as<PyFunctionObject>(function)->func_globals;
   // Finalization clears the dicts that native code has borrowed its fixed globals from.
   if (program.abandoned || globals != program.globals[entry.module] || isObserved(python) ||
@@ -70,7 +72,8 @@ PyObject* entryTypeObject;
   EntryCall call{
       {static_cast<const uint32_t*>(interruptWord(python)), kInterruptMask, &recursionLimit(python), frame},
       function,
-      arguments};
+      arguments,
+      isUfuncLoop};
   call.watched = watchedAtEntry(call.interrupt);
   const int64_t depth = recursionLimit(python) - recursionRemaining(python) + (frame ? 0 : 1);
   ++state->nesting;
@@ -170,6 +173,21 @@ PyObject* enter(PyObject* self) {
   return boxBool(outcome == HastenOutcome::Returned);
 }
 
+/// `run_loop(function, arrays)` says whether native code has run the loop of the function's ufunc.
+PyObject* runUfuncLoop(PyObject* self, PyObject* arguments) {
+  PyObject *function, *arrays;
+  if (!PyArg_ParseTuple(arguments, "O!O!", &PyFunction_Type, &function, &PyTuple_Type, &arrays))
+    return nullptr;
+  const EntryObject& entry = *as<EntryObject>(self);
+  if (entry.ufuncOperands == 0 || PyTuple_GET_SIZE(arrays) != entry.ufuncOperands) return boxBool(false);
+  joinWorkers();
+  releaseReturned();
+  void* result = nullptr;
+  const HastenOutcome outcome = runIfValid(entry, PyThreadState_Get(), function, nullptr,
+                                           as<PyTupleObject>(arrays)->ob_item, &result, true);
+  return outcome == HastenOutcome::Failed ? nullptr : boxBool(outcome == HastenOutcome::Returned);
+}
+
 PyObject* takeResult(PyObject*) {
   PyObject* result = threadState.result;
   threadState.result = nullptr;
@@ -186,7 +204,8 @@ PyObject* hidePrologue(PyObject*) {
 PyObject* reduce(PyObject*, PyObject*) { return Py_BuildValue("O(i)", &PyLong_Type, 0); }
 
 PyTypeObject* entryType() {
-  static PyMethodDef methods[] = {{"__reduce__", reduce, METH_NOARGS, nullptr}, {}};
+  static PyMethodDef methods[] = {
+      {"__reduce__", reduce, METH_NOARGS, nullptr}, {"run_loop", runUfuncLoop, METH_VARARGS, nullptr}, {}};
   if (!entryTypeObject) {
     PyType_Slot slots[] = {{Py_nb_negative, reinterpret_cast<void*>(enter)},
                            {Py_nb_positive, reinterpret_cast<void*>(takeResult)},
@@ -221,6 +240,7 @@ PyObject* hasten::runtime::makeEntry(int64_t index, PyCodeObject* code) {
   entry->native = hasten_program.entries[index];
   entry->module = intItem(row, 0);
   entry->isModuleBody = intItem(row, 1) != 0;
+  entry->ufuncOperands = intItem(row, 2);
   new (&entry->shortcut) Shortcut(code);
   return &entry->base;
 }

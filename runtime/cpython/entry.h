@@ -10,6 +10,7 @@ struct EntryCall : HastenThread {
   PyObject* function;
   /// One for each parameter, where there is no frame.
   PyObject* const* arguments;
+  bool isUfuncLoop;
 };
 
 PyObject* peekInFrame(Frame* frame, int64_t parameter);

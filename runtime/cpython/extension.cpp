@@ -8,6 +8,7 @@
 
 #include "runtime/core/processor.h"
 #include "runtime/cpython/relocation.h"
+#include "runtime/numpy/ufuncs.h"
 
 #include <marshal.h>
 
@@ -132,6 +133,7 @@ PyObject* readShipment() {
 PyObject* createModule(PyObject* spec, PyModuleDef*) {
   static PyMethodDef functions[] = {{"open_artifact", openArtifact, METH_O, nullptr},
                                     {"processor_features", listProcessorFeatures, METH_NOARGS, nullptr},
+                                    {"make_ufunc", hasten::numpy::makeUfunc, METH_VARARGS, nullptr},
                                     {}};
   const Ref shipment(readShipment());
   const Ref loader(shipment ? PyModule_New("hasten._extension_loader") : nullptr);

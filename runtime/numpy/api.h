@@ -49,6 +49,20 @@ struct Loop {
   }
 };
 
+struct UfuncObject {
+  PyObject base;
+  int inputCount, outputCount, argumentCount, identity;
+  Loop::Function* functions;
+  void* const* data;
+  int loopCount, flags;
+  const char* name;
+  const char* types;
+  const char* doc;
+  /// NumPy frees the first with PyMem_RawFree, and releases the second.
+  void* memory;
+  PyObject* owned;
+};
+
 /// An array's axes, with strides in bytes.
 struct Axes {
   int rank;

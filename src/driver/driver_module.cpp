@@ -6,6 +6,7 @@
 #include "driver/module_slots.h"
 #include "driver/options.h"
 #include "driver/vocabulary.h"
+#include "runtime/numpy/ufuncs.h"
 #include "support/fault.h"
 
 #include <algorithm>
@@ -75,6 +76,7 @@ int initialize(PyObject* module) {
 
 PyMethodDef methods[] = {{.ml_name = "main", .ml_meth = runMain, .ml_flags = METH_NOARGS},
                          {.ml_name = "run_prebuilt", .ml_meth = enterPrebuilt, .ml_flags = METH_O},
+                         {.ml_name = "make_ufunc", .ml_meth = numpy::makeUfunc, .ml_flags = METH_VARARGS},
                          {}};
 auto slots = moduleSlots(initialize);
 PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT,

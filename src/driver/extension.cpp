@@ -2,101 +2,24 @@
 
 #include "driver/extension.h"
 #include "driver/host.h"
-
-#include <marshal.h>
+#include "driver/shipment.h"
 
 namespace hasten::driver {
 namespace {
 
-using py::Object;
-
-/// PEP 489 spells a name that is not ASCII in Punycode.
-std::string initSymbolOf(const std::string& name) {
-  const std::string leaf = name.substr(name.rfind('.') + 1);
-  const Object text = py::str(leaf);
-  if (PyUnicode_IS_ASCII(text.get())) return "PyInit_" + leaf;
-  std::string encoded = text.attr("encode")(py::str("punycode")).toString();
-  std::ranges::replace(encoded, '-', '_');
-  return "PyInitU_" + encoded;
-}
-
-/// May be wrong only by saying yes.
-bool importsVocabulary(const std::string& source) {
-  const auto isInName = [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_';
-  };
-  for (const std::string_view word : {"hasten", "ppy"})
-    for (size_t at = source.find(word); at != std::string::npos; at = source.find(word, at + 1))
-      if (at > 0 && !isInName(source[at - 1]) && !isInName(source[at + word.size()])) return true;
-  return false;
-}
-
-Object tupleOf(const std::vector<std::string>& texts) {
-  return Object::own(PyList_AsTuple(py::list(texts).get()));
-}
-
-Object namesOf(const ModuleFiles& modules) {
-  std::vector<std::string> names;
-  for (const auto& [name, file] : modules) names.push_back(name);
-  return tupleOf(names);
-}
-
-/// The `Sources` of python/hasten/_extension_loader.py.
-class Sources {
-public:
-  void add(const std::string& name, const fs::path& place, const fs::path& file) const {
-    const Object row =
-        Object::own(PyTuple_Pack(2, py::str(place.native()).get(), py::bytes(contentOf(file)).get()));
-    py::check(PyDict_SetItem(dict.get(), py::str(name).get(), row.get()));
-  }
-
-  void add(const ModuleFiles& modules) const {
-    for (const auto& [name, file] : modules) add(name, placeOf(name, file), file);
-  }
-
-  Object dict = Object::own(PyDict_New());
-};
-
-Sources vocabulary() {
-  const Sources sources;
-  sources.add(findModuleFiles({"hasten.vocabulary"}, {packageDirectory().parent_path()}));
-  for (const std::string name : {"hasten", "ppy"})
-    sources.add(name, name + "/__init__.py", packageDirectory() / "_stand_in.py");
-  return sources;
-}
-
-constexpr const char* kLoaderName = "<hasten extension loader>";
-
-Object compileLoader() {
-  const std::string source = contentOf(packageDirectory() / "_extension_loader.py");
-  constexpr int kWithoutDocstrings = 2;
-  return Object::own(
-      Py_CompileStringExFlags(source.c_str(), kLoaderName, Py_file_input, nullptr, kWithoutDocstrings));
-}
-
-/// runtime/cpython/extension.cpp has the format.
-std::string makeShipment(const Target& target, const ModuleFiles& roots, const Bundle& bundle) {
-  const Sources sources;
-  sources.add(target.modules);
-  sources.add(roots);
+std::string shipmentOf(const Target& target, const ModuleFiles& roots, const Bundle& bundle) {
+  Shipment shipment(target.job.request);
+  shipment.addSources(target.modules);
+  shipment.addSources(roots);
   // Nothing else could import a `.ppy` file that is left out of the build.
   for (const auto& [root, rootFile] : roots)
     for (const auto& [name, file] : findModuleFiles({root}, target.job.request.program.searchPath))
-      if (file.ends_with(".ppy")) sources.add(name, placeOf(name, file), file);
-  const bool needsVocabulary = std::ranges::any_of(bundle.copies(), [](const auto& copy) {
-    return isSourceFile(copy.second) && importsVocabulary(contentOf(copy.second));
-  });
-
-  const Object shipment = Object::own(Py_BuildValue(
-      "O{sOsOsOsOsOsO}", compileLoader().get(), "sources", sources.dict.get(), "roots", namesOf(roots).get(),
-      "compiled", namesOf(target.modules).get(), "vocabulary",
-      (needsVocabulary ? vocabulary() : Sources()).dict.get(), "optimize",
-      py::sys("flags").attr("optimize").get(), "cpu_features",
-      tupleOf(target.job.request.hostCpu ? processorFeatures() : std::vector<std::string>()).get()));
-  std::string bytes =
-      Object::own(PyMarshal_WriteObjectToString(shipment.get(), Py_MARSHAL_VERSION)).toString();
-  const uint64_t size = bytes.size();
-  return bytes.append(reinterpret_cast<const char*>(&size), sizeof size);
+      if (file.ends_with(".ppy")) shipment.addSources({{name, file}});
+  for (const auto& [place, file] : bundle.copies())
+    if (isSourceFile(file)) shipment.addVocabularyFor(file);
+  shipment.setNames("roots", roots);
+  shipment.setNames("compiled", target.modules);
+  return shipment.bytes();
 }
 
 /// A library with no code, which needs another from its own directory. Python's search for the `PyInit_`
@@ -128,9 +51,6 @@ bool isHastenExtension(const fs::path& file) {
 
 constexpr const char* kPlainSuffix = ".so";
 
-/// As in `.cpython-313-x86_64-linux-gnu.so`. Python prefers it to the plain one.
-std::string abiSuffix() { return py::import("_imp").attr("extension_suffixes")()[0].toString(); }
-
 } // namespace
 
 Extension::Extension(Target& target, const Options& options, Bundle& bundle)
@@ -141,7 +61,7 @@ Extension::Extension(Target& target, const Options& options, Bundle& bundle)
   for (const auto& [name, file] : roots_)
     if (std::ranges::count(request.extensionInits, initSymbolOf(name)) == 0)
       request.extensionInits.push_back(initSymbolOf(name));
-  request.shipment = makeShipment(target, roots_, bundle);
+  request.shipment = shipmentOf(target, roots_, bundle);
 }
 
 fs::path Extension::placeOfExtension(const std::string& root, const std::string& suffix) const {

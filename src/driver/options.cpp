@@ -203,15 +203,17 @@ void Parser::addBuildCommand() {
   build->add_option("-o,--output", options_.output, "Where to write; build/hasten by default")
       ->excludes(warm)
       ->option_text("DIR");
-  CLI::Option* extension = build
-                               ->add_flag("--python-extension", options_.pythonExtension,
-                                          "Write modules that import without Hasten")
-                               ->excludes(warm);
+  build->add_flag("--python-extension", options_.pythonExtension, "Write modules that import without Hasten")
+      ->excludes(warm);
+  build->add_flag("--ext-module", options_.extModule, "The same, but one file of the ufuncs if there are any")
+      ->excludes(warm);
+  build->add_option("--search-path", options_.searchPath, "Another directory of an extension's sources")
+      ->allow_extra_args(false)
+      ->option_text("DIR");
   build->add_option("--module-name", options_.moduleName, "Build one target under another name")
       ->excludes(warm)
       ->option_text("NAME");
-  build->add_flag("--abi-suffix", options_.abiSuffix, "Put the Python version in an extension's file name")
-      ->needs(extension);
+  build->add_flag("--abi-suffix", options_.abiSuffix, "Put the Python version in an extension's file name");
   build->add_flag("--host-cpu", options_.hostCpu, "Use this processor's features, not the portable baseline")
       ->excludes(warm);
   addCompilerFlags(build);
@@ -318,6 +320,11 @@ std::optional<Options> Parser::parse(Words words) {
       run_->parsed() && programs != 1 && (programs != 0 || !options_.prebuilt))
     throw Failure("`run` needs either a FILE or `-m MODULE`", pointerToHelp(run_));
   if (options_.prebuilt) checkPrebuiltOptions();
+  options_.pythonExtension |= options_.extModule;
+  if (!options_.pythonExtension && (options_.abiSuffix || !options_.searchPath.empty()))
+    throw Failure(std::string(options_.abiSuffix ? "--abi-suffix" : "--search-path") +
+                      " requires --python-extension",
+                  "see `hasten build --help`");
   options_.usesPytest = testBackend_ == "pytest";
   return options_;
 }

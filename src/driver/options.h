@@ -31,6 +31,9 @@ struct Options {
   bool warm = false;
   bool hostCpu = false;
   bool pythonExtension = false;
+  /// The same was asked for under this name, which prefers a module of ufuncs.
+  bool extModule = false;
+  std::vector<std::string> searchPath;
   bool abiSuffix = false;
   std::optional<std::string> moduleName;
 

@@ -1,6 +1,5 @@
-#include "driver/python.h"
+#include "driver/syntax_trees.h"
 
-#include "driver/files.h"
 #include "driver/self_imports.h"
 
 #include <algorithm>
@@ -9,10 +8,6 @@ namespace hasten::driver {
 namespace {
 
 using py::Object;
-
-bool isNode(const Object& node, std::string_view kind) {
-  return node.attr("__class__").attr("__name__").toUtf8() == kind;
-}
 
 bool isTypeChecking(const Object& test) {
   return (isNode(test, "Name") && test.attr("id").toUtf8() == "TYPE_CHECKING") ||
@@ -45,15 +40,8 @@ std::optional<long> search(const Object& node, const std::string& package) {
 } // namespace
 
 std::optional<long> lineOfAbsoluteImport(const std::string& file, const std::string& package) {
-  const Object compile = py::import("hasten._live_code").attr("compile_again");
-  Object tree;
-  try {
-    tree = compile(py::bytes(contentOf(file)), py::str(file), py::integer(PyCF_ONLY_AST));
-  } catch (const py::Error&) {
-    // The build reports a syntax error.
-    return std::nullopt;
-  }
-  return search(tree, package);
+  const std::optional<Object> tree = syntaxTreeOf(file);
+  return tree ? search(*tree, package) : std::nullopt;
 }
 
 } // namespace hasten::driver

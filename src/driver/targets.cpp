@@ -20,6 +20,8 @@ void addOnce(Words& words, const std::string& word) {
 struct Selection {
   Words names;
   Words searchPath;
+  /// Where to look for a dotted name first.
+  Words preferred;
 
   void add(const std::string& target) {
     if (isFile(target) || (isDirectory(target) && isPackage(target))) return addPath(target);
@@ -56,7 +58,8 @@ struct Selection {
 
   void addName(const std::string& name) {
     const Project project = findProject(fs::current_path());
-    Words candidates{fs::current_path()};
+    Words candidates = preferred;
+    candidates.push_back(fs::current_path());
     candidates.insert(candidates.end(), project.sourceRoots.begin(), project.sourceRoots.end());
     candidates.push_back(project.root / "src");
     for (const std::string& entry : py::sys("path").toStrings())
@@ -97,6 +100,7 @@ void rename(Target& target, const std::string& name) {
 
 Target library(const Options& options) {
   Selection selection;
+  for (const std::string& directory : options.searchPath) selection.preferred.push_back(resolved(directory));
   for (const std::string& target : options.targets) selection.add(target);
   if (options.moduleName && selection.names.size() != 1)
     throw Failure("`--module-name` needs one module or package, and there are " +

@@ -40,20 +40,30 @@ bool namesAlias(const std::string& file) {
 }
 
 void loadVocabularyFor(const std::string& file) {
-  if (namesAlias(file)) py::import("hasten.vocabulary");
+  const std::string source = readFile(file).value_or("");
+  const auto isWantedAndAbsent = [&](std::string_view name) {
+    return name.find('.') == std::string_view::npos && hasWord(source, name) &&
+           py::import("_frozen_importlib_external")
+               .attr("PathFinder")
+               .attr("find_spec")(py::str(name))
+               .isNone();
+  };
+  if (namesAlias(file) ||
+      std::ranges::any_of(vocabulary::kPostModules, isWantedAndAbsent, &vocabulary::PostModule::name))
+    py::import("hasten.vocabulary");
 }
 
 int addVocabularyModules(PyObject* module) {
-  PyObject* names = PyList_New(0);
-  int status = names ? 0 : -1;
-  for (const std::string_view each : vocabulary::kModules) {
-    PyObject* name = status < 0 ? nullptr : PyUnicode_FromStringAndSize(each.data(), std::ssize(each));
-    status = name ? PyList_Append(names, name) : -1;
-    Py_XDECREF(name);
+  try {
+    const py::Object post = py::Object::own(PyDict_New());
+    for (const auto& [name, file] : vocabulary::kPostModules)
+      py::check(PyDict_SetItem(post.get(), py::str(name).get(), py::str(file).get()));
+    py::check(PyModule_AddObjectRef(module, "POST_MODULES", post.get()));
+    const py::Object names = py::list({std::begin(vocabulary::kModules), std::end(vocabulary::kModules)});
+    return PyModule_AddObjectRef(module, "VOCABULARY_MODULES", names.get());
+  } catch (const py::Error& error) {
+    return PyErr_SetString(PyExc_ImportError, error.what()), -1;
   }
-  if (status == 0) status = PyModule_AddObjectRef(module, "VOCABULARY_MODULES", names);
-  Py_XDECREF(names);
-  return status;
 }
 
 } // namespace hasten::driver

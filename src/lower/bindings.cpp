@@ -11,8 +11,9 @@ using syntax::Scope;
 
 class BindingFinder {
 public:
-  BindingFinder(Program& library, const syntax::Project& project, const syntax::Exposures& exposures)
-      : library_(library), project_(project), meanings_(project, exposures) {}
+  BindingFinder(Program& library, const syntax::Project& project, const syntax::Exposures& exposures,
+                const VocabularyUses& vocabulary)
+      : library_(library), project_(project), meanings_(project, exposures), vocabulary_(vocabulary) {}
 
   std::vector<Binding> run() && {
     for (const ProjectModule& module : project_.modules) {
@@ -94,7 +95,12 @@ private:
       if (statement.is(Kind::Assign, Kind::AnnAssign))
         return statement["value"].is(Kind::Constant, Kind::List, Kind::Dict, Kind::Set, Kind::BinOp,
                                      Kind::UnaryOp);
-      if (!statement.is(Kind::FunctionDef) || !statement.list("decorator_list").empty()) return false;
+      const auto keepsFunction = [&](Node decorator) {
+        return vocabulary_.isDirective(decorator) || vocabulary_.isLinked(decorator);
+      };
+      if (!statement.is(Kind::FunctionDef) ||
+          !std::ranges::all_of(statement.list("decorator_list"), keepsFunction))
+        return false;
       binding.home = idOf(*meaning.module);
       binding.function = &meaning.module->file->scopes->openedBy(statement);
     } else if (const ProjectModule* home = project_.found(meaning.name).module) {
@@ -111,6 +117,7 @@ private:
   Program& library_;
   const syntax::Project& project_;
   const syntax::Meanings meanings_;
+  const VocabularyUses& vocabulary_;
   /// Any of these may be read from a module.
   std::set<std::string> attributes_;
   std::vector<Binding> bindings_;
@@ -119,8 +126,8 @@ private:
 } // namespace
 
 std::vector<Binding> settleBindings(Program& library, const syntax::Project& project,
-                                    const syntax::Exposures& exposures) {
-  return BindingFinder(library, project, exposures).run();
+                                    const syntax::Exposures& exposures, const VocabularyUses& vocabulary) {
+  return BindingFinder(library, project, exposures, vocabulary).run();
 }
 
 } // namespace hasten::lower

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "lower/program.h"
+#include "lower/vocabulary_uses.h"
 #include "syntax/meanings.h"
 
 namespace hasten::lower {
@@ -21,6 +22,6 @@ struct Binding {
 
 /// Adds to each module's `rebound` what the result does not cover.
 std::vector<Binding> settleBindings(Program& library, const syntax::Project& project,
-                                    const syntax::Exposures& exposures);
+                                    const syntax::Exposures& exposures, const VocabularyUses& vocabulary);
 
 } // namespace hasten::lower

@@ -138,6 +138,8 @@ void Lowerer::definition(Node node) {
   ValueList wrappers = values(decorators);
   ValueId result = node.is(Kind::ClassDef) ? classObject(node) : functionObject(node);
   for (size_t i = decorators.size(); i-- > 0;) {
+    // A library's module runs as bytecode, so this only has to show what the name is bound to.
+    if (surroundings_.vocabulary.isLinked(decorators[i]) && !root_.parent) continue;
     auto here = at(decorators[i]);
     result = surroundings_.vocabulary.isDirective(decorators[i])
                  ? call(constant(constants_.builtin("hasten._directed")), {wrappers[i], result})

@@ -7,6 +7,7 @@
 #include "lower/payload.h"
 #include "lower/prelude_classes.h"
 #include "lower/signatures.h"
+#include "lower/ufuncs.h"
 #include "runtime/dtypes.h"
 #include "support/fault.h"
 #include "support/limits.h"
@@ -87,6 +88,12 @@ bool hasSeenArray(const LibrarySource& source) {
   return false;
 }
 
+bool hasUfunc(const syntax::ProjectModule& module) {
+  return std::ranges::any_of(module.file->scopes->all, [&](const Scope& scope) {
+    return bool(lower::ufuncDecoratorOf(module, scope));
+  });
+}
+
 Object parsePrelude(const std::string& source, const std::string& path) {
   Object tree = syntax::parse(source, path);
   HASTEN_ASSERT(tree, path + " has a syntax error");
@@ -99,12 +106,16 @@ public:
       : project_(request.searchPath, request.projectRoots) {}
 
   bool load(const ProgramRequest& request) {
+    project_.ownPostMath = std::filesystem::path(request.preludeDirectory).parent_path() / "vocabulary" /
+                           vocabulary::kPostMath.file;
     if (!(request.isLibrary() ? loadLibrary(request) : project_.load(request.file, request.package)))
       return false;
     pythonVersion = syntax::kPythonVersion;
     threads = request.threads;
+    linksUfuncs = request.linksUfuncs;
     exposures_ = syntax::scanExposures(project_);
-    if (std::ranges::any_of(request.sources, hasSeenArray)) project_.lookForNumpy();
+    if (std::ranges::any_of(request.sources, hasSeenArray) || std::ranges::any_of(project_.modules, hasUfunc))
+      project_.lookForNumpy();
     usesNumpy_ = syntax::isStableNumpy(project_, exposures_);
     for (const LibrarySource& source : request.sources) addOutsideNames(source);
     rewritesFunctions = exposures_.rewritesFunctions;
@@ -116,7 +127,8 @@ public:
     }
     for (const LibrarySource& source : request.sources) addObservations(source);
     describeTypes();
-    if (project_.isLibrary()) sources_.bindings = lower::settleBindings(*this, project_, exposures_);
+    if (project_.isLibrary())
+      sources_.bindings = lower::settleBindings(*this, project_, exposures_, vocabulary_);
     for (const auto& [path, content] : project_.inputs) inputs.push_back({path, content});
     addPrelude(request.preludeDirectory);
     return true;
@@ -246,7 +258,8 @@ private:
         if (const Node call = lower::namedTupleCall(meanings, module, name))
           addNamedTuple(reader, module, name, call);
     }
-    if (syntax::importsVocabulary(project_)) vocabulary_ = {*this, project_, meanings, types_, ids_};
+    if (syntax::importsVocabulary(project_) || std::ranges::any_of(project_.modules, hasUfunc))
+      vocabulary_ = {*this, project_, meanings, types_, ids_};
     // `@jit` takes over a module that has already run.
     if (project_.isLibrary() && !entersOnlyObserved)
       for (SourceFunction& function : functions) placeSeal(function);

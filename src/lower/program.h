@@ -56,6 +56,18 @@ struct ParallelLoop {
   std::set<Span> stores;
 };
 
+/// What `@vectorize` or `@guvectorize` makes of a function.
+struct Ufunc {
+  /// Why it cannot have a loop. If there is one, nothing else is set.
+  std::string problem;
+  /// Otherwise its last parameters are its outputs.
+  bool returnsOutput = false;
+  size_t inputCount = 0;
+  /// For each input, and then each output: its dtype, and how many core dimensions it has.
+  std::vector<std::string> dtypes;
+  std::vector<int> ranks;
+};
+
 /// A scope with a code object of its own. Comprehensions are lowered in place, so they are not listed.
 struct SourceFunction {
   /// The scopes of type parameters and of `type` statements count as class bodies: they too stay bytecode.
@@ -79,6 +91,7 @@ struct SourceFunction {
   /// Where `@native(require=True)` and `@parallel(require=True)` are written.
   std::optional<Span> requiresNative;
   std::optional<Span> requiresParallel;
+  std::optional<Ufunc> ufunc;
   /// `@parallel`
   bool splitsLoops = false;
   std::vector<ParallelLoop> parallelLoops;
@@ -149,8 +162,9 @@ public:
   bool readsAnnotations = false;
   /// The project may get from a class to others: its subclasses, or the types of its fields.
   bool listsSubclasses = false;
-  /// As ProgramRequest::threads.
+  // As in the ProgramRequest.
   int threads = 0;
+  bool linksUfuncs = false;
   /// As in 313.
   int pythonVersion = 0;
   /// The order in which a frame lets go of its variables, which their finalizers show.
@@ -214,6 +228,8 @@ struct ProgramRequest {
   std::vector<LibrarySource> sources;
   /// How many threads a parallel loop uses. With 0 the machine decides.
   int threads = 0;
+  /// The library is for a module of ufuncs. Inside it, their names mean the plain functions.
+  bool linksUfuncs = false;
 
   bool isLibrary() const { return !modules.empty() || !sources.empty(); }
 };

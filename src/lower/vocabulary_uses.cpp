@@ -1,6 +1,7 @@
 #include "lower/vocabulary_uses.h"
 
 #include "lower/directives.h"
+#include "lower/ufuncs.h"
 #include "syntax/vocabulary.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -102,6 +103,11 @@ private:
       applyDirective(function, project, meanings, module, outer, decorator);
     }
     if (scope.kind == Scope::Kind::Class) return;
+    if (const Node decorator = ufuncDecoratorOf(module, scope)) {
+      function.ufunc = describeUfunc(meanings, module, scope);
+      function.forcesNative = true;
+      if (program.linksUfuncs) uses.linked_.insert(decorator);
+    }
     for (auto [parameter, node] : llvm::zip(function.parameters, syntax::parametersOf(scope.node))) {
       const auto form =
           node["annotation"] ? forms.of(module, *scope.parent, node["annotation"]) : std::nullopt;

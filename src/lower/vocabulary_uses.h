@@ -15,6 +15,8 @@ public:
                  const TypeExpressions& types, const ScopeIds& ids);
 
   bool isDirective(syntax::Node decorator) const { return directives_.contains(decorator); }
+  /// True for a `@vectorize` or `@guvectorize` that gives the function back: see Program::linksUfuncs.
+  bool isLinked(syntax::Node decorator) const { return linked_.contains(decorator); }
   /// The builtin that stands for the expression, as in "hasten.Vec[int]". Null if none does.
   const std::string* nameOf(syntax::Node expression) const {
     const auto found = names_.find(expression);
@@ -29,6 +31,7 @@ public:
 private:
   class Finder;
   std::set<syntax::Node> directives_;
+  std::set<syntax::Node> linked_;
   std::map<syntax::Node, std::string> names_;
   std::map<syntax::Node, LoopSplit> splits_;
 };

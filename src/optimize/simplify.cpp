@@ -79,6 +79,7 @@ private:
   }
 
   bool mustRun(const Inst& inst) const {
+    if (inst.op == Op::LookupGlobal && inst.imm == 1) return false;
     if (has(inst.op, Terminator) || hasEffect(module_, inst)) return true;
     // Arithmetic that nobody reads need not run out of memory. A shift can also raise OverflowError.
     const bool onlyRunsOutOfMemory =

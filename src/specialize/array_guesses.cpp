@@ -1,6 +1,6 @@
 #include "specialize/array_guesses.h"
 
-#include "runtime/dtypes.h"
+#include "lower/dtype_names.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -20,21 +20,30 @@ struct Evidence {
 
 /// Reads "ndarray[float64,2]", "npt.NDArray[np.int32]", "Array[Float64, Shape[3, None]]" and the like.
 Evidence evidenceIn(llvm::StringRef annotation) {
-  Evidence evidence;
   llvm::SmallVector<llvm::StringRef> words;
-  const std::string lower = annotation.lower();
-  llvm::SplitString(lower, words, "[](),.'\"| ");
-  evidence.isArray = llvm::is_contained(words, "ndarray") && !annotation.starts_with_insensitive("list[") &&
-                     !annotation.starts_with_insensitive("tuple[") &&
-                     !annotation.starts_with_insensitive("dict[");
+  llvm::SplitString(annotation, words, "[](),.'\"| ");
+  const llvm::StringRef head = annotation.split('[').first.trim().split(' ').first;
+  const llvm::StringRef type = head.substr(head.rfind('.') + 1);
+  const auto namesNdarray = [](llvm::StringRef word) { return word.equals_insensitive("ndarray"); };
+  Evidence evidence{.isArray = type.ends_with("Array") || namesNdarray(type) ||
+                               (type == "Optional" && llvm::any_of(words, namesNdarray))};
   if (!evidence.isArray) return evidence;
+  // A shape is written as `Shape[3, None]` or as `tuple[int, int]`, and `@jit` gives a plain number.
+  bool inShape = false;
   for (const llvm::StringRef word : words) {
-    if (numpy::dtypeNamed(word.rtrim('_')) != nullptr) evidence.declared.dtype = word.rtrim('_');
-    if (int rank = 0; llvm::to_integer(word, rank) && rank <= numpy::kMostDimensions)
-      evidence.declared.rank = rank;
-    if (word == "int" && llvm::is_contained(words, "tuple")) ++evidence.declared.rank;
+    int number = 0;
+    const bool isNumber = llvm::to_integer(word, number);
+    if (inShape && (isNumber || word == "int" || word == "None"))
+      ++evidence.declared.rank;
+    else if (isNumber && type == "ndarray")
+      evidence.declared.rank = number;
+    else if (const numpy::Dtype* dtype = numpy::dtypeAnnotated(word))
+      evidence.declared.dtype = dtype->name;
+    if (!isNumber && word != "int" && word != "None")
+      inShape = word == "Shape" || word.equals_insensitive("tuple");
   }
-  if (annotation.contains("...")) evidence.declared.rank = 0;
+  if (annotation.contains("...") || evidence.declared.rank > numpy::kMostDimensions)
+    evidence.declared.rank = 0;
   return evidence;
 }
 

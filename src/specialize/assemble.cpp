@@ -27,12 +27,36 @@ std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
   return hot;
 }
 
+/// LLVM counts a function's rare paths against inlining it, and they are most of a ufunc's kernel.
+std::set<InstanceId> findSmallInUfuncs(World& world, const CallGraph& graph) {
+  constexpr size_t kMostUsualInstructions = 250;
+  std::set<InstanceId> behind;
+  for (const InstanceId id : std::views::reverse(graph.reached))
+    if (behind.contains(id) || (world.program.functions[world[id].source].ufunc && behind.insert(id).second))
+      for (const Product::Call& call : world[id].product.calls) behind.insert(call.callee);
+  std::map<InstanceId, size_t> sizes;
+  std::set<InstanceId> small;
+  for (const InstanceId id : graph.reached) {
+    if (!behind.contains(id) || world[id].isEntry || world.library.contains(world[id].source)) continue;
+    size_t& size = sizes[id];
+    for (const ir::Block& block : world[id].product.code.blocks)
+      for (const ir::Inst& inst : block.insts) {
+        size += !block.cold && !ir::isConstant(inst.op) && inst.op != ir::Op::Jump;
+        if (inst.op == ir::Op::CallFunction && small.contains(InstanceId(inst.imm)))
+          size += sizes[InstanceId(inst.imm)];
+      }
+    if (size <= kMostUsualInstructions && !graph.recursive.contains(id)) small.insert(id);
+  }
+  return small;
+}
+
 } // namespace
 
 ir::Module assemble(World& world, const CallGraph& graph) {
   if (graph.entries.empty()) return {};
   ir::Module module = std::move(world.module);
   const std::set<InstanceId> hot = findHot(world, graph);
+  const std::set<InstanceId> inlined = findSmallInUfuncs(world, graph);
   std::map<InstanceId, ir::FunctionId> ids;
   for (const InstanceId id : graph.reached) ids[id] = module.functions.add(std::move(world[id].product.code));
 
@@ -43,6 +67,8 @@ ir::Module assemble(World& world, const CallGraph& graph) {
     ir::Function& function = module.functions[ids[id]];
     function.hot = hot.contains(id);
     if (!world[id].isEntry) function.directives = world.program.functions[world[id].source].directives;
+    if (inlined.contains(id) && function.directives.inlining == ir::Directives::Inlining::Default)
+      function.directives.inlining = ir::Directives::Inlining::Always;
     for (ir::Block& block : function.blocks) {
       if (!graph.recursive.contains(id))
         std::erase_if(block.insts, [](const ir::Inst& inst) { return inst.op == ir::Op::CheckDepth; });

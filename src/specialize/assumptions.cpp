@@ -91,6 +91,15 @@ std::optional<Val> Interpreter::assumedKnown(const Global& global, const Known& 
   return Val{Type::ofKnown({.what = known.what, .id = known.id}), {object}};
 }
 
+bool Interpreter::assumeBound(const Global& global, const Known& known) {
+  if (!instance_.trusts) return false;
+  // The others have an assumption of their own.
+  if (known.what == Known::What::Builtin)
+    product_.assumptions.insert(
+        {global.module, global.name, {}, constants_.intern({ir::Constant::Kind::Ellipsis})});
+  return product_.hasTrusted = true;
+}
+
 void Interpreter::assumeClass(SourceModuleId module, const std::string& name, ClassBody cls) {
   if (!program_.functions[cls].sealedAfter) return;
   product_.assumptions.insert({module, name, cls});

@@ -104,6 +104,30 @@ void Interpreter::enterInstance(Values given, Outcomes& misses) {
   emit_.leave(Op::Return, {emit_.boolConstant(true), object});
 }
 
+void Interpreter::tryUfuncLoop(const Ufunc& ufunc, Code miss) {
+  auto [loop, ordinary] = emit_.branch(callRuntime("is_ufunc_loop", {}).part());
+  Outcomes ignored;
+  explore(std::move(loop), ignored, [&] {
+    if (!usesNumpy_ || !ufunc.problem.empty()) return miss();
+    std::vector<Val> arrays;
+    for (const auto [index, dtype, rank] : llvm::enumerate(ufunc.dtypes, ufunc.ranks)) {
+      const Val tested = callHook("numpy array.__probe__", {callRuntime("peek_argument", intVal(index)),
+                                                            stringVal(dtype), intVal(rank + 1)});
+      auto [fits, other] = emit_.branch(test(tested, Kind::Record));
+      explore(std::move(other), ignored, miss);
+      emit_.resume(std::move(fits));
+      arrays.push_back(refined(tested));
+    }
+    const Val kernel{Type::ofKnown({.what = Known::What::Function, .id = root_.source.index}),
+                     callRuntime("current_function", {}).parts};
+    callHook("numpy.ufunc.__loop__", {kernel, Val::ofItems(Values(arrays).take_front(ufunc.inputCount)),
+                                      Val::ofItems(Values(arrays).drop_front(ufunc.inputCount)),
+                                      boolVal(emit_.boolConstant(ufunc.returnsOutput))});
+    return emit_.leave(Op::Return, {emit_.boolConstant(true), emit_.zero(Rep::Object)}), none();
+  });
+  emit_.resume(std::move(ordinary));
+}
+
 void Interpreter::runEntry() {
   emit_.function().results = {{Rep::Bool}, {Rep::Object}};
   const auto miss = [&] {
@@ -115,6 +139,7 @@ void Interpreter::runEntry() {
     explore(std::move(changed), ignored, miss);
     emit_.resume(std::move(intact));
   }
+  if (const std::optional<Ufunc>& ufunc = program_.functions[root_.source].ufunc) tryUfuncLoop(*ufunc, miss);
   std::vector<Val> objects;
   for (size_t i = 0; i < program_.functions[root_.source].parameters.size(); ++i)
     objects.push_back(callRuntime("peek_argument", intVal(i)));

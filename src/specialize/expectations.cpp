@@ -1,5 +1,7 @@
 #include "specialize/expectations.h"
 
+#include "lower/dtype_names.h"
+
 #include <llvm/ADT/StringRef.h>
 
 namespace hasten::specialize {
@@ -57,6 +59,11 @@ Kinds kindsOfAnnotation(std::string_view text) {
   if (text == "None") return Kind::None;
   for (const Kind kind : {Kind::Bool, Kind::Int, Kind::Float, Kind::Str, Kind::Bytes})
     if (text == nameOf(kind)) return kind;
+  // As in `postyp.Float64` and `f64`. NumPy's own names are those of its scalars.
+  const llvm::StringRef word = unqualified(text);
+  const numpy::Dtype* dtype = word.ends_with("Array") ? nullptr : numpy::dtypeAnnotated(word);
+  if (dtype != nullptr && word.rtrim('_').str() != dtype->name && dtype->kind != 'c')
+    return dtype->kind == 'b' ? Kind::Bool : dtype->kind == 'f' ? Kind::Float : Kind::Int;
   return Kind::Object;
 }
 

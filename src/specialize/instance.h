@@ -42,7 +42,7 @@ struct Assumption {
   SourceModuleId module;
   std::string name;
   SourceFunctionId cls;
-  /// A literal, or a function's code.
+  /// A literal, a function's code, or `...` for any value.
   ir::ConstantId expected;
   auto operator<=>(const Assumption&) const = default;
 };

@@ -582,6 +582,8 @@ private:
   std::optional<Val> assumedLiteral(const Global& global);
   /// For the value of a global that only code outside the project can have changed.
   std::optional<Val> assumedKnown(const Global& global, const Known& known, ir::ValueId object);
+  /// True if the global, which holds this unless it is unbound, may be taken to be bound.
+  bool assumeBound(const Global& global, const Known& known);
   void assumeClass(SourceModuleId module, const std::string& name, ClassBody cls);
   /// Before a call that may run the application's code.
   void noteCallOut();
@@ -591,6 +593,8 @@ private:
   void runEntry();
   std::vector<Signature> entrySignatures();
   void tryEntry(const Signature& signature, Values objects, Outcomes& misses);
+  /// For the entry of a ufunc's function: runs its loop, if that is what the call is for.
+  void tryUfuncLoop(const Ufunc& ufunc, Code miss);
   /// Runs the instance for these arguments, and returns to Python.
   void enterInstance(Values given, Outcomes& misses);
 

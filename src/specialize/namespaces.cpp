@@ -136,7 +136,11 @@ Val Interpreter::loadStored(Global& global) {
     const bool fixed = !global.untrusted && world_.isFixed(global);
     const Val found =
         lookUp(fixed ? Op::FixedGlobal : Op::LookupGlobal, global.module, global.name, !fixed || !bound);
+    const ir::BlockId block = emit_.block();
+    const size_t place = emit_.function().blocks[block].insts.size() - 1;
     value = typedAs(found.part(), global);
+    if (!fixed && value.type.is(Kind::Known) && assumeBound(global, value.type.known))
+      emit_.function().blocks[block].insts[place].imm = 1;
   } else {
     if (!bound)
       require(emit_.emit(Op::StaticLoad, {}, ir::Value{Rep::Bool}, boundFlag(global).index).result(),

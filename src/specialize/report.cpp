@@ -57,6 +57,8 @@ Report withUnmetDirectives(Report report, const Program& program) {
     if (function.requiresNative && outcome.status == FunctionStatus::Python && outcome.reason &&
         outcome.reason->code != neverCalled)
       add(RemarkKind::NativeRequired, *function.requiresNative, outcome.reason->message);
+    if (program.linksUfuncs && function.ufunc && !function.ufunc->problem.empty())
+      add(RemarkKind::UfuncRequired, function.span, function.ufunc->problem);
     if (!function.requiresParallel || (outcome.reason && outcome.reason->code == neverCalled)) continue;
     if (const auto [span, cause] = whyNotParallel(report, function, outcome); !cause.empty())
       add(RemarkKind::ParallelRequired, span.value_or(*function.requiresParallel), cause);

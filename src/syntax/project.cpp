@@ -27,6 +27,8 @@ bool isInstalled(const std::string& path) {
   });
 }
 
+constexpr const char* kPostMath = "postpyc.math";
+
 fs::file_type typeOf(const std::string& path) {
   std::error_code ignored;
   return fs::status(path, ignored).type();
@@ -197,6 +199,8 @@ ImportTarget Project::locate(const std::string& name) {
     return read(name, own->second, fs::path(own->second).stem() == "__init__");
   if (size_t dot = name.rfind('.'); dot != std::string::npos) {
     const ImportTarget& parent = find(name.substr(0, dot));
+    if (name == kPostMath && (parent.origin == Origin::Installed || parent.origin == Origin::Missing))
+      return locatePostMath();
     if (parent.origin != Origin::Project && parent.origin != Origin::Namespace) return {parent.origin};
     return search(name, parent.directories);
   }
@@ -207,6 +211,16 @@ ImportTarget Project::locate(const std::string& name) {
   if (target.origin == Origin::Missing && isListedInSys("stdlib_module_names", name))
     return {Origin::Standard};
   return target;
+}
+
+// It is a thin layer over `math`, so compiling it with the program makes its functions native.
+ImportTarget Project::locatePostMath() {
+  if (found("postpyc").origin == Origin::Missing) return read(kPostMath, ownPostMath, false);
+  for (const std::string& directory : searchPath_)
+    if (const std::string file = fs::path(directory) / "postpyc" / "math.py";
+        typeOf(file) == fs::file_type::regular)
+      return read(kPostMath, file, false);
+  return {Origin::Installed};
 }
 
 ImportTarget Project::search(const std::string& name, const std::vector<std::string>& directories) {

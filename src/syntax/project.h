@@ -50,6 +50,8 @@ public:
   /// Counts as an import of it.
   void lookForNumpy();
 
+  /// What `postpyc.math` is where POST Python is not installed.
+  std::string ownPostMath;
   /// The first is the main module, unless this is a library.
   std::deque<ProjectModule> modules;
   /// Each file that was read, and each whose absence mattered.
@@ -57,6 +59,7 @@ public:
 
 private:
   ImportTarget locate(const std::string& name);
+  ImportTarget locatePostMath();
   ImportTarget search(const std::string& name, const std::vector<std::string>& directories);
   std::optional<ImportTarget> searchFile(const std::string& name, const std::string& stem, bool isPackage);
   ImportTarget classify(const std::string& name, const std::string& path, bool isPackage);

@@ -90,14 +90,16 @@ bool isStableVocabulary(const Project& project, const Exposures& exposures, std:
   return std::ranges::count(names, member) != 0 || std::ranges::count(kInnerMembers, member) != 0;
 }
 
+std::string importedName(const ProjectModule& module, const Scope& scope, Node expression) {
+  if (expression.is(Kind::Name)) return importedAs(module, scope, scope.mangle(expression.name("id")));
+  const std::string owner =
+      expression.is(Kind::Attribute) ? importedName(module, scope, expression["value"]) : "";
+  return owner.empty() ? "" : owner + "." + expression.name("attr");
+}
+
 std::string importedVocabulary(const Project& project, const ProjectModule& module, const Scope& scope,
                                Node expression) {
-  if (expression.is(Kind::Attribute)) {
-    const std::string owner = importedVocabulary(project, module, scope, expression["value"]);
-    return owner.empty() ? "" : owner + "." + expression.name("attr");
-  }
-  if (!expression.is(Kind::Name)) return "";
-  const std::string target = importedAs(module, scope, scope.mangle(expression.name("id")));
+  const std::string target = importedName(module, scope, expression);
   return vocabulary::owns(target) && !isShadowed(project, topLevelOf(target)) ? vocabulary::canonical(target)
                                                                               : "";
 }

@@ -15,7 +15,9 @@ std::vector<std::string> vocabularyNames();
 bool isStableVocabulary(const Project& project, const Exposures& exposures, std::string_view name);
 
 /// What the imports alone make of a name or dotted name, as in "hasten.native", whatever may rebind it behind
-/// their back. Empty if that is not part of the vocabulary.
+/// their back. Empty if they do not bind it.
+std::string importedName(const ProjectModule& module, const Scope& scope, Node expression);
+/// The same, but empty too if that is not part of the vocabulary.
 std::string importedVocabulary(const Project& project, const ProjectModule& module, const Scope& scope,
                                Node expression);
 

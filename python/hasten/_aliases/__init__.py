@@ -1,4 +1,7 @@
-"""Serves `ppy` as `hasten`, and the vocabulary's modules under both, as in `import ppy.cuda`."""
+"""Serves `ppy` as `hasten`, and the vocabulary's modules under both, as in `import ppy.cuda`.
+
+Also serves the modules of POST Python where they are not installed.
+"""
 
 import sys
 
@@ -49,3 +52,20 @@ def find_alias(name: str, find_otherwise: "Callable[[], ModuleSpec | None]") -> 
     else:
         return None
     return ModuleSpec(name, loader)  # type: ignore[arg-type]
+
+
+def find_post_module(name: str, find_otherwise: "Callable[[], ModuleSpec | None]") -> ModuleSpec | None:
+    """The real ones come first, since their ufuncs are no `numpy.ufunc`s and a program can tell."""
+    from _frozen_importlib_external import spec_from_file_location  # type: ignore[import-not-found,unused-ignore]
+
+    from hasten import _driver
+
+    home = __path__[0].rpartition("/")[0]
+    if "." in name and not getattr(sys.modules.get("postpyc"), "__file__", "").startswith(home):
+        return None
+    if name == "postpyc.build":
+        return ModuleSpec(name, _Loader(__import__("hasten.build").build))  # type: ignore[arg-type]
+    if name not in _driver.POST_MODULES or find_otherwise() is not None:
+        return None
+    file = f"{home}/vocabulary/{_driver.POST_MODULES[name]}"
+    return spec_from_file_location(name, file, submodule_search_locations=[] if name == "postpyc" else None)

@@ -1,4 +1,5 @@
 """Builds wheels whose modules are compiled: a PEP 517 backend, and `hastenize` for a `setup.py`.
+`build_file` and `build_source` build a module of ufuncs.
 
 The backend lets another one decide what a distribution holds, and then compiles the wheel that it made.
 """
@@ -10,11 +11,14 @@ from hasten.build import _editable, _wheel
 from hasten.build._compile import BuildError, compile_in_place, find_modules
 from hasten.build._config import ConfigSettings, Settings, read_settings
 from hasten.build._setuptools import hastenize
+from hasten.build._ufuncs import build_file, build_source
 
 __all__ = [
     "BuildError",
     "build_editable",
+    "build_file",
     "build_sdist",
+    "build_source",
     "build_wheel",
     "get_requires_for_build_editable",
     "get_requires_for_build_sdist",

@@ -40,8 +40,12 @@ def find_modules(directory: Path, wanted: Sequence[str] | None) -> list[str]:
     return found
 
 
+def hasten_command() -> list[str]:
+    return [sys.executable, "-P", "-c", _START, str(Path(__file__).absolute().parents[2])]
+
+
 def build_extension(targets: Sequence[str], output: Path, *, host_cpu: bool, cwd: Path | None = None) -> None:
-    command = [sys.executable, "-P", "-c", _START, str(Path(__file__).absolute().parents[2])]
+    command = hasten_command()
     command += ["build", "--python-extension", "--abi-suffix", f"--output={output.absolute()}"]
     command += ["--host-cpu"] * host_cpu
     command += [f"./{target}" if target.startswith("-") else target for target in targets]

@@ -22,6 +22,7 @@ HOMES = {
         "portable.linked_lists": "LinkedList",
         "portable.hash_tables": "HashMap HashSet",
         "portable.trees": "TreeMap TreeSet",
+        "ufuncs": "guvectorize vectorize",
         "modules.autodiff": "grad value_and_grad",
         "modules": "aio atomic concurrent cpu cuda ffi hip simd tile xla",
     }.items()

@@ -29,3 +29,5 @@ from .typed_functions import buffer as buffer
 from .typed_functions import check as check
 from .typed_functions import input as input
 from .typed_functions import scan as scan
+from .ufuncs import guvectorize as guvectorize
+from .ufuncs import vectorize as vectorize

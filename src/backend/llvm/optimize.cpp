@@ -5,6 +5,7 @@
 #include "backend/llvm/list_header.h"
 #include "backend/llvm/stack_structs.h"
 #include "backend/llvm/vectorize_checked.h"
+#include "backend/llvm/zero_tests.h"
 #include "support/fault.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -164,6 +165,7 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOpti
             options.optLevel);
   lowerListHeaders(module);
   runPasses(module, machine, "function(late),globaldce", options.optLevel);
+  if (module.getTargetTriple().isX86()) llvm::for_each(module, splitZeroTests);
 }
 
 void expandWideDivisions(llvm::Module& module) {

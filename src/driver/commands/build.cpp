@@ -4,6 +4,7 @@
 #include "driver/prebuilt.h"
 #include "driver/reports.h"
 #include "driver/syntax_errors.h"
+#include "driver/ufunc_module.h"
 #include "driver/warm.h"
 
 #include <algorithm>
@@ -30,12 +31,16 @@ std::string summaryOf(const Report& report, size_t modules) {
 
 int buildCommand(const Options& options) {
   if (options.warm) return warmCache(options);
-  Target target = resolveTargets(options);
+  for (const std::string& directory : options.searchPath)
+    if (!isDirectory(directory))
+      throw Failure("`--search-path` names " + directory + ", which is no directory");
+  const std::optional<UfuncModule> ufuncs = UfuncModule::find(options);
+  Target target = ufuncs ? ufuncs->target : resolveTargets(options);
   requirePrivateCache(target.job);
   Bundle bundle(options.output.empty() ? target.job.project.root / "build" / "hasten"
                                        : fs::path(options.output));
   std::optional<Extension> extension;
-  if (options.pythonExtension) extension.emplace(target, options, bundle);
+  if (options.pythonExtension && !ufuncs) extension.emplace(target, options, bundle);
 
   Builder builder(target.job);
   const std::optional<Build> build = builder.obtain();
@@ -49,8 +54,10 @@ int buildCommand(const Options& options) {
   warnOfBrokenModules(build->dependencies, report);
   warnOfLimits(report);
 
-  const fs::path place =
-      extension ? extension->write(build->artifact) : writePrebuilt(target, *build, modules, bundle);
+  if (ufuncs) ufuncs->write(build->artifact);
+  const fs::path place = ufuncs      ? ufuncs->output
+                         : extension ? extension->write(build->artifact)
+                                     : writePrebuilt(target, *build, modules, bundle);
   printProgress("built " + displayPath(bundle.directory() / place) + " (" +
                 summaryOf(report, modules.size()) + ")");
   deliverReport(report, options, Stream::Out);
