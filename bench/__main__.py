@@ -13,7 +13,20 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench import calls, chart, contenders, incremental, owned, report, scaling, threads, workload
+from bench import (
+    arrays,
+    calls,
+    chart,
+    contenders,
+    incremental,
+    owned,
+    parallel,
+    report,
+    scaling,
+    threads,
+    ufuncs,
+    workload,
+)
 from bench.contenders import CPYTHON, PEERS, TWIN, Contender
 from bench.measure import Failure, Meter
 from bench.race import Entry, race
@@ -27,6 +40,9 @@ STUDIES = {
     "threads": (threads.report, "time numeric functions in one thread and in two"),
     "calls": (calls.report, "time a call from Python to a compiled function"),
     "owned": (owned.report, "time a library on data that its caller owns"),
+    "arrays": (arrays.report, "time array kernels beside Numba, Pythran and NumPy"),
+    "ufuncs": (ufuncs.report, "time ppspecial's ufuncs beside postpyc's build"),
+    "parallel": (parallel.report, "time parallel loops on one thread and on two"),
 }
 
 

@@ -1,20 +1,19 @@
 """The published packages that `./dev packages` compiles, and the environment in which they run."""
 
 import hashlib
-import shutil
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.contenders import ENVIRONMENTS, tool
+from bench.contenders import ENVIRONMENTS
+from bench.environments import Environment
 from bench.measure import Failure
 
-# Hasten is not installed there.
-ENVIRONMENT = f"packages{sys.version_info.major}.{sys.version_info.minor}{sys.abiflags}"
-PYTHON = tool(ENVIRONMENT)
 # For the suites, for mypyc, and for pip to read the sdists' metadata.
-TOOLS = ["pytest>=9", "hypothesis", "mypy~=2.5.0", "setuptools>=77", "flit_core>=3.11"]
+ENVIRONMENT = Environment(
+    "packages", ["pytest>=9", "hypothesis", "mypy~=2.5.0", "setuptools>=77", "flit_core>=3.11"]
+)
+PYTHON = ENVIRONMENT.python
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Package:
                 "-d",
                 str(archive.parent),
             ]
-            _pip("download", *options, f"{self.name}=={self.version}")
+            ENVIRONMENT.pip("download", *options, f"{self.name}=={self.version}")
         if hashlib.sha256(archive.read_bytes()).hexdigest() != self.sha256:
             raise Failure("not installed", f"{archive} does not have the SHA-256 that is pinned")
         parent.mkdir(parents=True)
@@ -82,20 +81,3 @@ PACKAGES = [
         size=10000,
     ),
 ]
-
-
-def _pip(*arguments: str) -> None:
-    print("==> pip", *arguments, file=sys.stderr)
-    if subprocess.run([PYTHON, "-m", "pip", "-q", *arguments]).returncode != 0:
-        raise Failure("not installed", f"pip {arguments[0]} failed; its message is above")
-
-
-def ensure_environment() -> None:
-    prefix = ENVIRONMENTS / ENVIRONMENT
-    stamp, wanted = prefix / "request", " ".join([sys.base_prefix, *TOOLS])
-    if stamp.exists() and stamp.read_text() == wanted:
-        return
-    shutil.rmtree(prefix, ignore_errors=True)
-    subprocess.run([sys.executable, "-m", "venv", prefix], check=True)
-    _pip("install", *TOOLS)
-    stamp.write_text(wanted)

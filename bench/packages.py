@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 from bench import workload
 from bench.__main__ import describe_machine, positive
 from bench.measure import Failure, Meter, telling_line
-from bench.package_sources import PACKAGES, PYTHON, Package, ensure_environment
+from bench.package_sources import ENVIRONMENT, PACKAGES, PYTHON, Package
 from bench.race import Result, best, check_output
 from bench.report import table
 
@@ -184,7 +184,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         meter = Meter(Path(directory), TIMEOUT)
         scratch = (options.keep or Path(directory)).resolve()
         try:
-            ensure_environment()
+            ENVIRONMENT.ensure()
             trials = [try_package(package, options, meter, scratch) for package in chosen]
         except Failure as failure:
             print(f"error: {failure.detail}", file=sys.stderr)

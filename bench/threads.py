@@ -25,10 +25,10 @@ def measure(hasten: Sequence[str], scale: float, repeat: int, timeout: int) -> d
     return {function: (float(one), float(two)) for function, one, two in rows}
 
 
-def markdown(seconds: dict[str, tuple[float, float]]) -> str:
-    rows = [["Function", "One thread, seconds", "Two threads, seconds", "Speedup", f"Reaches {GOAL}x"]]
+def markdown(seconds: dict[str, tuple[float, float]], goal: float = GOAL) -> str:
+    rows = [["Function", "One thread, seconds", "Two threads, seconds", "Speedup", f"Reaches {goal}x"]]
     rows += [
-        [function, f"{one:.2f}", f"{two:.2f}", times(one / two), "yes" if one / two >= GOAL else "no"]
+        [function, f"{one:.2f}", f"{two:.2f}", times(one / two), "yes" if one / two >= goal else "no"]
         for function, (one, two) in seconds.items()
     ]
     setting = (

@@ -1,8 +1,5 @@
 """NumPy's arrays and scalars in compiled code, against NumPy under CPython."""
 
-# A row of expressions reads best on one line.
-# ruff: noqa: E501
-
 import ast
 import copy
 import re

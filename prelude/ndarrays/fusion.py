@@ -36,8 +36,8 @@ from .primitives import (
     may_defer,
     ndim_of,
     new_region,
-    numpy_record,
     type_number,
+    typed_record,
 )
 from .runtime import (
     fusion_add_array,
@@ -115,7 +115,7 @@ def new_expression(name: str, dtype: str, source: str, operands: Any, redo: Any,
     rank = highest_rank(operands, 0)
     trees, size = trees_of(operands, 0, source, rank, "bool" if name == "where" else source)
     node = pack(name, dtype, source, pack(current_origin(), redo), trees, is_possible)
-    return numpy_record("numpy expression", pack(dtype, rank), node, size + 1)
+    return typed_record("numpy expression", pack(dtype, rank), node, size + 1)
 
 
 def deferred_or_evaluated(expression: Any) -> Any:

@@ -40,7 +40,7 @@ from .primitives import (
     is_ellipsis,
     modelled_builtin,
     ndim_of,
-    numpy_record,
+    typed_record,
     wrapping_add,
     wrapping_multiply,
 )
@@ -61,7 +61,7 @@ def is_slice_part(part: Any) -> bool:
 def new_slice(start: Any, end: Any, step: Any) -> Any:
     start, end, step = expect(start, "int"), expect(end, "int"), expect(step, "int")
     if is_slice_part(start) and is_slice_part(end) and is_slice_part(step):
-        return numpy_record("numpy slice", pack(), start, end, step)
+        return typed_record("numpy slice", pack(), start, end, step)
     return fallback()
 
 
@@ -280,14 +280,14 @@ def set_ndarray_item(array: Any, key: Any, value: Any) -> None:
 @model("numpy array.__getslice__")
 def ndarray_slice(array: Any, start: Any, end: Any, step: Any) -> Any:
     start, end, step = expect(start, "int"), expect(end, "int"), expect(step, "int")
-    return get_selected(pack(numpy_record("numpy slice", pack(), start, end, step)), array)
+    return get_selected(pack(typed_record("numpy slice", pack(), start, end, step)), array)
 
 
 @model("numpy array.__setslice__")
 def set_ndarray_slice(array: Any, start: Any, end: Any, step: Any, value: Any) -> None:
     start, end, step = expect(start, "int"), expect(end, "int"), expect(step, "int")
     if is_slice_part(start) and is_slice_part(end) and is_slice_part(step):
-        set_selected(pack(numpy_record("numpy slice", pack(), start, end, step)), array, value)
+        set_selected(pack(typed_record("numpy slice", pack(), start, end, step)), array, value)
     else:
         fallback_on_deep_copies()
 

@@ -14,8 +14,11 @@ def fusing(function: F) -> F:
 
 
 @primitive
-def numpy_record(head: str, form: Any, *items: Any) -> Any:
-    """A record that other models take for an object. `form` is packed: a dtype, and perhaps a rank."""
+def typed_record(head: str, form: Any, *items: Any) -> Any:
+    """A record with no identity. `form` is packed: a dtype, and perhaps a rank.
+
+    If the head starts with "numpy ", other models take it for an object.
+    """
 
 
 @primitive
@@ -31,6 +34,11 @@ def ndim_of(record: Any) -> int:
 @primitive
 def dtype_meant(value: Any, default: str = "") -> str:
     """What the value means as a `dtype` argument, where None means `default`. Empty if that is not known."""
+
+
+@primitive
+def dtype_annotated(value: Any) -> str:
+    """What a type such as `float` or `hasten.u8` means, or its name as a constant str. Otherwise empty."""
 
 
 @primitive

@@ -14,7 +14,7 @@ from ..primitives import (
 )
 from .creation import rank_meant
 from .indexing import is_whole_number
-from .primitives import dtype_meant, numpy_record
+from .primitives import dtype_meant, typed_record
 from .scalars import is_any_scalar, scalar_by_numpy
 from .views import array_by_numpy
 
@@ -22,7 +22,7 @@ from .views import array_by_numpy
 @model("numpy.random.default_rng")
 def default_rng(seed: Any = None) -> Any:
     return (
-        numpy_record("numpy generator", pack(), fallback())
+        typed_record("numpy generator", pack(), fallback())
         if is_a(seed, "none") or is_whole_number(seed)
         else fallback()
     )
@@ -35,7 +35,7 @@ def generator_to_object(generator: Any) -> Any:
 
 @model("numpy generator.__unbox__")
 def generator_from_global(value: Any, _sample: Any, is_sure: bool) -> Any:
-    return numpy_record("numpy generator", pack(), value) if is_sure else value
+    return typed_record("numpy generator", pack(), value) if is_sure else value
 
 
 def drawn_floats(size: Any, dtype: str) -> Any:

@@ -46,15 +46,15 @@ from .primitives import (
     item_size,
     modelled_builtin,
     modelled_name,
-    numpy_record,
     type_number,
+    typed_record,
     wrapping_add,
 )
 from .runtime import box_numpy_float, box_numpy_int, dtype_object, is_scalar_object, scalar_data
 
 
 def new_scalar(dtype: str, number: Any, is_from_numpy: bool = True) -> Any:
-    return numpy_record("numpy scalar", pack(dtype), number, is_from_numpy)
+    return typed_record("numpy scalar", pack(dtype), number, is_from_numpy)
 
 
 def is_numpy_scalar(value: Any) -> bool:
@@ -120,7 +120,7 @@ def scalar_by_numpy(dtype: str, is_from_numpy: bool = True) -> Any:
 
 
 def new_dtype(dtype: str) -> Any:
-    return numpy_record("numpy dtype", pack(dtype))
+    return typed_record("numpy dtype", pack(dtype))
 
 
 @model("numpy dtype.__copy__")

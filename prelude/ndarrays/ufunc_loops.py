@@ -1,4 +1,4 @@
-"""The loop of a `@vectorize` or `@guvectorize` function. python/hasten/vocabulary/ufuncs.py has its Python twin."""
+"""The loop of a `@vectorize` or `@guvectorize` function. `_Kernel.loop` is its Python twin."""
 
 from typing import Any
 

@@ -30,8 +30,8 @@ from .primitives import (
     modelled_name,
     ndim_of,
     new_region,
-    numpy_record,
     type_number,
+    typed_record,
     without_object,
     wrapping_add,
     wrapping_multiply,
@@ -88,7 +88,7 @@ def strides_from(source: Any, rank: int, size: int) -> Any:
 def array_from_object(source: Any, dtype: str, rank: int, region: int, is_dense: bool, is_new: bool) -> Any:
     """A dense array has a last stride of 1, and a new one is writable."""
     strides = strides_from(source, rank - 1 if is_dense else rank, item_size(dtype))
-    return numpy_record(
+    return typed_record(
         "numpy array",
         pack(dtype, rank),
         source,
@@ -164,7 +164,7 @@ def inner_view(array: Any, dtype: str, offset: int, shape: Any, strides: Any) ->
     owner, _, is_writable, region, data, _, _ = fields(array)
     start = wrapping_add(data, wrapping_multiply(offset, item_size(dtype)))
     form = pack(dtype, tuple_length(shape))
-    return numpy_record("numpy array", form, owner, False, is_writable, region, start, shape, strides)
+    return typed_record("numpy array", form, owner, False, is_writable, region, start, shape, strides)
 
 
 def user_view(view: Any) -> Any:
@@ -173,7 +173,7 @@ def user_view(view: Any) -> Any:
         return unseen
     _, _, is_writable, region, data, shape, strides = fields(view)
     form = pack(dtype_of(view), ndim_of(view))
-    return numpy_record(
+    return typed_record(
         "numpy array", form, ndarray_to_object(view), True, is_writable, region, data, shape, strides
     )
 

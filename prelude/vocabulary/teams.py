@@ -1,8 +1,8 @@
 """Parallel loops, as src/lower/parallel_loops.cpp writes them. runtime/team.h documents the C functions.
 
-Each member has a *part* of each total, and leaves it in the total's *ledger*. Where the order of the terms makes
-no difference, the part is their sum or product. Otherwise the runtime applies them in order, and the part is a
-neutral number that only brings their type along.
+Each member has a *part* of each total, and leaves it in the total's *ledger*. Where the order of the terms
+makes no difference, the part is their sum or product. Otherwise the runtime applies them in order, and the
+part is a neutral number that only brings their type along.
 """
 
 from typing import Any
@@ -160,7 +160,7 @@ def is_real_sort(sort: str) -> bool:
 
 
 def way_of(total: Any, term: Any, a: str, b: str) -> str:
-    """Gives "any" where the order makes no difference, and else "single" or "double". Empty if none will do."""
+    """Gives "any" where the order makes no difference, else "single" or "double". Empty if none will do."""
     if not is_real_sort(a) or not is_real_sort(b) or is_a(total, "bool") or a == "bool":
         return ""
     if is_whole_sort(a) and is_whole_sort(b):
@@ -174,7 +174,7 @@ def way_of(total: Any, term: Any, a: str, b: str) -> str:
     return "single" if is_among(a, "int float float32") and is_among(b, "int float float32") else ""
 
 
-def plain_real(value: Any) -> float:
+def plain_real(value: Any) -> Any:
     return real(fields(value)[0] if is_record(value, "numpy scalar") else value)
 
 
@@ -185,7 +185,7 @@ def number_like(sample: Any, number: Any) -> Any:
     return new_scalar(dtype, converted_number(number, python_dtype(number), dtype), fields(sample)[1])
 
 
-def start_of_total(values: Any) -> float:
+def start_of_total(values: Any) -> Any:
     total = tuple_at(values, 0)
     # An int that no float holds raises its error when the parts are added to it.
     if not is_real_sort(sort_of_number(total)) or (is_a(total, "int") and abs(total) >= 2**1024 - 2**970):

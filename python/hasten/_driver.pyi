@@ -87,3 +87,6 @@ def make_ufunc(
     /,
 ) -> Any:
     """Each operand is a dtype, and the numbers of its core dimensions. The loop gets an array of each."""
+
+def swap_bytes(view: memoryview, old: bytes, new: bytes, /) -> bool:
+    """Atomically replaces the 1, 2, 4 or 8 bytes of the view, if they are still `old`."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     def open_artifact(files: dict[str, str], /) -> Any: ...
     def processor_features() -> list[str]: ...
     def make_ufunc(*arguments: Any) -> Any: ...
+    def swap_bytes(*arguments: Any) -> bool: ...
 else:
     # These are loaded already, which `importlib` and `types` may not be.
     from _frozen_importlib_external import PathFinder, SourceFileLoader, spec_from_file_location
@@ -71,7 +72,9 @@ class VocabularyFinder:
     def __init__(self, extension: str, sources: Sources) -> None:
         self.extension = extension
         self.sources = sources
+        # The vocabulary looks for these two.
         self.make_ufunc = make_ufunc
+        self.swap_bytes = swap_bytes
 
     def find_spec(
         self, name: str, path: "Sequence[str] | None", target: object = None

@@ -8,7 +8,7 @@
 
 #include "runtime/core/processor.h"
 #include "runtime/cpython/relocation.h"
-#include "runtime/numpy/ufuncs.h"
+#include "runtime/services.h"
 
 #include <marshal.h>
 
@@ -133,7 +133,8 @@ PyObject* readShipment() {
 PyObject* createModule(PyObject* spec, PyModuleDef*) {
   static PyMethodDef functions[] = {{"open_artifact", openArtifact, METH_O, nullptr},
                                     {"processor_features", listProcessorFeatures, METH_NOARGS, nullptr},
-                                    {"make_ufunc", hasten::numpy::makeUfunc, METH_VARARGS, nullptr},
+                                    {"make_ufunc", hasten::services::makeUfunc, METH_VARARGS, nullptr},
+                                    {"swap_bytes", hasten::services::swapBytes, METH_VARARGS, nullptr},
                                     {}};
   const Ref shipment(readShipment());
   const Ref loader(shipment ? PyModule_New("hasten._extension_loader") : nullptr);

@@ -1,12 +1,14 @@
-#include "runtime/numpy/ufuncs.h"
-
+// Makes a numpy.ufunc whose loop is a Python callable.
 #include "runtime/numpy/api.h"
+
+#include "runtime/services.h"
 
 #include <cfenv>
 
-namespace hasten::numpy {
+namespace hasten::services {
 namespace {
 
+using namespace numpy;
 using runtime::Ref;
 
 constexpr int kMostOperands = 32;
@@ -108,4 +110,4 @@ PyObject* makeUfunc(PyObject*, PyObject* arguments) {
   return made;
 }
 
-} // namespace hasten::numpy
+} // namespace hasten::services

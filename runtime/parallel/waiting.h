@@ -9,6 +9,13 @@
 
 namespace hasten::team {
 
+/// Tells the processor that this is a loop that waits.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#endif
+}
+
 /// Spins at first, and then sleeps for a small part of the time that has passed.
 class Backoff {
 public:
@@ -18,10 +25,7 @@ public:
     if (isSpinning()) {
       // With more threads than processors, the other may need this one's.
       if (++tries_ % 64 == 0) sched_yield();
-#if defined(__x86_64__)
-      __builtin_ia32_pause();
-#endif
-      return;
+      return relax();
     }
     const timespec pause{.tv_nsec = std::clamp<int64_t>(slept_ / 64, kShortestSleep, kLongestSleep)};
     nanosleep(&pause, nullptr);

@@ -24,7 +24,7 @@ target_link_libraries(hasten_compiler PRIVATE hasten_pipeline)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/compiler_module.cpp$")
 hasten_extension(driver ${sources})
-# For `@vectorize` on plain CPython. It takes from the runtime only what makes a ufunc.
+# It takes from the runtime only what runtime/services.h declares.
 target_link_libraries(hasten_driver PRIVATE $<TARGET_FILE:hasten_runtime>)
 add_dependencies(hasten_driver hasten_runtime)
 target_link_libraries(hasten_driver PRIVATE hasten_support CLI11::CLI11 ${CMAKE_DL_LIBS})

@@ -6,7 +6,7 @@
 #include "driver/module_slots.h"
 #include "driver/options.h"
 #include "driver/vocabulary.h"
-#include "runtime/numpy/ufuncs.h"
+#include "runtime/services.h"
 #include "support/fault.h"
 
 #include <algorithm>
@@ -76,7 +76,8 @@ int initialize(PyObject* module) {
 
 PyMethodDef methods[] = {{.ml_name = "main", .ml_meth = runMain, .ml_flags = METH_NOARGS},
                          {.ml_name = "run_prebuilt", .ml_meth = enterPrebuilt, .ml_flags = METH_O},
-                         {.ml_name = "make_ufunc", .ml_meth = numpy::makeUfunc, .ml_flags = METH_VARARGS},
+                         {.ml_name = "make_ufunc", .ml_meth = services::makeUfunc, .ml_flags = METH_VARARGS},
+                         {.ml_name = "swap_bytes", .ml_meth = services::swapBytes, .ml_flags = METH_VARARGS},
                          {}};
 auto slots = moduleSlots(initialize);
 PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT,

@@ -13,8 +13,9 @@ constexpr std::string_view kExternsWithoutGil[] = {
     "hasten_set_loose_code",  "hasten_set_loose_step", "hasten_str_at",          "hasten_str_equal",
     "hasten_str_length",      "hasten_unbox_float",    "hasten_unbox_int",       "hasten_unit_scale",
     "hasten_half_to_float",   "hasten_float_to_half",  "hasten_int_to_single",   "hasten_numpy_apply",
-    "hasten_team_member",     "hasten_team_next",      "hasten_team_first",      "hasten_team_end",
-    "hasten_team_seat",       "hasten_team_add_term",
+    "hasten_prefetch",        "hasten_atomic",         "hasten_atomic_swap",     "hasten_atomic_fence",
+    "hasten_give_way",        "hasten_team_member",    "hasten_team_next",       "hasten_team_first",
+    "hasten_team_end",        "hasten_team_seat",      "hasten_team_add_term",
 };
 
 } // namespace

@@ -14,7 +14,7 @@ using syntax::Object;
 
 constexpr std::string_view kDirectives[] = {
     "pure",   "opt",      "native",   "native.export", "jit", "specialize", "parallel",
-    "inline", "noinline", "fastmath", "dynamic",       "jax", "reflective"};
+    "inline", "noinline", "fastmath", "dynamic",       "jax", "reflective", "cpu.target"};
 
 Node headOf(Node decorator) { return decorator.is(Kind::Call) ? decorator["func"] : decorator; }
 
@@ -24,7 +24,9 @@ std::string directiveOf(const std::string& name, Node decorator) {
   std::string member = name.substr(name.find('.') + 1);
   if (!name.starts_with("hasten.") || !llvm::is_contained(kDirectives, member)) return "";
   // `@pure(f)` decorates `f`, and then calls it.
-  return (member == "opt" ? isCall : !isCall || decorator.list("args").empty()) ? member : "";
+  return (member == "opt" || member == "cpu.target" ? isCall : !isCall || decorator.list("args").empty())
+             ? member
+             : "";
 }
 
 /// The top-level assignment that is all that the source does to bind a global. Null for anything else.

@@ -14,7 +14,16 @@ constexpr std::string_view kTypedFunctions[] = {"check", "assume", "input", "sca
 } // namespace
 
 bool isCollection(std::string_view head) { return llvm::is_contained(kCollections, head); }
-bool isTypedFunction(std::string_view head) { return llvm::is_contained(kTypedFunctions, head); }
+bool takesElement(std::string_view head) {
+  constexpr std::string_view kHeads[] = {"native.alignof",     "native.cast", "native.sizeof",
+                                         "native.stack_alloc", "simd.load",   "simd.splat",
+                                         "cpu.vector_width"};
+  return llvm::is_contained(kHeads, head);
+}
+
+bool isTypedFunction(std::string_view head) {
+  return llvm::is_contained(kTypedFunctions, head) || takesElement(head);
+}
 
 std::vector<std::string> argumentsOfForm(std::string_view form) {
   std::vector<std::string> arguments;

@@ -19,5 +19,7 @@ std::vector<SourceFunctionId> classesInForm(std::string_view form);
 bool isCollection(std::string_view head);
 /// True for `check`, `assume`, `input`, `scan` and `buffer`.
 bool isTypedFunction(std::string_view head);
+/// True for those of the typed functions that take the type of a number in memory, as `native.cast` does.
+bool takesElement(std::string_view head);
 
 } // namespace hasten

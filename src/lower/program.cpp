@@ -103,11 +103,10 @@ Object parsePrelude(const std::string& source, const std::string& path) {
 class LoadedProgram final : public Program {
 public:
   explicit LoadedProgram(const ProgramRequest& request)
-      : project_(request.searchPath, request.projectRoots) {}
+      : project_(request.searchPath, request.projectRoots,
+                 std::filesystem::path(request.preludeDirectory).parent_path()) {}
 
   bool load(const ProgramRequest& request) {
-    project_.ownPostMath = std::filesystem::path(request.preludeDirectory).parent_path() / "vocabulary" /
-                           vocabulary::kPostMath.file;
     if (!(request.isLibrary() ? loadLibrary(request) : project_.load(request.file, request.package)))
       return false;
     pythonVersion = syntax::kPythonVersion;
@@ -330,6 +329,10 @@ private:
     addPreludeDirectory(directory);
     if (usesNumpy_) addPreludeDirectory(directory / "ndarrays");
     if (!syntax::importsVocabulary(project_)) return;
+    // Pointers and vectors hold the same numbers as arrays.
+    if (!usesNumpy_)
+      for (const char* file : {"numbers.py", "primitives.py", "runtime.py"})
+        addPreludeFile(directory / "ndarrays" / file);
     addPreludeDirectory(directory / "vocabulary");
     addPreludeDirectory(directory.parent_path() / "vocabulary" / "portable");
     preludeClasses_.markModels(*this);

@@ -172,6 +172,10 @@ TypeForms::Text TypeForms::readSubscript(const Place& place, Node expression) {
     const Text tuples = readAll(place, "tuples", {items[0]});
     return tuples ? withLength(*tuples, readNumber(place, items[1])) : std::nullopt;
   }
+  if (name.starts_with("hasten.simd.") && takesElement(member)) {
+    const Text element = items.size() == 2 ? read(place, items[0]) : std::nullopt;
+    return element ? Text(composeForm(member, {*element, readNumber(place, items[1])})) : std::nullopt;
+  }
   if (name == "hasten.Buffer" || (name.starts_with("hasten.") && isTypedFunction(member)))
     return readAll(place, member, {slice});
   if (llvm::is_contained(kOwnership, name)) {

@@ -59,6 +59,34 @@ Val Interpreter::flattened(const Val& object, ClassBody cls, ClassId id, Outcome
   return miss();
 }
 
+Val Interpreter::probedRecord(const std::string& key, Values arguments, Outcomes& misses) {
+  const Val tested = callHook(key, arguments);
+  auto [fits, other] = emit_.branch(test(tested, Kind::Record));
+  misses.push_back({std::move(other), none()});
+  emit_.resume(std::move(fits));
+  return refined(tested);
+}
+
+void Interpreter::tryPointers(SourceFunctionId function, Values arguments,
+                              llvm::function_ref<Val(Values)> call, Outcomes& outcomes) {
+  std::map<size_t, std::string_view> dtypes;
+  for (const auto [index, parameter] : llvm::enumerate(program_.functions[function].parameters))
+    if (const std::string_view dtype = pointedDtype(parameter.annotation);
+        !dtype.empty() && arguments[index].type.is(Kind::Object))
+      dtypes[index] = dtype;
+  if (dtypes.empty() || !world_.library.model("pointer.__probe__") ||
+      !program_.isStableBuiltin("hasten.native"))
+    return;
+  Outcomes misses;
+  explore(emit_.suspend(), outcomes, [&] {
+    std::vector<Val> viewed = arguments.vec();
+    for (const auto& [index, dtype] : dtypes)
+      viewed[index] = probedRecord("pointer.__probe__", {viewed[index], stringVal(dtype)}, misses);
+    return withViews(function, viewed, call);
+  });
+  merge(std::move(misses));
+}
+
 void Interpreter::tryArrays(SourceFunctionId function, Values arguments, llvm::function_ref<Val(Values)> call,
                             Outcomes& outcomes) {
   const auto isUnknown = [](const Val& value) {
@@ -75,13 +103,9 @@ void Interpreter::tryArrays(SourceFunctionId function, Values arguments, llvm::f
     explore(emit_.suspend(), outcomes, [&] {
       std::vector<Val> viewed = arguments.vec();
       for (const auto [form, argument] : llvm::zip(guess, viewed)) {
-        if (form.rank == 0) continue;
-        const Val tested =
-            callHook("numpy array.__probe__", {argument, stringVal(form.dtype), intVal(form.rank)});
-        auto [fits, other] = emit_.branch(test(tested, Kind::Record));
-        misses.push_back({std::move(other), none()});
-        emit_.resume(std::move(fits));
-        argument = refined(tested);
+        if (form.rank != 0)
+          argument = probedRecord("numpy array.__probe__",
+                                  {argument, stringVal(form.dtype), intVal(form.rank)}, misses);
       }
       return call(viewed);
     });
@@ -114,6 +138,7 @@ Val Interpreter::withViews(SourceFunctionId function, Values arguments,
   }
 
   Outcomes outcomes;
+  tryPointers(function, arguments, call, outcomes);
   tryArrays(function, arguments, call, outcomes);
   for (size_t attempt = 0; attempt < attempts; ++attempt) {
     Outcomes misses;

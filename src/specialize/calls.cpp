@@ -208,9 +208,10 @@ std::vector<Val> Interpreter::testArguments(Values arguments, const Signature& s
 Val Interpreter::callFunction(SourceFunctionId function, Values arguments) {
   const auto callWith = [&](Values values) { return callInstance(instanceFor(function, values), values); };
   const auto isNative = [](const Val& value) { return value.type.contains(kNatives); };
-  // Each array that is sure of its type gets an instance that is too.
+  // Each array or pointer that is sure of its type gets an instance that is too.
   for (const auto [index, argument] : llvm::enumerate(arguments))
-    if (const Type type = refined(argument).type; type.has(Kind::Object) && isNumpy(type, "numpy array"))
+    if (const Type type = refined(argument).type;
+        type.has(Kind::Object) && (hasRecord(type, "numpy array") || hasRecord(type, "pointer")))
       return split(argument, [&](const Val& member) {
         std::vector<Val> chosen = arguments.vec();
         chosen[index] = member;

@@ -107,16 +107,14 @@ void Interpreter::enterInstance(Values given, Outcomes& misses) {
 void Interpreter::tryUfuncLoop(const Ufunc& ufunc, Code miss) {
   auto [loop, ordinary] = emit_.branch(callRuntime("is_ufunc_loop", {}).part());
   Outcomes ignored;
+  Outcomes misses;
   explore(std::move(loop), ignored, [&] {
     if (!usesNumpy_ || !ufunc.problem.empty()) return miss();
     std::vector<Val> arrays;
     for (const auto [index, dtype, rank] : llvm::enumerate(ufunc.dtypes, ufunc.ranks)) {
-      const Val tested = callHook("numpy array.__probe__", {callRuntime("peek_argument", intVal(index)),
-                                                            stringVal(dtype), intVal(rank + 1)});
-      auto [fits, other] = emit_.branch(test(tested, Kind::Record));
-      explore(std::move(other), ignored, miss);
-      emit_.resume(std::move(fits));
-      arrays.push_back(refined(tested));
+      const Val array = callRuntime("peek_argument", intVal(index));
+      arrays.push_back(
+          probedRecord("numpy array.__probe__", {array, stringVal(dtype), intVal(rank + 1)}, misses));
     }
     const Val kernel{Type::ofKnown({.what = Known::What::Function, .id = root_.source.index}),
                      callRuntime("current_function", {}).parts};
@@ -125,6 +123,7 @@ void Interpreter::tryUfuncLoop(const Ufunc& ufunc, Code miss) {
                                       boolVal(emit_.boolConstant(ufunc.returnsOutput))});
     return emit_.leave(Op::Return, {emit_.boolConstant(true), emit_.zero(Rep::Object)}), none();
   });
+  for (Outcome& missed : misses) explore(std::move(missed.path), ignored, miss);
   emit_.resume(std::move(ordinary));
 }
 

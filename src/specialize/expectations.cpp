@@ -85,6 +85,13 @@ std::string bufferCodes(const SourceFunction& function, size_t parameter) {
   return codes;
 }
 
+std::string_view pointedDtype(std::string_view annotation) {
+  const auto [head, rest] = llvm::StringRef(annotation).split('[');
+  const numpy::Dtype* dtype = numpy::dtypeAnnotated(unqualified(rest.split(']').first));
+  return (unqualified(head) == "ptr" || unqualified(head) == "const_ptr") && dtype != nullptr ? dtype->name
+                                                                                              : "";
+}
+
 Kinds expectedKinds(World& world, SourceFunctionId function, size_t parameter) {
   const Parameter& declared = world.program.functions[function].parameters[parameter];
   if (declared.kind >= Parameter::Kind::Varargs) return Kind::Object;

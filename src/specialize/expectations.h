@@ -18,4 +18,7 @@ std::string bufferCodes(const SourceFunction& function, size_t parameter);
 /// `range`. Object when nothing suggests a type.
 Kinds expectedKinds(World& world, SourceFunctionId function, size_t parameter);
 
+/// The dtype of T for `ptr[T]` or `const_ptr[T]`. Otherwise empty.
+std::string_view pointedDtype(std::string_view annotation);
+
 } // namespace hasten::specialize

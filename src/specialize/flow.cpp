@@ -348,7 +348,7 @@ bool Flow::anyWithin(const Type& outermost, Kinds through, llvm::function_ref<bo
       pending.push_back(elements(id));
       for (const Field& field : (*this)[id].fields) pending.push_back(field.value.type);
     }
-    for (const Kind kind : type.kinds&(hasForeignRecord(type) ? Kind::Tuple : kAggregates))
+    for (const Kind kind : type.kinds&(hasClosedRecord(type) ? Kind::Tuple : kAggregates))
       llvm::append_range(pending, type.aggregate(kind).items());
   }
   return false;

@@ -144,9 +144,15 @@ public:
   /// True if a cycle that remains could hold a Known.
   bool escapeCyclesOfObjects();
 
-  /// True if it has a record that stands for one of NumPy's objects. What follows never looks inside one.
+  /// True if it has a record that stands for one of NumPy's objects.
   bool hasForeignRecord(const Type& type) const {
     return type.has(Kind::Record) && program_.constants[type.record.name].text.starts_with("numpy ");
+  }
+  /// True for those and for pointers, whose objects only keep memory alive. What follows never looks inside
+  /// one.
+  bool hasClosedRecord(const Type& type) const {
+    return hasForeignRecord(type) ||
+           (type.has(Kind::Record) && program_.constants[type.record.name].text.starts_with("pointer["));
   }
   /// True if letting go of such a value can run a finalizer.
   bool mayFinalize(const Type& type);

@@ -76,7 +76,7 @@ Interpreter::Laziness Interpreter::lazinessOf(const ir::Inst& inst) {
   case Op::InPlace:
   case Op::SetItem:
   case Op::SetSlice:
-    return !first.type.isUnion() && isNumpy(first.type, "numpy array") ? Laziness::Stores : Laziness::Ends;
+    return !first.type.isUnion() && hasRecord(first.type, "numpy array") ? Laziness::Stores : Laziness::Ends;
   case Op::GetMethod:
     return !first.type.isUnion() && !modelKey(first.type, textOf(operand(inst, 1))).empty()
                ? Laziness::Extends
@@ -106,7 +106,7 @@ void Interpreter::runLazily(const ir::Inst& inst) {
               std::ranges::none_of(inst.operands, isUnion);
   runInst(inst);
   for (const ir::ValueId id : inst.results)
-    if (isNumpy(root_.values[id].type, "numpy expression")) waiting_.push_back(id);
+    if (hasRecord(root_.values[id].type, "numpy expression")) waiting_.push_back(id);
 }
 
 } // namespace hasten::specialize

@@ -302,6 +302,12 @@ private:
   /// The same, for arrays alone. Paths on which no guess is right go on.
   void tryArrays(SourceFunctionId function, Values arguments, llvm::function_ref<Val(Values)> call,
                  Outcomes& outcomes);
+  /// The same for the parameters that are declared to be pointers.
+  void tryPointers(SourceFunctionId function, Values arguments, llvm::function_ref<Val(Values)> call,
+                   Outcomes& outcomes);
+  /// The record that a `__probe__` model makes of the first argument. Paths on which it makes none go to
+  /// `misses`.
+  Val probedRecord(const std::string& key, Values arguments, Outcomes& misses);
   /// The immutable class of scalars that the parameter is declared to be, if any.
   ClassBody flatClassOf(SourceFunctionId function, size_t parameter);
   Val flattened(const Val& object, ClassBody cls, ClassId id, Outcomes& misses);
@@ -529,7 +535,7 @@ private:
 
   // ---- numpy.cpp
   /// True if it has a record with this head, as in "numpy array".
-  bool isNumpy(const Type& type, std::string_view head) const;
+  bool hasRecord(const Type& type, std::string_view head) const;
   /// The members that the prelude means by these kinds.
   Kinds kindsMeant(const Type& type, Kinds named) const;
   /// True if it has a scalar that may stand for an int or float of Python's.

@@ -67,7 +67,8 @@ Context& Interpreter::contextFor(SourceFunctionId function, Values arguments) {
   std::vector<ClassId> classes;
   for (const Val& argument : arguments) {
     kinds = (kinds * 65599) + argument.type.kinds.bits() + (uint64_t(argument.type.buffer) << 32);
-    if (flow_.hasForeignRecord(argument.type)) kinds += uint64_t{argument.type.record.name.index} << 40;
+    if (argument.type.has(Kind::Record) && constants_[argument.type.record.name].text.ends_with(']'))
+      kinds += uint64_t{argument.type.record.name.index} << 40;
     collectClasses(argument.type, classes);
   }
   const auto sameClass = [&](ClassId a, ClassId b) { return flow_.root(a) == flow_.root(b); };

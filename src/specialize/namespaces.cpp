@@ -282,8 +282,11 @@ Val Interpreter::importName(const ir::Inst& inst) {
   // A namespace package is an object like any other, so Python can get at all that is in it.
   world_.exposeSubmodules(*name);
   const bool isNumpys = numpy::owns(*name);
-  if (isNumpys ? !world_.library.knows(*name) : name->find('.') != std::string::npos) return imported;
+  if (isNumpys ? !world_.library.knows(*name)
+               : name->find('.') != std::string::npos && !vocabulary::owns(*name))
+    return imported;
   if (!program_.isStableBuiltin(*name)) return imported;
+  if (!vocabulary::isModule(*name)) name = vocabulary::canonical(*name);
   if (!program_.isLibrary() || !program_.functions[root_.source].parent) return builtinVal(*name);
   // The entry has not been able to test which NumPy this is.
   if (isNumpys) return imported;

@@ -20,7 +20,7 @@ constexpr std::string_view kUfuncOfOperator[] = {
 
 } // namespace
 
-bool Interpreter::isNumpy(const Type& type, std::string_view head) const {
+bool Interpreter::hasRecord(const Type& type, std::string_view head) const {
   return type.has(Kind::Record) && headOfForm(constants_[type.record.name].text) == head;
 }
 
@@ -30,14 +30,14 @@ Kinds Interpreter::kindsMeant(const Type& type, Kinds named) const {
 }
 
 bool Interpreter::mayBePythonNumber(const Type& type) const {
-  if (!isNumpy(type, "numpy scalar")) return false;
+  if (!hasRecord(type, "numpy scalar")) return false;
   const ir::ConstantId isFromNumpy = type.record.items()[1].constant;
   return !isFromNumpy || constants_[isFromNumpy].number == 0;
 }
 
 // After `total = 0.0` and `total += a[i]`, one register serves for both, where a union would need a branch.
 Type Interpreter::absorbed(const Type& type, bool widen) {
-  if (!isNumpy(type, "numpy scalar")) return type;
+  if (!hasRecord(type, "numpy scalar")) return type;
   const Type held = type.record.items()[0];
   const bool isAlike = held.is(Kind::Int) || constants_[type.record.name].text == "numpy scalar[float64]";
   if (!isAlike || !type.has(held.kinds)) return type;
@@ -92,7 +92,7 @@ Val Interpreter::unboxNumpy(ir::ValueId object, const Type& type, bool isSure) {
 }
 
 ir::ValueId Interpreter::boxNumpy(const Val& value, Handover how) {
-  if (evaluated_ && isNumpy(value.type, "numpy expression")) return evaluated_;
+  if (evaluated_ && hasRecord(value.type, "numpy expression")) return evaluated_;
   // Each use would get an object of its own, so the next pass makes one where the view is taken.
   if (value.type.record.origin && how != Handover::Deep) flow_.moveToHeap(value.type.record.origin);
   return box(callHook(modelKey(value.type, "__copy__"), value));

@@ -1,7 +1,7 @@
 // The primitives for arrays. prelude/ndarrays/primitives.py documents each of these.
 
+#include "lower/dtype_names.h"
 #include "lower/form_text.h"
-#include "runtime/dtypes.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
@@ -88,7 +88,7 @@ struct NumpyPrimitives {
     return argumentsOfForm(in.constants_[record.type.record.name].text).at(index);
   }
 
-  static Val numpyRecord(I& in, Values a) {
+  static Val typedRecord(I& in, Values a) {
     std::vector<std::string> arguments;
     for (const Val& part : a[1].items())
       arguments.push_back(part.type.is(Kind::Int) ? std::to_string(number(part)) : in.textOf(part));
@@ -99,12 +99,22 @@ struct NumpyPrimitives {
   static Val dtypeMeant(I& in, Values a) {
     const Type& type = a[0].type;
     if (type.is(Kind::None) && a.size() == 2) return a[1];
-    if (!type.isUnion() && in.isNumpy(type, "numpy dtype")) return in.stringVal(formArgument(in, a[0], 0));
+    if (!type.isUnion() && in.hasRecord(type, "numpy dtype")) return in.stringVal(formArgument(in, a[0], 0));
     llvm::StringRef text;
     if (type.is(Kind::Str) && type.constant) text = in.textOf(a[0]);
     if (type.is(Kind::Known) && type.known.what == Known::What::Builtin)
       text = llvm::StringRef(in.constants_[ir::ConstantId(type.known.id)].text).split('.').second;
     const Dtype* found = dtypeSpelled(text);
+    return in.stringVal(found != nullptr ? found->name : "");
+  }
+
+  static Val dtypeAnnotated(I& in, Values a) {
+    const Type& type = a[0].type;
+    llvm::StringRef name;
+    if (type.is(Kind::Str) && type.constant) name = in.textOf(a[0]);
+    if (type.is(Kind::Known) && type.known.what == Known::What::Builtin)
+      name = llvm::StringRef(in.constants_[ir::ConstantId(type.known.id)].text).split('.').second;
+    const Dtype* found = numpy::dtypeAnnotated(name);
     return in.stringVal(found != nullptr ? found->name : "");
   }
 
@@ -276,10 +286,11 @@ struct NumpyPrimitives {
 
   static const std::map<std::string_view, Handler>& table() {
     static const std::map<std::string_view, Handler> kTable = {
-        {"numpy_record", numpyRecord},
+        {"typed_record", typedRecord},
         {"dtype_of", [](I& in, Values a) { return in.stringVal(formArgument(in, a[0], 0)); }},
         {"ndim_of", [](I& in, Values a) { return in.intVal(std::stoi(formArgument(in, a[0], 1))); }},
         {"dtype_meant", dtypeMeant},
+        {"dtype_annotated", dtypeAnnotated},
         {"has_kind",
          [](I& in, Values a) {
            return answer(in, llvm::is_contained(in.textOf(a[1]), dtype(in, a[0]).kind));

@@ -68,8 +68,10 @@ ir::ValueId Interpreter::isApart(const Val& written, const Val& other, const std
                [&](const Val& member) {
                  ir::ValueId apart = emit_.boolConstant(true);
                  if (!mayShareElements(world_, written.type, member.type)) return boolVal(apart);
-                 if (isNumpy(member.type, "numpy array"))
+                 if (hasRecord(member.type, "numpy array"))
                    return callHook("numpy array.__apart__", {written, member});
+                 if (hasRecord(member.type, "pointer"))
+                   return callHook("pointer.__apart__", {member, written});
                  if (member.type.flattened().empty() && written.type.is(Kind::List))
                    return callRuntime("natives_are_apart", {written, member});
                  if (member.type.flattened().empty()) return keepSerial(obstacle), boolVal(apart);
@@ -93,7 +95,7 @@ Val Interpreter::areApart(const ParallelLoop& loop, Values paths) {
   };
   for (size_t index = 0; index < loop.writtenCount; ++index) {
     const Val& written = paths[index];
-    const bool isArray = !written.type.isUnion() && isNumpy(written.type, "numpy array");
+    const bool isArray = !written.type.isUnion() && hasRecord(written.type, "numpy array");
     const auto isPlain = [](const Type& type) {
       return type.kinds.within(kNumbers | Kind::None | Kind::List);
     };

@@ -220,6 +220,7 @@ bool mayShareElements(World& world, const Type& written, const Type& other) {
     return region.single() ? region.low : 0;
   };
   return flow.anyWithin(flow.current(other), [&](const Type& type) {
+    if (isArray(written) && flow.hasClosedRecord(type) && !flow.hasForeignRecord(type)) return true;
     if (isArray(written))
       return isArray(type) &&
              (regionOf(type) == 0 || regionOf(written) == 0 || regionOf(type) == regionOf(written));

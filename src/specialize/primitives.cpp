@@ -428,13 +428,13 @@ Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
   if (std::optional<Val> result = callInstancePrimitive(name, arguments)) return std::move(*result);
   if (std::optional<Val> result = callMemoryPrimitive(name, arguments)) return std::move(*result);
   if (std::optional<Val> result = callLibraryPrimitive(name, arguments)) return std::move(*result);
-  if (usesNumpy_)
-    if (std::optional<Val> result = callNumpyPrimitive(name, arguments)) return std::move(*result);
-  if (std::optional<Val> result = callTeamPrimitive(name, arguments)) return std::move(*result);
   const auto found = Primitives::table().find(name);
-  if (found == Primitives::table().end())
-    if (std::optional<Val> result = callVocabularyPrimitive(name, arguments)) return std::move(*result);
-  HASTEN_ASSERT(found != Primitives::table().end(), "there is no primitive " + name);
+  if (found == Primitives::table().end()) {
+    for (const auto call : {&Interpreter::callNumpyPrimitive, &Interpreter::callTeamPrimitive,
+                            &Interpreter::callVocabularyPrimitive})
+      if (std::optional<Val> result = (this->*call)(name, arguments)) return std::move(*result);
+    fault("there is no primitive " + name);
+  }
   return found->second(*this, arguments);
 }
 

@@ -105,7 +105,7 @@ void Interpreter::assign(uint32_t variable, const Val& value) {
 void Interpreter::collectPinned(const Val& value, ir::ValueList& parts) {
   for (const Kind kind : value.type.kinds&(kAggregates | kNatives | Kind::Object | Kind::Known)) {
     const Val member = value.member(kind);
-    if (flow_.hasForeignRecord(member.type)) continue;
+    if (flow_.hasClosedRecord(member.type)) continue;
     if (kAggregates.any(kind)) {
       // A tuple lets go of its last item first.
       const std::vector<Val> items = member.items();

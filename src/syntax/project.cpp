@@ -1,5 +1,6 @@
 #include "syntax/project.h"
 
+#include "runtime/vocabulary.h"
 #include "syntax/libraries.h"
 
 #include <algorithm>
@@ -27,7 +28,7 @@ bool isInstalled(const std::string& path) {
   });
 }
 
-constexpr const char* kPostMath = "postpyc.math";
+constexpr const char* kPostMath = vocabulary::kPostMath.name.data();
 
 fs::file_type typeOf(const std::string& path) {
   std::error_code ignored;
@@ -76,8 +77,9 @@ std::string ProjectModule::sourceOf(Node importFrom) const {
   return base.empty() || relative.empty() ? base : base + "." + relative;
 }
 
-Project::Project(std::vector<std::string> searchPath, const std::vector<std::string>& roots)
-    : searchPath_(std::move(searchPath)),
+Project::Project(std::vector<std::string> searchPath, const std::vector<std::string>& roots,
+                 std::string ownPackage)
+    : searchPath_(std::move(searchPath)), ownPackage_(std::move(ownPackage)),
       extensionSuffixes_(Object::import("_imp")["extension_suffixes"].call().texts()) {
   for (std::string& directory : searchPath_)
     if (directory.empty() || directory == ".") directory = resolved(directory);
@@ -215,7 +217,8 @@ ImportTarget Project::locate(const std::string& name) {
 
 // It is a thin layer over `math`, so compiling it with the program makes its functions native.
 ImportTarget Project::locatePostMath() {
-  if (found("postpyc").origin == Origin::Missing) return read(kPostMath, ownPostMath, false);
+  if (found("postpyc").origin == Origin::Missing)
+    return read(kPostMath, fs::path(ownPackage_) / "vocabulary" / vocabulary::kPostMath.file, false);
   for (const std::string& directory : searchPath_)
     if (const std::string file = fs::path(directory) / "postpyc" / "math.py";
         typeOf(file) == fs::file_type::regular)
@@ -271,7 +274,7 @@ ImportTarget Project::classify(const std::string& name, const std::string& path,
   if (isLibrary()) return {Origin::Unknown};
   std::string real = resolved(path);
   if (isStandard(real)) return {Origin::Standard};
-  if (isInstalled(real)) return {Origin::Installed};
+  if (isInstalled(real) || path.starts_with(ownPackage_ + "/")) return {Origin::Installed};
   if (!isOwn(path) || !isSourceFile(path) || real == resolved(modules[0].file->path))
     return {Origin::Unknown};
   // Start-up may or may not have loaded the standard module that this file would shadow.

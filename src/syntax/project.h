@@ -29,7 +29,7 @@ struct ImportTarget {
 
 class Project {
 public:
-  Project(std::vector<std::string> searchPath, const std::vector<std::string>& roots);
+  Project(std::vector<std::string> searchPath, const std::vector<std::string>& roots, std::string ownPackage);
 
   /// Reads the main module and all that it leads to. False when it does not compile.
   bool load(const std::string& file, const std::string& package);
@@ -50,8 +50,6 @@ public:
   /// Counts as an import of it.
   void lookForNumpy();
 
-  /// What `postpyc.math` is where POST Python is not installed.
-  std::string ownPostMath;
   /// The first is the main module, unless this is a library.
   std::deque<ProjectModule> modules;
   /// Each file that was read, and each whose absence mattered.
@@ -74,6 +72,8 @@ private:
 
   std::vector<std::string> searchPath_;
   std::vector<std::string> roots_;
+  /// Hasten's directory, which is no part of a project even if it lies inside one.
+  std::string ownPackage_;
   ModuleFiles library_;
   bool hasNumpy2_ = false;
   std::string standardLibrary_;

@@ -7,7 +7,46 @@ namespace {
 
 using Origin = ImportTarget::Origin;
 
-constexpr std::string_view kInnerMembers[] = {"native.export", "parallel.range"};
+/// Those that the compiler knows.
+constexpr std::string_view kInnerMembers[] = {"native.export",
+                                              "native.Pointer",
+                                              "native.alignof",
+                                              "native.cast",
+                                              "native.load",
+                                              "native.offset",
+                                              "native.sizeof",
+                                              "native.stack_alloc",
+                                              "native.store",
+                                              "parallel.range",
+                                              "simd.extract",
+                                              "simd.insert",
+                                              "simd.load",
+                                              "simd.reduce_add",
+                                              "simd.reduce_max",
+                                              "simd.reduce_min",
+                                              "simd.select",
+                                              "simd.shuffle",
+                                              "simd.splat",
+                                              "simd.store",
+                                              "cpu.pause",
+                                              "cpu.prefetch",
+                                              "cpu.target",
+                                              "cpu.vector_width",
+                                              "atomic.compare_exchange",
+                                              "atomic.exchange",
+                                              "atomic.fence",
+                                              "atomic.fetch_add",
+                                              "atomic.fetch_and",
+                                              "atomic.fetch_or",
+                                              "atomic.fetch_sub",
+                                              "atomic.fetch_xor",
+                                              "atomic.load",
+                                              "atomic.store",
+                                              "concurrent.barrier",
+                                              "concurrent.lock",
+                                              "concurrent.notify",
+                                              "concurrent.unlock",
+                                              "concurrent.wait"};
 
 bool isShadowed(const Project& project, std::string_view module) {
   const Origin origin = project.found(module).origin;

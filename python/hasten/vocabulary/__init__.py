@@ -5,7 +5,9 @@ These modules import each other relatively and nothing else of Hasten, so a copy
 
 # Compiled code and these modules share the private fields of collections, and the names that `bound` takes.
 # Changing either takes a new version, here and in runtime/vocabulary.h.
-VERSION = 2
+VERSION = 3
+# The versions since have only added names.
+OLDEST_VERSION = 2
 
 # The module that defines each name. `hasten` imports it when the name is first used.
 HOMES = {
@@ -44,7 +46,7 @@ def bound(name: str, version: int) -> object:
 
     package = __import__(__name__.partition(".")[0])
     module, _, member = name.partition(".")
-    if version != VERSION or sys.modules.get(module, package) is not package:
+    if not OLDEST_VERSION <= version <= VERSION or sys.modules.get(module, package) is not package:
         return None
     if not member:
         return package

@@ -13,10 +13,14 @@ from . import HOMES, find, markers
 
 
 def spelled(name: str) -> object:
-    if name == "parallel.range":
-        return range
+    if "[" not in name and "." in name:
+        return _meaning(name)
     if name == "_directed":
         return operator.call
+    if name in ("_memory_of", "_pointer_to", "_vector_of"):
+        from .modules import boxing
+
+        return getattr(boxing, name[1:])
     if name.startswith("_"):
         from . import primitives
 
@@ -62,7 +66,10 @@ def _meaning(part: Any) -> Any:
         return int(part) if part.lstrip("-").isdigit() else float(part)
     if part in ("single", "?"):
         return markers.f32 if part == "single" else object
-    return find(part) if part in HOMES else getattr(builtins, part)
+    home, _, member = part.partition(".")
+    if home not in HOMES:
+        return getattr(builtins, part)
+    return getattr(find(home), member) if member else find(home)
 
 
 def _subscripted(head: str, parts: list[Any]) -> Any:

@@ -1,4 +1,4 @@
-"""`vectorize` and `guvectorize`. It is also what stands in for `postpyc`, so it imports nothing relatively."""
+"""`vectorize` and `guvectorize`. It also stands in for `postpyc`, so it imports nothing relatively."""
 
 from __future__ import annotations
 
@@ -95,7 +95,8 @@ class _Kernel:
         if (dtype := _dtype_of(annotation)) is None:
             subject = "its result" if name == "return" else repr(name)
             raise TypeError(
-                f"{self.function.__name__} cannot be a ufunc: {subject} needs an annotation that names a type of number"
+                f"{self.function.__name__} cannot be a ufunc: "
+                f"{subject} needs an annotation that names a type of number"
             )
         return dtype
 
@@ -164,13 +165,13 @@ def _check_target(target: str) -> None:
 
 
 def vectorize(function: Any = None, /, *, target: str = "cpu", nopython: bool = True) -> Any:
-    """Makes a ufunc of a function of numbers. Its annotations give the types, whatever a list of them says."""
+    """Makes a ufunc of a function of numbers. Its annotations give the types, not a list of them."""
     _check_target(target)
     return _decorate(function, None) if callable(function) else lambda function: _decorate(function, None)
 
 
 def guvectorize(*arguments: Any, target: str = "cpu", nopython: bool = True) -> Callable[[Any], Any]:
-    """Makes a generalized ufunc of a function whose last parameters are its outputs. The layout comes last."""
+    """Makes a generalized ufunc of a function whose last parameters are its outputs."""
     _check_target(target)
     if not arguments or not isinstance(arguments[-1], str):
         raise TypeError('guvectorize needs a layout, as in guvectorize("(n),(n)->()")')

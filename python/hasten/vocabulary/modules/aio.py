@@ -7,7 +7,6 @@ from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .memory import Pointer, as_pointer
-from .memory import compiled as compiled
 
 # Both are slow to import, and `from hasten import *` imports this module.
 if TYPE_CHECKING:

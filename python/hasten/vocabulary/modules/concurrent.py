@@ -1,17 +1,19 @@
-"""Threads, and the mutexes, conditions and barriers that live in zeroed int slots."""
+"""Threads, and the mutexes, conditions and barriers that live in zeroed int slots.
+
+prelude/vocabulary/atomics.py has their compiled twins, which other threads may be using on the same slots.
+"""
 
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
-from .memory import Pointer, load, offset, store, wrapped
+from . import atomic
+from .memory import Pointer, offset
 
 __all__ = ["barrier", "join", "lock", "notify", "spawn", "thread_id", "unlock", "wait"]
-
-# Whoever changes a slot holds this, and wakes the others to look again.
-_changes = threading.Condition()
 
 
 class Thread(threading.Thread):
@@ -44,47 +46,41 @@ def thread_id() -> int:
     return threading.get_ident()
 
 
-def _publish(slot: Pointer, value: int) -> None:
-    store(slot, wrapped(slot.code, value))
-    _changes.notify_all()
-
-
 def _await_change(slot: Pointer, old: int) -> None:
-    _changes.wait_for(lambda: load(slot) != old)
+    pause = 0.0
+    while atomic.load(slot) == old:
+        time.sleep(pause)
+        pause = min(pause + 1e-5, 1e-3)
 
 
 def lock(mutex: Pointer) -> None:
-    with _changes:
+    while atomic.exchange(mutex, 1) == 1:
         _await_change(mutex, 1)
-        store(mutex, 1)
 
 
 def unlock(mutex: Pointer) -> None:
-    with _changes:
-        _publish(mutex, 0)
+    atomic.store(mutex, 0)
 
 
 def wait(condition: Pointer, mutex: Pointer) -> None:
     """Lets go of the mutex until the next `notify`."""
-    with _changes:
-        unlock(mutex)
-        _await_change(condition, load(condition))
-        lock(mutex)
+    seen = atomic.load(condition)
+    unlock(mutex)
+    _await_change(condition, seen)
+    lock(mutex)
 
 
 def notify(condition: Pointer) -> None:
     """Wakes every waiter."""
-    with _changes:
-        _publish(condition, load(condition) + 1)
+    atomic.fetch_add(condition, 1)
 
 
 def barrier(slots: Pointer, parties: int) -> None:
     """The first slot counts arrivals, and the second counts rounds."""
     rounds = offset(slots, 1)
-    with _changes:
-        current, arrived = load(rounds), load(slots) + 1
-        store(slots, arrived if arrived < parties else 0)
-        if arrived < parties:
-            _await_change(rounds, current)
-        else:
-            _publish(rounds, current + 1)
+    current = atomic.load(rounds)
+    if atomic.fetch_add(slots, 1) + 1 < parties:
+        _await_change(rounds, current)
+    else:
+        atomic.store(slots, 0)
+        notify(rounds)

@@ -6,7 +6,6 @@ from typing import Any
 from ..directives import _Decorator
 from .grids import *  # noqa: F403
 from .grids import launch_on
-from .memory import compiled as compiled
 
 kernel = _Decorator("hip.kernel")
 device = _Decorator("hip.device")

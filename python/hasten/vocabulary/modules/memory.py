@@ -97,11 +97,15 @@ def load(pointer: Pointer) -> Any:
     return struct.unpack(as_pointer(pointer).code, pointer.view(struct.calcsize(pointer.code)))[0]
 
 
-def store(pointer: Pointer, value: Any) -> None:
-    code = as_pointer(pointer).code
+def packed(code: str, value: Any) -> bytes:
     if code not in "?df" and wrapped(code, value) != value:
         raise OverflowError(f"{value} is beyond the range of what the pointer points to")
-    pointer.view(struct.calcsize(code), writes=True)[:] = struct.pack(code, value)
+    return struct.pack(code, value)
+
+
+def store(pointer: Pointer, value: Any) -> None:
+    content = packed(as_pointer(pointer).code, value)
+    pointer.view(len(content), writes=True)[:] = content
 
 
 def offset(pointer: Pointer, count: int) -> Pointer:
@@ -124,8 +128,14 @@ def _cast(element: object, pointer: Pointer) -> Pointer:
     return Pointer(pointer.memory, index, element, mutable=pointer.mutable)
 
 
-def compiled(_function: object) -> bool:
-    """Whether calls of it run as a kernel, or as code on pointers or sockets. None does yet."""
+def compiled(function: object) -> bool:
+    """Whether a call of it from Python tries native code."""
+    constants = getattr(getattr(function, "__code__", None), "co_consts", ())
+    return any(type(constant).__module__ == "hasten" for constant in constants)
+
+
+def never_compiled(_function: object) -> bool:
+    """The `compiled` of the modules whose kernels and sockets are only emulated."""
     return False
 
 

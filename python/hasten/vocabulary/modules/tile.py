@@ -13,7 +13,6 @@ from ..directives import _Decorator
 from . import memory
 from .lanes import Lanes
 from .memory import Pointer, wrapped
-from .memory import compiled as compiled
 
 kernel = _Decorator("tile.kernel")
 

@@ -1,1 +1,1 @@
-"""What stands in for the modules of POST Python. Each is loaded under another name, so none imports another."""
+"""What stands in for the modules of POST Python. Each is loaded alone, under another name."""

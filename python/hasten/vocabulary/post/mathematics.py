@@ -1,4 +1,4 @@
-"""`postpyc.math`: the functions of floats that POST Python's kernels use. They raise as those of `math` do."""
+"""`postpyc.math`: functions of floats, which raise as those of `math` do."""
 
 import math
 from math import (

@@ -1,0 +1,195 @@
+"""`hasten.atomic` on ints, and the mutexes, conditions and barriers of `hasten.concurrent`."""
+
+from typing import Any
+
+from ..arithmetic import integer
+from ..ndarrays.numbers import weak_fits, wrapped
+from ..ndarrays.primitives import dtype_of, has_kind, is_among, item_size, wrapping_add
+from ..primitives import (
+    expect,
+    fallback,
+    fields,
+    is_a,
+    is_constant,
+    model,
+    modulo,
+    poll,
+    rarely,
+    runtime,
+    trust,
+)
+from ..runtime import I64, Object
+from .pointers import address_of_element, checked_index, give_way, is_pointer, moved_pointer
+
+# HastenAtomic, of runtime/pointers.h.
+ATOMIC_LOAD = 0
+ATOMIC_EXCHANGE = 1
+ATOMIC_ADD = 2
+
+
+@runtime("hasten_atomic")
+def atomic_operation(view: Object, address: I64, size: I64, operation: I64, value: I64) -> I64: ...
+
+
+@runtime("hasten_atomic_swap")
+def atomic_swap(view: Object, address: I64, size: I64, expected: I64, desired: I64) -> I64: ...
+
+
+@runtime("hasten_atomic_fence")
+def atomic_fence() -> None: ...
+
+
+def is_memory_order(order: Any) -> bool:
+    return (
+        is_a(order, "str")
+        and is_constant(order)
+        and is_among(order, "relaxed acquire release acq_rel seq_cst")
+    )
+
+
+def is_int_pointer(pointer: Any) -> bool:
+    return is_pointer(pointer) and has_kind(dtype_of(pointer), "iu")
+
+
+def is_aligned(pointer: Any) -> bool:
+    """A cast can leave it otherwise."""
+    return not rarely(modulo(fields(pointer)[2], item_size(dtype_of(pointer))) != 0)
+
+
+def atomically(pointer: Any, operation: int, value: int) -> int:
+    dtype = dtype_of(pointer)
+    address = address_of_element(pointer, checked_index(pointer, 1, operation != ATOMIC_LOAD))
+    return wrapped(
+        atomic_operation(fields(pointer)[1], address, item_size(dtype), operation, wrapping_add(value, 0)),
+        dtype,
+    )
+
+
+def old_value_by_python(pointer: Any) -> Any:
+    return trust(fallback(), "int") if is_int_pointer(pointer) else fallback()
+
+
+@model("hasten.atomic.load")
+def atomic_load(_form: str, pointer: Any, order: Any = "seq_cst") -> Any:
+    if is_int_pointer(pointer) and is_memory_order(order) and is_aligned(pointer):
+        return atomically(pointer, ATOMIC_LOAD, 0)
+    return old_value_by_python(pointer)
+
+
+def is_storable_int(pointer: Any, value: Any) -> bool:
+    return is_a(value, "bool int") and not rarely(not weak_fits(value, dtype_of(pointer)))
+
+
+@model("hasten.atomic.store")
+def atomic_store(_form: str, pointer: Any, value: Any, order: Any = "seq_cst") -> None:
+    value = expect(value, "int")
+    if (
+        is_int_pointer(pointer)
+        and is_memory_order(order)
+        and is_aligned(pointer)
+        and is_storable_int(pointer, value)
+    ):
+        atomically(pointer, ATOMIC_EXCHANGE, integer(value))
+    else:
+        fallback()
+
+
+def atomic_number(form: str) -> int:
+    if is_among(form, "atomic.exchange atomic.fetch_add atomic.fetch_sub"):
+        return (
+            ATOMIC_EXCHANGE if form == "atomic.exchange" else ATOMIC_ADD if form == "atomic.fetch_add" else 3
+        )
+    return 4 if form == "atomic.fetch_and" else 5 if form == "atomic.fetch_or" else 6
+
+
+@model("hasten.atomic.exchange", "hasten.atomic.fetch_add", "hasten.atomic.fetch_sub")
+@model("hasten.atomic.fetch_and", "hasten.atomic.fetch_or", "hasten.atomic.fetch_xor")
+def atomic_fetch(form: str, pointer: Any, value: Any, order: Any = "seq_cst") -> Any:
+    value = expect(value, "int")
+    if is_int_pointer(pointer) and is_memory_order(order) and is_aligned(pointer) and is_a(value, "bool int"):
+        return atomically(pointer, atomic_number(form), integer(value))
+    return old_value_by_python(pointer)
+
+
+@model("hasten.atomic.compare_exchange")
+def atomic_compare_exchange(
+    _form: str, pointer: Any, expected: Any, desired: Any, order: Any = "seq_cst"
+) -> Any:
+    if not is_int_pointer(pointer):
+        return fallback()
+    expected, desired = expect(expected, "int"), expect(desired, "int")
+    is_plain = is_memory_order(order) and is_aligned(pointer) and not rarely(not fields(pointer)[5])
+    if not (is_plain and is_storable_int(pointer, expected) and is_storable_int(pointer, desired)):
+        found, is_swapped = fallback()
+        return trust(found, "int"), trust(is_swapped, "bool")
+    dtype, address = dtype_of(pointer), address_of_element(pointer, checked_index(pointer, 1, True))
+    old, new = wrapping_add(integer(expected), 0), wrapping_add(integer(desired), 0)
+    found = wrapped(atomic_swap(fields(pointer)[1], address, item_size(dtype), old, new), dtype)
+    return found, found == expected
+
+
+@model("hasten.atomic.fence")
+def memory_fence(_form: str, order: Any = "seq_cst") -> Any:
+    return atomic_fence() if is_memory_order(order) else fallback()
+
+
+# ---- `hasten.concurrent`
+
+
+def is_slot(pointer: Any) -> bool:
+    """Python repeats what leads to an error, so nothing may be done before all is known to be well."""
+    if not is_int_pointer(pointer) or not is_aligned(pointer):
+        return False
+    checked_index(pointer, 1, True)
+    return True
+
+
+def await_change(slot: Any, old: int) -> None:
+    tries = 0
+    while atomically(slot, ATOMIC_LOAD, 0) == old:
+        give_way(tries)
+        poll()
+        tries = (tries + 1) & 0xFFFFFFFF
+
+
+def take_mutex(mutex: Any) -> None:
+    while atomically(mutex, ATOMIC_EXCHANGE, 1) == 1:
+        await_change(mutex, 1)
+
+
+@model("hasten.concurrent.lock", "hasten.concurrent.unlock", "hasten.concurrent.notify")
+def change_slot(form: str, slot: Any, /) -> None:
+    if not is_slot(slot):
+        fallback()
+    elif form == "concurrent.lock":
+        take_mutex(slot)
+    elif form == "concurrent.unlock":
+        atomically(slot, ATOMIC_EXCHANGE, 0)
+    else:
+        atomically(slot, ATOMIC_ADD, 1)
+
+
+@model("hasten.concurrent.wait")
+def wait_on_condition(_form: str, condition: Any, mutex: Any, /) -> None:
+    if not (is_slot(condition) and is_slot(mutex)):
+        fallback()
+        return
+    seen = atomically(condition, ATOMIC_LOAD, 0)
+    atomically(mutex, ATOMIC_EXCHANGE, 0)
+    await_change(condition, seen)
+    take_mutex(mutex)
+
+
+@model("hasten.concurrent.barrier")
+def wait_at_barrier(_form: str, slots: Any, parties: Any, /) -> None:
+    parties = expect(parties, "int")
+    if not (is_a(parties, "int") and is_slot(slots)):
+        fallback()
+        return
+    rounds = moved_pointer(slots, dtype_of(slots), fields(slots)[4] + 1)
+    current = atomically(rounds, ATOMIC_LOAD, 0)
+    if atomically(slots, ATOMIC_ADD, 1) + 1 < parties:
+        await_change(rounds, current)
+    else:
+        atomically(slots, ATOMIC_EXCHANGE, 0)
+        atomically(rounds, ATOMIC_ADD, 1)

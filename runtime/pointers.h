@@ -1,0 +1,28 @@
+// The functions that generated code calls for the vocabulary's pointers. A `view` is a memoryview of bytes,
+// which keeps the memory alive and in place. An address is an int64_t.
+#pragma once
+
+#include "runtime/runtime.h"
+
+/// In the order of prelude/vocabulary/atomics.py.
+enum class HastenAtomic : int64_t { Load, Exchange, Add, Subtract, And, Or, Xor };
+
+extern "C" {
+
+/// A view of a new bytearray of zeros.
+PyObject* hasten_new_memory(int64_t size);
+PyObject* hasten_viewed_object(PyObject* view);
+int64_t hasten_view_address(PyObject* view);
+int64_t hasten_view_size(PyObject* view);
+void hasten_prefetch(int64_t address, bool isForWriting, int64_t locality);
+
+// ---- These are sequentially consistent, on an aligned int of `size` bytes. Each gives the old one's low
+// bits.
+int64_t hasten_atomic(PyObject* view, int64_t address, int64_t size, HastenAtomic operation, int64_t value);
+int64_t hasten_atomic_swap(PyObject* view, int64_t address, int64_t size, int64_t expected, int64_t desired);
+void hasten_atomic_fence();
+
+/// For a thread that waits for another. The more often it has tried, the longer it stays away, without the
+/// GIL.
+void hasten_give_way(int64_t tries);
+}
