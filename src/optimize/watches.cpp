@@ -29,7 +29,7 @@ bool isCovered(ValueId value, llvm::ArrayRef<Inst> watches) {
 /// Ends the block with the test, and gives the block in which the code goes on.
 BlockId endWithTest(Function& function, BlockId id, std::vector<Inst> watches) {
   std::vector<Inst>& insts = function.blocks[id].insts;
-  const auto add = [&](Op op, Rep rep, ValueList operands, int64_t imm = 0) {
+  const auto add = [&](Op op, Rep rep, const ValueList& operands, int64_t imm = 0) {
     insts.push_back({.op = op, .results = {function.values.add({rep})}, .operands = operands, .imm = imm});
     return insts.back().result();
   };

@@ -28,15 +28,17 @@ int floatSize(const Dtype& dtype) {
   return dtype.kind == 'f' ? dtype.size : dtype.kind == 'c' ? dtype.size / 2 : std::min(2 * dtype.size, 8);
 }
 
-const Dtype& promote(const Dtype& a, const Dtype& b) {
-  if (a.kind == 'b' || b.kind == 'b') return a.kind == 'b' ? b : a;
-  if (a.kind == b.kind) return a.size > b.size ? a : b;
-  const int size = std::max(floatSize(a), floatSize(b));
-  if (a.kind == 'c' || b.kind == 'c') return *narrowest('c', 2 * size);
-  if (a.kind == 'f' || b.kind == 'f') return *narrowest('f', size);
-  const auto signedSize = [](const Dtype& dtype) { return dtype.kind == 'u' ? 2 * dtype.size : dtype.size; };
+const Dtype* promote(const Dtype* a, const Dtype* b) {
+  if (a->kind == 'b' || b->kind == 'b') return a->kind == 'b' ? b : a;
+  if (a->kind == b->kind) return a->size > b->size ? a : b;
+  const int size = std::max(floatSize(*a), floatSize(*b));
+  if (a->kind == 'c' || b->kind == 'c') return narrowest('c', 2 * size);
+  if (a->kind == 'f' || b->kind == 'f') return narrowest('f', size);
+  const auto signedSize = [](const Dtype* dtype) {
+    return dtype->kind == 'u' ? 2 * dtype->size : dtype->size;
+  };
   const Dtype* both = narrowest('i', std::max(signedSize(a), signedSize(b)));
-  return both != nullptr ? *both : *narrowest('f', 8);
+  return both != nullptr ? both : narrowest('f', 8);
 }
 
 /// As in "float64", "f8" and "int". Null for any other text.
@@ -223,7 +225,7 @@ struct NumpyPrimitives {
     Literal row = items.front();
     for (const Literal& item : items) {
       if (row.dtype == nullptr || item.dtype == nullptr || item.rank != row.rank) return {};
-      row = {&promote(*row.dtype, *item.dtype), row.rank, row.isDtypeSure && item.isDtypeSure,
+      row = {promote(row.dtype, item.dtype), row.rank, row.isDtypeSure && item.isDtypeSure,
              row.isRankSure && item.isRankSure};
     }
     return ++row.rank <= numpy::kMostDimensions ? row : Literal();
@@ -298,7 +300,7 @@ struct NumpyPrimitives {
         {"item_size", [](I& in, Values a) { return in.intVal(dtype(in, a[0]).size); }},
         {"type_number", [](I& in, Values a) { return in.intVal(dtype(in, a[0]).number); }},
         {"promoted",
-         [](I& in, Values a) { return in.stringVal(promote(dtype(in, a[0]), dtype(in, a[1])).name); }},
+         [](I& in, Values a) { return in.stringVal(promote(&dtype(in, a[0]), &dtype(in, a[1]))->name); }},
         {"is_among",
          [](I& in, Values a) {
            return answer(in, llvm::is_contained(llvm::split(in.textOf(a[1]), ' '), in.textOf(a[0])));

@@ -6,7 +6,7 @@ import errno
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .memory import Pointer, as_pointer
+from .memory import Pointer, as_pointer, never_compiled
 
 # Both are slow to import, and `from hasten import *` imports this module.
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import socket
 
 T = TypeVar("T")
+compiled = never_compiled
 
 _sockets: dict[int, socket.socket] = {}
 

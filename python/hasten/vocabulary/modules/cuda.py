@@ -6,7 +6,9 @@ from typing import Any
 from ..directives import _Decorator
 from .grids import *  # noqa: F403
 from .grids import launch_on
+from .memory import never_compiled
 
+compiled = never_compiled
 kernel = _Decorator("cuda.kernel")
 device = _Decorator("cuda.device")
 

@@ -14,6 +14,7 @@ from . import memory
 from .lanes import Lanes
 from .memory import Pointer, wrapped
 
+compiled = memory.never_compiled
 kernel = _Decorator("tile.kernel")
 
 _running = threading.local()
