@@ -73,6 +73,9 @@ def test_subscripts(sandbox):
         v[1.5:]
         a[1, 2, ...], v[True], a[..., ...]
         a[a > 5], a[v[:2]], a[:, v[:2]], a[v[:2], v[1:3]], a[[0, 1]], a[v[:3] > 0, 1:]
+        a[..., v[:2]], a[..., v > 1], a[v[:3] > 0, ...], a[1, ..., v[:2]]
+        np.add(v, (1, 2, 3, 4)) * 2, np.where(v > 1, (1, 2, 3, 4), v)
+        a * (1, 2, 3, 4) + 1, (1, 2, 3, 4) - v, (a == (0, 1, 2, 3)).all(axis=1)
         a[v]
         a[0, 1] = 2.5; a[1] = 7; a[:, 2] = v[:3]; a[2, ::2] = [8, 9]; print(a)
         v[0] = 2.9; v[1] = -2.9; v[2] = True; v[3] = np.float32(7.5); print(v)
@@ -392,7 +395,14 @@ def test_numpy_is_imported_when_the_program_says(sandbox):
 
 @pytest.mark.parametrize(
     "change",
-    ["a.shape = 2, 2", "a.resize(6, refcheck=False)", "a.setflags(write=False)", "np.seterr(under='raise')"],
+    [
+        "a.shape = 2, 2",
+        "setattr(a, 'shape', (2, 2))",
+        "a.resize(6, refcheck=False)",
+        "a.setflags(write=False)",
+        "a.flags['W'] = False",
+        "np.seterr(under='raise')",
+    ],
 )
 def test_what_native_code_could_not_follow_leaves_arrays_as_objects(sandbox, change):
     source = f"""

@@ -349,6 +349,8 @@ REFUSED = {
     "x = i": "what one round assigns to `x` is read by a later one, or after the loop",
     "x += i; a[i] = x": "what one round assigns to `x`",
     "x += 1 if i % 2 else 0.1": "`x` and what it is given are not known to be ints, or floats of one width",
+    "x += narrow[i] if i else 1": "`x` and what it is given are not known to be ints",
+    "grid[x, i] = grid[np.newaxis, i, x][0] + 1": "a subscript on line {line} is not known to be an int",
     "items.append(i)": "line {line} changes a container",
     "items += [i]": "`items` and what it is given are not known to be ints",
     "print(i)": "line {line} makes or uses a container, text or Python object, which needs the GIL",
@@ -389,6 +391,7 @@ def test_a_loop_with_a_dependence_is_refused(sandbox):
     expected = []
     for number, (body, cause) in enumerate(REFUSED.items()):
         source += f"def f{number}(a, x, items, names):\n    box, numbers = Box(a), (k for k in range(9))\n"
+        source += "    grid, narrow = np.ones((9, 9)), np.ones(9, np.uint8)\n"
         expected.append(cause.format(line=source.count("\n") + 2))
         source += f"    for i in parallel.range(9):\n        {body}\n    print(a, x, items, names, box.value, table)\n"
         source += f"f{number}(np.zeros(30), 0, [0], {{}})\n"

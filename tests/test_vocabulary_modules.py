@@ -29,6 +29,11 @@ def test_every_name_can_be_imported():
     assert names.keys() - {"__builtins__"} == set(hasten.__all__) > {"Vec", "cuda", "grad", "i8", "scan"}
 
 
+@pytest.mark.parametrize("module", [aio, cuda, hip, native, tile])
+def test_a_plain_function_is_not_compiled(module):
+    assert module.compiled(contents) is False
+
+
 def test_pointers():
     pointer = memory(i32, 258, -1)
     assert contents(native.cast[u8](pointer), 5) == [2, 1, 0, 0, 255]

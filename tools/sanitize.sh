@@ -24,5 +24,7 @@ sanitize() {
   ninja -C "$tree"
   library=$(asan_library "$tree")
   (($#)) || set -- -k "sanitizers or conformance or workloads or differential"
-  HASTEN_TEST_ASAN_LIBRARY=$library PYTHONPATH=$PWD/$tree/package "$python" -m pytest -n 2 "$@"
+  # The vocabulary's tests import hasten into pytest's own process, which has no sanitizer runtime.
+  HASTEN_TEST_ASAN_LIBRARY=$library PYTHONPATH=$PWD/$tree/package \
+    "$python" -m pytest -n 2 --ignore-glob='*/test_vocabulary_*' "$@"
 }

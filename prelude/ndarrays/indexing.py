@@ -100,11 +100,11 @@ def count_keys(keys: Any, start: int, wanted: Any) -> int:
 def axes_taken(key: Any) -> int:
     if is_ndarray(key):
         return ndim_of(key) if dtype_of(key) == "bool" else 1
-    return 0 if key is None or is_ellipsis(key) else 1
+    return 0 if is_a(key, "none") or is_ellipsis(key) else 1
 
 
 def axes_made(key: Any) -> int:
-    return 1 if key is None or is_slice_key(key) else 0
+    return 1 if is_a(key, "none") or is_slice_key(key) else 0
 
 
 def ellipses_in(key: Any) -> int:

@@ -160,11 +160,14 @@ def is_real_sort(sort: str) -> bool:
 
 
 def way_of(total: Any, term: Any, a: str, b: str) -> str:
-    """Gives "any" where the order makes no difference, else "single" or "double". Empty if none will do."""
+    """Gives "single" or "double" where the order matters, else "any" or a dtype. Empty if none will do."""
     if not is_real_sort(a) or not is_real_sort(b) or is_a(total, "bool") or a == "bool":
         return ""
     if is_whole_sort(a) and is_whole_sort(b):
-        return "any" if a == "int" or a == b or (a == "int64" and (b == "int" or b == "bool")) else ""
+        if is_among(b, "int int64 bool"):
+            return "any" if a == "int" or a == "int64" else ""
+        # A member that got only Python's ints would not wrap them, so all the terms need this one dtype.
+        return b if (a == "int" or a == b) and not is_uncertain(term) else ""
     if a != "float32" and b != "float32":
         return "double"
     if is_uncertain(total) or is_uncertain(term):
@@ -212,7 +215,7 @@ def feed_members(values: Any, slot: int, multiplies: int, member: int, part: Any
     note_way(slot, way)
     if way == "":
         return part
-    if way == "any":
+    if way != "single" and way != "double":
         return part * term if multiplies == 1 else part + term
     team_add_term(member, slot, plain_real(term), way == "single")
     return number_like(term, multiplies)

@@ -288,6 +288,8 @@ private:
       if (shareAt(access, axis) != shareAt(store, axis))
         throw Obstacle{cited(access.node) + " may be what another round stores with " + cited(store.node)};
       if (access.stores) loop_.stores.insert(access.node.span());
+      for (Node node = access.node; axis > 0 && node.is(Kind::Subscript); node = resolved(node["value"]))
+        loop_.countedSubscripts.insert(node.span());
     }
   }
 

@@ -54,6 +54,8 @@ struct ParallelLoop {
   size_t writtenCount = 0;
   /// The subscripts that store an element which no other round touches.
   std::set<Span> stores;
+  /// Those in which the round's own index follows other keys. None of the keys may add or skip an axis.
+  std::set<Span> countedSubscripts;
 };
 
 /// What `@vectorize` or `@guvectorize` makes of a function.

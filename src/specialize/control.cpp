@@ -113,6 +113,7 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
         if (!inPrelude()) flow_.here.inst = &inst;
         if (&frame == &root_ && inst.location) emit_.locate(body.function.locations[inst.location].span);
         countStep();
+        if (usesNumpy_ && !inPrelude()) checkKeysOfRounds(inst);
         usesNumpy_ && !inPrelude() ? runLazily(inst) : runInst(inst);
         if (inPrelude()) continue;
         // Two users of one iterator have to see each other's progress.

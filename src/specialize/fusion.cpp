@@ -100,10 +100,14 @@ void Interpreter::runLazily(const ir::Inst& inst) {
     const llvm::SaveAndRestore maker(root_.inst, &root_.body->definitionOf(id));
     root_.values[id] = callHook("numpy expression.__evaluate__", root_.values[id]);
   }
-  // Two expressions must not meet, as they would if a union made several paths through the operation.
-  const auto isUnion = [&](ir::ValueId id) { return refined(root_.values[id]).type.isUnion(); };
+  // An expression must not meet another value, as it would if there were several paths through the operation.
+  // A union makes those, and so does an object, which is tested for a number.
+  const auto forks = [&](ir::ValueId id) {
+    const Type type = refined(root_.values[id]).type;
+    return type.isUnion() || type.has(Kind::Object);
+  };
   mayDefer_ = laziness == Laziness::Extends && !root_.body->isShared(inst.result()) &&
-              std::ranges::none_of(inst.operands, isUnion);
+              std::ranges::none_of(inst.operands, forks);
   runInst(inst);
   for (const ir::ValueId id : inst.results)
     if (hasRecord(root_.values[id].type, "numpy expression")) waiting_.push_back(id);

@@ -563,6 +563,8 @@ private:
   /// A condition: true if no element of `written` can be reached through `other`.
   ir::ValueId isApart(const Val& written, const Val& other, const std::string& obstacle);
   Val areApart(const ParallelLoop& loop, Values paths);
+  /// Keeps a parallel loop on one thread if a key may not stand for the one axis that its text suggests.
+  void checkKeysOfRounds(const ir::Inst& inst);
   /// The instance is specialized again with the current loop on one thread, once the types have settled.
   void keepSerial(const std::string& obstacle);
   std::optional<Val> callTeamPrimitive(const std::string& name, Values arguments);

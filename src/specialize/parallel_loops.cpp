@@ -59,6 +59,28 @@ void Interpreter::keepSerial(const std::string& obstacle) {
   if (first.empty()) first = obstacle;
 }
 
+void Interpreter::checkKeysOfRounds(const ir::Inst& inst) {
+  if ((inst.op != Op::GetItem && inst.op != Op::SetItem) || !inst.location) return;
+  const Body& body = *root_.body;
+  const Span span = body.function.locations[inst.location].span;
+  const auto takesOneAxis = [&](ir::ValueId key) {
+    const Op maker = body.definitionOf(key).op;
+    const Type type = refined(root_.values[key]).type;
+    const bool isWhole = hasRecord(type, "numpy scalar") && type.record.items()[0].is(Kind::Int) &&
+                         constants_[type.record.name].text != "numpy scalar[bool]";
+    return maker == Op::MakeSlice || maker == Op::Constant ||
+           type.kinds.within(isWhole ? Kinds(Kind::Int) | Kind::Record : Kinds(Kind::Int));
+  };
+  for (auto& [number, split] : product_.splits) {
+    if (!program_.functions[root_.source].parallelLoops[number].countedSubscripts.contains(span)) continue;
+    const ir::Inst& key = body.definitionOf(inst.operands[1]);
+    const bool isPlain = key.op == Op::MakeTuple ? std::ranges::all_of(key.operands, takesOneAxis)
+                                                 : takesOneAxis(inst.operands[1]);
+    if (!isPlain && split.obstacle.empty())
+      split.obstacle = "a subscript on line " + std::to_string(span.line) + " is not known to be an int";
+  }
+}
+
 ir::ValueId Interpreter::isApart(const Val& written, const Val& other, const std::string& obstacle) {
   const auto both = [&](ir::ValueId a, ir::ValueId b) {
     return emit_.emit(Op::BoolAnd, {a, b}, ir::Value{ir::Rep::Bool}).result();

@@ -5,13 +5,16 @@
 namespace hasten::syntax {
 namespace {
 
+bool isLayout(const std::string& name) {
+  return name == "shape" || name == "dtype" || name == "strides" || name == "writeable";
+}
+
 bool changesArray(Node attribute) {
   const std::string name = attribute.name("attr");
   const Node owner = attribute["value"];
   const std::string ownerName = owner.is(Kind::Name) ? owner.name("id") : "";
   if (name == "resize" || name == "setflags") return ownerName != "np" && ownerName != "numpy";
-  const bool isLayout = name == "shape" || name == "dtype" || name == "strides" || name == "writeable";
-  return isLayout && !attribute["ctx"].is(Kind::Load) && ownerName != "self";
+  return isLayout(name) && !attribute["ctx"].is(Kind::Load) && ownerName != "self";
 }
 
 bool mayReportUnderflow(const Reference& use) {
@@ -33,8 +36,16 @@ std::optional<Culprit> findNumpyHazard(const Project& project) {
       if (changesArray(attribute)) return Culprit{"." + attribute.name("attr"), &module, attribute.span()};
     for (const Reference& use : scopes.references)
       if (mayReportUnderflow(use)) return Culprit{use.path.back(), &module, use.node.span()};
-    for (const Node string : scopes.strings)
-      if (string.name("value") == "WRITEABLE") return Culprit{"WRITEABLE", &module, string.span()};
+    const bool namesFlags = std::ranges::any_of(
+        scopes.attributes, [](Node attribute) { return attribute.name("attr") == "flags"; });
+    const bool setsByName = std::ranges::any_of(scopes.references, [](const Reference& use) {
+      return use.path.back() == "setattr" || use.path.back() == "__setattr__";
+    });
+    for (const Node string : scopes.strings) {
+      const std::string text = string.name("value");
+      if (text == "WRITEABLE" || (namesFlags && text == "W") || (setsByName && isLayout(text)))
+        return Culprit{text, &module, string.span()};
+    }
   }
   return std::nullopt;
 }
