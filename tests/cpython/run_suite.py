@@ -36,7 +36,6 @@ class Result(unittest.TestResult):
 
 def serve_as_fresh(name):
     """A module that is imported twice runs as Python, so the suite gets the first import each time."""
-    sys.modules.pop(name, None)
     module = importlib.import_module(name)
     helper = importlib.import_module("test.support.import_helper")
     import_fresh = helper.import_fresh_module
@@ -47,7 +46,10 @@ def serve_as_fresh(name):
 
 def main(directory, suite, output):
     sys.path.insert(0, directory)
-    if (name := suite.removeprefix("test_")) in IMPORTED_AFRESH:
+    name = suite.removeprefix("test_")
+    # unittest has already imported the installed copies of some.
+    sys.modules.pop(name, None)
+    if name in IMPORTED_AFRESH:
         serve_as_fresh(name)
     result = Result()
     unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(f"test.{suite}")).run(result)
