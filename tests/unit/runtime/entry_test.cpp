@@ -78,7 +78,7 @@ source = "-b'\\0hasten-entry:0'" + ''.join(
     function(i + 1, f'{name}(x=None)') for i, name in enumerate(['call', 'undefined', 'recurse', 'interrupted']))
 sites = ((0, 'call', 300, 4, 301, 90, None, None, 200, 'call'),
          (0, 'undefined', 7, 0, 7, 3, 'NameError', "name 'abc' is not defined", 7, 'undefined'))
-entries = ((0, True),) + ((0, False),) * 4
+entries = ((0, True, 0),) + ((0, False, 0),) * 4
 modules = (('made', 'made.py', compile(source, 'made.py', 'exec'), False),)
 payload = marshal.dumps((modules, (None, None), ((0, 0), (1, 'builtins.len')), sites, entries, (1,)))
 
