@@ -274,8 +274,7 @@ ImportTarget Project::classify(const std::string& name, const std::string& path,
   if (isLibrary()) return {Origin::Unknown};
   std::string real = resolved(path);
   if (isStandard(real)) return {Origin::Standard};
-  if (isInstalled(real) || (!ownPackage_.empty() && path.starts_with(ownPackage_ + "/")))
-    return {Origin::Installed};
+  if (isInstalled(real) || path.starts_with(ownPackage_ + "/")) return {Origin::Installed};
   if (!isOwn(path) || !isSourceFile(path) || real == resolved(modules[0].file->path))
     return {Origin::Unknown};
   // Start-up may or may not have loaded the standard module that this file would shadow.

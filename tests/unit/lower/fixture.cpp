@@ -43,7 +43,7 @@ bool ProjectTest::load(const std::string& source, const std::string& package) {
 bool ProjectTest::loadFile(const std::filesystem::path& file, const std::string& package) {
   std::vector<std::string> path = syntax::Object::import("sys")["path"].texts();
   path.insert(path.begin(), {file.parent_path(), root_ / "site-packages"});
-  program_ = loadProgram({file, package, path, {file.parent_path()}, root_ / "prelude"});
+  program_ = loadProgram({file, package, path, {file.parent_path()}, root_ / "own/prelude"});
   return program_ != nullptr;
 }
 

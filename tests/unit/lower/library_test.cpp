@@ -11,7 +11,7 @@ protected:
     const std::string installed = root_ / "site-packages";
     program_ = loadProgram({.searchPath = {installed},
                             .projectRoots = {installed},
-                            .preludeDirectory = root_ / "prelude",
+                            .preludeDirectory = root_ / "own/prelude",
                             .modules = names});
     return program_ != nullptr;
   }

@@ -101,10 +101,10 @@ TEST_F(Lowering, WhatStaysBytecodeSaysWhy) {
 }
 
 TEST_F(Lowering, ThePreludeHasSignaturesAndFoldsItsConstants) {
-  write("prelude/ints.py", "BITS = 4 * 2\n"
-                           "@models('builtins.f')\n"
-                           "def mask(x: 'list[int]', n: int | None = BITS) -> int:\n"
-                           "    return (1 << BITS) - 1\n");
+  write("own/prelude/ints.py", "BITS = 4 * 2\n"
+                               "@models('builtins.f')\n"
+                               "def mask(x: 'list[int]', n: int | None = BITS) -> int:\n"
+                               "    return (1 << BITS) - 1\n");
   ASSERT_TRUE(load(""));
   const SourceFunction& mask = program_->functions[idOf("mask")];
   EXPECT_TRUE(program_->modules[mask.module].isPrelude);
