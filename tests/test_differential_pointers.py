@@ -1,5 +1,6 @@
 """Pointers, vectors, atomics and locks in compiled code, against their Python twins."""
 
+import sysconfig
 import textwrap
 
 import pytest
@@ -168,7 +169,6 @@ def test_atomics_in_a_parallel_loop(sandbox):
         env={"HASTEN_THREADS": "4"},
     )
     assert ("bins", "pointer[int64]") in types_of(result, "histogram")
-    assert not any(
-        remark["code"] == "serial-loop" and "free-threaded" not in remark["message"]
-        for remark in result.report["remarks"]
-    )
+    refusals = [remark["message"] for remark in result.report["remarks"] if remark["code"] == "serial-loop"]
+    expected = [True] if sysconfig.get_config_var("Py_GIL_DISABLED") else []
+    assert ["free-threaded" in message for message in refusals] == expected

@@ -44,6 +44,9 @@ public:
       : scope_(scope), statement_(statement), loop_(loop) {}
 
   LoopSplit run() && {
+#ifdef Py_GIL_DISABLED
+    throw Obstacle{"this is a free-threaded build of CPython"};
+#endif
     if (scope_.suspends) throw Obstacle{"it is in a generator or a coroutine"};
     if (!statement_["target"].is(Kind::Name)) throw Obstacle{"its target is not one variable"};
     if (!statement_.list("orelse").empty()) throw Obstacle{"it has an `else`"};

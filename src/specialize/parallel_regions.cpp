@@ -1,7 +1,6 @@
 #include "specialize/parallel_regions.h"
 
 #include "ir/externs.h"
-#include "runtime/core/per_thread.h"
 #include "support/fault.h"
 #include "support/remarks.h"
 
@@ -236,8 +235,7 @@ bool rejectRegions(World& world) {
     if (instance.product.splits.empty()) continue;
     const std::map<int64_t, Region> regions = regionsOf(instance.product.code);
     for (const auto& [number, outcome] : instance.product.splits) {
-      std::string obstacle =
-          runtime::kFreeThreaded ? "this is a free-threaded build of CPython" : outcome.obstacle;
+      std::string obstacle = outcome.obstacle;
       if (obstacle.empty() && regions.contains(number))
         obstacle =
             RegionChecker(world, world.program.functions[instance.source].parallelLoops[number], outcome)
