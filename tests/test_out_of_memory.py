@@ -2,6 +2,7 @@
 
 import re
 import resource
+import sysconfig
 import textwrap
 
 import pytest
@@ -213,8 +214,16 @@ def run_limited(sandbox, source):
     return result
 
 
+ENDS_WITHOUT_A_GIL = pytest.mark.xfail(
+    bool(sysconfig.get_config_var("Py_GIL_DISABLED")),
+    reason="there the process ends if an int of a word has no room, as docs/correctness.md says",
+)
+
+
 @pytest.mark.parametrize(
-    "source", [CONTAINERS, STRUCTS, TEXT_AND_NUMBERS], ids=["containers", "structs", "text"]
+    "source",
+    [CONTAINERS, STRUCTS, pytest.param(TEXT_AND_NUMBERS, marks=ENDS_WITHOUT_A_GIL)],
+    ids=["containers", "structs", "text"],
 )
 def test_growth_raises_and_the_memory_comes_back(sandbox, source):
     names = re.findall(r"def (fill_\w+)", source)

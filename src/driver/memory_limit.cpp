@@ -43,7 +43,8 @@ std::optional<Build> compileInFork(const Job& job, const fs::path& directory) {
   } catch (const InternalFault& problem) {
     // A lack of memory can look like any fault.
     if (isSwitchedOn("HASTEN_STRICT")) throw;
-    throw Failure(std::string("the compiler failed under the limit on memory: ") + problem.what());
+    const std::string cause = problem.what();
+    throw Failure("the compiler failed under the limit on memory: " + cause.substr(0, cause.find('\n')));
   }
 }
 
