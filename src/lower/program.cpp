@@ -223,6 +223,7 @@ private:
     // It may be loaded under another name, or run as a script.
     if (project_.isLibrary()) module.rebound.insert("__name__");
     module.deleted = file.scopes->deletedGlobals;
+    module.namedDtypes = syntax::dtypesNamedIn(*file.scopes);
     SourceModuleId id = modules.add(std::move(module));
     sources_.files.add(&file);
 

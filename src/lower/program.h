@@ -136,6 +136,8 @@ struct SourceModule {
   std::map<std::string, SourceFunctionId> namedTuples;
   /// Globals that some `del` or `except ... as` of this module unbinds.
   std::set<std::string> deleted;
+  /// The dtypes that it names, as in `np.uint8`, in order.
+  std::vector<std::string> namedDtypes;
 };
 
 /// A file that the compiler read or looked for. The cache keeps a build only while these stay the same.

@@ -47,11 +47,15 @@ Evidence evidenceIn(llvm::StringRef annotation) {
   return evidence;
 }
 
-/// Follows each parameter through subscripts, `.shape` and variables.
+/// NumPy's functions that give an array of the same rank as their first argument.
+constexpr llvm::StringLiteral kSameRank[] = {"array",      "asarray",   "ascontiguousarray", "copy",
+                                             "empty_like", "full_like", "ones_like",         "zeros_like"};
+
+/// Follows each parameter through subscripts, loops, copies, `.shape` and variables.
 class UseReader {
 public:
-  UseReader(World& world, const Body& body, std::vector<Evidence>& evidence)
-      : constants_(world.program.constants), body_(body), evidence_(evidence) {}
+  UseReader(World& world, const Body& body, std::vector<Evidence>& evidence, bool namesNumpy)
+      : constants_(world.program.constants), body_(body), evidence_(evidence), namesNumpy_(namesNumpy) {}
 
   void run() {
     for (const ir::BlockId id : body_.cfg.order())
@@ -122,6 +126,34 @@ private:
     }
   }
 
+  void readCall(const ir::Inst& inst) {
+    // The operands are the callee, its receiver, the keywords' names and the arguments.
+    constexpr size_t kFirstArgument = 3;
+    const auto arguments = llvm::ArrayRef<ir::ValueId>(inst.operands).drop_front(kFirstArgument);
+    const ir::Inst& callee = body_.definitionOf(inst.operands[0]);
+    const Source* first = arguments.empty() ? nullptr : sourceOf(arguments[0]);
+    if (callee.op == Op::LoadGlobal) {
+      const std::string& name = constants_[ir::ConstantId(callee.imm)].text;
+      if (name == "range") std::ranges::for_each(arguments, std::bind_front(&UseReader::useAsIndex, this));
+      if (name == "enumerate" || name == "zip" || name == "reversed")
+        for (const ir::ValueId argument : arguments) iterated(sourceOf(argument));
+    } else if (callee.op == Op::GetMethod) {
+      const std::string& name = constantOf(callee.operands[1])->text;
+      if (const Source* receiver = sourceOf(callee.operands[0])) {
+        if (name == "copy" || name == "astype") values_[inst.result()] = *receiver;
+      } else if (first != nullptr && llvm::is_contained(kSameRank, name)) {
+        values_[inst.result()] = *first;
+      }
+    }
+  }
+
+  /// What its items are. Any list is iterated, so that suggests an array only where NumPy is named too.
+  std::optional<Source> iterated(const Source* source) {
+    if (source == nullptr || source->isShape || !namesNumpy_) return std::nullopt;
+    needRank(*source, source->depth + 1);
+    return Source{source->parameter, source->depth + 1};
+  }
+
   void read(const ir::Inst& inst) {
     const Source* first = inst.operands.empty() ? nullptr : sourceOf(inst.operands[0]);
     switch (inst.op) {
@@ -139,6 +171,7 @@ private:
     case Op::GetSlice:
     case Op::SetSlice: return readSubscript(inst);
     case Op::GetAttribute:
+      if (first != nullptr && constantOf(inst.operands[1])->text == "T") values_[inst.result()] = *first;
       if (first == nullptr || constantOf(inst.operands[1])->text != "shape") return;
       needRank(*first, first->depth + 1);
       values_[inst.result()] = {first->parameter, first->depth, true};
@@ -147,11 +180,13 @@ private:
       if (first != nullptr && first->isShape)
         needRank(*first, first->depth + static_cast<int>(inst.results.size()));
       return;
-    case Op::Call:
-      if (const ir::Inst& callee = body_.definitionOf(inst.operands[0]);
-          callee.op == Op::LoadGlobal && constants_[ir::ConstantId(callee.imm)].text == "range")
-        for (const ir::ValueId bound : inst.operands) useAsIndex(bound);
+    case Op::LoopBegin:
+      if (const std::optional<Source> item = iterated(first)) variables_[inst.imm] = *item;
       return;
+    case Op::LoopNext:
+      if (variables_.contains(inst.imm)) values_[inst.result()] = variables_.at(inst.imm);
+      return;
+    case Op::Call: return readCall(inst);
     default: return;
     }
   }
@@ -159,6 +194,7 @@ private:
   const ir::ConstantPool& constants_;
   const Body& body_;
   std::vector<Evidence>& evidence_;
+  const bool namesNumpy_;
   std::map<ir::ValueId, Source> values_;
   std::map<int64_t, Source> variables_;
 };
@@ -174,6 +210,16 @@ constexpr Attempt kAttempts[] = {{"float64", "int64", 1},
                                  {"float64", "int64", 2},
                                  {"int64", "int64", 1},
                                  {"float32", "int32", 1}};
+constexpr size_t kMostNamedDtypes = 2;
+
+std::vector<Attempt> attemptsIn(const SourceModule& module) {
+  std::vector<Attempt> attempts(std::begin(kAttempts), std::end(kAttempts));
+  for (const std::string& dtype : module.namedDtypes)
+    if (attempts.size() < std::size(kAttempts) + kMostNamedDtypes &&
+        std::ranges::none_of(attempts, [&](const Attempt& attempt) { return attempt.data == dtype; }))
+      attempts.push_back({dtype.c_str(), "int64", 1});
+  return attempts;
+}
 
 } // namespace
 
@@ -198,8 +244,10 @@ std::vector<std::vector<ArrayForm>> guessArrays(World& world, SourceFunctionId f
   std::vector<Evidence> evidence;
   for (const Parameter& parameter : source.parameters) evidence.push_back(evidenceIn(parameter.annotation));
   const std::vector<Evidence> annotated = evidence;
-  UseReader(world, *world.bodyOf(function), evidence).run();
-  for (const Attempt& attempt : kAttempts) {
+  UseReader(world, *world.bodyOf(function), evidence,
+            source.globalsRead.contains("np") || source.globalsRead.contains("numpy"))
+      .run();
+  for (const Attempt& attempt : attemptsIn(world.program.modules[source.module])) {
     std::vector<ArrayForm> guess(evidence.size());
     for (const auto [form, found, stated, parameter] :
          llvm::zip(guess, evidence, annotated, source.parameters)) {

@@ -13,7 +13,8 @@ struct ArrayForm {
 };
 
 /// Each guess has a form for every parameter, and the likeliest comes first. They come from what `@jit` has
-/// seen, or else from annotations and from how the function uses its parameters.
+/// seen, or else from annotations, from how the function uses its parameters and from the dtypes that its
+/// module names.
 std::vector<std::vector<ArrayForm>> guessArrays(World& world, SourceFunctionId function);
 
 } // namespace hasten::specialize

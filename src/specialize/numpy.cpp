@@ -56,13 +56,21 @@ Val Interpreter::numpyOperator(Op op, ir::Operator which, Values operands) {
 }
 
 Val Interpreter::numpyBinary(Op op, ir::Operator which, const Val& a, const Val& b) {
-  const auto prepared = [&](const Val& value) {
+  const auto prepared = [&](const Val& value, const Type& other) {
     // The prelude counts on a float's staying one.
     const Type type = inPrelude() ? value.type : absorbed(value.type);
-    return expect({type, convert(value, type)}, {Kind::Int, Kind::Float});
+    Val tested = expect({type, convert(value, type)}, {Kind::Int, Kind::Float});
+    if (!type.has(Kind::Object) || type.has(Kind::Record) || type.known || !mayRepeat() ||
+        !hasRecord(other, "numpy scalar"))
+      return tested;
+    // An object that meets a scalar is often another of its dtype, as `a.max()` gives.
+    return split(tested, [&](const Val& member) {
+      return member.type.is(Kind::Object) ? unboxNumpy(member.part(), other.only(Kind::Record), false)
+                                          : member;
+    });
   };
-  const Val first = prepared(refined(a));
-  const Val second = prepared(refined(b));
+  const Val first = prepared(refined(a), refined(b).type);
+  const Val second = prepared(refined(b), refined(a).type);
   return split(first, [&](const Val& left) {
     return split(second, [&](const Val& right) {
       if (!flow_.hasForeignRecord(left.type) && !flow_.hasForeignRecord(right.type))

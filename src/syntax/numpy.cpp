@@ -1,5 +1,7 @@
 #include "syntax/numpy.h"
 
+#include "runtime/dtypes.h"
+
 #include <algorithm>
 
 namespace hasten::syntax {
@@ -48,6 +50,16 @@ std::optional<Culprit> findNumpyHazard(const Project& project) {
     }
   }
   return std::nullopt;
+}
+
+std::vector<std::string> dtypesNamedIn(const Scopes& scopes) {
+  std::vector<std::string> names;
+  const auto add = [&](std::string name) {
+    if (numpy::dtypeNamed(name) && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+  };
+  for (const Node attribute : scopes.attributes) add(attribute.name("attr"));
+  for (const Node string : scopes.strings) add(string.name("value"));
+  return names;
 }
 
 bool isStableNumpy(const Project& project, const Exposures& exposures) {

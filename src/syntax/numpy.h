@@ -13,4 +13,7 @@ std::optional<Culprit> findNumpyHazard(const Project& project);
 /// former.
 bool isStableNumpy(const Project& project, const Exposures& exposures);
 
+/// As in `np.uint8` and `"int32"`.
+std::vector<std::string> dtypesNamedIn(const Scopes& scopes);
+
 } // namespace hasten::syntax
