@@ -43,4 +43,8 @@ constexpr int64_t itemSize(int64_t number) {
   return 0;
 }
 
+/// How far apart hasten_numpy_apply_to_lanes has its operands. Some of NumPy's loops take a slower way, with
+/// other bits, if they are near one another.
+constexpr int kLaneRowBytes = 256;
+
 } // namespace hasten::numpy

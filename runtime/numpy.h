@@ -39,8 +39,8 @@ int64_t hasten_float_to_half(double value);
 double hasten_int_to_single(int64_t bits, bool isUnsigned);
 /// The ufunc of this name on one or two floats, without its warnings.
 double hasten_numpy_apply(PyObject* name, int64_t dtype, double a, double b);
-/// The same for up to 16 pairs, whose results replace `a`.
-void hasten_numpy_apply_to_lanes(PyObject* name, int64_t dtype, int64_t count, double* a, const double* b);
+/// The same for up to 16 pairs. There are three rows of kLaneRowBytes in that dtype: a, b and the results.
+void hasten_numpy_apply_to_lanes(PyObject* name, int64_t dtype, int64_t count, char* rows);
 /// If `result` is not finite, and not because an operand is not, has NumPy repeat the operation and so warn.
 /// `name` is a ufunc's, or one of + - * /. A `type` is a dtype plus 1, or 0 for a float or -1 for an int.
 int32_t hasten_numpy_warn(double result, double a, double b, PyObject* name, int64_t typeOfA,

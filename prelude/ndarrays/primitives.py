@@ -125,6 +125,11 @@ def axis_position(index: int, extent: int, axis: int) -> int:
 
 
 @primitive
+def has_constant_size(value: Any, least: float, most: float) -> bool:
+    """True for an int or float that the compiler knows, if its absolute value is in that range."""
+
+
+@primitive
 def watch(function: Any, carried: int, result: float, *arguments: Any) -> None:
     """Calls the runtime's function, by the next effect at the latest, if `result` is not finite.
 

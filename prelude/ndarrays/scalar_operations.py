@@ -23,7 +23,16 @@ from ..primitives import (
 )
 from .elements import bitwise_result, compared_numbers, element_result, is_native_ufunc
 from .numbers import converted_number, highest_int, lowest_int, weak_fits, weak_number
-from .primitives import dtype_of, has_kind, is_among, item_size, operate, type_number, watch
+from .primitives import (
+    dtype_of,
+    has_constant_size,
+    has_kind,
+    is_among,
+    item_size,
+    operate,
+    type_number,
+    watch,
+)
 from .promotion import BITWISE, COMPARISONS, SHIFTS, loop_dtype, result_dtype
 from .runtime import apply_ufunc, numpy_warn
 from .scalars import comes_from_numpy, is_numpy_scalar, is_uncertain, new_scalar, number_of, scalar_by_numpy
@@ -100,6 +109,13 @@ def int_operator(name: str, dtype: str, a: Any, b: Any, flag: bool) -> Any:
     return new_scalar(dtype, result, flag)
 
 
+def is_harmless(name: str, operand: Any) -> bool:
+    """True for a constant with which no float32 or float64 overflows, and infinity does not become NaN."""
+    if name == "multiply":
+        return has_constant_size(operand, 1e-30, 1)
+    return has_constant_size(operand, 1, 1e30) if name == "divide" else has_constant_size(operand, 0, 1e30)
+
+
 def float_operator(name: str, dtype: str, a: Any, b: Any, flag: bool) -> Any:
     output = result_dtype(name, dtype)
     if rarely(not operand_fits(a, dtype)) or rarely(not operand_fits(b, dtype)):
@@ -117,7 +133,9 @@ def float_operator(name: str, dtype: str, a: Any, b: Any, flag: bool) -> Any:
         result = floor_divide_floats(x, y) if name == "floor_divide" else modulo_floats(x, y)
         return scalar_by_numpy(dtype) if rarely(not is_finite(result)) else new_scalar(dtype, result)
     result = element_result(name, dtype, x, y)
-    if is_among(name, ARITHMETIC):
+    if is_among(name, ARITHMETIC) and not (
+        is_harmless(name, b) or (name != "divide" and is_harmless(name, a))
+    ):
         symbol = "+" if name == "add" else "-" if name == "subtract" else "*" if name == "multiply" else "/"
         watch(numpy_warn, 1 if name == "divide" else 3, result, x, y, symbol, type_code(a), type_code(b))
     return new_scalar(output, result, flag)

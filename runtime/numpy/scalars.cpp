@@ -42,15 +42,27 @@ PyObject* repeat(PyObject* name, double a, int64_t typeOfA, double b, int64_t ty
 }
 
 template <typename Float>
-void applyLoop(const Loop& loop, int64_t count, double* a, const double* b) {
-  // Some loops take a slower way, with other bits, if their operands are near one another.
-  constexpr int kApart = 32;
-  Float cells[3][kApart];
-  for (int i = 0; i < count; ++i)
-    cells[0][i] = static_cast<Float>(a[i]), cells[1][i] = static_cast<Float>(b[i]);
-  const auto row = [&](int index) { return reinterpret_cast<char*>(cells[index]); };
-  loop(count, row(0), sizeof(Float), row(1), sizeof(Float), row(2), sizeof(Float));
-  for (int i = 0; i < count; ++i) a[i] = cells[2][i];
+using LaneRow = Float[kLaneRowBytes / sizeof(Float)];
+
+template <typename Float>
+void applyToLanes(PyObject* name, int64_t dtype, int64_t count, LaneRow<Float>* rows) {
+  const auto row = [&](int index) { return reinterpret_cast<char*>(rows[index]); };
+  if (const Loop loop = findLoop(name, dtype, dtype))
+    return loop(count, row(0), sizeof(Float), row(1), sizeof(Float), row(2), sizeof(Float));
+  host::holdGil();
+  for (int i = 0; i < count; ++i) {
+    const Ref result(repeat(name, rows[0][i], dtype + 1, rows[1][i], dtype + 1));
+    // A NaN makes the caller repeat it, and so raise the error.
+    rows[2][i] = static_cast<Float>(result ? PyFloat_AsDouble(result) : (PyErr_Clear(), NAN));
+  }
+}
+
+template <typename Float>
+double applyToPair(PyObject* name, int64_t dtype, double a, double b) {
+  LaneRow<Float> rows[3];
+  rows[0][0] = static_cast<Float>(a), rows[1][0] = static_cast<Float>(b);
+  applyToLanes<Float>(name, dtype, 1, rows);
+  return rows[2][0];
 }
 
 } // namespace
@@ -81,19 +93,13 @@ int64_t hasten_numpy_scalar_data(PyObject* object, int64_t dtype) {
 }
 
 double hasten_numpy_apply(PyObject* name, int64_t dtype, double a, double b) {
-  hasten_numpy_apply_to_lanes(name, dtype, 1, &a, &b);
-  return a;
+  return dtype == kFloat64 ? applyToPair<double>(name, dtype, a, b) : applyToPair<float>(name, dtype, a, b);
 }
 
-void hasten_numpy_apply_to_lanes(PyObject* name, int64_t dtype, int64_t count, double* a, const double* b) {
-  if (const Loop loop = findLoop(name, dtype, dtype))
-    return dtype == kFloat64 ? applyLoop<double>(loop, count, a, b) : applyLoop<float>(loop, count, a, b);
-  host::holdGil();
-  for (int i = 0; i < count; ++i) {
-    const Ref result(repeat(name, a[i], dtype + 1, b[i], dtype + 1));
-    // A NaN makes the caller repeat it, and so raise the error.
-    a[i] = result ? PyFloat_AsDouble(result) : (PyErr_Clear(), NAN);
-  }
+void hasten_numpy_apply_to_lanes(PyObject* name, int64_t dtype, int64_t count, char* rows) {
+  if (dtype == kFloat64)
+    return applyToLanes<double>(name, dtype, count, reinterpret_cast<LaneRow<double>*>(rows));
+  applyToLanes<float>(name, dtype, count, reinterpret_cast<LaneRow<float>*>(rows));
 }
 
 int32_t hasten_numpy_warn(double result, double a, double b, PyObject* name, int64_t typeOfA,

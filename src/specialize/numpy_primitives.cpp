@@ -181,6 +181,11 @@ struct NumpyPrimitives {
     return in.received(Type::ofInts(range), ir::ValueList(inst.results));
   }
 
+  static Val hasConstantSize(I& in, Values a) {
+    const double size = std::abs(valueOf(in, a[0]));
+    return answer(in, valueOf(in, a[1]) <= size && size <= valueOf(in, a[2]));
+  }
+
   static Val watch(I& in, Values a) {
     const ir::ExternId callee = in.world_.library.external(SourceFunctionId(a[0].type.known.id));
     ir::ValueList parts;
@@ -321,6 +326,7 @@ struct NumpyPrimitives {
         {"wrapping_subtract", wrapping<Op::IntSubtract>},
         {"wrapping_multiply", wrapping<Op::IntMultiply>},
         {"axis_position", axisPosition},
+        {"has_constant_size", hasConstantSize},
         {"watch", watch},
         {"modelled_builtin", [](I& in, Values) { return in.builtinVal(modelledName(in).str()); }},
         {"modelled_name", [](I& in, Values) { return in.stringVal(modelledName(in).rsplit('.').second); }},

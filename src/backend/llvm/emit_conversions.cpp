@@ -121,9 +121,9 @@ llvm::Value* Emitter::fromFloat(const ir::Inst& inst) {
   if (rep == Rep::Tagged) return callFallible(inst, "hasten_int_from_float", rep, from);
   HASTEN_ASSERT(rep == Rep::I64, "int.from_float gives an i128 in " + source_.name);
   if (!inst.edges.empty()) {
-    llvm::Value* tooLow = builder_.CreateFCmpULT(from, llvm::ConstantFP::get(unit_.f64, -0x1p63));
-    llvm::Value* tooHigh = builder_.CreateFCmpUGE(from, llvm::ConstantFP::get(unit_.f64, 0x1p63));
-    failIf(inst, builder_.CreateOr(tooLow, tooHigh));
+    // It takes one comparison if -2**63 is left to the general body too.
+    llvm::Value* size = builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, from);
+    failIf(inst, builder_.CreateFCmpUGE(size, llvm::ConstantFP::get(unit_.f64, 0x1p63)));
   }
   return builder_.CreateFPToSI(from, unit_.i64);
 }

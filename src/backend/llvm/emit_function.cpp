@@ -281,8 +281,9 @@ llvm::Value* Emitter::objectConstant(ir::ConstantId id) {
   llvm::Value* slot = unit_.constantSlot(id);
   // A module's dict arrives only when the module starts to run.
   if (constant.kind == ir::Constant::Kind::Globals) return builder_.CreateLoad(unit_.pointer, slot);
+  // LLVM would move an invariant load from a rare path to the front of its loop.
   if (constant.kind != ir::Constant::Kind::Builtin || !numpy::owns(constant.text))
-    return loadInvariant(unit_.pointer, slot);
+    return cold_ ? builder_.CreateLoad(unit_.pointer, slot) : loadInvariant(unit_.pointer, slot);
   llvm::CallInst* member = callC("hasten_numpy_member", unit_.pointer, slot);
   member->setDoesNotAccessMemory();
   member->addFnAttr(llvm::Attribute::WillReturn);

@@ -70,12 +70,16 @@ private:
 };
 
 /// Linking against the very library that CPython uses picks the same version of each function.
-std::string loadedLibrary(const char* name) {
+std::string libraryPathOrNothing(const char* name) {
   std::unique_ptr<void, int (*)(void*)> handle(dlopen(name, RTLD_LAZY), dlclose);
   link_map* library = nullptr;
-  if (!handle || dlinfo(handle.get(), RTLD_DI_LINKMAP, &library) != 0)
-    fault(std::string("cannot find ") + name);
-  return library->l_name;
+  return handle && dlinfo(handle.get(), RTLD_DI_LINKMAP, &library) == 0 ? library->l_name : "";
+}
+
+std::string loadedLibrary(const char* name) {
+  std::string path = libraryPathOrNothing(name);
+  if (path.empty()) fault(std::string("cannot find ") + name);
+  return path;
 }
 
 void runLinker(const std::vector<std::string>& arguments) {
@@ -112,6 +116,11 @@ void weakenPythonSymbols(const std::string& path) {
 
 } // namespace
 
+const std::string& vectorMathLibrary() {
+  static const std::string path = libraryPathOrNothing("libmvec.so.1");
+  return path;
+}
+
 void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path,
                   std::span<const std::string> extensionInits) {
   ScratchDirectory scratch(path);
@@ -138,6 +147,7 @@ void linkArtifact(std::span<const std::string> objects, const std::string& archi
   std::string output = scratch.add(std::string(inputSize, '\0'));
   arguments.insert(arguments.end(), {std::filesystem::absolute(archive).string(), loadedLibrary(LIBM_SO),
                                      loadedLibrary(LIBC_SO), "-o", output});
+  if (!vectorMathLibrary().empty()) arguments.push_back(vectorMathLibrary());
   runLinker(arguments);
   if (!extensionInits.empty()) weakenPythonSymbols(output);
   std::filesystem::rename(output, path);

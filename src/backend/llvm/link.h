@@ -10,4 +10,7 @@ namespace hasten::backend {
 void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path,
                   std::span<const std::string> extensionInits = {});
 
+/// The path of glibc's libmvec, which an artifact needs only if it calls it. Empty if there is none.
+const std::string& vectorMathLibrary();
+
 } // namespace hasten::backend

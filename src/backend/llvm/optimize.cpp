@@ -1,11 +1,12 @@
 #include "backend/llvm/optimize.h"
 
 #include "backend/llvm/directives.h"
+#include "backend/llvm/finite_tests.h"
 #include "backend/llvm/hoist_checks.h"
 #include "backend/llvm/list_header.h"
 #include "backend/llvm/stack_structs.h"
 #include "backend/llvm/vectorize_checked.h"
-#include "backend/llvm/zero_tests.h"
+#include "backend/llvm/x86_tests.h"
 #include "support/fault.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -41,9 +42,8 @@ constexpr std::string_view kLoops =
     "simplifycfg<hoist-common-insts;sink-common-insts>";
 
 constexpr std::string_view kVectorize =
-    "instcombine<no-verify-fixpoint>,loop(loop-rotate,loop-deletion),vectorize-checked,loop-vectorize,loop-"
-    "load-elim,"
-    "instcombine<no-verify-fixpoint>,"
+    "instcombine<no-verify-fixpoint>,loop(loop-rotate,loop-deletion),vectorize-checked,loop-vectorize,"
+    "loop-load-elim,merge-finite-tests,instcombine<no-verify-fixpoint>,"
     "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;"
     "sink-common-insts>,slp-vectorizer,vector-combine";
 
@@ -135,7 +135,9 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
     if (name == "hoist-checks")
       passes.addPass(HoistChecks());
     else if (name == "vectorize-checked")
-      passes.addPass(VectorizeChecked());
+      passes.addPass(VectorizeChecked(VectorMath(machine)));
+    else if (name == "merge-finite-tests")
+      passes.addPass(MergeFiniteTests());
     else if (name == "stack-structs")
       passes.addPass(StackStructs());
     else if (name == "late")
@@ -165,7 +167,9 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOpti
             options.optLevel);
   lowerListHeaders(module);
   runPasses(module, machine, "function(late),globaldce", options.optLevel);
-  if (module.getTargetTriple().isX86()) llvm::for_each(module, splitZeroTests);
+  if (!module.getTargetTriple().isX86()) return;
+  llvm::for_each(module, splitZeroTests);
+  llvm::for_each(module, testConvertedInts);
 }
 
 void expandWideDivisions(llvm::Module& module) {

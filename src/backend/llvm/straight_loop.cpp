@@ -1,5 +1,6 @@
 #include "backend/llvm/straight_loop.h"
 
+#include "backend/llvm/finite_tests.h"
 #include "backend/llvm/hoist_checks.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -100,6 +101,34 @@ bool StraightLoop::onlyTestsData(llvm::Value* condition) const {
          });
 }
 
+llvm::Instruction* StraightLoop::looseSumOf(llvm::PHINode* recurrence) const {
+  auto* sum =
+      llvm::dyn_cast<llvm::Instruction>(resolved(recurrence->getIncomingValueForBlock(loop->getLoopLatch())));
+  if (!sum || sum->getOpcode() != llvm::Instruction::FAdd || !sum->hasAllowReassoc()) return nullptr;
+  llvm::Value *a = resolved(sum->getOperand(0)), *b = resolved(sum->getOperand(1));
+  return (a == recurrence && !serial.contains(b)) || (b == recurrence && !serial.contains(a)) ? sum : nullptr;
+}
+
+bool StraightLoop::hasOnlyLooseSums() const {
+  llvm::SmallPtrSet<llvm::Value*, 4> sums;
+  for (llvm::PHINode* recurrence : recurrences) sums.insert(looseSumOf(recurrence));
+  if (sums.contains(nullptr)) return false;
+  const auto isSumOrApart = [&](llvm::Value* value) {
+    return value && (sums.contains(resolved(value)) || !serial.contains(resolved(value)));
+  };
+  return llvm::all_of(steps, [&](llvm::Instruction* step) {
+    if (!serial.contains(step)) return true;
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(step))
+      return isSumOrApart(store->getValueOperand()) && evolution_->isLoopInvariant(address(store), loop);
+    if (!step->isTerminator()) return true;
+    const Requirements required(passing(*step));
+    return llvm::all_of(required.finite, isSumOrApart) && llvm::all_of(required.others, [&](Wanted other) {
+             return !serial.contains(resolved(other.condition)) ||
+                    (serial.contains(other.condition) && isSumOrApart(sufficientIfFinite(other)));
+           });
+  });
+}
+
 bool StraightLoop::keepNeeded(llvm::ArrayRef<llvm::Instruction*> all) {
   llvm::SmallPtrSet<llvm::Value*, 32> needed;
   for (llvm::PHINode& phi : loop->getHeader()->phis()) {
@@ -119,9 +148,7 @@ bool StraightLoop::keepNeeded(llvm::ArrayRef<llvm::Instruction*> all) {
     if (store || load) {
       const llvm::SCEV* place = address(step);
       llvm::Type* type = llvm::getLoadStoreType(step);
-      if (!place || !isNumber(type) || type->isIntegerTy(1) ||
-          (store && evolution_->isLoopInvariant(place, loop)))
-        return false;
+      if (!place || !isNumber(type) || type->isIntegerTy(1)) return false;
       if (store) needed.insert(resolved(store->getValueOperand()));
       continue;
     }

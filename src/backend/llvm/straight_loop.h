@@ -10,7 +10,7 @@ namespace hasten::backend {
 
 class StraightLoop {
 public:
-  /// Nothing unless the usual way has checks, no other branch, and no effect but stores side by side.
+  /// Nothing unless the usual way has checks, no other branch, and no effect but stores at steady strides.
   static std::optional<StraightLoop> find(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 
   /// What the value is on the usual way, where a phi has only one source.
@@ -21,6 +21,11 @@ public:
   const llvm::SCEV* address(llvm::Instruction* access) const;
   /// True if no load could depend on the check for its safety.
   bool onlyTestsData(llvm::Value* condition) const;
+  /// The addition that is all that happens to the recurrence, if it may be reordered.
+  llvm::Instruction* looseSumOf(llvm::PHINode* recurrence) const;
+  /// True if all recurrences have one, and nothing depends on their values along the way but tests that they
+  /// are finite.
+  bool hasOnlyLooseSums() const;
 
   llvm::Loop* loop;
   /// The rounds that are sure to go back to the header, unless a check fails.

@@ -2,11 +2,13 @@
 
 #include "backend/llvm/wide_round.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -22,13 +24,14 @@ constexpr double kCostOfLibm = 30, kCostOfNumpyLoop = 80;
 
 class CheckedLoop {
 public:
-  CheckedLoop(const StraightLoop& loop, llvm::Function& function, llvm::FunctionAnalysisManager& analyses)
+  CheckedLoop(const StraightLoop& loop, llvm::Function& function, llvm::FunctionAnalysisManager& analyses,
+              VectorMath math)
       : loop_(loop), function_(function),
         evolution_(analyses.getResult<llvm::ScalarEvolutionAnalysis>(function)),
         aliases_(analyses.getResult<llvm::AAManager>(function)),
         costs_(analyses.getResult<llvm::TargetIRAnalysis>(function)),
         preheader_(loop.loop->getLoopPreheader()), expander_(evolution_, ""),
-        front_(preheader_->getTerminator()), builder_(function.getContext()), start_{expand_} {
+        front_(preheader_->getTerminator()), builder_(function.getContext()), start_{expand_, math} {
     builder_.SetCurrentDebugLocation(loop.loop->getLoopLatch()->getTerminator()->getDebugLoc());
   }
 
@@ -36,6 +39,7 @@ public:
   bool run() {
     const auto vectorBits =
         costs_.getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
+    start_.math.limitTo(vectorBits);
     const unsigned lanes = vectorBits / widestLane(loop_, evolution_);
     const bool callsNumpy = llvm::any_of(loop_.steps, isNumpyLoop);
     // With a recurrence, more lanes only make more code.
@@ -51,7 +55,7 @@ public:
     const Meeting wide = addMeeting();
     Meeting rest = addWideLoop(wide, width, 0);
     if (wideCost_ > kMostCost * width * costOf(loop_.steps)) return discard(), false;
-    if (width >= 8) rest = addWideLoop(rest, width / 4, 1);
+    if (width >= 8) rest = addWideLoop(rest, width / (loop_.recurrences.empty() ? 4 : 2), 1);
     builder_.SetInsertPoint(rest.block);
     resumeAt_->addIncoming(builder_.getInt64(0), rest.block);
     goTo(plain_, rest.state());
@@ -72,6 +76,13 @@ private:
   static bool isNumpyLoop(const llvm::Instruction* step) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(step);
     return call && call->getCalledOperand()->getName().starts_with("hasten_numpy_apply");
+  }
+
+  /// Worth gathering its operands into a vector for.
+  bool isSlow(const llvm::Instruction* step) const {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(step);
+    return step->getOpcode() == llvm::Instruction::FDiv || isNumpyLoop(step) ||
+           (call && (call->getIntrinsicID() == llvm::Intrinsic::sqrt || start_.math.covers(*call)));
   }
 
   double costOf(llvm::ArrayRef<llvm::Instruction*> steps) const {
@@ -103,7 +114,8 @@ private:
   }
 
   llvm::Value* firstAddress(llvm::Instruction* access) {
-    return front_.CreatePtrToInt(expand_(moving(access)->getStart()), front_.getInt64Ty());
+    const llvm::SCEV* first = moving(access) ? moving(access)->getStart() : loop_.address(access);
+    return front_.CreatePtrToInt(expand_(first), front_.getInt64Ty());
   }
 
   void require(llvm::Value* condition) {
@@ -113,6 +125,7 @@ private:
   /// The lowest byte that it touches in any round, and the one after the highest.
   std::pair<llvm::Value*, llvm::Value*> reachOf(llvm::Instruction* access) {
     llvm::Value* first = firstAddress(access);
+    if (!moving(access)) return {first, front_.CreateAdd(first, front_.getInt64(sizeOf(access)))};
     llvm::Value* rounds = front_.CreateZExt(expand_(loop_.fullRounds), front_.getInt64Ty());
     llvm::Value* last =
         front_.CreateAdd(first, front_.CreateMul(rounds, expand_(moving(access)->getOperand(1))));
@@ -123,42 +136,56 @@ private:
 
   /// All loads of the wide round come before all of its stores.
   void requireApart(llvm::Instruction* store, llvm::Instruction* other, bool isOtherFirst, unsigned width) {
-    if (!moving(other)) return start_.hazards.push_back({other, store});
-    if (!start_.dense.contains(other) || sizeOf(other) != sizeOf(store)) {
+    const bool isLoad = llvm::isa<llvm::LoadInst>(other);
+    if (isLoad && !moving(other) && moving(store)) return start_.hazards.push_back({other, store});
+    if (!start_.dense.contains(other) || !moving(store) || sizeOf(other) != sizeOf(store)) {
       const auto [storeStart, storeEnd] = reachOf(store);
       const auto [otherStart, otherEnd] = reachOf(other);
       return require(front_.CreateOr(front_.CreateICmpULE(storeEnd, otherStart),
                                      front_.CreateICmpULE(otherEnd, storeStart)));
     }
-    const bool isLoad = llvm::isa<llvm::LoadInst>(other);
     const int64_t span = width * sizeOf(store), behind = isLoad ? sizeOf(store) : span;
     llvm::Value* ahead = front_.CreateSub(firstAddress(store), firstAddress(other));
     llvm::Value* isFar = front_.CreateICmpUGE(front_.CreateAdd(ahead, front_.getInt64(behind - 1)),
                                               front_.getInt64(span + behind - 1));
     require(isOtherFirst || !isLoad ? front_.CreateOr(isFar, front_.CreateIsNull(ahead)) : isFar);
+    if (isLoad)
+      mayRepeat_ = front_.CreateAnd(mayRepeat_, front_.CreateFreeze(front_.CreateICmpUGE(
+                                                    front_.CreateAdd(ahead, front_.getInt64(span - 1)),
+                                                    front_.getInt64(2 * span - 1))));
+  }
+
+  /// Decides which accesses are taken to be dense. False if a store cannot be.
+  bool guessStrides(llvm::ArrayRef<llvm::Instruction*> accesses) {
+    const auto knownStride = [&](llvm::Instruction* access) {
+      return moving(access) ? llvm::dyn_cast<llvm::SCEVConstant>(moving(access)->getOperand(1)) : nullptr;
+    };
+    const bool hasSlowStep = llvm::any_of(loop_.steps, std::bind_front(&CheckedLoop::isSlow, this));
+    // A stride that is not known is most often that along a row. But where others are known it may well be
+    // that of a column, and a recurrence still gains then.
+    const bool expectsColumns =
+        !loop_.recurrences.empty() && (hasSlowStep || llvm::any_of(accesses, knownStride));
+    for (llvm::Instruction* access : accesses) {
+      if (!moving(access)) continue;
+      const bool isStore = llvm::isa<llvm::StoreInst>(access);
+      if (knownStride(access) ? knownStride(access)->getAPInt() == sizeOf(access)
+                              : isStore || !expectsColumns)
+        start_.dense.insert(access);
+      else if (isStore)
+        return false;
+      else
+        start_.usesVectors = loop_.recurrences.empty() || hasSlowStep;
+    }
+    if (!start_.usesVectors) start_.dense.remove_if(llvm::IsaPred<llvm::LoadInst>);
+    return true;
   }
 
   /// False if they could never pass, or are too many.
   bool testAccesses(unsigned width) {
     isSafe_ = front_.getTrue();
-    llvm::SmallVector<llvm::Instruction*> accesses;
-    for (llvm::Instruction* step : loop_.steps) {
-      if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(step)) continue;
-      accesses.push_back(step);
-      if (!moving(step)) continue;
-      // A stride that is not known is most often that of a row.
-      const auto* stride = llvm::dyn_cast<llvm::SCEVConstant>(moving(step)->getOperand(1));
-      if (!stride || stride->getAPInt() == sizeOf(step))
-        start_.dense.insert(step);
-      else if (llvm::isa<llvm::StoreInst>(step))
-        return false;
-    }
-    // Where an address moves along a column, a recurrence may still gain from the rest.
-    if (!loop_.recurrences.empty())
-      for (llvm::Instruction* access : accesses)
-        if (llvm::isa<llvm::LoadInst>(access) && moving(access) &&
-            !llvm::isa<llvm::SCEVConstant>(moving(access)->getOperand(1)))
-          start_.dense.erase(access);
+    mayRepeat_ = front_.getInt1(loop_.recurrences.empty());
+    const auto accesses = llvm::filter_to_vector(loop_.steps, llvm::IsaPred<llvm::LoadInst, llvm::StoreInst>);
+    if (!guessStrides(accesses)) return false;
     for (llvm::Instruction* access : accesses)
       if (start_.dense.contains(access))
         require(front_.CreateICmpEQ(expand_(moving(access)->getOperand(1)), front_.getInt64(sizeOf(access))));
@@ -174,8 +201,7 @@ private:
             (llvm::isa<llvm::StoreInst>(other) && otherPlace >= place) ||
             aliases_.isNoAlias(anywhereFrom(store), anywhereFrom(other)))
           continue;
-        if (++tests > kMostOverlapTests ||
-            (moving(other) && isSureToDepend(store, other, otherPlace < place, width)))
+        if (++tests > kMostOverlapTests || isSureToDepend(store, other, otherPlace < place, width))
           return false;
         requireApart(store, other, otherPlace < place, width);
       }
@@ -184,6 +210,7 @@ private:
 
   bool isSureToDepend(llvm::Instruction* store, llvm::Instruction* load, bool isLoadFirst,
                       unsigned width) const {
+    if (!moving(store) || !moving(load)) return loop_.address(store) == loop_.address(load);
     const auto ahead = evolution_.computeConstantDifference(moving(store), moving(load));
     return llvm::isa<llvm::LoadInst>(load) && ahead && ahead->ult(width * sizeOf(store)) &&
            !(isLoadFirst && ahead->isZero());
@@ -224,17 +251,34 @@ private:
     builder_.SetInsertPoint(front.block);
     goTo(head, front.state());
     builder_.SetInsertPoint(head.block);
-    llvm::Value* next = builder_.CreateNUWAdd(head.phis[0], builder_.getInt64(width));
+    llvm::Value* first = head.phis[0];
+    llvm::Value* next = builder_.CreateNUWAdd(first, builder_.getInt64(width));
+    llvm::Value* goesOn = builder_.CreateICmpULE(next, limit_);
+    if (ordinal == 1 && loop_.recurrences.empty()) {
+      // The last few rounds are done together with some that are done already, which changes nothing.
+      llvm::Value* mayStepBack =
+          front_.CreateAnd(mayRepeat_, front_.CreateICmpUGE(limit_, front_.getInt64(width)));
+      goesOn =
+          builder_.CreateOr(goesOn, builder_.CreateAnd(mayStepBack, builder_.CreateICmpULT(first, limit_)));
+      next = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, next, limit_);
+      first = builder_.CreateSub(next, builder_.getInt64(width));
+    }
     bring(rest, head.state());
-    builder_.CreateCondBr(builder_.CreateICmpULE(next, limit_), body, rest.block);
+    builder_.CreateCondBr(goesOn, body, rest.block);
 
     builder_.SetInsertPoint(body);
-    State state = writeWideRound(builder_, loop_, evolution_, start_, width, head.phis[0],
+    State state = writeWideRound(builder_, loop_, evolution_, start_, width, first,
                                  llvm::ArrayRef<llvm::Value*>(head.state()).drop_front(), failed);
     state.insert(state.begin(), next);
     goTo(head, state)->setMetadata(llvm::LLVMContext::MD_loop, finishedLoop());
+    llvm::SmallVector<llvm::BasicBlock*> written;
     for (llvm::BasicBlock* block = body; block != failed; block = block->getNextNode()) {
       if (block != body) added_.push_back(block);
+      written.push_back(block);
+    }
+    for (llvm::BasicBlock* block : llvm::reverse(written)) {
+      for (llvm::Instruction& step : llvm::make_early_inc_range(llvm::reverse(*block)))
+        if (llvm::isInstructionTriviallyDead(&step)) step.eraseFromParent();
       if (ordinal == 0) wideCost_ += costOf(llvm::to_vector(llvm::make_pointer_range(*block)));
     }
     builder_.SetInsertPoint(failed);
@@ -321,6 +365,8 @@ private:
   LoopStart start_;
 
   llvm::Value* isSafe_ = nullptr;
+  /// Whether doing the latest rounds again would store the same values.
+  llvm::Value* mayRepeat_ = nullptr;
   /// How many rounds the wide loops may do.
   llvm::Value* limit_ = nullptr;
   /// The way into the loop as it was, and the round at which it goes back. 0 is never.
@@ -333,7 +379,7 @@ private:
 } // namespace
 
 llvm::PreservedAnalyses VectorizeChecked::run(llvm::Function& function,
-                                              llvm::FunctionAnalysisManager& analyses) {
+                                              llvm::FunctionAnalysisManager& analyses) const {
   llvm::SmallVector<llvm::BasicBlock*> headers;
   for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder())
     if (loop->isInnermost() && !llvm::getBooleanLoopAttribute(loop, "llvm.loop.isvectorized"))
@@ -342,7 +388,7 @@ llvm::PreservedAnalyses VectorizeChecked::run(llvm::Function& function,
     llvm::Loop* loop = analyses.getResult<llvm::LoopAnalysis>(function).getLoopFor(header);
     const auto straight =
         StraightLoop::find(*loop, analyses.getResult<llvm::ScalarEvolutionAnalysis>(function));
-    if (straight && CheckedLoop(*straight, function, analyses).run())
+    if (straight && CheckedLoop(*straight, function, analyses, math_).run())
       analyses.invalidate(function, llvm::PreservedAnalyses::none());
   }
   return headers.empty() ? llvm::PreservedAnalyses::all() : llvm::PreservedAnalyses::none();

@@ -5,12 +5,19 @@
 // Needs: hoisted checks, and loops in simple form.
 #pragma once
 
+#include "backend/llvm/vector_math.h"
+
 #include <llvm/IR/PassManager.h>
 
 namespace hasten::backend {
 
-struct VectorizeChecked : llvm::PassInfoMixin<VectorizeChecked> {
-  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+class VectorizeChecked : public llvm::PassInfoMixin<VectorizeChecked> {
+public:
+  explicit VectorizeChecked(VectorMath math) : math_(math) {}
+  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) const;
+
+private:
+  VectorMath math_;
 };
 
 } // namespace hasten::backend

@@ -1,9 +1,11 @@
 // A step becomes a vector operation where there is one. A step that depends on a recurrence is repeated for
-// each lane in turn, so a sum is still taken in its order.
+// each lane in turn, so a sum is still taken in its order unless it is `fastmath`.
 #include "backend/llvm/wide_round.h"
 
-#include "backend/llvm/hoist_checks.h"
+#include "backend/llvm/finite_tests.h"
+#include "runtime/dtypes.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -37,13 +39,10 @@ public:
       if (!loop_.serial.contains(step) && !llvm::isa<llvm::StoreInst>(step)) writeStep(step);
 
     llvm::SmallVector<Value*> current(recurrences);
-    for (unsigned lane = 0; lane < width_; ++lane) {
-      for (const auto [phi, value] : llvm::zip(loop_.recurrences, current)) lanesOf(phi)[lane] = value;
-      for (Instruction* step : loop_.steps)
-        if (loop_.serial.contains(step) && !llvm::isa<llvm::StoreInst>(step)) writeLane(step, lane);
-      for (auto [phi, value] : llvm::zip(loop_.recurrences, current))
-        value = laneOf(phi->getIncomingValueForBlock(loop_.loop->getLoopLatch()), lane);
-    }
+    if (start_.usesVectors && loop_.hasOnlyLooseSums())
+      writeSums(current);
+    else
+      writeSerialSteps(current);
     leaveIfFailed();
     for (Instruction* step : loop_.steps)
       if (auto* store = llvm::dyn_cast<llvm::StoreInst>(step)) writeStore(store);
@@ -51,16 +50,41 @@ public:
   }
 
 private:
+  void writeSums(llvm::MutableArrayRef<Value*> current) {
+    for (auto [phi, value] : llvm::zip(loop_.recurrences, current)) {
+      Instruction* sum = loop_.looseSumOf(phi);
+      Value* terms = vectorOf(sum->getOperand(loop_.resolved(sum->getOperand(0)) == phi ? 1 : 0));
+      llvm::CallInst* gathered =
+          builder_.CreateFAddReduce(llvm::ConstantFP::getNegativeZero(sum->getType()), terms);
+      gathered->setHasAllowReassoc(true);
+      value = lanesOf(sum)[width_ - 1] = builder_.CreateFAdd(value, gathered);
+    }
+    for (Instruction* step : loop_.steps)
+      if (step->isTerminator() && loop_.serial.contains(step))
+        noteCheck(step, [&](Value* value) {
+          return loop_.serial.contains(loop_.resolved(value)) ? laneOf(value, width_ - 1) : vectorOf(value);
+        });
+  }
+
+  void writeSerialSteps(llvm::MutableArrayRef<Value*> current) {
+    for (unsigned lane = 0; lane < width_; ++lane) {
+      for (const auto [phi, value] : llvm::zip(loop_.recurrences, current)) lanesOf(phi)[lane] = value;
+      for (Instruction* step : loop_.steps)
+        if (loop_.serial.contains(step) && !llvm::isa<llvm::StoreInst>(step)) writeLane(step, lane);
+      for (auto [phi, value] : llvm::zip(loop_.recurrences, current))
+        value = laneOf(phi->getIncomingValueForBlock(loop_.loop->getLoopLatch()), lane);
+    }
+  }
+
   llvm::VectorType* vectorType(llvm::Type* lane) const { return llvm::FixedVectorType::get(lane, width_); }
   Value* roundAt(unsigned lane) { return builder_.CreateAdd(round_, builder_.getInt64(lane)); }
 
-  Value* addressAt(Instruction* access, unsigned lane) {
+  Value* firstAddress(Instruction* access) {
     const llvm::SCEV* address = loop_.address(access);
     if (evolution_.isLoopInvariant(address, loop_.loop)) return start_.expand(address);
     const auto& moving = *llvm::cast<llvm::SCEVAddRecExpr>(address);
-    if (!start_.dense.contains(access)) return counterAt(builder_, start_, moving, roundAt(lane));
-    return builder_.CreateGEP(llvm::getLoadStoreType(access), start_.expand(moving.getStart()),
-                              roundAt(lane));
+    if (!start_.dense.contains(access)) return counterAt(builder_, start_, moving, round_);
+    return builder_.CreateGEP(llvm::getLoadStoreType(access), start_.expand(moving.getStart()), round_);
   }
 
   // ---- Values, in whichever form a step needs
@@ -124,12 +148,20 @@ private:
     pending = pending ? builder_.CreateOr(pending, fails) : fails;
   }
 
-  void noteCheck(Instruction* branch, Value* condition) {
-    const bool passesIfTrue = usualSuccessor(*branch->getParent()) == branch->getSuccessor(0);
-    noteFailure(passesIfTrue ? builder_.CreateNot(condition) : condition);
+  /// `formOf` gives what stands for a value of the loop here.
+  void noteCheck(Instruction* branch, llvm::function_ref<Value*(Value*)> formOf) {
+    const Requirements required(passing(*branch));
+    for (Value* value : required.finite) finite_.push_back(formOf(value));
+    for (const Wanted other : required.others)
+      // A total is seldom infinite, and of all its lanes only the last then needs a test.
+      if (Value* total = loop_.serial.contains(other.condition) ? sufficientIfFinite(other) : nullptr)
+        finite_.push_back(formOf(total));
+      else
+        noteFailure(other.outcome ? builder_.CreateNot(formOf(other.condition)) : formOf(other.condition));
   }
 
   void leaveIfFailed() {
+    for (Value* fails : anyNotFinite(builder_, std::exchange(finite_, {}))) noteFailure(fails);
     if (failedLanes_) noteFailure(builder_.CreateOrReduce(std::exchange(failedLanes_, nullptr)));
     guardsLoads_ = false;
     if (!failedOnce_) return;
@@ -144,7 +176,7 @@ private:
       return llvm::getLoadStoreType(access)->getScalarSizeInBits() / 8;
     };
     const auto numberOf = [&](Instruction* access) {
-      return builder_.CreatePtrToInt(addressAt(access, 0), builder_.getInt64Ty());
+      return builder_.CreatePtrToInt(firstAddress(access), builder_.getInt64Ty());
     };
     Value* lastByte = builder_.CreateAdd(numberOf(load), builder_.getInt64(sizeOf(load) - 1));
     noteFailure(builder_.CreateICmpULT(builder_.CreateSub(lastByte, numberOf(store)),
@@ -162,46 +194,58 @@ private:
   }
 
   void writeLane(Instruction* step, unsigned lane) {
-    if (step->isTerminator()) return noteCheck(step, laneOf(step->getOperand(0), lane));
-    Value* copy = copyOf(step, [&](Value* operand) { return laneOf(operand, lane); });
+    const auto inLane = [&](Value* value) { return laneOf(value, lane); };
+    if (step->isTerminator()) return noteCheck(step, inLane);
+    Value* copy = copyOf(step, inLane);
     lanesOf(step)[lane] = copy;
   }
 
   void writeLoad(llvm::LoadInst* load) {
     const bool isFixed = evolution_.isLoopInvariant(loop_.address(load), loop_.loop);
     if (guardsLoads_ || isFixed) leaveIfFailed();
-    const auto read = [&](llvm::Type* type, unsigned lane) {
-      llvm::LoadInst* copy = builder_.CreateAlignedLoad(type, addressAt(load, lane), load->getAlign());
+    Value* address = firstAddress(load);
+    const auto read = [&](llvm::Type* type) {
+      llvm::LoadInst* copy = builder_.CreateAlignedLoad(type, address, load->getAlign());
       copy->setAAMetadata(load->getAAMetadata());
       return copy;
     };
-    if (isFixed)
-      uniforms_[load] = read(load->getType(), 0);
-    else if (start_.dense.contains(load))
-      vectors_[load] = read(vectorType(load->getType()), 0);
-    else
-      for (unsigned lane = 0; lane < width_; ++lane) lanesOf(load)[lane] = read(load->getType(), lane);
+    if (isFixed) {
+      uniforms_[load] = read(load->getType());
+    } else if (start_.dense.contains(load)) {
+      vectors_[load] = read(vectorType(load->getType()));
+    } else {
+      Value* stride = start_.expand(llvm::cast<llvm::SCEVAddRecExpr>(loop_.address(load))->getOperand(1));
+      for (Value*& lane : lanesOf(load)) {
+        lane = read(load->getType());
+        address = builder_.CreatePtrAdd(address, stride);
+      }
+    }
   }
 
   void writeStore(llvm::StoreInst* store) {
+    const auto write = [&](Value* value, bool isVolatile) {
+      builder_.CreateAlignedStore(value, firstAddress(store), store->getAlign(), isVolatile)
+          ->setAAMetadata(store->getAAMetadata());
+    };
+    if (!start_.dense.contains(store)) return write(laneOf(store->getValueOperand(), width_ - 1), false);
     Value* lanes = wholeVector(store->getValueOperand());
     // Or `a[i] = min(a[i], x)` would become a masked store, which some processors take very slowly.
-    const bool isVolatile = llvm::isa<llvm::SelectInst>(lanes);
-    builder_.CreateAlignedStore(lanes, addressAt(store, 0), store->getAlign(), isVolatile)
-        ->setAAMetadata(store->getAAMetadata());
+    write(lanes, llvm::isa<llvm::SelectInst>(lanes));
   }
 
   void writeStep(Instruction* step) {
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(step)) return writeLoad(load);
     if (step->isTerminator()) {
-      Value* condition = step->getOperand(0);
-      guardsLoads_ |= !loop_.onlyTestsData(condition);
-      return noteCheck(step, uniform(condition) ? uniform(condition) : vectorOf(condition));
+      guardsLoads_ |= !loop_.onlyTestsData(step->getOperand(0));
+      if (start_.usesVectors)
+        return noteCheck(step,
+                         [&](Value* value) { return uniform(value) ? uniform(value) : vectorOf(value); });
     }
-    if (llvm::all_of(step->operands(), [&](Value* operand) { return uniform(operand); })) {
+    if (!step->isTerminator() &&
+        llvm::all_of(step->operands(), [&](Value* operand) { return uniform(operand); })) {
       Value* copy = copyOf(step, [&](Value* operand) { return uniform(operand); });
       uniforms_[step] = copy;
-    } else if (Value* wide = widened(step)) {
+    } else if (Value* wide = start_.usesVectors ? widened(step) : nullptr) {
       if (auto* made = llvm::dyn_cast<Instruction>(wide);
           made && llvm::isa<llvm::FPMathOperator>(made) && llvm::isa<llvm::FPMathOperator>(step))
         made->copyFastMathFlags(step);
@@ -257,6 +301,10 @@ private:
 
   Value* widenedCall(llvm::CallInst* call) {
     if (call->getCalledOperand()->getName() == "hasten_numpy_apply") return appliedToLanes(call);
+    if (start_.math.covers(*call))
+      return start_.math.write(builder_, *call, llvm::map_to_vector(call->args(), [&](Value* argument) {
+                                 return vectorOf(argument);
+                               }));
     const llvm::Intrinsic::ID id = call->getIntrinsicID();
     const bool isCheckedSum =
         id == llvm::Intrinsic::sadd_with_overflow || id == llvm::Intrinsic::ssub_with_overflow;
@@ -274,20 +322,27 @@ private:
   /// NumPy's loop costs little more for several numbers than for one.
   Value* appliedToLanes(llvm::CallInst* call) {
     Value* name = uniform(call->getArgOperand(0));
-    if (!name) return nullptr;
+    auto* dtype = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(1));
+    if (!name || !dtype) return nullptr;
     llvm::BasicBlock& entry = failed_->getParent()->getEntryBlock();
-    llvm::Type* lanes = vectorType(builder_.getDoubleTy());
-    llvm::SmallVector<Value*> arguments{name, call->getArgOperand(1), builder_.getInt64(width_)};
-    for (const unsigned index : {2, 3}) {
-      arguments.push_back(llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(lanes));
-      builder_.CreateStore(vectorOf(call->getArgOperand(index)), arguments.back());
-    }
+    llvm::Type* lanes =
+        vectorType(dtype->equalsInt(numpy::kFloat64) ? builder_.getDoubleTy() : builder_.getFloatTy());
+    llvm::Type* row = llvm::ArrayType::get(builder_.getInt8Ty(), numpy::kLaneRowBytes);
+    llvm::AllocaInst* rows =
+        llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(llvm::ArrayType::get(row, 3));
+    const llvm::Align aligned(16);
+    rows->setAlignment(aligned);
+    for (const unsigned index : {0, 1})
+      builder_.CreateAlignedStore(builder_.CreateFPTrunc(vectorOf(call->getArgOperand(2 + index)), lanes),
+                                  builder_.CreateConstGEP1_32(row, rows, index), aligned);
     llvm::Type *pointer = builder_.getPtrTy(), *word = builder_.getInt64Ty();
     llvm::FunctionCallee callee = entry.getModule()->getOrInsertFunction(
-        "hasten_numpy_apply_to_lanes", builder_.getVoidTy(), pointer, word, word, pointer, pointer);
+        "hasten_numpy_apply_to_lanes", builder_.getVoidTy(), pointer, word, word, pointer);
     llvm::cast<llvm::Function>(callee.getCallee())->setVisibility(llvm::Function::HiddenVisibility);
-    builder_.CreateCall(callee, arguments)->setDoesNotThrow();
-    return builder_.CreateLoad(lanes, arguments[3]);
+    builder_.CreateCall(callee, {name, dtype, builder_.getInt64(width_), rows})->setDoesNotThrow();
+    return builder_.CreateFPExt(
+        builder_.CreateAlignedLoad(lanes, builder_.CreateConstGEP1_32(row, rows, 2), aligned),
+        vectorType(builder_.getDoubleTy()));
   }
 
   llvm::IRBuilder<>& builder_;
@@ -304,6 +359,7 @@ private:
   /// The checks since the last branch to `failed_`.
   Value* failedLanes_ = nullptr;
   Value* failedOnce_ = nullptr;
+  llvm::SmallVector<Value*> finite_;
   bool guardsLoads_ = false;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/llvm/straight_loop.h"
+#include "backend/llvm/vector_math.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -10,7 +11,11 @@ namespace hasten::backend {
 /// What is computed once, in front of the loop.
 struct LoopStart {
   llvm::function_ref<llvm::Value*(const llvm::SCEV*)> expand;
-  /// The loads and stores that have been tested to move by their own size.
+  VectorMath math;
+  /// Otherwise the rounds only share their checks.
+  bool usesVectors = true;
+  /// The loads and stores that have been tested to move by their own size. Any other store stays in one
+  /// place.
   llvm::SmallPtrSet<llvm::Instruction*, 16> dense;
   /// Pairs of a load that does not move and a store that may reach it.
   llvm::SmallVector<std::pair<llvm::Instruction*, llvm::Instruction*>> hazards;

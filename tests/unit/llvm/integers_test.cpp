@@ -185,12 +185,12 @@ TEST_P(Integers, FloatsOutOfRangeFailToConvert) {
     call.extern<x1> %2
     jump to b1)"),
                     GetParam());
-  for (double value : {-0x1p63, std::nextafter(0x1p63, 0.0), -1.9, 0.0, 2.5}) {
+  for (double value : {std::nextafter(-0x1p63, 0.0), std::nextafter(0x1p63, 0.0), -1.9, 0.0, 2.5}) {
     Exchange exchange{.real = value};
     ASSERT_EQ(artifact.run(0, exchange), HastenOutcome::Returned) << value;
     EXPECT_TRUE(exchange.outputs[0] == static_cast<int64_t>(value)) << value;
   }
-  for (double value : {0x1p63, std::nextafter(-0x1p63, -HUGE_VAL), HUGE_VAL, std::nan("")}) {
+  for (double value : {0x1p63, -0x1p63, HUGE_VAL, std::nan("")}) {
     Exchange exchange{.real = value};
     EXPECT_EQ(artifact.run(0, exchange), HastenOutcome::Missed) << value;
   }
