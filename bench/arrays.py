@@ -1,10 +1,11 @@
 """Times array kernels, each as loops and as whole-array expressions, beside Numba, Pythran and NumPy."""
 
 import json
+import shutil
 import statistics
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from bench.report import table, times
 
 PROGRAMS = Path(__file__).with_name("programs")
 STYLES = "loops", "whole"
+# In each process, after the first.
+CALLS = 10
 PEERS = Environment(
     "arrays", ["numba", "scipy", "pythran", "setuptools", "ppspecial==0.1.2", "postpyc==0.3.0"]
 )
@@ -43,6 +46,9 @@ def main_part(style: str, calls: int) -> str:
     return (PROGRAMS / "time_kernel.txt").read_text().format(kernel=style, calls=calls)
 
 
+Contender = Callable[[], Timing]
+
+
 class Kernel:
     def __init__(self, file: Path, style: str, scratch: Path, meter: Meter) -> None:
         self.source = file.read_text()
@@ -50,7 +56,10 @@ class Kernel:
         self.meter = meter
         self.directory = scratch / f"{file.stem}_{style}"
         self.directory.mkdir()
-        self.variables = ONE_THREAD | {"HASTEN_CACHE_DIR": str(self.directory / "cache")}
+        self.variables = ONE_THREAD | {
+            "HASTEN_CACHE_DIR": str(self.directory / "cache"),
+            "PYTHONPATH": str(PROGRAMS / "reporting"),
+        }
 
     def time(self, command: Sequence[str], prelude: str, calls: int) -> Timing:
         (self.directory / "main.py").write_text(self.source + prelude + main_part(self.style, calls))
@@ -59,50 +68,62 @@ class Kernel:
         )
 
     def with_hasten(self, hasten: Sequence[str], calls: int) -> Timing:
+        shutil.rmtree(self.variables["HASTEN_CACHE_DIR"], ignore_errors=True)
         (self.directory / "main.py").write_text(self.source + main_part(self.style, calls))
         compiling = self.meter.run([*hasten, "build", "--warm", "main.py"], self.directory, self.variables)
         timing = self.time([*hasten, "run"], "", calls)
         return replace(timing, first=timing.first + compiling.cpu_seconds)
 
-    def with_pythran(self, signature: str, calls: int) -> Timing | None:
+    def compile_with_pythran(self, signature: str) -> bool:
         body = self.source.replace(self.source[self.source.index("def inputs") :].partition("\n\n")[0], "")
         (self.directory / "compiled.py").write_text(f"#pythran export {self.style}({signature})\n{body}")
         command = [tool(PEERS.name, "pythran"), "-O3", "-march=native", "-DUSE_XSIMD", "compiled.py"]
         try:
             self.meter.run(command, self.directory, {})
-            return self.time([PEERS.python], f"from compiled import {self.style}\n", calls)
         except Failure:
-            return None
+            return False
+        return True
+
+    def peers(self, signature: str, calls: int) -> dict[str, Contender]:
+        peers = {"Numba": lambda: self.time([PEERS.python], WITH_NUMBA, calls)}
+        if self.compile_with_pythran(signature):
+            peers["Pythran"] = lambda: self.time(
+                [PEERS.python], f"from compiled import {self.style}\n", calls
+            )
+        return peers
 
 
-def measure(kernel: Kernel, hasten: Sequence[str], repeat: int) -> dict[str, Timing | None]:
-    calls = 10 * repeat
-    plain = kernel.time([sys.executable], "", 0 if kernel.style == "loops" else repeat)
-    ours = kernel.with_hasten(hasten, calls)
-    if ours.digest != plain.digest:
+def best_in_turns(contenders: dict[str, Contender], repeat: int) -> dict[str, Timing]:
+    rounds = [{name: contender() for name, contender in contenders.items()} for _ in range(repeat)]
+    return {
+        name: replace(
+            timing,
+            first=min(each[name].first for each in rounds),
+            warm=min(each[name].warm for each in rounds),
+        )
+        for name, timing in rounds[0].items()
+    }
+
+
+def measure(kernel: Kernel, hasten: Sequence[str], repeat: int) -> dict[str, Timing]:
+    """It leaves out a peer that refuses the kernel or gets it wrong."""
+    plain = kernel.time([sys.executable], "", 0 if kernel.style == "loops" else CALLS)
+    contenders = {"Hasten": lambda: kernel.with_hasten(hasten, CALLS)} | kernel.peers(plain.signature, CALLS)
+    timings = best_in_turns(contenders, repeat) | {"NumPy": plain}
+    if timings["Hasten"].digest != plain.digest:
         raise Failure("wrong output", f"Hasten's bits differ from NumPy's in {kernel.directory.name}")
-    peers = {
-        "Numba": kernel.time([PEERS.python], WITH_NUMBA, calls),
-        "Pythran": kernel.with_pythran(plain.signature, calls),
-    }
-    is_close = {
-        name: bool(timing and abs(timing.total / plain.total - 1) < 1e-4) for name, timing in peers.items()
-    }
-    return {"Hasten": ours, "NumPy": plain} | {
-        name: peers[name] if is_close[name] else None for name in peers
-    }
+    return {name: timing for name, timing in timings.items() if abs(timing.total / plain.total - 1) < 1e-4}
 
 
-def markdown(results: dict[tuple[str, str], dict[str, Timing | None]]) -> str:
+def markdown(results: dict[tuple[str, str], dict[str, Timing]]) -> str:
     others = ["Numba", "Pythran", "NumPy"]
     rows = [["Kernel", "Style", "Hasten, ms", *others, "First call, seconds", "Numba's"]]
     gains: dict[tuple[str, str], list[float]] = {}
     for (name, style), timings in results.items():
-        ours, numba = timings["Hasten"], timings["Numba"]
-        assert ours is not None
+        ours, numba = timings["Hasten"], timings.get("Numba")
         cells = []
         for other in others:
-            if timing := timings[other]:
+            if timing := timings.get(other):
                 for group in style, "both":
                     gains.setdefault((group, other), []).append(timing.warm / ours.warm)
             cells.append(times(timing.warm / ours.warm) if timing else "–")
