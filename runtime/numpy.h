@@ -66,19 +66,25 @@ void hasten_fusion_start_sum(PyObject* plan, int64_t dtype, int64_t axis, bool k
 /// Reduces them all with the ufunc, for which their order makes no difference.
 void hasten_fusion_start_fold(PyObject* plan, PyObject* name, int64_t dtype);
 
+/// Cuts the work into pieces, and gives how many threads can share it. With `threads` at 0 the machine
+/// decides.
+int64_t hasten_fusion_divide(PyObject* plan, int64_t threads);
+
+// These need no GIL. Each thread has a cursor, by its seat in the team, or 0.
+int64_t hasten_fusion_cursor(PyObject* plan, int64_t seat);
 /// Takes the results of one block, and gives the length of the next, or 0.
-int64_t hasten_fusion_next(PyObject* plan);
+int64_t hasten_fusion_next(int64_t cursor);
 /// Where an array's elements for this block are, side by side; for any other node, room for them.
-int64_t hasten_fusion_block(PyObject* plan, int64_t slot);
+int64_t hasten_fusion_block(int64_t cursor, int64_t slot);
 /// More room, for the node's elements in another dtype.
-int64_t hasten_fusion_spare(PyObject* plan, int64_t slot);
-int64_t hasten_fusion_output(PyObject* plan);
+int64_t hasten_fusion_spare(int64_t cursor, int64_t slot);
+int64_t hasten_fusion_output(int64_t cursor);
 /// A step is 1, or 0 for a scalar.
-void hasten_fusion_run_loop(PyObject* plan, int64_t slot, int64_t a, int64_t stepOfA, int64_t b,
+void hasten_fusion_run_loop(int64_t cursor, int64_t slot, int64_t a, int64_t stepOfA, int64_t b,
                             int64_t stepOfB, int64_t output);
 
 /// False if NumPy has to do the work, which is also how each warning and error comes about.
-bool hasten_fusion_succeeded(PyObject* plan);
+bool hasten_fusion_finish(PyObject* plan);
 PyObject* hasten_fusion_result(PyObject* plan);
 /// Where the result of a whole reduction is.
 int64_t hasten_fusion_total(PyObject* plan);

@@ -36,19 +36,22 @@ UNARY_UFUNCS = """sqrt exp log sin tanh abs negative square floor sign isnan isf
 BINARY_UFUNCS = "minimum maximum add multiply subtract logical_and hypot arctan2 power".split()
 LITERALS = "2 3 -1 0 1 300 0.5 2.0 -1.5 1e30 True 1j".split()
 REDUCTIONS = "sum sum sum mean max min any all prod".split()
+# The extents of an array, by its rank.
+SIZES = {1: [0, 1, 7, 130, 2500, 9000], 2: [1, 3, 40, 100, 130], 3: [1, 2, 5, 24]}
+SIZES_FOR_THREADS = {1: [16_384, 33_001, 150_003], 2: [3, 90, 301, 700], 3: [5, 37, 70]}
 
 
 class Writer:
     def __init__(self, seed):
         self.rng = random.Random(seed)
+        self.sizes = SIZES
 
     def dtype(self):
         return self.rng.choices(DTYPES, WEIGHTS)[0]
 
     def shape(self):
         rank = self.rng.choice([1, 1, 2, 2, 2, 3])
-        sizes = {1: [0, 1, 7, 130, 2500, 9000], 2: [1, 3, 40, 100, 130], 3: [1, 2, 5, 24]}[rank]
-        return [self.rng.choice(sizes) for _ in range(rank)]
+        return [self.rng.choice(self.sizes[rank]) for _ in range(rank)]
 
     def array(self, shape, dtype, is_rough):
         """An expression for an array of this shape, laid out in some way."""
@@ -120,6 +123,10 @@ class Writer:
         keeps = ", keepdims=True" if self.rng.random() < 0.2 else ""
         return [*lines, f"return {operand}.{self.rng.choice(REDUCTIONS)}(axis={axis}{keeps})"]
 
+    def parallel_case(self):
+        self.sizes = SIZES_FOR_THREADS
+        return self.array_case()
+
     def loop_case(self):
         """The same operations on single elements, in a loop that may be vectorized."""
         size, is_rough, main = self.rng.choice([5, 37, 70]), self.rng.random() < 0.5, self.dtype()
@@ -147,9 +154,12 @@ class Writer:
 
 
 def program(seed, kind, cases):
-    """`kind` is "array" or "loop". The cases are the functions `case0`, `case1` and so on."""
+    """`kind` is "array", "parallel" or "loop". The cases are the functions `case0`, `case1` and so on."""
     writer, parts = Writer(seed), [HEADER]
+    if kind == "parallel":
+        parts.append("from hasten import parallel")
     for index in range(cases):
+        parts += ["@parallel"] * (kind == "parallel")
         body = "\n    ".join(getattr(writer, f"{kind}_case")())
         parts.append(
             f"def case{index}():\n    {body}\n\ntry:\n    show({index}, case{index}())\n"

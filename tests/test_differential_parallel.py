@@ -8,6 +8,7 @@ import textwrap
 import pytest
 
 import harness
+import numpy_programs
 
 pytest.importorskip("numpy")
 IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
@@ -421,3 +422,52 @@ def test_require_makes_a_refusal_an_error_and_build_warns(sandbox):
     built = sandbox.hasten("build", "main.py")
     assert built.status == 0
     assert "warning: main.py:7: this loop runs on one thread, because `a[i - 1]`" in built.stderr
+
+
+def test_random_fused_expressions(sandbox):
+    result = sandbox.compare(numpy_programs.program(1, "parallel", 30), "-O0", env=FOUR)
+    assert result.status == 0
+    assert sandbox.hasten("emit", "ir", "main.py").stdout.count(" parallel") >= 30
+
+
+@pytest.mark.parametrize("threads", [2, 7])
+def test_fused_expressions_have_numpys_bits_and_warnings(sandbox, threads):
+    source = """
+        import warnings, zlib
+        warnings.simplefilter("always")
+        @parallel(require=True)
+        def reduce(a, grid):
+            return ((a * a).sum(), a.astype(np.float32).mean(), (a * 3).max(), (a > 5).any(), a.sum(),
+                    (grid + 1).sum(axis=1).tolist(), (grid * 2).sum(axis=0).tolist(), (grid > 0).sum())
+        @parallel(require=True)
+        def update(a, b, steps):
+            for _ in range(steps):
+                a *= np.exp(1 / b)
+                a[1:] = a[:-1] + b[1:]
+        rng = np.random.default_rng(0)
+        for size in 10, 16_384, 300_001:
+            a, b = rng.normal(size=size), rng.uniform(1, 2, size)
+            print(reduce(a, rng.normal(size=(size // 100 + 1, 101))))
+            for place in 0, size // 3, size - 1:
+                update(a, b, 2)
+                print(zlib.crc32(np.nan_to_num(a).tobytes()))
+                b[place] = 0
+            print(reduce(np.full(size, 1e308 / size * 2), np.ones((2, 2)))[1:5])
+        """
+    sandbox.compare(program(source), env={"HASTEN_THREADS": threads})
+    counted = sandbox.run(
+        program(source) + COUNT_HELPERS + "print(helpers())", env={"HASTEN_THREADS": threads}
+    )
+    assert counted.stdout.endswith(f"\n{threads - 1}\n")
+
+
+def test_an_expression_outside_a_loop_does_not_excuse_it(sandbox):
+    source = """
+        @parallel(require=True)
+        def f(a):
+            b = a * 2
+            for i in range(1, len(b)):
+                b[i] += b[i - 1]
+        f(np.ones(9))
+        """
+    assert "but this loop runs on one thread" in sandbox.run(program(source)).stderr

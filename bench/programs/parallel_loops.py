@@ -45,6 +45,14 @@ def list_product(n):
             c[i][j] = total
     return sum(map(sum, c))
 
+@parallel
+def fused(n):
+    x = np.linspace(0.0, 1.0, n)
+    total = 0.0
+    for step in range(40):
+        total += (np.sin(x * step) * np.exp(-x) / (1 + x * x)).sum()
+    return total
+
 def timed(name, function, size):
     best = math.inf
     for _ in range(int(sys.argv[1])):
@@ -57,3 +65,4 @@ timed("escape_times", escape_times, 900)
 timed("float_total", float_total, 15_000_000)
 timed("count_primes", count_primes, 4_000_000)
 timed("list_product", list_product, 700)
+timed("fused", fused, 500_000)

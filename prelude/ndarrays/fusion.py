@@ -25,14 +25,13 @@ from ..primitives import (
     tuple_join,
     tuple_length,
 )
-from .elements import element_result, is_native_ufunc
-from .numbers import converted_number, is_native_cast, load_element, store_element, weak_fits
+from .blocks import is_computed_here, run_blocks
+from .numbers import is_native_cast, weak_fits
 from .primitives import (
     at_origin,
     current_origin,
     dtype_of,
     has_kind,
-    is_among,
     may_defer,
     ndim_of,
     new_region,
@@ -43,18 +42,13 @@ from .runtime import (
     fusion_add_array,
     fusion_add_loop,
     fusion_add_node,
-    fusion_block,
+    fusion_finish,
     fusion_finish_store,
     fusion_new,
-    fusion_next,
     fusion_operand,
-    fusion_output,
     fusion_result,
-    fusion_run_loop,
-    fusion_spare,
     fusion_start_new,
     fusion_start_store,
-    fusion_succeeded,
     require_array,
 )
 from .scalar_operations import operand_number
@@ -63,9 +57,6 @@ from .views import array_from_object, is_ndarray, note_axes, strides_of
 
 # An operand with more nodes is evaluated first, which keeps a plan within its slots.
 LARGEST_OPERAND = 20
-# The regions of the blocks that a loop reads and writes. The runtime sees to it that they are apart.
-READ = 1
-WRITTEN = 2
 
 
 def is_deferred(value: Any) -> bool:
@@ -125,10 +116,6 @@ def deferred_or_evaluated(expression: Any) -> Any:
 # ---- Binding to a plan
 
 
-def is_computed_here(name: str, source: str) -> bool:
-    return is_among(name, "scalar where astype") or is_native_ufunc(name, source)
-
-
 def add_array(plan: Any, array: Any) -> None:
     owner, is_owner, is_writable, _, data, _, _ = fields(array)
     note_axes(array, ndim_of(array))
@@ -155,103 +142,6 @@ def bind_tree(plan: Any, node: Any, first: int) -> Any:
     else:
         fusion_add_loop(plan, name, type_number(source), type_number(dtype), first)
     return pack(name, dtype, source, detail, operands, slot)
-
-
-# ---- The code for one block
-
-
-def block_node(dtype: str, address: int) -> Any:
-    return pack("block", dtype, "", address, pack(), 0)
-
-
-def element_of(plan: Any, node: Any, index: int, wanted: str) -> Any:
-    name, dtype, source, detail, operands, _ = node
-    if name == "block":
-        number = load_element(dtype, READ, plan, detail, index)
-    elif name == "scalar":
-        number = tuple_at(detail, 0)
-    elif name == "astype":
-        number = element_of(plan, tuple_at(operands, 0), index, dtype)
-    elif name == "where":
-        condition = element_of(plan, tuple_at(operands, 0), index, "bool")
-        a = kept_element(plan, tuple_at(operands, 1), index, dtype, tuple_at(detail, 0))
-        b = kept_element(plan, tuple_at(operands, 2), index, dtype, tuple_at(detail, 1))
-        number = a if condition else b
-    else:
-        a = element_of(plan, tuple_at(operands, 0), index, source)
-        b = a if tuple_length(operands) == 1 else element_of(plan, tuple_at(operands, 1), index, source)
-        number = element_result(name, source, a, b)
-    return converted_number(number, dtype, wanted)
-
-
-def kept_element(plan: Any, node: Any, index: int, dtype: str, room: Any) -> Any:
-    """Storing it makes sure that it is computed, and raises its flags, even if it is not chosen."""
-    number = element_of(plan, node, index, dtype)
-    if room is not None:
-        store_element(dtype, WRITTEN, plan, room, index, number)
-    return number
-
-
-def room_for(plan: Any, node: Any) -> Any:
-    name, _, _, _, _, slot = node
-    return None if is_among(name, "block scalar") else fusion_spare(plan, slot)
-
-
-def fill_block(plan: Any, node: Any, count: int, dtype: str, address: int) -> None:
-    for index in range(count):
-        store_element(dtype, WRITTEN, plan, address, index, element_of(plan, node, index, dtype))
-
-
-def loop_input(plan: Any, node: Any, count: int, dtype: str) -> Any:
-    """The address and step of the node's values, as NumPy's loop takes them."""
-    name, own, _, _, _, slot = node
-    ready = prepared_tree(plan, node, count)
-    if tuple_at(ready, 0) == "block" and own == dtype:
-        return pack(tuple_at(ready, 3), 1)
-    address = fusion_spare(plan, slot)
-    fill_block(plan, ready, 1 if name == "scalar" else count, dtype, address)
-    return pack(address, 0 if name == "scalar" else 1)
-
-
-def run_numpy_loop(plan: Any, node: Any, count: int, output: int) -> None:
-    _, _, source, _, operands, slot = node
-    a, step_of_a = b, step_of_b = loop_input(plan, tuple_at(operands, 0), count, source)
-    if tuple_length(operands) == 2:
-        b, step_of_b = loop_input(plan, tuple_at(operands, 1), count, source)
-    fusion_run_loop(plan, slot, a, step_of_a, b, step_of_b, output)
-
-
-def prepared_each(plan: Any, nodes: Any, start: int, count: int) -> Any:
-    if start == tuple_length(nodes):
-        return pack()
-    node = prepared_tree(plan, tuple_at(nodes, start), count)
-    return tuple_join(pack(node), prepared_each(plan, nodes, start + 1, count))
-
-
-def prepared_tree(plan: Any, node: Any, count: int) -> Any:
-    """Runs NumPy's loops. What is left has blocks and scalars for its leaves."""
-    name, dtype, source, detail, operands, slot = node
-    if name == "scalar":
-        return pack(name, dtype, source, pack(tuple_at(detail, 0)), operands, slot)
-    if name != "array" and is_computed_here(name, source):
-        operands = prepared_each(plan, operands, 0, count)
-        rooms = None
-        if name == "where":
-            rooms = pack(room_for(plan, tuple_at(operands, 1)), room_for(plan, tuple_at(operands, 2)))
-        return pack(name, dtype, source, rooms, operands, slot)
-    address = fusion_block(plan, slot)
-    if name != "array":
-        run_numpy_loop(plan, node, count, address)
-    return block_node(dtype, address)
-
-
-def run_blocks(plan: Any, node: Any, dtype: str) -> None:
-    name, own, source, _, _, _ = node
-    while (count := fusion_next(plan)) > 0:
-        if name != "array" and own == dtype and not is_computed_here(name, source):
-            run_numpy_loop(plan, node, count, fusion_output(plan))
-        else:
-            fill_block(plan, prepared_tree(plan, node, count), count, dtype, fusion_output(plan))
 
 
 # ---- Leaving it to NumPy
@@ -297,7 +187,7 @@ def evaluate_expression(expression: Any) -> Any:
     tree = bind_tree(plan, tree, 0)
     fusion_start_new(plan, type_number(dtype))
     run_blocks(plan, tree, dtype)
-    if rarely(not fusion_succeeded(plan)):
+    if rarely(not fusion_finish(plan)):
         result = evaluated_by_numpy(plan, tree)
         require_array(result, type_number(dtype), rank, is_dense)
     else:
@@ -317,7 +207,7 @@ def store_tree(target: Any, tree: Any, by_numpy: Any) -> None:
     add_array(plan, target)
     fusion_start_store(plan)
     run_blocks(plan, tree, dtype_of(target))
-    if rarely(not fusion_succeeded(plan)):
+    if rarely(not fusion_finish(plan)):
         fusion_finish_store(plan, by_numpy(plan, tree, tuple_at(tree, 5) + 1))
 
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..primitives import fallback, fields, is_a, is_constant, model, pack, rarely, tuple_length, with_members
-from .fusion import bind_tree, evaluated_by_numpy, is_arraylike, is_deferred, leaf_of, run_blocks
+from .blocks import run_blocks
+from .fusion import bind_tree, evaluated_by_numpy, is_arraylike, is_deferred, leaf_of
 from .numbers import component_dtype, load_element
 from .primitives import (
     dtype_of,
@@ -17,12 +18,11 @@ from .primitives import (
 )
 from .promotion import summed_dtype
 from .runtime import (
+    fusion_finish,
     fusion_new,
-    fusion_next,
     fusion_result,
     fusion_start_fold,
     fusion_start_sum,
-    fusion_succeeded,
     fusion_total,
 )
 from .scalars import new_scalar, scalar_by_numpy, scalar_from_object
@@ -50,13 +50,8 @@ def fused_reduction(source: Any, dtype: str, rank: int, start: Any, detail: Any)
     plan = fusion_new()
     tree = bind_tree(plan, fields(source)[0] if is_deferred(source) else leaf_of(source, dtype), 0)
     start(plan, dtype, detail)
-    if is_deferred(source) or dtype_of(source) != dtype:
-        run_blocks(plan, tree, dtype)
-    else:
-        # The runtime reads the array itself.
-        while fusion_next(plan) > 0:
-            pass
-    if rarely(not fusion_succeeded(plan)):
+    run_blocks(plan, tree if is_deferred(source) or dtype_of(source) != dtype else None, dtype)
+    if rarely(not fusion_finish(plan)):
         result = fallback_given(evaluated_by_numpy(plan, tree))
         if rank == 0:
             return scalar_from_object(result, dtype)

@@ -1,4 +1,4 @@
-"""Parallel loops, as src/lower/parallel_loops.cpp writes them. runtime/team.h documents the C functions.
+"""Parallel loops, as src/lower/parallel_loops.cpp writes them.
 
 Each member has a *part* of each total, and leaves it in the total's *ledger*. Where the order of the terms
 makes no difference, the part is their sum or product. Otherwise the runtime applies them in order, and the
@@ -23,84 +23,33 @@ from ..primitives import (
     model,
     new_list,
     pack,
-    primitive,
     record,
-    runtime,
     set_length,
     store,
     tuple_at,
     with_members,
 )
 from ..ranges import range_size
-from ..runtime import I64, Length, Native, Size
+from ..team_runtime import (
+    configured_threads,
+    keep_serial,
+    note_way,
+    team_add_term,
+    team_begin,
+    team_end,
+    team_first,
+    team_has_terms,
+    team_member,
+    team_next,
+    team_open,
+    team_seat,
+    team_total,
+)
 
 # No loop gets through more.
 LONGEST_LOOP = 2**62
 # The offset of a loop that writes nothing.
 NO_SUBSCRIPTS = 1
-
-
-@primitive
-def configured_threads() -> int:
-    """A constant: 0 if the machine decides."""
-
-
-@primitive
-def keep_serial(obstacle: str) -> None:
-    """Has the current loop run on one thread. The text completes "because ..."."""
-
-
-@primitive
-def note_way(slot: int, way: str) -> None:
-    """Does the same unless all the terms of the total go one way."""
-
-
-@runtime("hasten_team_begin")
-def team_begin(rounds: I64, is_apart: bool, threads: I64, totals: I64) -> Length: ...
-
-
-@runtime("hasten_team_open")
-def team_open(slot: I64, total: float, multiplies: bool) -> None: ...
-
-
-@runtime("hasten_team_has_terms")
-def team_has_terms(slot: I64) -> bool: ...
-
-
-@runtime("hasten_team_total")
-def team_total(slot: I64) -> float: ...
-
-
-@runtime("hasten_team_member")
-def team_member() -> I64: ...
-
-
-@runtime("hasten_team_seat")
-def team_seat(member: I64) -> Length: ...
-
-
-@runtime("hasten_team_next")
-def team_next(member: I64) -> bool: ...
-
-
-@runtime("hasten_team_first")
-def team_first(member: I64) -> Size: ...
-
-
-@runtime("hasten_team_end")
-def team_end(member: I64) -> Size: ...
-
-
-@runtime("hasten_team_add_term")
-def team_add_term(member: I64, slot: I64, term: float, is_single: bool) -> None: ...
-
-
-@runtime("hasten_has_own_rows")
-def has_own_rows(items: Native) -> bool: ...
-
-
-@runtime("hasten_natives_are_apart")
-def natives_are_apart(a: Native, b: Native) -> bool: ...
 
 
 @model("team.begin")

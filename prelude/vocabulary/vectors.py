@@ -38,12 +38,24 @@ from ..primitives import (
 from .pointers import checked_index, element_at, element_dtype, is_pointer, put_element
 
 MOST_LANES = 64
-# As in runtime/operators.def. The comparisons come before these, and the operators on bits after.
+# As in runtime/operators.def.
+LESS = 0
+LESS_EQUAL = 1
+EQUAL = 2
+NOT_EQUAL = 3
+GREATER = 4
+GREATER_EQUAL = 5
 ADD = 6
 SUBTRACT = 7
 MULTIPLY = 8
 TRUE_DIVIDE = 10
+FLOOR_DIVIDE = 11
+MODULO = 12
 SHIFT_LEFT = 14
+SHIFT_RIGHT = 15
+AND = 16
+OR = 17
+XOR = 18
 
 
 def is_vector(value: Any) -> bool:
@@ -301,32 +313,32 @@ def vector_inverse(vector: Any) -> Any:
 
 @model("vector.__lt__")
 def vector_lt(a: Any, b: Any) -> Any:
-    return combined_vector(0, a, b)
+    return combined_vector(LESS, a, b)
 
 
 @model("vector.__le__")
 def vector_le(a: Any, b: Any) -> Any:
-    return combined_vector(1, a, b)
+    return combined_vector(LESS_EQUAL, a, b)
 
 
 @model("vector.__eq__")
 def vector_eq(a: Any, b: Any) -> Any:
-    return combined_vector(2, a, b)
+    return combined_vector(EQUAL, a, b)
 
 
 @model("vector.__ne__")
 def vector_ne(a: Any, b: Any) -> Any:
-    return combined_vector(3, a, b)
+    return combined_vector(NOT_EQUAL, a, b)
 
 
 @model("vector.__gt__")
 def vector_gt(a: Any, b: Any) -> Any:
-    return combined_vector(4, a, b)
+    return combined_vector(GREATER, a, b)
 
 
 @model("vector.__ge__")
 def vector_ge(a: Any, b: Any) -> Any:
-    return combined_vector(5, a, b)
+    return combined_vector(GREATER_EQUAL, a, b)
 
 
 @model("vector.__add__")
@@ -351,12 +363,12 @@ def vector_truediv(a: Any, b: Any) -> Any:
 
 @model("vector.__floordiv__")
 def vector_floordiv(a: Any, b: Any) -> Any:
-    return combined_vector(11, a, b)
+    return combined_vector(FLOOR_DIVIDE, a, b)
 
 
 @model("vector.__mod__")
 def vector_mod(a: Any, b: Any) -> Any:
-    return combined_vector(12, a, b)
+    return combined_vector(MODULO, a, b)
 
 
 @model("vector.__lshift__")
@@ -366,19 +378,19 @@ def vector_lshift(a: Any, b: Any) -> Any:
 
 @model("vector.__rshift__")
 def vector_rshift(a: Any, b: Any) -> Any:
-    return combined_vector(15, a, b)
+    return combined_vector(SHIFT_RIGHT, a, b)
 
 
 @model("vector.__and__")
 def vector_and(a: Any, b: Any) -> Any:
-    return combined_vector(16, a, b)
+    return combined_vector(AND, a, b)
 
 
 @model("vector.__or__")
 def vector_or(a: Any, b: Any) -> Any:
-    return combined_vector(17, a, b)
+    return combined_vector(OR, a, b)
 
 
 @model("vector.__xor__")
 def vector_xor(a: Any, b: Any) -> Any:
-    return combined_vector(18, a, b)
+    return combined_vector(XOR, a, b)

@@ -69,6 +69,12 @@ void Walk::start(const Axes& shape, bool isReversed, Operand* const* operands, i
   }
 }
 
+void Walk::startAt(const Walk& other, int64_t first) {
+  rank_ = other.rank_, total_ = other.total_, done_ = 0;
+  for (int axis = 0; axis < rank_; ++axis) shape_[axis] = other.shape_[axis], index_[axis] = 0;
+  advance(first);
+}
+
 int64_t Walk::goodLength() const {
   return std::min(kBlockLength, shape_[rank_ - 1] < kShortestRow ? total_ - done_ : restOfRow());
 }

@@ -20,6 +20,8 @@ class Walk {
 public:
   /// Takes the operands' axes, which can be broadcast to `shape`, and merges those that it can.
   void start(const Axes& shape, bool isReversed, Operand* const* operands, int count);
+  /// Goes the way of another, which has not moved, from this element on.
+  void startAt(const Walk& other, int64_t first);
 
   int64_t total() const { return total_; }
   int64_t done() const { return done_; }

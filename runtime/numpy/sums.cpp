@@ -39,6 +39,13 @@ Number pairwise(const Number* numbers, int64_t count) {
   return total;
 }
 
+template <typename Number>
+Number inHalves(const char* numbers, int64_t step, int count) {
+  if (count == 1) return *reinterpret_cast<const Number*>(numbers);
+  const int half = count / 2;
+  return inHalves<Number>(numbers, step, half) + inHalves<Number>(numbers + half * step, step, half);
+}
+
 /// Asks the NumPy at hand, with numbers whose sum shows the order.
 bool sumsLongRunsWhole() {
   constexpr Py_ssize_t kCount = 3 * kBufferLength + 77;
@@ -55,7 +62,6 @@ bool sumsLongRunsWhole() {
 
 bool Summer::start(int64_t dtype, int64_t length, int64_t inner, char* sums, int64_t sumCount) {
   dtype_ = dtype, length_ = length, inner_ = inner, sums_ = sums, sumCount_ = sumCount;
-  done_ = 0, pending_ = length, depth_ = 0;
   memset(sums, 0, sumCount * itemSize(dtype));
   if (dtype <= kUInt64 || inner > 1 || length <= kBufferLength) return true;
   enum Verdict { kUnknown, kWhole, kInPieces };
@@ -63,6 +69,37 @@ bool Summer::start(int64_t dtype, int64_t length, int64_t inner, char* sums, int
   if (runtime::observe(verdict) == kUnknown)
     runtime::publish(verdict, sumsLongRunsWhole() ? kWhole : kInPieces);
   return runtime::observe(verdict) == kWhole;
+}
+
+int64_t Summer::mostParts() const { return sumCount_ == 1 ? length_ : sumCount_ / inner_; }
+
+int64_t Summer::startOfPart(int number, int count) const {
+  if (sumCount_ > 1) return mostParts() * number / count * length_ * inner_;
+  int64_t first = 0, length = length_;
+  for (int half = count / 2; half > 0; half /= 2) {
+    const int64_t left = leftHalf(length);
+    if (number & half) first += left;
+    length = number & half ? length - left : left;
+  }
+  return first;
+}
+
+void Summer::startPart(const Summer& whole, int64_t first, int64_t end, char* total) {
+  dtype_ = whole.dtype_, length_ = whole.length_, inner_ = whole.inner_, sums_ = whole.sums_;
+  done_ = first, depth_ = 0;
+  if (end - first < length_) {
+    length_ = end - first, sums_ = total, done_ = 0;
+    memset(total, 0, itemSize(dtype_));
+  }
+  pending_ = length_;
+}
+
+void Summer::joinParts(const char* totals, int64_t step, int count) {
+  if (sumCount_ > 1) return;
+  const auto join = [&]<typename Number>(Number* sum) { *sum = inHalves<Number>(totals, step, count); };
+  if (dtype_ == kFloat64) return join(reinterpret_cast<double*>(sums_));
+  if (dtype_ == kFloat32) return join(reinterpret_cast<float*>(sums_));
+  join(reinterpret_cast<uint64_t*>(sums_));
 }
 
 int64_t Summer::nextLength(int64_t wanted) {

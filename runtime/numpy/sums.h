@@ -11,6 +11,15 @@ public:
   /// is summed into `sums`. The dtype is float32, float64, or of 64-bit ints. False if NumPy's order is not
   /// known.
   bool start(int64_t dtype, int64_t length, int64_t inner, char* sums, int64_t sumCount);
+  /// Into how many parts the elements can be cut without changing the order of any sum.
+  int64_t mostParts() const;
+  /// `count` is a power of two.
+  int64_t startOfPart(int number, int count) const;
+  /// Takes on the elements from `first` to `end` of another. A part of a lone sum goes into `total`.
+  void startPart(const Summer& whole, int64_t first, int64_t end, char* total);
+  /// Given those totals, `step` bytes apart.
+  void joinParts(const char* totals, int64_t step, int count);
+
   /// The length that the next block has to have, given one that would suit the arrays.
   int64_t nextLength(int64_t wanted);
   void take(const char* block, int64_t count);

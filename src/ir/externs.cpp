@@ -15,7 +15,9 @@ constexpr std::string_view kExternsWithoutGil[] = {
     "hasten_half_to_float",   "hasten_float_to_half",  "hasten_int_to_single",   "hasten_numpy_apply",
     "hasten_prefetch",        "hasten_atomic",         "hasten_atomic_swap",     "hasten_atomic_fence",
     "hasten_give_way",        "hasten_team_member",    "hasten_team_next",       "hasten_team_first",
-    "hasten_team_end",        "hasten_team_seat",      "hasten_team_add_term",
+    "hasten_team_end",        "hasten_team_seat",      "hasten_team_add_term",   "hasten_fusion_cursor",
+    "hasten_fusion_next",     "hasten_fusion_block",   "hasten_fusion_spare",    "hasten_fusion_output",
+    "hasten_fusion_run_loop",
 };
 
 } // namespace

@@ -93,7 +93,9 @@ double Gain::ownGain(InstanceId id) {
 }
 
 bool Gain::worthwhile(InstanceId id) {
-  if (world_.program.functions[world_[id].source].forcesNative || !world_[id].product.splits.empty())
+  const Product& product = world_[id].product;
+  if (world_.program.functions[world_[id].source].forcesNative || !product.splits.empty() ||
+      !product.splitExpressions.empty())
     return true;
   return std::max(estimates_[id].own, 0.0) + estimates_[id].callees >= kLeastGain;
 }

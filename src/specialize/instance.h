@@ -49,6 +49,11 @@ struct Assumption {
 
 /// What became of a parallel loop.
 struct LoopOutcome {
+  /// The first that it meets is the one to report.
+  void meet(const std::string& next) {
+    if (obstacle.empty()) obstacle = next;
+  }
+
   /// As ParallelLoop::obstacle.
   std::string obstacle;
   /// How each total's terms are combined: see prelude/vocabulary/teams.py.
@@ -83,6 +88,8 @@ struct Product {
   std::vector<Call> calls;
   /// By their numbers: the parallel loops that the pass has tried to split.
   std::map<int64_t, LoopOutcome> splits;
+  /// Where a team computes a fused expression.
+  std::vector<Step> splitExpressions;
   /// Every type that each named variable is given.
   std::map<std::string, std::vector<Type>> variables;
 };

@@ -567,6 +567,8 @@ private:
   void checkKeysOfRounds(const ir::Inst& inst);
   /// The instance is specialized again with the current loop on one thread, once the types have settled.
   void keepSerial(const std::string& obstacle);
+  /// For the prelude's own work, which needs none of those checks.
+  Val onTeam(Code work);
   std::optional<Val> callTeamPrimitive(const std::string& name, Values arguments);
 
   // ---- vocabulary.cpp

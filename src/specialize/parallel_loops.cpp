@@ -54,10 +54,7 @@ std::string Interpreter::obstacleInVariables(const ParallelLoop& loop) {
   return "";
 }
 
-void Interpreter::keepSerial(const std::string& obstacle) {
-  std::string& first = product_.splits[split_.number].obstacle;
-  if (first.empty()) first = obstacle;
-}
+void Interpreter::keepSerial(const std::string& obstacle) { product_.splits[split_.number].meet(obstacle); }
 
 void Interpreter::checkKeysOfRounds(const ir::Inst& inst) {
   if ((inst.op != Op::GetItem && inst.op != Op::SetItem) || !inst.location) return;
@@ -76,8 +73,8 @@ void Interpreter::checkKeysOfRounds(const ir::Inst& inst) {
     const ir::Inst& key = body.definitionOf(inst.operands[1]);
     const bool isPlain = key.op == Op::MakeTuple ? std::ranges::all_of(key.operands, takesOneAxis)
                                                  : takesOneAxis(inst.operands[1]);
-    if (!isPlain && split.obstacle.empty())
-      split.obstacle = "a subscript on line " + std::to_string(span.line) + " is not known to be an int";
+    if (!isPlain)
+      split.meet("a subscript on line " + std::to_string(span.line) + " is not known to be an int");
   }
 }
 
@@ -156,7 +153,26 @@ void Interpreter::runParallelOp(const ir::Inst& inst) {
   emit_.resume(std::move(path));
 }
 
+Val Interpreter::onTeam(Code work) {
+  product_.splitExpressions.push_back(step());
+  // The loops' own numbers start at 0.
+  const int64_t number = -std::ssize(product_.splitExpressions);
+  emit_.emit(Op::ParallelEnter, {}, {}, number);
+  Path start = emit_.suspend();
+  const std::vector<PathFact> facts = start.facts;
+  emit_.resume(std::move(start));
+  const auto leave = [&](bool hasFailed) {
+    emit_.emit(Op::ParallelLeave, {}, {}, number, hasFailed ? 1 : 0);
+    emit_.resume({emit_.suspend().block, facts});
+  };
+  return attempt([&] { return work(), leave(false), none(); },
+                 [&] { return leave(true), propagate(), none(); });
+}
+
 std::optional<Val> Interpreter::callTeamPrimitive(const std::string& name, Values arguments) {
+  if (name == "wants_team") return boolVal(emit_.boolConstant(program_.functions[root_.source].splitsLoops));
+  if (name == "on_team")
+    return onTeam([&] { return call(arguments[0], none(), {arguments.drop_front().vec()}); });
   if (name == "configured_threads") return intVal(program_.threads);
   if (name == "keep_serial") return keepSerial(textOf(arguments[0])), none();
   if (name != "note_way") return std::nullopt;

@@ -31,7 +31,7 @@ std::pair<std::optional<Span>, std::string>
 whyNotParallel(const Report& report, const SourceFunction& function, const FunctionReport& outcome) {
   if (outcome.status == FunctionStatus::Python && outcome.reason)
     return {{}, "stays Python: " + outcome.reason->message};
-  if (function.parallelLoops.empty()) return {{}, "has no loop over a `range`"};
+  if (function.parallelLoops.empty()) return {{}, "has no loop over a `range` and no expression of arrays"};
   const std::string serial = makeRemark(RemarkKind::SerialLoop, {}).code;
   const auto remarkOn = [&](const ParallelLoop& loop) {
     return std::ranges::find_if(report.remarks, [&](const Remark& remark) {
@@ -44,7 +44,8 @@ whyNotParallel(const Report& report, const SourceFunction& function, const Funct
 }
 
 /// `report.functions` has the listed functions, in order.
-Report withUnmetDirectives(Report report, const Program& program) {
+Report withUnmetDirectives(Report report, const Program& program,
+                           const std::set<SourceFunctionId>& splitExpressions = {}) {
   const std::string neverCalled = makeRemark(RemarkKind::NeverCalled, {}).code;
   auto entry = report.functions.cbegin();
   for (const SourceFunctionId id : program.functions.ids()) {
@@ -59,7 +60,9 @@ Report withUnmetDirectives(Report report, const Program& program) {
       add(RemarkKind::NativeRequired, *function.requiresNative, outcome.reason->message);
     if (program.linksUfuncs && function.ufunc && !function.ufunc->problem.empty())
       add(RemarkKind::UfuncRequired, function.span, function.ufunc->problem);
-    if (!function.requiresParallel || (outcome.reason && outcome.reason->code == neverCalled)) continue;
+    if (!function.requiresParallel || splitExpressions.contains(id) ||
+        (outcome.reason && outcome.reason->code == neverCalled))
+      continue;
     if (const auto [span, cause] = whyNotParallel(report, function, outcome); !cause.empty())
       add(RemarkKind::ParallelRequired, span.value_or(*function.requiresParallel), cause);
   }
@@ -196,7 +199,13 @@ private:
 } // namespace
 
 Report makeReport(World& world, const CallGraph& graph) {
-  return withUnmetDirectives(Reporter(world, graph).run(), world.program);
+  std::set<SourceFunctionId> splitExpressions;
+  for (const InstanceId id : graph.reached)
+    for (const Step& step : world[id].product.splitExpressions)
+      // One that only prepares for a loop does not excuse that loop's refusal.
+      if (step.loopDepth > 0 || world.program.functions[world[id].source].parallelLoops.empty())
+        splitExpressions.insert(world[id].source);
+  return withUnmetDirectives(Reporter(world, graph).run(), world.program, splitExpressions);
 }
 
 Report reportAllPython(const Program& program, const Remark& reason) {
