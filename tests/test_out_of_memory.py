@@ -2,7 +2,6 @@
 
 import re
 import resource
-import sysconfig
 import textwrap
 
 import pytest
@@ -159,7 +158,9 @@ TEXT_AND_NUMBERS = """
             words.append(str(len(words)))
 
     def fill_by_splitting():
-        return len(("ab " * (ROOM // 12)).split())
+        text, kept = "ab " * (ROOM // 120), []
+        while True:
+            kept.append(text.split())
 
     def fill_one_int():
         number, shift = 1, 1
@@ -171,14 +172,6 @@ TEXT_AND_NUMBERS = """
         numbers = []
         while True:
             numbers.append(2**200 + len(numbers))
-
-    def fill_ints_that_fit_a_word():
-        # Tagging one of these has no way to fail.
-        numbers = [2**200] * (ROOM // 24)
-        i = 0
-        while True:
-            numbers[i % len(numbers)] = 2**62 + i % 1000
-            i += 1
 
     class Key:
         def __init__(self, value):
@@ -214,16 +207,8 @@ def run_limited(sandbox, source):
     return result
 
 
-ENDS_WITHOUT_A_GIL = pytest.mark.xfail(
-    bool(sysconfig.get_config_var("Py_GIL_DISABLED")),
-    reason="there the process ends if an int of a word has no room, as docs/correctness.md says",
-)
-
-
 @pytest.mark.parametrize(
-    "source",
-    [CONTAINERS, STRUCTS, pytest.param(TEXT_AND_NUMBERS, marks=ENDS_WITHOUT_A_GIL)],
-    ids=["containers", "structs", "text"],
+    "source", [CONTAINERS, STRUCTS, TEXT_AND_NUMBERS], ids=["containers", "structs", "text"]
 )
 def test_growth_raises_and_the_memory_comes_back(sandbox, source):
     names = re.findall(r"def (fill_\w+)", source)
@@ -236,6 +221,36 @@ def test_growth_raises_and_the_memory_comes_back(sandbox, source):
     result = run_limited(sandbox, textwrap.dedent(source) + main)
     assert result.stdout.splitlines() == [f"{name} {count} True" for count, name in enumerate(names, 1)]
     assert [name for name in names if result.function(name)["status"] == "python"] == []
+
+
+def test_an_int_that_fits_a_word_raises_though_tagging_it_cannot_fail(sandbox):
+    result = run_limited(
+        sandbox,
+        """
+        def ballast():
+            # Without the GIL, objects have a gigabyte that was mapped before the limit was set.
+            blocks = []
+            try:
+                while "t" in sys.abiflags:
+                    blocks.append(bytes(1 << 20))
+            except MemoryError:
+                del blocks[-8:]
+            return blocks
+
+        def fill():
+            numbers, held, i = [2**200] * (ROOM // 24), ballast(), 0
+            try:
+                while True:
+                    numbers[i % len(numbers)] = 2**62 + i % 1000
+                    i += 1
+            except MemoryError:
+                return i > 0, len(held) >= 0
+
+        limit_memory()
+        print(fill())
+        """,
+    )
+    assert result.stdout == "(True, True)\n"
 
 
 def test_containers_are_whole_after_they_fail_to_grow(sandbox):
