@@ -22,10 +22,25 @@ from .primitives import (
     pack,
     stop,
     store,
+    tuple_join,
     unreachable,
     updated,
+    with_members,
 )
 from .sorting import bounded
+
+
+def spread_members(both: Any) -> Any:
+    before, more = both
+    if is_a(before, "tuple") and is_a(more, "tuple"):
+        return tuple_join(before, more)
+    return [*before, *more]
+
+
+@model("*.__spread__")
+def spread_arguments(before: Any, more: Any) -> Any:
+    """The positional arguments of `f(*before, *more)`."""
+    return with_members(spread_members, pack(before, more))
 
 
 def are_sequences(rows: Any) -> bool:

@@ -191,3 +191,28 @@ def test_a_submodule_is_reached_with_no_import_of_its_name(sandbox, name):
     assert result.stdout.endswith("22.5\n")
     assert result.function("total")["status"] != "python"
     assert result.native_entries > 0
+
+
+def test_tuples_spread_among_other_arguments_keep_their_types(sandbox):
+    result = sandbox.compare(
+        """
+        def mix(count, scale, words, *rest):
+            return [word * count for word in words], scale * 2, rest
+        def noisy(value):
+            print("evaluated", value)
+            return value
+        def main():
+            pair = 0.5, ["a"]
+            print(mix(2, *pair), mix(*(3,), *pair, None))
+            for more in [1], "ab", (1, 2.0), range(2), iter([7]), {4: 5}, None, 3:
+                try:
+                    print(noisy(0), *more, noisy(1), *(8, 9))
+                except TypeError as error:
+                    print(error)
+        main()
+        """,
+        "--compile-all",
+    )
+    assert result.function("mix")["instances"][0]["signature"].startswith(
+        "(count: int, scale: float, words: list[str]"
+    )

@@ -61,7 +61,7 @@ ValueId Lowerer::callWith(ValueId callable, ValueId self, const ValueList& leadi
     ValueId positional;
     if (leading.empty()) {
       bool isOneIterable = arguments.size() == 1 && arguments[0].is(Kind::Starred);
-      positional = isOneIterable ? value(arguments[0]["value"]) : tupleOf(arguments);
+      positional = isOneIterable ? value(arguments[0]["value"]) : spread(arguments);
     } else {
       positional = emit(Op::MakeList, leading);
       emit(Op::ListExtend, {positional, listOf(arguments)});
@@ -75,6 +75,23 @@ ValueId Lowerer::callWith(ValueId callable, ValueId self, const ValueList& leadi
   operands.append(values(arguments));
   for (Node keyword : keywords) operands.push_back(value(keyword["value"]));
   return emit(Op::Call, operands);
+}
+
+/// Unlike a display, it makes no list of tuples, which would mix the types of their items.
+ValueId Lowerer::spread(const Nodes& arguments) {
+  if (holdsTooMany(arguments)) return tupleOf(arguments);
+  const auto isStarred = [](Node argument) { return argument.is(Kind::Starred); };
+  auto next = arguments.begin();
+  const auto plainRun = [&] {
+    const auto first = std::exchange(next, std::find_if(next, arguments.end(), isStarred));
+    return emit(Op::MakeTuple, values({first, next}));
+  };
+  ValueId all = plainRun();
+  while (next != arguments.end()) {
+    const ValueId more = isStarred(*next) ? value((*next++)["value"]) : plainRun();
+    all = emit(Op::Hook, {all, more}, constants_.string("*.__spread__").index);
+  }
+  return all;
 }
 
 ValueId Lowerer::keywordDict(ValueId callable, const Nodes& keywords) {

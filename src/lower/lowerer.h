@@ -124,6 +124,7 @@ private:
   /// `leading` go before the written arguments.
   ValueId callWith(ValueId callable, ValueId self, const ValueList& leading, const Nodes& arguments,
                    const Nodes& keywords);
+  ValueId spread(const Nodes& arguments);
   ValueId keywordDict(ValueId callable, const Nodes& keywords);
   ValueId implicitSuper(ValueId callable);
 

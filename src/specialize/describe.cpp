@@ -183,6 +183,7 @@ std::string describe(World& world, const Place& place) {
   case Op::MakeDict: return "making a dict";
   case Op::MakeSet:
   case Op::SetAdd: return "making a set";
+  case Op::Hook:
   case Op::Unpack: return "the unpacking";
   default: return "this statement";
   }
