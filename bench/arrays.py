@@ -1,6 +1,6 @@
 """Times array kernels, each as loops and as whole-array expressions, beside Numba, Pythran and NumPy."""
 
-import json
+import runpy
 import shutil
 import statistics
 import sys
@@ -8,6 +8,10 @@ import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bench.contenders import tool
 from bench.environments import Environment
@@ -36,9 +40,7 @@ for name, function in list(globals().items()):
 class Timing:
     first: float  # CPU seconds of the first call, compiling included.
     warm: float
-    digest: int
-    total: float
-    signature: str
+    result: NDArray[Any]
 
 
 def main_part(style: str, calls: int) -> str:
@@ -46,26 +48,28 @@ def main_part(style: str, calls: int) -> str:
     return (PROGRAMS / "time_kernel.txt").read_text().format(kernel=style, calls=calls)
 
 
+def pythran_type(value: Any) -> str:
+    rank = np.ndim(value)
+    return str(np.asarray(value).dtype) + (f"[{','.join(':' * rank)}]" if rank else "")
+
+
 Contender = Callable[[], Timing]
 
 
 class Kernel:
     def __init__(self, file: Path, style: str, scratch: Path, meter: Meter) -> None:
+        self.file = file
         self.source = file.read_text()
         self.style = style
         self.meter = meter
         self.directory = scratch / f"{file.stem}_{style}"
         self.directory.mkdir()
-        self.variables = ONE_THREAD | {
-            "HASTEN_CACHE_DIR": str(self.directory / "cache"),
-            "PYTHONPATH": str(PROGRAMS / "reporting"),
-        }
+        self.variables = ONE_THREAD | {"HASTEN_CACHE_DIR": str(self.directory / "cache")}
 
     def time(self, command: Sequence[str], prelude: str, calls: int) -> Timing:
         (self.directory / "main.py").write_text(self.source + prelude + main_part(self.style, calls))
-        return Timing(
-            **json.loads(self.meter.run([*command, "main.py"], self.directory, self.variables).output)
-        )
+        first, warm = self.meter.run([*command, "main.py"], self.directory, self.variables).output.split()
+        return Timing(float(first), float(warm), np.load(self.directory / "result.npy"))
 
     def with_hasten(self, hasten: Sequence[str], calls: int) -> Timing:
         shutil.rmtree(self.variables["HASTEN_CACHE_DIR"], ignore_errors=True)
@@ -74,7 +78,8 @@ class Kernel:
         timing = self.time([*hasten, "run"], "", calls)
         return replace(timing, first=timing.first + compiling.cpu_seconds)
 
-    def compile_with_pythran(self, signature: str) -> bool:
+    def compile_with_pythran(self) -> bool:
+        signature = ", ".join(map(pythran_type, runpy.run_path(str(self.file))["inputs"]()))
         body = self.source.replace(self.source[self.source.index("def inputs") :].partition("\n\n")[0], "")
         (self.directory / "compiled.py").write_text(f"#pythran export {self.style}({signature})\n{body}")
         command = [tool(PEERS.name, "pythran"), "-O3", "-march=native", "-DUSE_XSIMD", "compiled.py"]
@@ -84,9 +89,9 @@ class Kernel:
             return False
         return True
 
-    def peers(self, signature: str, calls: int) -> dict[str, Contender]:
+    def peers(self, calls: int) -> dict[str, Contender]:
         peers = {"Numba": lambda: self.time([PEERS.python], WITH_NUMBA, calls)}
-        if self.compile_with_pythran(signature):
+        if self.compile_with_pythran():
             peers["Pythran"] = lambda: self.time(
                 [PEERS.python], f"from compiled import {self.style}\n", calls
             )
@@ -108,11 +113,15 @@ def best_in_turns(contenders: dict[str, Contender], repeat: int) -> dict[str, Ti
 def measure(kernel: Kernel, hasten: Sequence[str], repeat: int) -> dict[str, Timing]:
     """It leaves out a peer that refuses the kernel or gets it wrong."""
     plain = kernel.time([sys.executable], "", 0 if kernel.style == "loops" else CALLS)
-    contenders = {"Hasten": lambda: kernel.with_hasten(hasten, CALLS)} | kernel.peers(plain.signature, CALLS)
+    contenders = {"Hasten": lambda: kernel.with_hasten(hasten, CALLS)} | kernel.peers(CALLS)
     timings = best_in_turns(contenders, repeat) | {"NumPy": plain}
-    if timings["Hasten"].digest != plain.digest:
+    if timings["Hasten"].result.tobytes() != plain.result.tobytes():
         raise Failure("wrong output", f"Hasten's bits differ from NumPy's in {kernel.directory.name}")
-    return {name: timing for name, timing in timings.items() if abs(timing.total / plain.total - 1) < 1e-4}
+    return {
+        name: timing
+        for name, timing in timings.items()
+        if np.allclose(timing.result, plain.result, 1e-4, 1e-6)
+    }
 
 
 def markdown(results: dict[tuple[str, str], dict[str, Timing]]) -> str:
