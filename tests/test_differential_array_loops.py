@@ -181,3 +181,21 @@ def test_guesses_follow_copies_loops_and_the_dtypes_that_are_named(sandbox):
         signatures = " ".join(instance["signature"] for instance in result.function(function)["instances"])
         assert f"{parameter}: numpy array[float64,2]" in signatures
         assert f"{parameter}: numpy array[uint8,2]" in signatures
+
+
+def test_importing_another_library_leaves_the_loops_as_they_are(sandbox):
+    source = """
+        import elftools
+        def inputs():
+            return np.ones(40), 3
+        def f(a, n):
+            for i in range(len(a)):
+                a[i] = np.exp(a[i]) + math.sqrt(n)
+        def main():
+            arguments = inputs()
+            f(*arguments)
+            print("sum", *arguments, arguments[0].sum())
+        main()
+        """
+    sandbox.compare(HEADER + textwrap.dedent(source))
+    assert "hasten_numpy_apply_to_lanes" in sandbox.hasten("emit", "llvm-ir", "main.py").stdout

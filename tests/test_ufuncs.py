@@ -104,7 +104,7 @@ def test_run_compiles_the_loops(sandbox, interpreted):
     result = sandbox.run(dedented(KERNELS, CALLS))
     assert (result.stdout, result.stderr) == (interpreted, "")
     assert result.native_entries > 15
-    assert {result.function(name)["status"] for name in ("soft", "wrap", "brighten")} == {"native"}
+    assert {result.function(name)["status"] for name in ("soft", "wrap", "brighten", "apply")} == {"native"}
     assert result.function("apply")["instances"][0]["signature"].startswith("(a: numpy array[float64,2]")
 
 
@@ -152,10 +152,12 @@ def test_hastens_own_names(sandbox):
                 out[i] = total
         print(repr(halve(np.float32(3), np.int16([1, 2]))), running(np.int32([[1, 2], [3, 4]])), halve.types)
         print(pickle.loads(pickle.dumps(halve)) is halve)
+        print(halve.__pp_sig__, running.__pp_sig__, halve.__wrapped__(3.0, 1), halve.as_numpy_ufunc() is halve)
         """,
         env=AS_PYTHON,
     )
     assert result.stdout.startswith("array([1.5 , 0.75], dtype=float32) [[1 3]\n [3 7]] ['fh->f']\nTrue")
+    assert result.stdout.endswith("(),()->() (n)->(n) 1.5 True\n")
     assert result.native_entries >= 2
 
 

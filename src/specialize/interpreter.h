@@ -237,6 +237,7 @@ private:
   Val builtinVal(const std::string& name);
   Val lookUp(ir::Op op, SourceModuleId module, const std::string& name, bool mayFail);
   /// The type that an object loaded from this global has, or is guessed to have.
+  bool isTakenAtItsWord(Global& global);
   Val typedAs(ir::ValueId object, Global& global);
   void storeGlobal(const ir::Inst& inst, const Val& value);
   /// True if the module's dict is where native code finds the global.

@@ -103,6 +103,13 @@ ir::StaticId Interpreter::boundFlag(Global& global) {
   return global.boundFlag;
 }
 
+/// As `import math` is, like the builtins, where only code outside the project could rebind it.
+bool Interpreter::isTakenAtItsWord(Global& global) {
+  const Type type = flow_.read(global.value);
+  return type.known.what == Known::What::Builtin && !type.isUnion() && world_.isFixed(global) &&
+         std::max(type.known.trust, trustIn(program_.modules[global.module], global)) == Known::Trust::Likely;
+}
+
 Val Interpreter::typedAs(ir::ValueId object, Global& global) {
   const Type type = flow_.read(global.value);
   if (!global.untrusted) return unbox(object, type);
@@ -110,9 +117,7 @@ Val Interpreter::typedAs(ir::ValueId object, Global& global) {
   Val guess = objectVal(object);
   if (!type.known || type.isUnion()) return guess;
   const Known::Trust trust = std::max(type.known.trust, trustIn(program_.modules[global.module], global));
-  // `import math` is taken at its word, as builtins are.
-  if (trust == Known::Trust::Likely && type.known.what == Known::What::Builtin && world_.isFixed(global))
-    return knownVal(type.known.what, type.known.id);
+  if (isTakenAtItsWord(global)) return knownVal(type.known.what, type.known.id);
   if (trust == Known::Trust::Likely)
     if (std::optional<Val> assumed = assumedKnown(global, type.known, object)) return std::move(*assumed);
   guess.type.known = {type.known.what, trust, type.known.id};
@@ -133,12 +138,15 @@ Val Interpreter::loadStored(Global& global) {
 
   Val value;
   if (isInDict(global)) {
-    const bool fixed = !global.untrusted && world_.isFixed(global);
+    // A library's entries test for themselves that its names are still bound.
+    const bool fixed =
+        global.untrusted ? !program_.isLibrary() && isTakenAtItsWord(global) : world_.isFixed(global);
     const Val found =
         lookUp(fixed ? Op::FixedGlobal : Op::LookupGlobal, global.module, global.name, !fixed || !bound);
     const ir::BlockId block = emit_.block();
     const size_t place = emit_.function().blocks[block].insts.size() - 1;
     value = typedAs(found.part(), global);
+    if (fixed && !global.deleted) root_.state.bound.set(global.index);
     if (!fixed && value.type.is(Kind::Known) && assumeBound(global, value.type.known))
       emit_.function().blocks[block].insts[place].imm = 1;
   } else {

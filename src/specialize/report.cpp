@@ -105,6 +105,13 @@ public:
     for (auto& [source, instances] : compiled_) {
       const auto forPython = [&](InstanceId id) { return world[id].forPython; };
       if (!std::ranges::all_of(instances, forPython)) std::erase_if(instances, forPython);
+      // A ufunc's loop always gives it arrays.
+      const auto takesObject = [&](InstanceId id) {
+        return std::ranges::any_of(world[id].params,
+                                   [](const Fact& given) { return given.type.is(Kind::Object); });
+      };
+      if (program_.functions[source].ufunc && !std::ranges::all_of(instances, takesObject))
+        std::erase_if(instances, takesObject);
     }
   }
 

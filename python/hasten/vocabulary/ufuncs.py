@@ -105,7 +105,14 @@ class _Kernel:
         numbered = [bytes(map(order.index, core)) for core in self.cores]
         operands = tuple(zip(self.dtypes, numbered, strict=True))
         function, layout = self.function, str(self.layout) if self.layout else None
-        return make(function.__name__, function.__doc__, layout, operands, self.input_count, self.loop)
+        ufunc = make(function.__name__, function.__doc__, layout, operands, self.input_count, self.loop)
+        # A ufunc has had a dict since NumPy 2.2.
+        getattr(ufunc, "__dict__", {}).update(
+            __wrapped__=function,
+            __pp_sig__=str(self.layout or Layout(self.cores[:-1], [[]])),
+            as_numpy_ufunc=lambda: ufunc,
+        )
+        return ufunc
 
     def loop(self, arrays: tuple[Any, ...]) -> None:
         """prelude/ndarrays/ufunc_loops.py has its compiled twin."""

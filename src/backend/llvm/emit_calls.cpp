@@ -224,10 +224,11 @@ void Emitter::emitGlobal(const ir::Inst& inst) {
                                         unit_.privateData("global_cache" + key, sizeof(HastenGlobalCache))));
 
   llvm::Value* slot = unit_.privateData("fixed_global" + key, sizeof(void*));
-  llvm::Value* known = builder_.CreateLoad(unit_.pointer, slot);
+  // As a number, so that the test does not keep a loop from being vectorized.
+  llvm::Value* known = builder_.CreateLoad(unit_.i64, slot);
   define(inst.result(), choose(
                             builder_.CreateIsNull(known), [&] { return lookUp("hasten_global_fixed", slot); },
-                            [&] { return known; }));
+                            [&] { return builder_.CreateIntToPtr(known, unit_.pointer); }));
 }
 
 void Emitter::emitPoll(const ir::Inst& inst) {
