@@ -199,3 +199,20 @@ def test_importing_another_library_leaves_the_loops_as_they_are(sandbox):
         """
     sandbox.compare(HEADER + textwrap.dedent(source))
     assert "hasten_numpy_apply_to_lanes" in sandbox.hasten("emit", "llvm-ir", "main.py").stdout
+
+
+def test_a_round_that_ran_its_handler_is_not_repeated(sandbox):
+    source = """
+        def invert(n, k):
+            a, out = [2.0] * n, [0.0] * n
+            a[k] = 0.0
+            for i in range(n):
+                try:
+                    out[i] = 1.0 / a[i]
+                except ZeroDivisionError:
+                    a[i] = 1.0
+                    out[i] = -1.0
+            return out[k]
+        print([(n, k) for n in range(1, 70) for k in range(n) if invert(n, k) != -1.0])
+        """
+    assert sandbox.compare(source).native_entries > 0

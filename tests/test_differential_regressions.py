@@ -216,3 +216,15 @@ def test_tuples_spread_among_other_arguments_keep_their_types(sandbox):
     assert result.function("mix")["instances"][0]["signature"].startswith(
         "(count: int, scale: float, words: list[str]"
     )
+
+
+def test_a_name_means_the_builtin_until_an_open_program_imports_it(sandbox):
+    source = """
+        import elftools
+        def f(n):
+            return [pow(i, 2) for i in range(n)]
+        print(f(3))
+        from math import pow
+        print(f(3))
+        """
+    assert sandbox.compare(source, "--compile-all").native_entries > 0

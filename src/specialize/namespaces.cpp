@@ -107,6 +107,7 @@ ir::StaticId Interpreter::boundFlag(Global& global) {
 bool Interpreter::isTakenAtItsWord(Global& global) {
   const Type type = flow_.read(global.value);
   return type.known.what == Known::What::Builtin && !type.isUnion() && world_.isFixed(global) &&
+         !program_.mayBeBuiltin(global.name) &&
          std::max(type.known.trust, trustIn(program_.modules[global.module], global)) == Known::Trust::Likely;
 }
 

@@ -53,6 +53,7 @@ public:
     plain_ = addMeeting();
     resumeAt_ = llvm::PHINode::Create(builder_.getInt64Ty(), 3, "", plain_.block);
     const Meeting wide = addMeeting();
+    firstWide_ = wide.phis[0];
     Meeting rest = addWideLoop(wide, width, 0);
     if (wideCost_ > kMostCost * width * costOf(loop_.steps)) return discard(), false;
     if (width >= 8) rest = addWideLoop(rest, width / (loop_.recurrences.empty() ? 4 : 2), 1);
@@ -255,9 +256,11 @@ private:
     llvm::Value* next = builder_.CreateNUWAdd(first, builder_.getInt64(width));
     llvm::Value* goesOn = builder_.CreateICmpULE(next, limit_);
     if (ordinal == 1 && loop_.recurrences.empty()) {
-      // The last few rounds are done together with some that are done already, which changes nothing.
-      llvm::Value* mayStepBack =
-          front_.CreateAnd(mayRepeat_, front_.CreateICmpUGE(limit_, front_.getInt64(width)));
+      // The last few rounds are done together with some that are done already, which changes nothing unless
+      // one of those left the usual way.
+      llvm::Value* mayStepBack = builder_.CreateAnd(
+          mayRepeat_,
+          builder_.CreateICmpUGE(limit_, builder_.CreateAdd(firstWide_, builder_.getInt64(width))));
       goesOn =
           builder_.CreateOr(goesOn, builder_.CreateAnd(mayStepBack, builder_.CreateICmpULT(first, limit_)));
       next = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, next, limit_);
@@ -367,6 +370,8 @@ private:
   llvm::Value* isSafe_ = nullptr;
   /// Whether doing the latest rounds again would store the same values.
   llvm::Value* mayRepeat_ = nullptr;
+  /// The round from which all have been done by the wide loops.
+  llvm::Value* firstWide_ = nullptr;
   /// How many rounds the wide loops may do.
   llvm::Value* limit_ = nullptr;
   /// The way into the loop as it was, and the round at which it goes back. 0 is never.
