@@ -114,9 +114,9 @@ def take_kept(kept: Any) -> Any:
     state = kept.state
     if is_a(state, "nothing"):
         return nothing()
-    if not is_stateless(state) and has_model(state, "__keep_up__"):
-        state = state.__keep_up__(kept)
-    found = try_advance(state)
+    # What that model gives has no object, so it must not share a variable with one.
+    keeps_up = not is_stateless(state) and has_model(state, "__keep_up__")
+    found = try_advance(state.__keep_up__(kept)) if keeps_up else try_advance(state)
     if is_a(found, "nothing"):
         if not asks_again(state):
             kept.state = nothing()

@@ -192,3 +192,17 @@ def test_an_endless_search_takes_signals(sandbox):
         "--compile-all",
     )
     assert result.stats["native_entries"] > 0
+
+
+def test_a_variable_that_holds_slices_of_a_chain_and_of_a_set(sandbox):
+    source = """
+        import itertools
+        def f(n):
+            cursor = []
+            cursor = itertools.islice(itertools.chain(cursor, [1, 2]), 5)
+            for _ in range(n):
+                cursor = itertools.islice({n, 8}, 5)
+            return list(itertools.islice(cursor, 5))
+        print(f(0), f(1))
+        """
+    assert sandbox.compare(source, "--compile-all").native_entries > 0
