@@ -4,7 +4,7 @@
 from .primitives import runtime
 from .runtime import I64, Length, Native, Object, Size
 
-# ---- runtime/cpython/random.h
+# ---- runtime/common/random.h
 
 
 @runtime("hasten_random_owner", "pure")

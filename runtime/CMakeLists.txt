@@ -1,7 +1,5 @@
-# The archive that is linked into each artifact, and the bitcode of its hot parts, the *_inline.cpp files.
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpython/*.cpp numpy/*.cpp parallel/*.cpp)
-file(GLOB inline_sources CONFIGURE_DEPENDS core/*_inline.cpp cpython/*_inline.cpp numpy/*_inline.cpp
-                                           parallel/*_inline.cpp)
+# For each host: the archive that is linked into what Hasten builds, and the bitcode of its hot parts, the
+# *_inline.cpp files.
 set(output_dir ${HASTEN_PACKAGE_DIR}/runtime)
 # Artifacts link to no C++ library, and CPython's headers need the last two flags.
 set(flags -O2 -DNDEBUG -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -U_FORTIFY_SOURCE
@@ -14,28 +12,67 @@ if(HASTEN_SANITIZE)
   set(archive_flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
 endif()
 
-add_library(hasten_runtime STATIC ${sources})
-target_compile_options(hasten_runtime PRIVATE ${flags} ${archive_flags} -fno-lto -fno-plt)
-target_compile_definitions(hasten_runtime PUBLIC ${threading})
-target_include_directories(hasten_runtime PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})
-set_target_properties(hasten_runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${output_dir})
+# hasten_host(TARGET OUTPUT_DIRECTORY DIRECTORIES ... OPTIONS ... ARCHIVE_OPTIONS ...)
+function(hasten_host target output)
+  cmake_parse_arguments(PARSE_ARGV 2 host "" "" "DIRECTORIES;OPTIONS;ARCHIVE_OPTIONS")
+  list(TRANSFORM host_DIRECTORIES APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  file(GLOB common CONFIGURE_DEPENDS core/*.cpp common/*.cpp)
+  add_library(${target}_common OBJECT ${common})
+  add_library(${target} STATIC ${sources} $<TARGET_OBJECTS:${target}_common>)
+  foreach(part ${target} ${target}_common)
+    target_compile_options(${part} PRIVATE ${flags} ${host_OPTIONS} ${host_ARCHIVE_OPTIONS} -fno-lto -fno-plt)
+    target_compile_definitions(${part} PUBLIC ${threading})
+    target_include_directories(${part} PUBLIC ${PROJECT_SOURCE_DIR})
+  endforeach()
+  set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${output} OUTPUT_NAME hasten_runtime)
 
-# The compiler is the clang of LLVM's own version, so the backend can read its bitcode.
-list(TRANSFORM inline_sources REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE includes)
-list(JOIN includes "" includes)
-file(CONFIGURE OUTPUT inline.cpp CONTENT "@includes@" @ONLY)
+  # The compiler is the clang of LLVM's own version, so the backend can read its bitcode.
+  list(PREPEND sources ${common})
+  list(FILTER sources INCLUDE REGEX "_inline.cpp$")
+  list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
+  list(JOIN sources "" includes)
+  file(CONFIGURE OUTPUT ${target}_inline.cpp CONTENT "@includes@" @ONLY)
+  add_custom_command(
+    OUTPUT ${output}/inline.bc
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${output}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} ${host_OPTIONS} ${threading} -fPIC -fvisibility=hidden -fno-plt
+            -I${PROJECT_SOURCE_DIR} -MD -MF ${target}_inline.d -emit-llvm -c ${target}_inline.cpp -o ${output}/inline.bc
+    DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${target}_inline.cpp
+    DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/${target}_inline.d
+    VERBATIM)
+  add_custom_target(${target}_bitcode ALL DEPENDS ${output}/inline.bc)
+  add_dependencies(${target} ${target}_bitcode)
+endfunction()
+
 list(TRANSFORM Python_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE python_includes)
-add_custom_command(
-  OUTPUT ${output_dir}/inline.bc
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${output_dir}
-  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} ${threading} -fPIC -fvisibility=hidden -fno-plt -I${PROJECT_SOURCE_DIR}
-          ${python_includes} -MD -MF inline.d -emit-llvm -c inline.cpp -o ${output_dir}/inline.bc
-  DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/inline.cpp
-  DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/inline.d
-  VERBATIM)
-add_custom_target(hasten_runtime_bitcode ALL DEPENDS ${output_dir}/inline.bc)
-add_dependencies(hasten_runtime hasten_runtime_bitcode)
+hasten_host(hasten_runtime ${output_dir} DIRECTORIES cpython numpy parallel OPTIONS ${python_includes}
+            ARCHIVE_OPTIONS ${archive_flags})
+target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})
+
+# Without LibTomMath there is no libc host, and `--standalone` says so. glibc's start-up file goes with it, so that
+# users need no C toolchain.
+find_library(HASTEN_TOMMATH libtommath.a)
+if(HASTEN_TOMMATH AND NOT HASTEN_SANITIZE)
+  set(libc_dir ${output_dir}/libc)
+  hasten_host(hasten_libc ${libc_dir} DIRECTORIES libc OPTIONS -DHASTEN_LIBC=1
+              ARCHIVE_OPTIONS -ffunction-sections -fdata-sections)
+  # clang-tidy has read those for the other host.
+  set_target_properties(hasten_libc_common PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_custom_command(
+    OUTPUT unicode_tables.cpp
+    COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/libc/unicode_tables.py unicode_tables.cpp
+    DEPENDS libc/unicode_tables.py
+    VERBATIM)
+  # LibTomMath divides 128-bit numbers, which the C library cannot do.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libgcc.a OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
+  execute_process(COMMAND ${CMAKE_AR} x ${libgcc} _udivdi3.o WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+                  COMMAND_ERROR_IS_FATAL ANY)
+  target_sources(hasten_libc PRIVATE unicode_tables.cpp ${CMAKE_CURRENT_BINARY_DIR}/_udivdi3.o)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=Scrt1.o OUTPUT_VARIABLE start OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(COPY ${HASTEN_TOMMATH} ${start} DESTINATION ${libc_dir})
+  install(DIRECTORY ${libc_dir} DESTINATION hasten/runtime)
+endif()
 
 # A library with no code that needs one other. `hasten build` writes the other's path over the placeholder.
 string(REPEAT "@" 1024 placeholder)

@@ -5,7 +5,7 @@
 #include "runtime/abi.h"
 #include "runtime/core/per_thread.h"
 
-using PyObject = struct _object;
+using PyObject = struct _object; // NOLINT(readability-identifier-naming)
 
 extern "C" {
 

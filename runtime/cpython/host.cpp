@@ -1,8 +1,8 @@
 // CPython as the host of runtime/core.
 #include "runtime/cpython/objects.h"
 
+#include "runtime/common/characters.h"
 #include "runtime/core/host.h"
-#include "runtime/cpython/characters.h"
 #include "runtime/cpython/trail.h"
 
 namespace hasten::runtime {

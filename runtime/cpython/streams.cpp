@@ -1,6 +1,6 @@
 // The standard streams. `print` makes the same calls of `write` as CPython's, so a file flushes at the same
 // points.
-#include "runtime/cpython/characters.h"
+#include "runtime/common/characters.h"
 #include "runtime/cpython/stand_in.h"
 #include "runtime/cpython/trail.h"
 

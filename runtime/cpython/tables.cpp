@@ -1,5 +1,5 @@
 // Hashes that need CPython, and the way between native dicts and sets and real ones.
-#include "runtime/cpython/tables.h"
+#include "runtime/common/hashes.h"
 
 using namespace hasten::runtime;
 

@@ -1,7 +1,7 @@
 // Draws from the Mersenne Twister inside a `random.Random`, in place, so that Python code sees each one.
 #pragma once
 
-#include "runtime/cpython/ref.h"
+#include "runtime/common/host.h"
 
 namespace hasten::runtime {
 
@@ -15,6 +15,8 @@ struct Twister {
 
 /// Replaces the words once they have all been used.
 void twist(Twister& twister);
+/// Two values of `gauss(0, 1)`.
+double drawNormalPair(PyObject* generator, double& second);
 
 } // namespace hasten::runtime
 

@@ -1,5 +1,5 @@
 // Reading and filling exact str and bytes objects in place.
-#include "runtime/cpython/characters.h"
+#include "runtime/common/characters.h"
 
 using namespace hasten::runtime;
 

@@ -1,5 +1,5 @@
-// Searching, comparing and testing text. Where characters are wider than a byte, CPython mostly does it.
-#include "runtime/cpython/character_classes.h"
+// Searching, comparing and testing text. Where characters are wider than a byte, the host mostly does it.
+#include "runtime/common/character_classes.h"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
-// Between numbers and text, and format specs. What is unusual goes to CPython, which also words most errors.
-#include "runtime/cpython/character_classes.h"
+// Between numbers and text, and format specs. What is unusual goes to the host, which also words most errors.
+#include "runtime/common/character_classes.h"
 
 #include "runtime/core/numerals.h"
 #include "runtime/core/tagged.h"
@@ -83,13 +83,6 @@ bool readSpec(PyObject* object, bool percent, Spec& spec) {
   return text.isAsciiStr && (percent ? readConversion : readFormatSpec)(text.view(), spec);
 }
 
-/// Consumes `value`, which may be null.
-PyObject* formatByCPython(PyObject* value, PyObject* spec, bool percent) {
-  const Ref owner(value);
-  if (!value) return nullptr;
-  return percent ? PyUnicode_Format(spec, value) : PyObject_Format(value, spec);
-}
-
 int64_t paddingBefore(char align, int64_t padding) {
   return align == '<' ? 0 : align == '^' ? padding / 2 : padding;
 }
@@ -132,7 +125,7 @@ bool rejectPlainNonNumber(PyObject* object) {
 } // namespace
 
 PyObject* hasten_int_to_str(HastenInt value) {
-  if (!isSmall(value)) return PyLong_Type.tp_repr(untagBig(value));
+  if (!isSmall(value)) return host::intToStr(value);
   Numeral numeral;
   numeral.prependDecimal(magnitudeOf(value));
   if (untagSmall(value) < 0) numeral.prepend('-');
@@ -144,8 +137,7 @@ PyObject* hasten_float_to_str(double value) {
     if (std::signbit(value)) numeral.prepend('-');
     return makeAscii(numeral.view());
   }
-  const Ref number(PyFloat_FromDouble(value));
-  return number ? PyFloat_Type.tp_repr(number) : nullptr;
+  return host::floatToStr(value);
 }
 
 HastenInt hasten_text_to_int(PyObject* object, int64_t base) {
@@ -153,15 +145,13 @@ HastenInt hasten_text_to_int(PyObject* object, int64_t base) {
   if (const auto value = text.width == 1 ? parseInteger(text.view(), base) : std::nullopt)
     return hasten_int_from_i64(*value);
   if (base == 10 && rejectPlainNonNumber(object)) return kHastenIntError;
-  const Ref number(text.isBytes ? PyNumber_Long(object) : PyLong_FromUnicodeObject(object, int(base)));
-  return number ? hasten_unbox_int(number) : kHastenIntError;
+  return host::textToInt(object, base);
 }
 
 double hasten_text_to_float(PyObject* object) {
   const Characters text(object);
   if (const auto value = text.width == 1 ? parseFloat(text.view()) : std::nullopt) return *value;
-  const Ref number(PyFloat_FromString(object));
-  return number ? PyFloat_AS_DOUBLE(number.get()) : -1;
+  return host::textToFloat(object);
 }
 
 PyObject* hasten_format_int(HastenInt value, PyObject* text, bool percent) {
@@ -169,7 +159,7 @@ PyObject* hasten_format_int(HastenInt value, PyObject* text, bool percent) {
   const bool isUsual = isSmall(value) && readSpec(text, percent, spec) && spec.precision < 0;
   const bool isDecimal = spec.type == 0 || spec.type == 'd';
   if (!isUsual || !(isDecimal || (isOneOf(spec.type, "xXob") && !spec.separator)))
-    return formatByCPython(hasten_box_int(value), text, percent);
+    return host::format(hasten_box_int(value), text, percent);
   Numeral numeral;
   if (isDecimal)
     numeral.prependDecimal(magnitudeOf(value), spec.separator);
@@ -199,7 +189,7 @@ PyObject* hasten_format_float(double value, PyObject* text, bool percent) {
                                 spec.precision < 0 ? 6 : spec.precision, spec.separator);
   };
   if (!readSpec(text, percent, spec) || spec.alternate || !write())
-    return formatByCPython(PyFloat_FromDouble(value), text, percent);
+    return host::format(hasten_box_float(value), text, percent);
   return finish(numeral, numeral.view().size(), std::signbit(value), spec);
 }
 
@@ -207,7 +197,7 @@ PyObject* hasten_format_str(PyObject* value, PyObject* text, bool percent) {
   Spec spec;
   if (!readSpec(text, percent, spec) || (spec.type != 0 && spec.type != 's') || spec.sign || spec.alternate ||
       spec.separator || spec.precision >= 0 || spec.align == '=')
-    return formatByCPython(Py_NewRef(value), text, percent);
+    return host::format(Py_NewRef(value), text, percent);
   const int64_t padding = std::max<int64_t>(spec.width - PyUnicode_GET_LENGTH(value), 0);
   const int64_t before = paddingBefore(spec.align ? spec.align : '<', padding);
   return hasten_str_padded(value, before, padding - before, spec.fill);

@@ -1,7 +1,7 @@
 // Reading and making exact str and bytes objects, in CPython's own layout.
 #pragma once
 
-#include "runtime/cpython/ref.h"
+#include "runtime/common/host.h"
 
 #include "runtime/core/sanitizer.h"
 #include "runtime/text.h"

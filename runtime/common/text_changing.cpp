@@ -1,5 +1,5 @@
 // Text that differs a little from other text: stripped, in another case, with replacements, or encoded.
-#include "runtime/cpython/character_classes.h"
+#include "runtime/common/character_classes.h"
 
 #include <algorithm>
 
@@ -52,10 +52,8 @@ PyObject* hasten_text_strip(PyObject* object, PyObject* characters, HastenSides 
 }
 
 PyObject* hasten_text_in_case(PyObject* object, HastenCase wanted) {
-  static constinit Name methods[] = {Name("lower"), Name("upper"),    Name("capitalize"),
-                                     Name("title"), Name("swapcase"), Name("casefold")};
   const Characters text(object);
-  if (!text.hasAsciiRules()) return PyObject_CallMethodNoArgs(object, methods[int(wanted)]);
+  if (!text.hasAsciiRules()) return host::strInCase(object, wanted);
   // Most words are in lower case already, and the same str may also know its hash.
   if (text.length == 0 ||
       (wanted == HastenCase::Lower && std::none_of(text.data, text.data + text.length, isAsciiUpper)))

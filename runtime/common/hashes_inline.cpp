@@ -1,11 +1,11 @@
 // CPython's hashes of the values that native code holds unboxed.
-#include "runtime/cpython/tables.h"
+#include "runtime/common/hashes.h"
 
 using namespace hasten::runtime;
 
 int64_t hasten_hash_str(PyObject* text) {
   const int64_t cached = observe(as<PyASCIIObject>(text)->hash);
-  return cached != -1 ? cached : PyUnicode_Type.tp_hash(text);
+  return cached != -1 ? cached : host::hashStr(text);
 }
 
 int64_t hasten_hash_char(int64_t codePoint) {

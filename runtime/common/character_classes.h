@@ -1,7 +1,7 @@
 // What kind of character each is. CPython's tables are needed only beyond ASCII.
 #pragma once
 
-#include "runtime/cpython/characters.h"
+#include "runtime/common/characters.h"
 
 namespace hasten::runtime {
 

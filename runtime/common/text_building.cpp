@@ -1,5 +1,5 @@
 // Making text out of other text: slices, concatenation, repetition and padding.
-#include "runtime/cpython/characters.h"
+#include "runtime/common/characters.h"
 
 #include <algorithm>
 
@@ -89,7 +89,7 @@ PyObject* hasten_text_stepped(PyObject* text, int64_t first, int64_t stride, int
 PyObject* hasten_text_repeat(PyObject* text, int64_t times) {
   const Characters source(text);
   if (!source.isAsciiStr || times > kLongestSpare || source.length * times > kLongestSpare)
-    return Py_TYPE(text)->tp_as_sequence->sq_repeat(text, times);
+    return host::repeatText(text, times);
   PyObject* result = blankAscii(source.length * times);
   for (int64_t i = 0; result && i < times; ++i)
     copyBytes(asciiOf(result) + i * source.length, source.data, source.length);

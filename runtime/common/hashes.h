@@ -1,7 +1,7 @@
 // What the inlined hash functions share with their slow paths.
 #pragma once
 
-#include "runtime/cpython/ref.h"
+#include "runtime/common/host.h"
 
 namespace hasten::runtime {
 

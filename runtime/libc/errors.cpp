@@ -1,0 +1,171 @@
+#include "runtime/libc/writer.h"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+
+namespace hasten::runtime {
+namespace {
+
+constinit ExceptionClass classes[size_t(Error::Count)] = {
+    {{kImmortal, ObjectKind::Class}, "BaseException", nullptr, true},
+#define EXCEPTION(Name, Base) {{kImmortal, ObjectKind::Class}, #Name, &classes[int(Error::Base)], true},
+#include "runtime/libc/exceptions.def"
+#undef EXCEPTION
+};
+
+constinit TupleObject noArguments{{kImmortal, ObjectKind::Tuple}, 0};
+constinit ExceptionObject noMemory{
+    {kImmortal, ObjectKind::Exception}, &classes[int(Error::MemoryError)].base, &noArguments};
+
+PyObject* pending;
+/// That of the innermost `except` that is running.
+PyObject* handled;
+
+/// Consumes `exception`. Null stands for another that is pending already.
+int32_t setPending(PyObject* exception) {
+  if (exception) hasten_release_object(std::exchange(pending, exception));
+  return -1;
+}
+
+bool derivesFrom(PyObject* exception, PyObject* cls) {
+  const auto* own = as<const ExceptionClass>(as<ExceptionObject>(exception)->cls);
+  while (own && &own->base != cls) own = own->parent;
+  return own;
+}
+
+int32_t raiseWith(PyObject* cls, PyObject* argument) {
+  const Ref arguments(argument ? hasten_op_make_tuple(&argument, 1) : nullptr);
+  return setPending(arguments ? hasten_new_exception(cls, arguments) : nullptr);
+}
+
+bool isRaisable(PyObject* object) {
+  return object->kind == ObjectKind::Exception || object->kind == ObjectKind::Class;
+}
+
+} // namespace
+
+PyObject* classOf(Error error) { return &classes[int(error)].base; }
+
+PyObject* classNamed(std::string_view name) {
+  ExceptionClass* found = std::ranges::find(classes, name, &ExceptionClass::name);
+  return found == std::end(classes) ? nullptr : &found->base;
+}
+
+bool isInstance(PyObject* exception, Error error) { return derivesFrom(exception, classOf(error)); }
+
+std::nullptr_t raise(Error error, const char* format, ...) {
+  va_list values;
+  va_start(values, format);
+  char* message = nullptr;
+  const int size = vasprintf(&message, format, values);
+  va_end(values);
+  if (size < 0) return raiseNoMemory();
+  raiseWith(classOf(error), Ref(PyUnicode_DecodeUTF8(message, size, "surrogatepass")));
+  free(message);
+  return nullptr;
+}
+
+std::nullptr_t raiseShowing(Error error, const char* opening, PyObject* shown, int64_t most) {
+  const Ref text(hasten_object_repr(shown));
+  if (!text) return nullptr;
+  Writer message;
+  message.put(opening);
+  message.put(Characters(text), 0, std::min(most, PyUnicode_GET_LENGTH(text)));
+  return raiseWith(classOf(error), Ref(message.finish())), nullptr;
+}
+
+std::nullptr_t raiseNoMemory() { return setPending(newReference(&noMemory.base)), nullptr; }
+
+} // namespace hasten::runtime
+
+using namespace hasten::runtime;
+
+bool hasten_error_pending() { return pending; }
+bool hasten_is_type_error_pending() {
+  return pending && as<ExceptionObject>(pending)->cls == classOf(Error::TypeError);
+}
+
+bool hasten_catch_stop_iteration() {
+  return isInstance(pending, Error::StopIteration) && (PyErr_Clear(), true);
+}
+
+PyObject* hasten_new_exception_class(PyObject* name, PyObject* base) {
+  // Neither it nor its name is ever freed.
+  PyObject* spelled = PyUnicode_AsUTF8String(name);
+  PyObject* cls = spelled ? allocate(ObjectKind::Class, sizeof(ExceptionClass)) : nullptr;
+  if (cls)
+    *as<ExceptionClass>(cls) = {
+        {kImmortal, ObjectKind::Class}, PyBytes_AS_STRING(spelled), as<ExceptionClass>(base), false};
+  return cls;
+}
+
+PyObject* hasten_new_exception(PyObject* cls, PyObject* arguments) {
+  PyObject* exception = allocate(ObjectKind::Exception, sizeof(ExceptionObject));
+  if (exception)
+    *as<ExceptionObject>(exception) = {*exception, cls, as<TupleObject>(newReference(arguments))};
+  return exception;
+}
+
+int32_t hasten_raise_builtin(PyObject* cls, PyObject* message) {
+  return message == Py_None ? hasten_op_raise(cls) : raiseWith(cls, message);
+}
+
+int32_t hasten_raise_key_error(PyObject* key) { return raiseWith(classOf(Error::KeyError), key); }
+
+int32_t hasten_op_raise(PyObject* exception) {
+  if (!isRaisable(exception)) return raise(Error::TypeError, "exceptions must derive from BaseException"), -1;
+  return setPending(exception->kind == ObjectKind::Class ? hasten_new_exception(exception, &noArguments.base)
+                                                         : newReference(exception));
+}
+
+// Nothing here can show a cause.
+int32_t hasten_op_raise_from(PyObject* exception, PyObject* cause) {
+  if (isRaisable(exception) && !isRaisable(cause) && cause != Py_None)
+    return raise(Error::TypeError, "exception causes must derive from BaseException"), -1;
+  return hasten_op_raise(exception);
+}
+
+int32_t hasten_op_reraise(PyObject* exception) { return setPending(newReference(exception)); }
+PyObject* hasten_op_catch() { return std::exchange(pending, nullptr); }
+
+PyObject* hasten_op_active_exception() {
+  return handled ? newReference(handled) : raise(Error::RuntimeError, "No active exception to reraise");
+}
+
+PyObject* hasten_op_enter_handler(PyObject* exception) {
+  PyObject* previous = std::exchange(handled, newReference(exception));
+  return previous ? previous : none();
+}
+
+void hasten_op_leave_handler(PyObject* previous) {
+  hasten_release_object(std::exchange(handled, previous == Py_None ? nullptr : newReference(previous)));
+}
+
+// A token may be a builtin exception that cannot be raised here.
+int32_t hasten_op_exception_matches(PyObject* exception, PyObject* given) {
+  const bool isTuple = given->kind == ObjectKind::Tuple;
+  bool matches = false;
+  for (PyObject* cls : isTuple ? std::span(as<TupleObject>(given)->begin(), as<TupleObject>(given)->end())
+                               : std::span(&given, 1)) {
+    if (cls->kind != ObjectKind::Class && cls->kind != ObjectKind::Token)
+      return raise(Error::TypeError,
+                   "catching classes that do not inherit from BaseException is not allowed"),
+             -1;
+    matches |= derivesFrom(exception, cls);
+  }
+  return matches;
+}
+
+int32_t hasten_op_exception_info(PyObject* exception, PyObject** results) {
+  results[1] = hasten_new_token();
+  if (!results[1]) return -1;
+  results[0] = newReference(as<ExceptionObject>(exception)->cls);
+  return 0;
+}
+
+PyObject* hasten_op_generator_exception(PyObject* exception) {
+  if (!isInstance(exception, Error::StopIteration)) return newReference(exception);
+  raise(Error::RuntimeError, "generator raised StopIteration");
+  return hasten_op_catch();
+}

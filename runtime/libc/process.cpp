@@ -1,0 +1,115 @@
+// Starts the program, on a stack that is large enough for any recursion limit, and ends it as CPython would.
+#include "runtime/common/characters.h"
+#include "runtime/libc/big_ints.h"
+#include "runtime/libc/program.h"
+
+#include <csignal>
+#include <cstdio>
+#include <ctime>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+using namespace hasten::runtime;
+
+namespace {
+
+std::span<char*> arguments;
+int32_t recursionLimit = 1000;
+/// Generated code looks every 1,024 calls, so this much stays free below the floor.
+constexpr size_t kStackReserve = size_t{8} << 20;
+const char* stackFloor;
+
+void printLastLine(PyObject* exception) {
+  static Name colon(": "), lineEnd("\n");
+  const Ref name(hasten_type_name(exception)), text(hasten_object_str(exception));
+  if (name) hasten_write_stream(2, name);
+  if (text && PyUnicode_GET_LENGTH(text) > 0) hasten_write_stream(2, colon), hasten_write_stream(2, text);
+  hasten_write_stream(2, lineEnd);
+}
+
+int statusOfExit(TupleObject& given) {
+  PyObject* code = given.length == 0 ? Py_None : given.length == 1 ? *given.begin() : &given.base;
+  if (code->kind == ObjectKind::None || code->kind == ObjectKind::Bool) return code == &_Py_TrueStruct;
+  if (code->kind == ObjectKind::Int)
+    return hasten_bit_length(valueOfInt(code)) < 64 ? int(hasten_int_to_i64(valueOfInt(code))) : -1;
+  if (const Ref text(hasten_object_str(code)); text) hasten_write_stream(2, text);
+  return fputc('\n', stderr), 1;
+}
+
+int statusAfter(PyObject* exception) {
+  if (!exception) return 0;
+  if (isInstance(exception, Error::SystemExit))
+    return statusOfExit(*as<ExceptionObject>(exception)->arguments);
+  printLastLine(exception);
+  if (as<ExceptionObject>(exception)->cls == classOf(Error::KeyboardInterrupt)) ::raise(SIGINT);
+  return 1;
+}
+
+[[noreturn]] void runProgram() {
+  static constexpr uint32_t kNoInterrupt = 0;
+  HastenThread thread{&kNoInterrupt, 0, &recursionLimit, nullptr};
+  const HastenEntry* entry = hasten_program.entries;
+  while (!entry->run) ++entry;
+  void* result;
+  if (loadProgram()) entry->run(&thread, 0, &result);
+  PyObject* exception = hasten_op_catch();
+  const bool hasFlushed = hasten_flush_stream(1) == 0;
+  PyObject* failure = hasten_op_catch();
+  const int status = statusAfter(exception);
+  if (!hasFlushed) printLastLine(failure);
+  constexpr int kFailedToFlush = 120;
+  _Exit(hasFlushed ? status : kFailedToFlush);
+}
+
+void runOnLargeStack() {
+  // Only the pages that are used ever take memory.
+  for (size_t size = size_t{4} << 30; size > 2 * kStackReserve; size /= 4) {
+    void* stack = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED) continue;
+    stackFloor = static_cast<char*>(stack) + kStackReserve;
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = {.ss_sp = stack, .ss_size = size};
+    makecontext(&context, runProgram, 0);
+    setcontext(&context);
+  }
+}
+
+} // namespace
+
+int main(int count, char** words) {
+  arguments = {words, size_t(count)};
+  signal(SIGPIPE, SIG_IGN);
+  if (hasten_program.entries[0].deepStack) runOnLargeStack();
+  runProgram();
+}
+
+int64_t hasten_argument_count() { return std::ssize(arguments); }
+
+PyObject* hasten_argument_at(int64_t index) {
+  return PyUnicode_DecodeUTF8(arguments[index], int64_t(strlen(arguments[index])), "surrogateescape");
+}
+
+int64_t hasten_recursion_limit() { return recursionLimit; }
+void hasten_set_recursion_limit(int64_t limit) { recursionLimit = int32_t(limit); }
+
+int32_t hasten_check_depth(HastenThread*, int64_t depth) {
+  if (depth > recursionLimit) return raise(Error::RecursionError, "maximum recursion depth exceeded"), -1;
+  return __builtin_frame_address(0) < stackFloor ? (raiseNoMemory(), -1) : 0;
+}
+
+int32_t hasten_check_depth_and_release(HastenThread* thread, int64_t depth) {
+  return hasten_check_depth(thread, depth);
+}
+
+bool hasten_stress_tick(int64_t period) {
+  static int64_t ticks;
+  return ++ticks % period != 0;
+}
+
+int64_t hasten_read_clock(int64_t clock) {
+  timespec now{};
+  clock_gettime(clockid_t(clock), &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}

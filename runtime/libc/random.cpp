@@ -1,0 +1,76 @@
+// Seeding the Mersenne Twister, as `random.seed` does.
+#include "runtime/common/random.h"
+
+#include "runtime/libc/big_ints.h"
+
+#include <algorithm>
+#include <cmath>
+#include <sys/random.h>
+
+using namespace hasten::runtime;
+
+namespace {
+
+struct Generator {
+  Twister twister;
+  /// Each pair of draws makes two normal values. NaN while there is no second.
+  double spareGauss;
+};
+
+/// `keyAt` gives each of the key's `count` words.
+void seedWith(Twister& twister, int count, auto keyAt) {
+  constexpr int kWords = Twister::kWords;
+  uint32_t* words = twister.words;
+  const auto spread = [&](int i) { return words[i - 1] ^ words[i - 1] >> 30; };
+  words[0] = 19650218;
+  for (int i = 1; i < kWords; ++i) words[i] = 1812433253U * spread(i) + i;
+  int i = 1;
+  const auto store = [&](uint32_t word) {
+    words[i] = word;
+    if (++i == kWords) words[0] = word, i = 1;
+  };
+  for (int round = 0; round < std::max(kWords, count); ++round)
+    store((words[i] ^ spread(i) * 1664525U) + keyAt(round % count) + round % count);
+  for (int round = 1; round < kWords; ++round) store((words[i] ^ spread(i) * 1566083941U) - i);
+  words[0] = 1U << 31;
+  twister.next = kWords;
+}
+
+} // namespace
+
+void hasten_random_seed(PyObject* generator, PyObject* seed) {
+  as<Generator>(generator)->spareGauss = NAN;
+  Twister& twister = as<Generator>(generator)->twister;
+  if (seed == Py_None) {
+    uint32_t key[16] = {uint32_t(hasten_read_clock(0))};
+    getrandom(key + 1, sizeof key - sizeof *key, GRND_NONBLOCK);
+    return seedWith(twister, std::size(key), [&](int index) { return key[index]; });
+  }
+  const Big number(valueOfInt(seed));
+  if (!number) hasten_no_memory();
+  const auto digitAt = [&](int place) { return place < number->used ? number->dp[place] : 0; };
+  seedWith(twister, std::max((mp_count_bits(number) + 31) / 32, 1), [&](int index) {
+    const int place = 32 * index / MP_DIGIT_BIT;
+    return uint32_t((__uint128_t{digitAt(place + 1)} << MP_DIGIT_BIT | digitAt(place)) >>
+                    32 * index % MP_DIGIT_BIT);
+  });
+}
+
+PyObject* hasten_random_new(PyObject* seed) {
+  PyObject* generator = allocate(ObjectKind::Token, sizeof(Generator));
+  if (generator) hasten_random_seed(generator, seed);
+  return generator;
+}
+
+PyObject* hasten_random_default() {
+  static Generator generator;
+  PyObject* object = &generator.twister.base;
+  if (object->ob_refcnt == 0) *object = {kImmortal, ObjectKind::Token}, hasten_random_seed(object, Py_None);
+  return newReference(object);
+}
+
+double hasten_random_gauss(PyObject* generator) {
+  double& spare = as<Generator>(generator)->spareGauss;
+  if (!std::isnan(spare)) return std::exchange(spare, NAN);
+  return drawNormalPair(generator, spare);
+}
