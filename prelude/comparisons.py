@@ -14,6 +14,7 @@ from .primitives import (
     fallback,
     goes_by_identity,
     is_a,
+    is_standalone,
     model,
     outline,
     rarely,
@@ -22,6 +23,7 @@ from .primitives import (
     tuple_length,
 )
 from .runtime import str_compare, str_equal
+from .standalone.numbers import compare_big_int
 from .strings import code_point_at
 
 PLAIN = "none bool int float char str tuple list dict set"
@@ -64,9 +66,9 @@ def compare_numbers(a: Any, b: Any, relation: Any) -> Any:
     if is_a(a, "bool int") and is_a(b, "bool int"):
         return relation(integer(a), integer(b))
     if is_a(a, "int") and (rarely(a > EXACT) or rarely(a < -EXACT)):
-        return trust(fallback(), "bool")
+        return compare_big_int(a, b, relation) if is_standalone() else trust(fallback(), "bool")
     if is_a(b, "int") and (rarely(b > EXACT) or rarely(b < -EXACT)):
-        return trust(fallback(), "bool")
+        return compare_big_int(a, b, relation) if is_standalone() else trust(fallback(), "bool")
     return relation(real(a), real(b))
 
 

@@ -12,6 +12,7 @@ from .primitives import (
     init,
     is_a,
     is_record,
+    is_standalone,
     length,
     load,
     model,
@@ -142,6 +143,7 @@ def small_index(index: Any) -> Any:
     """An argument of a method, which has to fit a C integer."""
     n = as_index(index)
     if rarely(n >= 2**63) or rarely(n < -(2**63)):
+        require(not is_standalone(), "OverflowError", "Python int too large to convert to C ssize_t")
         fail()
     return n
 

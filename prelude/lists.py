@@ -33,6 +33,7 @@ from .primitives import (
     pack,
     probe,
     rarely,
+    require,
     reserve,
     rising,
     set_length,
@@ -106,8 +107,8 @@ def list_concatenate(items: Any, more: Any) -> Any:
 
 def repeat_count(count: Any) -> int:
     n = integer(count)
-    if rarely(n >= 2**63) or rarely(n < -(2**63)):
-        fail()
+    require(n < 2**63, "OverflowError", "cannot fit 'int' into an index-sized integer")
+    require(n >= -(2**63), "OverflowError", "cannot fit 'int' into an index-sized integer")
     return max(n, 0)
 
 

@@ -188,6 +188,11 @@ def in_place() -> None:
 
 
 @primitive
+def is_standalone() -> bool:
+    """A constant: the program will run without CPython."""
+
+
+@primitive
 def python_version() -> int:
     """As in 313."""
 

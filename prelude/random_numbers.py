@@ -19,9 +19,11 @@ from .primitives import (
     float_divide,
     float_sqrt,
     is_a,
+    is_standalone,
     library_member,
     model,
     not_negative,
+    outline,
     python_version,
     rarely,
     record,
@@ -30,6 +32,7 @@ from .primitives import (
 )
 from .ranges import range_size
 from .runtime import c_exp, c_log, c_pow
+from .standalone.runtime import random_default
 
 # 4 / sqrt(2 * e), as CPython rounds it.
 NORMAL_RATIO = 1.7155277699214135
@@ -43,7 +46,9 @@ def new_generator(x: Any = None) -> Any:
 
 @model("Random.__copy__")
 def real_generator(rng: Any, _deep: bool = False) -> Any:
-    return random_owner(library_member("random.random")) if rng is None else boxed(fields(rng)[0])
+    if rng is not None:
+        return boxed(fields(rng)[0])
+    return random_default() if is_standalone() else random_owner(library_member("random.random"))
 
 
 @model("Random.__bool__")
@@ -81,9 +86,30 @@ def draw_word(rng: Any) -> int:
     return rising(random_word(real_generator(rng)), 0, 2**32 - 1)
 
 
+@outline
+def draw_many_bits(rng: Any, count: int) -> int:
+    bits = 0
+    for done in range(0, count, 32):
+        bits |= draw_word(rng) >> max(32 - (count - done), 0) << done
+    return bits
+
+
+@outline
+def draw_below_big(rng: Any, bound: int) -> int:
+    while True:
+        drawn = draw_many_bits(rng, bound.bit_length())
+        if drawn < bound:
+            return drawn
+
+
 def draw_below(rng: Any, bound: int) -> int:
     if rarely(bound >= 2**63):
-        return rising(trust(real_generator(rng)._randbelow(bound), "int"), 0, bound - 1)
+        drawn = (
+            draw_below_big(rng, bound)
+            if is_standalone()
+            else trust(real_generator(rng)._randbelow(bound), "int")
+        )
+        return rising(drawn, 0, bound - 1)
     return rising(random_below(real_generator(rng), rising(bound, 0, 2**63 - 1)), 0, min(bound, 2**63) - 1)
 
 

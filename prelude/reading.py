@@ -19,6 +19,7 @@ from .primitives import (
     is_a,
     is_builtin,
     is_never_assigned,
+    is_standalone,
     iterator,
     model,
     new_list,
@@ -47,7 +48,12 @@ def files_are_ordinary() -> bool:
 
 
 def input_is_ordinary() -> bool:
-    return is_never_assigned("stdin") and is_never_assigned("buffer") and files_are_ordinary()
+    return (
+        not is_standalone()
+        and is_never_assigned("stdin")
+        and is_never_assigned("buffer")
+        and files_are_ordinary()
+    )
 
 
 @model("builtins.input")

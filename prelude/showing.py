@@ -18,6 +18,7 @@ from .primitives import (
     is_a,
     is_named,
     is_named_tuple,
+    is_standalone,
     joined,
     may_hold,
     may_hold_itself,
@@ -32,6 +33,17 @@ from .primitives import (
     tuple_length,
 )
 from .runtime import enter_repr, leave_repr, list_address
+from .standalone.runtime import object_format, object_repr, object_str
+from .standalone.text import repr_of_collection
+
+
+def is_shown_here(container: Any) -> bool:
+    return is_standalone() or may_hold(container, "struct")
+
+
+def is_hosts_own(value: Any) -> bool:
+    """The libc host has objects of these kinds."""
+    return is_standalone() and is_a(value, "none bool int float char str bytes object")
 
 
 def returned_text(owner: Any, text: Any, method: str) -> Any:
@@ -84,6 +96,10 @@ def returned_str(value: Any) -> Any:
         return shown(value)
     if is_a(value, "tuple list dict set") or is_long_tuple(value) or has_model(value, "__repr__"):
         return returned_repr(value)
+    if is_hosts_own(value):
+        return object_str(boxed(value))
+    if is_standalone():
+        return returned_repr(value)
     return returned_text(None, boxed(str)(deep_copy(value)), "__str__")
 
 
@@ -101,20 +117,25 @@ def returned_repr(value: Any) -> Any:
             if class_has(value, "__repr__")
             else for_class(value, default_repr)
         )
-    if is_a(value, "tuple") and may_hold(value, "struct"):
+    if is_a(value, "tuple") and is_shown_here(value):
         return repr_of_tuple(value)
-    if is_a(value, "list") and may_hold(value, "struct"):
+    if is_a(value, "list") and is_shown_here(value):
         return repr_of_list(value)
-    if is_named(value, "dict") and may_hold(value, "struct"):
+    if is_named(value, "dict") and is_shown_here(value):
         return repr_of_dict(value)
-    if is_named(value, "set") and may_hold(value, "struct"):
+    if is_named(value, "set") and is_shown_here(value):
         return "{" + shown_items(list(value)) + "}" if value else "set()"
-    if is_long_tuple(value) and may_hold(value, "struct"):
+    if is_long_tuple(value) and is_shown_here(value):
         return "(" + shown_items(contents(value)) + (",)" if len(value) == 1 else ")")
     if is_a(value, "none bool int float"):
         return shown(value)
     if is_a(value, "handle") and has_model(value, "__repr__"):
         return value.__repr__()
+    if is_hosts_own(value):
+        return object_repr(boxed(value))
+    text = repr_of_collection(value) if is_standalone() else None
+    if text is not None:
+        return text
     return returned_text(None, boxed(repr)(deep_copy(value)), "__repr__")
 
 
@@ -143,7 +164,7 @@ def repr_of_dict(table: Any) -> Any:
 
 def shown_tuple_items(items: Any, start: int) -> Any:
     if start == tuple_length(items):
-        return pack(",)" if start == 1 else ")")
+        return pack(",)" if start == 1 else ")" if start else "()")
     return tuple_join(
         pack(", " if start else "(", repr_of(tuple_at(items, start))), shown_tuple_items(items, start + 1)
     )
@@ -174,6 +195,8 @@ def returned_format(value: Any, spec: Any) -> Any:
         return returned_text(None, format(boxed(value), "" if spec is None else spec), "__format__")
     if spec is None or spec == "":
         return returned_str(value)
+    if is_hosts_own(value):
+        return object_format(boxed(value), spec)
     if not is_a(value, "struct tuple list dict set"):
         return returned_text(None, boxed(format)(deep_copy(value), spec), "__format__")
     raise TypeError(f"unsupported format string passed to {type_name(value)}.__format__")

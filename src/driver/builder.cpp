@@ -43,7 +43,7 @@ std::string Builder::key(std::string_view source) const {
       .add(request.program.isLibrary() ? bytecodeIdentity() : interpreterIdentity())
       .add(processorIdentity());
   hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits).add(request.hostCpu);
-  hasher.add(request.program.threads).add(request.program.linksUfuncs);
+  hasher.add(request.program.threads).add(request.program.linksUfuncs).add(request.program.isStandalone);
   addTexts(hasher.add(request.shipment), request.extensionInits);
   // Such a file may be valid as a module and not as a script.
   hasher.add(job_.isScript && !llvm::json::isUTF8(source));

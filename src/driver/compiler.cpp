@@ -60,6 +60,19 @@ bool isRefusedAsScript(const std::string& file) {
   return !llvm::json::isUTF8(readFile(file).value_or("")) && syntaxErrorOfScript(file);
 }
 
+void requireNoRefusal(const Report& report, const Job& job) {
+  if (report.refusals.empty()) return;
+  for (const Remark& refusal : report.refusals)
+    printError(displayPath(refusal.file.empty() ? job.request.program.file : refusal.file) + ":" +
+               std::to_string(refusal.span.line) + ": " + refusal.message);
+  // That is why a container which the runtime could hold is refused.
+  for (const Remark& remark : report.remarks)
+    if (remark.code == "boxed")
+      printNote(displayPath(remark.file) + ":" + std::to_string(remark.span.line) + ": " + remark.message);
+  throw Failure(displayPath(job.request.program.file) + " cannot run without CPython",
+                "docs/standalone.md says what can");
+}
+
 } // namespace
 
 CompileResult invokeCompiler(const Job& job) {
@@ -72,6 +85,7 @@ CompileResult invokeCompiler(const Job& job) {
   case CompileOutcome::Kind::Finished: break;
   }
   if (isSwitchedOn("HASTEN_TIMINGS")) printTimings(outcome.result);
+  requireNoRefusal(outcome.result.report, job);
   return std::move(outcome.result);
 }
 

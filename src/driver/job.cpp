@@ -19,13 +19,17 @@ void noteThatNothingIsStrict() {
 Job configuredJob(const fs::path& directory, const Options& options) {
   Job job{.project = findProject(directory)};
   if (options.noStrict || !job.project.strict) noteThatNothingIsStrict();
-  job.request = {
-      .program = {.preludeDirectory = packageDirectory() / "prelude", .threads = job.project.threads},
-      .runtimeDirectory = packageDirectory() / "runtime",
-      .optLevel = options.optLevel.value_or(job.project.optLevel),
-      .compileAll = options.compileAll,
-      .stressExits = options.stressExits,
-      .verifyEachPass = isSwitchedOn("HASTEN_STRICT")};
+  if (options.standalone && !isDirectory(packageDirectory() / "runtime" / "libc"))
+    throw Failure("this Hasten was built without LibTomMath, which `--standalone` needs",
+                  "see docs/standalone.md");
+  job.request = {.program = {.preludeDirectory = packageDirectory() / "prelude",
+                             .threads = job.project.threads,
+                             .isStandalone = options.standalone},
+                 .runtimeDirectory = packageDirectory() / "runtime",
+                 .optLevel = options.optLevel.value_or(job.project.optLevel),
+                 .compileAll = options.compileAll,
+                 .stressExits = options.stressExits,
+                 .verifyEachPass = isSwitchedOn("HASTEN_STRICT")};
   return job;
 }
 

@@ -152,6 +152,8 @@ Parser::Parser() {
   emit->add_option("TARGET", options_.target, "A file, or a directory with -o")->required();
   emit->add_option("-o,--output", options_.output, "Write to this file or directory")->option_text("PATH");
   emit->add_flag("--python-extension", options_.pythonExtension, "Compile it as a library, not as a program");
+  emit->add_flag("--standalone", options_.standalone, "Compile it to run without Python")
+      ->excludes("--python-extension");
   addCompilerFlags(emit);
 
   CLI::App* explain = addCommand(app_, "explain", "Say what is native, what is not, and why", explainCommand);
@@ -216,6 +218,8 @@ void Parser::addBuildCommand() {
   build->add_flag("--abi-suffix", options_.abiSuffix, "Put the Python version in an extension's file name");
   build->add_flag("--host-cpu", options_.hostCpu, "Use this processor's features, not the portable baseline")
       ->excludes(warm);
+  build->add_flag("--standalone", options_.standalone, "Write an executable that needs no Python")
+      ->excludes("--warm", "--python-extension", "--ext-module");
   addCompilerFlags(build);
   warm->excludes("--compile-all", "--stress-exits");
   addReportFlags(build);

@@ -30,6 +30,7 @@ struct Options {
   std::optional<std::string> prebuilt;
   bool warm = false;
   bool hostCpu = false;
+  bool standalone = false;
   bool pythonExtension = false;
   /// The same was asked for under this name, which prefers a module of ufuncs.
   bool extModule = false;

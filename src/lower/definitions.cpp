@@ -26,7 +26,8 @@ void Lowerer::startModule() {
   if (kPythonVersion >= 315 && root_.bound.contains("__lazy_modules__"))
     refuse("a module with `__lazy_modules__`");
   // From 3.14 on, the bytecode has prepared for annotations before the prologue.
-  if (!syntax::kDefersAnnotations && hasAnnotation(root_.node)) emit(Op::SetupAnnotations, {globals()});
+  if (!syntax::kDefersAnnotations && !surroundings_.isStandalone && hasAnnotation(root_.node))
+    emit(Op::SetupAnnotations, {globals()});
   // The bytecode has stored the docstring before the prologue. Storing it again shows that it is bound.
   if (syntax::docstringOf(root_.node.list("body")) && syntax::optimizationLevel() < 2)
     store("__doc__", constant(surroundings_.file->code["co_consts"].items().at(0)));
@@ -81,7 +82,9 @@ ValueId Lowerer::functionObject(Node definition) {
   Nodes given = arguments.list("kw_defaults");
   ValueList pairs;
   for (size_t i = 0; i < given.size(); ++i)
-    if (given[i]) pairs.append({string(scope_->mangle(keywordOnly[i].name("arg"))), value(given[i])});
+    // Only a call from CPython looks up a constant one.
+    if (given[i] && !(surroundings_.isStandalone && folder_.fold(given[i])))
+      pairs.append({string(scope_->mangle(keywordOnly[i].name("arg"))), value(given[i])});
   ValueId keywordDefaults = pairs.empty() ? none() : emit(Op::MakeNamespace, pairs);
   const Scope& scope = surroundings_.scopes.openedBy(definition);
   if (scope.parent->kind == Scope::Kind::TypeParameters)
@@ -100,6 +103,7 @@ ValueId Lowerer::annotation(Node expression) {
 }
 
 ValueId Lowerer::annotations(Node definition) {
+  if (surroundings_.isStandalone) return none();
   if (syntax::kDefersAnnotations) {
     const Scope* scope = surroundings_.scopes.annotationsOf(definition);
     return !scope ? none() : scope->free.empty() ? codeOf(*scope) : closure(*scope);
@@ -134,6 +138,8 @@ ValueId Lowerer::classObject(Node definition) {
 }
 
 void Lowerer::definition(Node node) {
+  if (surroundings_.isStandalone && node.is(Kind::ClassDef))
+    return store(node.name("name"), standaloneClass(node));
   Nodes decorators = node.list("decorator_list");
   ValueList wrappers = values(decorators);
   ValueId result = node.is(Kind::ClassDef) ? classObject(node) : functionObject(node);

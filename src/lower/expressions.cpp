@@ -53,6 +53,9 @@ ValueId Lowerer::value(Node expression) {
     }
     return constant(constants_.builtin(*name));
   }
+  // The value of a type alias.
+  if (surroundings_.isStandalone && inAnnotation_ && expression.is(Kind::Subscript, Kind::BinOp))
+    return constant(constants_.builtin("typing.TypeAlias"));
   switch (expression.kind()) {
   case Kind::Name:
     // Called, it reads the frame that calls it.

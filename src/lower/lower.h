@@ -31,6 +31,8 @@ struct Surroundings {
   syntax::Object code;
   /// The prelude's globals that stand for constants.
   const std::map<std::string, syntax::Object>* constantGlobals = nullptr;
+  /// Without CPython, annotations and the bodies of classes never run.
+  bool isStandalone = false;
 };
 
 ir::Function lowerScope(const Surroundings& surroundings, const syntax::Scope& scope);

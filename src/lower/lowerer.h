@@ -209,6 +209,7 @@ private:
   ValueId functionObject(Node definition);
   ValueId annotation(Node expression);
   ValueId annotations(Node definition);
+  ValueId standaloneClass(Node definition);
   ValueId classObject(Node definition);
   void definition(Node node);
   void typeAlias(Node node);

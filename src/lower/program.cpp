@@ -7,6 +7,7 @@
 #include "lower/payload.h"
 #include "lower/prelude_classes.h"
 #include "lower/signatures.h"
+#include "lower/standalone.h"
 #include "lower/ufuncs.h"
 #include "runtime/dtypes.h"
 #include "support/fault.h"
@@ -112,10 +113,11 @@ public:
     pythonVersion = syntax::kPythonVersion;
     threads = request.threads;
     linksUfuncs = request.linksUfuncs;
+    isStandalone = request.isStandalone;
     exposures_ = syntax::scanExposures(project_);
     if (std::ranges::any_of(request.sources, hasSeenArray) || std::ranges::any_of(project_.modules, hasUfunc))
       project_.lookForNumpy();
-    usesNumpy_ = syntax::isStableNumpy(project_, exposures_);
+    usesNumpy_ = !isStandalone && syntax::isStableNumpy(project_, exposures_);
     for (const LibrarySource& source : request.sources) addOutsideNames(source);
     rewritesFunctions = exposures_.rewritesFunctions;
     if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
@@ -157,6 +159,10 @@ public:
   }
 
   bool mayBeBuiltin(std::string_view name) const override { return syntax::mayBeBuiltin(exposures_, name); }
+
+  std::optional<Error> errorOf(const std::string& statement) const override {
+    return lower::errorOf(statement);
+  }
 
   std::string payload(const ir::Module& module) override {
     return lower::makePayload(*this, sources_, module);
@@ -313,6 +319,7 @@ private:
       syntax::Folder folder;
       lower::describeSignature(function, scope.node, scope, folder, constants);
     }
+    if (scope.kind == Scope::Kind::Class) function.content = lower::contentOfClass(scope.node);
     if (scope.kind == Scope::Kind::Function) function.decorators = lower::describeDecorators(scope.node);
     SourceFunctionId id = ids_[&scope] = addFunction(std::move(function), &scope);
     // There are hidden cells between a class and type parameters, but neither side is ever lowered.
@@ -329,6 +336,7 @@ private:
   void addPrelude(const std::filesystem::path& directory) {
     addPreludeDirectory(directory);
     if (usesNumpy_) addPreludeDirectory(directory / "ndarrays");
+    if (isStandalone) addPreludeDirectory(directory / "standalone");
     if (!syntax::importsVocabulary(project_)) return;
     // Pointers and vectors hold the same numbers as arrays.
     if (!usesNumpy_)
@@ -396,7 +404,7 @@ private:
     SourceModuleId module = functions[id].module;
     const syntax::SourceFile* file = sources_.files[module];
     return lower::lowerScope({constants, module, *file->scopes, ids_, exposures_, types_, vocabulary_, file,
-                              codeObjects_[sources_.scopes[id]]},
+                              codeObjects_[sources_.scopes[id]], nullptr, isStandalone},
                              *sources_.scopes[id]);
   }
 

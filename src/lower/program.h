@@ -107,6 +107,10 @@ struct SourceFunction {
   std::set<std::string> globalsWritten;
   /// Those of `globalsRead` that it reads only where `Location::inAnnotation` holds.
   std::set<std::string> globalsInAnnotations;
+  /// For the body of a class: what would be lost if it never ran. An Inert one only binds names, and a Bare
+  /// one not even that, nor has it decorators.
+  enum class Content : uint8_t { Active, Inert, Bare };
+  Content content = Content::Active;
   /// For the body of a class.
   std::optional<ClassShape> shape;
   /// For a library's class with a shape: the place, in its module's body, of the statement after which it is
@@ -169,6 +173,9 @@ public:
   // As in the ProgramRequest.
   int threads = 0;
   bool linksUfuncs = false;
+  bool isStandalone = false;
+  /// For a standalone program: the functions that its runtime has.
+  std::set<std::string, std::less<>> hostSymbols;
   /// As in 313.
   int pythonVersion = 0;
   /// The order in which a frame lets go of its variables, which their finalizers show.
@@ -191,6 +198,12 @@ public:
   virtual bool isStableBuiltin(std::string_view name) const = 0;
   /// False only if looking the name up in the builtins is sure to fail.
   virtual bool mayBeBuiltin(std::string_view name) const = 0;
+
+  struct Error {
+    std::string type, message;
+  };
+  /// What CPython raises for a statement that the compiler has written, in which `math` is bound.
+  virtual std::optional<Error> errorOf(const std::string& statement) const = 0;
 
   /// The bytes from which the runtime makes the code objects, constants and tracebacks of `module`.
   /// runtime/abi.h gives the format.
@@ -234,6 +247,8 @@ struct ProgramRequest {
   int threads = 0;
   /// The library is for a module of ufuncs. Inside it, their names mean the plain functions.
   bool linksUfuncs = false;
+  /// The program will run without CPython.
+  bool isStandalone = false;
 
   bool isLibrary() const { return !modules.empty() || !sources.empty(); }
 };

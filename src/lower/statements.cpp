@@ -79,7 +79,7 @@ void Lowerer::annotatedAssignment(Node node) {
     assign(target, value(node["value"]));
   else if (!target.is(Kind::Name))
     place(target); // `a[i]: int` evaluates `a` and `i`, and stores nothing.
-  if (root_.kind != Scope::Kind::Module) return;
+  if (root_.kind != Scope::Kind::Module || surroundings_.isStandalone) return;
   if (syntax::kDefersAnnotations && !node.value("simple").isTrue()) return;
   if (syntax::kDefersAnnotations && !surroundings_.file->postponesAnnotations) {
     // The module's `__annotate__` leaves out the statements that have not run.

@@ -4,6 +4,7 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "optimize/passes.h"
+#include "pipeline/image.h"
 #include "specialize/specialize.h"
 #include "support/fault.h"
 
@@ -90,23 +91,27 @@ CompileResult compile(const CompileRequest& request) {
     return result;
   }
 
+  const std::string runtimeDirectory = request.runtimeDirectory + (program->isStandalone ? "/libc" : "");
+  if (program->isStandalone) program->hostSymbols = backend::symbolsOfRuntime(runtimeDirectory);
   request.services.report("inferring types");
   auto [module, report, sources] = specialize::specialize(*program, request.compileAll);
   result.report = std::move(report);
   phases.finished("specialize", module, ir::Stage::Specialized);
-  if (request.product == Product::Report) return result;
+  if (request.product == Product::Report || !result.report.refusals.empty()) return result;
   optimizeModule(module, request, phases);
 
   const backend::LlvmOptions options{.optLevel = request.optLevel,
                                      .hostCpu = request.hostCpu,
-                                     .runtimeDirectory = request.runtimeDirectory,
-                                     .extensionInits = request.extensionInits};
+                                     .runtimeDirectory = runtimeDirectory,
+                                     .extensionInits = request.extensionInits,
+                                     .isExecutable = program->isStandalone};
   if (request.product == Product::Ir) {
     result.text = ir::print(module);
   } else if (request.product == Product::LlvmIr) {
     result.text = backend::emitLlvmIr(module, options, originsOf(*program, sources));
   } else if (!module.functions.empty() || !request.extensionInits.empty()) {
-    const std::string payload = program->payload(module) + request.shipment;
+    const std::string payload =
+        program->isStandalone ? makeImage(module) : program->payload(module) + request.shipment;
     phases.finished("bytecode");
     result.units = backend::buildArtifact(module, payload, options, request.artifactPath,
                                           originsOf(*program, sources), request.services);

@@ -13,7 +13,7 @@ struct CompileRequest {
     LoweredIr, ///< Text of the generic IR.
     Ir,        ///< Text of the IR that a backend receives.
     LlvmIr,    ///< Text of the optimized LLVM IR.
-    Artifact,  ///< A shared library at `artifactPath`.
+    Artifact,  ///< A shared library at `artifactPath`, or an executable if the program is standalone.
   };
   Product product = Product::Artifact;
   ProgramRequest program;

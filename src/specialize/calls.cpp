@@ -112,6 +112,9 @@ Val Interpreter::call(const Val& callee, const Val& self, const Arguments& argum
 }
 
 Val Interpreter::callObject(const Val& callee, const Val& self, const Arguments& arguments, Handover how) {
+  if (program_.isStandalone)
+    if (std::optional<Val> exception = makeExceptionWithoutCPython(callee, arguments))
+      return std::move(*exception);
   const ir::ConstantId keywords = arguments.keywords ? arguments.keywords : constants_.none();
   std::vector<Val> values{
       callee, self, {{.kinds = Kind::Object, .constant = keywords}, {emit_.constant(keywords)}}};

@@ -102,6 +102,9 @@ Val Interpreter::makeRealFunction(const ir::Inst& inst, std::vector<Val> values)
         defaults.is(Kind::Tuple) ? defaults.tuple.items()[count - 1 - fromEnd] : Type::of(Kind::Object);
     flow_.grow(world_.factsOf(function).defaults[fromEnd], boxedType(type));
   }
+  if (program_.isStandalone && values.size() == kFirstCell)
+    return {Type::ofKnown({.what = Known::What::Function, .id = function.index}),
+            callRuntime("new_token", {}).parts};
   values[kDefaults] = objectVal(box(values[kDefaults], Handover::Shallow));
 
   // Nothing can tell a new cell from a shared one when its variable does not change.

@@ -11,6 +11,7 @@ using Default = ClassField::Default;
 } // namespace
 
 Val Interpreter::defineClass(const Val& builder, const Arguments& arguments) {
+  if (program_.isStandalone) return defineClassWithoutCPython(arguments);
   const Known body = arguments.values.front().type.known;
   Arguments given = arguments;
   // The bases are exposed when the class is.

@@ -80,6 +80,11 @@ void Interpreter::enterInstance(Values given, Outcomes& misses) {
   for (size_t i = 0; i < given.size(); ++i)
     if (given[i].type.is(Kind::Object)) callRuntime("drop_argument", intVal(i));
   const auto call = [&] { return callInstance(callee, arguments); };
+  if (program_.isStandalone) {
+    storeStatics(world_.programArguments, callHook("standalone.__arguments__", {}));
+    call();
+    return emit_.leave(Op::Return, {emit_.boolConstant(true), emit_.zero(Rep::Object)});
+  }
   const auto abandon = [&]() -> Val {
     const Val error = objectOp(Op::Catch, {});
     releaseGlobals();

@@ -86,7 +86,7 @@ void World::expose(SourceFunctionId function) {
       expose(child);
   }
   if (source.kind == SourceFunction::Kind::Function && !source.isGenerator && isCompiled(function) &&
-      (!program.entersOnlyObserved || !source.observedSignatures.empty()))
+      !program.isStandalone && (!program.entersOnlyObserved || !source.observedSignatures.empty()))
     addEntry(function);
 }
 

@@ -50,7 +50,7 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::Unreachable: return emit_.leave(Op::Unreachable);
   case Op::Poll:
     // The prelude's loops end in a time bounded by memory, as CPython's own do.
-    if (!inPrelude()) {
+    if (!inPrelude() && !program_.isStandalone) {
       const ir::Edge edge = failure();
       emit_.emit(Op::Poll).edges.push_back(edge);
     }

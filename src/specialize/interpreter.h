@@ -374,7 +374,7 @@ private:
   /// Tests the objects among a model's arguments for what its `__expects__` model, or its module's, names.
   Arguments expectedBy(const std::string& key, Arguments arguments);
   /// Runs the model with this key, or `fallback` if there is none or it does not take these arguments.
-  Val callModel(const std::string& key, const Arguments& arguments, Fallback fallback);
+  Val callModel(const std::string& key, const Arguments& arguments, Fallback byCPython);
   /// What the user gets of a model's result: a scratch container becomes the object that it stood for.
   Val published(const Val& result);
   /// Calls a model that has to exist, and has nothing to fall back on.
@@ -571,6 +571,19 @@ private:
   /// For the prelude's own work, which needs none of those checks.
   Val onTeam(Code work);
   std::optional<Val> callTeamPrimitive(const std::string& name, Values arguments);
+
+  // ---- standalone.cpp
+  /// In a standalone program whose runtime lacks the function, or given no name, it notes a refusal and ends
+  /// the path.
+  void requireOfHost(std::string_view symbol);
+  std::string sampleOf(const Val& member, bool isName);
+  Val objectOpWithoutCPython(ir::Op op, Values operands, int64_t imm);
+  Val importWithoutCPython(const std::string& name);
+  /// `source` is where the user's code has the value from.
+  bool isExceptionClass(const Val& value, ir::ValueId source);
+  std::optional<Val> makeExceptionWithoutCPython(const Val& callee, const Arguments& arguments);
+  Val defineClassWithoutCPython(const Arguments& arguments);
+  std::optional<Val> callStandalonePrimitive(const std::string& name, Values arguments);
 
   // ---- vocabulary.cpp
   Val callVocabulary(const std::string& name, const Arguments& arguments, Fallback fallback);

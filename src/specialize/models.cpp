@@ -107,7 +107,11 @@ Interpreter::Arguments Interpreter::expectedBy(const std::string& key, Arguments
   return arguments;
 }
 
-Val Interpreter::callModel(const std::string& key, const Arguments& arguments, Fallback fallback) {
+Val Interpreter::callModel(const std::string& key, const Arguments& arguments, Fallback byCPython) {
+  const auto withoutCPython = [&](Handover) { return callModel("standalone." + key, arguments, byCPython); };
+  const Fallback fallback = program_.isStandalone && world_.library.model("standalone." + key)
+                                ? Fallback(withoutCPython)
+                                : byCPython;
   const SourceFunctionId function = world_.library.model(key);
   // The dtype and rank of what one of NumPy's functions gives have to be constants.
   if (function && key.starts_with("numpy") && !key.ends_with("__") && !world_.library.fuses(function))
@@ -172,6 +176,7 @@ Val Interpreter::callRuntime(std::string_view name, Values arguments, bool mayFa
 Val Interpreter::callExternal(SourceFunctionId function, Values arguments, bool mayFail) {
   const ir::ExternId id = world_.library.external(function);
   const ir::Extern callee = world_.module.externs[id];
+  requireOfHost(callee.symbol);
   std::vector<Val> values;
   for (const Val& argument : arguments) values.push_back(refined(argument));
   const ClassId data = passData(Op::CallExtern, 0, values);
@@ -203,6 +208,8 @@ Val Interpreter::callExternal(SourceFunctionId function, Values arguments, bool 
 
 std::vector<Val> Interpreter::objectOp(Op op, Values operands, int64_t imm, size_t resultCount,
                                        Handover how) {
+  if (program_.isStandalone && !program_.hostSymbols.contains("hasten_op_" + std::string(ir::info(op).text)))
+    objectOpWithoutCPython(op, operands, imm);
   std::vector<Val> passed;
   for (const Val& value : operands) passed.push_back(refined(value));
   const ClassId data = passData(op, imm, passed);

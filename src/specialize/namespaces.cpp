@@ -35,6 +35,8 @@ Val Interpreter::globalsOf(SourceModuleId module) {
 }
 
 Val Interpreter::lookUp(Op op, SourceModuleId module, const std::string& name, bool mayFail) {
+  // Without CPython there are no builtins to look among, and no attributes.
+  if (op == Op::LookupGlobal || name.find('.') != std::string::npos) requireOfHost({});
   const ir::ValueList operands{globalsOf(module).part(), emit_.constant(constants_.string(name))};
   const std::optional<ir::Edge> edge = mayFail ? std::optional(failure()) : std::nullopt;
   ir::Inst& inst = emit_.emit(op, operands, ir::Value{Rep::Object});
@@ -280,6 +282,11 @@ Val Interpreter::projectModuleVal(ir::ValueId object, SourceModuleId id) {
 
 Val Interpreter::importName(const ir::Inst& inst) {
   const std::vector<Val> values = operands(inst);
+  if (program_.isStandalone && inst.imm == 0) {
+    const std::string name = textOf(values[1]);
+    Val whole = importWithoutCPython(name);
+    return values[2].type.is(Kind::None) ? builtinVal(name.substr(0, name.find('.'))) : whole;
+  }
   Val imported = objectOp(Op::ImportName, values, inst.imm, Handover::Deep);
   std::optional<std::string> name =
       absoluteName(program_.modules[currentModule()].package, textOf(values[1]), inst.imm);

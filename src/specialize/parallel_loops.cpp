@@ -31,6 +31,7 @@ bool isReadFrom(const Body& body, ir::BlockId start, uint32_t variable) {
 } // namespace
 
 std::string Interpreter::obstacleInVariables(const ParallelLoop& loop) {
+  if (program_.isStandalone) return "a standalone program has no other";
   const Body& body = *root_.body;
   const ir::BlockId serial = body.function.blocks[root_.block].insts.back().edges[1].target;
   // That starts with `loop.begin`.

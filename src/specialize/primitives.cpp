@@ -296,7 +296,11 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"library_member", [](I& in, Values a) { return in.builtinVal(std::string(in.textOf(a[0]))); }},
       {"nothing", [](I&, Values) { return Val{Type::of(Kind::Nothing)}; }},
       {"boxed", [](I& in, Values a) { return I::objectVal(in.box(a[0])); }},
-      {"trust", [](I& in, Values a) { return in.unbox(in.box(a[0], a[0].type.data ? Handover::Deep : Handover::Itself), Type::of(kinds(in, a[1]))); }},
+      {"trust",
+       [](I& in, Values a) {
+         if (a[0].type.kinds.within(kinds(in, a[1]) - Kind::Object)) return a[0];
+         return in.unbox(in.box(a[0], a[0].type.data ? Handover::Deep : Handover::Itself), Type::of(kinds(in, a[1])));
+       }},
       {"expect", [](I& in, Values a) { return in.expect(a[0], kinds(in, a[1])); }},
       {"probe", [](I& in, Values a) { return in.probe(a[0], kinds(in, a[1])); }},
       {"python_version", [](I& in, Values) { return in.intVal(in.program_.pythonVersion); }},
@@ -383,6 +387,7 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
       {"then_always", thenAlways},
       {"poll",
        [](I& in, Values) {
+         if (in.program_.isStandalone) return I::none();
          const ir::Edge edge = in.failure();
          in.emit_.emit(Op::Poll).edges.push_back(edge);
          return I::none();
@@ -431,7 +436,7 @@ Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
   const auto found = Primitives::table().find(name);
   if (found == Primitives::table().end()) {
     for (const auto call : {&Interpreter::callNumpyPrimitive, &Interpreter::callTeamPrimitive,
-                            &Interpreter::callVocabularyPrimitive})
+                            &Interpreter::callVocabularyPrimitive, &Interpreter::callStandalonePrimitive})
       if (std::optional<Val> result = (this->*call)(name, arguments)) return std::move(*result);
     fault("there is no primitive " + name);
   }

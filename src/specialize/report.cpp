@@ -217,6 +217,7 @@ Report makeReport(World& world, const CallGraph& graph) {
 
 Report reportAllPython(const Program& program, const Remark& reason) {
   Report report;
+  if (program.isStandalone) report.refusals = {reason};
   for (const SourceFunctionId id : program.functions.ids())
     if (isListed(program, program.functions[id]))
       report.functions.emplace_back(blankReport(program, program.functions[id])).reason =

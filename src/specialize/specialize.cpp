@@ -4,6 +4,7 @@
 #include "specialize/assumptions.h"
 #include "specialize/gain.h"
 #include "specialize/parallel_regions.h"
+#include "specialize/refusals.h"
 #include "specialize/report.h"
 #include "support/remarks.h"
 
@@ -60,6 +61,8 @@ Result solve(Program& program, Plan& plan) {
     addAssumptionTests(world);
     const CallGraph graph(world);
     Report report = makeReport(world, graph);
+    if (program.isStandalone) report.refusals = findRefusals(world);
+    if (!report.refusals.empty()) return {.report = std::move(report)};
     Result result{assemble(world, graph), std::move(report)};
     for (const InstanceId id : graph.reached) result.sources.add(world[id].source);
     outlineRegions(result.module, result.sources);
@@ -71,7 +74,7 @@ Result solve(Program& program, Plan& plan) {
 
 Result specialize(Program& program, bool compileAll) {
   if (program.staysPython) return {.report = reportAllPython(program, *program.staysPython)};
-  Plan first{.compileAll = compileAll};
+  Plan first{.compileAll = compileAll || program.isStandalone};
   keepMisspellingsInPython(program, first);
   for (int retries = 0;; ++retries) {
     try {

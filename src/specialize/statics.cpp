@@ -77,6 +77,7 @@ void Interpreter::startClassVariables(ClassBody cls) {
 Statics* Interpreter::nativeDefault(SourceFunctionId function, size_t fromEnd) {
   Statics& statics = world_.factsOf(function).nativeDefaults[fromEnd];
   const Type type = flow_.read(statics.value);
+  if (program_.isStandalone) return type.empty() ? nullptr : &statics;
   return !world_.isExposed(function) && type.contains(kNatives) && !holdsObjects(flow_, type) ? &statics
                                                                                               : nullptr;
 }

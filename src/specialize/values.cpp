@@ -204,6 +204,8 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
       return keywordsAsDict(*keywords).part();
     if (type.record.origin && (how == Handover::Itself || modelKey(type, "__copy__").empty()))
       return escape(type.record.origin);
+    if (modelKey(type, "__copy__").empty())
+      requireOfHost({}), fault("a " + modelPrefix(type) + " cannot be an object");
     break;
   case Kind::Struct:
   case Kind::Closure:

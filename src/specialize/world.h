@@ -60,6 +60,8 @@ public:
   Worklist worklist;
   Flow flow{program, worklist};
   Globals globals{program, worklist};
+  /// `sys.argv` of a standalone program.
+  Statics programArguments;
   Classes classes{program};
   Library library{program, module};
   std::deque<Instance> instances;

@@ -63,6 +63,8 @@ struct FunctionReport {
 struct Report {
   std::vector<FunctionReport> functions;
   std::vector<Remark> remarks;
+  /// Why a standalone program cannot be built. No cached report has any.
+  std::vector<Remark> refusals;
 };
 
 } // namespace hasten

@@ -175,7 +175,8 @@ private:
   std::string describeTarget(Tier tier) const {
     const std::unique_ptr<llvm::TargetMachine> machine = makeMachine(tier, options_);
     return llvm::join_items('\n', machine->getTargetTriple().str(), machine->getTargetCPU(),
-                            machine->getTargetFeatureString(), std::to_string(options_.optLevel), "");
+                            machine->getTargetFeatureString(), std::to_string(options_.optLevel),
+                            options_.isExecutable ? "libc" : "");
   }
 
   Slice cut(size_t index) {
@@ -255,8 +256,15 @@ UnitCounts buildArtifact(const ir::Module& module, std::string_view payload, con
   const std::vector<std::string> objects =
       Compilation(module, options, std::move(origins)).compileAll(payload, services, counts);
   services.report("linking");
-  linkArtifact(objects, options.runtimeDirectory + "/libhasten_runtime.a", path, options.extensionInits);
+  if (options.isExecutable)
+    linkExecutable(objects, options.runtimeDirectory, path);
+  else
+    linkArtifact(objects, options.runtimeDirectory + kRuntimeArchive, path, options.extensionInits);
   return counts;
+}
+
+std::set<std::string, std::less<>> symbolsOfRuntime(const std::string& runtimeDirectory) {
+  return symbolsOfArchive(runtimeDirectory + kRuntimeArchive);
 }
 
 std::string llvmVersion() { return LLVM_VERSION_STRING; }

@@ -4,6 +4,8 @@
 #include "backend/llvm/origins.h"
 #include "support/build_services.h"
 
+#include <set>
+
 namespace hasten::backend {
 
 struct LlvmOptions {
@@ -15,6 +17,8 @@ struct LlvmOptions {
   std::string runtimeDirectory;
   /// The `PyInit_` symbols that make the artifact an extension module.
   std::vector<std::string> extensionInits;
+  /// The runtime is the libc host's, which has a `main`.
+  bool isExecutable = false;
 };
 
 /// The optimized LLVM IR of a module that has been through the whole pipeline.
@@ -25,6 +29,9 @@ std::string emitLlvmIr(const ir::Module& module, const LlvmOptions& options, Ori
 /// `origins` may leave out general bodies, and any functions at the end.
 UnitCounts buildArtifact(const ir::Module& module, std::string_view payload, const LlvmOptions& options,
                          const std::string& path, Origins origins = {}, const BuildServices& services = {});
+
+/// Those that the runtime's archive defines.
+std::set<std::string, std::less<>> symbolsOfRuntime(const std::string& runtimeDirectory);
 
 /// As in "22.1.8".
 std::string llvmVersion();

@@ -4,6 +4,7 @@
 #include "support/fault.h"
 
 #include <lld/Common/Driver.h>
+#include <llvm/Object/Archive.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -114,6 +115,31 @@ void weakenPythonSymbols(const std::string& path) {
   writeFile(path, image);
 }
 
+/// Gives the path of the output, which is in `scratch`.
+std::string linkInto(ScratchDirectory& scratch, std::vector<std::string> arguments,
+                     std::span<const std::string> objects, const std::vector<std::string>& files) {
+  arguments.insert(arguments.end(), {"--threads=1", "--gc-sections", "--as-needed", "--eh-frame-hdr"});
+  // The loader then has fewer segments to map and one hash table to read.
+  arguments.insert(arguments.end(), {"--no-rosegment", "--hash-style=gnu", "-zrelro", "-znow"});
+  size_t inputSize = 0;
+  for (const std::string& object : objects) {
+    arguments.push_back(scratch.add(object));
+    inputSize += object.size();
+  }
+  for (const std::string& file : files) {
+    std::error_code error;
+    inputSize += std::filesystem::file_size(file, error);
+    if (error) fault("cannot read " + file + ": " + error.message());
+    arguments.push_back(std::filesystem::absolute(file).string());
+  }
+  // lld takes a full disk for a crash, so find out first whether there is room.
+  std::string output = scratch.add(std::string(inputSize, '\0'));
+  arguments.insert(arguments.end(), {loadedLibrary(LIBM_SO), loadedLibrary(LIBC_SO), "-o", output});
+  if (!vectorMathLibrary().empty()) arguments.push_back(vectorMathLibrary());
+  runLinker(arguments);
+  return output;
+}
+
 } // namespace
 
 const std::string& vectorMathLibrary() {
@@ -124,10 +150,7 @@ const std::string& vectorMathLibrary() {
 void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path,
                   std::span<const std::string> extensionInits) {
   ScratchDirectory scratch(path);
-  std::vector<std::string> arguments{"--shared", "--threads=1", "--gc-sections", "--as-needed",
-                                     "--eh-frame-hdr"};
-  // The loader then has fewer segments to map and one hash table to read.
-  arguments.insert(arguments.end(), {"--no-rosegment", "--hash-style=gnu", "-zrelro", "-znow"});
+  std::vector<std::string> arguments{"--shared"};
   std::string exports = "hasten_open;";
   if (!extensionInits.empty()) arguments.emplace_back("--undefined=hasten_init_extension");
   for (const std::string& name : extensionInits) {
@@ -136,21 +159,28 @@ void linkArtifact(std::span<const std::string> objects, const std::string& archi
   }
   arguments.insert(arguments.end(), {"--undefined=hasten_open", "--version-script",
                                      scratch.add("{ global: " + exports + " local: *; };")});
-  std::error_code error;
-  size_t inputSize = std::filesystem::file_size(archive, error);
-  if (error) fault("cannot read " + archive + ": " + error.message());
-  for (const std::string& object : objects) {
-    arguments.push_back(scratch.add(object));
-    inputSize += object.size();
-  }
-  // lld takes a full disk for a crash, so find out first whether there is room.
-  std::string output = scratch.add(std::string(inputSize, '\0'));
-  arguments.insert(arguments.end(), {std::filesystem::absolute(archive).string(), loadedLibrary(LIBM_SO),
-                                     loadedLibrary(LIBC_SO), "-o", output});
-  if (!vectorMathLibrary().empty()) arguments.push_back(vectorMathLibrary());
-  runLinker(arguments);
+  const std::string output = linkInto(scratch, std::move(arguments), objects, {archive});
   if (!extensionInits.empty()) weakenPythonSymbols(output);
   std::filesystem::rename(output, path);
+}
+
+void linkExecutable(std::span<const std::string> objects, const std::string& directory,
+                    const std::string& path) {
+  ScratchDirectory scratch(path);
+  const std::string output =
+      linkInto(scratch, {"--pie", "--dynamic-linker", loadedLibrary(LD_SO)}, objects,
+               {directory + "/Scrt1.o", directory + kRuntimeArchive, directory + "/libtommath.a"});
+  std::filesystem::rename(output, path);
+}
+
+std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file) fault("cannot read " + path + ": " + file.getError().message());
+  auto archive = llvm::object::Archive::create(**file);
+  if (!archive) fault("cannot read " + path + ": " + llvm::toString(archive.takeError()));
+  std::set<std::string, std::less<>> names;
+  for (const auto& symbol : (*archive)->symbols()) names.emplace(symbol.getName());
+  return names;
 }
 
 } // namespace hasten::backend

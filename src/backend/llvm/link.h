@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 
@@ -9,6 +10,13 @@ namespace hasten::backend {
 /// With `extensionInits`, it is also an extension module under those names. Needs an LlvmSession.
 void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path,
                   std::span<const std::string> extensionInits = {});
+
+/// The same for a program on the libc host, whose files are in `directory`.
+void linkExecutable(std::span<const std::string> objects, const std::string& directory,
+                    const std::string& path);
+
+constexpr const char* kRuntimeArchive = "/libhasten_runtime.a";
+std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path);
 
 /// The path of glibc's libmvec, which an artifact needs only if it calls it. Empty if there is none.
 const std::string& vectorMathLibrary();

@@ -27,6 +27,12 @@ std::string summaryOf(const Report& report, size_t modules) {
          counted(std::ranges::count_if(report.functions, isFunction), "function") + " compiled";
 }
 
+fs::path writeExecutable(const Target& target, const Build& build, Bundle& bundle) {
+  bundle.add(target.name, contentOf(build.artifact), true);
+  bundle.write({target.name});
+  return target.name;
+}
+
 } // namespace
 
 int buildCommand(const Options& options) {
@@ -40,6 +46,8 @@ int buildCommand(const Options& options) {
   Bundle bundle(options.output.empty() ? target.job.project.root / "build" / "hasten"
                                        : fs::path(options.output));
   std::optional<Extension> extension;
+  if (options.standalone && (!target.start || target.start->kind != Start::Kind::Script))
+    throw Failure("`--standalone` takes one script");
   if (options.pythonExtension && !ufuncs) extension.emplace(target, options, bundle);
 
   Builder builder(target.job);
@@ -55,9 +63,10 @@ int buildCommand(const Options& options) {
   warnOfLimits(report);
 
   if (ufuncs) ufuncs->write(build->artifact);
-  const fs::path place = ufuncs      ? ufuncs->output
-                         : extension ? extension->write(build->artifact)
-                                     : writePrebuilt(target, *build, modules, bundle);
+  const fs::path place = ufuncs               ? ufuncs->output
+                         : extension          ? extension->write(build->artifact)
+                         : options.standalone ? writeExecutable(target, *build, bundle)
+                                              : writePrebuilt(target, *build, modules, bundle);
   printProgress("built " + displayPath(bundle.directory() / place) + " (" +
                 summaryOf(report, modules.size()) + ")");
   deliverReport(report, options, Stream::Out);

@@ -1,0 +1,21 @@
+"""The names of classes, which is all that a standalone program can ask of one."""
+
+from typing import Any
+
+from ..primitives import boxed, fallback, fields, is_a, model, value_record
+from .runtime import name_of_type
+
+
+@model("standalone.builtins.type")
+def class_of_object(value: Any, /) -> Any:
+    return value_record("class of", boxed(value)) if is_a(value, "none object") else fallback()
+
+
+@model("standalone.object.__getattr__")
+def attribute_of_object(value: Any, name: str) -> Any:
+    return class_of_object(value) if name == "__class__" else fallback()
+
+
+@model("class of.__getattr__")
+def name_of_class(cls: Any, name: str) -> Any:
+    return name_of_type(fields(cls)[0]) if name == "__name__" else fallback()

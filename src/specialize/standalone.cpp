@@ -1,0 +1,182 @@
+// Without CPython. Where a model would fall back, one of prelude/standalone may take over. An operation on
+// objects that the runtime lacks either is certain to raise, and does, or else has the program refused.
+
+#include "specialize/interpreter.h"
+#include "support/fault.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace hasten::specialize {
+namespace {
+
+using ir::Op;
+
+constexpr llvm::StringLiteral kExceptionNames[] = {
+    "BaseException",
+#define EXCEPTION(Name, Base) #Name,
+#include "runtime/libc/exceptions.def"
+#undef EXCEPTION
+};
+
+/// Importing one has no effect, and its members are mostly for annotations and the heads of classes.
+constexpr llvm::StringLiteral kDeclarativeModules[] = {"__future__", "abc", "collections.abc", "dataclasses",
+                                                       "typing"};
+
+/// They compute and do nothing else, so the compiler may call them.
+bool isHarmlessBuiltin(llvm::StringRef name) {
+  constexpr llvm::StringLiteral kNames[] = {"abs",  "chr", "divmod", "float", "int",   "len",
+                                            "list", "ord", "pow",    "range", "round", "sum"};
+  return name.starts_with("math.") || (name.consume_front("builtins.") && llvm::is_contained(kNames, name));
+}
+
+/// The statement that does to `s`, the operands as source, what the op does. Empty if there is none whose
+/// TypeError depends on their types alone.
+std::string statementFor(Op op, int64_t imm, llvm::ArrayRef<std::string> s) {
+  const auto symbol = [&] { return std::string(ir::symbolOf(static_cast<ir::Operator>(imm))); };
+  switch (op) {
+  case Op::Binary:
+  case Op::Compare:
+  case Op::InPlace:
+    if (symbol() == "%" && s[0].ends_with('\'')) return "";
+    return "a, b = " + s[0] + ", " + s[1] + "; a " + symbol() + (op == Op::InPlace ? "= b" : " b");
+  case Op::Unary: return "a = " + s[0] + "; " + symbol() + "a";
+  case Op::Contains: return "a = " + s[0] + "; " + s[1] + " in a";
+  case Op::GetItem: return "a, b = " + s[0] + ", " + s[1] + "; a[b]";
+  case Op::SetItem: return "a, b = " + s[0] + ", " + s[1] + "; a[b] = " + s[2];
+  case Op::GetSlice: return "a = " + s[0] + "; a[" + s[1] + ":" + s[2] + ":" + s[3] + "]";
+  case Op::GetAttribute:
+  case Op::GetMethod: return "getattr(" + s[0] + ", " + s[1] + ")";
+  case Op::SetAttribute: return "setattr(" + s[0] + ", " + s[1] + ", None)";
+  case Op::GetIterator: return "iter(" + s[0] + ")";
+  case Op::Unpack: return "a, *b = " + s[0];
+  case Op::Call:
+    return s[2] == "None" ? "a = " + s[0] + "; a(" + llvm::join(s.drop_front(3), ", ") + ")" : "";
+  default: return "";
+  }
+}
+
+} // namespace
+
+void Interpreter::requireOfHost(std::string_view symbol) {
+  if (!program_.isStandalone || (!symbol.empty() && !symbol.starts_with("hasten_")) ||
+      program_.hostSymbols.contains(symbol))
+    return;
+  product_.needsCPython.push_back(step());
+  emit_.deadEnd();
+}
+
+/// Some value of the same class, as source. Empty if none will do.
+std::string Interpreter::sampleOf(const Val& member, bool isName) {
+  const Type& type = member.type;
+  if (isName) return "'" + textOf(member) + "'";
+  if (type.is(Kind::Known) && type.known.what == Known::What::Builtin) {
+    llvm::StringRef name = constants_[ir::ConstantId(type.known.id)].text;
+    return isHarmlessBuiltin(name) ? (name.consume_front("builtins."), name.str()) : "";
+  }
+  if (type.has(kLibraryStructs)) {
+    const std::string& what = flow_[type.native()].what;
+    return what == "dict" || what == "set" || what == "frozenset" ? what + "()" : "";
+  }
+  switch (type.kind()) {
+  case Kind::None: return "None";
+  case Kind::Bool: return "True";
+  case Kind::Int: return "1";
+  case Kind::Float: return "1.0";
+  case Kind::Char:
+  case Kind::Str: return "'1'";
+  case Kind::Bytes: return "b'1'";
+  case Kind::List: return "[]";
+  case Kind::Tuple: return type.tuple.name ? "" : "()";
+  default: return "";
+  }
+}
+
+Val Interpreter::objectOpWithoutCPython(Op op, Values operands, int64_t imm) {
+  std::vector<std::string> samples;
+  for (const auto [index, operand] : llvm::enumerate(operands)) {
+    if (refined(operand).type.isUnion())
+      return split(operand, [&](const Val& member) {
+        std::vector<Val> chosen = operands.vec();
+        chosen[index] = member;
+        return objectOpWithoutCPython(op, chosen, imm);
+      });
+    const bool isName =
+        index == 1 && (op == Op::GetAttribute || op == Op::GetMethod || op == Op::SetAttribute);
+    samples.push_back(isName && !operand.type.constant ? "" : sampleOf(refined(operand), isName));
+  }
+  const std::string statement = llvm::is_contained(samples, "") ? "" : statementFor(op, imm, samples);
+  const std::optional<Program::Error> error = statement.empty() ? std::nullopt : program_.errorOf(statement);
+  if (error && (error->type == "TypeError" || error->type == "AttributeError"))
+    raise(error->type, error->message);
+  requireOfHost({});
+  return none();
+}
+
+Val Interpreter::importWithoutCPython(const std::string& name) {
+  const bool isModelled = program_.isStableBuiltin(name) && !program_.projectModule(name);
+  if (!isModelled && (!llvm::is_contained(kDeclarativeModules, name) || program_.projectModule(name)))
+    requireOfHost({});
+  return builtinVal(name);
+}
+
+bool Interpreter::isExceptionClass(const Val& value, ir::ValueId source) {
+  if (value.type.is(Kind::Known) && value.type.known.what == Known::What::Builtin) {
+    llvm::StringRef name = constants_[ir::ConstantId(value.type.known.id)].text;
+    // The others read their arguments.
+    return name.consume_front("builtins.") && llvm::is_contained(kExceptionNames, name) &&
+           !name.starts_with("Unicode") && !name.ends_with("OSError") && name != "BrokenPipeError" &&
+           name != "ConnectionError";
+  }
+  // It is an object, so it goes by its name.
+  if (!value.type.is(Kind::Object)) return false;
+  const ir::Inst& load = root_.body->definitionOf(source);
+  if (load.op != Op::LoadGlobal) return false;
+  const std::string& name = constants_[ir::ConstantId(load.imm)].text;
+  const Global* global = world_.globals.find(currentModule(), name);
+  return global != nullptr && world_.isFixed(*global) &&
+         std::ranges::any_of(program_.functions, [&](const SourceFunction& cls) {
+           return cls.content == SourceFunction::Content::Bare && !cls.shape && cls.qualifiedName == name &&
+                  cls.module == currentModule();
+         });
+}
+
+std::optional<Val> Interpreter::makeExceptionWithoutCPython(const Val& callee, const Arguments& arguments) {
+  if (root_.inst == nullptr || arguments.keywords) return std::nullopt;
+  const bool isOwnCall = !inPrelude() && root_.inst->op == Op::Call;
+  if (!(isOwnCall || callee.type.is(Kind::Known)) ||
+      !isExceptionClass(callee, isOwnCall ? root_.inst->operands[0] : ir::ValueId()))
+    return std::nullopt;
+  return callRuntime("new_exception", {callee, objectOp(Op::MakeTuple, arguments.values, 0, Handover::Deep)});
+}
+
+// Its arguments are the code of the body, the name, and the one base of a bare class.
+Val Interpreter::defineClassWithoutCPython(const Arguments& arguments) {
+  const Values given = arguments.values;
+  const ClassBody cls(constants_[given[0].type.constant].number);
+  const SourceFunction& source = program_.functions[cls];
+  if (source.content != SourceFunction::Content::Active && world_.isPlainClass(cls))
+    return callRuntime("new_token", {});
+  if (given.size() != 3 || source.name != source.qualifiedName ||
+      !isExceptionClass(given[2], root_.inst->operands.back()))
+    requireOfHost({});
+  return callRuntime("new_exception_class", given.drop_front());
+}
+
+std::optional<Val> Interpreter::callStandalonePrimitive(const std::string& name, Values arguments) {
+  if (name == "is_standalone") return boolVal(emit_.boolConstant(program_.isStandalone));
+  if (name == "program_arguments") return loadStatics(world_.programArguments);
+  if (name == "replaced_name") return stringVal(llvm::StringRef(model_.key).rsplit('.').second);
+  if (name == "builtin_name") {
+    const Known& known = arguments[0].type.known;
+    llvm::StringRef text =
+        known.what == Known::What::Builtin ? llvm::StringRef(constants_[ir::ConstantId(known.id)].text) : "";
+    return stringVal(text.consume_front("builtins.") ? text : "");
+  }
+  if (name != "error_of") return std::nullopt;
+  std::string statement;
+  for (const Val& part : arguments) statement += textOf(part);
+  const Program::Error error = program_.errorOf(statement).value_or(Program::Error());
+  return Val::ofItems({stringVal(error.type), stringVal(error.message)});
+}
+
+} // namespace hasten::specialize

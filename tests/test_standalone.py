@@ -1,0 +1,154 @@
+"""`build --standalone`: executables with no CPython in them, against CPython."""
+
+import importlib.util
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from harness import ROOT, assert_same, finish
+from test_workloads import SMALL_SIZES, WORKLOADS
+
+PACKAGE = Path(importlib.util.find_spec("hasten").origin).parent
+pytestmark = pytest.mark.skipif(
+    not (PACKAGE / "runtime" / "libc").is_dir(), reason="built without LibTomMath"
+)
+PROGRAMS = sorted((ROOT / "tests" / "programs" / "standalone").glob("*.py"))
+# Its exception class has an `__init__`.
+NEEDS_CPYTHON = {"config_parser"}
+
+
+def build(sandbox, program, *flags):
+    file = sandbox.write("main.py", program) if isinstance(program, str) else program
+    return file, sandbox.hasten("build", "--standalone", *flags, file, "-o", "out")
+
+
+def executable(sandbox, program, *flags):
+    file, built = build(sandbox, program, *flags)
+    assert built.status == 0, built.stderr
+    return file, sandbox.directory / "out" / file.stem
+
+
+def compare(sandbox, program, *flags, args=(), input=""):
+    file, binary = executable(sandbox, program, *flags)
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    actual = finish(subprocess.Popen([binary, *args], env={}, **pipes), input)
+    assert_same(actual, sandbox.python(file, *args, input=input), whole_stderr=False)
+    return actual
+
+
+@pytest.mark.parametrize(
+    "workload", [path for path in WORKLOADS if path.stem not in NEEDS_CPYTHON], ids=lambda path: path.stem
+)
+def test_workload(sandbox, workload):
+    assert compare(sandbox, workload, "-O0", args=[str(SMALL_SIZES[workload.stem])]).stdout
+
+
+@pytest.mark.parametrize(
+    ("program", "flags"),
+    [(path, ["-O0"]) for path in PROGRAMS] + [(PROGRAMS[1], ["-O2", "--stress-exits", "3"])],
+    ids=lambda value: value[0] if isinstance(value, list) else value.stem,
+)
+def test_program(sandbox, program, flags):
+    assert compare(sandbox, program, *flags).status == 0
+
+
+def test_hello_is_small_and_needs_only_the_c_library(sandbox):
+    assert compare(sandbox, "print('hello')").stdout == "hello\n"
+    binary = sandbox.directory / "out" / "main"
+    assert binary.stat().st_size < 200_000
+    with binary.open("rb") as file:
+        needed = {tag.needed for tag in ELFFile(file).get_section_by_name(".dynamic").iter_tags("DT_NEEDED")}
+    assert "libc.so.6" in needed
+    assert needed <= {"libc.so.6", "libm.so.6"}
+
+
+def test_arguments_and_input(sandbox):
+    source = """
+        import sys
+        def main():
+            sys.argv.pop(0)
+            print(sys.argv, input("first? "))
+            read = sys.stdin.readline
+            print(sum(map(int, read().split())), repr(sys.stdin.readline()))
+            for line in sys.stdin:
+                print(repr(line))
+                break
+            print(sys.stdin.readlines(), repr(sys.stdin.read()))
+            input()
+        main()
+        """
+    result = compare(sandbox, source, args=["é", "two words"], input="añ\n1 2 3\n\nx\ny\nz")
+    assert (result.status, result.stderr) == (1, "EOFError: EOF when reading a line\n")
+
+
+def test_the_ways_to_end(sandbox):
+    source = """
+        import sys
+        class Failed(ValueError):
+            pass
+        how = sys.argv[1]
+        print("before")
+        if how == "code":
+            sys.exit(3)
+        if how == "text":
+            sys.exit("gave up")
+        if how == "none":
+            raise SystemExit
+        if how == "bare":
+            raise Failed
+        print({"a": 1}[how])
+        """
+    for how, status in {"code": 3, "text": 1, "none": 0, "bare": 1, "é": 1}.items():
+        assert compare(sandbox, source, args=[how]).status == status
+
+
+def test_a_closed_output_is_an_error_and_no_signal(sandbox):
+    _, binary = executable(sandbox, "for i in range(10**6): print(i)")
+    with subprocess.Popen([binary], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.readline() == b"BrokenPipeError: [Errno 32] Broken pipe\n"
+        assert process.wait() > 0
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "cause"),
+    [
+        ("import os", 1, "the import needs CPython"),
+        ("import helper", 1, "the import needs CPython"),
+        ("class Loud:\n    print('made')", 1, "needs CPython"),
+        ("class Odd(Exception):\n    def __str__(self): return 'odd'", 1, "needs CPython"),
+        ("x = 1\nprint(eval('x'))", 2, "eval"),
+        ("def f(): pass\nprint(f)", 2, "the call of `print` needs CPython"),
+    ],
+)
+def test_what_needs_cpython_is_refused(sandbox, source, line, cause):
+    sandbox.write("helper.py", "")
+    _, built = build(sandbox, source)
+    assert built.status == 2
+    assert re.search(f"main.py:{line}: .*{cause}", built.stderr), built.stderr
+    assert not (sandbox.directory / "out").exists()
+
+
+def test_a_refusal_has_the_calls_that_lead_to_it(sandbox):
+    source = """
+        def unused():
+            return open("never")
+        def load(name):
+            return open(name)
+        def main():
+            return load("data")
+        main()
+        """
+    assert build(sandbox, source)[1].stderr.splitlines()[:2] == [
+        "hasten: error: main.py:4: the call of `open` needs CPython, and is reached through "
+        "<module> (line 7) -> main (line 6) -> load (line 4)",
+        "hasten: error: main.py cannot run without CPython",
+    ]
+
+
+def test_only_a_script_can_be_standalone(sandbox):
+    sandbox.write("package/__init__.py", "")
+    assert "takes one script" in sandbox.hasten("build", "--standalone", "package").stderr
