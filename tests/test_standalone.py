@@ -117,6 +117,7 @@ def test_a_closed_output_is_an_error_and_no_signal(sandbox):
     ("source", "line", "cause"),
     [
         ("import os", 1, "the import needs CPython"),
+        ("raise FileNotFoundError", 1, "needs CPython"),
         ("import helper", 1, "the import needs CPython"),
         ("class Loud:\n    print('made')", 1, "needs CPython"),
         ("class Odd(Exception):\n    def __str__(self): return 'odd'", 1, "needs CPython"),

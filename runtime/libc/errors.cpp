@@ -48,6 +48,7 @@ bool isRaisable(PyObject* object) {
 PyObject* classOf(Error error) { return &classes[int(error)].base; }
 
 PyObject* classNamed(std::string_view name) {
+  if (name == "IOError" || name == "EnvironmentError") return classOf(Error::OSError);
   ExceptionClass* found = std::ranges::find(classes, name, &ExceptionClass::name);
   return found == std::end(classes) ? nullptr : &found->base;
 }

@@ -48,10 +48,8 @@ int statusAfter(PyObject* exception) {
 [[noreturn]] void runProgram() {
   static constexpr uint32_t kNoInterrupt = 0;
   HastenThread thread{&kNoInterrupt, 0, &recursionLimit, nullptr};
-  const HastenEntry* entry = hasten_program.entries;
-  while (!entry->run) ++entry;
   void* result;
-  if (loadProgram()) entry->run(&thread, 0, &result);
+  if (loadProgram()) hasten_program.entries[0].run(&thread, 0, &result);
   PyObject* exception = hasten_op_catch();
   const bool hasFlushed = hasten_flush_stream(1) == 0;
   PyObject* failure = hasten_op_catch();

@@ -576,6 +576,7 @@ private:
   /// In a standalone program whose runtime lacks the function, or given no name, it notes a refusal and ends
   /// the path.
   void requireOfHost(std::string_view symbol);
+  void requireOfHost(ir::Op op, Values operands, int64_t imm);
   std::string sampleOf(const Val& member, bool isName);
   Val objectOpWithoutCPython(ir::Op op, Values operands, int64_t imm);
   Val importWithoutCPython(const std::string& name);

@@ -208,8 +208,7 @@ Val Interpreter::callExternal(SourceFunctionId function, Values arguments, bool 
 
 std::vector<Val> Interpreter::objectOp(Op op, Values operands, int64_t imm, size_t resultCount,
                                        Handover how) {
-  if (program_.isStandalone && !program_.hostSymbols.contains("hasten_op_" + std::string(ir::info(op).text)))
-    objectOpWithoutCPython(op, operands, imm);
+  requireOfHost(op, operands, imm);
   std::vector<Val> passed;
   for (const Val& value : operands) passed.push_back(refined(value));
   const ClassId data = passData(op, imm, passed);

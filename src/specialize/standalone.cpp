@@ -112,6 +112,16 @@ Val Interpreter::objectOpWithoutCPython(Op op, Values operands, int64_t imm) {
   return none();
 }
 
+void Interpreter::requireOfHost(Op op, Values operands, int64_t imm) {
+  if (!program_.isStandalone) return;
+  if (!program_.hostSymbols.contains("hasten_op_" + std::string(ir::info(op).text)))
+    objectOpWithoutCPython(op, operands, imm);
+  // Any other class is only a token.
+  if (op == Op::Raise || op == Op::RaiseFrom)
+    for (const Val& raised : operands)
+      if (refined(raised).type.has(Kind::Known) && !isExceptionClass(refined(raised), {})) requireOfHost({});
+}
+
 Val Interpreter::importWithoutCPython(const std::string& name) {
   const bool isModelled = program_.isStableBuiltin(name) && !program_.projectModule(name);
   if (!isModelled && (!llvm::is_contained(kDeclarativeModules, name) || program_.projectModule(name)))
