@@ -318,9 +318,9 @@ def deque_rotate(d: Any, count: Any = 1, /) -> None:
 
 @model("deque.reverse")
 def deque_reverse(d: Any, /) -> None:
+    # CPython lets iterators go on, since the length stays.
     for index in range(d.size >> 1):
         swap_elements(d.slots, slot_of(d, index), slot_of(d, d.size - 1 - index))
-    note_change(d)
 
 
 @model("deque.__cursor__")

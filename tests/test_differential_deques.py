@@ -145,3 +145,30 @@ def test_array_operations(sandbox):
         ["~d = array('H', bytes(n)); d.frombytes(b'ab'); d.tobytes(), d.itemsize, sum(d)"], n=[0, 3, 4]
     )
     program.check(sandbox, stress=False)
+
+
+def test_which_changes_end_a_loop_over_a_deque(sandbox):
+    changes = [
+        "d.reverse()",
+        "d.rotate(0)",
+        "d.rotate(1)",
+        "d.rotate(len(d))",
+        "d.extend(d[0] for _ in range(0))",
+    ]
+    changes += ["d[0] = 7", "del d[0]", "d.clear()", "d.remove(d[0])", "d.insert(1, 7)", "d.append(d.pop())"]
+    source = "from collections import deque\n"
+    for number, change in enumerate(changes):
+        source += f"""
+def walk{number}(size):
+    d, seen = deque(range(size)), []
+    try:
+        for item in d:
+            seen.append(item)
+            {change}
+    except RuntimeError:
+        seen.append(-1)
+    return seen
+print([walk{number}(size) for size in range(5)])
+"""
+    result = sandbox.compare(source)
+    assert not escapes(result)
