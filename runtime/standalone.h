@@ -5,6 +5,12 @@
 
 extern "C" {
 
+// ---- Around each call of a library's export. The first call of all runs the bodies of its modules.
+/// Null if the call cannot be made, and the reason is then the thread's last error.
+HastenThread* hasten_enter_library();
+/// With `hasFailed`, the pending exception becomes the thread's last error.
+void hasten_leave_library(bool hasFailed);
+
 // ---- Objects
 /// These take any object.
 PyObject* hasten_object_str(PyObject* object);

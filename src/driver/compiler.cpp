@@ -80,6 +80,7 @@ CompileResult invokeCompiler(const Job& job) {
   if (job.isScript && isRefusedAsScript(job.request.program.file)) return {};
   CompileOutcome outcome = compileShowingProgress(job.request);
   switch (outcome.kind) {
+  case CompileOutcome::Kind::Refused: throw Failure(outcome.error);
   case CompileOutcome::Kind::Fault: fault(outcome.error);
   case CompileOutcome::Kind::WriteFailed: throw WriteFailure(outcome.error);
   case CompileOutcome::Kind::Finished: break;

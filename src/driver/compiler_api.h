@@ -6,7 +6,7 @@
 namespace hasten::driver {
 
 struct CompileOutcome {
-  enum class Kind : uint8_t { Finished, Fault, WriteFailed };
+  enum class Kind : uint8_t { Finished, Refused, Fault, WriteFailed };
   Kind kind = Kind::Finished;
   std::string error;
   CompileResult result;

@@ -3,6 +3,7 @@
 
 #include "driver/compiler_api.h"
 #include "driver/module_slots.h"
+#include "support/refusal.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <system_error>
@@ -13,6 +14,8 @@ namespace {
 CompileOutcome compileWithoutThrowing(const CompileRequest& request) noexcept {
   try {
     return {.result = compile(request)};
+  } catch (const Refusal& refusal) {
+    return {.kind = CompileOutcome::Kind::Refused, .error = refusal.what()};
   } catch (const std::system_error& error) {
     return {.kind = CompileOutcome::Kind::WriteFailed, .error = error.what()};
   } catch (const std::exception& error) {

@@ -29,7 +29,10 @@ Job configuredJob(const fs::path& directory, const Options& options) {
                  .optLevel = options.optLevel.value_or(job.project.optLevel),
                  .compileAll = options.compileAll,
                  .stressExits = options.stressExits,
-                 .verifyEachPass = isSwitchedOn("HASTEN_STRICT")};
+                 .verifyEachPass = isSwitchedOn("HASTEN_STRICT"),
+                 .triple = options.triple,
+                 .usesCBackend = options.backend == "c",
+                 .c = options.c};
   return job;
 }
 

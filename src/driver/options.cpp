@@ -16,9 +16,8 @@ using Words = std::vector<std::string>;
 // Reserved names, which are refused as such rather than taken for typing mistakes or file names.
 constexpr std::string_view kPlannedCommands[] = {"bind",    "check", "convert", "fmt",
                                                  "inspect", "lint",  "lsp",     "migrate"};
-constexpr std::string_view kPlannedOptions[] = {
-    "--backend",     "--format", "--header-only", "--int-width", "--library",    "--pgo",        "--profile",
-    "--profile-out", "--prover", "--sanitize",    "--target",    "--safeguards", "--standalone", "--unsafe"};
+constexpr std::string_view kPlannedOptions[] = {"--pgo", "--profile", "--profile-out", "--prover",
+                                                "--sanitize"};
 
 bool contains(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -154,6 +153,17 @@ Parser::Parser() {
   emit->add_flag("--python-extension", options_.pythonExtension, "Compile it as a library, not as a program");
   emit->add_flag("--standalone", options_.standalone, "Compile it to run without Python")
       ->excludes("--python-extension");
+  emit->add_flag("--library", options_.library, "Compile it as a library for C")
+      ->excludes("--python-extension", "--standalone");
+  emit->add_flag("--header-only", options_.c.headerOnly,
+                 "Make every C function static inline, under a guard");
+  emit->add_flag("--format", options_.formats, "Lay the C out with clang-format");
+  emit->add_flag("--annotate", options_.c.annotates, "Put each line of Python in a comment above its C");
+  emit->add_flag("--line-directives", options_.c.hasLineDirectives, "Write `#line` for each line of Python");
+  emit->add_option("--int-width", options_.c.intWidth, "32 or 64: the ints of unsafe standalone C")
+      ->check(oneOf("--int-width", {"32", "64"}))
+      ->option_text("BITS");
+  emit->add_option("--target", options_.triple, "Compile for another machine")->option_text("TRIPLE");
   addCompilerFlags(emit);
 
   CLI::App* explain = addCommand(app_, "explain", "Say what is native, what is not, and why", explainCommand);
@@ -187,6 +197,13 @@ void Parser::addCompilerFlags(CLI::App* command) {
       ->add_option("--stress-exits", options_.stressExits, "Take every Nth exit from the fast integer code")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()))
       ->option_text("N");
+  CLI::Option* safeguards =
+      command->add_option("--safeguards", options_.safeguards, "Overflow checks: hoisted, inline or off")
+          ->check(oneOf("--safeguards", {"hoisted", "inline", "off"}))
+          ->option_text("MODE");
+  command->add_flag_callback(
+             "--unsafe", [this] { options_.safeguards = "off"; }, "Let ints wrap at 64 bits")
+      ->excludes(safeguards);
 }
 
 void Parser::addReportFlags(CLI::App* command) {
@@ -220,8 +237,25 @@ void Parser::addBuildCommand() {
       ->excludes(warm);
   build->add_flag("--standalone", options_.standalone, "Write an executable that needs no Python")
       ->excludes("--warm", "--python-extension", "--ext-module");
+  for (CLI::Option* library :
+       {build->add_flag("--library", options_.library, "Write a C library, its header and a pkg-config file"),
+        build->add_flag("--emit-header", options_.emitsHeader,
+                        "Write a C library with POST's ABI, and its header"),
+        build->add_flag("--emit-manifest", options_.emitsManifest, "The same, and its manifest"),
+        build->add_option("--prefix", options_.prefix, "The same, with both, installed here")
+            ->option_text("DIR")})
+    library->excludes("--warm", "--python-extension", "--standalone");
+  build->add_option("--target", options_.triple, "Compile for another machine")
+      ->excludes("--warm", "--host-cpu")
+      ->option_text("TRIPLE");
+  build->add_option("--backend", options_.backend, "llvm, c, or one that is installed")->option_text("NAME");
+  build->add_option("--cc", options_.c.compiler, "The compiler of `--backend c`")->option_text("PROGRAM");
+  build->add_option("--cflags", options_.c.flags, "More flags for it")
+      ->allow_extra_args(false)
+      ->option_text("FLAGS");
+  build->add_flag("--keep-c", options_.keepsC, "Also write the C that it compiles");
   addCompilerFlags(build);
-  warm->excludes("--compile-all", "--stress-exits");
+  warm->excludes("--compile-all", "--stress-exits", "--safeguards", "--unsafe");
   addReportFlags(build);
 }
 
@@ -242,8 +276,8 @@ void Parser::addCacheCommands() {
 }
 
 void Parser::checkPrebuiltOptions() const {
-  for (const char* name :
-       {"--opt-level", "--compile-all", "--stress-exits", "--report-opt", "--report-opt-json"})
+  for (const char* name : {"--opt-level", "--compile-all", "--stress-exits", "--safeguards", "--unsafe",
+                           "--report-opt", "--report-opt-json"})
     if (findOption(run_, name)->count() > 0)
       throw Failure(quote(name) + " cannot go with `--prebuilt`, which compiles nothing",
                     "give it to `build`");

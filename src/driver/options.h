@@ -1,6 +1,7 @@
 // The command line, parsed.
 #pragma once
 
+#include "backend/c/options.h"
 #include "driver/console.h"
 
 #include <optional>
@@ -23,6 +24,8 @@ struct Options {
   bool compileAll = false;
   int stressExits = 0;
   bool noStrict = false;
+  /// `--unsafe` is "off". Empty if neither it nor `--safeguards` is given.
+  std::string safeguards;
   /// `test --backend pytest`.
   bool usesPytest = false;
 
@@ -37,6 +40,20 @@ struct Options {
   std::vector<std::string> searchPath;
   bool abiSuffix = false;
   std::optional<std::string> moduleName;
+  std::string backend = "llvm";
+  /// `--target`.
+  std::string triple;
+  backend::COptions c;
+  bool keepsC = false;
+  /// `emit --format`.
+  bool formats = false;
+
+  bool library = false;
+  /// POST's flags, each of which asks for a library with its ABI.
+  bool emitsHeader = false;
+  bool emitsManifest = false;
+  std::string prefix;
+  bool hasPostAbi() const { return emitsHeader || emitsManifest || !prefix.empty(); }
 
   bool reportText = false;
   std::string reportJsonFile;

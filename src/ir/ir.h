@@ -11,6 +11,7 @@
 
 #include <array>
 #include <llvm/ADT/ArrayRef.h>
+#include <map>
 
 namespace hasten::ir {
 
@@ -126,6 +127,8 @@ struct Function {
   /// The first block's parameters are the function's, and no edge leads to it.
   Table<BlockId, Block> blocks;
   std::vector<Value> results;
+  /// The Python variables that some values were assigned to. Only a reader of generated code needs them.
+  std::map<ValueId, std::string> names;
 
   // Lowered functions only. They have no block parameters: the first locals hold the arguments on entry.
   Table<LocalId, Local> locals;
@@ -219,6 +222,25 @@ struct Entry {
   bool deepStack = false;
 };
 
+/// A parameter or the result of a C function.
+struct CValue {
+  /// An address is an I64.
+  Element element = Element::I64;
+  /// For an address, its type in C, as in "const double*".
+  std::string pointerType;
+  std::string name;
+};
+
+/// Where C enters a library. Its wrapper calls `hasten_enter_library`, the function and
+/// `hasten_leave_library`, and gives zero if either of the first two fails. See runtime/standalone.h.
+struct Export {
+  std::string symbol;
+  /// It has a bool, i64, i128 or f64 for each CValue, and the C type can hold its result.
+  FunctionId function;
+  std::vector<CValue> params;
+  std::optional<CValue> result;
+};
+
 struct Module {
   ConstantPool constants;
   Table<FunctionId, Function> functions;
@@ -227,6 +249,7 @@ struct Module {
   Table<StaticId, Storage> statics;
   Table<SiteId, Site> sites;
   std::vector<Entry> entries;
+  std::vector<Export> exports;
   /// Builtin constants that the code assumes nobody has replaced. Each entry from Python checks that.
   std::vector<ConstantId> assumptions;
 };

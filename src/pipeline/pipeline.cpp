@@ -5,6 +5,7 @@
 #include "ir/verify.h"
 #include "optimize/passes.h"
 #include "pipeline/image.h"
+#include "pipeline/products.h"
 #include "specialize/specialize.h"
 #include "support/fault.h"
 
@@ -91,8 +92,10 @@ CompileResult compile(const CompileRequest& request) {
     return result;
   }
 
-  const std::string runtimeDirectory = request.runtimeDirectory + (program->isStandalone ? "/libc" : "");
-  if (program->isStandalone) program->hostSymbols = backend::symbolsOfRuntime(runtimeDirectory);
+  using backend::Form;
+  const Form form = !program->isStandalone ? Form::Hosted : Form::Executable;
+  if (form != Form::Hosted)
+    program->hostSymbols = backend::symbolsOfRuntime(runtimeDirectoryOf(request, form));
   request.services.report("inferring types");
   auto [module, report, sources] = specialize::specialize(*program, request.compileAll);
   result.report = std::move(report);
@@ -100,23 +103,16 @@ CompileResult compile(const CompileRequest& request) {
   if (request.product == Product::Report || !result.report.refusals.empty()) return result;
   optimizeModule(module, request, phases);
 
-  const backend::LlvmOptions options{.optLevel = request.optLevel,
-                                     .hostCpu = request.hostCpu,
-                                     .runtimeDirectory = runtimeDirectory,
-                                     .extensionInits = request.extensionInits,
-                                     .isExecutable = program->isStandalone};
-  if (request.product == Product::Ir) {
-    result.text = ir::print(module);
-  } else if (request.product == Product::LlvmIr) {
-    result.text = backend::emitLlvmIr(module, options, originsOf(*program, sources));
-  } else if (!module.functions.empty() || !request.extensionInits.empty()) {
-    const std::string payload =
-        program->isStandalone ? makeImage(module) : program->payload(module) + request.shipment;
-    phases.finished("bytecode");
-    result.units = backend::buildArtifact(module, payload, options, request.artifactPath,
-                                          originsOf(*program, sources), request.services);
-    result.wroteArtifact = true;
-  }
+  backend::Input input{.module = std::move(module),
+                       .origins = originsOf(*program, sources),
+                       .form = form,
+                       .extensionInits = request.extensionInits};
+  if (form != Form::Hosted)
+    input.payload = makeImage(input.module);
+  else if (!input.module.functions.empty() || !input.extensionInits.empty())
+    input.payload = program->payload(input.module) + request.shipment;
+  phases.finished("bytecode");
+  makeProduct(input, request, result);
   phases.finished("backend");
   return result;
 }

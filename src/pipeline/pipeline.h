@@ -1,6 +1,7 @@
 // The road from source to an artifact.
 #pragma once
 
+#include "backend/c/options.h"
 #include "lower/program.h"
 #include "support/build_services.h"
 #include "support/report.h"
@@ -13,6 +14,8 @@ struct CompileRequest {
     LoweredIr, ///< Text of the generic IR.
     Ir,        ///< Text of the IR that a backend receives.
     LlvmIr,    ///< Text of the optimized LLVM IR.
+    CSource,   ///< Text of a translation unit of C or C++.
+    CHeader,   ///< Text of a library's header.
     Artifact,  ///< A shared library at `artifactPath`, or an executable if the program is standalone.
   };
   Product product = Product::Artifact;
@@ -28,6 +31,11 @@ struct CompileRequest {
   bool verifyEachPass = false;
   /// Use every feature of this machine's processor rather than the portable baseline.
   bool hostCpu = true;
+  /// The machine to build for. Empty for this one.
+  std::string triple;
+  /// The artifact is built by a C compiler.
+  bool usesCBackend = false;
+  backend::COptions c;
   /// For an extension module: its `PyInit_` symbols, and what runtime/cpython/extension.cpp reads from the
   /// end of the payload. It is written even if nothing is worth compiling.
   std::vector<std::string> extensionInits;

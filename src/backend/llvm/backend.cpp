@@ -176,7 +176,7 @@ private:
     const std::unique_ptr<llvm::TargetMachine> machine = makeMachine(tier, options_);
     return llvm::join_items('\n', machine->getTargetTriple().str(), machine->getTargetCPU(),
                             machine->getTargetFeatureString(), std::to_string(options_.optLevel),
-                            options_.isExecutable ? "libc" : "");
+                            options_.form == Form::Hosted ? "" : "libc");
   }
 
   Slice cut(size_t index) {
@@ -256,8 +256,10 @@ UnitCounts buildArtifact(const ir::Module& module, std::string_view payload, con
   const std::vector<std::string> objects =
       Compilation(module, options, std::move(origins)).compileAll(payload, services, counts);
   services.report("linking");
-  if (options.isExecutable)
+  if (options.form == Form::Executable)
     linkExecutable(objects, options.runtimeDirectory, path);
+  else if (options.form == Form::Library)
+    linkLibrary(objects, options.runtimeDirectory, path, options.libraryName, module.exports);
   else
     linkArtifact(objects, options.runtimeDirectory + kRuntimeArchive, path, options.extensionInits);
   return counts;

@@ -1,7 +1,7 @@
 // The LLVM backend. This header keeps LLVM's own out of the rest of the compiler.
 #pragma once
 
-#include "backend/llvm/origins.h"
+#include "backend/input.h"
 #include "support/build_services.h"
 
 #include <set>
@@ -17,8 +17,11 @@ struct LlvmOptions {
   std::string runtimeDirectory;
   /// The `PyInit_` symbols that make the artifact an extension module.
   std::vector<std::string> extensionInits;
-  /// The runtime is the libc host's, which has a `main`.
-  bool isExecutable = false;
+  Form form = Form::Hosted;
+  /// A library's name, without `lib` and `.so`.
+  std::string libraryName;
+  /// Empty for this machine.
+  std::string triple;
 };
 
 /// The optimized LLVM IR of a module that has been through the whole pipeline.

@@ -173,6 +173,19 @@ void linkExecutable(std::span<const std::string> objects, const std::string& dir
   std::filesystem::rename(output, path);
 }
 
+void linkLibrary(std::span<const std::string> objects, const std::string& directory, const std::string& path,
+                 const std::string& name, std::span<const ir::Export> exports) {
+  ScratchDirectory scratch(path);
+  std::string shown;
+  for (const ir::Export& each : exports) shown += each.symbol + ";";
+  const std::string output =
+      linkInto(scratch,
+               {"--shared", "-zdefs", "-Bsymbolic", "--soname=lib" + name + ".so", "--version-script",
+                scratch.add("{ global: " + shown + " local: *; };")},
+               objects, {directory + kRuntimeArchive, directory + "/libtommath.a"});
+  std::filesystem::rename(output, path);
+}
+
 std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path) {
   const auto file = llvm::MemoryBuffer::getFile(path);
   if (!file) fault("cannot read " + path + ": " + file.getError().message());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ir/ir.h"
+
 #include <set>
 #include <span>
 #include <string>
@@ -14,6 +16,10 @@ void linkArtifact(std::span<const std::string> objects, const std::string& archi
 /// The same for a program on the libc host, whose files are in `directory`.
 void linkExecutable(std::span<const std::string> objects, const std::string& directory,
                     const std::string& path);
+
+/// The same for a C library, which shows only its exports.
+void linkLibrary(std::span<const std::string> objects, const std::string& directory, const std::string& path,
+                 const std::string& name, std::span<const ir::Export> exports);
 
 constexpr const char* kRuntimeArchive = "/libhasten_runtime.a";
 std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path);

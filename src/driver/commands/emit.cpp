@@ -18,9 +18,11 @@ constexpr Kind kKinds[] = {
     {"linked-ir", CompileRequest::Product::Ir, ".ir"},
     {"lowered-ir", CompileRequest::Product::LoweredIr, ".lowered.ir"},
     {"llvm-ir", CompileRequest::Product::LlvmIr, ".ll"},
+    {"c", CompileRequest::Product::CSource, ".c"},
+    {"cpp", CompileRequest::Product::CSource, ".cpp"},
+    {"header", CompileRequest::Product::CHeader, ".h"},
 };
-constexpr std::string_view kPlannedKinds[] = {"c",   "cpp",     "cuda", "header",
-                                              "hip", "nvvm-ir", "ptx",  "stablehlo"};
+constexpr std::string_view kPlannedKinds[] = {"cuda", "hip", "nvvm-ir", "ptx", "stablehlo"};
 
 const Kind& kindNamed(const std::string& name) {
   std::vector<std::string> names;
@@ -66,6 +68,7 @@ int emitCommand(const Options& options) {
   for (const fs::path& source : sourcesOfTarget(options.target)) {
     Job job = jobFor(source, options);
     job.request.product = kind.product;
+    job.request.c.isCpp = kind.name == "cpp";
     const CompileResult result = invokeCompiler(job);
     // In a directory, each file has its own turn.
     if (!isDirectory(options.target)) warnOfBrokenModules(dependenciesOf(result), result.report);

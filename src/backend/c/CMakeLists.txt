@@ -1,0 +1,1 @@
+hasten_library(c hasten_ir)
