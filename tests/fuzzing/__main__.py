@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from . import grammar, planted, writer
+from .executor import RUN, STANDALONE, THROUGH_C
 from .runner import Runner, fuzz
 from .trial import Settings
 
@@ -23,6 +24,16 @@ def parse_arguments():
         "--theme", action="append", choices=grammar.load().themes, metavar="NAME", help="use only those named"
     )
     add("--statements", type=int, default=writer.STATEMENTS, help="about how many a case has at most")
+    paths = parser.add_mutually_exclusive_group()
+    for flag, path, summary in [
+        (
+            "--standalone",
+            STANDALONE,
+            "compare the executables of `build --standalone`, and count its refusals",
+        ),
+        ("--through-c", THROUGH_C, "the same, through `emit c --standalone` and $CC (default: cc)"),
+    ]:
+        paths.add_argument(flag, dest="path", action="store_const", const=path, default=RUN, help=summary)
     add("--no-shrink", action="store_true", help="save failures as they are")
     add("--fresh", action="store_true", help="start Python for each run, instead of forking it")
     add("--print", action="store_true", help="only print the program of the first seed")
@@ -33,17 +44,24 @@ def parse_arguments():
         metavar="PATH",
         help="show that each planted bug, or each under this path, is caught within --count programs",
     )
-    add("flags", nargs="*", metavar="-- FLAG", help="more flags for `hasten run`")
-    return parser.parse_args()
+    add("flags", nargs="*", metavar="-- FLAG", help="more flags for Hasten")
+    options = parser.parse_args()
+    for theme in options.theme or []:
+        if theme not in grammar.load(options.path != RUN).themes:
+            parser.error(f"the theme {theme} needs CPython")
+    return options
 
 
 def main():
     options = parse_arguments()
     if options.print:
-        print(writer.program(options.seed, options.theme, options.statements).source, end="")
+        print(
+            writer.program(options.seed, options.theme, options.statements, options.path != RUN).source,
+            end="",
+        )
         return 0
     seeds = range(options.seed, options.seed + options.count)
-    settings = Settings(options.theme, options.statements, options.flags)
+    settings = Settings(options.theme, options.statements, options.flags, options.path)
     if options.planted is not None:
         chosen = [bug for bug in planted.bugs() if bug.file.startswith(options.planted)]
         if not chosen:

@@ -8,12 +8,14 @@ import signal
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 # In processor time. A shrunk program may never end.
 CPYTHON_SECONDS, HASTEN_SECONDS = 2, 60
 WRONG_OUTPUT = "the output differs"
+# The ways to take a program through Hasten.
+RUN, STANDALONE, THROUGH_C = "run", "standalone", "through C"
 
 
 @dataclass
@@ -33,13 +35,28 @@ def without_library_frames(stderr):
     return re.sub(r"\. Did you (mean|forget).*", "", stderr)
 
 
+def with_last_line(outcome):
+    """A standalone program prints only the end of a traceback."""
+    return replace(outcome, stderr="".join(outcome.stderr.splitlines(keepends=True)[-1:]))
+
+
+def refusals(outcome):
+    """What `--standalone` said that it cannot take."""
+    if "cannot run without CPython" not in outcome.stderr:
+        return []
+    found = re.findall(r"^hasten: error: main.py:\d+: (.*?)(?:, and is reached .*)?$", outcome.stderr, re.M)
+    return list(dict.fromkeys(found))
+
+
 def symptom(expected, actual):
     """How Hasten differs, in words that stay the same while a program shrinks; or None."""
     if actual == expected:
         return None
     if actual.status == -signal.SIGXCPU:
         return "it does not end"
-    complaint = re.search(r"^.*(hasten: |Sanitizer|runtime error|Fatal Python).*", actual.stderr, re.M)
+    complaint = re.search(
+        r"^.*(hasten: |Sanitizer|runtime error|Fatal Python|: error: ).*", actual.stderr, re.M
+    )
     if complaint or actual.status not in (0, 1):
         return f"status {actual.status}: " + re.sub(r"\S*\d\S*", "_", complaint[0] if complaint else "")[:140]
     return WRONG_OUTPUT if actual.stdout != expected.stdout else "stderr or the status differs"
@@ -94,6 +111,29 @@ class Executor:
         shutil.rmtree(self.directory / "cache" / "hasten-builds", ignore_errors=True)
         words = ["run", *flags, "--report-opt-json", "report.json", "main.py"]
         return self._run(source, words, hasten=True, fresh=fresh, seconds=HASTEN_SECONDS)
+
+    def standalone(self, source, flags, through_c=False):
+        """The outcome of the executable, or of the step that failed to make one."""
+        shutil.rmtree(self.directory / "cache" / "hasten-builds", ignore_errors=True)
+        if through_c:
+            compiler = [os.getenv("CC", "cc"), "-std=c11", *[flag for flag in flags if flag.startswith("-O")]]
+            steps = [
+                (["emit", "c", "--standalone", *flags, "main.py", "-o", "main.c"], True),
+                ([*compiler, "main.c", "-o", "main", "-lm"], False),
+                (["./main"], False),
+            ]
+        else:
+            steps = [
+                (["build", "--standalone", *flags, "main.py", "-o", "dist"], True),
+                (["dist/main"], False),
+            ]
+        for words, is_hasten in steps:
+            outcome = self._run(
+                source, words, fresh=False, hasten=is_hasten, executable=not is_hasten, seconds=HASTEN_SECONDS
+            )
+            if outcome.status != 0:
+                break
+        return outcome
 
     def written(self, name):
         """The `stats` or the `report` of the last run under Hasten, or nothing if it ended early."""

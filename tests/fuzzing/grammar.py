@@ -9,6 +9,7 @@ An entry starts in the first column, and its indented lines belong to it.
     few 2 NAME = A ¦ B    A rule of which each program keeps only so many alternatives.
     var NAME = A ⇒ B      A variable of the case, its first value and, if not itself, what is shown of it.
     global NAME = A ⇒ B   The same at module level. It is shown only if it has a `⇒`.
+    needs CPython: A, B   Standalone programs leave out what leads to these words. With none, the theme.
     import, def, class    Python for the top of the program.
 
 A program gets only the variables and definitions that it names. In any of the text, `$NAME` expands a rule,
@@ -19,10 +20,11 @@ import functools
 import math
 import re
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 REFERENCE = re.compile(r"\$(\d?)([a-z_]+)")
+WORD = re.compile(r"\$?\w+")
 # Every program has this theme.
 CORE = "core"
 
@@ -41,6 +43,9 @@ class Grammar:
     kept_alternatives: dict = field(default_factory=dict)
     variables: dict = field(default_factory=dict)
     definitions: dict = field(default_factory=dict)
+    # What standalone programs leave out.
+    hosted_words: set = field(default_factory=set)
+    hosted_themes: set = field(default_factory=set)
 
     @property
     def themes(self):
@@ -56,13 +61,43 @@ class Grammar:
                 return heights
             heights = lower
 
+    def without_cpython(self):
+        """The part of it that `--standalone` is meant to take."""
+        banned = set(self.hosted_words)
+
+        def is_free(text):
+            return banned.isdisjoint(WORD.findall(re.sub(r"\$\d", "$", text)))
+
+        def free_rules(rules):
+            return {name: kept for name, rule in rules.items() if (kept := list(filter(is_free, rule)))}
+
+        while True:
+            rules = free_rules(self.rules)
+            lost = {f"${name}" for name in self.rules if name not in rules}
+            for name, each in (self.variables | self.definitions).items():
+                if not is_free(f"{each.text} {each.shown}"):
+                    lost.add(name)
+            if lost <= banned:
+                break
+            banned |= lost
+        additions = {
+            theme: free_rules(added)
+            for theme, added in self.additions.items()
+            if theme not in self.hosted_themes
+        }
+        return replace(self, rules=rules, additions=additions)
+
     def read(self, theme, text):
         self.additions[theme] = {}
         for entry in re.findall(r"^(?:@.*\n)*[^\s#].*\n(?: .*\n)*", text, re.MULTILINE):
             self._read_entry(theme, entry.rstrip())
 
     def _read_entry(self, theme, entry):
-        if match := re.fullmatch(r"(from \S+ )?import (.*)", entry):
+        if entry == "needs CPython":
+            self.hosted_themes.add(theme)
+        elif match := re.fullmatch(r"needs CPython: (.*)", entry):
+            self.hosted_words.update(match[1].split(", "))
+        elif match := re.fullmatch(r"(from \S+ )?import (.*)", entry):
             for name in match[2].split(", "):
                 self.definitions[name] = Definition(f"{match[1] or ''}import {name}")
         elif match := re.match(r"(?:@.*\n)*(?:def|class) (\w+)", entry):
@@ -109,7 +144,9 @@ def height(text, heights):
 
 
 @functools.cache
-def load():
+def load(standalone=False):
+    if standalone:
+        return load().without_cpython()
     grammar = Grammar()
     for path in sorted(Path(__file__).with_name("themes").glob("*.txt")):
         grammar.read(path.stem, path.read_text(encoding="utf-8"))

@@ -7,19 +7,23 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-from .executor import WRONG_OUTPUT, Executor
+from .executor import RUN, WRONG_OUTPUT, Executor
 from .trial import attempt, shrunk
 
 PROGRESS_SECONDS = 30
 # Enough trials for a processor to stay busy while another has a slow one.
 LOOKAHEAD = 16
+LISTED_CAUSES = 15
 
 
 class Summary:
     """Is given the trials in the order of their seeds."""
 
-    def __init__(self):
+    def __init__(self, path=RUN):
+        self.path = path
         self.counts = collections.Counter()
+        # For each cause of a refusal, the seeds that have it.
+        self.refused_seeds = collections.defaultdict(list)
         self.streak = self.longest_streak = 0
         self.seconds = 0.0
         self.next_seed = None
@@ -27,8 +31,10 @@ class Summary:
     def add(self, trial):
         self.next_seed = trial.seed + 1
         self.seconds += trial.seconds
+        for cause in trial.refusals:
+            self.refused_seeds[cause].append(trial.seed)
         if not trial.compared:
-            self.counts["skipped"] += 1
+            self.counts["refused" if trial.refusals else "skipped"] += 1
             return
         self.counts.update(["compared", trial.status])
         self.counts["differ"] += trial.symptom is not None
@@ -45,19 +51,30 @@ class Summary:
             f"resume with --seed {self.next_seed}"
         )
 
-    def __str__(self):
-        total = max(self.counts["compared"], 1)
+    def coverage(self):
+        """How much of the programs was native."""
+        built, refused = self.counts["compared"], self.counts["refused"]
+        if self.path != RUN:
+            commonest = sorted(self.refused_seeds.items(), key=lambda item: -len(item[1]))[:LISTED_CAUSES]
+            causes = [f"{len(seeds):6} {cause} (--seed {seeds[0]})" for cause, seeds in commonest]
+            return [f"refused: {refused} of {built + refused}", *causes]
 
         def shares(*names):
-            return ", ".join(f"{name} {self.counts[name] / total:.1%}" for name in names)
+            return ", ".join(f"{name} {self.counts[name] / max(built, 1):.1%}" for name in names)
 
+        return [
+            f"programs that {shares('entered native code', 'took a guard exit', 'boxed nothing')}",
+            f"case functions: {shares('native', 'mixed', 'python')}",
+        ]
+
+    def __str__(self):
+        total = max(self.counts["compared"] + self.counts["refused"], 1)
         return "\n".join(
             [
                 self.progress(),
                 f"longest clean streak: {self.longest_streak}",
                 f"skipped, as too slow on CPython: {self.counts['skipped']}",
-                f"programs that {shares('entered native code', 'took a guard exit', 'boxed nothing')}",
-                f"case functions: {shares('native', 'mixed', 'python')}",
+                *self.coverage(),
                 f"processor time: {self.seconds / total:.2f} s a program",
             ]
         )
@@ -101,16 +118,19 @@ class Runner:
 def save(trial, source, directory):
     directory.mkdir(parents=True, exist_ok=True)
     path = directory / f"{trial.seed}.py"
-    path.write_text(f"# {' '.join(trial.flags)}: {trial.symptom}\n{source}", encoding="utf-8")
+    finding = trial.symptom or "; ".join(trial.refusals)
+    path.write_text(f"# {' '.join(trial.flags)}: {finding}\n{source}", encoding="utf-8")
     return path
 
 
 def fuzz(runner, seeds, directory, shrinks=True):
     """Prints what it finds, and returns the summary, also when it is interrupted."""
-    summary, known, last_progress = Summary(), set(), time.monotonic()
+    summary, known, last_progress = Summary(runner.settings.path), set(), time.monotonic()
     try:
         for trial in runner.trials(seeds):
             summary.add(trial)
+            if trial.refusals:
+                save(trial, trial.source, directory / "refused")
             if trial.symptom:
                 path = save(trial, trial.source, directory)
                 print(

@@ -63,6 +63,8 @@ def main():
     request = next_request_in_child()
     confine(request)
     words = request["words"]
+    if request.get("executable"):
+        os.execvp(words[0], words)
     if request["fresh"]:
         os.execv(sys.executable, [sys.executable, *(["-m", "hasten"] if request["hasten"] else []), *words])
     if request["hasten"]:

@@ -2,10 +2,10 @@
 
 import itertools
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from . import writer
-from .executor import symptom
+from .executor import RUN, THROUGH_C, refusals, symptom, with_last_line
 from .shrinker import shrink
 
 # LLVM's passes cost more than all the rest, and Hasten's own run at every level.
@@ -18,6 +18,7 @@ class Settings:
     themes: list | None = None
     statements: int = writer.STATEMENTS
     extra_flags: tuple = ()
+    path: str = RUN
 
 
 @dataclass
@@ -35,13 +36,16 @@ class Trial:
     took_exits: bool = False
     boxed_nothing: bool = False
     seconds: float = 0.0
+    path: str = RUN
+    # Why `--standalone` did not take it. It is then not compared.
+    refusals: list = field(default_factory=list)
 
 
-def flags_of(seed, extra_flags):
+def flags_of(seed, extra_flags, path=RUN):
     """An extra flag replaces the seed's own choice for that option."""
     rng = random.Random(f"flags {seed}")
     own = {"-O": rng.choices(list(LEVELS), list(LEVELS.values()))}
-    if rng.random() < 0.7:
+    if rng.random() < 0.7 and path == RUN:
         own["--compile-all"] = ["--compile-all"]
     if rng.random() < 0.3:
         own["--stress-exits"] = ["--stress-exits", rng.choice("1237")]
@@ -49,13 +53,24 @@ def flags_of(seed, extra_flags):
     return [*itertools.chain(*kept), *extra_flags]
 
 
+def compared(executor, trial, source, expected):
+    """The symptom and the refusals. There is at most one of the two."""
+    if trial.path == RUN:
+        return symptom(expected, executor.hasten(source, trial.flags)), []
+    actual = executor.standalone(source, trial.flags, trial.path == THROUGH_C)
+    causes = refusals(actual)
+    return None if causes else symptom(with_last_line(expected), actual), causes
+
+
 def attempt(executor, seed, settings):
-    program = writer.program(seed, settings.themes, settings.statements)
-    trial = Trial(seed, program.themes, flags_of(seed, settings.extra_flags), program.source)
+    path = settings.path
+    program = writer.program(seed, settings.themes, settings.statements, path != RUN)
+    trial = Trial(seed, program.themes, flags_of(seed, settings.extra_flags, path), program.source, path=path)
     start = executor.seconds
     if expected := executor.cpython(program.source):
-        trial.compared = True
-        trial.symptom = symptom(expected, executor.hasten(program.source, trial.flags))
+        trial.symptom, trial.refusals = compared(executor, trial, program.source, expected)
+        trial.compared = not trial.refusals
+    if trial.compared and path == RUN:
         stats, report = executor.written("stats"), executor.written("report")
         trial.entered_native_code = stats.get("native_entries", 0) > 0
         trial.took_exits = stats.get("guard_exits", 0) > 0
@@ -77,7 +92,7 @@ def shrunk(executor, trial):
         # Deleting a definition is cheap to rule out here, and would lead to another kind of program.
         if any(name in expected.stdout + expected.stderr for name in new_errors):
             return False
-        return symptom(expected, executor.hasten(source, trial.flags)) == trial.symptom
+        return compared(executor, trial, source, expected)[0] == trial.symptom
 
     shown = original.stdout + original.stderr
     new_errors = [name for name in ("NameError", "UnboundLocalError", "SyntaxError") if name not in shown]

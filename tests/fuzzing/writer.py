@@ -33,9 +33,9 @@ def names_in(text):
 
 
 class Writer:
-    def __init__(self, rng, themes, statements):
+    def __init__(self, rng, rules, themes, statements):
         self.rng = rng
-        self.grammar = grammar.load()
+        self.grammar = rules
         self.additions = [self.grammar.additions[theme] for theme in themes]
         self.rules = dict(self.grammar.rules)
         for name, count in self.grammar.kept_alternatives.items():
@@ -159,12 +159,13 @@ def declare_outer(body, variables, keyword):
     return re.sub(r"^( *)nonlocal \*$", declaration, body, flags=re.M)
 
 
-def program(seed, themes=None, statements=STATEMENTS):
+def program(seed, themes=None, statements=STATEMENTS, standalone=False):
     """Consecutive seeds lead with each theme in turn, and mix in up to two others."""
     rng = random.Random(seed)
-    known = themes or grammar.load().themes
+    rules = grammar.load(standalone)
+    known = themes or rules.themes
     chosen = [known[seed % len(known)], *rng.choices(known, k=rng.choice([0, 1, 1, 2]))]
     chosen = list(dict.fromkeys(chosen))
     is_function = rng.random() < 0.88
-    source = Writer(rng, chosen, statements).program(is_function)
+    source = Writer(rng, rules, chosen, statements).program(is_function)
     return Program(source, chosen, CASE if is_function else "<module>")
