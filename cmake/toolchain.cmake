@@ -49,6 +49,17 @@ if(NOT CLI11_FOUND)
   hasten_missing("CLI11")
 endif()
 
+find_program(HASTEN_LLVM_LINK llvm-link PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+find_program(HASTEN_OPT opt PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+if(NOT HASTEN_LLVM_LINK OR NOT HASTEN_OPT)
+  hasten_missing("LLVM's opt and llvm-link")
+endif()
+
+find_path(HASTEN_BOOST boost/multiprecision/cpp_int.hpp)
+if(NOT HASTEN_BOOST)
+  hasten_missing("Boost's headers")
+endif()
+
 find_program(HASTEN_CCACHE ccache)
 if(HASTEN_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${HASTEN_CCACHE})

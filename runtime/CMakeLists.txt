@@ -6,7 +6,7 @@ set(flags -O2 -DNDEBUG -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-st
           -fno-sanitize=all -ffp-contract=off -fno-strict-aliasing -fwrapv)
 set(threading -DHASTEN_FREE_THREADED=${HASTEN_FREE_THREADED})
 if(HASTEN_SANITIZE)
-  list(APPEND flags -DHASTEN_SANITIZE=1)
+  set(sanitizing -DHASTEN_SANITIZE=1)
   # Checks in the bitcode would change what the optimizer does. It gets ASan's from the backend afterwards, and
   # cold code calls the archive's copies.
   set(archive_flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
@@ -46,33 +46,56 @@ function(hasten_host target output)
 endfunction()
 
 list(TRANSFORM Python_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE python_includes)
-hasten_host(hasten_runtime ${output_dir} DIRECTORIES cpython numpy parallel OPTIONS ${python_includes}
+hasten_host(hasten_runtime ${output_dir} DIRECTORIES cpython numpy parallel OPTIONS ${python_includes} ${sanitizing}
             ARCHIVE_OPTIONS ${archive_flags})
 target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})
 
-# Without LibTomMath there is no libc host, and `--standalone` says so. glibc's start-up file goes with it, so that
-# users need no C toolchain.
-find_library(HASTEN_TOMMATH libtommath.a)
-if(HASTEN_TOMMATH AND NOT HASTEN_SANITIZE)
-  set(libc_dir ${output_dir}/libc)
-  hasten_host(hasten_libc ${libc_dir} DIRECTORIES libc OPTIONS -DHASTEN_LIBC=1
-              ARCHIVE_OPTIONS -ffunction-sections -fdata-sections)
-  # clang-tidy has read those for the other host.
-  set_target_properties(hasten_libc_common PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  add_custom_command(
-    OUTPUT unicode_tables.cpp
-    COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/libc/unicode_tables.py unicode_tables.cpp
-    DEPENDS libc/unicode_tables.py
-    VERBATIM)
-  # LibTomMath divides 128-bit numbers, which the C library cannot do.
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libgcc.a OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
-  execute_process(COMMAND ${CMAKE_AR} x ${libgcc} _udivdi3.o WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
-                  COMMAND_ERROR_IS_FATAL ANY)
-  target_sources(hasten_libc PRIVATE unicode_tables.cpp ${CMAKE_CURRENT_BINARY_DIR}/_udivdi3.o)
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=Scrt1.o OUTPUT_VARIABLE start OUTPUT_STRIP_TRAILING_WHITESPACE)
-  file(COPY ${HASTEN_TOMMATH} ${start} DESTINATION ${libc_dir})
-  install(DIRECTORY ${libc_dir} DESTINATION hasten/runtime)
-endif()
+set(libc_dir ${output_dir}/libc)
+hasten_host(hasten_libc ${libc_dir} DIRECTORIES libc OPTIONS -DHASTEN_LIBC=1
+            ARCHIVE_OPTIONS -ffunction-sections -fdata-sections)
+add_custom_command(
+  OUTPUT unicode_tables.cpp
+  COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/libc/unicode_tables.py unicode_tables.cpp
+  DEPENDS libc/unicode_tables.py
+  VERBATIM)
+add_custom_target(hasten_unicode_tables DEPENDS unicode_tables.cpp)
+target_sources(hasten_libc PRIVATE unicode_tables.cpp)
+
+# The whole libc host as one module of bitcode, which other processors' code and C source are made from. The
+# passes leave it close to the source, and use nothing that only this processor has. __NO_INLINE__ keeps glibc's
+# headers from reaching into its structs.
+file(GLOB portable_sources CONFIGURE_DEPENDS core/*.cpp common/*.cpp libc/*.cpp)
+add_library(hasten_portable OBJECT ${portable_sources} unicode_tables.cpp)
+target_compile_options(hasten_portable PRIVATE ${flags} -g0 -emit-llvm -fno-discard-value-names -fno-plt
+                                               "SHELL:-Xclang -disable-llvm-passes")
+target_compile_definitions(hasten_portable PRIVATE ${threading} HASTEN_LIBC=1 __NO_INLINE__)
+target_include_directories(hasten_portable PRIVATE ${PROJECT_SOURCE_DIR})
+set(tidy_up "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce,simplifycfg")
+string(CONCAT passes "coro-early,function(lower-expect,${tidy_up}),always-inline,ipsccp,globalopt,"
+                     "cgscc(devirt<4>(inline,function(${tidy_up}),coro-split)),coro-cleanup,"
+                     "function(lower-constant-intrinsics,${tidy_up}),elim-avail-extern,globaldce,constmerge")
+add_custom_command(
+  OUTPUT ${libc_dir}/portable.bc
+  COMMAND ${HASTEN_LLVM_LINK} $<TARGET_OBJECTS:hasten_portable> -o linked.bc
+  COMMAND ${HASTEN_OPT} -passes=${passes} -inline-threshold=25 -inlinehint-threshold=25 linked.bc
+          -o ${libc_dir}/portable.bc
+  DEPENDS hasten_portable $<TARGET_OBJECTS:hasten_portable>
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(hasten_portable_bitcode ALL DEPENDS ${libc_dir}/portable.bc)
+add_dependencies(hasten_libc hasten_portable_bitcode)
+
+foreach(part hasten_libc hasten_portable)
+  add_dependencies(${part} hasten_unicode_tables)
+  target_include_directories(${part} SYSTEM PRIVATE ${HASTEN_BOOST})
+endforeach()
+# clang-tidy has read those files already.
+set_target_properties(hasten_libc_common hasten_portable PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# glibc's start-up file goes along, so that users need no C toolchain.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=Scrt1.o OUTPUT_VARIABLE start OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(COPY ${start} DESTINATION ${libc_dir})
+install(FILES $<TARGET_FILE:hasten_libc> ${libc_dir}/inline.bc ${libc_dir}/portable.bc ${libc_dir}/Scrt1.o
+        DESTINATION hasten/runtime/libc)
 
 # A library with no code that needs one other. `hasten build` writes the other's path over the placeholder.
 string(REPEAT "@" 1024 placeholder)

@@ -1,8 +1,10 @@
-// The slow paths of tagged ints. An int object of any size has digits, and a big tagged int points to one.
+// The slow paths of tagged ints. An int object of any size has a BigNumber, and a big tagged int points to
+// one.
 #include "runtime/libc/big_ints.h"
 
 #include "runtime/common/characters.h"
 #include "runtime/core/host.h"
+#include "runtime/libc/big_number.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,93 +14,203 @@
 namespace hasten::runtime {
 namespace {
 
+using SignedLimb = boost::multiprecision::signed_limb_type;
+
 struct IntObject {
   PyObject base;
-  mp_int digits;
+  BigNumber number;
 };
 
-mp_int* digitsIn(PyObject* number) { return &as<IntObject>(number)->digits; }
+BigNumber& numberIn(PyObject* object) { return as<IntObject>(object)->number; }
 
-bool isSmallNumber(const mp_int* number) {
-  return mp_count_bits(number) < 64 && fitsSmall(mp_get_i64(number));
+/// A tagged int as the library's number. It borrows that of a big one, and never allocates.
+class Operand {
+public:
+  explicit Operand(HastenInt value)
+      : own_(SignedLimb{isSmall(value) ? untagSmall(value) : 0}),
+        number_(isSmall(value) ? own_ : numberIn(untagBig(value))) {}
+  Operand(const Operand&) = delete;
+
+  const BigNumber& operator*() const { return number_; }
+  const BigNumber* operator->() const { return &number_; }
+
+private:
+  BigNumber own_;
+  const BigNumber& number_;
+};
+
+Limb limbAt(const BigNumber& number, size_t place) {
+  return place < number.size() ? number.limbs()[place] : 0;
 }
 
-mp_err floorDivision(const mp_int* a, const mp_int* b, mp_int* quotient) {
-  mp_int rest;
-  mp_err status = mp_init(&rest);
-  if (status == MP_OKAY) status = mp_div(a, b, quotient, &rest);
-  if (status == MP_OKAY && !mp_iszero(&rest) && a->sign != b->sign) status = mp_decr(quotient);
-  mp_clear(&rest);
-  return status;
+/// Those of the magnitude, from bit `start` up.
+Limb bitsFrom(const BigNumber& number, size_t start) {
+  const size_t place = start / kLimbBits;
+  return Limb((__uint128_t{limbAt(number, place + 1)} << kLimbBits | limbAt(number, place)) >>
+              start % kLimbBits);
 }
 
-mp_err fromWord(uint64_t word, mp_int* result) { return mp_set_u64(result, word), MP_OKAY; }
-mp_err shiftedRight(const mp_int* a, int count, mp_int* result) {
-  return mp_div_2d(a, count, result, nullptr);
+int64_t bitLength(const BigNumber& number) {
+  const auto last = int64_t(number.size() - 1);
+  return last * kLimbBits + std::bit_width(number.limbs()[last]);
 }
 
-/// The nearest float to `number` times 2 ** `exponent`. With `isInexact` the true value is a little larger.
-double rounded(const Big& number, int64_t exponent, bool isInexact) {
-  const int bits = mp_count_bits(number);
+bool isSmallNumber(const BigNumber& number) {
+  return number.size() == 1 && number.limbs()[0] < Limb{kSmallLimit} + number.sign();
+}
+
+HastenInt smallOf(const BigNumber& number) {
+  const auto size = int64_t(number.limbs()[0]);
+  return tagSmall(number.sign() ? -size : size);
+}
+
+PyObject* box(BigNumber&& number) {
+  PyObject* object = allocate(ObjectKind::Int, sizeof(IntObject));
+  if (object) new (&numberIn(object)) BigNumber(std::move(number));
+  return object;
+}
+
+HastenInt finish(BigNumber&& number) {
+  if (isSmallNumber(number)) return smallOf(number);
+  PyObject* object = box(std::move(number));
+  return object ? tagBig(object) : kHastenIntError;
+}
+
+/// The int that `write` puts in its argument, which starts as 0. It has at most `bits`, and no number that
+/// `write` makes on the way has more than `workingBits`.
+HastenInt compute(int64_t bits, int64_t workingBits, auto write) {
+  const Reserve reserve(workingBits);
+  if (!reserve) return raiseNoMemory(), kHastenIntError;
+  BigNumber result;
+  // The library would otherwise make room for a last carry by growing fourfold.
+  const auto limbs = unsigned((bits + kLimbBits - 1) / kLimbBits);
+  if (limbs > 1) result.resize(limbs, limbs), result.resize(1, 1);
+  write(result);
+  return reserve ? finish(std::move(result)) : (raiseNoMemory(), kHastenIntError);
+}
+
+HastenInt compute(int64_t bits, auto write) { return compute(bits, bits, write); }
+
+/// Python's `//` and `%`.
+void divideDown(const BigNumber& a, const BigNumber& b, BigNumber* quotient, BigNumber& rest) {
+  divide_unsigned_helper(quotient, a, b, rest);
+  if (quotient) quotient->sign(a.sign() != b.sign());
+  rest.sign(a.sign());
+  if (a.sign() == b.sign() || eval_is_zero(rest)) return;
+  if (quotient) eval_subtract(*quotient, Limb{1});
+  eval_add(rest, b);
+}
+
+void shiftLeft(BigNumber& result, const BigNumber& number, int64_t count) {
+  result = number;
+  eval_left_shift(result, count);
+}
+
+/// Rounds toward zero, unlike the library.
+void shiftMagnitudeRight(BigNumber& result, const BigNumber& number, int64_t count) {
+  const auto limbs = unsigned(std::max<int64_t>((bitLength(number) - count + kLimbBits - 1) / kLimbBits, 1));
+  result.resize(limbs, limbs);
+  for (size_t i = 0; i < limbs; ++i) result.limbs()[i] = bitsFrom(number, count + i * kLimbBits);
+  result.sign(number.sign());
+}
+
+bool hasBitsBelow(const BigNumber& number, int64_t place) {
+  const Limb* limbs = number.limbs();
+  const Limb* last = limbs + number.size() - 1;
+  const Limb* lowest = std::find_if(limbs, last, std::identity());
+  return *lowest != 0 && (lowest - limbs) * kLimbBits + std::countr_zero(*lowest) < place;
+}
+
+HastenInt shiftedRight(const BigNumber& number, int64_t count) {
+  return compute(std::max<int64_t>(bitLength(number) - count, 0) + 1, [&](BigNumber& result) {
+    shiftMagnitudeRight(result, number, count);
+    if (number.sign() && hasBitsBelow(number, count)) eval_subtract(result, Limb{1});
+  });
+}
+
+HastenInt shiftedLeft(const BigNumber& number, int64_t count) {
+  const int64_t bits = int64_t(number.size()) * kLimbBits + count;
+  return compute(bits, [&](BigNumber& result) { shiftLeft(result, number, count); });
+}
+
+HastenInt shifted(Operator op, HastenInt a, HastenInt b) {
+  const int64_t count = isSmall(b) ? untagSmall(b) : kSmallLimit;
+  if (op == Operator::ShiftRight) return shiftedRight(*Operand(a), count);
+  if (a == 0) return 0;
+  if (hasten_bit_length(b) > 66)
+    return raise(Error::OverflowError, "too many digits in integer"), kHastenIntError;
+  return shiftedLeft(*Operand(a), count);
+}
+
+/// The nearest float to the magnitude times 2 ** `exponent`. With `isInexact` the true value is a little
+/// larger.
+double rounded(const BigNumber& number, int64_t exponent, bool isInexact) {
+  const int64_t bits = bitLength(number);
   // A subnormal result has fewer.
   const int64_t kept = std::min<int64_t>(DBL_MANT_DIG, bits + exponent - (DBL_MIN_EXP - DBL_MANT_DIG));
-  const auto dropped = int(std::clamp<int64_t>(bits - kept, 0, bits + 1));
-  uint64_t head = 0;
-  const auto bitAt = [&](int place) {
-    return place < bits && (number->dp[place / MP_DIGIT_BIT] >> place % MP_DIGIT_BIT & 1);
-  };
-  for (int place = bits - 1; place >= dropped; --place) head = 2 * head + bitAt(place);
-  if (dropped > 0 && bitAt(dropped - 1) && (isInexact || mp_cnt_lsb(number) < dropped - 1 || head % 2 == 1))
+  const int64_t dropped = std::clamp<int64_t>(bits - kept, 0, bits + 1);
+  Limb head = bitsFrom(number, dropped);
+  if (dropped > 0 && bitsFrom(number, dropped - 1) % 2 == 1 &&
+      (isInexact || hasBitsBelow(number, dropped - 1) || head % 2 == 1))
     ++head;
   return scalbln(double(head), exponent + dropped);
 }
 
-HastenInt shifted(Operator op, HastenInt a, HastenInt b) {
-  // The library counts bits in an int.
-  constexpr int64_t kLongest = INT32_MAX / 2;
-  const int64_t count = isSmall(b) ? std::min(untagSmall(b), kLongest) : kLongest;
-  if (op == Operator::ShiftRight) return Big().set(mp_signed_rsh, Big(a), int(count)).finish();
-  if (a == 0) return 0;
-  if (!isSmall(b) && hasten_bit_length(b) > 66)
-    return raise(Error::OverflowError, "too many digits in integer"), kHastenIntError;
-  if (count + hasten_bit_length(a) >= kLongest) return raiseNoMemory(), kHastenIntError;
-  return Big().set(mp_mul_2d, Big(a), int(count)).finish();
+constexpr char kDigits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// Each of these writes digits in front of `end`, perhaps with leading zeros, and gives the first.
+char* spellByBits(const BigNumber& number, unsigned base, char* end) {
+  for (int64_t start = 0; start == 0 || start < bitLength(number); start += std::countr_zero(base))
+    *--end = kDigits[bitsFrom(number, start) & (base - 1)];
+  return end;
+}
+
+/// `room` is for a copy of the limbs, which it divides in place.
+char* spellInDecimal(const BigNumber& number, Limb* room, char* end) {
+  // A constant of half a limb, so that each division is a multiplication.
+  constexpr Limb kGroup = 1'000'000'000;
+  constexpr int kGroupDigits = 9, kHalf = kLimbBits / 2;
+  size_t count = number.size();
+  std::copy_n(number.limbs(), count, room);
+  while (count > 0) {
+    Limb rest = 0;
+    for (size_t i = count; i-- > 0;) {
+      const Limb upper = rest << kHalf | room[i] >> kHalf,
+                 lower = upper % kGroup << kHalf | uint32_t(room[i]);
+      room[i] = upper / kGroup << kHalf | lower / kGroup;
+      rest = lower % kGroup;
+    }
+    for (int i = 0; i < kGroupDigits; ++i, rest /= 10) *--end = kDigits[rest % 10];
+    count -= room[count - 1] == 0;
+  }
+  return end;
 }
 
 } // namespace
 
-Big::Big(HastenInt value) {
-  if (isSmall(value))
-    isSound_ = mp_init_i64(&own_, untagSmall(value)) == MP_OKAY;
-  else
-    borrowed_ = digitsIn(untagBig(value));
+void freeInt(PyObject* object) { std::destroy_at(&numberIn(object)); }
+
+HastenInt valueOfInt(PyObject* object) {
+  return isSmallNumber(numberIn(object)) ? smallOf(numberIn(object)) : tagBig(object);
 }
 
-HastenInt Big::finish() {
-  if (!isSound_) return raiseNoMemory(), kHastenIntError;
-  if (isSmallNumber(&own_)) return tagSmall(mp_get_i64(&own_));
-  PyObject* number = allocate(ObjectKind::Int, sizeof(IntObject));
-  if (!number) return kHastenIntError;
-  *digitsIn(number) = std::exchange(own_, {});
-  return tagBig(number);
-}
+bool isNegative(HastenInt value) { return isSmall(value) ? untagSmall(value) < 0 : Operand(value)->sign(); }
 
-void freeInt(PyObject* number) { mp_clear(digitsIn(number)); }
-
-HastenInt valueOfInt(PyObject* number) {
-  return isSmallNumber(digitsIn(number)) ? tagSmall(mp_get_i64(digitsIn(number))) : tagBig(number);
-}
-
-bool isNegative(HastenInt value) {
-  return isSmall(value) ? untagSmall(value) < 0 : mp_isneg(digitsIn(untagBig(value)));
-}
+uint32_t wordOfInt(HastenInt value, int64_t index) { return uint32_t(bitsFrom(*Operand(value), 32 * index)); }
 
 HastenInt intFromDigits(std::string_view digits, int base, bool isNegative) {
-  Big number;
-  for (const char digit : digits)
-    number.set(mp_mul_d, number, base)
-        .set(mp_add_d, number, digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
-  return (isNegative ? number.set(mp_neg, number) : number).finish();
+  return compute(std::ssize(digits) * std::bit_width(base - 1U) + 1, [&](BigNumber& result) {
+    for (size_t next = 0; next < digits.size();) {
+      Limb group = 0, scale = 1;
+      for (const Limb most = UINT64_MAX / base; next < digits.size() && scale <= most; scale *= base) {
+        const char digit = digits[next++];
+        group = group * base + (digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
+      }
+      eval_multiply(result, scale);
+      eval_add(result, group);
+    }
+    result.sign(isNegative);
+  });
 }
 
 PyObject* digitsOfInt(HastenInt value, int base) {
@@ -109,43 +221,52 @@ PyObject* digitsOfInt(HastenInt value, int base) {
         "to increase the limit",
         kMostDigits);
   };
-  const int64_t bits = hasten_bit_length(value);
-  if (base == 10 && bits > 4 * kMostDigits) return refuse();
-  const Ref room(hasten_bytes_blank(bits + 2));
+  const Operand number(value);
+  const int64_t bits = bitLength(*number);
+  constexpr int kMostDecimalBits = 4 * kMostDigits, kMostLeadingZeros = 16;
+  if (base == 10 && bits > kMostDecimalBits) return refuse();
+  const Ref room(hasten_bytes_blank(bits + kMostLeadingZeros));
   if (!room) return nullptr;
-  Big size;
-  char* text = PyBytes_AS_STRING(room);
-  if (!size.set(mp_abs, Big(value)) || mp_to_radix(size, text, bits + 2, nullptr, base) != MP_OKAY)
-    return raiseNoMemory();
-  const std::span digits(text, strlen(text));
-  if (base == 10 && digits.size() > kMostDigits) return refuse();
-  for (char& digit : digits) digit |= 0x20;
-  return makeAscii({text, digits.size()});
+  char* end = PyBytes_AS_STRING(room) + PyBytes_GET_SIZE(room);
+  Limb limbs[kMostDecimalBits / kLimbBits + 1];
+  const char* first = base == 10 ? spellInDecimal(*number, limbs, end) : spellByBits(*number, base, end);
+  while (end - first > 1 && *first == '0') ++first;
+  return base == 10 && end - first > kMostDigits ? refuse() : makeAscii({first, end});
 }
 
 void host::retainBig(HastenInt value) { newReference(untagBig(value)); }
 void host::releaseBig(HastenInt value) { hasten_release_object(untagBig(value)); }
 
-HastenInt host::bigArithmetic(Operator op, HastenInt a, HastenInt b) {
-  if (op == Operator::ShiftLeft || op == Operator::ShiftRight) return shifted(op, a, b);
-  const auto function = op == Operator::Add           ? mp_add
-                        : op == Operator::Subtract    ? mp_sub
-                        : op == Operator::Multiply    ? mp_mul
-                        : op == Operator::FloorDivide ? floorDivision
-                        : op == Operator::Modulo      ? mp_mod
-                        : op == Operator::And         ? mp_and
-                        : op == Operator::Or          ? mp_or
-                                                      : mp_xor;
-  return Big().set(function, Big(a), Big(b)).finish();
+HastenInt host::bigArithmetic(Operator op, HastenInt left, HastenInt right) {
+  if (op == Operator::ShiftLeft || op == Operator::ShiftRight) return shifted(op, left, right);
+  const Operand first(left), second(right);
+  const BigNumber &a = *first, &b = *second;
+  const int64_t longer = std::max(bitLength(a), bitLength(b)) + 1;
+  if (op == Operator::Multiply)
+    return compute(int64_t(a.size() + b.size()) * kLimbBits,
+                   [&](BigNumber& result) { eval_multiply(result, a, b); });
+  if (op == Operator::FloorDivide || op == Operator::Modulo)
+    return compute(0, longer, [&](BigNumber& result) {
+      BigNumber rest;
+      divideDown(a, b, op == Operator::FloorDivide ? &result : nullptr, rest);
+      // A copy is no larger than it has to be.
+      if (op == Operator::Modulo) result = rest;
+    });
+  return compute(longer, [&](BigNumber& result) {
+    if (op == Operator::Add) return eval_add(result, a, b);
+    if (op == Operator::Subtract) return eval_subtract(result, a, b);
+    result = a;
+    if (op == Operator::And) return eval_bitwise_and(result, b);
+    return op == Operator::Or ? eval_bitwise_or(result, b) : eval_bitwise_xor(result, b);
+  });
 }
 
 HastenInt host::bigFromWords(uint64_t low, int64_t high) {
-  const __uint128_t bits = __uint128_t(high) << 64 | low, size = high < 0 ? -bits : bits;
-  Big number, rest;
-  number.set(fromWord, uint64_t(size >> 64))
-      .set(mp_mul_2d, number, 64)
-      .set(mp_add, number, rest.set(fromWord, uint64_t(size)));
-  const HastenInt result = (high < 0 ? number.set(mp_neg, number) : number).finish();
+  const __uint128_t bits = __uint128_t(high) << 64 | low;
+  BigNumber number;
+  number = high < 0 ? -bits : bits;
+  number.sign(high < 0);
+  const HastenInt result = finish(std::move(number));
   if (result == kHastenIntError) hasten_no_memory();
   return result;
 }
@@ -155,31 +276,27 @@ HastenInt host::bigFromFloat(double value) {
     return raise(Error::ValueError, "cannot convert float NaN to integer"), kHastenIntError;
   if (std::isinf(value))
     return raise(Error::OverflowError, "cannot convert float infinity to integer"), kHastenIntError;
+  if (std::fabs(value) < double(kSmallLimit)) return tagSmall(int64_t(value));
   int exponent;
   const auto head = int64_t(ldexp(frexp(value, &exponent), DBL_MANT_DIG));
-  exponent -= DBL_MANT_DIG;
-  const Big whole(tagSmall(head));
-  return (exponent < 0 ? Big().set(shiftedRight, whole, -exponent) : Big().set(mp_mul_2d, whole, exponent))
-      .finish();
+  return shiftedLeft(*Operand(tagSmall(head)), exponent - DBL_MANT_DIG);
 }
 
 int host::bigCompare(HastenInt a, HastenInt b) {
   if (isSmall(a) || isSmall(b)) return isNegative(isSmall(a) ? b : a) == isSmall(a) ? 1 : -1;
-  return mp_cmp(Big(a), Big(b));
+  return std::clamp(numberIn(untagBig(a)).compare(numberIn(untagBig(b))), -1, 1);
 }
 
 double host::bigToFloat(HastenInt value) {
-  const double size = rounded(Big(value), 0, false);
+  const double size = rounded(*Operand(value), 0, false);
   if (std::isinf(size)) return raise(Error::OverflowError, "int too large to convert to float"), -1;
   return isNegative(value) ? -size : size;
 }
 
 __uint128_t host::bigLowBits(HastenInt value) {
-  const mp_int* number = digitsIn(untagBig(value));
-  __uint128_t bits = 0;
-  for (int i = std::min(number->used, 128 / MP_DIGIT_BIT + 1); i-- > 0;)
-    bits = bits << MP_DIGIT_BIT | number->dp[i];
-  return mp_isneg(number) ? -bits : bits;
+  const BigNumber& number = numberIn(untagBig(value));
+  const __uint128_t bits = __uint128_t{limbAt(number, 1)} << kLimbBits | limbAt(number, 0);
+  return number.sign() ? -bits : bits;
 }
 
 } // namespace hasten::runtime
@@ -187,10 +304,7 @@ __uint128_t host::bigLowBits(HastenInt value) {
 using namespace hasten::runtime;
 
 PyObject* hasten_box_int(HastenInt value) {
-  if (!isSmall(value)) return newReference(untagBig(value));
-  PyObject* number = allocate(ObjectKind::Int, sizeof(IntObject));
-  if (!number || mp_init_i64(digitsIn(number), untagSmall(value)) == MP_OKAY) return number;
-  return free(number), raiseNoMemory();
+  return isSmall(value) ? box(BigNumber(SignedLimb{untagSmall(value)})) : newReference(untagBig(value));
 }
 
 HastenInt hasten_unbox_int(PyObject* object) {
@@ -198,18 +312,20 @@ HastenInt hasten_unbox_int(PyObject* object) {
   return hasten_retain_tagged(value), value;
 }
 
-int64_t hasten_bit_length(HastenInt value) {
-  return isSmall(value) ? std::bit_width(uint64_t(std::abs(untagSmall(value)))) : mp_count_bits(Big(value));
-}
+int64_t hasten_bit_length(HastenInt value) { return bitLength(*Operand(value)); }
 
 double hasten_divide_ints(HastenInt a, HastenInt b) {
   // The quotient gets more bits than a float has.
-  const auto scale = int(hasten_bit_length(b) - hasten_bit_length(a) + DBL_MANT_DIG + 3);
-  Big top, bottom, quotient, rest;
-  top.set(mp_abs, Big(a)).set(mp_mul_2d, top, std::max(scale, 0));
-  bottom.set(mp_abs, Big(b)).set(mp_mul_2d, bottom, std::max(-scale, 0));
-  if (!quotient.set(floorDivision, top, bottom) || !rest.set(mp_mod, top, bottom)) return raiseNoMemory(), -1;
-  const double size = rounded(quotient, -scale, !mp_iszero(rest));
+  constexpr int kQuotientBits = DBL_MANT_DIG + 3;
+  const int64_t scale = hasten_bit_length(b) - hasten_bit_length(a) + kQuotientBits;
+  const Reserve reserve(2 * (std::max(hasten_bit_length(a), hasten_bit_length(b)) + kQuotientBits));
+  if (!reserve) return raiseNoMemory(), -1;
+  BigNumber top, bottom, quotient, rest;
+  shiftLeft(top, *Operand(a), std::max<int64_t>(scale, 0));
+  shiftLeft(bottom, *Operand(b), std::max<int64_t>(-scale, 0));
+  top.sign(false), bottom.sign(false);
+  divideDown(top, bottom, &quotient, rest);
+  const double size = rounded(quotient, -scale, !eval_is_zero(rest));
   if (std::isinf(size))
     return raise(Error::OverflowError, "integer division result too large for a float"), -1;
   return isNegative(a) != isNegative(b) ? -size : size;

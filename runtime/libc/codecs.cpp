@@ -29,7 +29,7 @@ std::nullptr_t refuseToDecode(const char* codec, const uint8_t* data, int64_t st
                               const char* reason) {
   if (end == start + 1)
     return raise(Error::UnicodeDecodeError, "'%s' codec can't decode byte 0x%02x in position %ld: %s", codec,
-                 data[start], start, reason);
+                 unsigned{data[start]}, start, reason);
   return raise(Error::UnicodeDecodeError, "'%s' codec can't decode bytes in position %ld-%ld: %s", codec,
                start, end - 1, reason);
 }

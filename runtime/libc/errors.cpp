@@ -1,8 +1,6 @@
 #include "runtime/libc/writer.h"
 
 #include <algorithm>
-#include <cstdarg>
-#include <cstdio>
 
 namespace hasten::runtime {
 namespace {
@@ -55,13 +53,7 @@ PyObject* classNamed(std::string_view name) {
 
 bool isInstance(PyObject* exception, Error error) { return derivesFrom(exception, classOf(error)); }
 
-std::nullptr_t raise(Error error, const char* format, ...) {
-  va_list values;
-  va_start(values, format);
-  char* message = nullptr;
-  const int size = vasprintf(&message, format, values);
-  va_end(values);
-  if (size < 0) return raiseNoMemory();
+std::nullptr_t raiseAndFree(Error error, char* message, int size) {
   raiseWith(classOf(error), Ref(PyUnicode_DecodeUTF8(message, size, "surrogatepass")));
   free(message);
   return nullptr;

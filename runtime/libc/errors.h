@@ -3,6 +3,7 @@
 
 #include "runtime/libc/objects.h"
 
+#include <cstdio>
 #include <string_view>
 
 namespace hasten::runtime {
@@ -20,11 +21,27 @@ PyObject* classOf(Error error);
 PyObject* classNamed(std::string_view name);
 bool isInstance(PyObject* exception, Error error);
 
-/// The message is UTF-8, and its format is printf's.
-[[gnu::cold, gnu::format(printf, 2, 3)]] std::nullptr_t raise(Error error, const char* format, ...);
 /// The message is `opening` and then the object's `repr`, cut to `most` characters.
 [[gnu::cold]] std::nullptr_t raiseShowing(Error error, const char* opening, PyObject* shown,
                                           int64_t most = INT64_MAX);
 [[gnu::cold]] std::nullptr_t raiseNoMemory();
+/// Frees `message`, which is UTF-8.
+[[gnu::cold]] std::nullptr_t raiseAndFree(Error error, char* message, int size);
+
+// A template, because each processor has a `va_list` of its own.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wgcc-compat"
+#pragma clang diagnostic ignored "-Wformat-security"
+/// The message is UTF-8, and its format is printf's.
+template <typename... Values>
+[[gnu::cold, gnu::noinline, gnu::format(printf, 2, 3)]] std::nullptr_t raise(Error error, const char* format,
+                                                                             Values... values) {
+  const int size = snprintf(nullptr, 0, format, values...);
+  auto* message = static_cast<char*>(size < 0 ? nullptr : malloc(size + 1U));
+  if (!message) return raiseNoMemory();
+  snprintf(message, size + 1U, format, values...);
+  return raiseAndFree(error, message, size);
+}
+#pragma clang diagnostic pop
 
 } // namespace hasten::runtime

@@ -41,7 +41,9 @@ PyObject* spellFloat(double size, FloatStyle style) {
   if (!text) return nullptr;
   const std::string_view whole = Characters(text).view();
   const char* mark = strchr(whole.data(), 'e');
-  const auto exponent = int(strtol(mark + 1, nullptr, 10));
+  int exponent = 0;
+  for (const char* digit = mark + 2; *digit; ++digit) exponent = 10 * exponent + (*digit - '0');
+  if (mark[1] == '-') exponent = -exponent;
   // The digits after the first.
   std::string_view rest(std::min(whole.data() + 2, mark), mark);
   while (!(style.keepsPoint && style.type == 'g') && rest.ends_with('0')) rest.remove_suffix(1);

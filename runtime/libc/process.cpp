@@ -66,8 +66,13 @@ void runOnLargeStack() {
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED) continue;
     stackFloor = static_cast<char*>(stack) + kStackReserve;
-    ucontext_t context;
+    // Its first fields are the same on each processor, but its size is not.
+    union {
+      ucontext_t context;
+      alignas(16) char room[8192];
+    };
     getcontext(&context);
+    context.uc_link = nullptr;
     context.uc_stack = {.ss_sp = stack, .ss_size = size};
     makecontext(&context, runProgram, 0);
     setcontext(&context);

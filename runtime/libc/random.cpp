@@ -46,14 +46,9 @@ void hasten_random_seed(PyObject* generator, PyObject* seed) {
     getrandom(key + 1, sizeof key - sizeof *key, GRND_NONBLOCK);
     return seedWith(twister, std::size(key), [&](int index) { return key[index]; });
   }
-  const Big number(valueOfInt(seed));
-  if (!number) hasten_no_memory();
-  const auto digitAt = [&](int place) { return place < number->used ? number->dp[place] : 0; };
-  seedWith(twister, std::max((mp_count_bits(number) + 31) / 32, 1), [&](int index) {
-    const int place = 32 * index / MP_DIGIT_BIT;
-    return uint32_t((__uint128_t{digitAt(place + 1)} << MP_DIGIT_BIT | digitAt(place)) >>
-                    32 * index % MP_DIGIT_BIT);
-  });
+  const HastenInt number = valueOfInt(seed);
+  seedWith(twister, std::max(int((hasten_bit_length(number) + 31) / 32), 1),
+           [&](int index) { return wordOfInt(number, index); });
 }
 
 PyObject* hasten_random_new(PyObject* seed) {

@@ -218,7 +218,7 @@ private:
       configure(context);
       std::unique_ptr<llvm::TargetMachine> machine = makeMachine(tier, options_);
       std::unique_ptr<llvm::Module> module = translation(context, *machine);
-      sanitizeIfConfigured(*module);
+      if (options_.form == Form::Hosted) sanitizeIfConfigured(*module);
       llvm::raw_svector_ostream stream(object);
       llvm::legacy::PassManager passes;
       if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))

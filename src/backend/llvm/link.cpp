@@ -167,9 +167,8 @@ void linkArtifact(std::span<const std::string> objects, const std::string& archi
 void linkExecutable(std::span<const std::string> objects, const std::string& directory,
                     const std::string& path) {
   ScratchDirectory scratch(path);
-  const std::string output =
-      linkInto(scratch, {"--pie", "--dynamic-linker", loadedLibrary(LD_SO)}, objects,
-               {directory + "/Scrt1.o", directory + kRuntimeArchive, directory + "/libtommath.a"});
+  const std::string output = linkInto(scratch, {"--pie", "--dynamic-linker", loadedLibrary(LD_SO)}, objects,
+                                      {directory + "/Scrt1.o", directory + kRuntimeArchive});
   std::filesystem::rename(output, path);
 }
 
@@ -182,7 +181,7 @@ void linkLibrary(std::span<const std::string> objects, const std::string& direct
       linkInto(scratch,
                {"--shared", "-zdefs", "-Bsymbolic", "--soname=lib" + name + ".so", "--version-script",
                 scratch.add("{ global: " + shown + " local: *; };")},
-               objects, {directory + kRuntimeArchive, directory + "/libtommath.a"});
+               objects, {directory + kRuntimeArchive});
   std::filesystem::rename(output, path);
 }
 
