@@ -20,6 +20,7 @@ from .primitives import (
     float_divide,
     float_sqrt,
     is_a,
+    is_standalone,
     length,
     library_member,
     load,
@@ -40,6 +41,7 @@ from .primitives import (
     updated,
 )
 from .sorting import bounded
+from .standalone.mathematics import real_argument
 
 
 def rounded_sum(large: float, small: float) -> Any:
@@ -86,7 +88,10 @@ def fsum_begin(_self: Any) -> Any:
 @model("fsum.__feed__")
 def fsum_feed(state: Any, item: Any) -> Any:
     partials, special, infinite = fields(state)
-    x = real(item) if is_a(item, NUMBERS) else library_member("math.ldexp")(deep_copy(item), 0)
+    if is_standalone():
+        x = real_argument(item)
+    else:
+        x = real(item) if is_a(item, NUMBERS) else library_member("math.ldexp")(deep_copy(item), 0)
     if rarely(not is_finite(add_to_partials(partials, x))):
         require(not is_finite(x), "OverflowError", "intermediate overflow in fsum")
         return updated(state, partials, special + x, infinite + x if x == x else infinite)
@@ -150,7 +155,11 @@ def vector_length(p: Any, q: Any) -> float:
         return largest
     if rarely(largest < 1e-300):
         return -1.0
-    scale = unit_scale(largest)
+    return scaled_length(p, q, unit_scale(largest))
+
+
+def scaled_length(p: Any, q: Any, scale: float) -> float:
+    """The scale is a power of two that takes the largest coordinate to just below 1."""
     sums = pack(1.0, 0.0, 0.0, 0.0)
     for i in range(len(p)):
         sums = with_square(sums, coordinate(p, q, i) * scale, 1.0)

@@ -33,6 +33,7 @@ from .primitives import (
     is_a,
     is_constant,
     is_named,
+    is_standalone,
     length,
     library_member,
     load,
@@ -53,6 +54,7 @@ from .primitives import (
 from .ranges import as_index
 from .runtime import list_address
 from .searching import find_item, sequence_find
+from .standalone.arrays import any_array_value, append_from_bytes, fill_any_array, size_of_code
 from .subscripts import is_index, place, subscript
 
 
@@ -96,6 +98,8 @@ def array_value(code: str, value: Any) -> Any:
             number = integer(value)
             if not rarely(number < low) and not rarely(number > high):
                 return number
+    if is_standalone():
+        return any_array_value(code, value)
     return from_real_array(code, real_array(code, deep_copy((value,)))[0])
 
 
@@ -118,6 +122,8 @@ def make_array(code: Any, source: Any = ..., /) -> Any:
     if is_a(source, "tuple list generator") or (is_a(source, "record") and not is_complex(source)):
         for value in source:
             append(items, array_value(code, value))
+    elif is_standalone() and not is_a(source, "nothing"):
+        fill_any_array(code, items, source)
     elif not is_a(source, "nothing"):
         for item in fallback_on_shallow_copies():
             append(items, from_real_array(code, item))
@@ -127,7 +133,9 @@ def make_array(code: Any, source: Any = ..., /) -> Any:
 @model("array.__getattr__")
 def array_attribute(array: Any, name: str) -> Any:
     if name == "itemsize":
-        return trust(real_array(array.code, ()).itemsize, "int")
+        return (
+            size_of_code(array.code) if is_standalone() else trust(real_array(array.code, ()).itemsize, "int")
+        )
     return array.code if name == "typecode" else fallback()
 
 
@@ -301,6 +309,9 @@ def array_to_file(_array: Any, _file: Any, /) -> None:
 
 @model("array.frombytes")
 def array_from_bytes(array: Any, data: Any, /) -> None:
+    if is_standalone():
+        append_from_bytes(array.code, array.items, data)
+        return
     added = real_array(array.code, ())
     added.frombytes(deep_copy(data))
     for item in added:

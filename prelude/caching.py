@@ -19,6 +19,7 @@ from .primitives import (
     is_a,
     is_constant,
     is_function_value,
+    is_standalone,
     kept,
     library_member,
     may_be,
@@ -112,6 +113,8 @@ def call_cached(wrapper: Any, /, *arguments: Any) -> Any:
 @model("cached function.cache_info")
 def cache_info(wrapper: Any, /) -> Any:
     _, limit, state = fields(wrapper)
+    if is_standalone():
+        return record("CacheInfo", state.hits, state.misses, limit, len(state.table))
     info_class = boxed(library_member("functools.lru_cache")).__globals__["_CacheInfo"]
     return info_class(state.hits, state.misses, limit, len(state.table))
 

@@ -15,6 +15,7 @@ from .primitives import (
     float_divide,
     is_a,
     is_record,
+    is_standalone,
     model,
     not_negative,
     pack,
@@ -23,6 +24,8 @@ from .primitives import (
     rising,
     value_record,
 )
+from .standalone.complex_numbers import any_product, size_of_complex
+from .standalone.text import lookalike
 
 # CPython multiplies out a whole exponent up to this size.
 LARGEST_SIMPLE_POWER = 100
@@ -34,15 +37,15 @@ def new_complex(re: float, im: float) -> Any:
 
 
 @model("complex.__copy__")
-def complex_to_object(z: Any, _deep: bool) -> Any:
+def complex_to_object(z: Any, deep: bool) -> Any:
     re, im = fields(z)
-    return box_complex(re, im)
+    return lookalike(z) if is_standalone() and deep else box_complex(re, im)
 
 
 def complex_by_cpython() -> Any:
     """`fallback()`, where the result is sure to be exactly a complex."""
     result = fallback_on_deep_copies()
-    return new_complex(complex_real(result), complex_imaginary(result))
+    return result if is_complex(result) else new_complex(complex_real(result), complex_imaginary(result))
 
 
 def is_complex(value: Any) -> bool:
@@ -111,7 +114,7 @@ def complex_is_nonzero(z: Any) -> Any:
 
 def complex_abs(z: Any) -> float:
     re, im = fields(z)
-    return not_negative(checked(c_hypot(re, im)))
+    return not_negative(size_of_complex(re, im) if is_standalone() else checked(c_hypot(re, im)))
 
 
 @model("complex.__add__")
@@ -145,7 +148,7 @@ def complex_multiply(z: Any, other: Any) -> Any:
     re = a * c - b * d
     # From 3.14 on, a product of two NaNs may be turned back into infinities.
     if python_version() >= 314 and rarely(re != re):
-        return complex_by_cpython()
+        return any_product(a, b, c, d) if is_standalone() else complex_by_cpython()
     return new_complex(re, a * d + b * c)
 
 

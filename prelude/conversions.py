@@ -8,6 +8,7 @@ from .arithmetic import integer, real
 from .complex_numbers import is_complex
 from .constants import INFINITY, NUMBERS, OPAQUE, TEXT
 from .dicts import dict_class, is_dict_subclass
+from .instances import is_type
 from .iteration import is_one_of
 from .long_tuples import is_long_tuple
 from .primitives import (
@@ -30,6 +31,8 @@ from .primitives import (
     is_named,
     is_named_tuple,
     is_record,
+    is_standalone,
+    library_member,
     mentions,
     model,
     pack,
@@ -107,6 +110,10 @@ def builtin_type(value: Any, /) -> Any:
         return list if is_a(value, "list") else tuple if is_a(value, "tuple") else bytearray
     if is_long_tuple(value) or is_complex(value):
         return complex if is_complex(value) else tuple
+    if is_standalone() and is_record(value, "range"):
+        return range
+    if is_standalone() and (is_named(value, "deque") or is_named(value, "array")):
+        return library_member("collections.deque" if is_named(value, "deque") else "array.array")
     if is_a(value, "dict set"):
         return dict_class(value) if is_a(value, "dict") else set if is_named(value, "set") else frozenset
     return fallback()
@@ -143,6 +150,10 @@ def builtin_isinstance(value: Any, cls: Any, /) -> Any:
         )
     if is_complex(value) and is_a(cls, "known") and is_one_of(cls, pack(complex, int, float, str), 0):
         return cls is complex
+    if is_record(value, "range") and is_a(cls, "known") and is_type(cls):
+        return False
+    if is_builtin(cls, "builtins.range") and not is_a(value, "object"):
+        return is_record(value, "range")
     if is_long_tuple(value) and is_a(cls, "known tuple"):
         return isinstance(pack(), cls)
     if is_a(cls, "tuple") and not is_a(value, "object"):

@@ -38,6 +38,7 @@ from .primitives import (
     init,
     is_a,
     is_named,
+    is_standalone,
     iterator,
     kept,
     length,
@@ -67,6 +68,7 @@ from .primitives import (
 )
 from .runtime import list_address
 from .sorting import bounded
+from .standalone.sequences import raise_missing_item
 from .subscripts import clamped, is_index, subscript
 
 SMALLEST_RING = 8
@@ -386,6 +388,8 @@ def deque_index(d: Any, value: Any, start: Any = 0, end: Any = LONGEST, /) -> in
         d, value, clamped(start, size, 0, size), clamped(end, size, 0, size), "RuntimeError"
     )
     if rarely(found < 0):
+        if is_standalone():
+            raise_missing_item(value, "import collections; collections.deque().index('@')")
         empty_deque_object(None).index(snapshot(value))
         unreachable()
     return found
@@ -397,6 +401,8 @@ def deque_remove(d: Any, value: Any, /) -> None:
     found = find_in_deque(d, value, 0, d.size, "IndexError")
     require(d.version == version, "IndexError", MUTATED)
     if rarely(found < 0):
+        if is_standalone():
+            raise_missing_item(value, "import collections; collections.deque().remove('@')")
         empty_deque_object(None).remove(snapshot(value))
         unreachable()
     pull_item_at(d, found)

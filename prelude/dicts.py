@@ -43,6 +43,7 @@ from .primitives import (
     is_a,
     is_builtin,
     is_named,
+    is_standalone,
     kept,
     keyword_names,
     length,
@@ -66,6 +67,8 @@ from .primitives import (
 )
 from .runtime import list_address
 from .set_table import members, observe_order
+from .standalone.rejection import wording
+from .standalone.text import lookalike
 from .table_runtime import pair_object, put_in_dict_object
 from .tuples import find_in_tuple
 
@@ -184,6 +187,8 @@ def add_pair(d: Any, item: Any, number: int) -> None:
     """Item `number` of an iterable of pairs."""
     if not is_a(item, SEQUENCES):
         is_unknown = is_a(item, "none bool int float object known") and not is_named(d, "OrderedDict")
+        if is_standalone() and is_unknown and not is_a(item, OPAQUE):
+            raise TypeError(wording("dict([None])").replace("#0", f"#{number}"))
         item = pair_object(item, number) if is_unknown else list(item)
     if rarely(len(item) != 2):
         if is_named(d, "OrderedDict"):
@@ -396,6 +401,8 @@ def empty_dict_object(d: Any) -> Any:
 @model("dict.__copy__")
 @outline
 def dict_to_object(d: Any, deep: bool) -> Any:
+    if is_standalone() and deep:
+        return lookalike(d)
     result = empty_dict_object(d)
     for position in entry_positions(d):
         key, value, _ = load(d.entries, position)

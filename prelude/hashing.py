@@ -12,6 +12,8 @@ from .primitives import (
     goes_by_identity,
     has_model,
     is_a,
+    is_named,
+    is_standalone,
     may_hold,
     model,
     modulo,
@@ -23,6 +25,7 @@ from .primitives import (
     unreachable,
 )
 from .runtime import str_equal
+from .standalone.rejection import name_in_errors
 from .table_runtime import (
     builtin_object_hash,
     char_hash,
@@ -78,8 +81,15 @@ def hash_of(value: Any, /) -> Any:
         return known_hash(value)
     if has_model(value, "__hash__"):
         return value.__hash__()
+    if is_standalone() and is_unhashable(value):
+        raise TypeError(f"unhashable type: '{name_in_errors(value)}'")
     # These either have no hash or one that goes by their contents, so a copy does as well.
     return object_hash(deep_copy(value) if is_a(value, "list bytearray dict set record") else value)
+
+
+def is_unhashable(value: Any) -> bool:
+    """For one that has no model of `__hash__`."""
+    return is_a(value, "list bytearray dict set") or is_named(value, "deque") or is_named(value, "array")
 
 
 def is_simple_key(key: Any) -> bool:

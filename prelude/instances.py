@@ -30,8 +30,10 @@ from .primitives import (
     is_class,
     is_enum,
     is_function_value,
+    is_named,
     is_named_tuple,
     is_record,
+    is_standalone,
     joined,
     may_hold,
     model,
@@ -53,13 +55,19 @@ from .primitives import (
 )
 from .runtime import list_address
 from .showing import guarded_repr, repr_of
+from .standalone.rejection import name_in_errors
+from .standalone.text import is_view, lookalike, view_name
 from .strings import matches_constant
 from .table_runtime import object_hash
+
+COMPOSITE = "record list bytearray dict set handle struct"
 
 
 def type_name(value: Any) -> Any:
     if is_a(value, "generator") or (is_a(value, "closure") and goes_by_identity(value)):
         return "generator" if is_a(value, "generator") else "function"
+    if is_standalone() and is_view(value):
+        return view_name(value)
     return "NoneType" if value is None else type(value).__name__
 
 
@@ -74,6 +82,8 @@ def full_name_of_instance(instance: Any) -> Any:
 
 def full_type_name(value: Any) -> Any:
     """As the messages of 3.14 and later have it. The value does not escape."""
+    if is_standalone():
+        return "collections.Counter" if is_named(value, "Counter") else name_in_errors(value)
     if is_a(value, "struct") or is_named_tuple(value):
         return for_class(value, full_name_of_instance)
     if is_a(value, "none generator") or (is_a(value, "closure") and goes_by_identity(value)):
@@ -118,6 +128,8 @@ def known_hash(value: Any) -> Any:
 @model("*.__snapshot__")
 def snapshot(value: Any) -> Any:
     """An object that looks like the value now, for an error or a message. An instance does not escape."""
+    if is_standalone() and not is_a(value, "none bool int float char str bytes object"):
+        return lookalike(value) if may_hold(value, COMPOSITE) or is_named_tuple(value) else deep_copy(value)
     return exported(value, object_dict()) if may_hold(value, "struct") else deep_copy(value)
 
 

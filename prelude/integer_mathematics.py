@@ -11,6 +11,7 @@ from .primitives import (
     floor_divide,
     int_to_float,
     is_a,
+    is_standalone,
     library_member,
     model,
     modulo,
@@ -39,7 +40,7 @@ def math_isqrt(n: Any, /) -> Any:
 
 def common_divisor(a: int, b: int) -> Any:
     a, b = abs(a), abs(b)
-    if rarely(a >= 2**63) or rarely(b >= 2**63):
+    if not is_standalone() and (rarely(a >= 2**63) or rarely(b >= 2**63)):
         return natural(boxed(library_member("math.gcd"))(a, b))
     while b > 0:
         a, b = b, modulo(a, b)

@@ -26,6 +26,7 @@ from .primitives import (
     is_a,
     is_constant,
     is_record,
+    is_standalone,
     iterator,
     kept,
     length,
@@ -52,6 +53,7 @@ from .primitives import (
 )
 from .ranges import as_index
 from .sorting import bounded
+from .standalone.iterators import check_islice_bounds
 from .tuples import tuple_run
 
 
@@ -194,7 +196,10 @@ def tool_islice(iterable: Any, first: Any, second: Any = ..., step: Any = None, 
     if not (is_a(start, "none int") and is_a(end, "none int") and is_a(step, "none int")):
         return fallback()
     if is_outside(start, 0) or is_outside(end, 0) or is_outside(step, 1):
-        boxed(library_member("itertools.islice"))("", start, end, step)
+        if is_standalone():
+            check_islice_bounds(start, end, step)
+        else:
+            boxed(library_member("itertools.islice"))("", start, end, step)
         unreachable()
     skipped = 0 if start is None else start
     return iterator("islice", cursor(iterable), passed(0), passed(skipped), end, 1 if step is None else step)

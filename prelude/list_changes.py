@@ -225,6 +225,12 @@ def set_list_slice(items: Any, start: Any, end: Any, step: Any, source: Any) -> 
     first, stride, count = slice_span(length(items), start, end, step)
     # A copy, since the source may be the list itself.
     new = list(source) if is_a(items, "list") else bytearray(source)
+    if not replace_span(items, first, stride, count, new):
+        fail()
+
+
+def replace_span(items: Any, first: int, stride: int, count: int, new: Any) -> bool:
+    """False if the slice is an extended one of another size."""
     if stride == 1:
         resize_run(items, first, count, length(new))
         for k in range(length(new)):
@@ -236,7 +242,8 @@ def set_list_slice(items: Any, start: Any, end: Any, step: Any, source: Any) -> 
         # Assigning no bytes to an extended slice deletes it.
         remove_every(items, first, stride, count)
     else:
-        fail()
+        return False
+    return True
 
 
 @model("list.reverse", "bytearray.reverse")

@@ -19,6 +19,7 @@ from .primitives import (
     is_a,
     is_data,
     is_named,
+    is_standalone,
     iterator,
     left_is_display,
     length,
@@ -44,6 +45,7 @@ from .primitives import (
 )
 from .ranges import as_index
 from .runtime import bytearray_from_list, bytes_at, has_index, list_address, list_repeat
+from .standalone.text import lookalike
 from .strings import code_point_at
 from .subscripts import is_index, place, slice_span
 
@@ -186,6 +188,8 @@ def builtin_bytearray(source: Any = 0, /) -> Any:
 
 @model("list.__copy__")
 def list_to_object(items: Any, deep: bool) -> Any:
+    if is_standalone() and deep:
+        return lookalike(items)
     result = object_list()
     for item in items:
         object_append(result, deep_copy(item) if deep else item)

@@ -19,6 +19,7 @@ from .primitives import (
     fields,
     is_a,
     is_record,
+    is_standalone,
     length,
     load,
     model,
@@ -34,6 +35,7 @@ from .primitives import (
 from .runtime import list_repeat
 from .searching import find_item, sequence_find
 from .sorting import bounded
+from .standalone.text import lookalike
 from .subscripts import is_index, place, slice_span
 from .table_runtime import tuple_hash_end, tuple_hash_step
 from .tuples import plain_tuple
@@ -95,6 +97,8 @@ def builtin_tuple(source: Any = ..., /) -> Any:
 
 @model("long_tuple.__copy__")
 def long_tuple_to_object(value: Any, deep: bool) -> Any:
+    if is_standalone() and deep:
+        return lookalike(value)
     items = contents(value)
     return boxed(tuple)(deep_copy(items) if deep else list_to_object(items, False))
 

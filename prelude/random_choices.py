@@ -21,6 +21,7 @@ from .primitives import (
     is_a,
     is_named,
     is_record,
+    is_standalone,
     length,
     load,
     model,
@@ -104,6 +105,10 @@ def draw_sample(rng: Any, /, population: Any, k: Any, *, counts: Any = None) -> 
     size = len(population)
     if rarely(k < 0) or rarely(k > size) or rarely(k > LONGEST):
         fail()
+    return sampled(rng, population, size, k)
+
+
+def sampled(rng: Any, population: Any, size: int, k: int) -> Any:
     result = new_list(k)
     if is_worth_a_pool(size, k):
         pool = list(population)
@@ -167,6 +172,8 @@ def draw_choices(
     total = load(totals, size - 1) if 0 < size == length(totals) else 0.0
     if not is_small_real(total) or rarely(not 0.0 < real(total) < INFINITY):
         # CPython may yet accept such weights.
+        if is_standalone():
+            return fallback()
         for at in boxed(real_generator(rng).choices)(
             deep_copy(range(size)), deep_copy(weights), cum_weights=deep_copy(cum_weights), k=k
         ):

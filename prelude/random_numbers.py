@@ -196,13 +196,17 @@ def draw_gauss(rng: Any, /, mu: Any = 0.0, sigma: Any = 1.0) -> Any:
 def draw_normal(rng: Any, /, mu: Any = 0.0, sigma: Any = 1.0) -> Any:
     if not (is_small_real(mu) and is_small_real(sigma)):
         return draw_by_cpython(mu, sigma)
-    # Kinderman and Monahan's ratio of uniforms.
+    return mu + draw_standard_normal(rng) * sigma
+
+
+def draw_standard_normal(rng: Any) -> float:
+    """Kinderman and Monahan's ratio of uniforms."""
     while True:
         top = NORMAL_RATIO * (draw_float(rng) - 0.5)
         bottom = 1.0 - draw_float(rng)
         z = float_divide(top, bottom)
         if z * z / 4.0 <= -c_log(bottom):
-            return mu + z * sigma
+            return z
 
 
 def is_moderate(x: Any, low: float, high: float) -> bool:

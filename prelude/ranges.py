@@ -3,6 +3,7 @@
 from typing import Any
 
 from .arithmetic import integer
+from .constants import OPAQUE
 from .ndarrays.scalars import is_numpy_integer, number_of
 from .primitives import (
     boxed,
@@ -16,6 +17,7 @@ from .primitives import (
     is_a,
     is_constant,
     is_record,
+    is_standalone,
     iterator,
     model,
     modulo,
@@ -29,6 +31,7 @@ from .primitives import (
     updated,
 )
 from .runtime import object_index
+from .standalone.numbers import index_of_instance
 from .subscripts import slice_bounds
 
 
@@ -39,6 +42,8 @@ def as_index(value: Any) -> Any:
         return integer(value)
     if is_record(value, "numpy scalar") and is_numpy_integer(value):
         return number_of(value)
+    if is_standalone() and not is_a(value, OPAQUE):
+        return index_of_instance(value)
     n = object_index(deep_copy(value))
     return unreachable() if is_a(value, "none float char str bytes") else n
 

@@ -73,6 +73,8 @@ def known_attribute(owner: Any, name: str) -> Any:
 @model("builtins.open")
 def builtin_open(_file: Any, mode: Any = "r", *_rest: Any, **_named: Any) -> Any:
     file = fallback()
+    if is_standalone():
+        return file
     if is_a(mode, TEXT) and matches_constant(mode, "^(r|rt|rb)$") and files_are_ordinary():
         return value_record("stream", file, b"" if mode == "rb" else "")
     return file

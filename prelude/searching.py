@@ -12,6 +12,7 @@ from .primitives import (
     fallback_on_deep_copies,
     is_a,
     is_iterator,
+    is_standalone,
     length,
     model,
     object_list,
@@ -22,6 +23,7 @@ from .primitives import (
     tuple_length,
     unreachable,
 )
+from .standalone.sequences import raise_missing_item
 from .subscripts import clamped
 
 
@@ -72,6 +74,8 @@ def sequence_index(items: Any, value: Any, start: Any = 0, end: Any = LONGEST, /
     found = sequence_find(items, value, start, end)
     if rarely(found < 0):
         require(is_a(items, "list"), "ValueError", "subsection not found")
+        if is_standalone():
+            raise_missing_item(value, "[].index('@')")
         # Searching nothing words the error, and does not call an object's `__eq__` a second time.
         object_list().index(snapshot(value))
         unreachable()

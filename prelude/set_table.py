@@ -24,6 +24,7 @@ from .primitives import (
     is_constant_set,
     is_named,
     is_never_filled,
+    is_standalone,
     length,
     load,
     load_item,
@@ -44,6 +45,7 @@ from .primitives import (
     value_record,
 )
 from .runtime import list_address
+from .standalone.text import lookalike
 from .table_runtime import (
     empty_slot,
     loose_code,
@@ -356,6 +358,8 @@ def empty_set_object(s: Any) -> Any:
 @model("set.__copy__")
 @outline
 def set_to_object(s: Any, deep: bool) -> Any:
+    if is_standalone() and deep:
+        return lookalike(s)
     result = empty_set_object(s)
     for slot in range(length(s.table)):
         if is_member_code(code_at(s, slot)):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .complex_numbers import is_complex
 from .constants import TEXT
 from .formatting import SHOWABLE, shown
 from .instances import full_type_name, shown_fields, type_name
@@ -12,6 +13,7 @@ from .primitives import (
     class_has,
     deep_copy,
     field_names,
+    fields,
     for_class,
     has_method,
     has_model,
@@ -33,6 +35,8 @@ from .primitives import (
     tuple_length,
 )
 from .runtime import enter_repr, leave_repr, list_address
+from .standalone.complex_numbers import complex_as_text
+from .standalone.rejection import raise_as_for_none
 from .standalone.runtime import object_format, object_repr, object_str
 from .standalone.text import repr_of_collection
 
@@ -104,7 +108,7 @@ def returned_str(value: Any) -> Any:
 
 
 def default_repr(instance: Any) -> Any:
-    cls = address_of(type(instance))
+    cls = type(instance) if is_standalone() else address_of(type(instance))
     return f"<{cls.__module__}.{cls.__qualname__} object at {list_address(instance):#x}>"
 
 
@@ -197,6 +201,10 @@ def returned_format(value: Any, spec: Any) -> Any:
         return returned_str(value)
     if is_hosts_own(value):
         return object_format(boxed(value), spec)
+    if is_standalone() and is_complex(value):
+        return complex_as_text(fields(value)[0], fields(value)[1], spec)
+    if is_standalone():
+        raise_as_for_none("format(None, 'd')", value)
     if not is_a(value, "struct tuple list dict set"):
         return returned_text(None, boxed(format)(deep_copy(value), spec), "__format__")
     raise TypeError(f"unsupported format string passed to {type_name(value)}.__format__")

@@ -7,6 +7,7 @@ from .constants import LONGEST, OPAQUE, SEQUENCES
 from .ndarrays.scalars import is_numpy_integer
 from .primitives import (
     buffer_code,
+    class_has,
     confine,
     fail,
     fallback,
@@ -14,6 +15,7 @@ from .primitives import (
     has_model,
     is_a,
     is_record,
+    is_standalone,
     model,
     pack,
     position,
@@ -23,6 +25,7 @@ from .primitives import (
 )
 from .ranges import as_index, range_size
 from .runtime import buffer_length, has_index, object_length
+from .standalone.rejection import raise_as, raise_as_for_none
 
 
 def is_index(value: Any) -> bool:
@@ -51,6 +54,8 @@ def slice_part(part: Any) -> Any:
     if part is None:
         return None
     if not is_index(part):
+        if is_standalone() and not is_a(part, "object known struct"):
+            raise_as("[][0.5:]")
         fail()
     return as_index(part)
 
@@ -102,6 +107,12 @@ def builtin_len(value: Any, /) -> Any:
             require(size >= 0, "ValueError", "__len__() should return >= 0")
             require(size < 2**63, "OverflowError", "cannot fit 'int' into an index-sized integer")
             return size
+    if (
+        is_standalone()
+        and not is_a(value, OPAQUE)
+        and not (is_a(value, "struct") and class_has(value, "__len__"))
+    ):
+        raise_as_for_none("len(None)", value)
     return object_length(value)
 
 

@@ -1,55 +1,53 @@
-"""The rare cases of arithmetic and of `math`."""
+"""The rare cases of arithmetic, and the conversions, methods and attributes of ints and floats."""
 
 from typing import Any
 
 from ..arithmetic import integer, is_finite, real
-from ..constants import INFINITY, NUMBERS
-from ..library_runtime import c_acosh, c_asinh, c_atanh, c_scalbln
+from ..complex_numbers import is_complex, is_numeric
+from ..constants import INFINITY, NUMBERS, OPAQUE
+from ..library_runtime import c_scalbln
 from ..primitives import (
+    class_has,
     confine,
     fallback,
     float_abs,
     float_floor,
-    float_sqrt,
+    has_method,
+    int_to_char,
     is_a,
     model,
+    outline,
+    pack,
     python_version,
-    require,
-    unreachable,
 )
+from ..ranges import as_index
 from ..runtime import (
-    c_acos,
-    c_asin,
-    c_atan,
-    c_atan2,
+    bytes_from_list,
     c_copysign,
-    c_cos,
-    c_cosh,
-    c_exp,
-    c_expm1,
-    c_fmod,
-    c_log,
-    c_log1p,
-    c_log2,
-    c_log10,
     c_pow,
-    c_sin,
-    c_sinh,
-    c_tan,
-    c_tanh,
 )
-from .runtime import count_bits, error_of, exact_quotient, replaced_name, round_float
+from ..text_runtime import text_to_int
+from .complex_numbers import any_complex_power, any_complex_quotient
+from .rejection import raise_as, raise_as_for_none, refuse_builtin, require_as
+from .runtime import (
+    bytearray_to_float,
+    count_bits,
+    exact_quotient,
+    float_exponent,
+    replaced_name,
+    round_float,
+)
+from .text import lookalike
+from .text_methods import frozen_bytes
 
 
-def require_as(condition: bool, statement: str) -> None:
-    """Otherwise it raises what the statement does."""
-    error, message = error_of(statement)
-    require(condition, error, message)
-
-
-@model("standalone.int.__truediv__", "standalone.bool.__truediv__")
-def divide_big_ints(a: Any, b: Any) -> Any:
-    return exact_quotient(integer(a), integer(b)) if is_a(b, "bool int") else fallback()
+@model("standalone.int.__truediv__", "standalone.bool.__truediv__", "standalone.float.__truediv__")
+def any_true_quotient(a: Any, b: Any) -> Any:
+    if is_complex(b):
+        return any_complex_quotient(a, b)
+    return (
+        exact_quotient(integer(a), integer(b)) if is_a(a, "bool int") and is_a(b, "bool int") else fallback()
+    )
 
 
 def compare_big_int(a: Any, b: Any, relation: Any) -> Any:
@@ -63,31 +61,21 @@ def compare_big_int(a: Any, b: Any, relation: Any) -> Any:
 @model("standalone.float.__mod__", "standalone.int.__mod__", "standalone.bool.__mod__")
 @model("standalone.builtins.divmod")
 def refuse_zero_divisor(a: Any, b: Any, /) -> Any:
+    name = replaced_name()
+    if name == "divmod" and is_a(a, "struct") and has_method(a, "__divmod__") and not is_a(b, "struct"):
+        result = a.__divmod__(b)
+        return fallback() if is_a(result, OPAQUE) else result
     if not (is_a(a, NUMBERS) and is_a(b, NUMBERS)):
         return fallback()
-    name = replaced_name()
-    require_as(
-        False, "divmod(1.0, 0)" if name == "divmod" else "1.0 % 0" if name == "__mod__" else "1.0 // 0"
-    )
-    return unreachable()
+    raise_as("divmod(1.0, 0)" if name == "divmod" else "1.0 % 0" if name == "__mod__" else "1.0 // 0")
 
 
 @model("standalone.builtins.chr")
-def refuse_code_point(code_point: Any, /) -> Any:
-    if not is_a(code_point, "int"):
-        return fallback()
-    require_as(-(2**31) <= code_point < 2**31, "chr(2**40)")
-    require_as(False, "chr(-1)")
-    return unreachable()
-
-
-@model("standalone.builtins.bytearray")
-def refuse_size(size: Any, /) -> Any:
-    if not is_a(size, "int"):
-        return fallback()
-    require_as(-(2**63) <= size < 2**63, "bytearray(2**64)")
-    require_as(False, "bytearray(-1)")
-    return unreachable()
+def any_character(code_point: Any, /) -> Any:
+    code = as_index(code_point)
+    require_as(-(2**31) <= code < 2**31, "chr(2**40)")
+    require_as(0 <= code <= 0x10FFFF, "chr(-1)")
+    return int_to_char(code)
 
 
 def float_power(base: float, exponent: float) -> float:
@@ -131,6 +119,8 @@ def whole_power(base: int, exponent: int, modulus: Any) -> int:
     "standalone.int.__pow__", "standalone.bool.__pow__", "standalone.float.__pow__", "standalone.builtins.pow"
 )
 def any_power(base: Any, exp: Any, mod: Any = None) -> Any:
+    if is_numeric(base) and is_complex(exp) and mod is None:
+        return any_complex_power(base, exp)
     if not (is_a(base, NUMBERS) and is_a(exp, NUMBERS)):
         return fallback()
     are_whole = is_a(base, "bool int") and is_a(exp, "bool int")
@@ -148,6 +138,8 @@ def any_power(base: Any, exp: Any, mod: Any = None) -> Any:
 
 @model("standalone.builtins.round")
 def round_to_places(number: Any, ndigits: Any = None) -> Any:
+    if is_a(number, "struct") and has_method(number, "__round__"):
+        return number.__round__() if ndigits is None else number.__round__(ndigits)
     if not (is_a(number, NUMBERS) and is_a(ndigits, "bool int")):
         return fallback()
     if is_a(number, "float"):
@@ -159,124 +151,103 @@ def round_to_places(number: Any, ndigits: Any = None) -> Any:
     return (count + 1 if 2 * rest > unit or (2 * rest == unit and count & 1) else count) * unit
 
 
-@model("standalone.int.bit_length")
-def length_of_big_int(n: int, /) -> int:
-    return count_bits(n)
+@model("standalone.int.bit_length", "bool.bit_length")
+def length_of_big_int(n: Any, /) -> int:
+    return count_bits(integer(n))
 
 
-@model("standalone.int.bit_count")
-def ones_of_big_int(n: int, /) -> int:
-    return format(n, "b").count("1")
+@model("standalone.int.bit_count", "bool.bit_count")
+def ones_of_big_int(n: Any, /) -> int:
+    return format(integer(n), "b").count("1")
 
 
-# ---- math
+@model("int.__getattr__", "bool.__getattr__", "float.__getattr__")
+def attribute_of_number(number: Any, name: str) -> Any:
+    if name == "real" or name == "imag":
+        return integer(number) if name == "real" else 0.0 if is_a(number, "float") else 0
+    if (name == "numerator" or name == "denominator") and not is_a(number, "float"):
+        return integer(number) if name == "numerator" else 1
+    return fallback()
 
 
-def raise_domain_error(name: str, x: Any) -> None:
-    """From 3.14 on, the message depends on the function and has the number in it."""
-    is_periodic = name == "sin" or name == "cos" or name == "tan"
-    is_whole = is_a(x, "bool int") and (name == "log" or name == "log2" or name == "log10")
-    _, message = error_of(
-        "inf = math.inf; math.", name, "(inf)" if is_periodic else "(-7)" if is_whole else "(-7.25)"
+@model("int.conjugate", "bool.conjugate", "float.conjugate")
+def conjugate_of_real(number: Any, /) -> Any:
+    return integer(number)
+
+
+@model("int.is_integer", "bool.is_integer")
+def int_is_integer(_number: Any, /) -> Any:
+    return True if python_version() >= 312 else fallback()
+
+
+def whole_mantissa(x: float) -> Any:
+    """An int of at most 53 bits, and the power of two that makes a finite `x` of it."""
+    exponent = max(float_exponent(x), -1021) - 53
+    return pack(int(c_scalbln(x, -exponent)), exponent)
+
+
+@model("int.as_integer_ratio", "bool.as_integer_ratio", "float.as_integer_ratio")
+def integer_ratio(number: Any, /) -> Any:
+    if not is_a(number, "float"):
+        return integer(number), 1
+    require_as(number == number, "math.nan.as_integer_ratio()")
+    require_as(is_finite(number), "math.inf.as_integer_ratio()")
+    top, exponent = whole_mantissa(number)
+    while exponent < 0 and top & 1 == 0:
+        top, exponent = top >> 1, exponent + 1
+    return top << max(exponent, 0), 1 << max(-exponent, 0)
+
+
+@model("float.hex")
+def float_in_hex(x: float, /) -> str:
+    if not is_finite(x):
+        return repr(x)
+    sign = "-" if c_copysign(1.0, x) < 0.0 else ""
+    digits, exponent = whole_mantissa(float_abs(x))
+    return (
+        f"{sign}0x{digits >> 52}.{digits & (2**52 - 1):013x}p{exponent + 52:+}"
+        if digits
+        else sign + "0x0.0p+0"
     )
-    if python_version() < 314 or is_whole:
-        raise ValueError(message)
-    raise ValueError(message.replace("inf" if is_periodic else "-7.25", repr(real(x))))
 
 
-def c_function(name: str, x: float) -> float:
-    if name == "exp" or name == "expm1" or name == "sqrt" or name == "fabs":
-        return (
-            c_exp(x)
-            if name == "exp"
-            else c_expm1(x)
-            if name == "expm1"
-            else float_sqrt(x)
-            if name == "sqrt"
-            else float_abs(x)
-        )
-    if name == "log" or name == "log2" or name == "log10" or name == "log1p":
-        return (
-            c_log(x)
-            if name == "log"
-            else c_log2(x)
-            if name == "log2"
-            else c_log10(x)
-            if name == "log10"
-            else c_log1p(x)
-        )
-    if name == "sin" or name == "cos" or name == "tan":
-        return c_sin(x) if name == "sin" else c_cos(x) if name == "cos" else c_tan(x)
-    if name == "asin" or name == "acos" or name == "atan":
-        return c_asin(x) if name == "asin" else c_acos(x) if name == "acos" else c_atan(x)
-    if name == "sinh" or name == "cosh" or name == "tanh":
-        return c_sinh(x) if name == "sinh" else c_cosh(x) if name == "cosh" else c_tanh(x)
-    return c_asinh(x) if name == "asinh" else c_acosh(x) if name == "acosh" else c_atanh(x)
+# ---- Conversions
 
 
-def checked_function(name: str, x: Any) -> float:
-    value = real(x)
-    result = c_function(name, value)
-    if is_finite(result) or value != value or (result == result and not is_finite(value)):
-        return result
-    require_as(not (name == "exp" or name == "expm1" or name == "sinh" or name == "cosh"), "math.exp(1e9)")
-    raise_domain_error(name, x)
-    return result
+def index_of_instance(value: Any) -> Any:
+    """`operator.index` of what is neither an int nor an object."""
+    if not (is_a(value, "struct") and class_has(value, "__index__")):
+        raise_as_for_none("range(None)", value)
+    number = value.__index__()
+    if not is_a(number, "bool int"):
+        raise_as_for_none("range(type('', (), {'__index__': lambda _: None})())", number)
+    return integer(number)
 
 
-@model(
-    "standalone.math.exp",
-    "standalone.math.expm1",
-    "standalone.math.sqrt",
-    "standalone.math.fabs",
-    "standalone.math.log1p",
-)
-@model("standalone.math.sin", "standalone.math.cos", "standalone.math.tan", "standalone.math.asin")
-@model("standalone.math.acos", "standalone.math.atan", "standalone.math.sinh", "standalone.math.cosh")
-@model("standalone.math.tanh", "standalone.math.asinh", "standalone.math.acosh", "standalone.math.atanh")
-def any_math_function(x: Any, /) -> Any:
-    return checked_function(replaced_name(), x) if is_a(x, NUMBERS) else fallback()
+@outline
+def int_in_any_base(text: Any, base: int) -> int:
+    require_as(base == 0 or 2 <= base <= 36, "int('', 1)")
+    return text_to_int(text, base)
 
 
-def any_logarithm(name: str, x: Any) -> float:
-    if is_a(x, "bool int") and x <= 0:
-        raise_domain_error(name, x)
-    if not is_a(x, "int") or x < 2**1024 - 2**970:
-        return checked_function(name, x)
-    bits = count_bits(x)
-    fraction = exact_quotient(x, 1 << bits)
-    if fraction == 1.0:
-        fraction, bits = 0.5, bits + 1
-    return c_function(name, fraction) + c_function(name, 2.0) * bits
+@model("standalone.builtins.int")
+def int_of_anything(value: Any = ..., /, base: Any = ...) -> Any:
+    if is_a(value, "char str bytes bytearray"):
+        return int_in_any_base(frozen_bytes(value), 10 if is_a(base, "nothing") else as_index(base))
+    if is_a(value, "struct") and is_a(base, "nothing") and not class_has(value, "__int__"):
+        if has_method(value, "__index__"):
+            return as_index(value)
+        if not class_has(value, "__index__") and not class_has(value, "__trunc__"):
+            raise_as_for_none("int(None)", value)
+    return fallback() if is_a(value, "nothing") else refuse_builtin(value, base)
 
 
-@model("standalone.math.log", "standalone.math.log2", "standalone.math.log10")
-def logarithm_in_any_base(x: Any, base: Any = ..., /) -> Any:
-    if not is_a(x, NUMBERS) or not is_a(base, "nothing bool int float"):
-        return fallback()
-    top = any_logarithm(replaced_name(), x)
-    return top if is_a(base, "nothing") else top / any_logarithm("log", base)
-
-
-@model("standalone.math.pow", "standalone.math.atan2", "standalone.math.fmod", "standalone.math.copysign")
-def any_binary_function(a: Any, b: Any, /) -> Any:
-    if not (is_a(a, NUMBERS) and is_a(b, NUMBERS)):
-        return fallback()
-    name, x, y = replaced_name(), real(a), real(b)
-    if name == "copysign":
-        return c_copysign(x, y)
-    result = c_pow(x, y) if name == "pow" else c_atan2(x, y) if name == "atan2" else c_fmod(x, y)
-    if is_finite(result) or x != x or y != y or (name == "pow" and not (is_finite(x) and is_finite(y))):
-        return result
-    require_as(result == result and x != 0.0, "math.fmod(1, 0)")
-    require_as(False, "math.pow(1e300, 2)")
-    return result
-
-
-@model("standalone.math.ldexp")
-def any_scaling(x: Any, exponent: Any, /) -> Any:
-    if not (is_a(x, NUMBERS) and is_a(exponent, "int")):
-        return fallback()
-    result = c_scalbln(real(x), confine(max(-9999, min(exponent, 9999)), -9999, 9999))
-    require_as(is_finite(result) or not is_finite(real(x)), "math.ldexp(1, 9999)")
-    return result
+@model("standalone.builtins.float")
+def float_of_anything(value: Any, /) -> Any:
+    if is_a(value, "bytearray"):
+        return bytearray_to_float(bytes_from_list(value), lookalike(value))
+    if is_a(value, "struct") and not class_has(value, "__float__"):
+        if class_has(value, "__index__"):
+            return real(as_index(value))
+        raise_as_for_none("float(None)", value)
+    return refuse_builtin(value)

@@ -1,9 +1,9 @@
-"""The primitives and C functions of a standalone program. runtime/standalone.h documents the latter."""
+"""The primitives and C functions of a standalone program. runtime/standalone*.h document the latter."""
 
 from typing import Any
 
 from ..primitives import primitive, runtime
-from ..runtime import I64, Length, Object
+from ..runtime import I64, Length, Object, Size
 
 
 @primitive
@@ -112,3 +112,95 @@ def random_seed(generator: Object, seed: Object) -> None: ...
 
 @runtime("hasten_random_default")
 def random_default() -> Object: ...
+
+
+@runtime("hasten_new_lookalike", "fails")
+def new_lookalike(shown: str) -> Object: ...
+
+
+@runtime("hasten_text_is_titled", "pure")
+def text_is_titled(text: str) -> bool: ...
+
+
+@runtime("hasten_str_is_printable", "pure")
+def str_is_printable(text: str) -> bool: ...
+
+
+@runtime("hasten_str_is_identifier", "pure")
+def str_is_identifier(text: str) -> bool: ...
+
+
+@runtime("hasten_random_state_at")
+def random_state_at(generator: Object, index: I64) -> I64: ...
+
+
+@runtime("hasten_random_set_state_at")
+def set_random_state_at(generator: Object, index: I64, word: I64) -> None: ...
+
+
+@runtime("hasten_random_swap_spare")
+def swap_spare_gauss(generator: Object, spare: float) -> float: ...
+
+
+@runtime("hasten_float_exponent", "pure")
+def float_exponent(x: float) -> I64: ...
+
+
+@runtime("nextafter", "pure")
+def c_nextafter(x: float, y: float) -> float: ...
+
+
+@runtime("remainder", "pure")
+def c_remainder(x: float, y: float) -> float: ...
+
+
+@runtime("fma", "pure")
+def c_fma(x: float, y: float, z: float) -> float: ...
+
+
+@runtime("hasten_object_as_real", "fails")
+def object_as_real(value: Object) -> float: ...
+
+
+@runtime("hasten_open_file", "fails")
+def open_stream(name: Object, mode: str, codec: I64, lines: I64) -> Object: ...
+
+
+@runtime("hasten_file_is_closed")
+def stream_is_closed(stream: Object) -> bool: ...
+
+
+@runtime("hasten_close_file", "fails")
+def close_stream(stream: Object) -> None: ...
+
+
+@runtime("hasten_flush_file", "fails")
+def flush_opened_stream(stream: Object) -> None: ...
+
+
+@runtime("hasten_seek_file", "fails")
+def seek_stream(stream: Object, offset: I64, whence: I64) -> Size: ...
+
+
+@runtime("hasten_read_file", "fails")
+def read_stream_text(stream: Object, most: I64, one_line: bool, binary: bool) -> Object: ...
+
+
+@runtime("hasten_write_file", "fails")
+def write_to_stream(stream: Object, text: Object) -> None: ...
+
+
+@runtime("hasten_sleep")
+def sleep_for(seconds: float) -> None: ...
+
+
+@runtime("hasten_digit_limit")
+def digit_limit() -> Length: ...
+
+
+@runtime("hasten_set_digit_limit")
+def set_digit_limit(limit: I64) -> None: ...
+
+
+@runtime("hasten_bytearray_to_float", "fails")
+def bytearray_to_float(data: bytes, shown: Object) -> float: ...

@@ -1,12 +1,16 @@
 // `int` and `float` of any text.
 #include "runtime/common/character_classes.h"
 #include "runtime/libc/big_ints.h"
+#include "runtime/standalone_library.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 namespace hasten::runtime {
+
+int mostDigits = 4300;
+
 namespace {
 
 /// As bytes, with no space around it, with ASCII for any script's digits, and in lower case.
@@ -42,36 +46,7 @@ bool dropUnderscores(char* text, auto isDigit) {
   return *to = 0, true;
 }
 
-} // namespace
-
-HastenInt host::textToInt(PyObject* object, int64_t base) {
-  const Ref simple(simplified(object));
-  if (!simple) return kHastenIntError;
-  char* text = PyBytes_AS_STRING(simple);
-  const bool isNegative = *text == '-';
-  text += *text == '-' || *text == '+';
-  if (text[0] == '0' && text[1] == (base == 16 ? 'x' : base == 8 ? 'o' : base == 2 ? 'b' : 1))
-    text += text[2] == '_' ? 3 : 2;
-  const auto isDigit = [&](char c) {
-    return (isAsciiDigit(c) ? c - '0' : isAsciiLower(c) ? c - 'a' + 10 : base) < base;
-  };
-  const bool isSpacedWell = dropUnderscores(text, isDigit);
-  const std::string_view digits(text);
-  if (!isSpacedWell || digits.empty() || !std::ranges::all_of(digits, isDigit)) {
-    char opening[48];
-    snprintf(opening, sizeof opening, "invalid literal for int() with base %d: ", int(base));
-    return raiseShowing(Error::ValueError, opening, object, 200), kHastenIntError;
-  }
-  if (digits.size() <= kMostDigits || std::has_single_bit(uint64_t(base)))
-    return intFromDigits(digits, int(base), isNegative);
-  raise(Error::ValueError,
-        "Exceeds the limit (%d digits) for integer string conversion: value has %zu digits; use "
-        "sys.set_int_max_str_digits() to increase the limit",
-        kMostDigits, digits.size());
-  return kHastenIntError;
-}
-
-double host::textToFloat(PyObject* object) {
+double floatOfText(PyObject* object, PyObject* shown) {
   const Ref simple(simplified(object));
   if (!simple) return -1;
   char* text = PyBytes_AS_STRING(simple);
@@ -80,8 +55,46 @@ double host::textToFloat(PyObject* object) {
     char* end;
     if (const double value = strtod(text, &end); *end == 0) return value;
   }
-  return raiseShowing(Error::ValueError, "could not convert string to float: ", object), -1;
+  return raiseShowing(Error::ValueError, "could not convert string to float: ", shown), -1;
 }
+
+} // namespace
+
+HastenInt host::textToInt(PyObject* object, int64_t givenBase) {
+  const Ref simple(simplified(object));
+  if (!simple) return kHastenIntError;
+  char* text = PyBytes_AS_STRING(simple);
+  const bool isNegative = *text == '-';
+  text += *text == '-' || *text == '+';
+  const int64_t prefixed = text[0] != '0'   ? 0
+                           : text[1] == 'x' ? 16
+                           : text[1] == 'o' ? 8
+                           : text[1] == 'b' ? 2
+                                            : 0;
+  const int64_t base = givenBase != 0 ? givenBase : prefixed != 0 ? prefixed : 10;
+  // In a literal, only zero starts with a zero.
+  const int64_t bound = givenBase == 0 && prefixed == 0 && text[0] == '0' ? 1 : base;
+  if (prefixed == base) text += text[2] == '_' ? 3 : 2;
+  const auto isDigit = [&](char c) {
+    return (isAsciiDigit(c) ? c - '0' : isAsciiLower(c) ? c - 'a' + 10 : bound) < bound;
+  };
+  const bool isSpacedWell = dropUnderscores(text, isDigit);
+  const std::string_view digits(text);
+  if (!isSpacedWell || digits.empty() || !std::ranges::all_of(digits, isDigit)) {
+    char opening[48];
+    snprintf(opening, sizeof opening, "invalid literal for int() with base %d: ", int(givenBase));
+    return raiseShowing(Error::ValueError, opening, object, 200), kHastenIntError;
+  }
+  if (mostDigits == 0 || std::ssize(digits) <= mostDigits || std::has_single_bit(uint64_t(base)))
+    return intFromDigits(digits, int(base), isNegative);
+  raise(Error::ValueError,
+        "Exceeds the limit (%d digits) for integer string conversion: value has %zu digits; use "
+        "sys.set_int_max_str_digits() to increase the limit",
+        mostDigits, digits.size());
+  return kHastenIntError;
+}
+
+double host::textToFloat(PyObject* object) { return floatOfText(object, object); }
 
 PyObject* host::intToStr(HastenInt value) {
   static Name minus("-");
@@ -90,3 +103,8 @@ PyObject* host::intToStr(HastenInt value) {
 }
 
 } // namespace hasten::runtime
+
+int64_t hasten_digit_limit() { return hasten::runtime::mostDigits; }
+void hasten_set_digit_limit(int64_t limit) { hasten::runtime::mostDigits = int(limit); }
+
+double hasten_bytearray_to_float(PyObject* data, PyObject* shown) { return hasten::runtime::floatOfText(data, shown); }

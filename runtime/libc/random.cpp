@@ -2,6 +2,7 @@
 #include "runtime/common/random.h"
 
 #include "runtime/libc/big_ints.h"
+#include "runtime/standalone_library.h"
 
 #include <algorithm>
 #include <cmath>
@@ -68,4 +69,21 @@ double hasten_random_gauss(PyObject* generator) {
   double& spare = as<Generator>(generator)->spareGauss;
   if (!std::isnan(spare)) return std::exchange(spare, NAN);
   return drawNormalPair(generator, spare);
+}
+
+int64_t hasten_random_state_at(PyObject* generator, int64_t index) {
+  const Twister& twister = as<Generator>(generator)->twister;
+  return index == Twister::kWords ? twister.next : twister.words[index];
+}
+
+void hasten_random_set_state_at(PyObject* generator, int64_t index, int64_t word) {
+  Twister& twister = as<Generator>(generator)->twister;
+  if (index == Twister::kWords)
+    twister.next = int(word);
+  else
+    twister.words[index] = uint32_t(word);
+}
+
+double hasten_random_swap_spare(PyObject* generator, double spare) {
+  return std::exchange(as<Generator>(generator)->spareGauss, spare);
 }

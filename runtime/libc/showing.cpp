@@ -1,6 +1,8 @@
 // `str` and `repr` of objects.
 #include "runtime/libc/codecs.h"
+#include "runtime/libc/tokens.h"
 #include "runtime/libc/writer.h"
+#include "runtime/standalone_library.h"
 
 #include <algorithm>
 
@@ -72,7 +74,16 @@ PyObject* hasten_object_repr(PyObject* object) {
   }
   case ObjectKind::Token: break;
   }
-  return refuseToken();
+  return object->width == kLookalike ? newReference(as<Lookalike>(object)->shown) : refuseToken();
+}
+
+PyObject* hasten_new_lookalike(PyObject* shown) {
+  PyObject* object = allocate(ObjectKind::Token, sizeof(Lookalike));
+  if (!object) return nullptr;
+  object->width = kLookalike;
+  const auto finalize = [](PyObject* dying) { hasten_release_object(as<Lookalike>(dying)->shown); };
+  *as<Lookalike>(object) = {{*object, finalize}, newReference(shown)};
+  return object;
 }
 
 PyObject* hasten_object_str(PyObject* object) {

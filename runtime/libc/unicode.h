@@ -9,7 +9,7 @@ namespace hasten::unicode {
 /// The characters at which a property starts to hold, and stops, in turn.
 using Property = std::span<const uint32_t>;
 extern const Property kSpace, kDecimal, kDigit, kNumeric, kAlpha, kLower, kUpper, kTitle, kPrintable,
-    kCaseIgnorable;
+    kCaseIgnorable, kNameStart, kNamePart;
 
 bool has(uint32_t point, Property property);
 

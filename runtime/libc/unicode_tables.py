@@ -24,6 +24,8 @@ PROPERTIES: dict[str, Callable[[str], bool]] = {
     "Upper": str.isupper,
     "Title": lambda character: unicodedata.category(character) == "Lt",
     "Printable": str.isprintable,
+    "NameStart": str.isidentifier,
+    "NamePart": lambda character: f"a{character}".isidentifier(),
     "CaseIgnorable": is_case_ignorable,
 }
 MAPS = {"ToLower": str.lower, "ToUpper": str.upper, "ToTitle": str.title, "ToFolded": str.casefold}
