@@ -48,13 +48,12 @@ from ..runtime import (
     c_tanh,
 )
 from ..strings import matches_constant
-from .rejection import raise_as_for_none, require_as, wording
+from .rejection import raise_as, raise_as_for_none, require_as, wording
 from .runtime import (
     c_fma,
     c_nextafter,
     c_remainder,
     count_bits,
-    error_of,
     exact_quotient,
     float_exponent,
     object_as_real,
@@ -81,12 +80,11 @@ def real_argument(x: Any) -> Any:
 
 def raise_domain_error(name: str, x: Any) -> None:
     """From 3.14 on, the message depends on the function and has the number in it."""
+    if is_a(x, "bool int") and matches_constant(name, "^log(2|10)?$"):
+        raise_as("math.", name, "(-7)")
     is_periodic = name == "sin" or name == "cos" or name == "tan"
-    is_whole = is_a(x, "bool int") and (name == "log" or name == "log2" or name == "log10")
-    _, message = error_of(
-        "inf = math.inf; math.", name, "(inf)" if is_periodic else "(-7)" if is_whole else "(-7.25)"
-    )
-    if python_version() < 314 or is_whole:
+    message = wording("math.", name, "(math.inf)" if is_periodic else "(-7.25)")
+    if python_version() < 314:
         raise ValueError(message)
     raise ValueError(message.replace("inf" if is_periodic else "-7.25", repr(real(x))))
 
