@@ -1,5 +1,7 @@
 """Pointers, vectors, atomics and locks in compiled code, against their Python twins."""
 
+import platform
+import subprocess
 import sysconfig
 import textwrap
 
@@ -66,6 +68,115 @@ def test_pointers(sandbox):
     )
     types = types_of(compare(sandbox, source, "--compile-all", "-O0"), "f")
     assert {("p", "pointer[int64]"), ("q", "pointer[float32]"), ("b", "pointer[uint8]")} <= types
+
+
+@pytest.mark.parametrize("element", ["float", "f32"])
+def test_atomics_on_floats(sandbox, element):
+    source = attempts(
+        f"""
+        p, large = native.stack_alloc[{element}](1), 1e300 * n
+        fixed = native.Pointer(bytes(8), 0, {element}, mutable=False)
+        """,
+        """
+        atomic.store(p, 0.1), atomic.fetch_add(p, n), atomic.fetch_sub(p, 0.3), atomic.exchange(p, True), atomic.load(p)
+        atomic.compare_exchange(p, 2, 3), atomic.compare_exchange(p, 1, -0.0), atomic.compare_exchange(p, 0.0, 0.1)
+        atomic.compare_exchange(p, 0.1, 5), atomic.compare_exchange(p, 2**53 + 1, 1), atomic.load(fixed), load(p)
+        atomic.store(p, large * large - large * large), atomic.compare_exchange(p, load(p), 1), atomic.store(p, n)
+        atomic.fetch_add(p, large), load(p)
+        atomic.store(p, -large), load(p)
+        store(p, large), load(p), store(p, 2**70 + n), load(p)
+        store(p, 10**400 + n)
+        atomic.fetch_add(p, 10**400)
+        atomic.fetch_and(p, 1)
+        atomic.fetch_add(offset(p, 1), 1.0)
+        atomic.exchange(fixed, 1.0)
+        """,
+    )
+    compare(sandbox, source, "--compile-all", "-O0")
+    assert "hasten_bits_of_float" in sandbox.hasten("emit", "ir", "--compile-all", "main.py").stdout
+
+
+def test_threads_add_floats_at_once(sandbox):
+    source = """
+        def total(n):
+            sum = native.stack_alloc[float](1)
+            for i in hasten.parallel.range(n):
+                atomic.fetch_add(sum, i * 0.5)
+            return atomic.load(sum)
+        print(total(100_000))
+        """
+    assert compare(sandbox, source, env={"HASTEN_THREADS": "4"}).stdout == "2499975000.0\n"
+
+
+def test_memory_is_on_the_stack_unless_a_pointer_outlasts_it(sandbox):
+    source = """
+        def fill(p, n):
+            for i in range(n):
+                store(offset(p, i), load(offset(p, i)) + i * n)
+        def local(n):
+            total = n
+            for _ in range(70):
+                p, q = native.stack_alloc[int](8), native.stack_alloc[f32](3)
+                fill(p, n)
+                store(q, total)
+                total = total * 3 + load(offset(p, n - 1)) + (load(q) > 5)
+            return total
+        def returned(n):
+            p = native.stack_alloc[int](8)
+            fill(p, n)
+            return p
+        def carried(n):
+            last = returned(n)
+            for i in range(n):
+                p = native.stack_alloc[int](8)
+                store(p, load(last) + i)
+                last = p
+            return load(last)
+        def stored(n):
+            kept = []
+            for i in range(n):
+                kept.append(native.stack_alloc[int](1))
+                store(kept[-1], i)
+            return [load(p) for p in kept]
+        print(local(8), load(offset(returned(3), 2)), carried(5), stored(3))
+        local(9)
+        """
+    assert "IndexError" in compare(sandbox, source, "--compile-all").stderr
+    compare(sandbox, source, "--compile-all", "--stress-exits", "3")
+    functions = sandbox.hasten("emit", "ir", "--compile-all", "main.py").stdout.split("\nfunction ")
+    assert {each.split('"')[1].partition(".")[0] for each in functions if "memory.stack" in each} == {"local"}
+
+
+def test_the_features_of_the_processor(sandbox):
+    source = """
+        def count(names):
+            return sum(name in cpu.features() for name in names) + cpu.vector_width[f32]() + cpu.vector_width[i8]()
+        print(count(["sse2", "avx", "asimd", "sse", "ss", "", " ", "sse sse2", "é", "fpu"]))
+        found = cpu.features()
+        print(found[:3], len(found), type(found), found == cpu.features(), 5 in found, isinstance(found, tuple))
+        """
+    assert compare(sandbox, source, "--compile-all").function("count")["status"] == "native"
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 features")
+@pytest.mark.parametrize("features", ['"avx2", "fma"', '"avx2", "warp"'])
+def test_a_portable_build_has_a_copy_for_the_target(sandbox, features):
+    source = f"""
+        @cpu.target({features})
+        def blend(a, n):
+            for i in range(n):
+                a[i] = a[i] * 1.1 + 0.3
+            return a[0] if n < 99 else blend(a, n - 1)
+        print(blend([0.7] * 200, 200))
+        """
+    expected = sandbox.python(sandbox.write("main.py", HEADER + textwrap.dedent(source)))
+    assert sandbox.hasten("build", "main.py", "-o", "out").status == 0
+    actual = sandbox.hasten("run", "--prebuilt", "out/main.manifest.json")
+    assert (actual.stdout, actual.stderr) == (expected.stdout, "")
+    [library] = (sandbox.directory / "out").rglob("*.so")
+    code = subprocess.run(["objdump", "-d", library], capture_output=True, text=True, check=True).stdout
+    with_avx = [each.partition("\n")[0] for each in code.split("\n\n") if "vmul" in each]
+    assert with_avx and all("featured" in name for name in with_avx)
 
 
 @pytest.mark.parametrize(

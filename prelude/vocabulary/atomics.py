@@ -1,8 +1,8 @@
-"""`hasten.atomic` on ints, and the mutexes, conditions and barriers of `hasten.concurrent`."""
+"""`hasten.atomic`, and the mutexes, conditions and barriers of `hasten.concurrent`."""
 
 from typing import Any
 
-from ..arithmetic import integer
+from ..arithmetic import integer, real
 from ..ndarrays.numbers import weak_fits, wrapped
 from ..ndarrays.primitives import dtype_of, has_kind, is_among, item_size, wrapping_add
 from ..primitives import (
@@ -19,12 +19,14 @@ from ..primitives import (
     trust,
 )
 from ..runtime import I64, Object
-from .pointers import address_of_element, checked_index, give_way, is_pointer, moved_pointer
+from .pointers import address_of_element, checked_index, is_pointer, moved_pointer
+from .processor import give_way
 
 # HastenAtomic, of runtime/pointers.h.
 ATOMIC_LOAD = 0
 ATOMIC_EXCHANGE = 1
 ATOMIC_ADD = 2
+ATOMIC_SUBTRACT = 3
 
 
 @runtime("hasten_atomic")
@@ -37,6 +39,14 @@ def atomic_swap(view: Object, address: I64, size: I64, expected: I64, desired: I
 
 @runtime("hasten_atomic_fence")
 def atomic_fence() -> None: ...
+
+
+@runtime("hasten_float_from_bits", "pure")
+def float_from_bits(bits: I64, size: I64) -> float: ...
+
+
+@runtime("hasten_bits_of_float", "pure")
+def bits_of_float(number: float, size: I64) -> I64: ...
 
 
 def is_memory_order(order: Any) -> bool:
@@ -65,15 +75,66 @@ def atomically(pointer: Any, operation: int, value: int) -> int:
     )
 
 
-def old_value_by_python(pointer: Any) -> Any:
-    return trust(fallback(), "int") if is_int_pointer(pointer) else fallback()
+def is_float_access(pointer: Any, order: Any) -> bool:
+    return (
+        is_pointer(pointer)
+        and has_kind(dtype_of(pointer), "f")
+        and is_memory_order(order)
+        and is_aligned(pointer)
+    )
+
+
+def is_plain_real(value: Any) -> bool:
+    """An int that a float may not hold is left to Python."""
+    return is_a(value, "bool int float") and not rarely(not weak_fits(value, "float64"))
+
+
+def float_bits_at(pointer: Any) -> int:
+    address = address_of_element(pointer, checked_index(pointer, 1, False))
+    return atomic_operation(fields(pointer)[1], address, item_size(dtype_of(pointer)), ATOMIC_LOAD, 0)
+
+
+def replace_float(pointer: Any, bits: int, number: float) -> bool:
+    """False if another thread has changed those bits."""
+    address, size = address_of_element(pointer, checked_index(pointer, 1, True)), item_size(dtype_of(pointer))
+    return atomic_swap(fields(pointer)[1], address, size, bits, bits_of_float(number, size)) == bits
+
+
+def update_float(pointer: Any, operation: int, value: float) -> Any:
+    """Gives the old one, or None where the new one is too large, and so Python has to do it all."""
+    while True:
+        bits = float_bits_at(pointer)
+        old = float_from_bits(bits, item_size(dtype_of(pointer)))
+        new = (
+            value if operation == ATOMIC_EXCHANGE else old + value if operation == ATOMIC_ADD else old - value
+        )
+        if rarely(not weak_fits(new, dtype_of(pointer))):
+            return None
+        if replace_float(pointer, bits, new):
+            return old
+
+
+def swap_float(pointer: Any, expected: float, desired: float) -> Any:
+    while True:
+        bits = float_bits_at(pointer)
+        found = float_from_bits(bits, item_size(dtype_of(pointer)))
+        if found != expected or replace_float(pointer, bits, desired):
+            return found, found == expected
+
+
+def found_by_python(pointer: Any, found: Any) -> Any:
+    if not is_pointer(pointer) or has_kind(dtype_of(pointer), "b"):
+        return found
+    return trust(found, "int") if is_int_pointer(pointer) else trust(found, "float")
 
 
 @model("hasten.atomic.load")
 def atomic_load(_form: str, pointer: Any, order: Any = "seq_cst") -> Any:
     if is_int_pointer(pointer) and is_memory_order(order) and is_aligned(pointer):
         return atomically(pointer, ATOMIC_LOAD, 0)
-    return old_value_by_python(pointer)
+    if is_float_access(pointer, order):
+        return float_from_bits(float_bits_at(pointer), item_size(dtype_of(pointer)))
+    return found_by_python(pointer, fallback())
 
 
 def is_storable_int(pointer: Any, value: Any) -> bool:
@@ -82,8 +143,11 @@ def is_storable_int(pointer: Any, value: Any) -> bool:
 
 @model("hasten.atomic.store")
 def atomic_store(_form: str, pointer: Any, value: Any, order: Any = "seq_cst") -> None:
-    value = expect(value, "int")
-    if (
+    value = expect(value, "int float")
+    if is_float_access(pointer, order) and is_plain_real(value):
+        if update_float(pointer, ATOMIC_EXCHANGE, real(value)) is None:
+            fallback()
+    elif (
         is_int_pointer(pointer)
         and is_memory_order(order)
         and is_aligned(pointer)
@@ -97,7 +161,11 @@ def atomic_store(_form: str, pointer: Any, value: Any, order: Any = "seq_cst") -
 def atomic_number(form: str) -> int:
     if is_among(form, "atomic.exchange atomic.fetch_add atomic.fetch_sub"):
         return (
-            ATOMIC_EXCHANGE if form == "atomic.exchange" else ATOMIC_ADD if form == "atomic.fetch_add" else 3
+            ATOMIC_EXCHANGE
+            if form == "atomic.exchange"
+            else ATOMIC_ADD
+            if form == "atomic.fetch_add"
+            else ATOMIC_SUBTRACT
         )
     return 4 if form == "atomic.fetch_and" else 5 if form == "atomic.fetch_or" else 6
 
@@ -105,23 +173,35 @@ def atomic_number(form: str) -> int:
 @model("hasten.atomic.exchange", "hasten.atomic.fetch_add", "hasten.atomic.fetch_sub")
 @model("hasten.atomic.fetch_and", "hasten.atomic.fetch_or", "hasten.atomic.fetch_xor")
 def atomic_fetch(form: str, pointer: Any, value: Any, order: Any = "seq_cst") -> Any:
-    value = expect(value, "int")
+    value = expect(value, "int float")
+    if atomic_number(form) <= ATOMIC_SUBTRACT and is_float_access(pointer, order) and is_plain_real(value):
+        old = update_float(pointer, atomic_number(form), real(value))
+        if old is not None:
+            return old
     if is_int_pointer(pointer) and is_memory_order(order) and is_aligned(pointer) and is_a(value, "bool int"):
         return atomically(pointer, atomic_number(form), integer(value))
-    return old_value_by_python(pointer)
+    return found_by_python(pointer, fallback())
 
 
 @model("hasten.atomic.compare_exchange")
 def atomic_compare_exchange(
     _form: str, pointer: Any, expected: Any, desired: Any, order: Any = "seq_cst"
 ) -> Any:
-    if not is_int_pointer(pointer):
+    if not is_pointer(pointer):
         return fallback()
-    expected, desired = expect(expected, "int"), expect(desired, "int")
+    expected, desired = expect(expected, "int float"), expect(desired, "int float")
     is_plain = is_memory_order(order) and is_aligned(pointer) and not rarely(not fields(pointer)[5])
-    if not (is_plain and is_storable_int(pointer, expected) and is_storable_int(pointer, desired)):
+    if is_plain and has_kind(dtype_of(pointer), "f") and is_plain_real(expected) and is_plain_real(desired):
+        if not rarely(not weak_fits(desired, dtype_of(pointer))):
+            return swap_float(pointer, real(expected), real(desired))
+    if not (
+        is_plain
+        and is_int_pointer(pointer)
+        and is_storable_int(pointer, expected)
+        and is_storable_int(pointer, desired)
+    ):
         found, is_swapped = fallback()
-        return trust(found, "int"), trust(is_swapped, "bool")
+        return found_by_python(pointer, found), trust(is_swapped, "bool")
     dtype, address = dtype_of(pointer), address_of_element(pointer, checked_index(pointer, 1, True))
     old, new = wrapping_add(integer(expected), 0), wrapping_add(integer(desired), 0)
     found = wrapped(atomic_swap(fields(pointer)[1], address, item_size(dtype), old, new), dtype)

@@ -1,10 +1,10 @@
-"""`hasten.native` and `hasten.cpu`. Whatever would raise is left to their Python twins.
+"""`hasten.native`. Whatever would raise is left to their Python twins.
 
 A pointer is a record of: the memory, a view that keeps it in place, its address, its size in bytes, the index
 that is pointed at, and whether it may be written. runtime/pointers.h documents the C functions.
 """
 
-from typing import Any
+from typing import Any, NoReturn
 
 from ..constants import LONGEST
 from ..ndarrays.numbers import load_element, store_element, weak_fits, weak_number
@@ -29,15 +29,15 @@ from ..primitives import (
     floor_divide,
     head_of,
     is_a,
-    is_constant,
     is_record,
+    is_standalone,
     mentions,
     model,
     modulo,
     nothing,
     pack,
-    poll,
     rarely,
+    require,
     runtime,
     trust,
     vocabulary_member,
@@ -48,6 +48,8 @@ from ..runtime import I64, Length, Object
 
 # Memory that a pointer reaches may be any array's.
 ANY_REGION = 0
+# How far on each side of an address from C its memory may go.
+REACH = 2**46
 
 
 @runtime("hasten_new_memory", "fails")
@@ -66,12 +68,8 @@ def view_address(view: Object) -> I64: ...
 def view_size(view: Object) -> Length: ...
 
 
-@runtime("hasten_prefetch")
-def prefetch_address(address: I64, is_for_writing: bool, locality: I64) -> None: ...
-
-
-@runtime("hasten_give_way")
-def give_way(tries: I64) -> None: ...
+@runtime("hasten_memory_to_read", "fails")
+def memory_to_read(memory: Object, address: I64, size: I64) -> Object: ...
 
 
 def is_pointer(value: Any) -> bool:
@@ -98,14 +96,24 @@ def new_pointer(dtype: str, memory: Any, view: Any, index: int, is_mutable: bool
     )
 
 
+def unbounded_pointer(dtype: str, address: int, is_mutable: bool) -> Any:
+    """For an address from C. Only a null one is known to have nothing behind it."""
+    size = 0 if address == 0 else 2 * REACH
+    start, index = wrapping_add(address, 0 - REACH), floor_divide(REACH, item_size(dtype))
+    return typed_record("pointer", pack(dtype), None, None, start, size, index, is_mutable)
+
+
 def moved_pointer(pointer: Any, dtype: str, index: int) -> Any:
     memory, view, address, size, _, is_mutable = fields(pointer)
     return typed_record("pointer", pack(dtype), memory, view, address, size, index, is_mutable)
 
 
 @model("pointer.__copy__")
-def pointer_to_object(pointer: Any, _deep: bool) -> Any:
-    memory, _, _, _, index, is_mutable = fields(pointer)
+def pointer_to_object(pointer: Any, deep: bool) -> Any:
+    memory, _, address, size, index, is_mutable = fields(pointer)
+    # Such a callee only reads, so memory on the stack can stay there.
+    if deep:
+        memory = memory_to_read(memory, address, size)
     return vocabulary_member("_pointer_to")(memory, index, dtype_of(pointer), is_mutable)
 
 
@@ -139,6 +147,9 @@ def pointer_into(_form: str, _memory: Any, _index: Any, element: Any, /, *, muta
 @model("hasten.native.stack_alloc")
 def allocate_memory(form: str, count: Any, /) -> Any:
     dtype, count = element_dtype(form), expect(count, "int")
+    if is_standalone() and is_a(count, "int"):
+        require(count >= 0, "ValueError", "the count of items cannot be negative")
+        require(count <= LONGEST, "MemoryError", "")
     if dtype == "" or not is_a(count, "int") or rarely(count < 0) or rarely(count > LONGEST):
         return fallback() if dtype == "" else allocated_by_python(fallback(), dtype)
     view = new_memory(count * item_size(dtype))
@@ -170,17 +181,23 @@ def pointer_cast(form: str, pointer: Any, /) -> Any:
         return fallback()
     start = fields(pointer)[4] * item_size(dtype_of(pointer))
     if rarely(modulo(start, item_size(dtype)) != 0):
-        fail()
+        reject("ValueError", "the pointer is not aligned for that type")
     return moved_pointer(pointer, dtype, floor_divide(start, item_size(dtype)))
+
+
+def reject(error: str, message: str) -> NoReturn:
+    """Where there is a Python twin, it raises the same error with its own frames."""
+    require(not is_standalone(), error, message)
+    fail()
 
 
 def checked_index(pointer: Any, count: int, writes: bool) -> int:
     """That of the first of so many elements."""
     _, _, _, size, index, is_mutable = fields(pointer)
-    if rarely(index < 0) or rarely(index + count > floor_divide(size, item_size(dtype_of(pointer)))):
-        fail()
     if writes and rarely(not is_mutable):
-        fail()
+        reject("TypeError", "a const_ptr cannot be written through")
+    if rarely(index < 0) or rarely(index + count > floor_divide(size, item_size(dtype_of(pointer)))):
+        reject("IndexError", "the pointer is outside its memory")
     return confine(index, 0, LONGEST)
 
 
@@ -198,11 +215,6 @@ def address_of_element(pointer: Any, index: int) -> int:
     return wrapping_add(fields(pointer)[2], wrapping_multiply(index, item_size(dtype_of(pointer))))
 
 
-def can_hold(dtype: str, value: Any) -> bool:
-    is_right_kind = is_a(value, "bool int") or (is_a(value, "float") and not has_kind(dtype, "iu"))
-    return is_right_kind and not rarely(not weak_fits(value, dtype))
-
-
 @model("hasten.native.load")
 def pointer_load(_form: str, pointer: Any, /) -> Any:
     return element_at(pointer, checked_index(pointer, 1, False)) if is_pointer(pointer) else fallback()
@@ -210,37 +222,26 @@ def pointer_load(_form: str, pointer: Any, /) -> Any:
 
 def store_members(values: Any) -> None:
     pointer, value = values
-    if is_pointer(pointer) and can_hold(dtype_of(pointer), value):
-        put_element(pointer, checked_index(pointer, 1, True), weak_number(value, dtype_of(pointer)))
+    if not is_pointer(pointer) or not is_a(value, "bool int float"):
+        fallback()
+        return
+    dtype = dtype_of(pointer)
+    if not has_kind(dtype, "iu"):
+        # Whether a float that is too large raises depends on the version of `struct`.
+        if not is_standalone() and rarely(not weak_fits(value, dtype)):
+            fallback_on_deep_copies()
+        number = value != 0 if dtype == "bool" else float(value)
+    elif is_a(value, "float"):
+        reject("TypeError", "'float' object cannot be interpreted as an integer")
+    elif rarely(not weak_fits(value, dtype)):
+        if is_standalone():
+            raise OverflowError(f"{value} is beyond the range of what the pointer points to")
+        fail()
     else:
-        fallback_on_deep_copies()
+        number = weak_number(value, dtype)
+    put_element(pointer, checked_index(pointer, 1, True), number)
 
 
 @model("hasten.native.store")
 def pointer_store(_form: str, pointer: Any, value: Any, /) -> None:
     with_members(store_members, pack(pointer, expect(value, "int float")))
-
-
-@model("hasten.cpu.prefetch")
-def prefetch_pointer(_form: str, pointer: Any, write: Any = False, locality: Any = 3) -> None:
-    if (
-        is_pointer(pointer)
-        and is_a(write, "bool")
-        and is_a(locality, "int")
-        and is_constant(locality)
-        and 0 <= locality <= 3
-    ):
-        prefetch_address(address_of_element(pointer, wrapping_add(fields(pointer)[4], 0)), write, locality)
-    else:
-        fallback()
-
-
-@model("hasten.cpu.pause")
-def pause_processor(_form: str, /) -> None:
-    give_way(0)
-    poll()
-
-
-@model("hasten.cpu.vector_width")
-def lanes_of_processor(_form: str, /) -> Any:
-    return trust(fallback(), "int")

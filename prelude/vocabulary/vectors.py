@@ -22,7 +22,6 @@ from ..primitives import (
     expect,
     fail,
     fallback,
-    fallback_on_deep_copies,
     fields,
     is_a,
     is_record,
@@ -160,7 +159,7 @@ def vector_store(_form: str, vector: Any, pointer: Any, /) -> None:
     ):
         put_lanes(vector, lane_count(vector), pointer, checked_index(pointer, lane_count(vector), True))
     else:
-        fallback_on_deep_copies()
+        fallback()
 
 
 def checked_lane(index: int, count: int) -> int:

@@ -14,6 +14,11 @@ PyObject* hasten_new_memory(int64_t size) {
 
 PyObject* hasten_viewed_object(PyObject* view) { return Py_NewRef(PyMemoryView_GET_BASE(view)); }
 
+PyObject* hasten_memory_to_read(PyObject* memory, int64_t address, int64_t size) {
+  return memory ? Py_NewRef(memory)
+                : PyByteArray_FromStringAndSize(reinterpret_cast<const char*>(address), size);
+}
+
 void hasten_give_way(int64_t tries) {
   constexpr int64_t kSpins = 1000, kLongestSleep = 1'000'000;
   if (tries < kSpins) return hasten::team::relax();

@@ -55,3 +55,12 @@ int64_t hasten_atomic_swap(PyObject*, int64_t address, int64_t size, int64_t exp
 }
 
 void hasten_atomic_fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
+double hasten_float_from_bits(int64_t bits, int64_t size) {
+  return size == 8 ? __builtin_bit_cast(double, bits) : __builtin_bit_cast(float, static_cast<int32_t>(bits));
+}
+
+int64_t hasten_bits_of_float(double number, int64_t size) {
+  return size == 8 ? __builtin_bit_cast(int64_t, number)
+                   : __builtin_bit_cast(int32_t, static_cast<float>(number));
+}

@@ -2,6 +2,7 @@
 #include "runtime/common/characters.h"
 #include "runtime/libc/big_ints.h"
 #include "runtime/libc/program.h"
+#include "runtime/libc/writer.h"
 
 #include <csignal>
 #include <cstdio>
@@ -20,11 +21,8 @@ constexpr size_t kStackReserve = size_t{8} << 20;
 const char* stackFloor;
 
 void printLastLine(PyObject* exception) {
-  static Name colon(": "), lineEnd("\n");
-  const Ref name(hasten_type_name(exception)), text(hasten_object_str(exception));
-  if (name) hasten_write_stream(2, name);
-  if (text && PyUnicode_GET_LENGTH(text) > 0) hasten_write_stream(2, colon), hasten_write_stream(2, text);
-  hasten_write_stream(2, lineEnd);
+  if (const Ref line(lastLineOf(exception)); line) hasten_write_stream(2, line);
+  fputc('\n', stderr);
 }
 
 int statusOfExit(TupleObject& given) {
@@ -46,10 +44,8 @@ int statusAfter(PyObject* exception) {
 }
 
 [[noreturn]] void runProgram() {
-  static constexpr uint32_t kNoInterrupt = 0;
-  HastenThread thread{&kNoInterrupt, 0, &recursionLimit, nullptr};
   void* result;
-  if (loadProgram()) hasten_program.entries[0].run(&thread, 0, &result);
+  if (loadProgram()) hasten_program.entries[0].run(onlyThread(), 0, &result);
   PyObject* exception = hasten_op_catch();
   const bool hasFlushed = hasten_flush_stream(1) == 0;
   PyObject* failure = hasten_op_catch();
@@ -75,6 +71,22 @@ void runOnLargeStack() {
 }
 
 } // namespace
+
+HastenThread* hasten::runtime::onlyThread() {
+  static constexpr uint32_t kNoInterrupt = 0;
+  static constinit HastenThread thread{&kNoInterrupt, 0, &recursionLimit, nullptr};
+  return &thread;
+}
+
+PyObject* hasten::runtime::lastLineOf(PyObject* exception) {
+  const Ref name(hasten_type_name(exception)), text(hasten_object_str(exception));
+  if (!name) return nullptr;
+  Writer line;
+  line.put(Characters(name), 0, PyUnicode_GET_LENGTH(name));
+  if (text && PyUnicode_GET_LENGTH(text) > 0)
+    line.put(": "), line.put(Characters(text), 0, PyUnicode_GET_LENGTH(text));
+  return line.finish();
+}
 
 int main(int count, char** words) {
   arguments = {words, size_t(count)};

@@ -23,8 +23,9 @@ struct Input {
   std::vector<std::string> extensionInits;
   /// A library's name, without `lib` and `.so`.
   std::string libraryName;
-  /// The text of a library's C header.
+  /// The texts of a library's C header and of its manifest.
   std::string header;
+  std::string manifest;
 };
 
 } // namespace hasten::backend

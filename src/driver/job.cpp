@@ -24,7 +24,9 @@ Job configuredJob(const fs::path& directory, const Options& options) {
                   "see docs/standalone.md");
   job.request = {.program = {.preludeDirectory = packageDirectory() / "prelude",
                              .threads = job.project.threads,
-                             .isStandalone = options.standalone},
+                             .isStandalone = options.standalone,
+                             .safeguards = options.safeguards.empty() ? job.project.safeguards
+                                                                      : *safeguardsNamed(options.safeguards)},
                  .runtimeDirectory = packageDirectory() / "runtime",
                  .optLevel = options.optLevel.value_or(job.project.optLevel),
                  .compileAll = options.compileAll,

@@ -359,7 +359,8 @@ std::optional<Options> Parser::parse(Words words) {
     throw Failure("`run` needs either a FILE or `-m MODULE`", pointerToHelp(run_));
   if (options_.prebuilt) checkPrebuiltOptions();
   options_.pythonExtension |= options_.extModule;
-  if (!options_.pythonExtension && (options_.abiSuffix || !options_.searchPath.empty()))
+  if (!options_.pythonExtension &&
+      (options_.abiSuffix || (!options_.searchPath.empty() && !options_.library && !options_.hasPostAbi())))
     throw Failure(std::string(options_.abiSuffix ? "--abi-suffix" : "--search-path") +
                       " requires --python-extension",
                   "see `hasten build --help`");

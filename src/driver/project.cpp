@@ -36,7 +36,6 @@ jit = true
 lto = "thin"
 host-cpu = false
 sanitize = []
-safeguards = "hoisted"
 prover = "off"
 )";
 
@@ -120,6 +119,15 @@ private:
     } else if (key == "parallel") {
       if (!value.is_table()) fail(value.source(), subject + " must be a table");
       readParallel(*value.as_table());
+    } else if (key == "llvm" && value.is_table() && value.as_table()->contains("safeguards")) {
+      toml::table rest = *value.as_table();
+      const toml::node& given = *value.as_table()->get("safeguards");
+      const std::optional<Safeguards> mode = safeguardsNamed(given.value_or(std::string()));
+      if (!mode)
+        fail(given.source(), "`llvm.safeguards` in " + table_ + R"( must be "hoisted", "inline" or "off")");
+      project_.safeguards = *mode;
+      rest.erase("safeguards");
+      readSetting(key, rest);
     } else if (std::ranges::find(kPlannedKeys, key.str()) != std::end(kPlannedKeys)) {
       const toml::table defaults = toml::parse(kPlannedDefaults);
       if (!isDefault(value, defaults[key])) fail(key.source(), subject + " is not implemented yet");

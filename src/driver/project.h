@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/files.h"
+#include "support/safeguards.h"
 
 namespace hasten::driver {
 
@@ -21,6 +22,7 @@ struct Project {
   bool nativeImport = true;
   /// For a parallel loop. With 0 the machine decides.
   int threads = 0;
+  Safeguards safeguards = Safeguards::Hoisted;
 };
 
 /// Throws Failure, naming file and line, when the configuration is wrong.

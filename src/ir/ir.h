@@ -119,6 +119,10 @@ struct Directives {
   bool fastmath = false;
   /// A call runs it on each thread of a team. It has no results, and stores no reference into native memory.
   bool parallel = false;
+  /// Its checks are not to move out of their loops.
+  bool pinsChecks = false;
+  /// It gets a second copy for processors that have all of these, as Linux names them, with spaces between.
+  std::string features;
 };
 
 struct Function {

@@ -193,6 +193,19 @@ private:
   const Inst* inst_ = nullptr;
 };
 
+bool fitsExport(const Module& module, const Export& exported, Stage stage) {
+  if (exported.function.index >= module.functions.size()) return false;
+  const Function& function = module.functions[exported.function];
+  const auto holds = [&](const CValue& value, Rep rep) {
+    const Rep wanted = repOfElement(value.element);
+    return rep == wanted || (stage != Stage::Narrowed && isInteger(rep) && isInteger(wanted));
+  };
+  return !function.blocks.empty() && function.results.size() == (exported.result ? 1 : 0) &&
+         (!exported.result || holds(*exported.result, function.results[0].rep)) &&
+         std::ranges::equal(exported.params, function.params(), holds, {},
+                            [&](ValueId param) { return function.repOf(param); });
+}
+
 } // namespace
 
 std::optional<std::string> verify(const Module& module, const Function& function, Stage stage) {
@@ -208,6 +221,9 @@ std::optional<std::string> verify(const Module& module, Stage stage) {
   for (const Entry& entry : module.entries)
     if (entry.function && entry.function.index >= module.functions.size())
       return "an entry has no such function";
+  for (const Export& exported : module.exports)
+    if (!fitsExport(module, exported, stage))
+      return "the export " + exported.symbol + " does not fit its function";
   for (const Function& function : module.functions)
     if (std::optional<std::string> message = verify(module, function, stage)) return message;
   return std::nullopt;

@@ -141,6 +141,11 @@ void Lowerer::definition(Node node) {
   if (surroundings_.isStandalone && node.is(Kind::ClassDef))
     return store(node.name("name"), standaloneClass(node));
   Nodes decorators = node.list("decorator_list");
+  // Only CPython could look for the note that a directive leaves on a function.
+  if (surroundings_.isStandalone)
+    llvm::erase_if(decorators, [&](Node decorator) {
+      return surroundings_.vocabulary.isLinked(decorator) || surroundings_.vocabulary.isDirective(decorator);
+    });
   ValueList wrappers = values(decorators);
   ValueId result = node.is(Kind::ClassDef) ? classObject(node) : functionObject(node);
   for (size_t i = decorators.size(); i-- > 0;) {

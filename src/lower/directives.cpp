@@ -1,5 +1,6 @@
 #include "lower/directives.h"
 
+#include "support/c_names.h"
 #include "syntax/folding.h"
 #include "syntax/vocabulary.h"
 
@@ -54,6 +55,13 @@ Object optionOf(const syntax::Meanings& meanings, const syntax::ProjectModule& m
   return syntax::Folder().fold(definition.is(Kind::Assign, Kind::AnnAssign) ? definition["value"] : value);
 }
 
+/// A name that is computed, or that no feature could have, is left out.
+void addFeatures(ir::Directives& directives, Node decorator) {
+  for (const Node given : decorator.list("args"))
+    if (const std::string name = given.isString() ? given.name("value") : ""; isCIdentifier(name))
+      directives.features += (directives.features.empty() ? "" : " ") + name;
+}
+
 } // namespace
 
 bool isDirective(const syntax::Meanings& meanings, const syntax::ProjectModule& module,
@@ -74,9 +82,17 @@ void applyDirective(SourceFunction& function, const syntax::Project& project,
   if (name == "noinline") directives.inlining = ir::Directives::Inlining::Never;
   directives.fastmath |= name == "fastmath";
   function.forcesNative |= name == "native" || name == "native.export";
+  if (name == "native.export") {
+    const Object symbol = option("name");
+    const bool isGiven = decorator.is(Kind::Call) && !decorator.list("keywords").empty();
+    function.exportedAs = !isGiven || symbol.get() == Py_None       ? function.name
+                          : symbol && PyUnicode_Check(symbol.get()) ? symbol.text()
+                                                                    : "";
+  }
   if (name == "native" && isRequired()) function.requiresNative = decorator.span();
   function.splitsLoops |= name == "parallel";
   if (name == "parallel" && isRequired()) function.requiresParallel = decorator.span();
+  if (name == "cpu.target") addFeatures(directives, decorator);
   if (name != "opt") return;
   const Object given = option("level");
   for (int level = 0; level <= 3; ++level)

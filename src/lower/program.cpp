@@ -1,6 +1,7 @@
 // Lists the modules and functions of a project and of the prelude, and lowers each function on first use.
 #include "lower/program.h"
 
+#include "lower/c_exports.h"
 #include "lower/classes.h"
 #include "lower/lower.h"
 #include "lower/outline.h"
@@ -108,17 +109,21 @@ public:
                  std::filesystem::path(request.preludeDirectory).parent_path()) {}
 
   bool load(const ProgramRequest& request) {
-    if (!(request.isLibrary() ? loadLibrary(request) : project_.load(request.file, request.package)))
-      return false;
+    if (!loadProject(request)) return false;
     pythonVersion = syntax::kPythonVersion;
     threads = request.threads;
     linksUfuncs = request.linksUfuncs;
     isStandalone = request.isStandalone;
+    cLibrary = request.cLibrary;
+    safeguards = request.safeguards;
     exposures_ = syntax::scanExposures(project_);
+    // Code from outside the project is refused if it is ever reached.
+    if (isStandalone) exposures_.foreign.reset();
     if (std::ranges::any_of(request.sources, hasSeenArray) || std::ranges::any_of(project_.modules, hasUfunc))
       project_.lookForNumpy();
     usesNumpy_ = !isStandalone && syntax::isStableNumpy(project_, exposures_);
-    for (const LibrarySource& source : request.sources) addOutsideNames(source);
+    if (request.isLibrary())
+      for (const LibrarySource& source : request.sources) addOutsideNames(source);
     rewritesFunctions = exposures_.rewritesFunctions;
     if (exposures_.walksStack) staysPython = remarkOn(RemarkKind::WalksStack, *exposures_.walksStack);
     if (exposures_.tracer) staysPython = remarkOn(RemarkKind::Traced, *exposures_.tracer);
@@ -171,9 +176,15 @@ public:
 private:
   using Outcome = std::variant<ir::Function, Remark>;
 
-  bool loadLibrary(const ProgramRequest& request) {
+  bool loadProject(const ProgramRequest& request) {
     ModuleFiles files;
-    for (const LibrarySource& source : request.sources) files[source.name] = source.file;
+    std::map<std::string, std::string> texts;
+    for (const LibrarySource& source : request.sources) {
+      files[source.name] = source.file;
+      if (source.text) texts[source.file] = *source.text;
+    }
+    if (request.cLibrary) return project_.loadImporter(request.cLibrary->entry, files, std::move(texts));
+    if (!request.isLibrary()) return project_.load(request.file, request.package);
     if (!project_.loadLibrary(request.modules, files)) return false;
     const SourceFunctionId body =
         addFunction({SourceFunction::Kind::ModuleBody, "<module>", "<module>", SourceModuleId(0)}, nullptr);
@@ -260,15 +271,27 @@ private:
         functions[ids_.at(scope)].globalsInAnnotations = std::move(names);
       for (const Scope& scope : scopes.all)
         if (scope.kind == Scope::Kind::Class) functions[ids_.at(&scope)].shape = reader.read(module, scope);
+      if (isStandalone) noteGlobalsBoundFirst(meanings, module);
       for (const auto& [name, line] : scopes.globalLines)
         if (const Node call = lower::namedTupleCall(meanings, module, name))
           addNamedTuple(reader, module, name, call);
     }
     if (syntax::importsVocabulary(project_) || std::ranges::any_of(project_.modules, hasUfunc))
       vocabulary_ = {*this, project_, meanings, types_, ids_};
+    if (cLibrary) lower::findExports(*this, project_, meanings, ids_);
     // `@jit` takes over a module that has already run.
     if (project_.isLibrary() && !entersOnlyObserved)
       for (SourceFunction& function : functions) placeSeal(function);
+  }
+
+  void noteGlobalsBoundFirst(const syntax::Meanings& meanings, const syntax::ProjectModule& module) {
+    for (const Scope& scope : module.file->scopes->all) {
+      if (!scope.parent || !listedKind(scope)) continue;
+      SourceFunction& function = functions[ids_.at(&scope)];
+      for (const std::string& name : function.globalsRead)
+        if (meanings.isBoundBefore(module, name, function.span.line))
+          function.globalsBoundFirst.push_back(name);
+    }
   }
 
   void placeSeal(SourceFunction& cls) const {
@@ -337,7 +360,8 @@ private:
     addPreludeDirectory(directory);
     if (usesNumpy_) addPreludeDirectory(directory / "ndarrays");
     if (isStandalone) addPreludeDirectory(directory / "standalone");
-    if (!syntax::importsVocabulary(project_)) return;
+    if (cLibrary) addPreludeDirectory(directory / "c_library");
+    if (!syntax::importsVocabulary(project_) && !cLibrary) return;
     // Pointers and vectors hold the same numbers as arrays.
     if (!usesNumpy_)
       for (const char* file : {"numbers.py", "primitives.py", "runtime.py"})

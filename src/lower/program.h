@@ -2,8 +2,9 @@
 #pragma once
 
 #include "ir/ir.h"
-#include "lower/class_shape.h"
+#include "lower/c_library.h"
 #include "support/report.h"
+#include "support/safeguards.h"
 
 #include <map>
 #include <memory>
@@ -64,6 +65,8 @@ struct Ufunc {
   std::string problem;
   /// Otherwise its last parameters are its outputs.
   bool returnsOutput = false;
+  /// That of `@guvectorize`, with no spaces.
+  std::string layout;
   size_t inputCount = 0;
   /// For each input, and then each output: its dtype, and how many core dimensions it has.
   std::vector<std::string> dtypes;
@@ -93,6 +96,8 @@ struct SourceFunction {
   /// Where `@native(require=True)` and `@parallel(require=True)` are written.
   std::optional<Span> requiresNative;
   std::optional<Span> requiresParallel;
+  /// The symbol that `@native.export` gives it. Empty if that is computed.
+  std::optional<std::string> exportedAs;
   std::optional<Ufunc> ufunc;
   /// `@parallel`
   bool splitsLoops = false;
@@ -107,6 +112,8 @@ struct SourceFunction {
   std::set<std::string> globalsWritten;
   /// Those of `globalsRead` that it reads only where `Location::inAnnotation` holds.
   std::set<std::string> globalsInAnnotations;
+  /// In a standalone program: those of them that are bound for good before it is defined.
+  std::vector<std::string> globalsBoundFirst;
   /// For the body of a class: what would be lost if it never ran. An Inert one only binds names, and a Bare
   /// one not even that, nor has it decorators.
   enum class Content : uint8_t { Active, Inert, Bare };
@@ -174,6 +181,10 @@ public:
   int threads = 0;
   bool linksUfuncs = false;
   bool isStandalone = false;
+  std::optional<CLibrary> cLibrary;
+  Safeguards safeguards = Safeguards::Hoisted;
+  /// The typed IR is to say which variables its values belong to.
+  bool namesValues = false;
   /// For a standalone program: the functions that its runtime has.
   std::set<std::string, std::less<>> hostSymbols;
   /// As in 313.
@@ -226,6 +237,8 @@ struct LibrarySource {
   /// Globals that its namespace has from elsewhere, as a notebook's has from other cells.
   std::vector<std::string> boundElsewhere;
   std::vector<ObservedSignature> signatures;
+  /// In a C library: what to compile in place of the file's content.
+  std::optional<std::string> text;
 };
 
 /// A program has a `file`. A library has `modules` or `sources` instead: they are compiled as one linked
@@ -249,8 +262,12 @@ struct ProgramRequest {
   bool linksUfuncs = false;
   /// The program will run without CPython.
   bool isStandalone = false;
+  /// It is standalone, and C calls it. `file` is its entry module's, and `sources` are found before any
+  /// others.
+  std::optional<CLibrary> cLibrary;
+  Safeguards safeguards = Safeguards::Hoisted;
 
-  bool isLibrary() const { return !modules.empty() || !sources.empty(); }
+  bool isLibrary() const { return !cLibrary && (!modules.empty() || !sources.empty()); }
 };
 
 /// Null when the main module does not compile, which CPython will report when it runs it; or when a module

@@ -83,7 +83,7 @@ Ufunc describeUfunc(const syntax::Meanings& meanings, const ProjectModule& modul
   if (ufunc.returnsOutput) {
     ufunc.ranks.resize(parameters.size() + 1);
   } else {
-    const std::string layout = layoutIn(decorator);
+    const std::string& layout = ufunc.layout = layoutIn(decorator);
     const std::string operand = R"(\(([a-z][a-z0-9_]*(,[a-z][a-z0-9_]*)*)?\))";
     const std::string side = operand + "(," + operand + ")*";
     if (!llvm::Regex("^" + side + "->" + side + "$").match(layout))

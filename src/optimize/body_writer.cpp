@@ -45,6 +45,8 @@ ValueId BodyWriter::emitConvert(ValueId value, Value to, std::optional<Edge> oth
   const ValueId result = copy_.values.add(to);
   Inst& inst = insts().emplace_back(Inst{.op = op, .results = {result}, .operands = {value}});
   if (otherwise) inst.edges.push_back(std::move(*otherwise));
+  if (const auto named = copy_.names.find(value); named != copy_.names.end())
+    copy_.names[result] = named->second;
   return result;
 }
 

@@ -7,6 +7,7 @@
 namespace hasten::optimize {
 
 void simplify(ir::Module& module);
+void moveMemoryToStack(ir::Module& module);
 void dropPolls(ir::Module& module);
 void keepLowBits(ir::Module& module);
 void expandWatches(ir::Module& module);

@@ -163,6 +163,8 @@ private:
     }
     std::ranges::for_each(function_.ownedParams, rename);
     function_.values = std::move(values);
+    for (auto& [value, name] : std::exchange(function_.names, {}))
+      if (renamed[value]) function_.names[renamed[value]] = std::move(name);
   }
 
   const Module& module_;

@@ -176,6 +176,7 @@ std::optional<Rep> fixedResultRep(const Module& module, const Inst& inst, size_t
   case Op::StaticTake: return slotRep(module, inst);
   case Op::MemoryLoad: return repOfElement(static_cast<Element>(inst.imm));
   case Op::ListLength:
+  case Op::StackMemory:
   case Op::IntPosition:
   case Op::IntFromBool: return Rep::I64;
   default: return std::nullopt;

@@ -4,6 +4,7 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "optimize/passes.h"
+#include "pipeline/c_interface.h"
 #include "pipeline/image.h"
 #include "pipeline/products.h"
 #include "specialize/specialize.h"
@@ -62,9 +63,13 @@ backend::Origins originsOf(const Program& program, llvm::ArrayRef<SourceFunction
 
 void optimizeModule(ir::Module& module, const CompileRequest& request, Phases& phases) {
   using ir::Stage;
+  // Such code has all the features that it could ever find.
+  if (request.hostCpu)
+    for (ir::Function& function : module.functions) function.directives.features.clear();
   optimize::simplify(module);
   phases.finished("simplify", module, Stage::Specialized);
   optimize::dropPolls(module);
+  optimize::moveMemoryToStack(module);
   optimize::keepLowBits(module);
   optimize::simplify(module);
   optimize::expandWatches(module);
@@ -93,7 +98,10 @@ CompileResult compile(const CompileRequest& request) {
   }
 
   using backend::Form;
-  const Form form = !program->isStandalone ? Form::Hosted : Form::Executable;
+  const Form form = !program->isStandalone ? Form::Hosted
+                    : program->cLibrary    ? Form::Library
+                                           : Form::Executable;
+  program->namesValues = form != Form::Hosted || request.usesCBackend || request.product == Product::CSource;
   if (form != Form::Hosted)
     program->hostSymbols = backend::symbolsOfRuntime(runtimeDirectoryOf(request, form));
   request.services.report("inferring types");
@@ -111,6 +119,12 @@ CompileResult compile(const CompileRequest& request) {
     input.payload = makeImage(input.module);
   else if (!input.module.functions.empty() || !input.extensionInits.empty())
     input.payload = program->payload(input.module) + request.shipment;
+  if (form == Form::Library) {
+    result.report.interface = describeForC(*program);
+    input.libraryName = program->cLibrary->name;
+    input.header = result.report.interface.header;
+    input.manifest = result.report.interface.manifest;
+  }
   phases.finished("bytecode");
   makeProduct(input, request, result);
   phases.finished("backend");

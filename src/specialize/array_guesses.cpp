@@ -263,4 +263,14 @@ std::vector<std::vector<ArrayForm>> guessArrays(World& world, SourceFunctionId f
   return guesses;
 }
 
+int likelyRank(World& world, SourceFunctionId function, size_t parameter) {
+  std::vector<Evidence> evidence;
+  for (const Parameter& each : world.program.functions[function].parameters)
+    evidence.push_back(evidenceIn(each.annotation));
+  if (const Body* body = world.bodyOf(function)) UseReader(world, *body, evidence, true).run();
+  const Evidence& found = evidence[parameter];
+  return found.declared.rank != 0 ? found.declared.rank
+                                  : std::clamp(found.leastRank, 1, numpy::kMostDimensions);
+}
+
 } // namespace hasten::specialize

@@ -17,4 +17,7 @@ struct ArrayForm {
 /// module names.
 std::vector<std::vector<ArrayForm>> guessArrays(World& world, SourceFunctionId function);
 
+/// That of a parameter which is sure to be an array: what its annotation says, or else its subscripts.
+int likelyRank(World& world, SourceFunctionId function, size_t parameter);
+
 } // namespace hasten::specialize

@@ -1,21 +1,26 @@
 #include "specialize/assemble.h"
 
+#include "specialize/c_signatures.h"
+
 #include <ranges>
 
 namespace hasten::specialize {
 namespace {
 
+bool isModuleBody(World& world, InstanceId id) {
+  return world.program.functions[world[id].source].kind == SourceFunction::Kind::ModuleBody;
+}
+
 /// An instance is hot if it may run often, or loops itself, and is not too large to optimize.
 std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
   std::set<InstanceId> often = graph.recursive;
   for (const InstanceId entry : graph.entries)
-    if (world.program.functions[world[entry].source].kind != SourceFunction::Kind::ModuleBody)
-      often.insert(entry);
+    if (!isModuleBody(world, entry)) often.insert(entry);
   std::set<InstanceId> hot;
   for (const InstanceId id : std::views::reverse(graph.reached)) {
     const Product& product = world[id].product;
     for (const auto& [step, callee] : product.calls)
-      if (often.contains(id) || step.loopDepth > 0) often.insert(callee);
+      if ((often.contains(id) || step.loopDepth > 0) && !isModuleBody(world, callee)) often.insert(callee);
     std::set<const ir::Inst*> byCPython;
     for (const Step& step : product.objectUses) byCPython.insert(step.inst);
     const auto isNative = [&](const Step& step) { return !byCPython.contains(step.inst); };
@@ -33,7 +38,8 @@ std::set<InstanceId> findSmallInUfuncs(World& world, const CallGraph& graph) {
   std::set<InstanceId> behind;
   for (const InstanceId id : std::views::reverse(graph.reached))
     if (behind.contains(id) || (world.program.functions[world[id].source].ufunc && behind.insert(id).second))
-      for (const Product::Call& call : world[id].product.calls) behind.insert(call.callee);
+      for (const Product::Call& call : world[id].product.calls)
+        if (!isModuleBody(world, call.callee)) behind.insert(call.callee);
   std::map<InstanceId, size_t> sizes;
   std::set<InstanceId> small;
   for (const InstanceId id : graph.reached) {
@@ -67,6 +73,7 @@ ir::Module assemble(World& world, const CallGraph& graph) {
     ir::Function& function = module.functions[ids[id]];
     function.hot = hot.contains(id);
     if (!world[id].isEntry) function.directives = world.program.functions[world[id].source].directives;
+    function.directives.pinsChecks = world.program.safeguards == Safeguards::Inline;
     if (inlined.contains(id) && function.directives.inlining == ir::Directives::Inlining::Default)
       function.directives.inlining = ir::Directives::Inlining::Always;
     for (ir::Block& block : function.blocks) {
@@ -77,6 +84,16 @@ ir::Module assemble(World& world, const CallGraph& graph) {
     }
   }
 
+  module.constants = world.program.constants;
+  if (world.program.cLibrary) {
+    for (const InstanceId entry : graph.entries)
+      for (const std::string& symbol : world[entry].cFunction->symbols) {
+        ir::Export& added = module.exports.emplace_back(signatureInC(*world[entry].cFunction));
+        added.symbol = symbol;
+        added.function = ids[entry];
+      }
+    return module;
+  }
   std::set<SourceFunctionId> entered;
   for (const InstanceId entry : graph.entries) {
     entered.insert(world[entry].source);
@@ -84,7 +101,6 @@ ir::Module assemble(World& world, const CallGraph& graph) {
   }
   for (const SourceModule& source : world.program.modules)
     if (!source.isPrelude && !entered.contains(source.body)) module.entries.push_back({source.body.index});
-  module.constants = world.program.constants;
   return module;
 }
 

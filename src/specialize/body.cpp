@@ -50,6 +50,15 @@ std::optional<uint32_t> Body::variableOf(const ir::Inst& inst) const {
   return found == globals_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::string Body::nameOf(uint32_t variable, const ir::ConstantPool& constants) const {
+  if (variable < function.locals.size()) {
+    const ir::Local& local = function.locals[ir::LocalId(variable)];
+    return local.kind <= ir::Local::Kind::Free ? local.name : "";
+  }
+  return constants[std::ranges::find(globals_, variable, [](const auto& each) { return each.second; })->first]
+      .text;
+}
+
 bool Body::isOnlyPassedOn(uint32_t variable) const {
   int balance = 0;
   for (const ir::Block& block : function.blocks)

@@ -21,6 +21,8 @@ public:
   size_t variableCount() const { return function.locals.size() + globals_.size(); }
   /// The variable that an instruction reads or writes, if any.
   std::optional<uint32_t> variableOf(const ir::Inst& inst) const;
+  /// Empty for a temporary.
+  std::string nameOf(uint32_t variable, const ir::ConstantPool& constants) const;
   /// The number of each global, by its name.
   const std::map<ir::ConstantId, uint32_t>& globals() const { return globals_; }
   /// True if one instruction, outside any loop, is all that stores or deletes this global here.

@@ -9,7 +9,8 @@ constexpr unsigned kFinished = ~0U;
 
 CallGraph::CallGraph(World& world) {
   for (size_t i = 0; i < world.instances.size(); ++i) {
-    if (!world.instances[i].isEntry || world.instances[i].product.calls.empty()) continue;
+    const Instance& instance = world.instances[i];
+    if (!instance.isEntry || (instance.product.calls.empty() && instance.cFunction == nullptr)) continue;
     entries.emplace_back(i);
     visit(world, entries.back());
   }

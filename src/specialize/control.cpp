@@ -15,6 +15,10 @@ Interpreter::Interpreter(World& world, InstanceId id)
       runsAsPython_(!program_.functions[instance_.source].parent && world.factsOf(instance_.source).exposed),
       realCells_(instance_.realCells) {
   root_.state.bound = instance_.bound;
+  if (!instance_.isEntry)
+    for (const std::string& name : program_.functions[root_.source].globalsBoundFirst)
+      if (const Global* global = world.globals.find(currentModule(), name))
+        root_.state.bound.set(global->index);
   bareUnwind_ = emit_.addBlock(true);
   emit_.function().blocks[bareUnwind_].insts.push_back({.op = Op::Unwind});
 }
@@ -22,7 +26,9 @@ Interpreter::Interpreter(World& world, InstanceId id)
 Product Interpreter::run() {
   emit_.function().name =
       program_.functions[root_.source].qualifiedName + (instance_.isEntry ? ".entry" : "");
-  if (instance_.isEntry)
+  if (instance_.cFunction != nullptr)
+    runCEntry(*instance_.cFunction);
+  else if (instance_.isEntry)
     runEntry();
   else
     runBody();
@@ -206,7 +212,10 @@ void Interpreter::gather(std::vector<Arrival> arrivals) {
   paths.reserve(arrivals.size());
   for (Arrival& arrival : arrivals) paths.push_back(std::move(arrival.path));
   std::vector<Val> merged = mergePaths(std::move(paths), columns);
-  for (size_t i = 0; i < merged.size(); ++i) state.variables[differing[i]] = std::move(merged[i]);
+  for (size_t i = 0; i < merged.size(); ++i) {
+    state.variables[differing[i]] = std::move(merged[i]);
+    nameVariable(differing[i]);
+  }
 }
 
 // A header's types come from earlier passes. When the back edge brings more, the pass is repeated.
@@ -237,8 +246,10 @@ void Interpreter::enterLoop(const llvm::BitVector& changed) {
   emit_.resume(std::move(before));
   emit_.jump(header.block, std::move(arguments));
   emit_.resume(std::move(inside));
-  for (const auto& [variable, type] : header.variables)
+  for (const auto& [variable, type] : header.variables) {
     state.variables[variable] = received(type, emit_.addParams(header.block, partsOf(type)));
+    nameVariable(variable);
+  }
 }
 
 void Interpreter::expectBeforeLoop(const Val& object, Kinds kinds) {

@@ -17,6 +17,13 @@ Globals::Globals(const Program& program, Worklist& worklist) : worklist_(worklis
       }
       global.writtenByFunctions |= function.kind != SourceFunction::Kind::ModuleBody;
       if (module.exposure != Exposure::Closed) distrust(global, "of " + module.exposureCause);
+      if (program.isStandalone) {
+        // There, a store to a module's attribute is seen or refused, and only imports read special names.
+        global.writtenByFunctions |= module.rebound.contains(name);
+        if (name == "__name__" || name == "__package__" || name == "__path__" || name == "__builtins__")
+          distrust(global, "it is a special name");
+        continue;
+      }
       if (module.rebound.contains(name)) distrust(global, "another module assigns to it");
       // The interpreter binds some of these itself, and reads others.
       if (name.starts_with("__") && name.ends_with("__")) distrust(global, "it is a special name");

@@ -100,6 +100,8 @@ struct Instance {
   SourceFunctionId source;
   /// Not the function's body, but the code that its prologue runs to choose and call an instance.
   bool isEntry = false;
+  /// For an entry from C.
+  const CFunction* cFunction = nullptr;
   /// Only Python leads here. Where there are native instances of classes, such code has instances of its
   /// own: a method that Python calls stores into real objects, and would make the program's structs escape.
   bool forPython = false;

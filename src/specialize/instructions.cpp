@@ -95,8 +95,15 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::Truth: return define(inst, truth(operand(inst, 0)));
   case Op::Binary:
   case Op::InPlace:
-  case Op::Compare: return define(inst, binary(inst.op, which, operand(inst, 0), operand(inst, 1)));
-  case Op::Unary: return define(inst, special("__" + std::string(ir::nameOf(which)) + "__"));
+  case Op::Compare:
+  case Op::Unary: {
+    const auto exact = [&] {
+      return inst.op == Op::Unary ? special("__" + std::string(ir::nameOf(which)) + "__")
+                                  : binary(inst.op, which, operand(inst, 0), operand(inst, 1));
+    };
+    const bool wraps = program_.safeguards == Safeguards::Off && !inPrelude() && !runsAsPython_;
+    return define(inst, wraps ? unguarded(which, operands(inst), exact) : exact());
+  }
   case Op::Contains:
     return define(inst, dispatch("__contains__", inst.op, {searchable(operand(inst, 0)), operand(inst, 1)}));
 

@@ -227,6 +227,8 @@ private:
   void clearLocal(uint32_t variable);
   Val cellOf(uint32_t variable);
   void assign(uint32_t variable, const Val& value);
+  /// Notes, for readers of generated C, that the variable's value has its name.
+  void nameVariable(uint32_t variable);
   void pin(uint32_t variable, const Val& value);
   void collectPinned(const Val& value, ir::ValueList& parts);
 
@@ -401,6 +403,13 @@ private:
   Val identical(const Val& a, const Val& b);
   Val identicalMembers(const Val& a, const Val& b);
 
+  // ---- wrapping.cpp
+  /// These give the low 64 bits, as a signed int.
+  ir::ValueId lowWord(const Val& integer);
+  Val wrappingOp(ir::Op op, const Val& a, const Val& b);
+  /// What `--unsafe` makes of the user's operation. `exact` does it as Python would.
+  Val unguarded(ir::Operator which, Values operands, Code exact);
+
   // ---- containers.cpp: tuples, lists and iteration
   ClassId birth(Kind kind, std::string_view what, uint32_t ordinal = 0);
   bool fitsRegisters(const Val& tuple) const;
@@ -573,18 +582,37 @@ private:
   std::optional<Val> callTeamPrimitive(const std::string& name, Values arguments);
 
   // ---- standalone.cpp
-  /// In a standalone program whose runtime lacks the function, or given no name, it notes a refusal and ends
-  /// the path.
+  /// Notes that the program cannot be built, and ends the path.
+  [[noreturn]] void refuseWithoutCPython();
+  /// Refuses a standalone program whose runtime lacks the function.
   void requireOfHost(std::string_view symbol);
   void requireOfHost(ir::Op op, Values operands, int64_t imm);
   std::string sampleOf(const Val& member, bool isName);
   Val objectOpWithoutCPython(ir::Op op, Values operands, int64_t imm);
-  Val importWithoutCPython(const std::string& name);
   /// `source` is where the user's code has the value from.
   bool isExceptionClass(const Val& value, ir::ValueId source);
   std::optional<Val> makeExceptionWithoutCPython(const Val& callee, const Arguments& arguments);
   Val defineClassWithoutCPython(const Arguments& arguments);
   std::optional<Val> callStandalonePrimitive(const std::string& name, Values arguments);
+
+  // ---- standalone_modules.cpp
+  Val importWithoutCPython(const std::string& name);
+  /// Runs its packages' bodies and then its own, unless they have been run.
+  Val runModule(SourceModuleId id);
+  ir::ValueId isImported(SourceModuleId id);
+  Val moduleToken(SourceModuleId id);
+  Val memberWithoutCPython(ir::Op op, SourceModuleId id, const std::string& name);
+  /// For a private global.
+  Val loadIfBound(Global& global, Code otherwise);
+  void setMemberWithoutCPython(SourceModuleId id, const std::string& name, const Val& value);
+
+  // ---- c_entries.cpp
+  void runCEntry(const CFunction& function);
+  Val cParameter(ir::Element element);
+  std::vector<Val> argumentsFromC(const CFunction& function, Values given);
+  /// The function that the export's name is bound to, once the modules have run.
+  Val exportedCallee(const CFunction& function);
+  Val runUfuncLoopFromC(const CFunction& function, Values given);
 
   // ---- vocabulary.cpp
   Val callVocabulary(const std::string& name, const Arguments& arguments, Fallback fallback);
@@ -657,6 +685,7 @@ private:
   std::map<uint32_t, std::pair<uint32_t, uint32_t>> pins_;
   /// The cells that are real in this pass.
   std::set<uint32_t> realCells_;
+  std::set<ir::ValueId> namedByUser_;
   /// For each handler, the last block that adds a traceback entry on the way there, and its arrival.
   std::map<ir::BlockId, std::pair<ir::BlockId, size_t>> pads_;
   const bool usesNumpy_ = program_.isStableBuiltin("numpy");

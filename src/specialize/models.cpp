@@ -251,6 +251,10 @@ Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64
     if (op == Op::GetAttribute)
       if (std::optional<Val> found = getAttribute(receiver, std::string(textOf(operands[1]))))
         return std::move(*found);
+    if (op == Op::SetAttribute && program_.isStandalone && receiver.type.known.what == Known::What::Module)
+      return setMemberWithoutCPython(SourceModuleId(receiver.type.known.id), textOf(operands[1]),
+                                     operands[2]),
+             none();
     if (op == Op::SetAttribute && setAttribute(receiver, std::string(textOf(operands[1])), operands[2]))
       return none();
     if (op == Op::Unary && flow_.hasForeignRecord(receiver.type))

@@ -36,7 +36,8 @@ Val Interpreter::globalsOf(SourceModuleId module) {
 
 Val Interpreter::lookUp(Op op, SourceModuleId module, const std::string& name, bool mayFail) {
   // Without CPython there are no builtins to look among, and no attributes.
-  if (op == Op::LookupGlobal || name.find('.') != std::string::npos) requireOfHost({});
+  if (program_.isStandalone && (op == Op::LookupGlobal || name.find('.') != std::string::npos))
+    refuseWithoutCPython();
   const ir::ValueList operands{globalsOf(module).part(), emit_.constant(constants_.string(name))};
   const std::optional<ir::Edge> edge = mayFail ? std::optional(failure()) : std::nullopt;
   ir::Inst& inst = emit_.emit(op, operands, ir::Value{Rep::Object});
@@ -136,6 +137,8 @@ Val Interpreter::loadStored(Global& global) {
   if (std::optional<Val> literal = assumedLiteral(global)) return std::move(*literal);
   world_.globals.set(global, &Global::loadedFromMemory);
   const bool bound = root_.state.bound[global.index];
+  if (!bound && program_.mayBeBuiltin(global.name) && program_.isStandalone && !global.shared)
+    return loadIfBound(global, [&] { return loadBuiltin(global.name); });
   if (!bound && program_.mayBeBuiltin(global.name))
     world_.globals.distrust(global, "it may still mean the builtin here");
 
@@ -194,8 +197,10 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
   } else {
     storePrivate(global, value);
   }
-  if (const std::optional<uint32_t> slot = root_.body->variableOf(inst))
+  if (const std::optional<uint32_t> slot = root_.body->variableOf(inst)) {
     root_.state.variables[*slot] = variable ? value : Val{Type::of(Kind::Nothing)};
+    nameVariable(*slot);
+  }
   if (!global.deleted) root_.state.bound.set(global.index);
   if (program_.modules[global.module].body == root_.source)
     product_.variables[global.name].push_back(value.type);
@@ -226,8 +231,9 @@ void Interpreter::storePrivate(Global& global, const Val& value) {
   if (!global.loadedFromMemory) return;
 
   flow_.grow(global.value, value.type);
-  if (isInDict(global)) return;
-  storeStatics(global, value);
+  // Without CPython, the flag also answers for an attribute of the module.
+  if (isInDict(global) && !program_.isStandalone) return;
+  if (!isInDict(global)) storeStatics(global, value);
   if (!root_.state.bound[global.index])
     emit_.emit(Op::StaticInit, emit_.boolConstant(true), {}, boundFlag(global).index);
 }
@@ -282,14 +288,15 @@ Val Interpreter::projectModuleVal(ir::ValueId object, SourceModuleId id) {
 
 Val Interpreter::importName(const ir::Inst& inst) {
   const std::vector<Val> values = operands(inst);
-  if (program_.isStandalone && inst.imm == 0) {
-    const std::string name = textOf(values[1]);
-    Val whole = importWithoutCPython(name);
-    return values[2].type.is(Kind::None) ? builtinVal(name.substr(0, name.find('.'))) : whole;
-  }
-  Val imported = objectOp(Op::ImportName, values, inst.imm, Handover::Deep);
   std::optional<std::string> name =
       absoluteName(program_.modules[currentModule()].package, textOf(values[1]), inst.imm);
+  if (program_.isStandalone && name) {
+    Val whole = importWithoutCPython(*name);
+    const std::string top = name->substr(0, name->find('.'));
+    if (!values[2].type.is(Kind::None) || top == *name) return whole;
+    return program_.projectModule(*name) ? importWithoutCPython(top) : builtinVal(vocabulary::canonical(top));
+  }
+  Val imported = objectOp(Op::ImportName, values, inst.imm, Handover::Deep);
   if (!name) return imported;
   // Without a from-list, `import a.b` gives `a`.
   if (values[2].type.is(Kind::None)) name = name->substr(0, name->find('.'));
@@ -313,7 +320,9 @@ Val Interpreter::importName(const ir::Inst& inst) {
 std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val& name) {
   const Known known = owner.type.known;
   if (owner.type.isUnion()) return std::nullopt;
-  if (known.what == Known::What::Module) return projectMember(op, owner, name);
+  if (known.what == Known::What::Module)
+    return program_.isStandalone ? memberWithoutCPython(op, SourceModuleId(known.id), textOf(name))
+                                 : projectMember(op, owner, name);
   if (known.what != Known::What::Builtin) return std::nullopt;
   const std::string member = constants_[ir::ConstantId(known.id)].text + "." + textOf(name);
   if (!program_.isStableBuiltin(member)) return std::nullopt;

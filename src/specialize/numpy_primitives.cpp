@@ -147,22 +147,9 @@ struct NumpyPrimitives {
     return I::none();
   }
 
-  static ir::ValueId lowWord(I& in, const Val& integer) {
-    if (in.emit_.function().rangeOf(integer.part()).within(Range::i64())) return integer.part();
-    if (integer.type.ints.single()) return in.emit_.intConstant(number(integer));
-    return in.emit_.emit(Op::IntConvert, integer.parts, ir::Value{Rep::Int, Range::i64()}, 1).result();
-  }
-
   template <Op Which>
   static Val wrapping(I& in, Values a) {
-    const Range exact = ir::resultRange(Which, a[0].type.ints, a[1].type.ints);
-    if (exact.single() && exact.within(Range::i64())) return in.intVal(exact.low);
-    const ir::ValueId left = lowWord(in, a[0]);
-    if (a[1].type.ints.single() == (Which == Op::IntMultiply ? 1 : 0))
-      return {Type::ofInts(exact.within(Range::i64()) ? exact : Range::i64()), {left}};
-    const ir::ValueId right = lowWord(in, a[1]);
-    return {Type::ofInts(Range::i64()),
-            in.emit_.emit(Which, {left, right}, ir::Value{Rep::Int, Range::i64()}, 1).results};
+    return in.wrappingOp(Which, a[0], a[1]);
   }
 
   static Val axisPosition(I& in, Values a) {

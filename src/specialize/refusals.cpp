@@ -26,7 +26,11 @@ std::vector<Remark> findRefusals(World& world) {
   std::vector<Remark> refusals;
   std::set<InstanceId> seen;
   // Breadth first, so that each path is a shortest one.
-  for (std::deque<Way> open{{world.factsOf(main).entry}}; !open.empty(); open.pop_front()) {
+  std::deque<Way> open;
+  for (size_t index = 0; index < world.instances.size(); ++index)
+    if (const Instance& instance = world.instances[index]; instance.isEntry)
+      open.push_back({InstanceId(index), instance.cFunction ? "a call from C" : ""});
+  for (; !open.empty(); open.pop_front()) {
     const Way& way = open.front();
     const Instance& instance = world[way.instance];
     const bool isPrelude = world.library.contains(instance.source);
@@ -44,7 +48,9 @@ std::vector<Remark> findRefusals(World& world) {
           makeRemark(RemarkKind::NeedsCPython, spanOf(world, place), {describe(world, place), pathTo(step)});
       remark.file = program.modules[program.functions[place.function].module].file;
       remark.function = program.functions[place.function].qualifiedName;
-      if (std::ranges::none_of(refusals, [&](const Remark& other) { return other.span == remark.span; }))
+      if (std::ranges::none_of(refusals, [&](const Remark& other) {
+            return other.span == remark.span && other.file == remark.file;
+          }))
         refusals.push_back(std::move(remark));
     }
     for (const auto& [step, callee] : instance.product.calls)

@@ -18,10 +18,6 @@ constexpr llvm::StringLiteral kExceptionNames[] = {
 #undef EXCEPTION
 };
 
-/// Importing one has no effect, and its members are mostly for annotations and the heads of classes.
-constexpr llvm::StringLiteral kDeclarativeModules[] = {"__future__", "abc", "collections.abc", "dataclasses",
-                                                       "typing"};
-
 /// They compute and do nothing else, so the compiler may call them.
 bool isHarmlessBuiltin(llvm::StringRef name) {
   constexpr llvm::StringLiteral kNames[] = {"abs",  "chr", "divmod", "float", "int",   "len",
@@ -57,12 +53,14 @@ std::string statementFor(Op op, int64_t imm, llvm::ArrayRef<std::string> s) {
 
 } // namespace
 
-void Interpreter::requireOfHost(std::string_view symbol) {
-  if (!program_.isStandalone || (!symbol.empty() && !symbol.starts_with("hasten_")) ||
-      program_.hostSymbols.contains(symbol))
-    return;
+void Interpreter::refuseWithoutCPython() {
   product_.needsCPython.push_back(step());
   emit_.deadEnd();
+}
+
+void Interpreter::requireOfHost(std::string_view symbol) {
+  if (program_.isStandalone && symbol.starts_with("hasten_") && !program_.hostSymbols.contains(symbol))
+    refuseWithoutCPython();
 }
 
 /// Some value of the same class, as source. Empty if none will do.
@@ -108,8 +106,7 @@ Val Interpreter::objectOpWithoutCPython(Op op, Values operands, int64_t imm) {
   const std::optional<Program::Error> error = statement.empty() ? std::nullopt : program_.errorOf(statement);
   if (error && (error->type == "TypeError" || error->type == "AttributeError"))
     raise(error->type, error->message);
-  requireOfHost({});
-  return none();
+  refuseWithoutCPython();
 }
 
 void Interpreter::requireOfHost(Op op, Values operands, int64_t imm) {
@@ -119,14 +116,8 @@ void Interpreter::requireOfHost(Op op, Values operands, int64_t imm) {
   // Any other class is only a token.
   if (op == Op::Raise || op == Op::RaiseFrom)
     for (const Val& raised : operands)
-      if (refined(raised).type.has(Kind::Known) && !isExceptionClass(refined(raised), {})) requireOfHost({});
-}
-
-Val Interpreter::importWithoutCPython(const std::string& name) {
-  const bool isModelled = program_.isStableBuiltin(name) && !program_.projectModule(name);
-  if (!isModelled && (!llvm::is_contained(kDeclarativeModules, name) || program_.projectModule(name)))
-    requireOfHost({});
-  return builtinVal(name);
+      if (refined(raised).type.has(Kind::Known) && !isExceptionClass(refined(raised), {}))
+        refuseWithoutCPython();
 }
 
 bool Interpreter::isExceptionClass(const Val& value, ir::ValueId source) {
@@ -168,7 +159,7 @@ Val Interpreter::defineClassWithoutCPython(const Arguments& arguments) {
     return callRuntime("new_token", {});
   if (given.size() != 3 || source.name != source.qualifiedName ||
       !isExceptionClass(given[2], root_.inst->operands.back()))
-    requireOfHost({});
+    refuseWithoutCPython();
   return callRuntime("new_exception_class", given.drop_front());
 }
 

@@ -99,7 +99,20 @@ Val Interpreter::cellOf(uint32_t variable) {
 
 void Interpreter::assign(uint32_t variable, const Val& value) {
   frame_->state.variables[variable] = value;
+  nameVariable(variable);
   if (!inPrelude()) pin(variable, value);
+}
+
+void Interpreter::nameVariable(uint32_t variable) {
+  if (!program_.namesValues) return;
+  const std::string name = frame_->body->nameOf(variable, constants_);
+  if (name.empty()) return;
+  // The prelude's name is better than none, until the user's code has one.
+  for (const ir::ValueId part : frame_->state.variables[variable].parts)
+    if (inPrelude())
+      emit_.function().names.try_emplace(part, name);
+    else if (namedByUser_.insert(part).second)
+      emit_.function().names[part] = name;
 }
 
 void Interpreter::collectPinned(const Val& value, ir::ValueList& parts) {

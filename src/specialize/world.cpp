@@ -78,9 +78,14 @@ World::World(Program& program, const Plan& plan)
   hasPlainClasses_ =
       std::ranges::any_of(program.functions, [](const SourceFunction& f) { return f.shape.has_value(); });
 
+  if (program.cLibrary) {
+    for (const CFunction& function : program.cLibrary->functions)
+      (*this)[add(function.function, true)].cFunction = &function;
+    return;
+  }
   // Every module's body is analysed, for the types of its globals. Only the main one is compiled.
   for (const SourceModuleId id : program.modules.ids()) {
-    if (program.modules[id].isPrelude) continue;
+    if (program.modules[id].isPrelude || (program.isStandalone && id.index != 0)) continue;
     const SourceFunctionId body = program.modules[id].body;
     if (bodyOf(body) != nullptr) functions_[body].instances.push_back(add(body, false));
     if (id.index == 0 && isCompiled(body))
@@ -155,7 +160,9 @@ InstanceId World::add(SourceFunctionId function, bool isEntry) {
   instance.source = function;
   instance.isEntry = isEntry;
   instance.creator = worklist.current;
-  if (program.functions[function].kind == SourceFunction::Kind::ModuleBody)
+  if (program.isStandalone)
+    instance.forPython = false;
+  else if (program.functions[function].kind == SourceFunction::Kind::ModuleBody)
     instance.forPython = hasPlainClasses_ && program.functions[function].module.index != 0;
   else
     instance.forPython = hasPlainClasses_ && (isEntry || (*this)[worklist.current].forPython);
@@ -235,6 +242,12 @@ InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> ar
   for (size_t i = 0; i < arguments.size(); ++i) flow.grow(instance.params[i], arguments[i]);
   if (isNew && nesting_ < kDeepestNesting) specialize(id);
   return id;
+}
+
+ir::StaticId World::importFlag(SourceModuleId id) {
+  ir::StaticId& flag = importFlags_[id];
+  if (!flag) flag = module.statics.add(ir::Storage::Bool);
+  return flag;
 }
 
 ir::SiteId World::site(const ir::Site& site) {

@@ -114,6 +114,8 @@ public:
   InstanceId instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> arguments,
                          const llvm::BitVector& bound);
   ir::SiteId site(const ir::Site& site);
+  /// In a standalone program: true once the module's body has started, unless it has raised.
+  ir::StaticId importFlag(SourceModuleId id);
 
 private:
   /// The local of the enclosing function that a Free one stands for, and the instruction that passes it on.
@@ -137,6 +139,7 @@ private:
   std::map<ClassBody, bool> plainClasses_;
   std::set<SourceModuleId> exposedModules_;
   std::map<ir::Site, ir::SiteId> sites_;
+  std::map<SourceModuleId, ir::StaticId> importFlags_;
   bool hasPlainClasses_ = false;
   unsigned nesting_ = 0;
 };

@@ -60,11 +60,20 @@ struct FunctionReport {
   std::vector<InstanceReport> instances;
 };
 
+/// What C is told of a library.
+struct CInterface {
+  std::string header;
+  /// JSON.
+  std::string manifest;
+};
+
 struct Report {
   std::vector<FunctionReport> functions;
   std::vector<Remark> remarks;
   /// Why a standalone program cannot be built. No cached report has any.
   std::vector<Remark> refusals;
+  /// For a C library, which is never cached.
+  CInterface interface;
 };
 
 } // namespace hasten

@@ -92,10 +92,24 @@ bool Project::load(const std::string& file, const std::string& package) {
   const std::optional<std::string>& content = inputs[file] = readFile(file);
   std::unique_ptr<SourceFile> source = content ? SourceFile::load(*content, file) : nullptr;
   if (!source) return false;
+  followFromMain(std::move(source), package);
+  return true;
+}
+
+bool Project::loadImporter(const std::string& entry, const ModuleFiles& files,
+                           std::map<std::string, std::string> texts) {
+  given_ = files;
+  texts_ = std::move(texts);
+  std::unique_ptr<SourceFile> source = SourceFile::load("import " + entry, "<library>");
+  if (!source) return false;
+  followFromMain(std::move(source), "");
+  return found(entry).module != nullptr;
+}
+
+void Project::followFromMain(std::unique_ptr<SourceFile> source, const std::string& package) {
   follow(modules.emplace_back("__main__", package, std::move(source)), package);
   // NOLINTNEXTLINE(modernize-loop-convert): following imports adds modules.
   for (size_t i = 0; i < modules.size(); ++i) followImports(modules[i]);
-  return true;
 }
 
 bool Project::loadLibrary(const std::vector<std::string>& names, const ModuleFiles& files) {
@@ -197,8 +211,9 @@ bool Project::mayShadow(const std::string& name) const {
 }
 
 ImportTarget Project::locate(const std::string& name) {
-  if (const auto own = library_.find(name); own != library_.end())
-    return read(name, own->second, fs::path(own->second).stem() == "__init__");
+  for (const ModuleFiles* files : {&library_, &given_})
+    if (const auto own = files->find(name); own != files->end())
+      return read(name, own->second, fs::path(own->second).stem() == "__init__");
   if (size_t dot = name.rfind('.'); dot != std::string::npos) {
     const ImportTarget& parent = find(name.substr(0, dot));
     if (name == kPostMath && (parent.origin == Origin::Installed || parent.origin == Origin::Missing))
@@ -284,7 +299,9 @@ ImportTarget Project::classify(const std::string& name, const std::string& path,
 
 ImportTarget Project::read(const std::string& name, const std::string& path, bool isPackage) {
   const std::optional<std::string>& content = inputs[path] = readFile(path);
-  std::unique_ptr<SourceFile> file = content ? SourceFile::load(*content, path) : nullptr;
+  const auto replaced = texts_.find(path);
+  std::unique_ptr<SourceFile> file =
+      content ? SourceFile::load(replaced != texts_.end() ? replaced->second : *content, path) : nullptr;
   if (!file) return {Origin::Unknown};
   size_t dot = name.rfind('.');
   std::string package = isPackage ? name : name.substr(0, dot == std::string::npos ? 0 : dot);

@@ -36,6 +36,10 @@ public:
   /// Reads the named modules with their submodules, and `files`, and no other. False when one that is named
   /// or given is missing or does not compile.
   bool loadLibrary(const std::vector<std::string>& names, const ModuleFiles& files);
+  /// As `load`, for a main module that only imports `entry`. `files` are the project's wherever they lie, and
+  /// `texts` replace the contents of some. False when the entry is missing or does not compile.
+  bool loadImporter(const std::string& entry, const ModuleFiles& files,
+                    std::map<std::string, std::string> texts);
   bool isLibrary() const { return !library_.empty(); }
   /// Looks for an absolute dotted name, and reads the module if it is the project's.
   const ImportTarget& find(const std::string& name);
@@ -56,6 +60,7 @@ public:
   std::map<std::string, std::optional<std::string>> inputs;
 
 private:
+  void followFromMain(std::unique_ptr<SourceFile> source, const std::string& package);
   ImportTarget locate(const std::string& name);
   ImportTarget locatePostMath();
   ImportTarget search(const std::string& name, const std::vector<std::string>& directories);
@@ -75,6 +80,8 @@ private:
   /// Hasten's directory, which is no part of a project even if it lies inside one.
   std::string ownPackage_;
   ModuleFiles library_;
+  ModuleFiles given_;
+  std::map<std::string, std::string> texts_;
   bool hasNumpy2_ = false;
   std::string standardLibrary_;
   std::vector<std::string> extensionSuffixes_;

@@ -28,6 +28,7 @@ void applyDirectives(llvm::Function& function, const ir::Directives& directives)
   if (directives.optLevel) function.addFnAttr(kOptLevel, std::to_string(*directives.optLevel));
   if (directives.inlining == Inlining::Always) function.addFnAttr(llvm::Attribute::AlwaysInline);
   if (directives.inlining == Inlining::Never) function.addFnAttr(llvm::Attribute::NoInline);
+  if (directives.pinsChecks) function.addFnAttr(kPinsChecks);
 }
 
 void keepOptLevelsApart(llvm::Module& module, int programLevel) {

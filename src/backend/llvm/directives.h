@@ -11,6 +11,9 @@ class PassBuilder;
 
 namespace hasten::backend {
 
+/// The attribute of a function whose checks stay in their loops.
+constexpr llvm::StringLiteral kPinsChecks = "hasten-pins-checks";
+
 void applyDirectives(llvm::Function& function, const ir::Directives& directives);
 
 /// Levels differ in what they do to loops, and a loop that is inlined would take its caller's.

@@ -1,5 +1,6 @@
 // Blocks, edges and values. A side edge ends an LLVM block, so one block of the IR becomes several.
 #include "backend/llvm/emitter.h"
+#include "backend/llvm/feature_copies.h"
 #include "backend/llvm/line_table.h"
 #include "runtime/dtypes.h"
 
@@ -50,6 +51,10 @@ void emitFunctions(Unit& unit, const Origins& origins) {
     Emitter(unit, id, origins[id].line).run();
   }
   lineTable.finish();
+  for (ir::FunctionId id : unit.plan.ids())
+    if (const std::string& features = unit.source.functions[id].directives.features;
+        !features.empty() && unit.tier == Tier::Hot && unit.plan[id].linkage != Linkage::Elsewhere)
+      addCopyWithFeatures(unit, *unit.function(id), features);
 }
 
 Emitter::Emitter(Unit& unit, ir::FunctionId id, int32_t line)
@@ -100,10 +105,11 @@ void Emitter::prepare() {
 
   if (isGeneral()) {
     pins_ = function_->getArg(function_->arg_size() - 3);
-  } else if (source_.pinCount == 0) {
+  } else if (const size_t words = source_.pinCount + (stackBytesOf(source_) / sizeof(uintptr_t));
+             words == 0) {
     pins_ = llvm::ConstantPointerNull::get(unit_.pointer);
   } else {
-    pins_ = stackSlot(llvm::ArrayType::get(unit_.i64, source_.pinCount));
+    pins_ = stackSlot(llvm::ArrayType::get(unit_.i64, words));
     for (size_t pin = 0; pin < source_.pinCount; ++pin)
       builder_.CreateStore(builder_.getInt64(0), offset(pins_, pin * sizeof(uintptr_t)));
   }
@@ -180,6 +186,11 @@ void Emitter::emit(const ir::Inst& inst) {
   case Op::StaticInit: return emitStaticOp(inst);
   case Op::MemoryLoad:
   case Op::MemoryStore: return emitArrayAccess(inst);
+  case Op::StackMemory: {
+    llvm::Value* start = offset(pins_, (source_.pinCount * sizeof(uintptr_t)) + inst.imm);
+    builder_.CreateMemSet(start, builder_.getInt8(0), inst.imm2, llvm::Align(sizeof(uintptr_t)));
+    return define(inst.result(), builder_.CreatePtrToInt(start, unit_.i64));
+  }
 
   case Op::CallFunction: return emitFunctionCall(inst);
   case Op::CallExtern: return emitExternCall(inst);

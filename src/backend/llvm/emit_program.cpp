@@ -85,6 +85,7 @@ void emitProgram(Unit& unit, std::string_view payload, llvm::ArrayRef<UnitPlan> 
   for (ir::StaticId id : unit.source.statics.ids()) zeroed(unit.staticSlot(id));
   for (const auto [other, bound] : llvm::zip_equal(others, bindings))
     bind(unit, other.prefix, bound, constants);
+  emitExports(unit);
 
   llvm::Constant* contents = llvm::ConstantStruct::getAnon({
       unit.privateConstant("payload", llvm::ConstantDataArray::getString(unit.context, payload, false)),

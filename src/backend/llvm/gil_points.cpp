@@ -116,6 +116,7 @@ private:
              llvm::is_contained(module_.layouts[ir::LayoutId(inst.imm)].columns, ir::Storage::Native);
     case Op::MemoryLoad:
     case Op::MemoryStore:
+    case Op::StackMemory:
     case Op::ListLength:
     case Op::ListLoad:
     case Op::StaticLoad:
@@ -258,6 +259,7 @@ void planGil(const ir::Module& module, Plan& plan) {
   }
   for (const ir::Entry& entry : module.entries)
     if (entry.function) plan[entry.function].gil = GilUse::Needs;
+  for (const ir::Export& exported : module.exports) plan[exported.function].gil = GilUse::Needs;
 
   spread(module, plan, GilUse::Needs,
          [&](ir::FunctionId id) { return GilAnalysis(module, plan, id).usuallyNeedsGil(); });

@@ -1,5 +1,7 @@
 #include "backend/llvm/hoist_checks.h"
 
+#include "backend/llvm/directives.h"
+
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopIterator.h>
@@ -323,6 +325,7 @@ BasicBlock* usualSuccessor(BasicBlock& block) {
 }
 
 PreservedAnalyses HoistChecks::run(Function& function, FunctionAnalysisManager& analyses) {
+  if (function.hasFnAttribute(kPinsChecks)) return PreservedAnalyses::all();
   bool changed = false;
   for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
     if (loop->isInnermost()) changed |= LoopChecks(*loop, function, analyses).run();

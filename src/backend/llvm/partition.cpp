@@ -48,6 +48,7 @@ public:
 
     for (const ir::Entry& entry : program_.module.entries)
       if (entry.function) require(entry.function);
+    for (const ir::Export& exported : program_.module.exports) require(exported.function);
     for (const FunctionId id : functions_.ids())
       if (facts_[id].calls == 0 && program_.standIns[id] == id && !program_.origins[id].isPrelude)
         require(id);

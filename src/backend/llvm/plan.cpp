@@ -27,7 +27,8 @@ Transfers transfersOf(const ir::Function& function) {
 
 bool touchesNativeItself(const ir::Module& module, const ir::Inst& inst) {
   if (inst.op == ir::Op::CallExtern) return touchesNative(module.externs[ir::ExternId(inst.imm)]);
-  if (inst.op == ir::Op::MemoryLoad || inst.op == ir::Op::MemoryStore) return false;
+  if (inst.op == ir::Op::MemoryLoad || inst.op == ir::Op::MemoryStore || inst.op == ir::Op::StackMemory)
+    return false;
   return inst.op == ir::Op::ListNew ||
          (inst.op != ir::Op::CallFunction && has(inst.op, ir::Reads | ir::Writes));
 }
@@ -111,6 +112,14 @@ size_t instructionCount(const ir::Function& function) {
   for (const ir::Block& block : function.blocks)
     count += llvm::count_if(block.insts, [](const ir::Inst& inst) { return !isConstant(inst.op); });
   return count;
+}
+
+size_t stackBytesOf(const ir::Function& function) {
+  size_t bytes = 0;
+  for (const ir::Block& block : function.blocks)
+    for (const ir::Inst& inst : block.insts)
+      if (inst.op == ir::Op::StackMemory) bytes = std::max<size_t>(bytes, inst.imm + inst.imm2);
+  return llvm::alignTo(bytes, sizeof(uintptr_t));
 }
 
 uint32_t sizeOf(ir::Storage storage) {

@@ -62,6 +62,9 @@ std::vector<ir::FunctionId> calleesOf(const ir::Function& function);
 /// Constants do not count.
 size_t instructionCount(const ir::Function& function);
 
+/// How much its `memory.stack` ops need, in whole words. A backend keeps that behind the pins.
+size_t stackBytesOf(const ir::Function& function);
+
 bool touchesNative(const ir::Extern& callee);
 bool mayRunPython(const ir::Extern& callee);
 

@@ -86,6 +86,8 @@ std::string siteTableSymbol(const std::string& prefix);
 void emitFunctions(Unit& unit, const Origins& origins);
 /// Defines what the runtime calls for each entry that the unit exports. There it is optimized with the rest.
 void emitEntryWrappers(Unit& unit);
+/// Defines the C function for each export, in a unit whose source is the whole program.
+void emitExports(Unit& unit);
 /// Defines `hasten_program`, the table of entries and the data, in a unit whose source is the whole program.
 /// Each of the other units is given the symbols that its bindings call for.
 void emitProgram(Unit& unit, std::string_view payload, llvm::ArrayRef<UnitPlan> others,

@@ -1,4 +1,5 @@
 #include "driver/builder.h"
+#include "driver/c_library.h"
 #include "driver/commands/commands.h"
 #include "driver/extension.h"
 #include "driver/prebuilt.h"
@@ -40,6 +41,7 @@ int buildCommand(const Options& options) {
   for (const std::string& directory : options.searchPath)
     if (!isDirectory(directory))
       throw Failure("`--search-path` names " + directory + ", which is no directory");
+  if (buildsCLibrary(options)) return buildCLibrary(options);
   const std::optional<UfuncModule> ufuncs = UfuncModule::find(options);
   Target target = ufuncs ? ufuncs->target : resolveTargets(options);
   requirePrivateCache(target.job);

@@ -1,3 +1,4 @@
+#include "driver/c_library.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
 #include "driver/syntax_errors.h"
@@ -53,6 +54,9 @@ fs::path outputFor(const fs::path& source, const Kind& kind, const Options& opti
 }
 
 Job jobFor(const fs::path& source, const Options& options) {
+  const bool isC = options.emitKind == "c" || options.emitKind == "cpp" || options.emitKind == "header";
+  if (options.library || (isC && !options.standalone && !options.pythonExtension))
+    return jobForCLibrary(source, options);
   if (!options.pythonExtension) return jobForScript(source, options);
   const fs::path file = fs::absolute(source);
   return jobForSource({file.stem(), file}, file.parent_path(), options);

@@ -1,0 +1,1 @@
+"""What stands between C and the functions that a library exports."""

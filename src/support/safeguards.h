@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace hasten {
+
+/// What becomes of the checks for overflow.
+enum class Safeguards : uint8_t {
+  Hoisted, ///< They may move in front of a loop, as may those of bounds.
+  Inline,  ///< They stay where they are.
+  Off,     ///< The user's arithmetic wraps at 64 bits.
+};
+
+inline std::optional<Safeguards> safeguardsNamed(std::string_view name) {
+  if (name == "hoisted") return Safeguards::Hoisted;
+  if (name == "inline") return Safeguards::Inline;
+  return name == "off" ? std::optional(Safeguards::Off) : std::nullopt;
+}
+
+} // namespace hasten
