@@ -20,8 +20,6 @@ PyObject* hasten_object_format(PyObject* object, PyObject* spec);
 PyObject* hasten_str_escaped(PyObject* shown);
 /// Stands for a function, class or module, of which native code needs only the identity.
 PyObject* hasten_new_token();
-/// `base` has to be an exception class.
-PyObject* hasten_new_exception_class(PyObject* name, PyObject* base);
 PyObject* hasten_new_exception(PyObject* cls, PyObject* arguments);
 PyObject* hasten_type_name(PyObject* object);
 

@@ -284,7 +284,8 @@ def test_the_post_abi(sandbox):
 def test_the_build_functions_write_beside_the_library(sandbox):
     source = """
         from hasten.build import build_source
-        path = build_source("def twice(x: int) -> int: return 2 * x", filename="small.py", output="out/it.so", emit_header=True, emit_manifest=True)
+        path = build_source("def twice(x: int) -> int: return 2 * x", filename="small.py",
+                            output="out/it.so", emit_header=True, emit_manifest=True)
         print(sorted(each.name for each in path.parent.iterdir()))
         """
     result = sandbox.application(source)

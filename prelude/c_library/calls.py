@@ -18,16 +18,9 @@ from ..primitives import (
     tuple_length,
 )
 from ..runtime import I64, Object
+from ..vocabulary.foreign import C_BUFFER, C_CONST_POINTER, C_NUMBER, C_POINTER, C_TEXT, C_VOID
 from ..vocabulary.pointers import ANY_REGION, unbounded_pointer
 from .strided import new_strided, number_for_c
-
-# CType::Kind, of src/lower/c_library.h.
-C_VOID = 0
-C_NUMBER = 1
-C_TEXT = 2
-C_POINTER = 3
-C_CONST_POINTER = 4
-C_BUFFER = 5
 
 
 @runtime("hasten_previous_error")

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..primitives import boxed, fallback, fields, is_a, model, value_record
+from .exceptions import exception_arguments
 from .runtime import name_of_type
 
 
@@ -13,6 +14,8 @@ def class_of_object(value: Any, /) -> Any:
 
 @model("standalone.object.__getattr__")
 def attribute_of_object(value: Any, name: str) -> Any:
+    if name == "args":
+        return exception_arguments(value)
     return class_of_object(value) if name == "__class__" else fallback()
 
 

@@ -9,7 +9,6 @@ constinit ExceptionClass classes[size_t(Error::Count)] = {
     {{kImmortal, ObjectKind::Class}, "BaseException", nullptr, true},
 #define EXCEPTION(Name, Base) {{kImmortal, ObjectKind::Class}, #Name, &classes[int(Error::Base)], true},
 #include "runtime/libc/exceptions.def"
-#undef EXCEPTION
 };
 
 constinit TupleObject noArguments{{kImmortal, ObjectKind::Tuple}, 0};
@@ -81,16 +80,6 @@ bool hasten_is_type_error_pending() {
 
 bool hasten_catch_stop_iteration() {
   return isInstance(pending, Error::StopIteration) && (PyErr_Clear(), true);
-}
-
-PyObject* hasten_new_exception_class(PyObject* name, PyObject* base) {
-  // Neither it nor its name is ever freed.
-  PyObject* spelled = PyUnicode_AsUTF8String(name);
-  PyObject* cls = spelled ? allocate(ObjectKind::Class, sizeof(ExceptionClass)) : nullptr;
-  if (cls)
-    *as<ExceptionClass>(cls) = {
-        {kImmortal, ObjectKind::Class}, PyBytes_AS_STRING(spelled), as<ExceptionClass>(base), false};
-  return cls;
 }
 
 PyObject* hasten_new_exception(PyObject* cls, PyObject* arguments) {

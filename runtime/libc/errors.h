@@ -12,7 +12,6 @@ enum class Error : uint8_t {
   BaseException,
 #define EXCEPTION(Name, Base) Name,
 #include "runtime/libc/exceptions.def"
-#undef EXCEPTION
   Count
 };
 

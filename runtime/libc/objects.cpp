@@ -28,8 +28,7 @@ void finishDrop(PyObject* object) {
   if (object->kind == ObjectKind::Int) freeInt(object);
   if (object->kind == ObjectKind::Tuple)
     for (PyObject* item : *as<TupleObject>(object)) hasten_release_object(item);
-  if (object->kind == ObjectKind::Exception)
-    hasten_release_object(&as<ExceptionObject>(object)->arguments->base);
+  if (object->kind == ObjectKind::Exception) clearException(*as<ExceptionObject>(object));
   free(object);
 }
 

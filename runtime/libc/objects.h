@@ -50,18 +50,32 @@ struct ExceptionClass {
   const char* name;
   const ExceptionClass* parent;
   bool isBuiltin;
+  /// As hasten_new_exception_class is given them.
+  bool hasOwnStr, hasOwnRepr;
+  int64_t number;
+  PyObject* prefix;
+};
+
+struct ExceptionField {
+  ExceptionField* next;
+  PyObject* name;
+  HastenList* holder;
 };
 
 struct ExceptionObject {
   PyObject base;
   PyObject* cls;
   TupleObject* arguments;
+  ExceptionField* fields;
+  /// Null unless hasten_set_exception_text has given it one.
+  PyObject* text;
 };
 
 /// With one reference. Null, with MemoryError, if there is no room.
 PyObject* allocate(ObjectKind kind, size_t size);
 /// Frees an object whose count has reached zero.
 void finishDrop(PyObject* object);
+void clearException(ExceptionObject& exception);
 void freeInt(PyObject* number);
 /// An int object, as the tagged int that it is or holds. Borrowed.
 HastenInt valueOfInt(PyObject* number);

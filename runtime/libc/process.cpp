@@ -84,9 +84,13 @@ HastenThread* hasten::runtime::onlyThread() {
 }
 
 PyObject* hasten::runtime::lastLineOf(PyObject* exception) {
-  const Ref name(hasten_type_name(exception)), text(hasten_object_str(exception));
+  const ExceptionObject& raised = *as<ExceptionObject>(exception);
+  const Ref name(hasten_type_name(exception)),
+      text(raised.text ? newReference(raised.text) : hasten_object_str(exception));
   if (!name) return nullptr;
   Writer line;
+  if (PyObject* prefix = as<ExceptionClass>(raised.cls)->prefix)
+    line.put(Characters(prefix), 0, PyUnicode_GET_LENGTH(prefix));
   line.put(Characters(name), 0, PyUnicode_GET_LENGTH(name));
   if (text && PyUnicode_GET_LENGTH(text) > 0)
     line.put(": "), line.put(Characters(text), 0, PyUnicode_GET_LENGTH(text));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/runtime.h"
+
 namespace hasten::runtime {
 
 /// Fills `hasten_constants`. False if there is no memory.

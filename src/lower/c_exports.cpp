@@ -103,7 +103,7 @@ private:
     CFunction described{.function = idOf(function)};
     for (const Node parameter : syntax::parametersOf(function.node)) {
       const std::optional<CType> type = cTypeOf(meanings, *function.module, parameter["annotation"]);
-      if (!type || type->kind == CType::Kind::Void)
+      if (!type || type->kind == CType::Kind::Void || type->isNullable)
         refuse(function,
                "`" + parameter.name("arg") +
                    "` needs an annotation that C has: a real number, str, a pointer, Buffer or Array");

@@ -1,4 +1,4 @@
-// What a C library exports, and the types that its functions have in C.
+// What a C library exports, what a stub imports, and the types that those functions have in C.
 #pragma once
 
 #include "lower/class_shape.h"
@@ -9,7 +9,7 @@
 namespace hasten {
 
 struct CType {
-  /// prelude/c_library has them in this order.
+  /// prelude/vocabulary/foreign.py has them in this order.
   enum class Kind : uint8_t {
     Void,
     Number,
@@ -22,6 +22,9 @@ struct CType {
   Kind kind = Kind::Void;
   /// That of the number, or of the elements.
   std::string dtype;
+  /// `ffi.nullable`, and the parameter that `ffi.LengthOf` names.
+  bool isNullable = false;
+  std::string lengthOf;
 };
 
 struct CParameter {
@@ -42,6 +45,16 @@ struct CFunction {
   CType result;
   /// Those of a generalized ufunc, in the order of their first appearance.
   std::vector<std::string> coreDimensions;
+};
+
+/// The C function behind a stub.
+struct ForeignFunction {
+  std::vector<CType> parameters;
+  CType result;
+  bool isPure = false;
+  /// Only in a standalone program. The library is as `dlopen` takes it, and empty for the process.
+  std::string symbol;
+  std::string library;
 };
 
 /// A name that the library exports.

@@ -54,14 +54,35 @@ private:
     return body.size() == 1 && body[0].is(Kind::Expr) ? read(module, body[0]["value"]) : std::nullopt;
   }
 
+  std::optional<CType> readAnnotated(const Module& module, const syntax::Nodes& items) {
+    std::optional<CType> type = read(module, items.front());
+    for (const Node item : llvm::drop_begin(items)) {
+      if (!type || item.is(Kind::Constant)) continue;
+      // Anything else may be a `LengthOf` in disguise.
+      const std::string maker = item.is(Kind::Call) ? nameOf(module, item["func"]) : "";
+      if (!vocabulary::owns(maker)) return std::nullopt;
+      if (lastWordOf(maker) != "LengthOf") continue;
+      if (item.list("args").size() != 1 || !item.list("args")[0].isString()) return std::nullopt;
+      type->lengthOf = item.list("args")[0].name("value");
+    }
+    return type;
+  }
+
   std::optional<CType> readSubscript(const Module& module, Node annotation) {
     const std::string name = nameOf(module, annotation["value"]);
     const std::string head = lastWordOf(name);
     const Node inside = annotation["slice"];
     if (inside.is(Kind::Tuple) && inside.list("elts").empty()) return std::nullopt;
     const Node first = inside.is(Kind::Tuple) ? inside.list("elts").front() : inside;
-    if (head == "Annotated" || head == "Owned" || head == "Borrowed" || head == "Mut")
-      return read(module, first);
+    if (head == "Annotated" && inside.is(Kind::Tuple)) return readAnnotated(module, inside.list("elts"));
+    if (head == "nullable") {
+      std::optional<CType> pointer = read(module, first);
+      if (!pointer || (pointer->kind != CType::Kind::Pointer && pointer->kind != CType::Kind::ConstPointer))
+        return std::nullopt;
+      pointer->isNullable = true;
+      return pointer;
+    }
+    if (head == "Owned" || head == "Borrowed" || head == "Mut") return read(module, first);
 
     const numpy::Dtype* dtype = numpy::dtypeAnnotated(lastWordOf(nameOf(module, first)));
     const std::optional<CType> element =

@@ -81,9 +81,12 @@ struct Enumerator {
 /// project and the standard library; other code is ruled out only if the module is Closed. The class
 /// statement may still raise, or run more than once. Names are mangled.
 struct ClassShape {
-  /// A subclass of a dataclass is a Dataclass, decorated or not. No shape derives from the last three sorts.
-  enum class Sort : uint8_t { Plain, Dataclass, NamedTuple, Enum, IntEnum };
+  /// A subclass of a dataclass is a Dataclass, decorated or not. No shape derives from a named tuple or an
+  /// enum. An Exception has one base, and a shape only in a standalone program.
+  enum class Sort : uint8_t { Plain, Dataclass, NamedTuple, Enum, IntEnum, Exception };
   Sort sort = Sort::Plain;
+  /// For an Exception: the nearest builtin one that it derives from, as in "builtins.ValueError".
+  std::string builtinBase;
   /// The project's classes in the order of lookup, itself first. Each has a shape. It leaves out `object`,
   /// `ABC`, `Generic` and `Protocol`, and the library class that `sort` implies.
   std::vector<SourceFunctionId> mro;

@@ -3,6 +3,7 @@
 #include "lower/classes.h"
 
 #include "lower/directives.h"
+#include "support/host_exceptions.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -125,8 +126,12 @@ bool ClassReader::readBases(Class& cls) {
     // `Generic[T]` steps aside for a later base that brings it.
     if (hasArguments) std::erase(direct, generic);
     if (const Class* own = classOf(named)) {
-      if (own->shape.sort > Sort::Dataclass || (hasArguments && own->provider("__class_getitem__")))
+      if (own->shape.sort == Sort::Exception && bases.size() == 1) {
+        cls.shape.sort = Sort::Exception;
+        cls.shape.builtinBase = own->shape.builtinBase;
+      } else if (own->shape.sort > Sort::Dataclass || (hasArguments && own->provider("__class_getitem__"))) {
         return false;
+      }
       cls.bases.push_back(own);
       cls.hasAbcMeta |= own->hasAbcMeta;
       direct.emplace_back(own);
@@ -138,11 +143,16 @@ bool ClassReader::readBases(Class& cls) {
       cls.shape.sort = Sort::NamedTuple;
     } else if ((library == "enum.Enum" || library == "enum.IntEnum") && bases.size() == 1) {
       cls.shape.sort = library == "enum.Enum" ? Sort::Enum : Sort::IntEnum;
+    } else if (shapesExceptions && isPlainException(library) && bases.size() == 1) {
+      cls.shape.sort = Sort::Exception;
+      cls.shape.builtinBase = library;
     } else if (library != "builtins.object") {
       return false;
     }
   }
-  if (cls.shape.sort != Sort::Plain && (!cls.bases.empty() || cls.hasAbcMeta)) return false;
+  if (cls.shape.sort != Sort::Plain &&
+      ((!cls.bases.empty() && cls.shape.sort != Sort::Exception) || cls.hasAbcMeta))
+    return false;
   if (!definition.typeParameters().empty()) direct.push_back(generic);
   if (cls.isProtocol) std::erase(direct, generic);
 

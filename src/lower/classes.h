@@ -16,6 +16,9 @@ public:
               const Ids& ids, ir::ConstantPool& constants)
       : exposures_(exposures), meanings_(meanings), uses_(uses), ids_(ids), constants_(constants) {}
 
+  /// Without CPython, nothing else can make an exception's class.
+  bool shapesExceptions = false;
+
   std::optional<ClassShape> read(const syntax::ProjectModule& module, const syntax::Scope& scope);
   /// For the global `name`, which `call` binds; see namedTupleCall. The class is to have the given id.
   std::optional<ClassShape> readNamedTuple(const syntax::ProjectModule& module, const std::string& name,

@@ -51,7 +51,8 @@ void Lowerer::comparisonCondition(Node test, BlockId ifTrue, BlockId ifFalse) {
 ValueId Lowerer::comparand(Node comparison, size_t index) {
   Nodes ops = comparison.list("ops");
   Node operand = comparison.list("comparators")[index];
-  return index + 1 == ops.size() && ops.back().is(Kind::In, Kind::NotIn) ? iterable(operand) : value(operand);
+  return index + 1 == ops.size() && ops.back().is(Kind::In, Kind::NotIn) ? iterable(operand, true)
+                                                                         : value(operand);
 }
 
 ValueId Lowerer::compare(Node op, ValueId left, ValueId right) {

@@ -150,10 +150,14 @@ ValueId Lowerer::setOf(const Nodes& items) {
   return result;
 }
 
-ValueId Lowerer::frozenSet(const Object& items) {
+ValueId Lowerer::frozenSet(const Object& items, bool isSearched) {
   const syntax::SourceFile* file = surroundings_.file;
   Object spelling = file ? file->firstSpelling(Object::take(PyFrozenSet_New(items.get()))) : items;
-  return constant(internFrozenSet(constants_, spelling));
+  if (!surroundings_.isStandalone || isSearched) return constant(internFrozenSet(constants_, spelling));
+  ValueList members;
+  for (const Object& item : spelling.items()) members.push_back(constant(item));
+  return emit(Op::Hook, {emit(Op::MakeList, members)},
+              constants_.string("standalone.__constant_set__").index);
 }
 
 ValueId Lowerer::plainDict(const Nodes& pairs) {
@@ -184,11 +188,11 @@ ValueId Lowerer::dictOf(const Nodes& keys, const Nodes& items) {
   return result;
 }
 
-ValueId Lowerer::iterable(Node expression) {
+ValueId Lowerer::iterable(Node expression, bool isSearched) {
   if (!expression.is(Kind::List, Kind::Set)) return value(expression);
   Object folded = folder_.foldAll(expression.list("elts"));
   if (!folded) return value(expression);
-  return expression.is(Kind::Set) ? frozenSet(folded) : constant(folded);
+  return expression.is(Kind::Set) ? frozenSet(folded, isSearched) : constant(folded);
 }
 
 } // namespace hasten::lower

@@ -91,11 +91,11 @@ private:
   }
   ValueId tupleOf(const Nodes& items);
   ValueId setOf(const Nodes& items);
-  ValueId frozenSet(const Object& items);
+  ValueId frozenSet(const Object& items, bool isSearched = false);
   ValueId dictOf(const Nodes& keys, const Nodes& items);
   ValueId plainDict(const Nodes& pairs);
   /// The value of an expression that is only iterated over or searched.
-  ValueId iterable(Node expression);
+  ValueId iterable(Node expression, bool isSearched = false);
 
   // strings.cpp
   ValueId formatted(Node field);

@@ -265,6 +265,7 @@ private:
     const lower::ClassUses uses(project_, exposures_, meanings, types_);
     attributesStored = uses.attributesStored;
     lower::ClassReader reader(exposures_, meanings, uses, ids_, constants);
+    reader.shapesExceptions = isStandalone;
     for (const syntax::ProjectModule& module : project_.modules) {
       const syntax::Scopes& scopes = *module.file->scopes;
       for (auto& [scope, names] : types_.globalsOnlyHere(scopes))
@@ -342,7 +343,7 @@ private:
       syntax::Folder folder;
       lower::describeSignature(function, scope.node, scope, folder, constants);
     }
-    if (scope.kind == Scope::Kind::Class) function.content = lower::contentOfClass(scope.node);
+    if (scope.kind == Scope::Kind::Class) function.onlyBindsNames = lower::onlyBindsNames(scope.node);
     if (scope.kind == Scope::Kind::Function) function.decorators = lower::describeDecorators(scope.node);
     SourceFunctionId id = ids_[&scope] = addFunction(std::move(function), &scope);
     // There are hidden cells between a class and type parameters, but neither side is ever lowered.

@@ -99,6 +99,8 @@ struct SourceFunction {
   /// The symbol that `@native.export` gives it. Empty if that is computed.
   std::optional<std::string> exportedAs;
   std::optional<Ufunc> ufunc;
+  /// For a stub whose one decorator is `@ffi.bind` or `@native.extern`, and which alone binds its global.
+  std::optional<ForeignFunction> foreign;
   /// `@parallel`
   bool splitsLoops = false;
   std::vector<ParallelLoop> parallelLoops;
@@ -114,10 +116,8 @@ struct SourceFunction {
   std::set<std::string> globalsInAnnotations;
   /// In a standalone program: those of them that are bound for good before it is defined.
   std::vector<std::string> globalsBoundFirst;
-  /// For the body of a class: what would be lost if it never ran. An Inert one only binds names, and a Bare
-  /// one not even that, nor has it decorators.
-  enum class Content : uint8_t { Active, Inert, Bare };
-  Content content = Content::Active;
+  /// For the body of a class: nothing but its shape would be lost if it never ran.
+  bool onlyBindsNames = false;
   /// For the body of a class.
   std::optional<ClassShape> shape;
   /// For a library's class with a shape: the place, in its module's body, of the statement after which it is

@@ -7,22 +7,25 @@
 namespace hasten::lower {
 namespace {
 
-bool isFieldOfDataclass(Node callee) {
-  return (callee.is(Kind::Name) && callee.name("id") == "field") ||
-         (callee.is(Kind::Attribute) && callee.name("attr") == "field");
+/// A shape is sure that these are the ones of `dataclasses` and `enum`.
+bool declaresMember(Node callee) {
+  const std::string name = callee.is(Kind::Name)        ? callee.name("id")
+                           : callee.is(Kind::Attribute) ? callee.name("attr")
+                                                        : "";
+  return name == "field" || name == "auto";
 }
 
 bool callsNothing(Node node) {
   if (node.is(Kind::FunctionDef, Kind::Lambda))
     return callsNothing(node["args"]) &&
            (node.is(Kind::Lambda) || std::ranges::all_of(node.list("decorator_list"), callsNothing));
-  if (node.is(Kind::Call) && !isFieldOfDataclass(node["func"])) return false;
+  if (node.is(Kind::Call) && !declaresMember(node["func"])) return false;
   return std::ranges::all_of(node.children(), callsNothing);
 }
 
 } // namespace
 
-SourceFunction::Content contentOfClass(Node definition) {
+bool onlyBindsNames(Node definition) {
   const Nodes body = definition.list("body");
   const auto doesNothing = [](Node statement) {
     return statement.is(Kind::Pass) || (statement.is(Kind::Expr) && statement["value"].is(Kind::Constant));
@@ -34,11 +37,7 @@ SourceFunction::Content contentOfClass(Node definition) {
     return doesNothing(statement) ||
            (statement.is(Kind::FunctionDef, Kind::Assign, Kind::AnnAssign) && callsNothing(statement));
   };
-  if (std::ranges::all_of(body, doesNothing) && definition.list("decorator_list").empty() &&
-      definition.list("keywords").empty())
-    return SourceFunction::Content::Bare;
-  return std::ranges::all_of(body, onlyBinds) ? SourceFunction::Content::Inert
-                                              : SourceFunction::Content::Active;
+  return std::ranges::all_of(body, onlyBinds);
 }
 
 std::optional<Program::Error> errorOf(const std::string& statement) {
@@ -56,12 +55,8 @@ std::optional<Program::Error> errorOf(const std::string& statement) {
 /// The specializer decides whether it can do without the body, and without the decorators, which a shape
 /// vouches for.
 ValueId Lowerer::standaloneClass(Node definition) {
-  ValueList given{codeOf(surroundings_.scopes.openedBy(definition)), string(definition.name("name"))};
-  const Nodes bases = definition.list("bases");
-  if (contentOfClass(definition) == SourceFunction::Content::Bare && bases.size() == 1 &&
-      bases[0].is(Kind::Name))
-    given.push_back(value(bases[0]));
-  return call(constant(constants_.builtin("builtins.__build_class__")), given);
+  return call(constant(constants_.builtin("builtins.__build_class__")),
+              {codeOf(surroundings_.scopes.openedBy(definition))});
 }
 
 } // namespace hasten::lower

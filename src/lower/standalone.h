@@ -6,7 +6,7 @@
 
 namespace hasten::lower {
 
-SourceFunction::Content contentOfClass(syntax::Node definition);
+bool onlyBindsNames(syntax::Node definition);
 /// As Program::errorOf.
 std::optional<Program::Error> errorOf(const std::string& statement);
 

@@ -1,6 +1,7 @@
 #include "lower/vocabulary_uses.h"
 
 #include "lower/directives.h"
+#include "lower/foreign_stubs.h"
 #include "lower/ufuncs.h"
 #include "syntax/vocabulary.h"
 
@@ -103,6 +104,11 @@ private:
       applyDirective(function, project, meanings, module, outer, decorator);
     }
     if (scope.kind == Scope::Kind::Class) return;
+    if (program.modules[function.module].exposure == Exposure::Closed &&
+        std::ranges::all_of(function.parameters, isPositional))
+      function.foreign = describeStub(program, meanings, module, scope.node);
+    if (function.foreign && program.isStandalone)
+      uses.linked_.insert(scope.node.list("decorator_list").front());
     if (const Node decorator = ufuncDecoratorOf(module, scope)) {
       function.ufunc = describeUfunc(meanings, module, scope);
       function.forcesNative = true;

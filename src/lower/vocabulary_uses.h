@@ -16,6 +16,7 @@ public:
 
   bool isDirective(syntax::Node decorator) const { return directives_.contains(decorator); }
   /// True for a `@vectorize` or `@guvectorize` that gives the function back: see Program::linksUfuncs.
+  /// In a standalone program, that of a stub does too.
   bool isLinked(syntax::Node decorator) const { return linked_.contains(decorator); }
   /// The builtin that stands for the expression, as in "hasten.Vec[int]". Null if none does.
   const std::string* nameOf(syntax::Node expression) const {

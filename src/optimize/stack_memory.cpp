@@ -70,7 +70,7 @@ private:
     if (inst.op == Op::CallFunction)
       return escapes(FunctionId(inst.imm), module_.functions[FunctionId(inst.imm)].params()[index]);
     if (inst.op == Op::MemoryLoad || inst.op == Op::MemoryStore || inst.op == Op::Pin ||
-        calls(inst, "hasten_memory_to_read"))
+        calls(inst, "hasten_memory_to_read") || calls(inst, "hasten_keep_alive"))
       return false;
     if (Place(id, inst.operands[index]) != made_) return true;
     if (calls(inst, "hasten_viewed_object")) return escapes(id, inst.result());

@@ -41,7 +41,8 @@ std::optional<Val> Interpreter::getAttribute(const Val& owner, const std::string
     return name == "value" ? std::optional(asNumber(owner)) : std::nullopt;
   if (owner.type.is(Kind::Known) && owner.type.known.what == Known::What::Class)
     return classAttribute(owner, name);
-  if (isSuper(owner)) return superAttribute(owner, name);
+  if (isSuper(owner)) return isExceptionClass(owner.items()[0]) ? std::nullopt : superAttribute(owner, name);
+  if (program_.isStandalone && owner.type.is(Kind::Object)) return exceptionAttribute(owner, name);
   if (owner.type.is(Kind::Known) && owner.type.known.what == Known::What::Function && name == "__name__") {
     // Python could rename it.
     const SourceFunctionId function(owner.type.known.id);
@@ -81,6 +82,10 @@ std::optional<Val> Interpreter::classAttribute(const Val& owner, const std::stri
   const ClassBody cls(owner.type.known.id);
   if (const std::optional<Known> member = world_.classes.enumerator(cls, name)) return enumVal(*member);
   if (name == "__name__" && !program_.attributesStored.contains(name)) return stringVal(typeName(cls));
+  if (program_.isStandalone && (name == "__module__" || name == "__qualname__") &&
+      world_.classes.find(cls, name) == nullptr)
+    return stringVal(name == "__module__" ? program_.modules[program_.functions[cls].module].name
+                                          : typeName(cls));
   const ClassMember* member = world_.classes.find(cls, name);
   if (member != nullptr && member->kind == MemberKind::Constant) return constantVal(member->constant);
   if (member == nullptr || member->kind != MemberKind::Variable) return std::nullopt;
@@ -177,6 +182,8 @@ bool Interpreter::setAttribute(const Val& owner, const std::string& name, const 
       objectOp(Op::SetAttribute, {objectVal(owner.part()), stringVal(name), value});
     return true;
   }
+  if (program_.isStandalone && owner.type.is(Kind::Object))
+    return setExceptionAttribute(owner, name, value), true;
   if (!owner.type.is(Kind::Struct)) return false;
   const auto isFrozen = [&](ClassBody cls) { return world_.classes.shapeOf(cls).frozen; };
   const auto assign = [&] { return storeAttribute(refined(owner), name, value), none(); };

@@ -84,8 +84,7 @@ void Interpreter::runCEntry(const CFunction& function) {
   };
   Outcomes ignored;
   explore(emit_.suspend(), ignored, [&] {
-    // An entry has no instruction to blame, so it raises as the prelude does.
-    const Val result = attempt(answer, [&]() -> Val { propagate(); });
+    const Val result = leavingUncaught(answer);
     return emit_.leave(ir::Op::Return, signature.result ? result.parts : ir::ValueList()), none();
   });
 }

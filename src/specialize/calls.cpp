@@ -22,6 +22,7 @@ void Interpreter::getMethod(const ir::Inst& inst) {
   const Val pair = split(owner, [&](const Val& receiver) {
     if (const std::optional<Val> member = moduleMember(Op::GetAttribute, receiver, name))
       return Val::ofItems({*member, none()});
+    if (std::optional<Val> found = exceptionMethod(receiver, text)) return std::move(*found);
     // The models with special names are the compiler's hooks, and differ from the real methods.
     const bool modelled = !receiver.type.is(Kind::Object) && (inPrelude() || !text.starts_with("__")) &&
                           !modelKey(receiver.type, text).empty();
@@ -36,6 +37,9 @@ void Interpreter::getMethod(const ir::Inst& inst) {
           [&] { return refined(attribute); });
       return Val::ofItems({callable, none()});
     }
+    if (program_.isStandalone && receiver.type.is(Kind::Known) &&
+        receiver.type.known.what == Known::What::Builtin)
+      return Val::ofItems({dispatch("__getattr__", Op::GetAttribute, {receiver, name}), none()});
     const std::vector<Val> found = objectOp(Op::GetMethod, {receiver, name}, 0, 2, Handover::Itself);
     if (receiver.type.is(Kind::None) && !text.starts_with("__")) emit_.deadEnd();
     return Val::ofItems(found);
@@ -89,6 +93,11 @@ Val Interpreter::callInst(const ir::Inst& inst) {
 }
 
 Val Interpreter::call(const Val& callee, const Val& self, const Arguments& arguments) {
+  // Only exceptionMethod gives such a pair.
+  if (program_.isStandalone && callee.type.is(Kind::Known) && self.type.is(Kind::Object))
+    return splitKnown(callee, [&](const Val& method) {
+      return callExceptionMethod(SourceFunctionId(method.type.known.id), self, arguments);
+    });
   if (callee.type.is(Kind::Known)) return callKnown(callee, arguments);
   if (callee.type.is(Kind::Closure))
     return byClass(callee, [&](SourceFunctionId function) {
@@ -112,9 +121,7 @@ Val Interpreter::call(const Val& callee, const Val& self, const Arguments& argum
 }
 
 Val Interpreter::callObject(const Val& callee, const Val& self, const Arguments& arguments, Handover how) {
-  if (program_.isStandalone)
-    if (std::optional<Val> exception = makeExceptionWithoutCPython(callee, arguments))
-      return std::move(*exception);
+  if (isExceptionClass(callee)) return makeException(callee, arguments);
   const ir::ConstantId keywords = arguments.keywords ? arguments.keywords : constants_.none();
   std::vector<Val> values{
       callee, self, {{.kinds = Kind::Object, .constant = keywords}, {emit_.constant(keywords)}}};
@@ -157,6 +164,10 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
     // An object among its keywords may be a key to sort by, and sleeping is for other threads to act.
     if (name == "time.sleep" || (arguments.keywords && arguments.values.back().type.isOpaque()))
       noteCallOut();
+    if (name == "builtins.BaseException.__init__" && program_.isStandalone && !arguments.values.empty() &&
+        arguments.values[0].type.is(Kind::Object))
+      return callBuiltinExceptionMethod("__init__", arguments.values[0],
+                                        {Values(arguments.values).drop_front().vec(), arguments.keywords});
     if (name == "builtins.super") return makeSuper(callee, arguments);
     return callModel(builtinModelKey(name, arguments), arguments, fallback);
   }
@@ -178,6 +189,7 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
 
 std::optional<Val> Interpreter::callSource(SourceFunctionId function, const Val& callee,
                                            const Arguments& arguments) {
+  if (program_.functions[function].foreign) return callForeign(function, callee, arguments);
   if (runsAsPython_ || program_.rewritesFunctions || !world_.isCompiled(function) ||
       !matchArguments(program_.functions[function].parameters, arguments))
     return std::nullopt;

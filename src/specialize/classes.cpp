@@ -125,7 +125,8 @@ bool Classes::keepsBuiltinBehaviour(ClassBody cls) const {
   return shape.sort <= Sort::Dataclass ||
          llvm::all_of(llvm::make_first_range(shape.members), [&](llvm::StringRef name) {
            if (!name.consume_front("__") || !name.consume_back("__") ||
-               llvm::is_contained({"repr", "str", "format", "doc", "match_args", "slots"}, name))
+               llvm::is_contained({"repr", "str", "format", "doc", "match_args", "slots"}, name) ||
+               (name == "init" && shape.sort == Sort::Exception))
              return true;
            const std::optional<ir::Operator> which = ir::operatorNamed(name);
            const bool compares = which && isComparison(*which);

@@ -82,7 +82,7 @@ void Interpreter::enterInstance(Values given, Outcomes& misses) {
   const auto call = [&] { return callInstance(callee, arguments); };
   if (program_.isStandalone) {
     storeStatics(world_.programArguments, callHook("standalone.__arguments__", {}));
-    call();
+    leavingUncaught(call);
     return emit_.leave(Op::Return, {emit_.boolConstant(true), emit_.zero(Rep::Object)});
   }
   const auto abandon = [&]() -> Val {

@@ -7,6 +7,8 @@
 namespace hasten::specialize {
 
 void World::expose(const Known& known) {
+  // As an object it is only a token, which nothing can call.
+  if (program.isStandalone) return;
   for (const Known& choice : known.each()) {
     if (choice.what == Known::What::Function) expose(SourceFunctionId(choice.id));
     if (choice.what == Known::What::Class) exposeClass(ClassBody(choice.id));

@@ -125,6 +125,14 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::SetAttribute: special("__setattr__"); return;
   case Op::ImportName: return define(inst, importName(inst));
 
+  case Op::Raise:
+  case Op::RaiseFrom: {
+    std::vector<Val> raised = operands(inst);
+    if (program_.isStandalone)
+      for (Val& value : raised) value = raisable(value);
+    objectOp(inst.op, raised, inst.imm, 0, Handover::Itself);
+    return;
+  }
   case Op::ContextMethods: return defineAll(contextMethods(operand(inst, 0)));
   case Op::MayMatchClass: return define(inst, mayMatchClass(operand(inst, 0), operand(inst, 1)));
   case Op::MatchClass: return define(inst, matchClass(inst));

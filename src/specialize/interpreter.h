@@ -589,11 +589,34 @@ private:
   void requireOfHost(ir::Op op, Values operands, int64_t imm);
   std::string sampleOf(const Val& member, bool isName);
   Val objectOpWithoutCPython(ir::Op op, Values operands, int64_t imm);
-  /// `source` is where the user's code has the value from.
-  bool isExceptionClass(const Val& value, ir::ValueId source);
-  std::optional<Val> makeExceptionWithoutCPython(const Val& callee, const Arguments& arguments);
   Val defineClassWithoutCPython(const Arguments& arguments);
   std::optional<Val> callStandalonePrimitive(const std::string& name, Values arguments);
+
+  // ---- standalone_exceptions.cpp. An `object` or a `self` here is of kind Object.
+  /// False unless the program is standalone.
+  bool isExceptionClass(const Val& value) const;
+  std::vector<ClassBody> exceptionClassesWith(const std::string& member);
+  Val defineExceptionClass(ClassBody cls);
+  /// Runs `code` for each class with the member that the object can be an instance of.
+  Val byExceptionClass(const Val& object, const std::string& member, llvm::function_ref<Val(ClassBody)> code,
+                       Code otherwise);
+  Val callExceptionMethod(SourceFunctionId method, const Val& self, Arguments arguments);
+  /// The positional ones, as an object.
+  Val exceptionArguments(const Arguments& arguments);
+  Val makeException(const Val& cls, const Arguments& arguments);
+  /// What `raise` makes of its operand: it calls a class.
+  Val raisable(const Val& value);
+  Val callBuiltinExceptionMethod(const std::string& name, const Val& self, const Arguments& arguments);
+  Val callExceptionSuper(const Val& proxy, const std::string& name, const Arguments& arguments);
+  /// The two results of a `get_method`.
+  std::optional<Val> exceptionMethod(const Val& receiver, const std::string& name);
+  [[noreturn]] void raiseNoMember(const Val& object, const std::string& name);
+  std::optional<Val> exceptionAttribute(const Val& object, const std::string& name);
+  void setExceptionAttribute(const Val& object, const std::string& name, const Val& value);
+  /// For a call of the runtime that shows an object: takes the user's `__str__` or `__repr__` into account.
+  std::optional<Val> ownExceptionText(SourceFunctionId function, Values arguments);
+  /// Runs the code of an entry. An exception that leaves it has the text for its last line.
+  Val leavingUncaught(Code code);
 
   // ---- standalone_modules.cpp
   Val importWithoutCPython(const std::string& name);
@@ -605,6 +628,11 @@ private:
   /// For a private global.
   Val loadIfBound(Global& global, Code otherwise);
   void setMemberWithoutCPython(SourceModuleId id, const std::string& name, const Val& value);
+
+  // ---- foreign_calls.cpp
+  std::optional<Val> callForeign(SourceFunctionId stub, const Val& callee, const Arguments& arguments);
+  /// 0 if it cannot be found.
+  Val foreignAddress(SourceFunctionId stub, const Val& callee);
 
   // ---- c_entries.cpp
   void runCEntry(const CFunction& function);

@@ -24,6 +24,10 @@ bool Interpreter::isSuper(const Val& value) const {
 
 Val Interpreter::makeSuper(const Val& callee, const Arguments& arguments) {
   const std::vector<Val>& given = arguments.values;
+  if (given.size() == 2 && !arguments.keywords && isExceptionClass(given[0]) &&
+      given[0].type.known.what == Known::What::Class && given[1].type.is(Kind::Object))
+    if (const ClassId id = birth(Kind::Record, "super"); !flow_.escaped(id))
+      return Val::ofItems(given, Kind::Record, id, constants_.string("super"));
   if (given.size() == 2 && !arguments.keywords && given[0].type.is(Kind::Known) &&
       given[0].type.known.what == Known::What::Class && given[1].type.is(Kind::Struct)) {
     const ClassBody cls(given[0].type.known.id);
@@ -40,12 +44,12 @@ Val Interpreter::makeSuper(const Val& callee, const Arguments& arguments) {
 bool Interpreter::findsMethod(const Val& receiver, const std::string& name) {
   if (isSuper(receiver)) {
     const std::vector<Val> items = receiver.items();
-    return std::ranges::all_of(classesOf(items[1]), [&](ClassBody cls) {
-      const ClassMember* member = world_.classes.find(cls, name, ClassBody(items[0].type.known.id));
-      if (member == nullptr) return name == "__init__";
-      return member->kind == MemberKind::Method ||
-             (member->kind == MemberKind::Generated && name == "__init__");
-    });
+    return isExceptionClass(items[0]) || std::ranges::all_of(classesOf(items[1]), [&](ClassBody cls) {
+             const ClassMember* member = world_.classes.find(cls, name, ClassBody(items[0].type.known.id));
+             if (member == nullptr) return name == "__init__";
+             return member->kind == MemberKind::Method ||
+                    (member->kind == MemberKind::Generated && name == "__init__");
+           });
   }
   if (receiver.type.is(Kind::Known))
     return std::ranges::all_of(receiver.type.known.each(), [&](const Known& known) {
@@ -87,6 +91,7 @@ Val Interpreter::callClassMethod(const Val& receiver, const std::string& name, c
                               : callMember(receiver, name, cls, arguments);
   if (isSuper(receiver)) {
     const std::vector<Val> items = receiver.items();
+    if (isExceptionClass(items[0])) return callExceptionSuper(receiver, name, arguments);
     const ClassBody after(items[0].type.known.id);
     const auto call = [&](ClassBody cls) {
       if (const ClassBody owner = world_.classes.ownerOf(cls, name, after))

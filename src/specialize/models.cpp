@@ -164,6 +164,8 @@ Val Interpreter::callPrelude(SourceFunctionId function, Values arguments) {
   if (callee.fails && callee.effects == ir::Extern::Effects::Opaque &&
       std::ranges::any_of(program_.functions[function].parameters, isObject))
     product_.objectUses.push_back(step());
+  if (program_.isStandalone)
+    if (std::optional<Val> text = ownExceptionText(function, arguments)) return std::move(*text);
   return callExternal(function, arguments, true);
 }
 
@@ -200,6 +202,8 @@ Val Interpreter::callExternal(SourceFunctionId function, Values arguments, bool 
 
   if (results.empty()) return none();
   const std::string& annotation = program_.functions[function].returnAnnotation;
+  // Only its caller knows the type.
+  if (results[0].rep == Rep::Native) return {{}, inst.results};
   if (results[0].rep == Rep::Int) return {Type::ofInts(results[0].range), inst.results};
   return {annotation == "Object" ? Type{.kinds = Kind::Object, .data = data}
                                  : Type::of(kindsNamed(annotation)),

@@ -35,9 +35,8 @@ Val Interpreter::globalsOf(SourceModuleId module) {
 }
 
 Val Interpreter::lookUp(Op op, SourceModuleId module, const std::string& name, bool mayFail) {
-  // Without CPython there are no builtins to look among, and no attributes.
-  if (program_.isStandalone && (op == Op::LookupGlobal || name.find('.') != std::string::npos))
-    refuseWithoutCPython();
+  // Without CPython there are no builtins to look among.
+  if (program_.isStandalone && op == Op::LookupGlobal) refuseWithoutCPython();
   const ir::ValueList operands{globalsOf(module).part(), emit_.constant(constants_.string(name))};
   const std::optional<ir::Edge> edge = mayFail ? std::optional(failure()) : std::nullopt;
   ir::Inst& inst = emit_.emit(op, operands, ir::Value{Rep::Object});
@@ -58,6 +57,7 @@ Val Interpreter::builtinVal(const std::string& name) {
 Val Interpreter::loadBuiltin(const std::string& name) {
   if (program_.isStableBuiltin("builtins." + name)) return builtinVal("builtins." + name);
   if (!program_.mayBeBuiltin(name)) raise("NameError", notDefined(name));
+  if (program_.isStandalone && (name == "exit" || name == "quit")) return builtinVal("sys.exit");
   return lookUp(Op::LookupGlobal, currentModule(), name, true);
 }
 
@@ -80,6 +80,7 @@ Val Interpreter::loadGlobal(const ir::Inst& inst) {
     if (module.exposure != Exposure::Dynamic && !module.rebound.contains(name)) {
       if (name == "NotImplemented" && program_.isStableBuiltin("builtins")) return notImplemented();
       if (name == "__name__") return stringVal(module.name);
+      if (program_.isStandalone && (name == "exit" || name == "quit")) return builtinVal("sys.exit");
       if (stable && !name.starts_with("__")) return builtinVal("builtins." + name);
     }
     Val found = lookUp(Op::LookupGlobal, currentModule(), name, true);
@@ -175,6 +176,8 @@ void Interpreter::storeGlobal(const ir::Inst& inst, const Val& unsettled) {
     value = {Type::ofKnown({.what = Known::What::Class, .id = cls.index}), {box(value)}};
     startClassVariables(cls);
   }
+  if (const SourceFunctionId stub = world_.stubNamed(global))
+    value = {Type::ofKnown({.what = Known::What::Function, .id = stub.index}), {box(value)}};
   const std::optional<uint32_t> variable =
       keptInRegisters(global) ? root_.body->variableOf(inst) : std::nullopt;
 

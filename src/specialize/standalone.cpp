@@ -11,13 +11,6 @@ namespace {
 
 using ir::Op;
 
-constexpr llvm::StringLiteral kExceptionNames[] = {
-    "BaseException",
-#define EXCEPTION(Name, Base) #Name,
-#include "runtime/libc/exceptions.def"
-#undef EXCEPTION
-};
-
 /// They compute and do nothing else, so the compiler may call them.
 bool isHarmlessBuiltin(llvm::StringRef name) {
   constexpr llvm::StringLiteral kNames[] = {"abs",  "chr", "divmod", "float", "int",   "len",
@@ -39,6 +32,9 @@ std::string statementFor(Op op, int64_t imm, llvm::ArrayRef<std::string> s) {
   case Op::Contains: return "a = " + s[0] + "; " + s[1] + " in a";
   case Op::GetItem: return "a, b = " + s[0] + ", " + s[1] + "; a[b]";
   case Op::SetItem: return "a, b = " + s[0] + ", " + s[1] + "; a[b] = " + s[2];
+  case Op::DeleteItem: return "a, b = " + s[0] + ", " + s[1] + "; del a[b]";
+  case Op::SetSlice: return "a = " + s[0] + "; a[" + s[1] + ":" + s[2] + ":" + s[3] + "] = " + s[4];
+  case Op::DeleteSlice: return "a = " + s[0] + "; del a[" + s[1] + ":" + s[2] + ":" + s[3] + "]";
   case Op::GetSlice: return "a = " + s[0] + "; a[" + s[1] + ":" + s[2] + ":" + s[3] + "]";
   case Op::GetAttribute:
   case Op::GetMethod: return "getattr(" + s[0] + ", " + s[1] + ")";
@@ -110,61 +106,30 @@ Val Interpreter::objectOpWithoutCPython(Op op, Values operands, int64_t imm) {
 }
 
 void Interpreter::requireOfHost(Op op, Values operands, int64_t imm) {
-  if (!program_.isStandalone) return;
-  if (!program_.hostSymbols.contains("hasten_op_" + std::string(ir::info(op).text)))
+  if (program_.isStandalone && !program_.hostSymbols.contains("hasten_op_" + std::string(ir::info(op).text)))
     objectOpWithoutCPython(op, operands, imm);
-  // Any other class is only a token.
-  if (op == Op::Raise || op == Op::RaiseFrom)
-    for (const Val& raised : operands)
-      if (refined(raised).type.has(Kind::Known) && !isExceptionClass(refined(raised), {}))
-        refuseWithoutCPython();
 }
 
-bool Interpreter::isExceptionClass(const Val& value, ir::ValueId source) {
-  if (value.type.is(Kind::Known) && value.type.known.what == Known::What::Builtin) {
-    llvm::StringRef name = constants_[ir::ConstantId(value.type.known.id)].text;
-    // The others read their arguments.
-    return name.consume_front("builtins.") && llvm::is_contained(kExceptionNames, name) &&
-           !name.starts_with("Unicode") && !name.ends_with("OSError") && name != "BrokenPipeError" &&
-           name != "ConnectionError";
-  }
-  // It is an object, so it goes by its name.
-  if (!value.type.is(Kind::Object)) return false;
-  const ir::Inst& load = root_.body->definitionOf(source);
-  if (load.op != Op::LoadGlobal) return false;
-  const std::string& name = constants_[ir::ConstantId(load.imm)].text;
-  const Global* global = world_.globals.find(currentModule(), name);
-  return global != nullptr && world_.isFixed(*global) &&
-         std::ranges::any_of(program_.functions, [&](const SourceFunction& cls) {
-           return cls.content == SourceFunction::Content::Bare && !cls.shape && cls.qualifiedName == name &&
-                  cls.module == currentModule();
-         });
-}
-
-std::optional<Val> Interpreter::makeExceptionWithoutCPython(const Val& callee, const Arguments& arguments) {
-  if (root_.inst == nullptr || arguments.keywords) return std::nullopt;
-  const bool isOwnCall = !inPrelude() && root_.inst->op == Op::Call;
-  if (!(isOwnCall || callee.type.is(Kind::Known)) ||
-      !isExceptionClass(callee, isOwnCall ? root_.inst->operands[0] : ir::ValueId()))
-    return std::nullopt;
-  return callRuntime("new_exception", {callee, objectOp(Op::MakeTuple, arguments.values, 0, Handover::Deep)});
-}
-
-// Its arguments are the code of the body, the name, and the one base of a bare class.
+// Its one argument is the code of the body.
 Val Interpreter::defineClassWithoutCPython(const Arguments& arguments) {
-  const Values given = arguments.values;
-  const ClassBody cls(constants_[given[0].type.constant].number);
+  const ClassBody cls(constants_[arguments.values[0].type.constant].number);
   const SourceFunction& source = program_.functions[cls];
-  if (source.content != SourceFunction::Content::Active && world_.isPlainClass(cls))
-    return callRuntime("new_token", {});
-  if (given.size() != 3 || source.name != source.qualifiedName ||
-      !isExceptionClass(given[2], root_.inst->operands.back()))
+  if (!source.onlyBindsNames || !world_.isPlainClass(cls) || source.shape->sort == ClassShape::Sort::IntEnum)
     refuseWithoutCPython();
-  return callRuntime("new_exception_class", given.drop_front());
+  if (source.shape->sort == ClassShape::Sort::Exception) return defineExceptionClass(cls);
+  // enumVal finds them under these names.
+  for (const auto [index, enumerator] : llvm::enumerate(source.shape->enumerators))
+    if (enumerator.canonical == index)
+      objectOp(Op::WriteGlobal,
+               {globalsOf(source.module),
+                objectVal(emit_.constant(constants_.string(source.name + "." + enumerator.name))),
+                callRuntime("new_token", {})});
+  return callRuntime("new_token", {});
 }
 
 std::optional<Val> Interpreter::callStandalonePrimitive(const std::string& name, Values arguments) {
   if (name == "is_standalone") return boolVal(emit_.boolConstant(program_.isStandalone));
+  if (name == "is_exception_class") return boolVal(emit_.boolConstant(isExceptionClass(arguments[0])));
   if (name == "program_arguments") return loadStatics(world_.programArguments);
   if (name == "replaced_name") return stringVal(llvm::StringRef(model_.key).rsplit('.').second);
   if (name == "builtin_name") {

@@ -110,9 +110,14 @@ Val Interpreter::callUnpacked(const ir::Inst& inst) {
       const Handover how = name == "builtins.print" ? Handover::Deep : Handover::Shallow;
       return objectOp(inst.op, {callee, objectVal(box(positional, how)), keywords});
     };
-    if (!named || !named->values.empty()) return byCPython(Handover::Shallow);
     const bool isSequence = positional.type.is(Kind::List) || (positional.type.is(Kind::Record) &&
                                                                modelPrefix(positional.type) == "long_tuple");
+    if (named && !named->values.empty() && isSequence && isBuiltin && program_.isStandalone) {
+      Arguments all = *named;
+      all.values.insert(all.values.begin(), positional);
+      return callModel("standalone." + name + ".__unpacked__", all, byCPython);
+    }
+    if (!named || !named->values.empty()) return byCPython(Handover::Shallow);
     if (const auto arity = arityOf(callee);
         arity && !runsAsPython_ &&
         (isSequence || (!positional.type.is(Kind::Struct) && isIterator(positional))))

@@ -148,6 +148,12 @@ bool World::alwaysHas(ClassBody cls, const std::string& field) {
   return found->second.contains(field);
 }
 
+SourceFunctionId World::stubNamed(const Global& global) const {
+  for (const SourceFunctionId id : children_[program.modules[global.module].body])
+    if (program.functions[id].foreign && program.functions[id].name == global.name) return id;
+  return {};
+}
+
 bool World::isFixed(const Global& global) {
   const Body* body = bodyOf(program.modules[global.module].body);
   return body != nullptr && !global.writtenByFunctions && !global.deleted &&

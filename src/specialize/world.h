@@ -47,6 +47,8 @@ struct FunctionFacts {
   /// For the body of a class: its attributes that native code keeps.
   std::map<std::string, Statics> variables;
   std::map<std::string, Context> variableContexts;
+  /// For a stub: where its C function is, once that has been looked up.
+  ir::StaticId address;
 };
 
 class World {
@@ -62,6 +64,8 @@ public:
   Globals globals{program, worklist};
   /// `sys.argv` of a standalone program.
   Statics programArguments;
+  /// For its exceptions: the lists that hold each attribute.
+  std::map<std::string, Fact> exceptionFields;
   Classes classes{program};
   Library library{program, module};
   std::deque<Instance> instances;
@@ -99,6 +103,8 @@ public:
   bool isPlainClass(ClassBody cls);
   /// True if every instance of the class has the field by the time that anything can read it.
   bool alwaysHas(ClassBody cls, const std::string& field);
+  /// The stub of a C function that the global is bound to, if any. Its object is the stub's wrapper.
+  SourceFunctionId stubNamed(const Global& global) const;
   /// True if one statement, run at most once, binds the global.
   bool isFixed(const Global& global);
 

@@ -1,4 +1,4 @@
-"""Calls of C functions, which an annotated stub declares. They go through `ctypes`."""
+"""Calls of C functions, which an annotated stub declares. Here they go through `ctypes`."""
 
 from __future__ import annotations
 
@@ -111,6 +111,7 @@ def _linked(stub: Any, symbol: str, library_name: str | None) -> Callable[..., A
             passed.append(_address(given[name], hints[name]) if code == "P" else given[name])
         return function(*passed)
 
+    vars(call)["address"] = ctypes.cast(function, ctypes.c_void_p).value
     return call
 
 
@@ -129,6 +130,8 @@ def extern(
         def function(*arguments: Any, **keywords: Any) -> Any:
             return linked()(*arguments, **keywords)
 
+        # Compiled code calls the C function itself.
+        vars(function)["_c_address"] = lambda: vars(linked())["address"]
         return Directive("native.extern", {"symbol": name, "library": library, "pure": pure})(function)
 
     return declare

@@ -1,0 +1,70 @@
+"""The members of exceptions. runtime/exception_members.h documents the C functions."""
+
+from typing import Any
+
+from ..primitives import address_of, primitive, runtime
+from ..runtime import I64, Length, Native, Object
+
+
+@primitive
+def is_exception_class(value: Any) -> bool:
+    """True if it is sure to be one that the program can make instances of."""
+
+
+@runtime("hasten_new_exception_class", "fails")
+def new_exception_class(
+    name: str, prefix: str, base: Object, number: I64, has_str: bool, has_repr: bool
+) -> Object: ...
+
+
+@runtime("hasten_exception_class_number")
+def exception_class_number(value: Object) -> I64: ...
+
+
+@runtime("hasten_is_exception_of")
+def is_exception_of(value: Object, cls: Object) -> bool: ...
+
+
+@runtime("hasten_exception_argument_count", "fails")
+def exception_argument_count(value: Object) -> Length: ...
+
+
+@runtime("hasten_exception_argument")
+def exception_argument(exception: Object, index: I64) -> Object: ...
+
+
+@runtime("hasten_set_exception_arguments", "fails")
+def set_exception_arguments(value: Object, arguments: Object) -> None: ...
+
+
+@runtime("hasten_builtin_exception_text", "fails")
+def builtin_exception_text(value: Object, is_repr: bool) -> str: ...
+
+
+@runtime("hasten_set_exception_text")
+def set_exception_text(exception: Object, text: str) -> None: ...
+
+
+@runtime("hasten_has_exception_field")
+def has_exception_field(value: Object, name: str) -> bool: ...
+
+
+@runtime("hasten_exception_field", "native")
+def exception_field(exception: Object, name: str) -> Native: ...
+
+
+@runtime("hasten_set_exception_field", "fails", "native")
+def set_exception_field(value: Object, name: str, holder: Native) -> None: ...
+
+
+@runtime("hasten_raise_no_member", "fails")
+def raise_no_member(value: Object, name: str) -> None: ...
+
+
+def exception_arguments(value: Any) -> Any:
+    return tuple([exception_argument(value, index) for index in range(exception_argument_count(value))])
+
+
+def is_instance_of_exception(value: Any, cls: Any) -> bool:
+    """For an object and an exception's class."""
+    return is_exception_of(value, address_of(cls))

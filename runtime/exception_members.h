@@ -1,0 +1,30 @@
+// The classes and attributes of a standalone program's exceptions. Where one of these takes an `object`, that
+// may be of any kind.
+#pragma once
+
+#include "runtime/runtime.h"
+
+extern "C" {
+
+/// `prefix` is what a traceback puts before the name. `number` is the compiler's. The flags say that only
+/// generated code can show an instance.
+PyObject* hasten_new_exception_class(PyObject* name, PyObject* prefix, PyObject* base, int64_t number,
+                                     bool hasOwnStr, bool hasOwnRepr);
+/// 0 unless its class is one of the program's.
+int64_t hasten_exception_class_number(PyObject* object);
+bool hasten_is_exception_of(PyObject* object, PyObject* cls);
+
+int64_t hasten_exception_argument_count(PyObject* object);
+PyObject* hasten_exception_argument(PyObject* exception, int64_t index);
+int32_t hasten_set_exception_arguments(PyObject* object, PyObject* arguments);
+/// What its builtin base makes of it.
+PyObject* hasten_builtin_exception_text(PyObject* object, bool isRepr);
+/// For the last line of its traceback.
+void hasten_set_exception_text(PyObject* exception, PyObject* text);
+
+// ---- A name is a constant, so its address tells it from the others.
+bool hasten_has_exception_field(PyObject* object, PyObject* name);
+HastenList* hasten_exception_field(PyObject* exception, PyObject* name);
+int32_t hasten_set_exception_field(PyObject* object, PyObject* name, HastenList* holder);
+int32_t hasten_raise_no_member(PyObject* object, PyObject* name);
+}
