@@ -2,6 +2,7 @@
 
 #include "driver/host.h"
 #include "driver/manifest.h"
+#include "support/target_info.h"
 
 #include <cstring>
 #include <llvm/Support/FormatVariadic.h>
@@ -85,6 +86,7 @@ Manifest Manifest::ofThisHost(bool withCpuFeatures) {
                     (freeThreaded ? "t" : ""),
           .optimize = py::sys("flags").attr("optimize").toLong(),
           .machine = system.machine,
+          .target = std::string(hostTarget().triple),
           .cpuFeatures = withCpuFeatures ? processorFeatures() : std::vector<std::string>()};
 }
 
@@ -109,10 +111,10 @@ Manifest Manifest::read(const fs::path& file) {
     if (!object->get(name)) throw Failure(file.string() + ": missing value at manifest." + name);
   json::ObjectMapper fields(*value, root);
   if (!fields.map("python", manifest.python) || !fields.map("optimize", manifest.optimize) ||
-      !fields.map("machine", manifest.machine) || !fields.map("cpu_features", manifest.cpuFeatures) ||
-      !fields.map("library", manifest.library) || !fields.map("workers", manifest.workers) ||
-      !readName(*value, "sources", manifest.sources, root) || !fields.map("start", manifest.start) ||
-      !fields.map("modules", manifest.modules))
+      !fields.map("machine", manifest.machine) || !fields.map("target", manifest.target) ||
+      !fields.map("cpu_features", manifest.cpuFeatures) || !fields.map("library", manifest.library) ||
+      !fields.map("workers", manifest.workers) || !readName(*value, "sources", manifest.sources, root) ||
+      !fields.map("start", manifest.start) || !fields.map("modules", manifest.modules))
     throw Failure(file.string() + ": " + llvm::toString(root.getError()));
   return manifest;
 }
@@ -120,18 +122,12 @@ Manifest Manifest::read(const fs::path& file) {
 std::string Manifest::toJson() const {
   json::Object files;
   for (const auto& [name, file] : modules) files[name] = file;
-  const json::Value value = json::Object{{"format", kManifestFormat},
-                                         {"version", kVersion},
-                                         {"hasten", std::string(version())},
-                                         {"python", python},
-                                         {"optimize", optimize},
-                                         {"machine", machine},
-                                         {"cpu_features", cpuFeatures},
-                                         {"library", library},
-                                         {"workers", workers},
-                                         {"sources", text(sources)},
-                                         {"start", start},
-                                         {"modules", std::move(files)}};
+  const json::Value value = json::Object{
+      {"format", kManifestFormat},  {"version", kVersion},         {"hasten", std::string(version())},
+      {"python", python},           {"optimize", optimize},        {"machine", machine},
+      {"target", target},           {"cpu_features", cpuFeatures}, {"library", library},
+      {"workers", workers},         {"sources", text(sources)},    {"start", start},
+      {"modules", std::move(files)}};
   return llvm::formatv("{0:2}\n", value);
 }
 

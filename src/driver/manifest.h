@@ -20,6 +20,8 @@ struct Manifest {
   /// `sys.flags.optimize`.
   int64_t optimize = 0;
   std::string machine;
+  /// The triple. Earlier releases wrote none.
+  std::optional<std::string> target;
   std::vector<std::string> cpuFeatures;
   /// Absent when nothing was worth compiling.
   std::optional<File> library;

@@ -77,6 +77,9 @@ void checkHost(const Manifest& manifest, const std::string& file) {
     throw Failure(file + " was built for Python " + manifest.python + ", but this is Python " + host.python);
   if (manifest.machine != host.machine)
     throw Failure(file + " was built for " + manifest.machine + ", but this machine is " + host.machine);
+  if (manifest.target && manifest.target != host.target)
+    throw Failure(file + " was built for " + *manifest.target + ", but this machine is " +
+                  host.target.value());
   if (manifest.optimize != host.optimize)
     throw Failure(file + " was built with Python's optimization level (`python -O`) at " +
                   std::to_string(manifest.optimize) + ", but it is " + std::to_string(host.optimize));

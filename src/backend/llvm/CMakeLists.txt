@@ -1,5 +1,12 @@
-llvm_map_components_to_libnames(llvm_libraries
-  ${LLVM_NATIVE_ARCH}CodeGen ${LLVM_NATIVE_ARCH}AsmParser BitReader DebugInfoDWARF DTLTO Linker LTO Option Passes)
+# The backends of the machines in src/support/target_info.cpp, as far as this LLVM has them. Only x86 code has
+# inline assembly to parse.
+set(backends ${LLVM_TARGETS_TO_BUILD})
+list(FILTER backends INCLUDE REGEX "^(${LLVM_NATIVE_ARCH}|AArch64|RISCV|X86)$")
+list(TRANSFORM backends APPEND CodeGen OUTPUT_VARIABLE components)
+if(X86 IN_LIST backends)
+  list(APPEND components X86AsmParser)
+endif()
+llvm_map_components_to_libnames(llvm_libraries ${components} BitReader DebugInfoDWARF DTLTO Linker LTO Option Passes)
 
 # lld's CMake targets insist on the shared LLVM, so name its archives instead.
 find_library(HASTEN_LLD_ELF lldELF HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
@@ -23,8 +30,11 @@ set_source_files_properties(sanitize.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_S
 target_link_options(hasten_llvm INTERFACE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
 
 set(absent_targets ${LLVM_TARGETS_TO_BUILD})
-list(REMOVE_ITEM absent_targets ${LLVM_NATIVE_ARCH})
+list(REMOVE_ITEM absent_targets ${backends})
 list(TRANSFORM absent_targets REPLACE "(.+)" "ABSENT_TARGET(\\1)\n")
+list(REMOVE_ITEM backends X86)
+list(TRANSFORM backends REPLACE "(.+)" "ABSENT_PARSER(\\1)\n" OUTPUT_VARIABLE absent_parsers)
+list(APPEND absent_targets ${absent_parsers})
 list(JOIN absent_targets "" absent_targets)
 file(CONFIGURE OUTPUT absent_targets.def CONTENT "@absent_targets@" @ONLY)
 target_include_directories(hasten_llvm PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

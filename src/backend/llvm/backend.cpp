@@ -6,6 +6,7 @@
 #include "backend/llvm/link.h"
 #include "backend/llvm/optimize.h"
 #include "backend/llvm/recovery.h"
+#include "backend/llvm/retarget.h"
 #include "backend/llvm/sanitize.h"
 #include "backend/llvm/unit.h"
 #include "backend/llvm/workers.h"
@@ -18,59 +19,29 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/BLAKE3.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/Host.h>
-#include <llvm/TargetParser/SubtargetFeature.h>
 
 #include <atomic>
 
 namespace hasten::backend {
 namespace {
 
-/// LLVM would follow every register through a function that has line tables, though no variable is described.
-void stopTrackingVariables() {
-  using Switch = llvm::cl::opt<llvm::cl::boolOrDefault>;
-  // As its default, since lld resets the options.
-  if (llvm::cl::Option* option =
-          llvm::cl::getRegisteredOptions().lookup("experimental-debug-variable-locations"))
-    static_cast<Switch*>(option)->setInitialValue(llvm::cl::BOU_FALSE);
-}
-
-const llvm::Target& hostTarget(const llvm::Triple& triple) {
-  static const llvm::Target* const target = [&] {
-    stopTrackingVariables();
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-    llvm::InitializeNativeTargetAsmParser();
-    std::string error;
-    const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, error);
-    HASTEN_ASSERT(found, error);
-    return found;
-  }();
+const TargetInfo& targetOf(const LlvmOptions& options) {
+  const TargetInfo* target = findTarget(options.triple);
+  HASTEN_ASSERT(target && (target->isHost() || options.form != Form::Hosted),
+                "this cannot be built for " + options.triple);
   return *target;
 }
 
 std::unique_ptr<llvm::TargetMachine> makeMachine(Tier tier, const LlvmOptions& options) {
-  llvm::Triple triple(llvm::sys::getProcessTriple());
-  std::string cpu = triple.getArch() == llvm::Triple::x86_64 ? "x86-64" : "generic";
-  llvm::SubtargetFeatures features;
-  // Cold code gains nothing from the processor's features.
-  if (options.hostCpu && tier == Tier::Hot) {
-    cpu = llvm::sys::getHostCPUName();
-    for (const auto& feature : llvm::sys::getHostCPUFeatures())
-      features.AddFeature(feature.first(), feature.second);
-  }
-  llvm::TargetOptions targetOptions;
-  targetOptions.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   // At level 0, only directives make code hot.
   const int hotLevel = options.optLevel == 0 ? 2 : options.optLevel;
   auto level = llvm::CodeGenOpt::getLevel(tier == Tier::Hot ? hotLevel : 0);
   HASTEN_ASSERT(level, "there is no optimization level " + std::to_string(options.optLevel));
-  return std::unique_ptr<llvm::TargetMachine>(hostTarget(triple).createTargetMachine(
-      triple, cpu, features.getString(), targetOptions, llvm::Reloc::PIC_, std::nullopt, *level));
+  // Cold code gains nothing from the processor's features.
+  return createMachine(targetOf(options), *level,
+                       options.hostCpu && options.triple.empty() && tier == Tier::Hot);
 }
 
 /// By default LLVM would print these, and exit on an error.
@@ -121,38 +92,49 @@ public:
       llvm::function_ref<std::unique_ptr<llvm::Module>(llvm::LLVMContext&, llvm::TargetMachine&)>;
 
   Compilation(const ir::Module& module, const LlvmOptions& options, Origins origins)
-      : options_(options), program_(planProgram(module, options, std::move(origins))),
-        units_(partition(program_)), bindings_(units_.size()) {}
+      : options_(options), target_(targetOf(options)),
+        program_(planProgram(module, options, std::move(origins))), units_(partition(program_)),
+        bindings_(units_.size()) {
+    requireBackend(target_);
+  }
 
   /// The contents of the object files.
   std::vector<std::string> compileAll(std::string_view payload, const BuildServices& services,
                                       UnitCounts& counts) {
     const std::string hot = describeTarget(Tier::Hot);
     const std::string cold = describeTarget(Tier::Cold);
-    std::vector<std::string> objects(units_.size());
+    // Another machine's runtime is one more unit. It takes longest, so it goes first.
+    const size_t runtimes = target_.isHost() ? 0 : 1;
+    std::vector<std::string> objects(runtimes + units_.size());
     std::atomic<size_t> done = 0;
     std::atomic<size_t> reused = 0;
-    services.report("generating code", 0, units_.size());
-    forEachInParallel(units_.size(), services.jobs, [&](size_t index) {
-      const UnitPlan& unit = units_[index];
-      const Slice slice = cut(index);
-      const std::string key = digestOf(slice, (unit.tier == Tier::Hot ? hot : cold) + unit.prefix);
-      std::optional<std::string> object = services.store ? services.store->find(key) : std::nullopt;
-      if (object) {
-        ++reused;
+    const auto obtain = [&](const std::string& key, llvm::function_ref<std::string()> make) {
+      if (std::optional<std::string> kept = services.store ? services.store->find(key) : std::nullopt)
+        return ++reused, std::move(*kept);
+      std::string object = make();
+      if (services.store) services.store->keep(key, object);
+      return object;
+    };
+    services.report("generating code", 0, objects.size());
+    forEachInParallel(objects.size(), services.jobs, [&](size_t index) {
+      if (index < runtimes) {
+        objects[index] = obtain(keyOfRuntime(), [&] { return compileRuntime(); });
       } else {
-        object = compile(unit.tier, [&](auto& context, auto& machine) {
-          return translate(unit, slice, context, machine);
+        const UnitPlan& unit = units_[index - runtimes];
+        const Slice slice = cut(index - runtimes);
+        objects[index] = obtain(digestOf(slice, (unit.tier == Tier::Hot ? hot : cold) + unit.prefix), [&] {
+          return compile(*makeMachine(unit.tier, options_), [&](auto& context, auto& machine) {
+            return translate(unit, slice, context, machine);
+          });
         });
-        if (services.store) services.store->keep(key, *object);
+        runRecoverably([&] { bindLines(objects[index], slice.bindings.lines); });
       }
-      objects[index] = std::move(*object);
-      runRecoverably([&] { bindLines(objects[index], slice.bindings.lines); });
-      services.report("generating code", ++done, units_.size());
+      services.report("generating code", ++done, objects.size());
     });
-    counts = {units_.size() - reused, reused};
-    objects.push_back(compile(
-        Tier::Cold, [&](auto& context, auto& machine) { return translateData(payload, context, machine); }));
+    counts = {objects.size() - reused, reused};
+    objects.push_back(compile(*makeMachine(Tier::Cold, options_), [&](auto& context, auto& machine) {
+      return translateData(payload, context, machine);
+    }));
     return objects;
   }
 
@@ -179,6 +161,23 @@ private:
                             options_.form == Form::Hosted ? "" : "libc");
   }
 
+  std::string keyOfRuntime() const {
+    return llvm::toHex(
+        llvm::BLAKE3::hash(llvm::arrayRefFromStringRef("runtime " + std::string(target_.triple))), true);
+  }
+
+  /// It is the same whatever the options.
+  std::string compileRuntime() const {
+    return compile(*createMachine(target_, llvm::CodeGenOptLevel::Default, false),
+                   [&](auto& context, auto& machine) {
+                     std::unique_ptr<llvm::Module> runtime =
+                         translatePortableRuntime(options_.runtimeDirectory, context, machine);
+                     widenArguments(*runtime, target_.widening);
+                     verify(*runtime);
+                     return runtime;
+                   });
+  }
+
   Slice cut(size_t index) {
     Slice slice = sliceOf(program_, units_[index].defined);
     for (const auto [plan, id] : llvm::zip(slice.plan, units_[index].defined))
@@ -198,7 +197,9 @@ private:
       optimize(*module, machine, options_);
       verify(*module);
     }
-    expandWideDivisions(*module);
+    // The libc host has the functions that LLVM calls for them.
+    if (options_.form == Form::Hosted) expandWideDivisions(*module);
+    widenArguments(*module, target_.widening);
     return module;
   }
 
@@ -207,21 +208,21 @@ private:
     std::unique_ptr<llvm::Module> module = makeModule("program", context, machine);
     Unit unit(program_.module, program_.plan, Tier::Cold, *module);
     emitProgram(unit, payload, units_, bindings_);
+    widenArguments(*module, target_.widening);
     verify(*module);
     return module;
   }
 
-  std::string compile(Tier tier, Translation translation) const {
+  std::string compile(llvm::TargetMachine& machine, Translation translation) const {
     llvm::SmallString<0> object;
     runRecoverably([&] {
       llvm::LLVMContext context;
       configure(context);
-      std::unique_ptr<llvm::TargetMachine> machine = makeMachine(tier, options_);
-      std::unique_ptr<llvm::Module> module = translation(context, *machine);
+      std::unique_ptr<llvm::Module> module = translation(context, machine);
       if (options_.form == Form::Hosted) sanitizeIfConfigured(*module);
       llvm::raw_svector_ostream stream(object);
       llvm::legacy::PassManager passes;
-      if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
+      if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
         fault("LLVM cannot write object files for this machine");
       passes.run(*module);
     });
@@ -229,6 +230,7 @@ private:
   }
 
   const LlvmOptions& options_;
+  const TargetInfo& target_;
   PlannedProgram program_;
   const std::vector<UnitPlan> units_;
   std::vector<Bindings> bindings_;
@@ -253,13 +255,16 @@ UnitCounts buildArtifact(const ir::Module& module, std::string_view payload, con
                          const std::string& path, Origins origins, const BuildServices& services) {
   LlvmSession session;
   UnitCounts counts;
+  // It throws if they are missing, which is better learnt before the work than after.
+  if (!targetOf(options).isHost()) findSystemFiles(targetOf(options));
   const std::vector<std::string> objects =
       Compilation(module, options, std::move(origins)).compileAll(payload, services, counts);
   services.report("linking");
   if (options.form == Form::Executable)
-    linkExecutable(objects, options.runtimeDirectory, path);
+    linkExecutable(objects, targetOf(options), options.runtimeDirectory, path);
   else if (options.form == Form::Library)
-    linkLibrary(objects, options.runtimeDirectory, path, options.libraryName, module.exports);
+    linkLibrary(objects, targetOf(options), options.runtimeDirectory, path, options.libraryName,
+                module.exports);
   else
     linkArtifact(objects, options.runtimeDirectory + kRuntimeArchive, path, options.extensionInits);
   return counts;

@@ -20,7 +20,7 @@ struct LlvmOptions {
   Form form = Form::Hosted;
   /// A library's name, without `lib` and `.so`.
   std::string libraryName;
-  /// Empty for this machine.
+  /// One that `findTarget` knows, which turns `hostCpu` off. Empty for this machine.
   std::string triple;
 };
 

@@ -1,4 +1,5 @@
-// Linking in process, with lld. Nothing is needed from the user's machine but the libraries already loaded.
+// Linking in process, with lld. Nothing is needed from the user's machine but the libraries already loaded,
+// or another machine's C library.
 #include "backend/llvm/link.h"
 
 #include "support/fault.h"
@@ -18,14 +19,17 @@
 LLD_HAS_DRIVER(elf)
 
 // lld refers to every target and plugin of LLVM, for link-time optimization. These stand-ins keep them out.
+#define ABSENT_PARSER(Name)                                                                                  \
+  extern "C" void LLVMInitialize##Name##AsmParser() {}
 #define ABSENT_TARGET(Name)                                                                                  \
   extern "C" void LLVMInitialize##Name##Target() {}                                                          \
   extern "C" void LLVMInitialize##Name##TargetInfo() {}                                                      \
   extern "C" void LLVMInitialize##Name##TargetMC() {}                                                        \
   extern "C" void LLVMInitialize##Name##AsmPrinter() {}                                                      \
-  extern "C" void LLVMInitialize##Name##AsmParser() {}
+  ABSENT_PARSER(Name)
 #include "absent_targets.def"
 #undef ABSENT_TARGET
+#undef ABSENT_PARSER
 
 llvm::PassPluginLibraryInfo getPollyPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "Polly", "absent", [](llvm::PassBuilder&) {}};
@@ -117,7 +121,8 @@ void weakenPythonSymbols(const std::string& path) {
 
 /// Gives the path of the output, which is in `scratch`.
 std::string linkInto(ScratchDirectory& scratch, std::vector<std::string> arguments,
-                     std::span<const std::string> objects, const std::vector<std::string>& files) {
+                     std::span<const std::string> objects, const std::vector<std::string>& files,
+                     const std::vector<std::string>& libraries) {
   arguments.insert(arguments.end(), {"--threads=1", "--gc-sections", "--as-needed", "--eh-frame-hdr"});
   // The loader then has fewer segments to map and one hash table to read.
   arguments.insert(arguments.end(), {"--no-rosegment", "--hash-style=gnu", "-zrelro", "-znow"});
@@ -134,10 +139,37 @@ std::string linkInto(ScratchDirectory& scratch, std::vector<std::string> argumen
   }
   // lld takes a full disk for a crash, so find out first whether there is room.
   std::string output = scratch.add(std::string(inputSize, '\0'));
-  arguments.insert(arguments.end(), {loadedLibrary(LIBM_SO), loadedLibrary(LIBC_SO), "-o", output});
-  if (!vectorMathLibrary().empty()) arguments.push_back(vectorMathLibrary());
+  arguments.insert(arguments.end(), {"-o", output});
+  arguments.insert(arguments.end(), libraries.begin(), libraries.end());
   runLinker(arguments);
   return output;
+}
+
+std::vector<std::string> hostLibraries() {
+  std::vector<std::string> libraries{loadedLibrary(LIBM_SO), loadedLibrary(LIBC_SO)};
+  if (!vectorMathLibrary().empty()) libraries.push_back(vectorMathLibrary());
+  return libraries;
+}
+
+/// The same as linkInto, with the libc host and the target's own libraries.
+std::string linkWithLibc(ScratchDirectory& scratch, std::vector<std::string> arguments,
+                         std::span<const std::string> objects, const TargetInfo& target,
+                         const std::string& directory, bool isExecutable) {
+  std::vector<std::string> files;
+  std::vector<std::string> libraries;
+  if (target.isHost()) {
+    if (isExecutable) files.push_back(directory + "/Scrt1.o");
+    files.push_back(directory + kRuntimeArchive);
+    libraries = hostLibraries();
+    // A library finds its thread-local variables through the loader.
+    libraries.push_back(loadedLibrary(LD_SO));
+  } else {
+    const SystemFiles system = findSystemFiles(target);
+    if (isExecutable) files = {system.start, system.prologue, system.epilogue};
+    for (const std::string& library : system.libraries)
+      libraries.push_back(std::filesystem::absolute(library));
+  }
+  return linkInto(scratch, std::move(arguments), objects, files, libraries);
 }
 
 } // namespace
@@ -159,29 +191,30 @@ void linkArtifact(std::span<const std::string> objects, const std::string& archi
   }
   arguments.insert(arguments.end(), {"--undefined=hasten_open", "--version-script",
                                      scratch.add("{ global: " + exports + " local: *; };")});
-  const std::string output = linkInto(scratch, std::move(arguments), objects, {archive});
+  const std::string output = linkInto(scratch, std::move(arguments), objects, {archive}, hostLibraries());
   if (!extensionInits.empty()) weakenPythonSymbols(output);
   std::filesystem::rename(output, path);
 }
 
-void linkExecutable(std::span<const std::string> objects, const std::string& directory,
-                    const std::string& path) {
+void linkExecutable(std::span<const std::string> objects, const TargetInfo& target,
+                    const std::string& directory, const std::string& path) {
   ScratchDirectory scratch(path);
-  const std::string output = linkInto(scratch, {"--pie", "--dynamic-linker", loadedLibrary(LD_SO)}, objects,
-                                      {directory + "/Scrt1.o", directory + kRuntimeArchive});
+  const std::string loader = target.isHost() ? loadedLibrary(LD_SO) : std::string(target.dynamicLinker);
+  const std::string output =
+      linkWithLibc(scratch, {"--pie", "--dynamic-linker", loader}, objects, target, directory, true);
   std::filesystem::rename(output, path);
 }
 
-void linkLibrary(std::span<const std::string> objects, const std::string& directory, const std::string& path,
-                 const std::string& name, std::span<const ir::Export> exports) {
+void linkLibrary(std::span<const std::string> objects, const TargetInfo& target, const std::string& directory,
+                 const std::string& path, const std::string& name, std::span<const ir::Export> exports) {
   ScratchDirectory scratch(path);
   std::string shown;
   for (const ir::Export& each : exports) shown += each.symbol + ";";
   const std::string output =
-      linkInto(scratch,
-               {"--shared", "-zdefs", "-Bsymbolic", "--soname=lib" + name + ".so", "--version-script",
-                scratch.add("{ global: " + shown + " local: *; };")},
-               objects, {directory + kRuntimeArchive});
+      linkWithLibc(scratch,
+                   {"--shared", "-zdefs", "-Bsymbolic", "--soname=lib" + name + ".so", "--version-script",
+                    scratch.add("{ global: " + shown + " local: *; };")},
+                   objects, target, directory, false);
   std::filesystem::rename(output, path);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "support/target_info.h"
 
 #include <set>
 #include <span>
@@ -13,13 +14,14 @@ namespace hasten::backend {
 void linkArtifact(std::span<const std::string> objects, const std::string& archive, const std::string& path,
                   std::span<const std::string> extensionInits = {});
 
-/// The same for a program on the libc host, whose files are in `directory`.
-void linkExecutable(std::span<const std::string> objects, const std::string& directory,
-                    const std::string& path);
+/// The same for a program on the libc host, whose files are in `directory`. For another machine, the runtime
+/// is among the objects.
+void linkExecutable(std::span<const std::string> objects, const TargetInfo& target,
+                    const std::string& directory, const std::string& path);
 
 /// The same for a C library, which shows only its exports.
-void linkLibrary(std::span<const std::string> objects, const std::string& directory, const std::string& path,
-                 const std::string& name, std::span<const ir::Export> exports);
+void linkLibrary(std::span<const std::string> objects, const TargetInfo& target, const std::string& directory,
+                 const std::string& path, const std::string& name, std::span<const ir::Export> exports);
 
 constexpr const char* kRuntimeArchive = "/libhasten_runtime.a";
 std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path);

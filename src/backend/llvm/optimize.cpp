@@ -4,17 +4,16 @@
 #include "backend/llvm/finite_tests.h"
 #include "backend/llvm/hoist_checks.h"
 #include "backend/llvm/list_header.h"
+#include "backend/llvm/retarget.h"
 #include "backend/llvm/stack_structs.h"
 #include "backend/llvm/vectorize_checked.h"
 #include "backend/llvm/x86_tests.h"
 #include "support/fault.h"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 
 namespace hasten::backend {
@@ -58,9 +57,6 @@ bool asksForBody(const llvm::User* user) {
 /// Leaves bodies only for what `module` wants to inline. The archive has the real definitions.
 void keepWantedBodies(llvm::Module& runtime, const llvm::Module& module) {
   for (llvm::Function& function : runtime) {
-    // Inlining would otherwise be refused, or would bring the runtime's baseline processor along.
-    for (const char* attribute : {"target-cpu", "target-features", "tune-cpu"})
-      function.removeFnAttr(attribute);
     if (!function.hasExternalLinkage() || function.isDeclaration()) continue;
     const llvm::Function* declared = module.getFunction(function.getName());
     if (declared && llvm::any_of(declared->users(), asksForBody))
@@ -72,14 +68,10 @@ void keepWantedBodies(llvm::Module& runtime, const llvm::Module& module) {
     if (variable.hasExternalLinkage()) variable.setInitializer(nullptr);
 }
 
-void linkRuntimeBitcode(llvm::Module& module, const std::string& path) {
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file) fault("cannot read " + path + ": " + file.getError().message());
-  auto runtime = llvm::getOwningLazyBitcodeModule(std::move(*file), module.getContext());
-  if (!runtime) fault("cannot read " + path + ": " + llvm::toString(runtime.takeError()));
-  (*runtime)->setTargetTriple(module.getTargetTriple());
-  keepWantedBodies(**runtime, module);
-  if (llvm::Linker::linkModules(module, std::move(*runtime), llvm::Linker::LinkOnlyNeeded))
+void linkRuntimeBitcode(llvm::Module& module, const std::string& path, const llvm::TargetMachine& machine) {
+  std::unique_ptr<llvm::Module> runtime = readRuntime(path, module.getContext(), machine);
+  keepWantedBodies(*runtime, module);
+  if (llvm::Linker::linkModules(module, std::move(runtime), llvm::Linker::LinkOnlyNeeded))
     fault("cannot link " + path);
 }
 
@@ -155,7 +147,7 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
 } // namespace
 
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOptions& options) {
-  linkRuntimeBitcode(module, options.runtimeDirectory + "/inline.bc");
+  linkRuntimeBitcode(module, options.runtimeDirectory + "/inline.bc", machine);
   describeAllocator(module);
   keepOptLevelsApart(module, options.optLevel);
   llvm::DenseMap<llvm::Function*, size_t> sizes;

@@ -23,7 +23,8 @@ llvm::StringRef libmNameOf(const llvm::CallInst& call) {
 } // namespace
 
 VectorMath::VectorMath(const llvm::TargetMachine& machine) {
-  if (machine.getTargetTriple().getArch() != llvm::Triple::x86_64 || vectorMathLibrary().empty()) return;
+  const llvm::Triple& triple = machine.getTargetTriple();
+  if (!triple.isX86() || triple.str() != hostTarget().llvmTriple || vectorMathLibrary().empty()) return;
   const llvm::MCSubtargetInfo& processor = *machine.getMCSubtargetInfo();
   mostLanes_ = processor.checkFeatures("+avx512f") ? 8 : processor.checkFeatures("+avx2") ? 4 : 2;
 }

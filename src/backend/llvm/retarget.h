@@ -1,0 +1,39 @@
+// What makes code fit a machine: LLVM's description of it, the runtime's bitcode, and the C ABI.
+#pragma once
+
+#include "support/target_info.h"
+
+#include <llvm/Support/CodeGen.h>
+
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace hasten::backend {
+
+/// Throws Refusal if this build of LLVM cannot generate code for it.
+void requireBackend(const TargetInfo& target);
+
+/// For the target's baseline, or `withHostFeatures`.
+std::unique_ptr<llvm::TargetMachine> createMachine(const TargetInfo& target, llvm::CodeGenOptLevel level,
+                                                   bool withHostFeatures);
+
+/// Reads the runtime's bitcode as if it had been compiled for `machine`. Bodies are read when they are
+/// needed.
+std::unique_ptr<llvm::Module> readRuntime(const std::string& path, llvm::LLVMContext& context,
+                                          const llvm::TargetMachine& machine);
+
+/// The whole libc host, optimized for `machine`.
+std::unique_ptr<llvm::Module> translatePortableRuntime(const std::string& directory,
+                                                       llvm::LLVMContext& context,
+                                                       llvm::TargetMachine& machine);
+
+/// Makes each C function and each call of one pass narrow integers as the target does. They come in as on
+/// x86-64, where those below 32 bits say whether they have a sign.
+void widenArguments(llvm::Module& module, Widening widening);
+
+} // namespace hasten::backend
