@@ -35,6 +35,8 @@ option(HASTEN_UNITY "Compile the compiler's files in batches" ON)
 set(CMAKE_UNITY_BUILD ${HASTEN_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 add_subdirectory(src)
+# The identity of the build covers both hosts.
+add_dependencies(hasten hasten_libc)
 if(HASTEN_TESTS)
   add_subdirectory(tests/unit)
 endif()

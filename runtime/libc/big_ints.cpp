@@ -5,6 +5,7 @@
 #include "runtime/common/characters.h"
 #include "runtime/core/host.h"
 #include "runtime/libc/big_number.h"
+#include "runtime/libc/long_division.h"
 
 #include <algorithm>
 #include <bit>
@@ -38,6 +39,8 @@ private:
   BigNumber own_;
   const BigNumber& number_;
 };
+
+std::span<const Limb> limbsOf(const BigNumber& number) { return {number.limbs(), number.size()}; }
 
 Limb limbAt(const BigNumber& number, size_t place) {
   return place < number.size() ? number.limbs()[place] : 0;
@@ -84,16 +87,30 @@ HastenInt compute(int64_t bits, int64_t workingBits, auto write) {
   BigNumber result;
   // The library would otherwise make room for a last carry by growing fourfold.
   const auto limbs = unsigned((bits + kLimbBits - 1) / kLimbBits);
-  if (limbs > 1) result.resize(limbs, limbs), result.resize(1, 1);
+  if (limbs > result.capacity()) result.resize(limbs, limbs), result.resize(1, 1);
   write(result);
   return reserve ? finish(std::move(result)) : (raiseNoMemory(), kHastenIntError);
 }
 
 HastenInt compute(int64_t bits, auto write) { return compute(bits, bits, write); }
 
-/// Python's `//` and `%`.
+void divideMagnitudes(const BigNumber& a, const BigNumber& b, BigNumber* quotient, BigNumber& rest) {
+  if (a.size() < b.size()) return void(rest = a);
+  if (quotient) quotient->resize(a.size() - b.size() + 1, a.size() - b.size() + 1);
+  Limb* digits = quotient ? quotient->limbs() : nullptr;
+  if (b.size() == 1) {
+    rest = divideByWord(limbsOf(a), b.limbs()[0], digits);
+  } else {
+    rest = a;
+    divideByWords({rest.limbs(), rest.size()}, limbsOf(b), digits);
+    rest.normalize();
+  }
+  if (quotient) quotient->normalize();
+}
+
+/// Python's `//` and `%`, into numbers that are 0.
 void divideDown(const BigNumber& a, const BigNumber& b, BigNumber* quotient, BigNumber& rest) {
-  divide_unsigned_helper(quotient, a, b, rest);
+  divideMagnitudes(a, b, quotient, rest);
   if (quotient) quotient->sign(a.sign() != b.sign());
   rest.sign(a.sign());
   if (a.sign() == b.sign() || eval_is_zero(rest)) return;
@@ -167,19 +184,11 @@ char* spellByBits(const BigNumber& number, unsigned base, char* end) {
 
 /// `room` is for a copy of the limbs, which it divides in place.
 char* spellInDecimal(const BigNumber& number, Limb* room, char* end) {
-  // A constant of half a limb, so that each division is a multiplication.
-  constexpr Limb kGroup = 1'000'000'000;
-  constexpr int kGroupDigits = 9, kHalf = kLimbBits / 2;
-  size_t count = number.size();
-  std::copy_n(number.limbs(), count, room);
-  while (count > 0) {
-    Limb rest = 0;
-    for (size_t i = count; i-- > 0;) {
-      const Limb upper = rest << kHalf | room[i] >> kHalf,
-                 lower = upper % kGroup << kHalf | uint32_t(room[i]);
-      room[i] = upper / kGroup << kHalf | lower / kGroup;
-      rest = lower % kGroup;
-    }
+  constexpr Limb kGroup = 10'000'000'000'000'000'000U;
+  constexpr int kGroupDigits = 19;
+  std::ranges::copy(limbsOf(number), room);
+  for (size_t count = number.size(); count > 0;) {
+    Limb rest = divideByWord({room, count}, kGroup, room);
     for (int i = 0; i < kGroupDigits; ++i, rest /= 10) *--end = kDigits[rest % 10];
     count -= room[count - 1] == 0;
   }
@@ -223,7 +232,7 @@ PyObject* digitsOfInt(HastenInt value, int base) {
   };
   const Operand number(value);
   const int64_t bits = bitLength(*number);
-  constexpr int kMostDecimalBits = 4 * kMostDigits, kMostLeadingZeros = 16;
+  constexpr int kMostDecimalBits = 4 * kMostDigits, kMostLeadingZeros = 20;
   if (base == 10 && bits > kMostDecimalBits) return refuse();
   const Ref room(hasten_bytes_blank(bits + kMostLeadingZeros));
   if (!room) return nullptr;

@@ -35,9 +35,9 @@ using Limb = boost::multiprecision::limb_type;
 constexpr int kLimbBits = 64;
 static_assert(sizeof(Limb) * 8 == kLimbBits);
 
-/// A sign and a magnitude. Up to two limbs take no allocation.
+/// A sign and a magnitude. Up to four limbs take no allocation.
 using BigNumber =
-    boost::multiprecision::cpp_int_backend<0, 0, boost::multiprecision::signed_magnitude,
+    boost::multiprecision::cpp_int_backend<4 * kLimbBits, 0, boost::multiprecision::signed_magnitude,
                                            boost::multiprecision::unchecked, LimbAllocator<Limb>>;
 
 } // namespace hasten::runtime

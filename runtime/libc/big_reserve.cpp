@@ -7,7 +7,7 @@ namespace {
 
 /// The library counts bits in an unsigned int.
 constexpr size_t kMostBits = size_t{1} << 31;
-/// A division takes the most: three numbers, each of which may grow fourfold once.
+/// No operation makes more than three numbers, each of which may grow fourfold once.
 constexpr size_t kCopies = 16;
 constexpr size_t kSlack = 1024;
 /// Nothing writes to it, so it takes only address space. A larger one is given back after its operation.
