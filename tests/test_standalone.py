@@ -1,9 +1,7 @@
 """`build --standalone`: executables with no CPython in them, against CPython."""
 
-import importlib.util
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -11,13 +9,7 @@ from elftools.elf.elffile import ELFFile
 from harness import ROOT, assert_same, finish
 from test_workloads import SMALL_SIZES, WORKLOADS
 
-PACKAGE = Path(importlib.util.find_spec("hasten").origin).parent
-pytestmark = pytest.mark.skipif(
-    not (PACKAGE / "runtime" / "libc").is_dir(), reason="built without LibTomMath"
-)
 PROGRAMS = sorted((ROOT / "tests" / "programs" / "standalone").glob("*.py"))
-# Its exception class has an `__init__`.
-NEEDS_CPYTHON = {"config_parser"}
 
 
 def build(sandbox, program, *flags):
@@ -39,9 +31,7 @@ def compare(sandbox, program, *flags, args=(), input=""):
     return actual
 
 
-@pytest.mark.parametrize(
-    "workload", [path for path in WORKLOADS if path.stem not in NEEDS_CPYTHON], ids=lambda path: path.stem
-)
+@pytest.mark.parametrize("workload", WORKLOADS, ids=lambda path: path.stem)
 def test_workload(sandbox, workload):
     assert compare(sandbox, workload, "-O0", args=[str(SMALL_SIZES[workload.stem])]).stdout
 
@@ -105,6 +95,55 @@ def test_the_ways_to_end(sandbox):
         assert compare(sandbox, source, args=[how]).status == status
 
 
+def test_modules_and_packages(sandbox):
+    sandbox.write(
+        "shop/__init__.py", "print('init', __name__)\nfrom .stock import ITEMS\n__all__ = ['ITEMS']"
+    )
+    sandbox.write("shop/settings.py", "rate = 2")
+    sandbox.write("shop/broken.py", "print('trying')\nraise ValueError('broken')")
+    sandbox.write(
+        "shop/stock.py",
+        """
+        from . import settings
+        ITEMS = {"nail": [1, 2]}
+        sold = 0
+        class Missing(LookupError):
+            def __str__(self):
+                return f"none left of {self.args[0]}"
+        def sell(name):
+            global sold
+            if name not in ITEMS:
+                raise Missing(name)
+            sold += round(ITEMS[name].pop())
+            return sold
+        def round(price):
+            return price * settings.rate
+        if __name__ == "__main__":
+            open("never")
+        """,
+    )
+    source = """
+        print("first")
+        import shop.stock as stock, shop.settings
+        from shop import *
+        ITEMS["bolt"] = [5]
+        print(stock.sell("nail"), stock.sold, shop.stock.ITEMS)
+        shop.settings.rate = 0.5
+        print(stock.sell("bolt"), shop.__name__)
+        for _ in range(2):
+            try:
+                from shop import broken
+            except ValueError as error:
+                print(error)
+        try:
+            shop.broken
+        except AttributeError as error:
+            print(error)
+        stock.sell("screw")
+        """
+    assert compare(sandbox, source).stderr == "shop.stock.Missing: none left of screw\n"
+
+
 def test_a_closed_output_is_an_error_and_no_signal(sandbox):
     _, binary = executable(sandbox, "for i in range(10**6): print(i)")
     with subprocess.Popen([binary], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -118,15 +157,13 @@ def test_a_closed_output_is_an_error_and_no_signal(sandbox):
     [
         ("import os", 1, "the import needs CPython"),
         ("raise FileNotFoundError", 1, "needs CPython"),
-        ("import helper", 1, "the import needs CPython"),
         ("class Loud:\n    print('made')", 1, "needs CPython"),
-        ("class Odd(Exception):\n    def __str__(self): return 'odd'", 1, "needs CPython"),
+        ("class Odd(Exception):\n    def __eq__(self, other): return True", 1, "needs CPython"),
         ("x = 1\nprint(eval('x'))", 2, "eval"),
         ("def f(): pass\nprint(f)", 2, "the call of `print` needs CPython"),
     ],
 )
 def test_what_needs_cpython_is_refused(sandbox, source, line, cause):
-    sandbox.write("helper.py", "")
     _, built = build(sandbox, source)
     assert built.status == 2
     assert re.search(f"main.py:{line}: .*{cause}", built.stderr), built.stderr
@@ -136,15 +173,15 @@ def test_what_needs_cpython_is_refused(sandbox, source, line, cause):
 def test_a_refusal_has_the_calls_that_lead_to_it(sandbox):
     source = """
         def unused():
-            return open("never")
+            return breakpoint
         def load(name):
-            return open(name)
+            import json
         def main():
             return load("data")
         main()
         """
     assert build(sandbox, source)[1].stderr.splitlines()[:2] == [
-        "hasten: error: main.py:4: the call of `open` needs CPython, and is reached through "
+        "hasten: error: main.py:4: the import needs CPython, and is reached through "
         "<module> (line 7) -> main (line 6) -> load (line 4)",
         "hasten: error: main.py cannot run without CPython",
     ]

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ..primitives import address_of, primitive, runtime
+from ..primitives import address_of, fallback, is_a, model, primitive, runtime, trust, tuple_at, tuple_length
 from ..runtime import I64, Length, Native, Object
+from .runtime import builtin_name, name_of_type
 
 
 @primitive
@@ -65,6 +66,23 @@ def exception_arguments(value: Any) -> Any:
     return tuple([exception_argument(value, index) for index in range(exception_argument_count(value))])
 
 
-def is_instance_of_exception(value: Any, cls: Any) -> bool:
-    """For an object and an exception's class."""
-    return is_exception_of(value, address_of(cls))
+@model("standalone.object.__isinstance__")
+def is_object_instance(value: Any, cls: Any, /) -> Any:
+    if not is_a(value, "object"):
+        return isinstance(value, cls)
+    if is_a(cls, "tuple"):
+        return is_object_among(value, cls, 0)
+    if is_exception_class(cls):
+        return is_exception_of(value, address_of(cls))
+    if cls is int or cls is bool or cls is float or cls is str or cls is bytes or cls is tuple:
+        name = name_of_type(value)
+        return exception_class_number(value) == 0 and (
+            name == builtin_name(cls) or (cls is int and name == "bool")
+        )
+    return trust(fallback(), "bool")
+
+
+def is_object_among(value: Any, classes: Any, index: int) -> Any:
+    if index == tuple_length(classes):
+        return False
+    return is_object_instance(value, tuple_at(classes, index)) or is_object_among(value, classes, index + 1)

@@ -1,6 +1,6 @@
-"""Calls of C functions. A parameter's type is its kind, its dtype, whether it may be None, and what it counts.
+"""Calls of C functions. runtime/foreign.h documents the runtime's part.
 
-runtime/foreign.h documents the C functions.
+A parameter's type is its kind, its dtype, whether it may be None, and which parameter it is the length of.
 """
 
 from typing import Any

@@ -228,19 +228,21 @@ PyObject* digitsOfInt(HastenInt value, int base) {
         Error::ValueError,
         "Exceeds the limit (%d digits) for integer string conversion; use sys.set_int_max_str_digits() "
         "to increase the limit",
-        kMostDigits);
+        mostDigits);
   };
   const Operand number(value);
   const int64_t bits = bitLength(*number);
-  constexpr int kMostDecimalBits = 4 * kMostDigits, kMostLeadingZeros = 20;
-  if (base == 10 && bits > kMostDecimalBits) return refuse();
-  const Ref room(hasten_bytes_blank(bits + kMostLeadingZeros));
+  const bool isLimited = base == 10 && mostDigits != 0;
+  if (isLimited && bits / 4 > mostDigits) return refuse();
+  // The limbs to divide come first, and the digits are written from the end.
+  constexpr int kMostLeadingZeros = 20;
+  const Ref room(hasten_bytes_blank(int64_t((*number).size() * sizeof(Limb)) + bits + kMostLeadingZeros));
   if (!room) return nullptr;
   char* end = PyBytes_AS_STRING(room) + PyBytes_GET_SIZE(room);
-  Limb limbs[kMostDecimalBits / kLimbBits + 1];
+  auto* limbs = reinterpret_cast<Limb*>(PyBytes_AS_STRING(room));
   const char* first = base == 10 ? spellInDecimal(*number, limbs, end) : spellByBits(*number, base, end);
   while (end - first > 1 && *first == '0') ++first;
-  return base == 10 && end - first > kMostDigits ? refuse() : makeAscii({first, end});
+  return isLimited && end - first > mostDigits ? refuse() : makeAscii({first, end});
 }
 
 void host::retainBig(HastenInt value) { newReference(untagBig(value)); }

@@ -15,7 +15,7 @@ bool isNegative(HastenInt value);
 /// The 32 bits of its absolute value that start at bit `32 * index`.
 uint32_t wordOfInt(HastenInt value, int64_t index);
 
-/// CPython converts no more between an int and text, unless the base is a power of two.
-constexpr int kMostDigits = 4300;
+/// CPython converts no more between an int and text, unless the base is a power of two. 0 is no limit.
+extern int mostDigits;
 
 } // namespace hasten::runtime

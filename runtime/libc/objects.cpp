@@ -1,6 +1,7 @@
 // The lives of objects, and this host's part of runtime/core/host.h.
 #include "runtime/common/characters.h"
 #include "runtime/core/host.h"
+#include "runtime/libc/tokens.h"
 
 #include <cstdio>
 
@@ -29,6 +30,7 @@ void finishDrop(PyObject* object) {
   if (object->kind == ObjectKind::Tuple)
     for (PyObject* item : *as<TupleObject>(object)) hasten_release_object(item);
   if (object->kind == ObjectKind::Exception) clearException(*as<ExceptionObject>(object));
+  if (object->kind == ObjectKind::Token) finalizeToken(object);
   free(object);
 }
 

@@ -51,6 +51,8 @@ int statusAfter(PyObject* exception) {
   PyObject* failure = hasten_op_catch();
   const int status = statusAfter(exception);
   if (!hasFlushed) printLastLine(failure);
+  // The program may have left files open.
+  fflush(nullptr);
   constexpr int kFailedToFlush = 120;
   _Exit(hasFlushed ? status : kFailedToFlush);
 }

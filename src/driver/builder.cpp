@@ -3,6 +3,7 @@
 #include "driver/compiler.h"
 #include "driver/digest.h"
 #include "driver/host.h"
+#include "driver/machines.h"
 #include "driver/privacy.h"
 #include "driver/reports.h"
 #include "driver/vocabulary.h"
@@ -45,7 +46,7 @@ std::string Builder::key(std::string_view source) const {
   hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits).add(request.hostCpu);
   hasher.add(request.program.threads).add(request.program.linksUfuncs).add(request.program.isStandalone);
   hasher.add(int(request.program.safeguards))
-      .add(request.triple)
+      .add(targetIdentity(request.triple))
       .add(request.usesCBackend)
       .add(request.c.keptSource);
   addTexts(hasher.add(request.c.compiler), request.c.flags);

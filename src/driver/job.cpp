@@ -2,6 +2,7 @@
 
 #include "driver/host.h"
 #include "driver/job.h"
+#include "driver/machines.h"
 
 #include <algorithm>
 
@@ -19,9 +20,6 @@ void noteThatNothingIsStrict() {
 Job configuredJob(const fs::path& directory, const Options& options) {
   Job job{.project = findProject(directory)};
   if (options.noStrict || !job.project.strict) noteThatNothingIsStrict();
-  if (options.standalone && !isDirectory(packageDirectory() / "runtime" / "libc"))
-    throw Failure("this Hasten was built without LibTomMath, which `--standalone` needs",
-                  "see docs/standalone.md");
   job.request = {.program = {.preludeDirectory = packageDirectory() / "prelude",
                              .threads = job.project.threads,
                              .isStandalone = options.standalone,
@@ -32,7 +30,7 @@ Job configuredJob(const fs::path& directory, const Options& options) {
                  .compileAll = options.compileAll,
                  .stressExits = options.stressExits,
                  .verifyEachPass = isSwitchedOn("HASTEN_STRICT"),
-                 .triple = options.triple,
+                 .triple = tripleOf(options),
                  .usesCBackend = options.backend == "c",
                  .c = options.c};
   return job;

@@ -63,6 +63,9 @@ Interpreter::Arguments Interpreter::argumentsOf(const ir::Inst& call) {
 }
 
 std::string Interpreter::builtinModelKey(const std::string& name, const Arguments& arguments) const {
+  if (program_.isStandalone && name == "builtins.isinstance" && arguments.values.size() == 2 &&
+      arguments.values[0].type.has(Kind::Object))
+    return "standalone.object.__isinstance__";
   const auto isNumpys = [&](const Val& value) { return flow_.hasForeignRecord(value.type); };
   if (std::ranges::none_of(arguments.values, isNumpys)) return name;
   const std::string key = name + ".__numpy__";
@@ -189,6 +192,8 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
 
 std::optional<Val> Interpreter::callSource(SourceFunctionId function, const Val& callee,
                                            const Arguments& arguments) {
+  if (program_.isStandalone && !matchArguments(program_.functions[function].parameters, arguments))
+    rejectCallWithoutCPython(function, arguments);
   if (program_.functions[function].foreign) return callForeign(function, callee, arguments);
   if (runsAsPython_ || program_.rewritesFunctions || !world_.isCompiled(function) ||
       !matchArguments(program_.functions[function].parameters, arguments))

@@ -522,6 +522,8 @@ private:
   /// Nothing if the struct's classes disagree, or the member is not an ordinary method.
   std::optional<bool> definesMethod(const Val& self, const std::string& name);
   std::optional<Val> boundMethod(const Val& receiver, const std::string& name);
+  /// Empty unless it is a record of `boundMethod`.
+  std::string nameOfBound(const Val& callee) const;
   std::optional<Val> callBound(const Val& callee, const Arguments& arguments);
   std::optional<Val> methodClosure(const Val& self, SourceFunctionId function);
   std::optional<Val> callClosure(const Val& closure, SourceFunctionId function, const Arguments& arguments);
@@ -589,6 +591,8 @@ private:
   void requireOfHost(ir::Op op, Values operands, int64_t imm);
   std::string sampleOf(const Val& member, bool isName);
   Val objectOpWithoutCPython(ir::Op op, Values operands, int64_t imm);
+  /// Raises CPython's TypeError if the arguments do not fit the parameters.
+  void rejectCallWithoutCPython(SourceFunctionId function, const Arguments& arguments);
   Val defineClassWithoutCPython(const Arguments& arguments);
   std::optional<Val> callStandalonePrimitive(const std::string& name, Values arguments);
 

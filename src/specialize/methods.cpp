@@ -177,10 +177,15 @@ std::optional<Val> Interpreter::boundMethod(const Val& receiver, const std::stri
   return Val::ofItems(settle(receiver), Kind::Record, id, constants_.string(std::string(kBound) + name));
 }
 
+std::string Interpreter::nameOfBound(const Val& callee) const {
+  const std::string name = callee.type.is(Kind::Record) ? modelPrefix(callee.type) : "";
+  return name.starts_with(kBound) ? name.substr(kBound.size()) : "";
+}
+
 std::optional<Val> Interpreter::callBound(const Val& callee, const Arguments& arguments) {
-  const std::string name = modelPrefix(callee.type);
-  if (!name.starts_with(kBound)) return std::nullopt;
-  return callMethod(constants_.string(name.substr(kBound.size())), callee.items().front(), arguments);
+  const std::string name = nameOfBound(callee);
+  if (name.empty()) return std::nullopt;
+  return callMethod(constants_.string(name), callee.items().front(), arguments);
 }
 
 // Unlike a record, it can share a variable with other methods and with functions.

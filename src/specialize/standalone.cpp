@@ -67,22 +67,7 @@ std::string Interpreter::sampleOf(const Val& member, bool isName) {
     llvm::StringRef name = constants_[ir::ConstantId(type.known.id)].text;
     return isHarmlessBuiltin(name) ? (name.consume_front("builtins."), name.str()) : "";
   }
-  if (type.has(kLibraryStructs)) {
-    const std::string& what = flow_[type.native()].what;
-    return what == "dict" || what == "set" || what == "frozenset" ? what + "()" : "";
-  }
-  switch (type.kind()) {
-  case Kind::None: return "None";
-  case Kind::Bool: return "True";
-  case Kind::Int: return "1";
-  case Kind::Float: return "1.0";
-  case Kind::Char:
-  case Kind::Str: return "'1'";
-  case Kind::Bytes: return "b'1'";
-  case Kind::List: return "[]";
-  case Kind::Tuple: return type.tuple.name ? "" : "()";
-  default: return "";
-  }
+  return type.is(Kind::Object) ? "" : textOf(callHook("*.__sample__", member));
 }
 
 Val Interpreter::objectOpWithoutCPython(Op op, Values operands, int64_t imm) {
@@ -108,6 +93,29 @@ Val Interpreter::objectOpWithoutCPython(Op op, Values operands, int64_t imm) {
 void Interpreter::requireOfHost(Op op, Values operands, int64_t imm) {
   if (program_.isStandalone && !program_.hostSymbols.contains("hasten_op_" + std::string(ir::info(op).text)))
     objectOpWithoutCPython(op, operands, imm);
+}
+
+void Interpreter::rejectCallWithoutCPython(SourceFunctionId function, const Arguments& arguments) {
+  using ParameterKind = Parameter::Kind;
+  const SourceFunction& source = program_.functions[function];
+  std::array<std::vector<std::string>, 5> byKind;
+  for (const Parameter& parameter : source.parameters)
+    byKind.at(size_t(parameter.kind)).push_back(parameter.name + (parameter.hasDefault ? "=0" : ""));
+  const auto listed = [&](ParameterKind kind, const std::string& before = "", const std::string& after = "") {
+    const std::vector<std::string>& names = byKind.at(size_t(kind));
+    return names.empty() ? "" : before + llvm::join(names, ", ") + after + ", ";
+  };
+  const std::string star = listed(ParameterKind::Varargs, "*");
+  std::vector<std::string> given(arguments.values.size(), "0");
+  if (arguments.keywords)
+    for (const auto [text, name] :
+         llvm::zip(llvm::reverse(given), llvm::reverse(constants_[arguments.keywords].items)))
+      text = constants_[name].text + "=0";
+  const std::optional<Program::Error> error = program_.errorOf(
+      "def f(" + listed(ParameterKind::PositionalOnly, "", ", /") + listed(ParameterKind::Positional) + star +
+      listed(ParameterKind::KeywordOnly, star.empty() ? "*, " : "") + listed(ParameterKind::Keywords, "**") +
+      "): pass\nf.__qualname__ = '" + source.qualifiedName + "'\nf(" + llvm::join(given, ", ") + ")");
+  if (error && error->type == "TypeError") raise(error->type, error->message);
 }
 
 // Its one argument is the code of the body.

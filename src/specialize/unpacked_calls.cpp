@@ -112,10 +112,14 @@ Val Interpreter::callUnpacked(const ir::Inst& inst) {
     };
     const bool isSequence = positional.type.is(Kind::List) || (positional.type.is(Kind::Record) &&
                                                                modelPrefix(positional.type) == "long_tuple");
-    if (named && !named->values.empty() && isSequence && isBuiltin && program_.isStandalone) {
+    const std::string method = nameOfBound(callee);
+    if (named && isSequence && program_.isStandalone && (isBuiltin || !method.empty())) {
       Arguments all = *named;
       all.values.insert(all.values.begin(), positional);
-      return callModel("standalone." + name + ".__unpacked__", all, byCPython);
+      if (!isBuiltin) all.values.insert(all.values.begin(), callee.items().front());
+      const std::string key =
+          isBuiltin ? name + ".__unpacked__" : modelKey(all.values[0].type, method + ".__unpacked__");
+      if (!isBuiltin || all.values.size() > 1) return callModel(key, all, byCPython);
     }
     if (!named || !named->values.empty()) return byCPython(Handover::Shallow);
     if (const auto arity = arityOf(callee);
