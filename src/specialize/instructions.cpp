@@ -95,8 +95,15 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::Truth: return define(inst, truth(operand(inst, 0)));
   case Op::Binary:
   case Op::InPlace:
-  case Op::Compare: return define(inst, binary(inst.op, which, operand(inst, 0), operand(inst, 1)));
-  case Op::Unary: return define(inst, special("__" + std::string(ir::nameOf(which)) + "__"));
+  case Op::Compare:
+  case Op::Unary: {
+    const auto exact = [&] {
+      return inst.op == Op::Unary ? special("__" + std::string(ir::nameOf(which)) + "__")
+                                  : binary(inst.op, which, operand(inst, 0), operand(inst, 1));
+    };
+    const bool wraps = program_.safeguards == Safeguards::Off && !inPrelude() && !runsAsPython_;
+    return define(inst, wraps ? unguarded(which, operands(inst), exact) : exact());
+  }
   case Op::Contains:
     return define(inst, dispatch("__contains__", inst.op, {searchable(operand(inst, 0)), operand(inst, 1)}));
 
@@ -118,6 +125,14 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::SetAttribute: special("__setattr__"); return;
   case Op::ImportName: return define(inst, importName(inst));
 
+  case Op::Raise:
+  case Op::RaiseFrom: {
+    std::vector<Val> raised = operands(inst);
+    if (program_.isStandalone)
+      for (Val& value : raised) value = raisable(value);
+    objectOp(inst.op, raised, inst.imm, 0, Handover::Itself);
+    return;
+  }
   case Op::ContextMethods: return defineAll(contextMethods(operand(inst, 0)));
   case Op::MayMatchClass: return define(inst, mayMatchClass(operand(inst, 0), operand(inst, 1)));
   case Op::MatchClass: return define(inst, matchClass(inst));

@@ -227,6 +227,8 @@ private:
   void clearLocal(uint32_t variable);
   Val cellOf(uint32_t variable);
   void assign(uint32_t variable, const Val& value);
+  /// Notes, for readers of generated C, that the variable's value has its name.
+  void nameVariable(uint32_t variable);
   void pin(uint32_t variable, const Val& value);
   void collectPinned(const Val& value, ir::ValueList& parts);
 
@@ -401,6 +403,13 @@ private:
   Val identical(const Val& a, const Val& b);
   Val identicalMembers(const Val& a, const Val& b);
 
+  // ---- wrapping.cpp
+  /// These give the low 64 bits, as a signed int.
+  ir::ValueId lowWord(const Val& integer);
+  Val wrappingOp(ir::Op op, const Val& a, const Val& b);
+  /// What `--unsafe` makes of the user's operation. `exact` does it as Python would.
+  Val unguarded(ir::Operator which, Values operands, Code exact);
+
   // ---- containers.cpp: tuples, lists and iteration
   ClassId birth(Kind kind, std::string_view what, uint32_t ordinal = 0);
   bool fitsRegisters(const Val& tuple) const;
@@ -513,6 +522,8 @@ private:
   /// Nothing if the struct's classes disagree, or the member is not an ordinary method.
   std::optional<bool> definesMethod(const Val& self, const std::string& name);
   std::optional<Val> boundMethod(const Val& receiver, const std::string& name);
+  /// Empty unless it is a record of `boundMethod`.
+  std::string nameOfBound(const Val& callee) const;
   std::optional<Val> callBound(const Val& callee, const Arguments& arguments);
   std::optional<Val> methodClosure(const Val& self, SourceFunctionId function);
   std::optional<Val> callClosure(const Val& closure, SourceFunctionId function, const Arguments& arguments);
@@ -573,18 +584,67 @@ private:
   std::optional<Val> callTeamPrimitive(const std::string& name, Values arguments);
 
   // ---- standalone.cpp
-  /// In a standalone program whose runtime lacks the function, or given no name, it notes a refusal and ends
-  /// the path.
+  /// Notes that the program cannot be built, and ends the path.
+  [[noreturn]] void refuseWithoutCPython();
+  /// Refuses a standalone program whose runtime lacks the function.
   void requireOfHost(std::string_view symbol);
   void requireOfHost(ir::Op op, Values operands, int64_t imm);
   std::string sampleOf(const Val& member, bool isName);
   Val objectOpWithoutCPython(ir::Op op, Values operands, int64_t imm);
-  Val importWithoutCPython(const std::string& name);
-  /// `source` is where the user's code has the value from.
-  bool isExceptionClass(const Val& value, ir::ValueId source);
-  std::optional<Val> makeExceptionWithoutCPython(const Val& callee, const Arguments& arguments);
+  /// Raises CPython's TypeError if the arguments do not fit the parameters.
+  void rejectCallWithoutCPython(SourceFunctionId function, const Arguments& arguments);
   Val defineClassWithoutCPython(const Arguments& arguments);
   std::optional<Val> callStandalonePrimitive(const std::string& name, Values arguments);
+
+  // ---- standalone_exceptions.cpp. An `object` or a `self` here is of kind Object.
+  /// False unless the program is standalone.
+  bool isExceptionClass(const Val& value) const;
+  std::vector<ClassBody> exceptionClassesWith(const std::string& member);
+  Val defineExceptionClass(ClassBody cls);
+  /// Runs `code` for each class with the member that the object can be an instance of.
+  Val byExceptionClass(const Val& object, const std::string& member, llvm::function_ref<Val(ClassBody)> code,
+                       Code otherwise);
+  Val callExceptionMethod(SourceFunctionId method, const Val& self, Arguments arguments);
+  /// The positional ones, as an object.
+  Val exceptionArguments(const Arguments& arguments);
+  Val makeException(const Val& cls, const Arguments& arguments);
+  /// What `raise` makes of its operand: it calls a class.
+  Val raisable(const Val& value);
+  Val callBuiltinExceptionMethod(const std::string& name, const Val& self, const Arguments& arguments);
+  Val callExceptionSuper(const Val& proxy, const std::string& name, const Arguments& arguments);
+  /// The two results of a `get_method`.
+  std::optional<Val> exceptionMethod(const Val& receiver, const std::string& name);
+  [[noreturn]] void raiseNoMember(const Val& object, const std::string& name);
+  std::optional<Val> exceptionAttribute(const Val& object, const std::string& name);
+  void setExceptionAttribute(const Val& object, const std::string& name, const Val& value);
+  /// For a call of the runtime that shows an object: takes the user's `__str__` or `__repr__` into account.
+  std::optional<Val> ownExceptionText(SourceFunctionId function, Values arguments);
+  /// Runs the code of an entry. An exception that leaves it has the text for its last line.
+  Val leavingUncaught(Code code);
+
+  // ---- standalone_modules.cpp
+  Val importWithoutCPython(const std::string& name);
+  /// Runs its packages' bodies and then its own, unless they have been run.
+  Val runModule(SourceModuleId id);
+  ir::ValueId isImported(SourceModuleId id);
+  Val moduleToken(SourceModuleId id);
+  Val memberWithoutCPython(ir::Op op, SourceModuleId id, const std::string& name);
+  /// For a private global.
+  Val loadIfBound(Global& global, Code otherwise);
+  void setMemberWithoutCPython(SourceModuleId id, const std::string& name, const Val& value);
+
+  // ---- foreign_calls.cpp
+  std::optional<Val> callForeign(SourceFunctionId stub, const Val& callee, const Arguments& arguments);
+  /// 0 if it cannot be found.
+  Val foreignAddress(SourceFunctionId stub, const Val& callee);
+
+  // ---- c_entries.cpp
+  void runCEntry(const CFunction& function);
+  Val cParameter(ir::Element element);
+  std::vector<Val> argumentsFromC(const CFunction& function, Values given);
+  /// The function that the export's name is bound to, once the modules have run.
+  Val exportedCallee(const CFunction& function);
+  Val runUfuncLoopFromC(const CFunction& function, Values given);
 
   // ---- vocabulary.cpp
   Val callVocabulary(const std::string& name, const Arguments& arguments, Fallback fallback);
@@ -657,6 +717,7 @@ private:
   std::map<uint32_t, std::pair<uint32_t, uint32_t>> pins_;
   /// The cells that are real in this pass.
   std::set<uint32_t> realCells_;
+  std::set<ir::ValueId> namedByUser_;
   /// For each handler, the last block that adds a traceback entry on the way there, and its arrival.
   std::map<ir::BlockId, std::pair<ir::BlockId, size_t>> pads_;
   const bool usesNumpy_ = program_.isStableBuiltin("numpy");

@@ -9,6 +9,9 @@ using Origin = ImportTarget::Origin;
 
 /// Those that the compiler knows.
 constexpr std::string_view kInnerMembers[] = {"native.export",
+                                              "native.extern",
+                                              "ffi.bind",
+                                              "ffi.library",
                                               "native.Pointer",
                                               "native.alignof",
                                               "native.cast",
@@ -28,6 +31,7 @@ constexpr std::string_view kInnerMembers[] = {"native.export",
                                               "simd.shuffle",
                                               "simd.splat",
                                               "simd.store",
+                                              "cpu.features",
                                               "cpu.pause",
                                               "cpu.prefetch",
                                               "cpu.target",
