@@ -6,6 +6,8 @@
 
 namespace hasten::backend {
 
+constexpr std::string_view kFirstLineOfC = "/* Written by Hasten. */\n";
+
 struct COptions {
   bool isCpp = false;
   bool headerOnly = false;

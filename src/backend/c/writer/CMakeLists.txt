@@ -1,0 +1,1 @@
+hasten_library(c_writer hasten_support)
