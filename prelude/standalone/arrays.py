@@ -81,7 +81,7 @@ def size_of_code(code: str) -> int:
     return 1 if code in "bB" else 2 if code in "hH" else 4 if code in "iIf" else 8
 
 
-def bits_of_float(x: float, size: int) -> int:
+def encoding_of_float(x: float, size: int) -> int:
     """As IEEE 754 lays it out, for a value that the format has. A NaN is the usual quiet one."""
     digits, bias = pack(52, 1023) if size == 8 else pack(23, 127)
     sign = (c_copysign(1.0, x) < 0.0) << (8 * size - 1)
@@ -93,7 +93,7 @@ def bits_of_float(x: float, size: int) -> int:
     )
 
 
-def float_of_bits(bits: int, size: int) -> float:
+def float_of_encoding(bits: int, size: int) -> float:
     digits, bias = pack(52, 1023) if size == 8 else pack(23, 127)
     exponent, fraction = bits >> digits & (2 * bias + 1), bits & ((1 << digits) - 1)
     if exponent == 2 * bias + 1:
@@ -109,7 +109,7 @@ def float_of_bits(bits: int, size: int) -> float:
 def bytes_of_array(array: Any, /) -> Any:
     size, data = size_of_code(array.code), new_bytearray(0)
     for item in array.items:
-        bits = bits_of_float(item, size) if is_a(item, "float") else item
+        bits = encoding_of_float(item, size) if is_a(item, "float") else item
         for place in range(size):
             append(data, bits >> 8 * place & 255)
     return bytes_from_list(data)
@@ -125,7 +125,7 @@ def append_from_bytes(code: str, items: Any, data: Any) -> None:
         for place in range(size):
             bits |= data[start + place] << 8 * place
         if holds_floats(code):
-            append(items, float_of_bits(bits, size))
+            append(items, float_of_encoding(bits, size))
         else:
             low, high = int_limits(code)
             append(items, rising(bits if bits <= high else bits + 2 * low, low, high))

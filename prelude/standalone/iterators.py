@@ -33,6 +33,8 @@ from ..primitives import (
     stop,
 )
 from ..reductions import extreme, fits_long
+from ..set_algebra import add_others, intersection_of
+from ..sets import copy_of_set
 from ..unpacked_calls import product_of_rows
 from .files import is_file
 from .rejection import raise_as, raise_as_for_none, refuse_builtin, require_as
@@ -98,6 +100,22 @@ def extreme_of_arguments(arguments: Any, key: Any, beats: Any, empty_call: str) 
     if len(arguments) == 1:
         return extreme(pack(arguments[0]), key, nothing(), beats)
     return extreme(pack(arguments), key, nothing(), beats)
+
+
+@model("set.union.__unpacked__")
+def union_of_all(s: Any, sources: Any) -> Any:
+    result = copy_of_set(s)
+    for source in sources:
+        add_others(result, s, pack(source), 0)
+    return result
+
+
+@model("set.intersection.__unpacked__")
+def intersection_with_all(s: Any, others: Any) -> Any:
+    result = s if others else copy_of_set(s)
+    for other in others:
+        result = intersection_of(result, other)
+    return result
 
 
 @model("standalone.functools.reduce")

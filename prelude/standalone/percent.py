@@ -5,7 +5,6 @@ from typing import Any
 from ..arithmetic import integer
 from ..constants import BYTES, TEXT
 from ..formatting import MOST_SHOWN, concatenated, fits_percent, percent_pieces
-from ..iterator_tools import size_argument
 from ..long_tuples import contents, is_any_tuple
 from ..primitives import (
     apply,
@@ -19,19 +18,34 @@ from ..primitives import (
     nothing,
     outline,
     pack,
+    probe,
+    python_version,
+    trust,
     tuple_at,
     tuple_join,
     tuple_length,
     unreachable,
 )
 from ..ranges import as_index
+from ..reductions import fits_long
 from ..showing import each_shown, repr_of, str_of
 from ..string_constants import ASCII_DIGITS
 from ..strings import matches_constant
 from ..text_runtime import CODEC_LATIN1, format_float, format_int, format_str, str_encode
-from .rejection import name_in_errors, raise_as, raise_as_for_none, require_as, wording
-from .runtime import escaped_text
-from .text_methods import widened_text
+from .percent_errors import (
+    blamed,
+    percent_type_name,
+    raise_not_a_number,
+    raise_not_one_character,
+    raise_percent_type,
+    raise_template_error,
+    raise_unknown_conversion,
+    raise_unused_values,
+    require_percent_value,
+)
+from .rejection import wording
+from .runtime import escaped_text, name_of_type, object_as_real
+from .text_methods import narrowed_like, widened_text
 
 
 def with_item(values: Any, index: int, function: Any, arguments: Any, start: int = 0) -> Any:
@@ -45,19 +59,19 @@ def with_item(values: Any, index: int, function: Any, arguments: Any, start: int
     return with_item(values, index, function, arguments, start + 1)
 
 
-def percent_character(value: Any, of_bytes: bool) -> Any:
+def percent_character(value: Any, culprit: str, of_bytes: bool) -> Any:
     if is_a(value, "bool int"):
-        require_as(0 <= value < (256 if of_bytes else 0x110000), "b'%c' % -1" if of_bytes else "'%c' % -1")
+        if not 0 <= value < (256 if of_bytes else 0x110000):
+            raise OverflowError(blamed(wording("b'%c' % -1" if of_bytes else "'%c' % -1"), culprit))
         return chr(integer(value))
     if not is_a(value, BYTES if of_bytes else TEXT):
-        raise_as_for_none("b'%c' % None" if of_bytes else "'%c' % None", value)
+        raise_percent_type("b'%c' % None" if of_bytes else "'%c' % None", value, culprit)
     if len(value) != 1:
-        message = wording("b'%c' % (b'@' * 77)" if of_bytes else "'%c' % ('@' * 77)")
-        raise TypeError(message.replace("77", str(len(value))))
+        raise_not_one_character(value, culprit)
     return widened_text(value)
 
 
-def percent_number(value: Any, spec: str, letter: str, of_bytes: bool) -> Any:
+def percent_number(value: Any, spec: str, letter: str, culprit: str, of_bytes: bool) -> Any:
     if is_a(value, "struct"):
         if letter in "eEfFgG" and has_method(value, "__float__"):
             return format_float(float(value), spec, True)
@@ -69,20 +83,28 @@ def percent_number(value: Any, spec: str, letter: str, of_bytes: bool) -> Any:
         return format_int(integer(value), spec, True)
     if is_a(value, "float") and letter not in "oxX":
         return format_float(value, spec, True)
-    if letter in "eEfFgG":
-        raise_as_for_none("b'%f' % None" if of_bytes else "'%f' % None", value)
-    message = wording("'%x' % None") if letter in "oxX" else wording("'%d' % None").replace("%d", "%x")
-    shown_letter = "d" if of_bytes and letter == "i" else letter
-    raise TypeError(message.replace("%x", "%" + shown_letter).replace("NoneType", name_in_errors(value)))
+    if is_a(value, "object"):
+        return percent_object(value, spec, letter, culprit, of_bytes)
+    raise_not_a_number(value, letter, culprit, of_bytes)
+
+
+def percent_object(value: Any, spec: str, letter: str, culprit: str, of_bytes: bool) -> Any:
+    """An exception's argument, or a NaN that the program spells out."""
+    name = name_of_type(value)
+    if name == "float":
+        return percent_number(object_as_real(value), spec, letter, culprit, of_bytes)
+    if name == "int" or name == "bool":
+        return format_int(trust(value, "int") if name == "int" else int(object_as_real(value)), spec, True)
+    raise_not_a_number(value, letter, culprit, of_bytes)
 
 
 @outline
-def percent_field(value: Any, head: str, precision: str, letter: str, of_bytes: bool) -> Any:
+def percent_field(value: Any, head: str, precision: str, letter: str, culprit: str, of_bytes: bool) -> Any:
     """`head` goes as far as the width."""
     if letter == "c":
-        return format_str(percent_character(value, of_bytes), head + "s", True)
+        return format_str(percent_character(probe(value, "int str"), culprit, of_bytes), head + "s", True)
     if letter not in "sbra":
-        return percent_number(value, head + precision + letter, letter, of_bytes)
+        return percent_number(value, head + precision + letter, letter, culprit, of_bytes)
     if letter in "ra":
         text = repr_of(value)
         text = escaped_text(text) if of_bytes or letter == "a" else text
@@ -91,15 +113,19 @@ def percent_field(value: Any, head: str, precision: str, letter: str, of_bytes: 
     elif is_a(value, BYTES):
         text = widened_text(value)
     else:
-        raise_as_for_none("b'%s' % None", value)
+        raise_percent_type("b'%s' % None", value, culprit)
     return format_str(text, head + precision + "s", True)
 
 
-def starred_size(value: Any, is_precision: bool) -> Any:
+def starred_size(value: Any, is_precision: bool, culprit: str) -> str:
+    """As it would be written."""
     if not is_a(value, "bool int"):
-        raise_as("'%*d' % (None, 0)")
-    require_as(not is_precision or -(2**31) <= value < 2**31, "'%.*d' % (2**31, 0)")
-    return size_argument(value)
+        message = wording("'%*d' % (None, 0)").replace(" 1:", culprit + ":")
+        raise TypeError(message.replace("NoneType", percent_type_name(value)))
+    if not (-(2**31) <= value < 2**31 if is_precision else fits_long(value)):
+        message = wording("'%.*d' % (2**64, 0)") if is_precision else wording("'%*d' % (2**64, 0)")
+        raise OverflowError(message.replace(" 1:", culprit + ":"))
+    return str(integer(value)) if value > 0 or (value < 0 and not is_precision) else ""
 
 
 def run_end(template: str, start: int, characters: str) -> int:
@@ -115,7 +141,7 @@ def key_end(template: str, start: int) -> int:
         depth += (template[at] == "(") - (template[at] == ")")
         if depth == 0:
             return at + 1
-    raise_as("'%(' % {}")
+    raise_template_error("'%(' % {}", start - 1)
 
 
 def is_percent_mapping(given: Any, of_bytes: bool) -> bool:
@@ -130,10 +156,14 @@ def is_percent_mapping(given: Any, of_bytes: bool) -> bool:
     )
 
 
+def culprit_at(given: Any, index: int) -> str:
+    return f" {index + 1}" if python_version() >= 315 and is_any_tuple(given) else ""
+
+
 @outline
 def percent_formatted(template: str, given: Any, of_bytes: bool) -> str:
     values = contents(given) if is_any_tuple(given) else pack(given)
-    result, at, used = "", 0, 0
+    result, at, used, has_keys = "", 0, 0, False
     while (start := template.find("%", at)) >= 0:
         result += template[at:start]
         at = start + 1
@@ -143,46 +173,46 @@ def percent_formatted(template: str, given: Any, of_bytes: bool) -> str:
         found = nothing()
         if template.startswith("(", at):
             if not is_percent_mapping(given, of_bytes):
-                raise_as("'%(a)s' % 0")
+                raise_percent_type("'%(a)s' % None", given, "")
             at = key_end(template, at)
-            key = template[start + 2 : at - 1]
-            found, used = pack(given[str_encode(key, CODEC_LATIN1) if of_bytes else key]), len(values)
-        start, at = at, run_end(template, at, "-+ #0")
-        head, precision = "%" + template[start:at], ""
+            key = narrowed_like(b"" if of_bytes else "", template[start + 2 : at - 1])
+            found = pack(given[key], f" {key!r}" if python_version() >= 315 else "")
+            used, has_keys = len(values), True
+        elif python_version() >= 315 and has_keys:
+            raise ValueError(f"format requires a parenthesised mapping key at position {start}")
+        first, at = at, run_end(template, at, "-+ #0")
+        head, precision = "%" + template[first:at], ""
         # The width, and then the precision.
         for is_precision in (False, True):
             if is_precision and not template.startswith(".", at):
                 break
-            start = at + is_precision
-            at = run_end(template, start, ASCII_DIGITS)
-            size = template[start:at]
+            first = at + is_precision
+            at = run_end(template, first, ASCII_DIGITS)
+            size = template[first:at]
             if size == "" and template.startswith("*", at):
-                require_as(used < len(values), "'%s' % ()")
-                number = with_item(values, used, starred_size, pack(is_precision))
-                size, at, used = (
-                    str(max(number, 0) if is_precision else number) if number else "",
-                    at + 1,
-                    used + 1,
-                )
+                if python_version() >= 315 and has_keys:
+                    raise_template_error("'%(a)*s' % {'a': 0}", start)
+                require_percent_value(used + (python_version() >= 315) < len(values), len(values))
+                size = with_item(values, used, starred_size, pack(is_precision, culprit_at(given, used)))
+                at, used = at + 1, used + 1
             head, precision = pack(head, "." + size) if is_precision else pack(head + size, "")
         at += template.startswith(("h", "l", "L"), at)
-        require_as(at < len(template), "'%' % ()")
-        require_as(used < len(values) or not is_a(found, "nothing"), "'%s' % ()")
+        if at == len(template):
+            raise_template_error("'%' % 0", start)
+        require_percent_value(used < len(values) or not is_a(found, "nothing"), len(values))
         letter = template[at]
         if letter not in "sradiuoxXeEfFgGc" and not (of_bytes and letter == "b"):
-            shown_letter = letter if of_bytes or "\x1f" <= letter <= "~" else "?"
-            raise ValueError(
-                f"unsupported format character '{shown_letter}' ({ord(letter):#x}) at index {at}"
-            )
+            raise_unknown_conversion(letter, start, at, of_bytes)
         if is_a(found, "nothing"):
-            result += with_item(values, used, percent_field, pack(head, precision, letter, of_bytes))
+            result += with_item(
+                values, used, percent_field, pack(head, precision, letter, culprit_at(given, used), of_bytes)
+            )
             used += 1
         else:
-            result += percent_field(found[0], head, precision, letter, of_bytes)
+            result += percent_field(found[0], head, precision, letter, found[1], of_bytes)
         at += 1
-    require_as(
-        used == len(values) or is_percent_mapping(given, of_bytes), "b'' % 0" if of_bytes else "'' % 0"
-    )
+    if used != len(values) and not is_percent_mapping(given, of_bytes):
+        raise_unused_values(used, len(values), of_bytes)
     return result + template[at:]
 
 

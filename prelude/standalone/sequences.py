@@ -21,11 +21,12 @@ from ..primitives import (
     pack,
 )
 from ..ranges import range_contains, range_item, range_size
+from ..runtime import list_address
 from ..searching import iterator_contains
 from ..showing import repr_of
 from ..subscripts import slice_span
 from .rejection import raise_as, refuse_method, require_as, rule_out, wording
-from .runtime import replaced_name
+from .runtime import builtin_name, replaced_name
 
 
 def raise_missing_item(value: Any, statement: str) -> NoReturn:
@@ -147,5 +148,12 @@ def goes_by_its_class(value: Any) -> bool:
 @model("standalone.*.__eq__", "standalone.*.__ne__", "standalone.known.__eq__", "standalone.known.__ne__")
 @model("standalone.dict.__eq__", "standalone.dict.__ne__", "standalone.set.__eq__", "standalone.set.__ne__")
 def compare_unlike(a: Any, b: Any) -> Any:
+    if is_record(a, "class of") and is_a(b, "known") and builtin_name(b) != "":
+        return (a.__name__ == builtin_name(b)) == (replaced_name() == "__eq__")
     is_unlike = goes_by_its_class(a) and goes_by_its_class(b)
     return replaced_name() == "__ne__" if is_unlike else fallback()
+
+
+@model("standalone.builtins.id")
+def address_of_container(value: Any, /) -> Any:
+    return list_address(value) if is_a(value, "list bytearray dict set handle struct") else fallback()

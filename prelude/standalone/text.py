@@ -150,6 +150,8 @@ def is_view(value: Any) -> bool:
 
 def repr_of_bytearray(data: Any) -> Any:
     text = object_repr(bytes_from_list(data))
+    if python_version() >= 315:
+        return f"bytearray({text})"
     # Unlike bytes, it escapes a single quote even between double ones.
     return "bytearray(" + (text.replace("'", "\\'") if text[1] == '"' else text) + ")"
 

@@ -1,5 +1,6 @@
 // The files that `open` gives, on the C library's streams.
 #include "runtime/core/tagged.h"
+#include "runtime/exception_members.h"
 #include "runtime/libc/codecs.h"
 #include "runtime/libc/tokens.h"
 #include "runtime/libc/writer.h"
@@ -45,9 +46,9 @@ std::nullptr_t raiseForNumber(int number, PyObject* path = nullptr) {
 }
 
 std::nullptr_t raiseUnsupported(const char* message) {
-  static Name name("UnsupportedOperation");
+  static Name name("UnsupportedOperation"), prefix("io.");
   static PyObject* cls;
-  if (!cls) cls = hasten_new_exception_class(name, classOf(Error::OSError));
+  if (!cls) cls = hasten_new_exception_class(name, prefix, classOf(Error::OSError), 0, false, false);
   if (const Ref text(cls ? makeAscii(message) : nullptr); text) hasten_raise_builtin(cls, text);
   return nullptr;
 }
