@@ -12,6 +12,14 @@ namespace hasten::backend {
 /// For each value that is a constant, its instruction.
 using ConstantInsts = Table<ir::ValueId, const ir::Inst*>;
 
+inline ConstantInsts findConstants(const ir::Function& function) {
+  ConstantInsts constants(function.values.size());
+  for (const ir::Block& block : function.blocks)
+    for (const ir::Inst& inst : block.insts)
+      if (isConstant(inst.op)) constants[inst.result()] = &inst;
+  return constants;
+}
+
 /// What finds an element and checks its index. It can be done twice, and does not look at the element.
 inline bool onlyLocates(const ir::Inst& inst) {
   using ir::Op;

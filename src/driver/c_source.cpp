@@ -32,6 +32,21 @@ std::string styleFor(const fs::path& source) {
   }
 }
 
+std::string keptSourceOf(const Options& options, const fs::path& root) {
+  fs::path target = resolved(options.targets.front());
+  if (!target.has_filename() || target.stem() == "__init__") target = target.parent_path();
+  fs::path file = !options.output.empty()   ? fs::path(options.output)
+                  : !options.prefix.empty() ? fs::path(options.prefix)
+                                            : root / "build" / "hasten";
+  if (file.extension() != ".so") file /= target.filename();
+  file = resolved(file.replace_extension(".c"));
+  std::error_code ignored;
+  if (fs::exists(file, ignored) && !readFile(file).value_or("").starts_with(backend::kFirstLineOfC))
+    throw Failure(displayPath(file) + " is in the way of `--keep-c`, and is not from a build",
+                  "give another path with `-o`");
+  return file;
+}
+
 } // namespace
 
 void checkCFlags(const Options& options) {
@@ -56,24 +71,13 @@ void checkCFlags(const Options& options) {
                   "its standalone C is the same for each machine, so give that to the machine's compiler");
   if (builds && options.warm)
     throw Failure("`--warm` fills the cache for `run`, which does not use `--backend c`");
-  refuseIf(c.headerOnly && (options.standalone || options.pythonExtension), "--header-only", "a C library");
-  refuseIf(c.intWidth != 64 && !options.standalone, "--int-width 32", "`--standalone` with `--unsafe`");
 }
 
-std::string keptSourceOf(const Options& options, const fs::path& root) {
-  if (!options.keepsC) return "";
-  fs::path target = resolved(options.targets.front());
-  if (!target.has_filename() || target.stem() == "__init__") target = target.parent_path();
-  fs::path file = !options.output.empty()   ? fs::path(options.output)
-                  : !options.prefix.empty() ? fs::path(options.prefix)
-                                            : root / "build" / "hasten";
-  if (file.extension() != ".so") file /= target.filename();
-  file = resolved(file.replace_extension(".c"));
-  std::error_code ignored;
-  if (fs::exists(file, ignored) && !readFile(file).value_or("").starts_with(backend::kFirstLineOfC))
-    throw Failure(displayPath(file) + " is in the way of `--keep-c`, and is not from a build",
-                  "give another path with `-o`");
-  return file;
+void configureC(Job& job, const Options& options) {
+  CompileRequest& request = job.request;
+  refuseIf(request.c.intWidth != 64 && (!options.standalone || request.program.safeguards != Safeguards::Off),
+           "--int-width 32", "`--standalone` with `--unsafe`");
+  if (options.keepsC) request.c.keptSource = keptSourceOf(options, job.project.root);
 }
 
 std::string formatC(const std::string& text, const fs::path& source) {

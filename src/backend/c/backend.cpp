@@ -3,8 +3,10 @@
 #include "backend/c/backend.h"
 
 #include "backend/c/function_writer.h"
+#include "backend/c/header_only.h"
+#include "backend/c/int_width.h"
 #include "backend/c/source_lines.h"
-#include "backend/c/writer/literals.h"
+#include "support/refusal.h"
 
 namespace hasten::backend {
 namespace c {
@@ -27,7 +29,16 @@ constexpr std::string_view kPragmas = R"c(
 #ifdef __clang__
 #pragma STDC FP_CONTRACT OFF
 #else
+#pragma GCC push_options
 #pragma GCC optimize("fp-contract=off")
+#endif
+)c";
+
+constexpr std::string_view kEndOfPragmas = R"c(
+#ifdef __clang__
+#pragma STDC FP_CONTRACT DEFAULT
+#else
+#pragma GCC pop_options
 #endif
 )c";
 
@@ -42,7 +53,7 @@ public:
   }
 
   std::string run() {
-    std::string closing = programRecord(unit_) + "\n" + publicFunctions(unit_);
+    std::string closing = programRecord(unit_) + publicFunctions(unit_);
     writeFunctionsOf(closing);
     std::string prototypes, definitions;
     for (const auto& [place, function] : functions_) {
@@ -52,9 +63,21 @@ public:
     const std::string program = sharedVariables(unit_) + data_ + "\n" + prototypes + definitions + "\n" +
                                 lines_.beginOther() + shares_ + closing;
     const std::string needed = unit_.helpers.declarationsFor(program);
-    return std::string(kFirstLineOfC).append(kIncludes).append(kPragmas) +
-           section("What the program uses of Hasten's runtime", needed) + section("The program", program) +
-           section("Hasten's runtime", unit_.helpers.definitions());
+    const std::string code = section("What the program uses of Hasten's runtime", needed) +
+                             section("The program", program) +
+                             section("Hasten's runtime", unit_.helpers.definitions());
+    const std::string& header = unit_.input.header;
+    std::string text(kFirstLineOfC);
+    if (!unit_.options.headerOnly)
+      return text.append(kIncludes)
+          .append(section("The interface", header))
+          .append(kPragmas)
+          .append(code)
+          .append(kEndOfPragmas);
+    const std::string guard = "HASTEN_INLINE_" + unit_.input.libraryName;
+    text += "#ifndef " + guard + "\n#define " + guard + "\n\n";
+    text.append(kIncludes).append(section("The interface", inlineInterface(header))).append(kPragmas);
+    return text.append(inlineCode(unit_, code)).append(kEndOfPragmas).append("\n#endif\n");
   }
 
 private:
@@ -78,6 +101,7 @@ private:
   const std::string& writeFunction(ir::FunctionId id) {
     const Origin origin = unit_.originOf(id);
     const bool isGeneral = static_cast<bool>(unit_.plan[id].fast);
+    if (unit_.options.intWidth == 32) requireScalars(unit_, id);
     const std::string opening = lines_.beginFunction(origin);
     const auto introduce = [&](int32_t line, const std::string& indent) {
       return lines_.beginStatement(line, indent);
@@ -85,10 +109,15 @@ private:
     BodyStyle style;
     if (lines_.isWanted()) style.introduce = introduce;
     FunctionWriter writer(unit_, id);
-    const std::string head = "static " + writer.returnType() + " " + unit_.signatures[id].name;
+    const auto inlining = unit_.module.functions[id].directives.inlining;
+    const std::string head = (inlining == ir::Directives::Inlining::Always ? "static inline " : "static ") +
+                             writer.returnType() + " " + unit_.signatures[id].name;
     FunctionText text = finishFunction(head, writeBody(writer.run(), unit_.names, style));
     text.definition.insert(0, opening);
-    if (isGeneral) text.prototype.insert(0, "__attribute__((cold, noinline)) ");
+    // GCC does not let a function be both `inline` and `noinline`.
+    if ((isGeneral || inlining == ir::Directives::Inlining::Never) && !unit_.options.headerOnly)
+      text.prototype.insert(text.prototype.size() - 1,
+                            isGeneral ? " __attribute__((cold, noinline))" : " __attribute__((noinline))");
     const Place place{isGeneral, origin.file.empty(), origin.isPrelude, origin.file, origin.line, id};
     return functions_.emplace(place, std::move(text)).first->second.definition;
   }
@@ -103,6 +132,12 @@ private:
 } // namespace
 } // namespace c
 
-std::string emitC(const Input& input, const COptions& options) { return c::FileWriter(input, options).run(); }
+std::string emitC(const Input& input, const COptions& options) {
+  if (options.headerOnly && input.form != Form::Library)
+    throw Refusal("`--header-only` is only for a C library");
+  if (options.intWidth != 64 && input.form != Form::Executable)
+    throw Refusal("`--int-width 32` is only for `--standalone`");
+  return c::FileWriter(input, options).run();
+}
 
 } // namespace hasten::backend

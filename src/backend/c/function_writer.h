@@ -51,7 +51,7 @@ private:
   void announceSite(const ir::Inst& failing);
 
   // ---- write_numbers.cpp
-  ir::Range rangeOf(ir::ValueId id) const { return backend::rangeOf(source_, constants_, id); }
+  ir::Range rangeOf(ir::ValueId id) const;
   Expr intLiteral(ir::Wide value, ir::Rep rep) const;
   int bitsOf(ir::Rep rep) const;
   /// A helper of support_table.cpp that has a version for each width.
@@ -78,6 +78,7 @@ private:
   void writeListOp(const ir::Inst& inst);
   void writeSlotOp(const ir::Inst& inst);
   void writeArrayAccess(const ir::Inst& inst);
+  void writeStackMemory(const ir::Inst& inst);
   void unshareBeforeAppend(const ir::Inst& append);
 
   // ---- write_calls.cpp
@@ -125,7 +126,9 @@ private:
   llvm::DenseSet<const ir::Inst*> settlePoints_;
   GilPoints gil_;
 
-  VariableId thread_, depth_, pins_;
+  VariableId thread_, depth_;
+  /// The memory of `memory.stack` comes after the pins.
+  VariableId pins_;
   /// The operands and results of object ops that have many.
   VariableId items_, parts_;
   /// Pointers to where the results go.

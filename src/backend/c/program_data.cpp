@@ -46,7 +46,7 @@ std::string programRecord(SourceUnit& unit) {
   for (const ir::Entry& entry : unit.module.entries) {
     std::string run = "NULL";
     if (entry.function) {
-      run = unit.names.claim("run_" + unit.signatures[entry.function].name);
+      run = unit.claim("run_" + unit.signatures[entry.function].name);
       text += entryWrapper(unit, entry.function, run) + "\n";
     }
     rows += "    {" + run + ", " + truth(entry.deepStack).text + "},\n";

@@ -56,6 +56,12 @@ void SourceUnit::loadHelpers() {
   });
 }
 
+std::string SourceUnit::claim(const std::string& wanted) {
+  // A header shares its scope with the file that includes it.
+  const std::string prefix = options.headerOnly ? identifierFrom(input.libraryName) + "_py_" : "";
+  return names.claim(wanted.starts_with(prefix) ? wanted : prefix + wanted);
+}
+
 Origin SourceUnit::originOf(ir::FunctionId id) const {
   if (plan[id].fast) id = plan[id].fast;
   return id.index < input.origins.size() ? input.origins[id] : Origin();
@@ -68,9 +74,9 @@ void SourceUnit::nameFunctions() {
       const Origin origin = originOf(id);
       if (plan[id].fast || isUsers != (!origin.file.empty() && !origin.isPrelude)) continue;
       const ir::Function& function = module.functions[id];
-      signatures[id].name = names.claim(plainNameOf(function));
+      signatures[id].name = claim(plainNameOf(function));
       signatures[id].returnsResult = !plan[id].fails && function.results.size() == 1;
-      if (function.general) signatures[function.general].name = names.claim(signatures[id].name + "_general");
+      if (function.general) signatures[function.general].name = claim(signatures[id].name + "_general");
     }
 }
 
@@ -139,7 +145,7 @@ std::string SourceUnit::define(const std::string& wanted,
                                llvm::function_ref<Helper(const std::string&)> make) {
   std::string& name = defined_[wanted];
   if (name.empty()) {
-    name = names.claim(wanted);
+    name = claim(wanted);
     data.add(name, make(name));
   }
   return name;
@@ -157,7 +163,7 @@ std::string SourceUnit::import(const std::string& symbol, const std::string& res
   // Through a volatile pointer, since a compiler that folds or rewrites a call of libm can change the last
   // bit.
   return define("c_" + symbol, [&](const std::string& name) {
-    const std::string direct = names.claim(name + "_symbol");
+    const std::string direct = claim(name + "_symbol");
     return Helper{"HASTEN_EXTERN " + result + " " + direct + list + " __asm__(" + stringLiteral(symbol) +
                   ");\n" + "static " + result + " (*const volatile " + name + ")" + list + " = " + direct +
                   ";"};
@@ -187,7 +193,7 @@ std::string SourceUnit::descriptor(ir::LayoutId id) {
     for (const HastenLayout::Slot slot : slotsOf(layout))
       slots.push_back("{" + llvm::utostr(slot.offset) + ", " + llvm::utostr(llvm::to_underlying(slot.kind)) +
                       "}");
-    const std::string array = slots.empty() ? "NULL" : names.claim(name + "_slots");
+    const std::string array = slots.empty() ? "NULL" : claim(name + "_slots");
     return Helper{
         (slots.empty() ? "" : "static const HastenReference " + array + "[] = {" + listed(slots) + "};\n") +
         "static const HastenLayout " + name + " = {" +

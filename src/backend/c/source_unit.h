@@ -34,6 +34,8 @@ public:
   Table<ir::FunctionId, Signature> signatures;
 
   bool isHosted() const { return input.form == Form::Hosted; }
+  /// An unused name for something outside the functions.
+  std::string claim(const std::string& wanted);
   /// Its `file` is empty if it has none.
   Origin originOf(ir::FunctionId id) const;
 
@@ -78,6 +80,9 @@ FunctionText finishFunction(const std::string& head, const Body& body);
 
 /// The small helpers that generated code needs besides the runtime's, as a table.
 std::string supportTable();
+/// What the next two define for a program without CPython.
+constexpr llvm::StringRef kProgramSymbols[] = {"hasten_constants", "hasten_entries", "hasten_payload",
+                                               "hasten_program"};
 /// `hasten_constants`, and for CPython `hasten_site`.
 std::string sharedVariables(const SourceUnit& unit);
 /// `hasten_program`, with its payload and entries.

@@ -13,14 +13,12 @@ using ir::Op;
 
 FunctionWriter::FunctionWriter(SourceUnit& unit, ir::FunctionId id)
     : unit_(unit), id_(id), source_(unit.module.functions[id]), signature_(unit.signatures[id]),
-      nodes_(source_.blocks.size()), variables_(source_.values.size()), constants_(source_.values.size()),
+      nodes_(source_.blocks.size()), variables_(source_.values.size()), constants_(findConstants(source_)),
       isResumed_(source_.values.size()), isSiteParam_(source_.values.size()) {
   for (const ir::Block& block : source_.blocks)
-    for (const ir::Inst& inst : block.insts) {
-      if (isConstant(inst.op)) constants_[inst.result()] = &inst;
+    for (const ir::Inst& inst : block.insts)
       if (inst.op == Op::Resume)
         for (const ir::ValueId operand : inst.operands) isResumed_[operand] = true;
-    }
   if (unit.isHosted()) {
     settlePoints_ = findSettlePoints(unit.module, unit.plan, source_);
     gil_ = findGilPoints(unit.module, unit.plan, id);
@@ -46,9 +44,9 @@ void FunctionWriter::declareParameters() {
   if (!signature_.returnsResult)
     for (const ir::Value& result : source_.results)
       results_.push_back(out_.addParameter(unit_.typeOf(result.rep) + "*", "result"));
-  if (source_.pinCount > 0)
-    pins_ =
-        isGeneral() ? out_.addParameter("int64_t*", "pins") : addArray("int64_t", "pins", source_.pinCount);
+  const char* frame = source_.pinCount > 0 ? "pins" : "stack";
+  if (const size_t words = source_.pinCount + stackBytesOf(source_) / sizeof(int64_t); words > 0)
+    pins_ = isGeneral() ? out_.addParameter("int64_t*", frame) : addArray("int64_t", frame, words);
   prepareTransfers();
 }
 
@@ -128,6 +126,7 @@ void FunctionWriter::write(const ir::Inst& inst) {
   case Op::StaticInit: return writeSlotOp(inst);
   case Op::MemoryLoad:
   case Op::MemoryStore: return writeArrayAccess(inst);
+  case Op::StackMemory: return writeStackMemory(inst);
 
   case Op::CallFunction: return writeFunctionCall(inst);
   case Op::CallExtern: return writeExternCall(inst);

@@ -67,6 +67,15 @@ void FunctionWriter::writeArrayAccess(const ir::Inst& inst) {
   out_.evaluate(store(item, type == held ? value : cast(type, value)));
 }
 
+void FunctionWriter::writeStackMemory(const ir::Inst& inst) {
+  if (!pins_) return define(inst, number(0));
+  const int64_t offset = int64_t{source_.pinCount} * int64_t{sizeof(int64_t)} + inst.imm;
+  const Expr start = binary(cast("char*", valueOf(pins_)), "+", number(offset));
+  if (inst.imm2 > 0)
+    out_.evaluate(call("__builtin_memset", {start, number(0), number(inst.imm2)}, Effect::Writes));
+  define(inst, cast("intptr_t", start));
+}
+
 /// `self.text += piece` takes linear time only if the text can grow in place. So a slot that is sure to be
 /// overwritten right after the append lets go of it just before.
 void FunctionWriter::unshareBeforeAppend(const ir::Inst& append) {

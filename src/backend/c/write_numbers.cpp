@@ -29,6 +29,13 @@ Expr logical(Expr a, const char* op, Expr b) {
 
 int FunctionWriter::bitsOf(Rep rep) const { return rep == Rep::I128 ? 128 : unit_.options.intWidth; }
 
+Range FunctionWriter::rangeOf(ir::ValueId id) const {
+  const Range range = backend::rangeOf(source_, constants_, id);
+  if (constants_[id] || source_.repOf(id) != Rep::I64) return range;
+  const Range whole = Range::signedBits(bitsOf(Rep::I64));
+  return range.meet(whole).empty() ? whole : range.meet(whole);
+}
+
 Expr FunctionWriter::intLiteral(ir::Wide value, Rep rep) const {
   const auto low = static_cast<int64_t>(value);
   if (rep == Rep::Tagged) return call("hasten_tag", {number(low)});
@@ -95,7 +102,8 @@ Expr FunctionWriter::unchecked(const ir::Inst& inst) {
   };
   const bool countFits = b.within({0, bitsOf(rep) - 1});
   // Compilers warn of an overflow between literals, even where it never runs.
-  const bool mayWrap = wraps(inst) || bitsOf(rep) == 32 || (a.single() && b.single());
+  const bool mayWrap = wraps(inst) || (a.single() && b.single()) ||
+                       (bitsOf(rep) == 32 && !ir::resultRange(inst.op, a, b).within(Range::signedBits(32)));
   switch (inst.op) {
   case Op::IntAdd: return mayWrap ? helper("wrapping_") : infix(inst, "+");
   case Op::IntSubtract: return mayWrap ? helper("wrapping_") : infix(inst, "-");
@@ -117,13 +125,17 @@ Expr FunctionWriter::division(const ir::Inst& inst) {
   if (b.single() && b.low == divisor && std::has_single_bit(divisor) && !a.single())
     return isModulo ? binary(use(inst.operands[0]), "&", intLiteral(divisor - 1, rep))
                     : binary(use(inst.operands[0]), ">>", number(std::countr_zero(divisor)));
-  if (a.low >= 0 && b.low >= 0 && b.high > 0 && bitsOf(rep) > 32) return infix(inst, isModulo ? "%" : "/");
+  if (a.low >= 0 && b.low >= 0 && b.high > 0) return infix(inst, isModulo ? "%" : "/");
   return callSized(shortNameOf(inst.op), rep, useAll(inst.operands));
 }
 
 Expr FunctionWriter::compare(const ir::Inst& inst) {
   const Rep rep = source_.repOf(inst.operands[0]);
   const Range a = rangeOf(inst.operands[0]), b = rangeOf(inst.operands[1]);
+  // A compiler would warn that the type decides it.
+  if (bitsOf(rep) == 32 && rep == Rep::I64 && !a.join(b).within(Range::signedBits(32)))
+    return inst.op == Op::IntBelow && a.high < b.low ? comparison(use(inst.operands[0]), ">=", number(0))
+                                                     : truth(inst.op == Op::IntLess && a.high < b.low);
   if (rep == Rep::Tagged) {
     // Tagging keeps the order of small ints, and a big int never equals a small one.
     const int smallCount = a.within(Range::small()) + b.within(Range::small());
