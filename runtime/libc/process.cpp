@@ -51,6 +51,8 @@ int statusAfter(PyObject* exception) {
   PyObject* failure = hasten_op_catch();
   const int status = statusAfter(exception);
   if (!hasFlushed) printLastLine(failure);
+  // The program may have left files open.
+  fflush(nullptr);
   constexpr int kFailedToFlush = 120;
   _Exit(hasFlushed ? status : kFailedToFlush);
 }
@@ -84,9 +86,13 @@ HastenThread* hasten::runtime::onlyThread() {
 }
 
 PyObject* hasten::runtime::lastLineOf(PyObject* exception) {
-  const Ref name(hasten_type_name(exception)), text(hasten_object_str(exception));
+  const ExceptionObject& raised = *as<ExceptionObject>(exception);
+  const Ref name(hasten_type_name(exception)),
+      text(raised.text ? newReference(raised.text) : hasten_object_str(exception));
   if (!name) return nullptr;
   Writer line;
+  if (PyObject* prefix = as<ExceptionClass>(raised.cls)->prefix)
+    line.put(Characters(prefix), 0, PyUnicode_GET_LENGTH(prefix));
   line.put(Characters(name), 0, PyUnicode_GET_LENGTH(name));
   if (text && PyUnicode_GET_LENGTH(text) > 0)
     line.put(": "), line.put(Characters(text), 0, PyUnicode_GET_LENGTH(text));
