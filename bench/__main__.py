@@ -23,6 +23,7 @@ from bench import (
     parallel,
     report,
     scaling,
+    standalone,
     threads,
     ufuncs,
     workload,
@@ -43,6 +44,7 @@ STUDIES = {
     "arrays": (arrays.report, "time array kernels beside Numba, Pythran and NumPy"),
     "ufuncs": (ufuncs.report, "time ppspecial's ufuncs beside postpyc's build"),
     "parallel": (parallel.report, "time parallel loops on one thread and on two"),
+    "standalone": (standalone.report, "time executables beside `hasten run`, and hello-world beside C"),
 }
 
 

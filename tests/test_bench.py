@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bench import chart, projects, scaling, workload
+from bench import chart, projects, scaling, standalone, workload
 from bench.__main__ import main
 from bench.contenders import CPYTHON, TWIN, Contender
 from bench.measure import Failure, Meter, telling_line
@@ -195,3 +195,12 @@ def test_scaling_compiles_the_project_and_checks_its_output():
     assert "misses" in scaling.markdown(point, dataclasses.replace(point, cpu_seconds=13 * point.cpu_seconds))
     with pytest.raises(Failure, match="wrong output"):
         scaling.measure(["echo"], 30, repeat=1, timeout=120)
+
+
+def test_the_standalone_study_has_figures_only_for_what_ran():
+    workloads = [workload.Workload("collatz", 300), workload.Workload("sieve", -(10**30))]
+    text = standalone.measure([sys.executable, str(LAUNCHER)], workloads, repeat=1, timeout=120)
+    rows = {cells[0]: cells[1:] for line in text.splitlines() if (cells := line.replace("|", " ").split())}
+    assert float(rows["collatz"][1]) > 0
+    assert rows["sieve"] == ["-", "failed", "-"]
+    assert rows["C"] != rows["Standalone"]
