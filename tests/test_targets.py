@@ -13,6 +13,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from harness import ROOT, assert_same, finish
+from test_differential_foreign_calls import CALLS, LIBRARY, STUBS
 from test_workloads import SMALL_SIZES, WORKLOADS
 
 RUNTIME = Path(importlib.util.find_spec("hasten").origin).parent / "runtime" / "libc"
@@ -47,14 +48,27 @@ def build(sandbox, program, target, *flags, env=None):
     )
 
 
+def emulate(sandbox, machine, *command, input=""):
+    emulator = [shutil.which(f"qemu-{machine}"), "-L", sysroot(machine)]
+    return finish(subprocess.Popen([*emulator, *command], cwd=sandbox.directory, env={}, **PIPES), input)
+
+
+def compile_c(sandbox, machine, *arguments):
+    """clang can compile for any of them, and its code relies on how arguments are extended."""
+    clang = shutil.which("clang-22") or shutil.which("clang") or pytest.skip("needs clang")
+    root = sysroot(machine)
+    flags = [f"--target={machine}-linux-gnu", "-O2", "-fPIC", "-fuse-ld=lld", "-nostdlib", "-nostdlibinc"]
+    command = [clang, *flags, "-isystem", root / "include", *arguments, root / "lib" / "libc.so.6"]
+    subprocess.run(command, cwd=sandbox.directory, check=True)
+
+
 def compare(sandbox, machine, program, *flags, env, args=(), input=""):
     file, built = build(sandbox, program, f"{machine}-linux-gnu", *flags, env=env)
     assert built.status == 0, built.stderr
     binary = sandbox.directory / "out" / file.stem
     with binary.open("rb") as stream:
         assert ELFFile(stream)["e_machine"] == ELF_MACHINES[machine]
-    command = [shutil.which(f"qemu-{machine}"), "-L", sysroot(machine), binary, *args]
-    actual = finish(subprocess.Popen(command, env={}, **PIPES), input)
+    actual = emulate(sandbox, machine, binary, *args, input=input)
     assert_same(actual, sandbox.python(file, *args, input=input), whole_stderr=False)
     return built, actual
 
@@ -100,6 +114,60 @@ def test_input_recursion_sorting_and_an_uncaught_exception(sandbox, machine, sha
         """
     _, result = compare(sandbox, machine, source, env=shared_cache, args=["200000"], input="b añ c añ b añ")
     assert (result.status, result.stderr) == (1, "KeyError: 'é'\n")
+
+
+def test_c_calls_a_library(sandbox, machine, shared_cache):
+    source = """
+        from hasten import f32, i8, i32, native, u8, u32
+        @native.export
+        def mix(a: i8, b: u8, c: i32, d: u32, e: bool, f: f32) -> u32:
+            return (a * 3**50 + b + c + d + e + int(f)) % 2**32 | 2**31
+        @native.export
+        def negate(a: i8) -> i8:
+            return -a
+        """
+    caller = r"""
+        #include <mixed.h>
+        #include <stdio.h>
+        int main(int count, char** words) {
+          printf("%lu\n", (unsigned long)mix(-count, 255, -7, 4000000000u, count, 2.5f));
+          printf("%ld %d\n", (long)negate(count), mix(0, 0, 0, 0, 0, 0) == 0x80000000u);
+          negate(-128);
+          puts(mixed_last_error());
+        }
+        """
+    sandbox.write("mixed.py", source)
+    sandbox.write("caller.c", caller)
+    for _ in range(2):
+        env = shared_cache | {"HASTEN_TIMINGS": 1}
+        built = sandbox.hasten("build", "--library", "--target", machine, "mixed.py", "-o", "out", env=env)
+        assert built.status == 0, built.stderr
+    assert "units: 0 compiled" in built.stderr
+    manifest = json.loads((sandbox.directory / "out" / "share" / "hasten" / "mixed.json").read_text())
+    assert manifest["target"] == f"{machine}-linux-gnu"
+
+    start = sysroot(machine) / "lib" / "Scrt1.o"
+    compile_c(
+        sandbox, machine, "-Iout/include", start, "caller.c", "-Lout/lib", "-lmixed", "-Wl,-rpath,out/lib"
+    )
+    expected = sandbox.python(
+        "-c", "import mixed; print(mixed.mix(-1, 255, -7, 4000000000, True, 2.5))"
+    ).stdout
+    assert emulate(sandbox, machine, "./a.out").stdout == (
+        f"{expected}-1 1\nOverflowError: the int is beyond the range of its type in C\n"
+    )
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+def test_a_program_calls_c(sandbox, machine, shared_cache):
+    sandbox.write("stubs.py", STUBS)
+    flags = ["-shared", "-ffp-contract=off", sandbox.write("own.c", LIBRARY), "-o", "libown.so"]
+    subprocess.run(["gcc", "-fPIC", *flags], cwd=sandbox.directory, check=True)
+    file, built = build(sandbox, CALLS, machine, "-O0", env=shared_cache)
+    assert built.status == 0, built.stderr
+    expected = sandbox.python(file)
+    compile_c(sandbox, machine, *flags)
+    assert_same(emulate(sandbox, machine, "out/main"), expected)
 
 
 def test_the_runtime_is_compiled_once_and_mostly_left_out(sandbox, machine, shared_cache):

@@ -1,5 +1,6 @@
 #include "driver/machines.h"
 
+#include "driver/c_library.h"
 #include "driver/host.h"
 #include "support/refusal.h"
 #include "support/target_info.h"
@@ -39,7 +40,7 @@ std::string tripleOf(const Options& options) {
   const TargetInfo* target = findTarget(options.triple);
   if (!target) refuseUnknownTarget(options.triple);
   const std::string triple(target->triple);
-  if (!target->isHost() && !options.standalone && !options.library && !options.hasPostAbi())
+  if (!target->isHost() && !options.standalone && !buildsCLibrary(options))
     throw Failure("code that CPython loads cannot be built for " + triple +
                       ", since it is made for the layouts of the interpreter that is running",
                   "add `--standalone` or `--library`, or run Hasten on that machine");
