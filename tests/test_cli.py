@@ -90,7 +90,7 @@ def test_which_words_reach_the_program(sandbox, words, arguments):
         ("check main.py", "`hasten check` is not implemented yet"),
         ("run --unsafe main.py", "`--unsafe` is not implemented yet"),
         ("run --pgo=x main.py", "`--pgo` is not implemented yet"),
-        ("emit c main.py", "`emit c` is not implemented yet"),
+        ("emit ptx main.py", "`emit ptx` is not implemented yet"),
         ("emit ir missing.py", "cannot read missing.py"),
         ("build --warm missing.py", "cannot read missing.py"),
         ("test missing.py", "cannot read missing.py"),
@@ -155,7 +155,7 @@ def test_emit_directory_keeps_the_layout(sandbox):
         sandbox.write(name, "")
     assert sandbox.hasten("emit", "linked-ir", "app", "-o", "out").status == 0
     out = sandbox.directory / "out"
-    assert sorted(str(path.relative_to(out)) for path in out.rglob("*.*")) == ["a.ir", "sub/a.ir"]
+    assert sorted(str(path.relative_to(out)) for path in out.rglob("*.*")) == ["a.hir", "sub/a.hir"]
 
 
 def test_differential_match(sandbox):

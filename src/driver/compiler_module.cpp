@@ -13,7 +13,7 @@ namespace {
 
 CompileOutcome compileWithoutThrowing(const CompileRequest& request) noexcept {
   try {
-    return {.result = compile(request)};
+    return {.result = request.stored ? compileStored(request) : compile(request)};
   } catch (const Refusal& refusal) {
     return {.kind = CompileOutcome::Kind::Refused, .error = refusal.what()};
   } catch (const std::system_error& error) {

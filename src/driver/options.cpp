@@ -14,8 +14,8 @@ namespace {
 using Words = std::vector<std::string>;
 
 // Reserved names, which are refused as such rather than taken for typing mistakes or file names.
-constexpr std::string_view kPlannedCommands[] = {"bind",    "check", "convert", "fmt",
-                                                 "inspect", "lint",  "lsp",     "migrate"};
+constexpr std::string_view kPlannedCommands[] = {"check", "convert", "fmt",    "inspect",
+                                                 "lint",  "lsp",     "migrate"};
 constexpr std::string_view kPlannedOptions[] = {"--pgo", "--profile", "--profile-out", "--prover",
                                                 "--sanitize"};
 
@@ -106,6 +106,7 @@ private:
   void addCompilerFlags(CLI::App* command);
   void addReportFlags(CLI::App* command);
   void addBuildCommand();
+  void addBindCommands();
   void addCacheCommands();
   void checkPrebuiltOptions() const;
   bool impliesRun(const Words& words) const;
@@ -147,8 +148,11 @@ Parser::Parser() {
   addBuildCommand();
 
   CLI::App* emit = addCommand(app_, "emit", "Print a stage of the compiler as text", emitCommand);
-  emit->add_option("KIND", options_.emitKind, "lowered-ir, ir, linked-ir (the same) or llvm-ir")->required();
-  emit->add_option("TARGET", options_.target, "A file, or a directory with -o")->required();
+  emit->add_option(
+          "KIND", options_.emitKind,
+          "lowered-ir, ir, linked-ir (the same), llvm-ir, c, cpp, header, or an installed backend's format")
+      ->required();
+  emit->add_option("TARGET", options_.target, "A source or .hir file, or a directory with -o")->required();
   emit->add_option("-o,--output", options_.output, "Write to this file or directory")->option_text("PATH");
   emit->add_flag("--python-extension", options_.pythonExtension, "Compile it as a library, not as a program");
   emit->add_flag("--standalone", options_.standalone, "Compile it to run without Python")
@@ -165,6 +169,8 @@ Parser::Parser() {
       ->option_text("BITS");
   emit->add_option("--target", options_.triple, "Compile for another machine")->option_text("TRIPLE");
   addCompilerFlags(emit);
+
+  addBindCommands();
 
   CLI::App* explain = addCommand(app_, "explain", "Say what is native, what is not, and why", explainCommand);
   explain->add_option("LOCATION", options_.target, "FILE, FILE:LINE, a function's name or a remark's code")
@@ -215,7 +221,9 @@ void Parser::addReportFlags(CLI::App* command) {
 
 void Parser::addBuildCommand() {
   CLI::App* build = addCommand(app_, "build", "Compile without running", buildCommand);
-  build->add_option("TARGET", options_.targets, "Scripts, packages, directories or dotted module names")
+  build
+      ->add_option("TARGET", options_.targets,
+                   "Scripts, packages, directories or dotted module names, or a .hir file")
       ->required();
   CLI::Option* warm =
       build->add_flag("--warm", options_.warm, "Only put in the cache what `run` would build");
@@ -257,6 +265,23 @@ void Parser::addBuildCommand() {
   addCompilerFlags(build);
   warm->excludes("--compile-all", "--stress-exits", "--safeguards", "--unsafe");
   addReportFlags(build);
+}
+
+void Parser::addBindCommands() {
+  CLI::App* bind = app_.add_subcommand("bind", "Write Python bindings for foreign code");
+  bind->require_subcommand(0, 1);
+  CLI::App* header =
+      addCommand(*bind, "header", "Write a `hasten.ffi` module for a C header", bindHeaderCommand);
+  header->add_option("FILE", options_.target, "The header")->required();
+  header->add_option("-o,--output", options_.output, "Write to this file")->option_text("PATH");
+  header->add_option("--library", options_.boundLibrary, "As in `z`, or a path; by default the header's name")
+      ->option_text("NAME");
+  header->add_option("-I", options_.includeDirectories, "Another directory of headers")
+      ->allow_extra_args(false)
+      ->option_text("DIR");
+  header->add_option("-D", options_.macros, "Define a macro, as NAME or NAME=VALUE")
+      ->allow_extra_args(false)
+      ->option_text("MACRO");
 }
 
 void Parser::addCacheCommands() {
@@ -358,6 +383,9 @@ std::optional<Options> Parser::parse(Words words) {
       run_->parsed() && programs != 1 && (programs != 0 || !options_.prebuilt))
     throw Failure("`run` needs either a FILE or `-m MODULE`", pointerToHelp(run_));
   if (options_.prebuilt) checkPrebuiltOptions();
+  for (const CLI::Option* option : app_.get_subcommands().front()->get_options())
+    if (option->count() > 0 && !option->get_lnames().empty())
+      options_.given.insert("--" + option->get_lnames().front());
   options_.pythonExtension |= options_.extModule;
   if (!options_.pythonExtension && (options_.abiSuffix || !options_.searchPath.empty()))
     throw Failure(std::string(options_.abiSuffix ? "--abi-suffix" : "--search-path") +

@@ -5,6 +5,7 @@
 #include "driver/console.h"
 
 #include <optional>
+#include <set>
 
 namespace hasten::driver {
 
@@ -19,6 +20,10 @@ struct Options {
   std::optional<std::string> module;
   /// The program's `sys.argv[1:]`.
   std::vector<std::string> arguments;
+
+  /// The long names of the command's own options that were given, as in "--output".
+  std::set<std::string, std::less<>> given;
+  bool has(std::string_view name) const { return given.contains(name); }
 
   std::optional<int> optLevel;
   bool compileAll = false;
@@ -54,6 +59,11 @@ struct Options {
   bool emitsManifest = false;
   std::string prefix;
   bool hasPostAbi() const { return emitsHeader || emitsManifest || !prefix.empty(); }
+
+  /// Those of `bind header`: `--library`, `-I` and `-D`.
+  std::string boundLibrary;
+  std::vector<std::string> includeDirectories;
+  std::vector<std::string> macros;
 
   bool reportText = false;
   std::string reportJsonFile;

@@ -1,81 +1,19 @@
 #include "ir/spelling.h"
 #include "ir/text.h"
 
-#include <algorithm>
 #include <bit>
-#include <cctype>
 #include <charconv>
-#include <limits>
 
 namespace hasten::ir {
 namespace {
-
-/// Splits the text into words, quoted strings, single punctuation marks and line ends.
-class Tokens {
-public:
-  explicit Tokens(std::string_view text) : rest_(text) { advance(); }
-
-  std::string_view peek() const { return token_; }
-  bool atEnd() const { return token_.empty(); }
-  [[noreturn]] void fail(const std::string& message) const { throw ParseError{line_, message}; }
-  [[noreturn]] void expected(const std::string& what) const {
-    const bool lineEnd = atEnd() || token_ == "\n";
-    fail("expected " + what + ", found " +
-         (lineEnd ? "the end of the line" : "`" + std::string(token_) + "`"));
-  }
-
-  std::string_view take() {
-    const std::string_view token = token_;
-    advance();
-    return token;
-  }
-
-  bool accept(std::string_view word) { return token_ == word && (advance(), true); }
-
-  void expect(std::string_view word) {
-    if (!accept(word)) expected("`" + std::string(word) + "`");
-  }
-
-  void endLine() {
-    if (!atEnd() && token_ != "\n") expected("the end of the line");
-    while (accept("\n")) {
-    }
-  }
-
-private:
-  static bool inWord(char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_.%+-").find(c) != npos;
-  }
-
-  void advance() {
-    if (token_ == "\n") ++line_;
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r"), rest_.size()));
-    if (rest_.starts_with(';')) rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
-    size_t length = std::min<size_t>(1, rest_.size());
-    if (rest_.starts_with("->")) {
-      length = 2;
-    } else if (rest_.starts_with('"')) {
-      length = rest_.find_first_of("\"\n", 1);
-      if (length == npos || rest_[length++] != '"') fail("a string is not closed");
-    } else if (length != 0 && inWord(rest_[0])) {
-      length = std::ranges::find_if_not(rest_, inWord) - rest_.begin();
-    }
-    token_ = rest_.substr(0, length);
-    rest_.remove_prefix(length);
-  }
-
-  static constexpr size_t npos = std::string_view::npos;
-  std::string_view rest_;
-  std::string_view token_;
-  int line_ = 1;
-};
 
 /// Far above any real function, and small enough that one table of this size is harmless.
 constexpr uint32_t kMostIds = 1 << 22;
 
 class Parser : Tokens {
 public:
-  explicit Parser(std::string_view text) : Tokens(text), valuesLeft_(kMostIds + text.size() * 4) {}
+  Parser(std::string_view text, Surroundings* surroundings)
+      : Tokens(text), surroundings_(surroundings), valuesLeft_(kMostIds + text.size() * 4) {}
 
   Module parseModule() {
     while (accept("\n")) {
@@ -89,22 +27,8 @@ public:
   }
 
 private:
-  Wide number() {
-    const std::optional<Wide> value = parseWide(peek());
-    if (!value) expected("a number");
-    take();
-    return *value;
-  }
-
-  template <class Integer>
-  Integer numberOf() {
-    // Sixty-four bits may be spelled with or without a sign.
-    constexpr Wide kMost =
-        sizeof(Integer) == 8 ? Wide{UINT64_MAX} : Wide{std::numeric_limits<Integer>::max()};
-    if (const std::optional<Wide> value = parseWide(peek());
-        value && (*value < std::numeric_limits<Integer>::min() || *value > kMost))
-      fail("`" + std::string(peek()) + "` is out of range");
-    return static_cast<Integer>(number());
+  void mark(const Place& place) {
+    if (surroundings_) surroundings_->lines[place] = line();
   }
 
   int64_t floatBits() {
@@ -114,24 +38,6 @@ private:
     if (error != std::errc() || end != peek().end()) expected("a float");
     take();
     return std::bit_cast<int64_t>(value);
-  }
-
-  std::string string() {
-    if (!peek().starts_with('"')) expected("a string");
-    const std::string_view text = peek().substr(1, peek().size() - 2);
-    std::string result;
-    for (size_t i = 0; i < text.size(); ++i) {
-      if (text[i] != '\\') {
-        result += text[i];
-        continue;
-      }
-      const std::optional<Wide> byte = parseWide("0x" + std::string(text.substr(i + 1, 2)));
-      if (!byte || i + 2 >= text.size()) fail("a backslash needs two hexadecimal digits");
-      result += static_cast<char>(*byte);
-      i += 2;
-    }
-    take();
-    return result;
   }
 
   std::optional<uint32_t> peekId(char prefix) const {
@@ -157,14 +63,6 @@ private:
   void define(char prefix, size_t count) {
     nextId(prefix, count);
     expect("=");
-  }
-
-  template <class Enum, class Words>
-  Enum word(const Words& words, const char* what) {
-    const auto found = std::ranges::find(words, peek());
-    if (found == words.end()) expected(what);
-    take();
-    return static_cast<Enum>(found - words.begin());
   }
 
   Storage storage() { return word<Storage>(spelling::kStorages, "a storage"); }
@@ -205,7 +103,9 @@ private:
   }
 
   void parseDeclaration() {
+    if (surroundings_ && surroundings_->readLine(*this)) return;
     if (accept("constant")) return parseConstant();
+    if (accept("export")) return parseExport();
     if (accept("extern")) return parseExtern();
     if (accept("site")) return parseSite();
     if (accept("function")) return parseFunction();
@@ -219,6 +119,7 @@ private:
       define('s', module_.statics.size());
       module_.statics.add(storage());
     } else if (accept("entry")) {
+      mark({Place::Kind::Entry, module_.entries.size()});
       Entry& entry = module_.entries.emplace_back(Entry{numberOf<uint32_t>()});
       if (peekId('f')) entry.function = FunctionId(id('f'));
       entry.deepStack = accept("deep");
@@ -229,6 +130,7 @@ private:
 
   void parseConstant() {
     const size_t count = module_.constants.size();
+    mark({Place::Kind::Constant, count});
     define('c', count);
     Constant constant{word<Constant::Kind>(spelling::kConstantKinds, "a kind of constant")};
     if (constant.kind == Constant::Kind::Float)
@@ -241,6 +143,7 @@ private:
   }
 
   void parseExtern() {
+    mark({Place::Kind::Extern, module_.externs.size()});
     define('x', module_.externs.size());
     Extern& callee = module_.externs.emplace_back(Extern{string()});
     parenthesized([&] { callee.params.push_back(rep()); });
@@ -252,6 +155,7 @@ private:
   }
 
   void parseSite() {
+    mark({Place::Kind::Site, module_.sites.size()});
     define('t', module_.sites.size());
     expect("module");
     Site& site = module_.sites.emplace_back(Site{numberOf<uint32_t>()});
@@ -263,7 +167,23 @@ private:
     }
   }
 
+  CValue cValue() {
+    CValue result{word<Element>(spelling::kElements, "a type of number")};
+    if (accept("as")) result.pointerType = string();
+    if (accept("named")) result.name = string();
+    return result;
+  }
+
+  void parseExport() {
+    mark({Place::Kind::Export, module_.exports.size()});
+    Export& exported = module_.exports.emplace_back(Export{string()});
+    exported.function = FunctionId(id('f'));
+    parenthesized([&] { exported.params.push_back(cValue()); });
+    if (accept("->")) exported.result = cValue();
+  }
+
   void parseFunction() {
+    mark({Place::Kind::Function, module_.functions.size()});
     define('f', module_.functions.size());
     Function& function = module_.functions.emplace_back();
     function.name = string();
@@ -284,6 +204,11 @@ private:
       define('l', function.locals.size());
       const auto kind = word<Local::Kind>(spelling::kLocalKinds, "a kind of local");
       function.locals.add({string(), kind});
+    }
+    for (; accept("name"); endLine()) {
+      std::string name = string();
+      expect("=");
+      commas([&] { function.names[use(function)] = name; });
     }
     while (!accept("}")) parseBlock(function);
   }
@@ -306,12 +231,18 @@ private:
   }
 
   void parseBlock(Function& function) {
+    Place place{Place::Kind::Function, module_.functions.size() - 1, BlockId(function.blocks.size())};
+    mark(place);
     nextId('b', function.blocks.size());
     Block& block = function.blocks.emplace_back();
     if (peek() == "(") parenthesized([&] { block.params.push_back(definition(function)); });
     block.cold = accept("cold");
     expect(":");
-    for (endLine(); peek() != "}" && !peekId('b'); endLine()) block.insts.push_back(parseInst(function));
+    for (endLine(); peek() != "}" && !peekId('b'); endLine()) {
+      place.inst = block.insts.size();
+      mark(place);
+      block.insts.push_back(parseInst(function));
+    }
   }
 
   void parseImmediate(Inst& inst, char kind, int64_t& slot) {
@@ -359,15 +290,16 @@ private:
   }
 
   Module module_;
+  Surroundings* surroundings_;
   /// Each number that is skipped takes memory too, so a short text could otherwise ask for any amount.
   size_t valuesLeft_;
 };
 
 } // namespace
 
-std::variant<Module, ParseError> parse(std::string_view text) {
+std::variant<Module, ParseError> parse(std::string_view text, Surroundings* surroundings) {
   try {
-    return Parser(text).parseModule();
+    return Parser(text, surroundings).parseModule();
   } catch (ParseError& error) {
     return std::move(error);
   }

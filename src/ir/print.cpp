@@ -17,18 +17,6 @@ std::string name(char prefix, IdType id) {
   return prefix + std::to_string(id.index);
 }
 
-std::string quote(std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  std::string result = "\"";
-  for (const unsigned char c : text) {
-    if (c >= ' ' && c < 0x7f && c != '"' && c != '\\')
-      result += static_cast<char>(c);
-    else
-      result += {'\\', kHex[c >> 4], kHex[c & 15]};
-  }
-  return result + '"';
-}
-
 /// Shortest round-trip text, except for a NaN, whose bits matter.
 std::string floatText(int64_t bits) {
   const auto value = std::bit_cast<double>(bits);
@@ -55,7 +43,7 @@ std::string constantText(const Constant& constant) {
     text += " " + floatText(constant.number);
   else if (constant.number != 0)
     text += " " + std::to_string(constant.number);
-  if (!constant.text.empty()) text += " " + quote(constant.text);
+  if (!constant.text.empty()) text += " " + stringToken(constant.text);
   if (!constant.items.empty())
     text += " (" + commas(constant.items, [](auto c) { return name('c', c); }) + ")";
   return text;
@@ -72,8 +60,8 @@ class FunctionPrinter {
 public:
   FunctionPrinter(const Module& module, const Function& function) : module_(module), function_(function) {}
 
-  std::string print() {
-    out_ = quote(function_.name) + " -> (" + commas(function_.results, valueText) + ")";
+  std::string print(Names names) {
+    out_ = stringToken(function_.name) + " -> (" + commas(function_.results, valueText) + ")";
     if (function_.hot) out_ += " hot";
     const Directives& directives = function_.directives;
     if (directives.optLevel) out_ += " opt " + std::to_string(*directives.optLevel);
@@ -88,8 +76,9 @@ public:
     for (const LocalId id : function_.locals.ids()) {
       const Local& local = function_.locals[id];
       out_ += "  local " + name('l', id) + " = " + spell(spelling::kLocalKinds, local.kind) + " " +
-              quote(local.name) + "\n";
+              stringToken(local.name) + "\n";
     }
+    if (names == Names::Keep) printNames();
     for (const BlockId id : function_.blocks.ids()) {
       const Block& block = function_.blocks[id];
       out_ += name('b', id) + (block.params.empty() ? "" : "(" + definitions(block.params) + ")") +
@@ -102,6 +91,13 @@ public:
 private:
   static std::string uses(const ValueList& values) {
     return commas(values, [](ValueId value) { return name('%', value); });
+  }
+
+  void printNames() {
+    std::map<std::string, ValueList> values;
+    for (const auto& [value, name] : function_.names) values[name].push_back(value);
+    for (const auto& [name, named] : values)
+      out_ += "  name " + stringToken(name) + " = " + uses(named) + "\n";
   }
 
   std::string definitions(const ValueList& values) const {
@@ -121,9 +117,12 @@ private:
     const auto index = static_cast<size_t>(id);
     if (kind == 'C' && index < module_.constants.size())
       return constantText(module_.constants[ConstantId(id)]).substr(0, 60);
-    if (kind == 'L' && index < function_.locals.size()) return quote(function_.locals[LocalId(id)].name);
-    if (kind == 'X' && index < module_.externs.size()) return quote(module_.externs[ExternId(id)].symbol);
-    if (kind == 'U' && index < module_.functions.size()) return quote(module_.functions[FunctionId(id)].name);
+    if (kind == 'L' && index < function_.locals.size())
+      return stringToken(function_.locals[LocalId(id)].name);
+    if (kind == 'X' && index < module_.externs.size())
+      return stringToken(module_.externs[ExternId(id)].symbol);
+    if (kind == 'U' && index < module_.functions.size())
+      return stringToken(module_.functions[FunctionId(id)].name);
     return "";
   }
 
@@ -155,20 +154,32 @@ private:
 };
 
 std::string externText(const Extern& callee) {
-  std::string text = quote(callee.symbol) + " (" +
+  std::string text = stringToken(callee.symbol) + " (" +
                      commas(callee.params, [](Rep rep) { return spell(spelling::kReps, rep); }) + ")";
   if (callee.result) text += " -> " + valueText(*callee.result);
   return text + " " + spell(spelling::kEffects, callee.effects) + (callee.fails ? " fails" : "") +
          (callee.takesThread ? " thread" : "") + (callee.consumesFirst ? " consumes" : "");
 }
 
-} // namespace
-
-std::string print(const Module& module, const Function& function) {
-  return FunctionPrinter(module, function).print();
+std::string cValueText(const CValue& value) {
+  return spell(spelling::kElements, value.element) +
+         (value.pointerType.empty() ? "" : " as " + stringToken(value.pointerType)) +
+         (value.name.empty() ? "" : " named " + stringToken(value.name));
 }
 
-std::string print(const Module& module) {
+std::string exportText(const Export& exported) {
+  return stringToken(exported.symbol) + " " + name('f', exported.function) + " (" +
+         commas(exported.params, cValueText) + ")" +
+         (exported.result ? " -> " + cValueText(*exported.result) : "");
+}
+
+} // namespace
+
+std::string print(const Module& module, const Function& function, Names names) {
+  return FunctionPrinter(module, function).print(names);
+}
+
+std::string print(const Module& module, Names names) {
   const auto storageText = [](Storage storage) { return spell(spelling::kStorages, storage); };
   std::string out = "hasten_ir " + std::to_string(kTextVersion) + "\n";
   for (const ConstantId id : module.constants.ids())
@@ -193,9 +204,10 @@ std::string print(const Module& module) {
     out += "entry " + std::to_string(entry.sourceFunction);
     out += (entry.function ? " " + name('f', entry.function) : "") + (entry.deepStack ? " deep\n" : "\n");
   }
+  for (const Export& exported : module.exports) out += "export " + exportText(exported) + "\n";
   for (const ConstantId id : module.assumptions) out += "assume " + name('c', id) + "\n";
   for (const FunctionId id : module.functions.ids())
-    out += "\nfunction " + name('f', id) + " = " + print(module, module.functions[id]);
+    out += "\nfunction " + name('f', id) + " = " + print(module, module.functions[id], names);
   return out;
 }
 

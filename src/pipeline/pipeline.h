@@ -2,7 +2,9 @@
 #pragma once
 
 #include "backend/c/options.h"
+#include "backend/input.h"
 #include "lower/program.h"
+#include "pipeline/packaging.h"
 #include "support/build_services.h"
 #include "support/report.h"
 
@@ -12,7 +14,8 @@ struct CompileRequest {
   enum class Product : uint8_t {
     Report,    ///< Analysis only.
     LoweredIr, ///< Text of the generic IR.
-    Ir,        ///< Text of the IR that a backend receives.
+    Ir,        ///< Text of a `.hir` file, which has all that a backend receives.
+    IrView,    ///< The same as JSON, for an installed backend.
     LlvmIr,    ///< Text of the optimized LLVM IR.
     CSource,   ///< Text of a translation unit of C or C++.
     CHeader,   ///< Text of a library's header.
@@ -20,6 +23,15 @@ struct CompileRequest {
   };
   Product product = Product::Artifact;
   ProgramRequest program;
+  struct Stored {
+    /// What messages call it.
+    std::string file;
+    std::string text;
+  };
+  /// A `.hir` file, which takes the place of `program`.
+  std::optional<Stored> stored;
+  /// For the IR's text. Unless it has a name, stored IR keeps its own.
+  Packaging packaging;
   std::string runtimeDirectory;
   std::string artifactPath;
   BuildServices services;
@@ -51,11 +63,16 @@ struct CompileResult {
   Report report;
   std::vector<Input> inputs;
   UnitCounts units;
+  backend::Form form = backend::Form::Hosted;
+  /// That of stored IR.
+  Packaging packaging;
   /// Seconds spent in each phase, in order.
   std::vector<std::pair<std::string, double>> timings;
 };
 
 /// Needs the GIL. Throws InternalFault for a bug of ours, and std::system_error if writing fails.
 CompileResult compile(const CompileRequest& request);
+/// For a request with stored IR. Throws Refusal, with the line, if that is not valid.
+CompileResult compileStored(const CompileRequest& request);
 
 } // namespace hasten

@@ -2,7 +2,8 @@
 
 #include "backend/c/backend.h"
 #include "backend/llvm/backend.h"
-#include "ir/text.h"
+#include "pipeline/ir_file.h"
+#include "pipeline/ir_view.h"
 
 namespace hasten {
 namespace {
@@ -43,10 +44,12 @@ std::string runtimeDirectoryOf(const CompileRequest& request, backend::Form form
 
 void makeProduct(const backend::Input& input, const CompileRequest& request, CompileResult& result) {
   using Product = CompileRequest::Product;
+  result.form = input.form;
   switch (request.product) {
   case Product::Report:
   case Product::LoweredIr: break;
-  case Product::Ir: result.text = ir::print(input.module); break;
+  case Product::Ir: result.text = printIrFile(input, request.packaging); break;
+  case Product::IrView: result.text = viewOfIr(input, request.packaging); break;
   case Product::LlvmIr:
     result.text = backend::emitLlvmIr(input.module, llvmOptionsOf(input, request), input.origins);
     break;

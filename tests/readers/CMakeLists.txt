@@ -10,6 +10,7 @@ include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${Python_INCLUDE_DIRS} ${HASTEN_
 
 set(sources
     runtime/core/numerals src/lower/form_text src/ir/cfg src/ir/ops src/ir/parse src/ir/print src/ir/range src/ir/verify
+    src/ir/backend_rules src/ir/tokens src/pipeline/image src/pipeline/ir_file src/pipeline/ir_view
     src/driver/build_record src/driver/cache_entries src/driver/console src/driver/files src/driver/host
     src/driver/manifest src/driver/project src/driver/reports)
 list(TRANSFORM sources REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/\\1.cpp")

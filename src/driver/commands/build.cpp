@@ -1,8 +1,12 @@
+#include "driver/installed_backend.h"
+
 #include "driver/builder.h"
+#include "driver/builtin_backends.h"
 #include "driver/commands/commands.h"
 #include "driver/extension.h"
 #include "driver/prebuilt.h"
 #include "driver/reports.h"
+#include "driver/stored_ir.h"
 #include "driver/syntax_errors.h"
 #include "driver/ufunc_module.h"
 #include "driver/warm.h"
@@ -33,9 +37,21 @@ fs::path writeExecutable(const Target& target, const Build& build, Bundle& bundl
   return target.name;
 }
 
+int buildWithInstalledBackend(const Options& options) {
+  const InstalledBackend backend = InstalledBackend::named(options, options.targets.front());
+  if (options.targets.size() != 1) throw Failure("an installed backend builds one target at a time");
+  return backend.build(options.targets.front()) ? 0 : kExitProblemFound;
+}
+
 } // namespace
 
 int buildCommand(const Options& options) {
+  if (!choosesBuiltinBackend(options)) return buildWithInstalledBackend(options);
+  if (std::ranges::any_of(options.targets, isStoredIr)) {
+    if (options.targets.size() != 1)
+      throw Failure("a .hir file is a whole program, so it has to be the only target");
+    return buildStoredIr(options), 0;
+  }
   if (options.warm) return warmCache(options);
   for (const std::string& directory : options.searchPath)
     if (!isDirectory(directory))

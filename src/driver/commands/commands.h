@@ -9,6 +9,7 @@ namespace hasten::driver {
 int runCommand(const Options& options);
 int buildCommand(const Options& options);
 int emitCommand(const Options& options);
+int bindHeaderCommand(const Options& options);
 int explainCommand(const Options& options);
 int testCommand(const Options& options);
 int doctorCommand(const Options& options);

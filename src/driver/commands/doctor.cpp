@@ -1,10 +1,13 @@
 #include "driver/artifact.h"
 
+#include "driver/builtin_backends.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
 #include "driver/host.h"
+#include "driver/installed_backend.h"
 
 #include <algorithm>
+#include <llvm/ADT/StringExtras.h>
 #include <sys/utsname.h>
 
 namespace hasten::driver {
@@ -64,6 +67,34 @@ std::string checkCompiler(const Options& options) {
   return "compiles, links and runs";
 }
 
+std::string toolchainOfC() {
+  const py::Object found = py::import("shutil").attr("which")(py::str("cc"));
+  return found.isNone() ? "missing: there is no `cc`, which only `build` needs" : found.toString();
+}
+
+/// A missing toolchain is no problem of Hasten's.
+bool printBackends(const Project& project) {
+  constexpr size_t kFingerprintLength = 16;
+  std::vector<BackendStatus> backends;
+  for (const auto& [name, kinds] : builtinBackends())
+    if (!name.empty())
+      backends.push_back(
+          {name,
+           {"builtin", "formats: " + llvm::join(kinds, ", "),
+            "toolchain: " + (name == "c" ? toolchainOfC() : "included"),
+            "fingerprint: " +
+                readFile(packageDirectory() / "build-id").value_or("").substr(0, kFingerprintLength)}});
+  llvm::append_range(backends, surveyInstalledBackends(project));
+  bool healthy = true;
+  for (const auto& [name, facts, problems] : backends) {
+    printRow("backend", name + ": " + llvm::join(facts, "; "));
+    for (const std::string& problem : problems)
+      printRow("", paint(Stream::Out, Style::Error, "problem: ") + problem);
+    healthy &= problems.empty();
+  }
+  return healthy;
+}
+
 std::vector<std::string> packageFiles() {
   std::vector<std::string> rows;
   for (const auto& entry :
@@ -94,6 +125,7 @@ int doctorCommand(const Options& options) {
   printRows("source-roots", {project.sourceRoots.begin(), project.sourceRoots.end()});
   healthy &= printCheck("cache", [&] { return checkCache(project.cacheDirectory); });
   healthy &= printCheck("native code", [&] { return checkCompiler(options); });
+  healthy &= printBackends(project);
   if (options.verbose) {
     printRows("sys.path", py::sys("path").toStrings());
     printRows("files", packageFiles());

@@ -1,42 +1,18 @@
+#include "driver/installed_backend.h"
+
+#include "driver/builtin_backends.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
+#include "driver/stored_ir.h"
 #include "driver/syntax_errors.h"
 
-#include <algorithm>
+#include <functional>
+#include <unistd.h>
 
 namespace hasten::driver {
 namespace {
 
-struct Kind {
-  std::string_view name;
-  CompileRequest::Product product;
-  std::string_view extension;
-};
-
-constexpr Kind kKinds[] = {
-    {"ir", CompileRequest::Product::Ir, ".ir"},
-    {"linked-ir", CompileRequest::Product::Ir, ".ir"},
-    {"lowered-ir", CompileRequest::Product::LoweredIr, ".lowered.ir"},
-    {"llvm-ir", CompileRequest::Product::LlvmIr, ".ll"},
-    {"c", CompileRequest::Product::CSource, ".c"},
-    {"cpp", CompileRequest::Product::CSource, ".cpp"},
-    {"header", CompileRequest::Product::CHeader, ".h"},
-};
-constexpr std::string_view kPlannedKinds[] = {"cuda", "hip", "nvvm-ir", "ptx", "stablehlo"};
-
-const Kind& kindNamed(const std::string& name) {
-  std::vector<std::string> names;
-  for (const Kind& kind : kKinds) {
-    if (kind.name == name) return kind;
-    names.emplace_back(kind.name);
-  }
-  const std::string choices = "the kinds are lowered-ir, ir, linked-ir and llvm-ir";
-  if (std::ranges::find(kPlannedKinds, name) != std::end(kPlannedKinds))
-    throw Failure(quote("emit " + name) + " is not implemented yet", choices);
-  throw Failure("unknown kind " + quote(name), suggest(name, names, choices));
-}
-
-fs::path outputFor(const fs::path& source, const Kind& kind, const Options& options) {
+fs::path outputFor(const fs::path& source, std::string_view extension, const Options& options) {
   const bool fromDirectory = isDirectory(options.target);
   if (!fromDirectory && !isDirectory(options.output) && !options.output.ends_with('/')) {
     std::error_code ignored;
@@ -49,7 +25,9 @@ fs::path outputFor(const fs::path& source, const Kind& kind, const Options& opti
   std::error_code error;
   fs::create_directories(output.parent_path(), error);
   if (error) throw Failure("cannot create " + output.parent_path().string() + ": " + error.message());
-  return output.replace_extension(kind.extension);
+  output.replace_extension(extension);
+  if (fs::equivalent(source, output, error)) throw Failure("`-o` would overwrite " + source.string());
+  return output;
 }
 
 Job jobFor(const fs::path& source, const Options& options) {
@@ -58,30 +36,57 @@ Job jobFor(const fs::path& source, const Options& options) {
   return jobForSource({file.stem(), file}, file.parent_path(), options);
 }
 
-} // namespace
+std::optional<CompileResult> compileForKind(const fs::path& source, const EmitKind& kind,
+                                            const Options& options) {
+  using Product = CompileRequest::Product;
+  if (isStoredIr(source) && kind.product == Product::LoweredIr)
+    throw Failure("`lowered-ir` is made from Python source, and " + source.string() + " is past that stage");
+  if (!isStoredIr(source) && kind.product == Product::Ir) return compileToIr(source, options);
+  Job job = isStoredIr(source) ? StoredIr(source, options).job : jobFor(source, options);
+  job.request.product = kind.product;
+  job.request.c.isCpp = kind.name == "cpp";
+  CompileResult result = invokeCompiler(job);
+  if (!result.valid) return printSyntaxError(job), std::nullopt;
+  return result;
+}
 
-int emitCommand(const Options& options) {
-  const Kind& kind = kindNamed(options.emitKind);
+/// `translate` gives nothing for a file that is not valid Python.
+int emitEach(const Options& options, std::string_view extension,
+             const std::function<std::optional<std::string>(const fs::path&)>& translate) {
   if (isDirectory(options.target) && options.output.empty())
     throw Failure(options.target + " is a directory", "name a directory for the output with `-o`");
   int status = 0;
   for (const fs::path& source : sourcesOfTarget(options.target)) {
-    Job job = jobFor(source, options);
-    job.request.product = kind.product;
-    job.request.c.isCpp = kind.name == "cpp";
-    const CompileResult result = invokeCompiler(job);
-    // In a directory, each file has its own turn.
-    if (!isDirectory(options.target)) warnOfBrokenModules(dependenciesOf(result), result.report);
-    if (!result.valid) {
-      printSyntaxError(job);
+    const std::optional<std::string> content = translate(source);
+    if (!content)
       status = kExitProblemFound;
-    } else if (options.output.empty()) {
-      print(result.text);
-    } else {
-      writeFile(outputFor(source, kind, options), result.text);
-    }
+    else if (options.output.empty())
+      print(*content);
+    else
+      writeFile(outputFor(source, extension, options), *content);
   }
   return status;
+}
+
+int emitInstalledFormat(const Options& options) {
+  const InstalledBackend backend = InstalledBackend::forFormat(options, options.target);
+  if (backend.isBinary() && options.output.empty() && isatty(STDOUT_FILENO) != 0)
+    throw Failure(quote(options.emitKind) + " is a binary format", "name a file for it with `-o`");
+  return emitEach(options, backend.extension(), [&](const fs::path& source) { return backend.emit(source); });
+}
+
+} // namespace
+
+int emitCommand(const Options& options) {
+  const EmitKind* kind = builtinKind(options.emitKind);
+  if (!kind) return emitInstalledFormat(options);
+  return emitEach(options, kind->extension, [&](const fs::path& source) -> std::optional<std::string> {
+    std::optional<CompileResult> result = compileForKind(source, *kind, options);
+    if (!result) return std::nullopt;
+    // In a directory, each file has its own turn.
+    if (!isDirectory(options.target)) warnOfBrokenModules(dependenciesOf(*result), result->report);
+    return std::move(result->text);
+  });
 }
 
 } // namespace hasten::driver

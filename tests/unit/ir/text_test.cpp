@@ -18,9 +18,12 @@ extern x0 = "join" (object, i64) -> i64 [0, inf] opaque fails thread consumes
 site t0 = module 2 at 1:2:3:4 c0 raises c0 c0
 entry 7 f0 deep
 entry 8
+export "dot" f0 (i64 as "const double*" named "xs", u8) -> f32
+export "tick" f1 ()
 assume c4
 
 function f0 = "typed" -> (i128 [-inf, -1], bool) hot opt 3 noinline fastmath pins 2 general f1 owns (%0) {
+  name "total" = %4, %5
 b0(%0: object, %1: native):
   %2: i128 [-18446744073709551616, -18446744073709551616] = int.constant<-18446744073709551616>
   %3: f64 = float.constant<1e+300>
@@ -55,7 +58,7 @@ std::string errorIn(std::string_view text) {
 
 TEST(Text, PrintsBackWhatItParsed) {
   ASSERT_EQ(errorIn(kEverything), "no error");
-  EXPECT_EQ(print(std::get<Module>(parse(kEverything))), kEverything);
+  EXPECT_EQ(print(std::get<Module>(parse(kEverything)), Names::Keep), kEverything);
 }
 
 TEST(Text, DecodesStringsAndWideNumbers) {
