@@ -2,6 +2,7 @@
 #include "runtime/common/random.h"
 
 #include "runtime/libc/big_ints.h"
+#include "runtime/standalone_library.h"
 
 #include <algorithm>
 #include <cmath>
@@ -46,14 +47,9 @@ void hasten_random_seed(PyObject* generator, PyObject* seed) {
     getrandom(key + 1, sizeof key - sizeof *key, GRND_NONBLOCK);
     return seedWith(twister, std::size(key), [&](int index) { return key[index]; });
   }
-  const Big number(valueOfInt(seed));
-  if (!number) hasten_no_memory();
-  const auto digitAt = [&](int place) { return place < number->used ? number->dp[place] : 0; };
-  seedWith(twister, std::max((mp_count_bits(number) + 31) / 32, 1), [&](int index) {
-    const int place = 32 * index / MP_DIGIT_BIT;
-    return uint32_t((__uint128_t{digitAt(place + 1)} << MP_DIGIT_BIT | digitAt(place)) >>
-                    32 * index % MP_DIGIT_BIT);
-  });
+  const HastenInt number = valueOfInt(seed);
+  seedWith(twister, std::max(int((hasten_bit_length(number) + 31) / 32), 1),
+           [&](int index) { return wordOfInt(number, index); });
 }
 
 PyObject* hasten_random_new(PyObject* seed) {
@@ -73,4 +69,21 @@ double hasten_random_gauss(PyObject* generator) {
   double& spare = as<Generator>(generator)->spareGauss;
   if (!std::isnan(spare)) return std::exchange(spare, NAN);
   return drawNormalPair(generator, spare);
+}
+
+int64_t hasten_random_state_at(PyObject* generator, int64_t index) {
+  const Twister& twister = as<Generator>(generator)->twister;
+  return index == Twister::kWords ? twister.next : twister.words[index];
+}
+
+void hasten_random_set_state_at(PyObject* generator, int64_t index, int64_t word) {
+  Twister& twister = as<Generator>(generator)->twister;
+  if (index == Twister::kWords)
+    twister.next = int(word);
+  else
+    twister.words[index] = uint32_t(word);
+}
+
+double hasten_random_swap_spare(PyObject* generator, double spare) {
+  return std::exchange(as<Generator>(generator)->spareGauss, spare);
 }

@@ -387,7 +387,8 @@ std::optional<Options> Parser::parse(Words words) {
     if (option->count() > 0 && !option->get_lnames().empty())
       options_.given.insert("--" + option->get_lnames().front());
   options_.pythonExtension |= options_.extModule;
-  if (!options_.pythonExtension && (options_.abiSuffix || !options_.searchPath.empty()))
+  if (!options_.pythonExtension &&
+      (options_.abiSuffix || (!options_.searchPath.empty() && !options_.library && !options_.hasPostAbi())))
     throw Failure(std::string(options_.abiSuffix ? "--abi-suffix" : "--search-path") +
                       " requires --python-extension",
                   "see `hasten build --help`");

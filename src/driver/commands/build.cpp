@@ -2,6 +2,7 @@
 
 #include "driver/builder.h"
 #include "driver/builtin_backends.h"
+#include "driver/c_library.h"
 #include "driver/commands/commands.h"
 #include "driver/extension.h"
 #include "driver/prebuilt.h"
@@ -56,6 +57,7 @@ int buildCommand(const Options& options) {
   for (const std::string& directory : options.searchPath)
     if (!isDirectory(directory))
       throw Failure("`--search-path` names " + directory + ", which is no directory");
+  if (buildsCLibrary(options)) return buildCLibrary(options);
   const std::optional<UfuncModule> ufuncs = UfuncModule::find(options);
   Target target = ufuncs ? ufuncs->target : resolveTargets(options);
   requirePrivateCache(target.job);

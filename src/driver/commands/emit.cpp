@@ -1,6 +1,7 @@
 #include "driver/installed_backend.h"
 
 #include "driver/builtin_backends.h"
+#include "driver/c_library.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
 #include "driver/stored_ir.h"
@@ -31,6 +32,9 @@ fs::path outputFor(const fs::path& source, std::string_view extension, const Opt
 }
 
 Job jobFor(const fs::path& source, const Options& options) {
+  const bool isC = options.emitKind == "c" || options.emitKind == "cpp" || options.emitKind == "header";
+  if (options.library || (isC && !options.standalone && !options.pythonExtension))
+    return jobForCLibrary(source, options);
   if (!options.pythonExtension) return jobForScript(source, options);
   const fs::path file = fs::absolute(source);
   return jobForSource({file.stem(), file}, file.parent_path(), options);
