@@ -86,3 +86,8 @@ def is_object_among(value: Any, classes: Any, index: int) -> Any:
     if index == tuple_length(classes):
         return False
     return is_object_instance(value, tuple_at(classes, index)) or is_object_among(value, classes, index + 1)
+
+
+@model("standalone.__too_many__")
+def raise_for_too_many(opening: str, count: int) -> None:
+    raise TypeError(f"{opening} but {count} were given")

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <ctime>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -57,6 +58,13 @@ int statusAfter(PyObject* exception) {
   _Exit(hasFlushed ? status : kFailedToFlush);
 }
 
+/// glibc would hand the top of the heap back whenever a table is dropped, and fault it in again for the next.
+/// These are the limits that it rises to by itself, once large blocks have been freed.
+void keepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 void runOnLargeStack() {
   // Only the pages that are used ever take memory.
   for (size_t size = size_t{4} << 30; size > 2 * kStackReserve; size /= 4) {
@@ -102,6 +110,7 @@ PyObject* hasten::runtime::lastLineOf(PyObject* exception) {
 int main(int count, char** words) {
   arguments = {words, size_t(count)};
   signal(SIGPIPE, SIG_IGN);
+  keepFreedMemory();
   if (hasten_program.entries[0].deepStack) runOnLargeStack();
   runProgram();
 }

@@ -52,6 +52,16 @@ std::nullptr_t refuseToken() {
   return raise(Error::NotImplementedError, "a function, class or module cannot be shown without CPython");
 }
 
+const ExceptionClass& classOfException(PyObject* exception) {
+  return *as<ExceptionClass>(as<ExceptionObject>(exception)->cls);
+}
+
+/// Generated code calls such a method itself, but not for an exception that is inside another object.
+std::nullptr_t refuseOwnText() {
+  return raise(Error::NotImplementedError,
+               "an exception's own text cannot be shown within another without CPython");
+}
+
 } // namespace
 
 PyObject* hasten_object_repr(PyObject* object) {
@@ -64,10 +74,13 @@ PyObject* hasten_object_repr(PyObject* object) {
   case ObjectKind::Bytes: return quoted(object);
   case ObjectKind::Tuple: return inParentheses(fromUtf8(""), *as<TupleObject>(object), true);
   case ObjectKind::Exception:
+    if (classOfException(object).hasOwnRepr) return refuseOwnText();
     return inParentheses(hasten_type_name(object), *as<ExceptionObject>(object)->arguments, false);
   case ObjectKind::Class: {
     Writer result;
-    result.put(as<ExceptionClass>(object)->isBuiltin ? "<class '" : "<class '__main__.");
+    PyObject* prefix = as<ExceptionClass>(object)->prefix;
+    result.put(prefix && PyUnicode_GET_LENGTH(prefix) == 0 ? "<class '__main__." : "<class '");
+    if (prefix) result.take(newReference(prefix));
     result.take(fromUtf8(nameOfClass(object)));
     result.put("'>");
     return result.finish();
@@ -89,6 +102,7 @@ PyObject* hasten_new_lookalike(PyObject* shown) {
 PyObject* hasten_object_str(PyObject* object) {
   if (object->kind == ObjectKind::Str) return newReference(object);
   if (object->kind != ObjectKind::Exception) return hasten_object_repr(object);
+  if (classOfException(object).hasOwnStr) return refuseOwnText();
   TupleObject& arguments = *as<ExceptionObject>(object)->arguments;
   if (arguments.length != 1)
     return arguments.length == 0 ? fromUtf8("") : hasten_object_repr(&arguments.base);

@@ -61,6 +61,8 @@ std::string Builder::key(std::string_view source) const {
 std::optional<Build> Builder::obtain() {
   const std::optional<std::string> source = readSources(job_);
   if (!source) return std::nullopt;
+  // No key could cover a C compiler and all that it reads.
+  if (job_.request.usesCBackend) return compileIn(fs::temp_directory_path());
   const std::string buildKey = key(*source);
   std::optional<Build> build;
   try {
@@ -119,6 +121,22 @@ std::optional<Build> compileHere(Job job, const fs::path& directory) {
   Build build{.reportJson = reportToJson(result.report), .dependencies = dependenciesOf(result)};
   if (result.wroteArtifact) build.artifact = request.artifactPath;
   return build;
+}
+
+CompileResult compileWithCachedUnits(Job job) {
+  requirePrivateCache(job);
+  std::optional<Cache> cache;
+  std::optional<ScratchDirectory> drafts;
+  try {
+    cache.emplace(job.project.cacheDirectory).open();
+    drafts.emplace(cache->directory());
+  } catch (const std::runtime_error& error) {
+    printWarning(std::string("building without the cache: ") + error.what());
+    return invokeCompiler(job);
+  }
+  CachedUnits units(*cache, *drafts, buildId());
+  job.request.services.store = &units;
+  return invokeCompiler(job);
 }
 
 Report reportOf(const Build& build) {

@@ -13,6 +13,10 @@ namespace hasten::driver {
 std::optional<Build> compileHere(Job job, const fs::path& directory);
 
 /// With each file's true name, even one that JSON cannot hold.
+/// For what is not cached as a whole. The units that have not changed, and another machine's runtime, are
+/// reused.
+CompileResult compileWithCachedUnits(Job job);
+
 Report reportOf(const Build& build);
 
 /// A command that only builds has no answer to give without the cache, so there a refusal is a Failure.

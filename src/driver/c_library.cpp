@@ -1,5 +1,6 @@
 #include "driver/source_linker.h"
 
+#include "driver/builder.h"
 #include "driver/bundle.h"
 #include "driver/c_library.h"
 #include "driver/compiler.h"
@@ -110,7 +111,7 @@ int buildCLibrary(const Options& options) {
   Job job = jobForCLibrary(options.targets.front(), options);
   const ScratchDirectory scratch;
   job.request.artifactPath = scratch.path() / "library.so";
-  const CompileResult result = invokeCompiler(job);
+  const CompileResult result = compileWithCachedUnits(job);
   if (!result.valid) {
     printSyntaxError(job);
     return kExitProblemFound;

@@ -38,6 +38,7 @@ std::optional<Job> jobForWorkers(const Target& target, const ModuleFiles& module
       std::ranges::none_of(modules, mentionsProcesses, &ModuleFiles::value_type::second))
     return std::nullopt;
   Job job = target.job;
+  job.request.c.keptSource.clear();
   ProgramRequest& program = job.request.program;
   program = {.preludeDirectory = program.preludeDirectory};
   for (const auto& [name, file] : modules) {

@@ -1,5 +1,6 @@
 #include "driver/python.h"
 
+#include "driver/c_source.h"
 #include "driver/host.h"
 #include "driver/job.h"
 #include "driver/machines.h"
@@ -33,6 +34,7 @@ Job configuredJob(const fs::path& directory, const Options& options) {
                  .triple = tripleOf(options),
                  .usesCBackend = options.backend == "c",
                  .c = options.c};
+  configureC(job, options);
   return job;
 }
 

@@ -14,9 +14,9 @@ namespace {
 
 // Reserved keys, which are refused as such rather than taken for typing mistakes.
 constexpr std::string_view kPlannedKeys[] = {
-    "backends", "build-execution", "convert",   "diagnostics", "dynamic-boundaries",
-    "format",   "generics",        "inference", "llvm",        "plugins",
-    "python",   "python-backend"};
+    "build-execution", "convert",  "diagnostics",   "dynamic-boundaries",
+    "format",          "generics", "inference",     "llvm",
+    "plugins",         "python",   "python-backend"};
 
 // A reserved key may have the value that PPy gives it by default, which asks for nothing.
 constexpr std::string_view kPlannedDefaults = R"(
@@ -111,6 +111,8 @@ private:
     } else if (key == "build") {
       // The build backend reads what is in it.
       if (!value.is_table()) fail(value.source(), subject + " must be a table");
+    } else if (key == "backends") {
+      readBackends(value, subject + " must be a table with a table for each installed backend");
     } else if (key == "modules") {
       readModules(value, subject + " must be a list of dotted names, as strings");
     } else if (key == "native-import") {
@@ -135,9 +137,9 @@ private:
       fail(key.source(), "unknown key " + subject,
            suggest(key.str(),
                    {"opt-level", "cache-dir", "source-roots", "strict", "modules", "native-import",
-                    "parallel", "build"},
+                    "parallel", "backends", "build"},
                    "the keys are opt-level, cache-dir, source-roots, strict, modules, native-import, "
-                   "parallel and build"));
+                   "parallel, backends and build"));
     }
   }
 
@@ -166,6 +168,20 @@ private:
       }
     }
     if (isSerial) project_.threads = 1;
+  }
+
+  void readBackends(const toml::node& value, const std::string& requirement) {
+    if (!value.is_table()) fail(value.source(), requirement);
+    for (const auto& [backend, settings] : *value.as_table()) {
+      const std::string name(backend.str());
+      if (!settings.is_table()) fail(settings.source(), requirement);
+      if (name == "llvm" || name == "c")
+        fail(backend.source(), "the builtin backend " + quote(name) + " has no settings");
+      project_.backendLines[name] = static_cast<int>(backend.source().begin.line);
+      for (const auto& [key, setting] : *settings.as_table())
+        project_.backendLines[name + "." + std::string(key.str())] =
+            static_cast<int>(key.source().begin.line);
+    }
   }
 
   fs::path readPath(const toml::node& value, const std::string& requirement) const {

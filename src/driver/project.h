@@ -4,6 +4,8 @@
 #include "driver/files.h"
 #include "support/safeguards.h"
 
+#include <map>
+
 namespace hasten::driver {
 
 struct Project {
@@ -16,6 +18,8 @@ struct Project {
   fs::path cacheDirectory;
   std::vector<fs::path> sourceRoots;
   bool strict = true;
+  /// The lines of the keys under `backends`, such as "js" and "js.indent". Python reads their values.
+  std::map<std::string, int> backendLines;
   /// The modules and packages whose `.py` files the import hook serves.
   std::vector<std::string> modules;
   /// When false, the hook compiles nothing.

@@ -12,6 +12,8 @@ constexpr std::array kReps = {"bool"sv,   "int"sv, "i64"sv,    "i128"sv,
                               "tagged"sv, "f64"sv, "object"sv, "native"sv};
 constexpr std::array kStorages = {"bool"sv,   "u8"sv,  "i32"sv,    "i64"sv,   "u64"sv,
                                   "tagged"sv, "f64"sv, "object"sv, "native"sv};
+constexpr std::array kElements = {"bool"sv, "i8"sv,  "u8"sv,  "i16"sv, "u16"sv, "i32"sv,
+                                  "u32"sv,  "i64"sv, "u64"sv, "f32"sv, "f64"sv};
 constexpr std::array kConstantKinds = {
     "none"sv, "ellipsis"sv, "not_implemented"sv, "bool"sv,      "int"sv,  "float"sv,   "complex"sv,
     "str"sv,  "bytes"sv,    "tuple"sv,           "frozenset"sv, "code"sv, "globals"sv, "builtin"sv};

@@ -5,10 +5,6 @@
 namespace hasten::ir {
 namespace {
 
-struct Violation {
-  std::string message;
-};
-
 class Verifier {
 public:
   Verifier(const Module& module, const Function& function, Stage stage)
@@ -31,7 +27,9 @@ private:
     std::string place = "in `" + function_.name + "`";
     if (block_) place += ", b" + std::to_string(block_.index);
     if (block_ && inst_ != nullptr) place += ", `" + std::string(info(inst_->op).text) + "`";
-    throw Violation{place + ": " + message};
+    Violation violation{place + ": " + message, {.block = block_}};
+    if (block_ && inst_ != nullptr) violation.place.inst = inst_ - function_.blocks[block_].insts.data();
+    throw std::move(violation);
   }
 
   void require(bool condition, const char* message) const {
@@ -208,13 +206,18 @@ bool fitsExport(const Module& module, const Export& exported, Stage stage) {
 
 } // namespace
 
-std::optional<std::string> verify(const Module& module, const Function& function, Stage stage) {
+std::optional<Violation> findViolation(const Module& module, const Function& function, Stage stage) {
   try {
     Verifier(module, function, stage).run();
   } catch (Violation& violation) {
-    return std::move(violation.message);
+    return std::move(violation);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> verify(const Module& module, const Function& function, Stage stage) {
+  const std::optional<Violation> violation = findViolation(module, function, stage);
+  return violation ? std::optional(violation->message) : std::nullopt;
 }
 
 std::optional<std::string> verify(const Module& module, Stage stage) {

@@ -2,6 +2,7 @@
 
 #include "ir/c_spelling.h"
 #include "specialize/c_signatures.h"
+#include "support/target_info.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
@@ -137,7 +138,7 @@ void writeExport(llvm::json::OStream& json, const Program& program, const CName&
   json.attribute("doc", textOrNull(name.docstring));
 }
 
-std::string manifestOf(const Program& program) {
+std::string manifestOf(const Program& program, const std::string& triple) {
   const CLibrary& library = *program.cLibrary;
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -146,6 +147,7 @@ std::string manifestOf(const Program& program) {
     json.attribute("hasten_library", kLibraryManifestVersion);
     if (library.abi == CLibrary::Abi::Post) json.attribute("post_abi", kPostAbiVersion);
     json.attribute("artifact", library.name);
+    json.attribute("target", triple.empty() ? std::string(hostTarget().triple) : triple);
     json.attribute("last_error", library.lastErrorSymbol());
     json.attributeArray("exports", [&] {
       for (const CName& name : library.names) json.object([&] { writeExport(json, program, name); });
@@ -156,6 +158,8 @@ std::string manifestOf(const Program& program) {
 
 } // namespace
 
-CInterface describeForC(const Program& program) { return {headerOf(program), manifestOf(program)}; }
+CInterface describeForC(const Program& program, const std::string& triple) {
+  return {headerOf(program), manifestOf(program, triple)};
+}
 
 } // namespace hasten

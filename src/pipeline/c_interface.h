@@ -5,6 +5,6 @@
 namespace hasten {
 
 /// For a program that is a C library. docs/c-libraries.md gives both formats.
-CInterface describeForC(const Program& program);
+CInterface describeForC(const Program& program, const std::string& triple);
 
 } // namespace hasten

@@ -120,7 +120,7 @@ CompileResult compile(const CompileRequest& request) {
   else if (!input.module.functions.empty() || !input.extensionInits.empty())
     input.payload = program->payload(input.module) + request.shipment;
   if (form == Form::Library) {
-    result.report.interface = describeForC(*program);
+    result.report.interface = describeForC(*program, request.triple);
     input.libraryName = program->cLibrary->name;
     input.header = result.report.interface.header;
     input.manifest = result.report.interface.manifest;

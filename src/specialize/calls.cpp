@@ -193,7 +193,7 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
 std::optional<Val> Interpreter::callSource(SourceFunctionId function, const Val& callee,
                                            const Arguments& arguments) {
   if (program_.isStandalone && !matchArguments(program_.functions[function].parameters, arguments))
-    rejectCallWithoutCPython(function, arguments);
+    rejectArguments({.what = Known::What::Function, .id = function.index}, arguments);
   if (program_.functions[function].foreign) return callForeign(function, callee, arguments);
   if (runsAsPython_ || program_.rewritesFunctions || !world_.isCompiled(function) ||
       !matchArguments(program_.functions[function].parameters, arguments))

@@ -591,10 +591,15 @@ private:
   void requireOfHost(ir::Op op, Values operands, int64_t imm);
   std::string sampleOf(const Val& member, bool isName);
   Val objectOpWithoutCPython(ir::Op op, Values operands, int64_t imm);
-  /// Raises CPython's TypeError if the arguments do not fit the parameters.
-  void rejectCallWithoutCPython(SourceFunctionId function, const Arguments& arguments);
   Val defineClassWithoutCPython(const Arguments& arguments);
   std::optional<Val> callStandalonePrimitive(const std::string& name, Values arguments);
+
+  // ---- standalone_calls.cpp. The callee is a function, or a class with an `__init__` or with fields.
+  /// `arguments` is source.
+  std::string complaintOfCall(const Known& callee, const std::string& arguments);
+  [[noreturn]] void rejectArguments(const Known& callee, const Arguments& arguments);
+  /// For a count of positional arguments that is below `least`, or too large.
+  [[noreturn]] void rejectCount(const Known& callee, const Val& count, size_t least);
 
   // ---- standalone_exceptions.cpp. An `object` or a `self` here is of kind Object.
   /// False unless the program is standalone.

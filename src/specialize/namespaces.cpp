@@ -2,6 +2,7 @@
 
 #include "runtime/dtypes.h"
 #include "runtime/vocabulary.h"
+#include "specialize/declarations.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
@@ -328,7 +329,9 @@ std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val&
                                  : projectMember(op, owner, name);
   if (known.what != Known::What::Builtin) return std::nullopt;
   const std::string member = constants_[ir::ConstantId(known.id)].text + "." + textOf(name);
-  if (!program_.isStableBuiltin(member)) return std::nullopt;
+  if (!program_.isStableBuiltin(member))
+    return program_.isStandalone && isOnlyDeclared(member) ? std::optional(callRuntime("new_token", {}))
+                                                           : std::nullopt;
   if (numpy::owns(member) && (known.trust != Known::Trust::Certain || !world_.library.knows(member)))
     return std::nullopt;
   if (known.trust == Known::Trust::Certain) return builtinVal(vocabulary::canonical(member));

@@ -95,29 +95,6 @@ void Interpreter::requireOfHost(Op op, Values operands, int64_t imm) {
     objectOpWithoutCPython(op, operands, imm);
 }
 
-void Interpreter::rejectCallWithoutCPython(SourceFunctionId function, const Arguments& arguments) {
-  using ParameterKind = Parameter::Kind;
-  const SourceFunction& source = program_.functions[function];
-  std::array<std::vector<std::string>, 5> byKind;
-  for (const Parameter& parameter : source.parameters)
-    byKind.at(size_t(parameter.kind)).push_back(parameter.name + (parameter.hasDefault ? "=0" : ""));
-  const auto listed = [&](ParameterKind kind, const std::string& before = "", const std::string& after = "") {
-    const std::vector<std::string>& names = byKind.at(size_t(kind));
-    return names.empty() ? "" : before + llvm::join(names, ", ") + after + ", ";
-  };
-  const std::string star = listed(ParameterKind::Varargs, "*");
-  std::vector<std::string> given(arguments.values.size(), "0");
-  if (arguments.keywords)
-    for (const auto [text, name] :
-         llvm::zip(llvm::reverse(given), llvm::reverse(constants_[arguments.keywords].items)))
-      text = constants_[name].text + "=0";
-  const std::optional<Program::Error> error = program_.errorOf(
-      "def f(" + listed(ParameterKind::PositionalOnly, "", ", /") + listed(ParameterKind::Positional) + star +
-      listed(ParameterKind::KeywordOnly, star.empty() ? "*, " : "") + listed(ParameterKind::Keywords, "**") +
-      "): pass\nf.__qualname__ = '" + source.qualifiedName + "'\nf(" + llvm::join(given, ", ") + ")");
-  if (error && error->type == "TypeError") raise(error->type, error->message);
-}
-
 // Its one argument is the code of the body.
 Val Interpreter::defineClassWithoutCPython(const Arguments& arguments) {
   const ClassBody cls(constants_[arguments.values[0].type.constant].number);

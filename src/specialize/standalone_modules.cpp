@@ -1,21 +1,10 @@
 // Imports without CPython. A module of the project is a function that the first import calls, and its globals
 // are as private as the main module's. Any other module is only a name for its models.
 
-#include "runtime/vocabulary.h"
+#include "specialize/declarations.h"
 #include "specialize/interpreter.h"
 
 namespace hasten::specialize {
-namespace {
-
-/// Importing one has no effect, and its members are mostly for annotations and the heads of classes.
-bool isDeclarative(std::string_view module) {
-  constexpr std::string_view kNames[] = {"__future__",  "abc",  "collections.abc",
-                                         "dataclasses", "enum", "typing"};
-  return llvm::is_contained(kNames, module) ||
-         std::ranges::count(vocabulary::kPostModules, module, &vocabulary::PostModule::name) != 0;
-}
-
-} // namespace
 
 Val Interpreter::importWithoutCPython(const std::string& name) {
   if (const SourceModuleId module = program_.projectModule(name)) return runModule(module);

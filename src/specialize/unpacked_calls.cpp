@@ -85,6 +85,7 @@ Val Interpreter::callWithItems(const Val& callee, const Val& iterable, std::pair
   // Only their count matters to the error.
   explore(emit_.suspend(), outcomes, [&]() -> Val {
     emit_.function().blocks[emit_.block()].cold = true;
+    if (program_.isStandalone) rejectCount(callee.type.known, count, arity.first);
     const Val nones = objectOp(Op::Binary, {objectOp(Op::MakeList, none()), count},
                                static_cast<int64_t>(ir::Operator::Multiply));
     objectOp(Op::CallUnpacked, {objectVal(callee.part()), nones, none()});
@@ -112,14 +113,15 @@ Val Interpreter::callUnpacked(const ir::Inst& inst) {
     };
     const bool isSequence = positional.type.is(Kind::List) || (positional.type.is(Kind::Record) &&
                                                                modelPrefix(positional.type) == "long_tuple");
-    const std::string method = nameOfBound(callee);
-    if (named && isSequence && program_.isStandalone && (isBuiltin || !method.empty())) {
+    if (const std::string method = nameOfBound(callee); program_.isStandalone && named &&
+                                                        (isBuiltin || !method.empty()) &&
+                                                        !positional.type.is(Kind::Object)) {
       Arguments all = *named;
-      all.values.insert(all.values.begin(), positional);
-      if (!isBuiltin) all.values.insert(all.values.begin(), callee.items().front());
-      const std::string key =
-          isBuiltin ? name + ".__unpacked__" : modelKey(all.values[0].type, method + ".__unpacked__");
-      if (!isBuiltin || all.values.size() > 1) return callModel(key, all, byCPython);
+      all.values.insert(all.values.begin(),
+                        isSequence ? positional : callHook("*.__arguments__", positional));
+      if (isBuiltin) return callModel(name + ".__unpacked__", all, byCPython);
+      all.values.insert(all.values.begin(), callee.items().front());
+      return callModel(modelKey(all.values[0].type, method + ".__unpacked__"), all, byCPython);
     }
     if (!named || !named->values.empty()) return byCPython(Handover::Shallow);
     if (const auto arity = arityOf(callee);

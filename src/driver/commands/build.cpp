@@ -3,6 +3,7 @@
 #include "driver/builder.h"
 #include "driver/builtin_backends.h"
 #include "driver/c_library.h"
+#include "driver/c_source.h"
 #include "driver/commands/commands.h"
 #include "driver/extension.h"
 #include "driver/prebuilt.h"
@@ -48,6 +49,7 @@ int buildWithInstalledBackend(const Options& options) {
 
 int buildCommand(const Options& options) {
   if (!choosesBuiltinBackend(options)) return buildWithInstalledBackend(options);
+  checkCFlags(options);
   if (std::ranges::any_of(options.targets, isStoredIr)) {
     if (options.targets.size() != 1)
       throw Failure("a .hir file is a whole program, so it has to be the only target");

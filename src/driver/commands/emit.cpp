@@ -2,6 +2,7 @@
 
 #include "driver/builtin_backends.h"
 #include "driver/c_library.h"
+#include "driver/c_source.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
 #include "driver/stored_ir.h"
@@ -51,6 +52,7 @@ std::optional<CompileResult> compileForKind(const fs::path& source, const EmitKi
   job.request.c.isCpp = kind.name == "cpp";
   CompileResult result = invokeCompiler(job);
   if (!result.valid) return printSyntaxError(job), std::nullopt;
+  if (options.formats) result.text = formatC(result.text, source);
   return result;
 }
 
@@ -84,6 +86,7 @@ int emitInstalledFormat(const Options& options) {
 int emitCommand(const Options& options) {
   const EmitKind* kind = builtinKind(options.emitKind);
   if (!kind) return emitInstalledFormat(options);
+  checkCFlags(options);
   return emitEach(options, kind->extension, [&](const fs::path& source) -> std::optional<std::string> {
     std::optional<CompileResult> result = compileForKind(source, *kind, options);
     if (!result) return std::nullopt;
