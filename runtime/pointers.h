@@ -25,7 +25,7 @@ int64_t hasten_atomic_swap(PyObject* view, int64_t address, int64_t size, int64_
 void hasten_atomic_fence();
 /// Between a float of `size` bytes and its bits, whose sign is extended.
 double hasten_float_from_bits(int64_t bits, int64_t size);
-int64_t hasten_bits_of_float(double number, int64_t size);
+int64_t hasten_float_to_bits(double number, int64_t size);
 
 /// True if `cpu.features()` has the str.
 bool hasten_processor_has(PyObject* name);

@@ -93,7 +93,7 @@ def test_atomics_on_floats(sandbox, element):
         """,
     )
     compare(sandbox, source, "--compile-all", "-O0")
-    assert "hasten_bits_of_float" in sandbox.hasten("emit", "ir", "--compile-all", "main.py").stdout
+    assert "hasten_float_to_bits" in sandbox.hasten("emit", "ir", "--compile-all", "main.py").stdout
 
 
 def test_threads_add_floats_at_once(sandbox):

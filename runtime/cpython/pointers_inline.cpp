@@ -60,7 +60,7 @@ double hasten_float_from_bits(int64_t bits, int64_t size) {
   return size == 8 ? __builtin_bit_cast(double, bits) : __builtin_bit_cast(float, static_cast<int32_t>(bits));
 }
 
-int64_t hasten_bits_of_float(double number, int64_t size) {
+int64_t hasten_float_to_bits(double number, int64_t size) {
   return size == 8 ? __builtin_bit_cast(int64_t, number)
                    : __builtin_bit_cast(int32_t, static_cast<float>(number));
 }

@@ -17,7 +17,7 @@ constexpr std::string_view kExternsWithoutGil[] = {
     "hasten_give_way",        "hasten_team_member",     "hasten_team_next",       "hasten_team_first",
     "hasten_team_end",        "hasten_team_seat",       "hasten_team_add_term",   "hasten_fusion_cursor",
     "hasten_fusion_next",     "hasten_fusion_block",    "hasten_fusion_spare",    "hasten_fusion_output",
-    "hasten_fusion_run_loop", "hasten_float_from_bits", "hasten_bits_of_float",
+    "hasten_fusion_run_loop", "hasten_float_from_bits", "hasten_float_to_bits",
 };
 
 } // namespace

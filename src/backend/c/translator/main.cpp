@@ -45,6 +45,18 @@ static inline uint64_t hasten_bits_of_float(double value) {
     __builtin_memcpy(&bits, &value, sizeof bits);
     return bits;
 }
+@ hasten_bits_of_single
+static inline uint32_t hasten_bits_of_single(float value) {
+    uint32_t bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+@ hasten_single_of_bits
+static inline float hasten_single_of_bits(uint32_t bits) {
+    float value;
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
+}
 @ hasten_truncate
 static inline int64_t hasten_truncate(double x) { return __builtin_fabs(x) < 0x1p63 ? (int64_t)x : INT64_MIN; }
 @ hasten_truncate_unsigned

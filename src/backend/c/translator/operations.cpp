@@ -85,6 +85,8 @@ Expr FunctionTranslator::convert(const llvm::Operator& operation) {
              {use(from)}),
         to);
   case Instruction::BitCast:
+    if (to->isFloatTy()) return call("hasten_single_of_bits", {use(from)});
+    if (from->getType()->isFloatTy()) return call("hasten_bits_of_single", {use(from)});
     if (!to->isDoubleTy() && !from->getType()->isDoubleTy()) unsupported(operation);
     return call(to->isDoubleTy() ? "hasten_float_of_bits" : "hasten_bits_of_float", {use(from)});
   default: return cast(type, use(from));
