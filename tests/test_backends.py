@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from harness import ROOT, assert_same, finish
+from test_ir_files import LIBRARY
 
 EXAMPLE = ROOT / "examples" / "javascript_backend"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
@@ -138,6 +139,18 @@ def test_javascript_from_stored_ir_with_a_setting(javascript):
     succeed(javascript, "emit js main.hir -o ./")
     assert "recursionLimit = 77;" in (javascript.directory / "main.mjs").read_text()
     assert_same(node(javascript, "main.mjs"), expected, whole_stderr=False)
+
+
+@needs_node
+def test_javascript_library(javascript):
+    javascript.write("sums.py", LIBRARY)
+    succeed(javascript, "emit js --library sums.py -o sums.mjs")
+    javascript.write(
+        "use.mjs", 'import { squares } from "./sums.mjs"; console.log(squares(1000)); squares(-1);'
+    )
+    result = node(javascript, "use.mjs")
+    assert result.stdout == f"{sum(i * i for i in range(1000))}n\n"
+    assert "Error: ValueError: negative" in result.stderr
 
 
 def test_javascript_refuses_the_rest_with_its_line(javascript):

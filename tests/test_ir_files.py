@@ -1,9 +1,11 @@
 """`.hir` files: `emit ir` writes one, and `build` needs nothing else."""
 
+import ctypes
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +25,15 @@ PROGRAM = """
     lengths = {n: collatz(n) for n in [27, 2**70 + 1]}
     print(lengths, "é", sys.argv[1:])
     print(1 // (collatz(2) - 1))
+"""
+LIBRARY = """
+    from hasten import native
+
+    @native.export
+    def squares(n: int) -> int:
+        if n < 0:
+            raise ValueError("negative")
+        return sum(i * i for i in range(n))
 """
 
 
@@ -105,6 +116,39 @@ def test_extension(sandbox):
     assert (result.stdout, result.stderr) == ("332833500 True\n", "")
     assert result.native_entries > 0
     assert "holds an extension" in refusal(sandbox, "build", "app.hir", "--host-cpu")
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_library(sandbox):
+    sandbox.write("sums.py", LIBRARY)
+    assert sandbox.hasten("build", "--library", "sums.py", "-o", "../direct").status == 0
+    out = build(sandbox, emitted(sandbox, "--library", "sums.py"))
+    for place in ["include/sums.h", "lib/libsums.so", "lib/pkgconfig/sums.pc", "share/hasten/sums.json"]:
+        assert (out / place).read_bytes() == (sandbox.base / "direct" / place).read_bytes()
+    source = sandbox.write("use.c", "#include <sums.h>\nint main(void) { return squares(5); }")
+    subprocess.run(
+        ["cc", source, "-Iinclude", "-Llib", "-lsums", f"-Wl,-rpath,{out}/lib"], cwd=out, check=True
+    )
+    assert execute(out / "a.out").status == 30
+    assert sandbox.hasten("emit", "header", "app.hir").stdout == (out / "include" / "sums.h").read_text()
+    assert "does not have POST's ABI" in refusal(sandbox, "build", "app.hir", "--emit-header")
+
+
+def test_library_with_the_abi_of_post(sandbox):
+    sandbox.write("sums.py", "def half(x: float) -> float:\n    return x / 2")
+    out = build(sandbox, emitted(sandbox, "--library", "sums.py"), "--emit-header")
+    assert "double pp_half(double x)" in (out / "sums.h").read_text()
+    library = ctypes.CDLL(out / "sums.so")
+    library.pp_half.restype = ctypes.c_double
+    assert library.pp_half(ctypes.c_double(5)) == 2.5
+
+
+def test_another_target(sandbox):
+    if not shutil.which("qemu-aarch64") or not Path("/usr/aarch64-linux-gnu/lib/libc.so.6").exists():
+        pytest.skip("needs qemu-user and the C library of aarch64")
+    out = build(sandbox, SAMPLE, "--target", "aarch64-linux-gnu")
+    actual = execute(shutil.which("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu", out / "version_1")
+    assert_same(actual, sandbox.python(SAMPLE.with_suffix(".py")), whole_stderr=False)
 
 
 def test_bytecode_is_for_one_interpreter(sandbox):

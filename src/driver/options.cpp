@@ -3,6 +3,7 @@
 #include "driver/commands/commands.h"
 #include "driver/files.h"
 #include "driver/host.h"
+#include "driver/stored_ir.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/StringExtras.h>
@@ -387,7 +388,8 @@ std::optional<Options> Parser::parse(Words words) {
     if (option->count() > 0 && !option->get_lnames().empty())
       options_.given.insert("--" + option->get_lnames().front());
   options_.pythonExtension |= options_.extModule;
-  if (!options_.pythonExtension &&
+  // A `.hir` file says for itself whether it is an extension.
+  if (!options_.pythonExtension && std::ranges::none_of(options_.targets, isStoredIr) &&
       (options_.abiSuffix || (!options_.searchPath.empty() && !options_.library && !options_.hasPostAbi())))
     throw Failure(std::string(options_.abiSuffix ? "--abi-suffix" : "--search-path") +
                       " requires --python-extension",

@@ -2,6 +2,7 @@
 
 #include "driver/console.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <grp.h>

@@ -1,6 +1,7 @@
 #include "driver/python.h"
 
 #include "driver/builder.h"
+#include "driver/c_library.h"
 #include "driver/compiler.h"
 #include "driver/extension.h"
 #include "driver/manifest.h"
@@ -48,6 +49,10 @@ void packSources(Packaging& packaging, const ModuleFiles& modules, const Program
 }
 
 Target targetToEmit(const fs::path& source, const Options& options) {
+  if (options.library) {
+    Job job = jobForCLibrary(source, options);
+    return {job.request.program.cLibrary->name, job};
+  }
   Options asBuild = options;
   asBuild.targets = {source};
   if (!options.pythonExtension && !readFile(source))
@@ -80,6 +85,11 @@ void requireFittingOptions(const StoredIr& stored, const std::string& file, cons
   };
   requireIf(stored.form == Form::Executable, {"--standalone"});
   requireIf(stored.form == Form::Library, {"--library", "--emit-header", "--emit-manifest", "--prefix"});
+  if (stored.form == Form::Library && options.hasPostAbi() &&
+      stored.interface.manifest.find("\"post_abi\"") == std::string::npos)
+    throw Failure(holds + " of `@native.export` functions, which does not have POST's ABI");
+  if (options.has("--prefix") && options.has("--output"))
+    throw Failure("`--prefix` says where the files go, so `-o` cannot");
   requireIf(isExtension, {"--python-extension", "--abi-suffix"});
   // Its test of the processor is in the payload.
   requireIf(!isExtension, {"--host-cpu"});
@@ -144,6 +154,7 @@ StoredIr::StoredIr(const fs::path& file, Options options) {
   CompileResult contents = invokeCompiler(job);
   form = contents.form;
   packaging = std::move(contents.packaging);
+  interface = std::move(contents.report.interface);
   requireFittingOptions(*this, displayPath(file), options);
   if (form == Form::Hosted) requireSameInterpreter(packaging, displayPath(file));
 
@@ -172,6 +183,9 @@ void buildStoredIr(const Options& options) {
   if (stored.form == Form::Hosted) {
     place = writeHosted(stored, {.artifact = result.wroteArtifact ? job.request.artifactPath : ""},
                         scratch.path() / "sources", options, bundle);
+  } else if (stored.form == Form::Library) {
+    place = writeCLibrary(name, job.request.artifactPath, stored.interface, options,
+                          resolved(options.targets.front()).parent_path(), job.project.root);
   } else {
     bundle.add(name, contentOf(job.request.artifactPath), true);
     bundle.write({name});

@@ -24,6 +24,7 @@ struct StoredIr {
   Job job;
   backend::Form form;
   Packaging packaging;
+  CInterface interface;
 };
 
 /// `hasten build FILE.hir`, with a builtin backend.

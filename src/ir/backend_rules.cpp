@@ -7,8 +7,9 @@
 namespace hasten::ir {
 namespace {
 
-/// A backend gives each pin a slot on the stack.
+/// These take room on the stack.
 constexpr uint32_t kMostPins = 1 << 16;
+constexpr uint64_t kMostStackBytes = 1 << 24;
 
 std::vector<Rep> repsIn(const Function& function, const ValueList& values) {
   std::vector<Rep> reps;
@@ -67,6 +68,9 @@ private:
     require(!llvm::is_contained(resultRepsOf(function), Rep::Int), "an int has no width");
     require(function.pinCount <= kMostPins, "it has too many pins");
     require(!function.directives.parallel || function.results.empty(), "a parallel function has results");
+    const llvm::StringRef features = function.directives.features;
+    require(features.empty() || llvm::all_of(llvm::split(features, ' '), isPlainSymbol),
+            "these are not the names of a processor's features");
     for (const ValueId owned : function.ownedParams)
       require(llvm::is_contained(function.params(), owned), "it owns what is not a parameter");
     if (!function.general) return;
@@ -110,6 +114,10 @@ private:
     case Op::LookupGlobal:
       return require(isMadeBy(inst.operands[0], Op::Constant) && isMadeBy(inst.operands[1], Op::Constant),
                      "a global's module and name have to be constants");
+    case Op::StackMemory:
+      return require(std::max<uint64_t>(inst.imm, inst.imm2) <= kMostStackBytes &&
+                         function.repOf(inst.result()) == Rep::I64,
+                     "it gives an i64, for a size and offset that a stack can hold");
     case Op::Traceback: return checkSites(function, inst.operands[0]);
     case Op::Transfer: return checkTransfer(function, inst);
     default: return;
@@ -192,8 +200,7 @@ private:
     };
     require(llvm::all_of(value.pointerType, isInType), "this is not a type of C");
     require(value.name.empty() || isPlainSymbol(value.name), "this is not a name of C");
-    const Rep natural = repOfElement(value.element);
-    return isInteger(natural) ? rep == Rep::I64 || rep == Rep::I128 : rep == natural;
+    return rep == repOfElement(value.element);
   }
 
   void checkExport(const Export& exported) {

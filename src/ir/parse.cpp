@@ -196,6 +196,8 @@ private:
     if (accept("noinline")) directives.inlining = Directives::Inlining::Never;
     directives.fastmath = accept("fastmath");
     directives.parallel = accept("parallel");
+    directives.pinsChecks = accept("inline_checks");
+    if (accept("features")) directives.features = string();
     if (accept("pins")) function.pinCount = numberOf<uint32_t>();
     if (accept("general")) function.general = FunctionId(id('f'));
     if (accept("owns")) parenthesized([&] { function.ownedParams.push_back(use(function)); });

@@ -69,6 +69,8 @@ public:
     if (directives.inlining == Directives::Inlining::Never) out_ += " noinline";
     if (directives.fastmath) out_ += " fastmath";
     if (directives.parallel) out_ += " parallel";
+    if (directives.pinsChecks) out_ += " inline_checks";
+    if (!directives.features.empty()) out_ += " features " + stringToken(directives.features);
     if (function_.pinCount != 0) out_ += " pins " + std::to_string(function_.pinCount);
     if (function_.general) out_ += " general " + name('f', function_.general);
     if (!function_.ownedParams.empty()) out_ += " owns (" + uses(function_.ownedParams) + ")";

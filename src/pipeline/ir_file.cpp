@@ -57,6 +57,7 @@ std::string closingOf(const backend::Input& input, const Packaging& packaging) {
       text += "origin f" + std::to_string(id.index) + " " + stringToken(module) + " " + stringToken(file) +
               " " + std::to_string(line) + (isPrelude ? " prelude\n" : "\n");
   if (!input.header.empty()) text += "header " + textBlock(input.header);
+  if (!input.manifest.empty()) text += "manifest " + textBlock(input.manifest);
   // Any other form's is made from the module, so that its format is free to change.
   if (input.form == Form::Hosted) text += "payload " + bytesBlock(input.payload);
   for (const auto& [name, place] : packaging.modules)
@@ -120,7 +121,9 @@ private:
     if (tokens.accept("origin")) {
       readOrigin(tokens);
     } else if (tokens.accept("header")) {
-      input.header = llvm::join(block(tokens, [&] { return tokens.string(); }), "\n");
+      input.header = lines(tokens);
+    } else if (tokens.accept("manifest")) {
+      input.manifest = lines(tokens);
     } else if (input.form == Form::Hosted && tokens.accept("payload")) {
       input.payload = bytes(tokens);
     } else if (input.form == Form::Hosted && tokens.accept("init")) {
@@ -183,6 +186,10 @@ private:
     tokens.expect("{");
     for (tokens.endLine(); !tokens.accept("}"); tokens.endLine()) rows.push_back(readRow());
     return rows;
+  }
+
+  static std::string lines(ir::Tokens& tokens) {
+    return llvm::join(block(tokens, [&] { return tokens.string(); }), "\n");
   }
 
   static std::string bytes(ir::Tokens& tokens) {

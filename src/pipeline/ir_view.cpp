@@ -70,7 +70,7 @@ Json immediatesOf(const ir::Inst& inst) {
   return immediates;
 }
 
-Json bodyOf(const ir::Function& function) {
+Json bodyRecord(const ir::Function& function) {
   const auto edgeOf = [](const ir::Edge& edge) { return Array{edge.target.index, arrayOf(edge.arguments)}; };
   const auto instOf = [&](const ir::Inst& inst) {
     return Array{llvm::StringRef(info(inst.op).text),
@@ -85,7 +85,7 @@ Json bodyOf(const ir::Function& function) {
   });
 }
 
-Json functionOf(const backend::Input& input, ir::FunctionId id) {
+Json functionRecord(const backend::Input& input, ir::FunctionId id) {
   const ir::Function& function = input.module.functions[id];
   const backend::Origin origin = id.index < input.origins.size() ? input.origins[id] : backend::Origin();
   return Array{
@@ -98,19 +98,19 @@ Json functionOf(const backend::Input& input, ir::FunctionId id) {
       jsonOf(function.general),
       function.hot,
       function.directives.parallel,
-      bodyOf(function)};
+      bodyRecord(function)};
 }
 
-Json constantOf(const ir::Constant& constant) {
+Json constantRecord(const ir::Constant& constant) {
   return Array{wordOf(spelling::kConstantKinds, constant.kind), constant.number, hexOf(constant.text),
                arrayOf(constant.items)};
 }
 
-Json layoutOf(const ir::Layout& layout) {
+Json layoutRecord(const ir::Layout& layout) {
   return Array{wordOf(spelling::kShapes, layout.shape), arrayOf(layout.columns)};
 }
 
-Json externOf(const ir::Extern& callee) {
+Json externRecord(const ir::Extern& callee) {
   return Array{callee.symbol,
                arrayOf(callee.params),
                callee.result ? jsonOf(callee.result->rep) : nullptr,
@@ -120,11 +120,11 @@ Json externOf(const ir::Extern& callee) {
                callee.consumesFirst};
 }
 
-Json siteOf(const ir::Site& site) {
+Json siteRecord(const ir::Site& site) {
   return Array{site.location.span.line, jsonOf(site.error), jsonOf(site.message)};
 }
 
-Json exportOf(const ir::Export& exported) {
+Json exportRecord(const ir::Export& exported) {
   return Array{exported.symbol, exported.function.index, arrayOf(exported.params),
                exported.result ? jsonOf(*exported.result) : nullptr};
 }
@@ -140,15 +140,15 @@ std::string viewOfIr(const backend::Input& input, const Packaging& packaging) {
       {"header", hexOf(input.header)},
       {"payload", hexOf(input.payload)},
       {"constants",
-       arrayOf(module.constants.ids(), [&](ir::ConstantId id) { return constantOf(module.constants[id]); })},
-      {"layouts", arrayOf(module.layouts, layoutOf)},
+       arrayOf(module.constants.ids(), [&](ir::ConstantId id) { return constantRecord(module.constants[id]); })},
+      {"layouts", arrayOf(module.layouts, layoutRecord)},
       {"statics", arrayOf(module.statics)},
-      {"externs", arrayOf(module.externs, externOf)},
-      {"sites", arrayOf(module.sites, siteOf)},
+      {"externs", arrayOf(module.externs, externRecord)},
+      {"sites", arrayOf(module.sites, siteRecord)},
       {"entries", arrayOf(module.entries, [](const ir::Entry& entry) { return jsonOf(entry.function); })},
-      {"exports", arrayOf(module.exports, exportOf)},
+      {"exports", arrayOf(module.exports, exportRecord)},
       {"functions",
-       arrayOf(module.functions.ids(), [&](ir::FunctionId id) { return functionOf(input, id); })}};
+       arrayOf(module.functions.ids(), [&](ir::FunctionId id) { return functionRecord(input, id); })}};
   std::string text;
   llvm::raw_string_ostream(text) << view;
   return text;

@@ -50,6 +50,7 @@ CompileResult compileStored(const CompileRequest& request) {
   CompileRequest completed = request;
   if (request.packaging.name.empty()) completed.packaging = std::move(file.packaging);
   CompileResult result{.valid = true};
+  result.report.interface = {file.input.header, file.input.manifest};
   try {
     makeProduct(file.input, completed, result);
   } catch (const InternalFault& problem) {

@@ -5,6 +5,7 @@
 #include "driver/compiler.h"
 #include "driver/host.h"
 #include "driver/installed_backend.h"
+#include "driver/machines.h"
 
 #include <algorithm>
 #include <llvm/ADT/StringExtras.h>
@@ -116,6 +117,7 @@ int doctorCommand(const Options& options) {
   bool healthy = printCheck("build", buildId);
   printRow("python", python.substr(0, python.find(' ')) + " at " + py::sys("executable").toString());
   printRow("machine", std::string(system.sysname) + " " + system.machine);
+  printRows("targets", describeTargets());
   healthy &= printCheck("llvm", llvmVersion);
 
   const Project project = findProject(fs::current_path());

@@ -22,7 +22,7 @@ export "dot" f0 (i64 as "const double*" named "xs", u8) -> f32
 export "tick" f1 ()
 assume c4
 
-function f0 = "typed" -> (i128 [-inf, -1], bool) hot opt 3 noinline fastmath pins 2 general f1 owns (%0) {
+function f0 = "typed" -> (i128 [-inf, -1], bool) hot opt 3 noinline fastmath inline_checks features "avx2 fma" pins 2 general f1 owns (%0) {
   name "total" = %4, %5
 b0(%0: object, %1: native):
   %2: i128 [-18446744073709551616, -18446744073709551616] = int.constant<-18446744073709551616>
