@@ -83,7 +83,7 @@ def builtin_float(value: Any = 0.0, /) -> Any:
     if is_a(value, "str") and is_constant(value) and (value == "inf" or value == "-inf"):
         return INFINITY if value == "inf" else -INFINITY
     # A NaN that the program spells out stays an object, because containers go by its identity.
-    if is_a(value, "known") or (is_a(value, "str") and mentions(value, "nan")):
+    if is_a(value, "known") or (is_a(value, "str") and mentions(value, "nan") and not is_standalone()):
         return fallback()
     value = probe(value, "str")
     return (

@@ -18,6 +18,7 @@ from .primitives import (
     has_method,
     has_model,
     is_a,
+    is_enum,
     is_named,
     is_named_tuple,
     is_standalone,
@@ -36,6 +37,7 @@ from .primitives import (
 )
 from .runtime import enter_repr, leave_repr, list_address
 from .standalone.complex_numbers import complex_as_text
+from .standalone.enums import format_of_member, repr_of_member, str_of_member
 from .standalone.rejection import raise_as_for_none
 from .standalone.runtime import object_format, object_repr, object_str
 from .standalone.text import repr_of_collection
@@ -103,7 +105,7 @@ def returned_str(value: Any) -> Any:
     if is_hosts_own(value):
         return object_str(boxed(value))
     if is_standalone():
-        return returned_repr(value)
+        return for_class(value, str_of_member) if is_enum(value) else returned_repr(value)
     return returned_text(None, boxed(str)(deep_copy(value)), "__str__")
 
 
@@ -137,6 +139,8 @@ def returned_repr(value: Any) -> Any:
         return value.__repr__()
     if is_hosts_own(value):
         return object_repr(boxed(value))
+    if is_standalone() and is_enum(value):
+        return for_class(value, repr_of_member)
     text = repr_of_collection(value) if is_standalone() else None
     if text is not None:
         return text
@@ -197,6 +201,8 @@ def returned_format(value: Any, spec: Any) -> Any:
         return returned_text(value, value.__format__("" if spec is None else spec), "__format__")
     if is_a(value, "struct") and class_has(value, "__format__"):
         return returned_text(None, format(boxed(value), "" if spec is None else spec), "__format__")
+    if is_standalone() and is_enum(value):
+        return for_class(value, format_of_member, "" if spec is None else spec)
     if spec is None or spec == "":
         return returned_str(value)
     if is_hosts_own(value):

@@ -396,3 +396,16 @@ def test_closures_that_python_sees(sandbox):
         """,
         may_box=True,
     )
+
+
+def test_a_loop_variable_that_is_captured_has_a_native_cell(sandbox):
+    source = """
+        def firsts(limits, numbers):
+            found, late = [], []
+            for limit in limits:
+                found.append(next((n for n in numbers if n > limit), -1))
+                late.append(lambda: limit)
+            return sum(found) + sum(each() for each in late)
+        print(firsts([1, 5, 9], [2, 4, 8]))
+        """
+    assert sandbox.compare(source, "--compile-all").function("firsts")["status"] == "native"

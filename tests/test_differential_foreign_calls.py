@@ -80,11 +80,11 @@ def test_calls_are_direct(project):
     assert project.compare(CALLS, "--compile-all").stdout.endswith(
         "IndexError\nOverflowError\nIndexError\nAttributeError\n"
     )
-    # Only ctypes wraps a buffer in an array of its own.
+    # Only ctypes wraps a buffer in an array of its own. It is still left the call that is out of bounds.
     project.write("site/sitecustomize.py", counting)
     env = {"PYTHONPATH": f"site:{project.environment['PYTHONPATH']}"}
-    assert "cdata/buffer" in project.python("main.py", env=env).stdout
-    assert "cdata/buffer" not in project.run(["main.py"], "--compile-all", env=env).stdout
+    assert project.python("main.py", env=env).stdout.count("cdata/buffer") > 4
+    assert project.run(["main.py"], "--compile-all", env=env).stdout.count("cdata/buffer") <= 1
 
 
 def test_calls_without_cpython(project):

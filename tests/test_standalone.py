@@ -125,18 +125,19 @@ def test_modules_and_packages(sandbox):
     source = """
         print("first")
         import shop.stock as stock, shop.settings
-        from shop import *
+        from shop import ITEMS
+        from shop.settings import *
         ITEMS["bolt"] = [5]
         print(stock.sell("nail"), stock.sold, shop.stock.ITEMS)
         shop.settings.rate = 0.5
-        print(stock.sell("bolt"), shop.__name__)
+        print(stock.sell("bolt"), shop.__name__, rate)
         for _ in range(2):
             try:
                 from shop import broken
             except ValueError as error:
                 print(error)
         try:
-            shop.broken
+            shop.absent
         except AttributeError as error:
             print(error)
         stock.sell("screw")
@@ -173,7 +174,7 @@ def test_what_needs_cpython_is_refused(sandbox, source, line, cause):
 def test_a_refusal_has_the_calls_that_lead_to_it(sandbox):
     source = """
         def unused():
-            return breakpoint
+            import os
         def load(name):
             import json
         def main():

@@ -7,6 +7,7 @@ from ..ndarrays.numbers import load_element, store_element
 from ..ndarrays.primitives import item_size, load_number, wrapping_add, wrapping_multiply
 from ..primitives import (
     apply,
+    boxed,
     confine,
     is_a,
     model,
@@ -36,7 +37,7 @@ def text_for_c(text: Object) -> I64: ...
 
 
 def word_at(address: int, index: int) -> Any:
-    return load_number("int64", ANY_REGION, None, address, index)
+    return load_number("int64", ANY_REGION, boxed(None), address, index)
 
 
 def words_at(address: int, start: int, count: int) -> Any:
@@ -127,7 +128,7 @@ def loop_arguments(walks: Any, index: int, round_number: int) -> Any:
     dtype, start, step, extents, strides = tuple_at(walks, index)
     address = wrapping_add(start, wrapping_multiply(round_number, step))
     if tuple_length(extents) == 0:
-        argument = load_element(dtype, ANY_REGION, None, address, 0)
+        argument = load_element(dtype, ANY_REGION, boxed(None), address, 0)
     else:
         argument = new_strided(dtype, address, extents, strides)
     return tuple_join(pack(argument), loop_arguments(walks, index + 1, round_number))
@@ -145,4 +146,6 @@ def loop_from_c(
         result = apply(kernel, loop_arguments(walks, 0, round_number))
         if result_dtype != "":
             address = wrapping_add(output, wrapping_multiply(round_number, step))
-            store_element(result_dtype, ANY_REGION, None, address, 0, number_for_c(result_dtype, result))
+            store_element(
+                result_dtype, ANY_REGION, boxed(None), address, 0, number_for_c(result_dtype, result)
+            )

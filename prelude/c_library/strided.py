@@ -6,6 +6,7 @@ from ..constants import LONGEST
 from ..ndarrays.numbers import load_element, store_element, weak_fits, weak_number
 from ..ndarrays.primitives import dtype_of, has_kind, typed_record, wrapping_add, wrapping_multiply
 from ..primitives import (
+    boxed,
     fallback,
     fields,
     is_a,
@@ -49,7 +50,7 @@ def item_of_strided(array: Any, place: int) -> Any:
     _, extents, strides = fields(array)
     address = address_in_strided(array, place)
     if tuple_length(extents) == 1:
-        return load_element(dtype_of(array), ANY_REGION, None, address, 0)
+        return load_element(dtype_of(array), ANY_REGION, boxed(None), address, 0)
     return new_strided(dtype_of(array), address, items_after(extents, 1), items_after(strides, 1))
 
 
@@ -96,7 +97,9 @@ def set_strided_item(array: Any, key: Any, value: Any) -> None:
             set_strided_item(strided_item(array, tuple_at(key, 0)), items_after(key, 1), value)
     elif is_a(key, "bool int") and tuple_length(fields(array)[1]) == 1:
         address = address_in_strided(array, place_in_strided(array, key))
-        store_element(dtype_of(array), ANY_REGION, None, address, 0, number_for_c(dtype_of(array), value))
+        store_element(
+            dtype_of(array), ANY_REGION, boxed(None), address, 0, number_for_c(dtype_of(array), value)
+        )
     else:
         fallback()
 

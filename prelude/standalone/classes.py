@@ -12,7 +12,7 @@ def class_of_object(value: Any, /) -> Any:
     return value_record("class of", boxed(value)) if is_a(value, "none object") else fallback()
 
 
-@model("standalone.object.__getattr__")
+@model("object.__getattr__")
 def attribute_of_object(value: Any, name: str) -> Any:
     if name == "args":
         return exception_arguments(value)

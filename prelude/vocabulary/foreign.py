@@ -5,10 +5,12 @@ A parameter's type is its kind, its dtype, whether it may be None, and which par
 
 from typing import Any
 
+from ..constants import LONGEST
 from ..ndarrays.numbers import weak_fits, wrapped
 from ..ndarrays.primitives import dtype_of, has_kind, item_size, wrapping_add
 from ..primitives import (
     apply,
+    confine,
     expect,
     fail,
     fallback,
@@ -99,8 +101,8 @@ def memory_for_c(kind: int, is_nullable: bool, value: Any) -> Any:
     if is_pointer(value):
         index = checked_index(value, 0, kind == C_POINTER)
         _, view, _, size, _, is_mutable = fields(value)
-        rest = size - index * item_size(dtype_of(value))
-        return pack(address_of_element(value, index), rest if is_mutable or kind != C_BUFFER else -1, view)
+        rest = confine(size - index * item_size(dtype_of(value)), 0, LONGEST)
+        return pack(address_of_element(value, index), rest if kind != C_BUFFER or is_mutable else -1, view)
     if is_a(value, "bytes"):
         return pack(bytes_address(value), len(value) if kind == C_CONST_POINTER else -1, value)
     view = writable_view(value)

@@ -20,6 +20,7 @@ from ..ndarrays.primitives import (
 from ..ndarrays.views import address_range
 from ..primitives import (
     arguments_of,
+    boxed,
     confine,
     expect,
     fail,
@@ -100,7 +101,7 @@ def unbounded_pointer(dtype: str, address: int, is_mutable: bool) -> Any:
     """For an address from C. Only a null one is known to have nothing behind it."""
     size = 0 if address == 0 else 2 * REACH
     start, index = wrapping_add(address, 0 - REACH), floor_divide(REACH, item_size(dtype))
-    return typed_record("pointer", pack(dtype), None, None, start, size, index, is_mutable)
+    return typed_record("pointer", pack(dtype), boxed(None), boxed(None), start, size, index, is_mutable)
 
 
 def moved_pointer(pointer: Any, dtype: str, index: int) -> Any:

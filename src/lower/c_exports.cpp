@@ -47,7 +47,6 @@ private:
   struct Definition {
     const Module* module = nullptr;
     Node node;
-    bool isAlias = false;
     std::string name() const { return node.name("name"); }
   };
 
@@ -88,10 +87,13 @@ private:
     if (call == library.functions.end()) call = library.functions.insert(call, describe(function));
     call->symbols.push_back(symbol);
     const Node docstring = syntax::docstringOf(function.node.list("body"));
-    return library.names.emplace_back(CName{.name = name,
-                                            .symbol = symbol,
-                                            .call = size_t(call - library.functions.begin()),
-                                            .docstring = docstring ? docstring.name("value") : ""});
+    return library.names.emplace_back(CName{
+        .name = name,
+        .symbol = symbol,
+        .call = size_t(call - library.functions.begin()),
+        .docstring =
+            docstring ? syntax::Object::import("inspect")["cleandoc"].call({docstring.value("value")}).text()
+                      : ""});
   }
 
   CFunction describe(const Definition& function) const {
@@ -142,10 +144,7 @@ private:
       return {meaning.module, meaning.statement};
     if (!meaning.statement.is(Kind::Assign, Kind::AnnAssign)) return {};
     const Module& home = *meaning.module;
-    Definition target =
-        resolve(meanings.of(home, home.file->scopes->module(), meaning.statement["value"]), stepsLeft - 1);
-    target.isAlias = true;
-    return target;
+    return resolve(meanings.of(home, home.file->scopes->module(), meaning.statement["value"]), stepsLeft - 1);
   }
 
   /// Its imports, then its functions, then its aliases. `__all__` narrows them.
@@ -196,7 +195,7 @@ private:
         refuse(entry, statement, "`" + name + "` cannot be exported: it is bound more than once");
       const Definition function = resolve(meanings.ofGlobal(entry, name));
       if (function.module == nullptr) continue;
-      addName(function, name, "pp_" + name).aliasOf = function.isAlias ? function.name() : "";
+      addName(function, name, "pp_" + name).aliasOf = name != function.name() ? function.name() : "";
       defined.push_back(function);
     }
     // Last, so that they give way to the symbols that are promised.

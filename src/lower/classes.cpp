@@ -101,6 +101,8 @@ bool ClassReader::build(Class& cls) {
   if (!findAbstractMethods(cls) || !readDecorators(cls)) return false;
   shape.methodsLeak |= leaksMethods(cls);
 
+  // A store to such a class is refused.
+  if (shape.sort == Sort::Exception) return true;
   std::vector<std::string> lineage{scope.name()};
   for (const Class* ancestor : cls.inherited) lineage.push_back(ancestor->scope.name());
   return applyStores(cls, lineage);

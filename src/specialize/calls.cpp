@@ -80,7 +80,8 @@ Val Interpreter::callInst(const ir::Inst& inst) {
   const ir::ConstantId name = method == frame_->methods.end() ? ir::ConstantId() : method->second;
   const Val result = split(operand(inst, 0), [&](const Val& callee) {
     if (name && callee.type.is(Kind::None))
-      return callMethod(name, restricted(self, Kinds::all() - Kind::Object), arguments);
+      return callMethod(name, program_.isStandalone ? self : restricted(self, Kinds::all() - Kind::Object),
+                        arguments);
     const Val receiver = restricted(self, {Kind::None, Kind::Object});
     const Val result = name && callee.type.is(Kind::Object) && !callee.type.known
                            ? callFoundMethod(frame_->body->definitionOf(inst.operands[0]),
@@ -96,11 +97,6 @@ Val Interpreter::callInst(const ir::Inst& inst) {
 }
 
 Val Interpreter::call(const Val& callee, const Val& self, const Arguments& arguments) {
-  // Only exceptionMethod gives such a pair.
-  if (program_.isStandalone && callee.type.is(Kind::Known) && self.type.is(Kind::Object))
-    return splitKnown(callee, [&](const Val& method) {
-      return callExceptionMethod(SourceFunctionId(method.type.known.id), self, arguments);
-    });
   if (callee.type.is(Kind::Known)) return callKnown(callee, arguments);
   if (callee.type.is(Kind::Closure))
     return byClass(callee, [&](SourceFunctionId function) {
@@ -136,6 +132,13 @@ Val Interpreter::callMethod(ir::ConstantId name, const Val& self, const Argument
   return split(self, [&](const Val& receiver) {
     if (receiver.type.is(Kind::None)) emit_.deadEnd();
     const std::string text = constants_[name].text;
+    if (program_.isStandalone && receiver.type.is(Kind::Object))
+      return byExceptionClass(
+          receiver, text,
+          [&](ClassBody cls) {
+            return callExceptionMethod(world_.classes.find(cls, text)->function, receiver, arguments);
+          },
+          [&]() -> Val { emit_.deadEnd(); });
     if (receiver.type.has({Kind::Struct, Kind::Known}) || isSuper(receiver) ||
         (soleClassOf(receiver) && findsMethod(receiver, text)))
       return callClassMethod(receiver, text, arguments);

@@ -232,6 +232,10 @@ void Interpreter::enterLoop(const llvm::BitVector& changed) {
     if (!changed[variable]) continue;
     // What has escaped may have been replaced by a scratch container, which must not meet an object.
     if (flow_.hasEscaped(memory.variables[variable])) memory.variables[variable] = {};
+    // A pass before this one may not have known that the variable needs a cell.
+    if (value.type.is(Kind::Handle) && realCells_.contains(variable) && !inPrelude() &&
+        !memory.variables[variable].is(Kind::Handle))
+      memory.variables[variable] = {};
     Type type = flow_.join(memory.variables[variable], value.type);
     if (!inPrelude()) type = absorbed(type);
     memory.variables[variable] = header.variables[variable] = type;

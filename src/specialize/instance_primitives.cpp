@@ -69,6 +69,9 @@ struct InstancePrimitives {
         {"same_class", [](I& in, Values a) { return in.boolVal(in.haveOneClass(a[0], a[1])); }},
         {"for_class",
          [](I& in, Values a) {
+           if (a[0].type.is(Kind::Known))
+             return in.splitKnown(
+                 a[0], [&](const Val& member) { return callWith(in, a[1], {member}, a.drop_front(2)); });
            return in.byClass(
                a[0], [&](ClassBody) { return callWith(in, a[1], {in.refined(a[0])}, a.drop_front(2)); });
          }},

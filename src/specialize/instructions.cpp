@@ -16,6 +16,14 @@ bool isOperation(Op op) {
          op == Op::GetAttribute || op == Op::SetAttribute || op == Op::FoldFeed || op == Op::ListAppend;
 }
 
+/// As `2**100 - 1` is, which is too large for CPython to fold.
+bool isOfLiterals(const Body& body, const ir::Inst& inst) {
+  return inst.op == Op::Constant || ((inst.op == Op::Binary || inst.op == Op::Unary) &&
+                                     std::ranges::all_of(inst.operands, [&](ir::ValueId id) {
+                                       return isOfLiterals(body, body.definitionOf(id));
+                                     }));
+}
+
 } // namespace
 
 void Interpreter::runInst(const ir::Inst& inst) {
@@ -101,7 +109,8 @@ void Interpreter::runInst(const ir::Inst& inst) {
       return inst.op == Op::Unary ? special("__" + std::string(ir::nameOf(which)) + "__")
                                   : binary(inst.op, which, operand(inst, 0), operand(inst, 1));
     };
-    const bool wraps = program_.safeguards == Safeguards::Off && !inPrelude() && !runsAsPython_;
+    const bool wraps = program_.safeguards == Safeguards::Off && !inPrelude() && !runsAsPython_ &&
+                       !isOfLiterals(*root_.body, inst);
     return define(inst, wraps ? unguarded(which, operands(inst), exact) : exact());
   }
   case Op::Contains:

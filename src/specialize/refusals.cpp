@@ -46,6 +46,9 @@ std::vector<Remark> findRefusals(World& world) {
       const Place place = placeOf(step);
       Remark remark =
           makeRemark(RemarkKind::NeedsCPython, spanOf(world, place), {describe(world, place), pathTo(step)});
+      if (const SourceModule& module = program.modules[program.functions[place.function].module];
+          module.exposure == Exposure::Dynamic)
+        remark.message += "; any name there may be rebound, because of " + module.exposureCause;
       remark.file = program.modules[program.functions[place.function].module].file;
       remark.function = program.functions[place.function].qualifiedName;
       if (std::ranges::none_of(refusals, [&](const Remark& other) {

@@ -73,7 +73,15 @@ Val Interpreter::makeException(const Val& cls, const Arguments& arguments) {
   const ClassMember* initializer =
       known.what == Known::What::Class ? world_.classes.find(ClassBody(known.id), "__init__") : nullptr;
   if (initializer == nullptr && arguments.keywords) refuseWithoutCPython();
-  Val exception = callRuntime("new_exception", {cls, exceptionArguments(arguments)});
+  // An `__init__` mostly replaces these, so an instance among them is not worth a refusal.
+  Arguments first = arguments;
+  const auto isInstance = [](const Type& type) {
+    return type.has({Kind::Struct, Kind::Closure, Kind::Generator}) || type.tuple.name;
+  };
+  for (Val& value : first.values)
+    if (initializer != nullptr && flow_.anyWithin(value.type, isInstance))
+      value = callRuntime("new_token", {});
+  Val exception = callRuntime("new_exception", {cls, exceptionArguments(first)});
   if (initializer != nullptr &&
       !callExceptionMethod(initializer->function, exception, arguments).type.is(Kind::None))
     refuseWithoutCPython();
@@ -113,15 +121,15 @@ std::optional<Val> Interpreter::exceptionMethod(const Val& receiver, const std::
         {knownVal(Known::What::Builtin, constants_.builtin("builtins.BaseException.__init__").index),
          none()});
   if (!receiver.type.is(Kind::Object) || exceptionClassesWith(name).empty()) return std::nullopt;
-  const auto method = [&](ClassBody cls) {
-    const ClassMember& member = *world_.classes.find(cls, name);
-    if (member.kind != ClassMember::Kind::Method || !flow_.read(world_.exceptionFields[name]).empty())
+  const auto check = [&](ClassBody cls) {
+    if (world_.classes.find(cls, name)->kind != ClassMember::Kind::Method ||
+        !flow_.read(world_.exceptionFields[name]).empty())
       refuseWithoutCPython();
-    const Known function{.what = Known::What::Function, .id = member.function.index};
-    return Val{Type::ofKnown(function), {emit_.zero(ir::Rep::Object)}};
+    return none();
   };
-  return Val::ofItems(
-      {byExceptionClass(receiver, name, method, [&]() -> Val { raiseNoMember(receiver, name); }), receiver});
+  // A missing method is an error before the arguments are evaluated.
+  byExceptionClass(receiver, name, check, [&]() -> Val { raiseNoMember(receiver, name); });
+  return Val::ofItems({none(), receiver});
 }
 
 void Interpreter::raiseNoMember(const Val& object, const std::string& name) {

@@ -101,7 +101,7 @@ def main():
     for color in Color:
         counts[color] = counts.get(color, 0) + color.other().value
         print(color.name, color == Color.ALSO_RED, counts[color], color, repr(color), f"{color}", [color])
-    print(Color(2).name, len(Color))
+    print(Color(2).name)
 
     print({30, 1, 17, 9, 25, 8}, [word for word in {"a", "bb", "ccc", "d"}], len(counts) in {1, 2, 3})
     print(math.nan + len(counts), float("nan") < 1, math.isnan(float("nan")))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+import struct
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
@@ -60,6 +61,8 @@ load = Subscriptable(
 
 
 def store(vector: Vector, pointer: Pointer) -> None:
+    # No lane is stored unless there is room for all.
+    memory.as_pointer(pointer).view(len(vector) * struct.calcsize(pointer.code), writes=True)
     for index, lane in enumerate(vector):
         memory.store(memory.offset(pointer, index), lane)
 
