@@ -6,7 +6,7 @@ import warnings
 import pytest
 
 from fuzzing import grammar, planted, writer
-from fuzzing.executor import WRONG_OUTPUT, Executor, Outcome, symptom, without_library_frames
+from fuzzing.executor import STANDALONE, WRONG_OUTPUT, Executor, Outcome, symptom, without_library_frames
 from fuzzing.runner import Summary
 from fuzzing.shrinker import shrink
 from fuzzing.trial import Trial, flags_of
@@ -19,6 +19,23 @@ def test_programs_are_valid_and_depend_only_on_the_seed():
             compile(source, "main.py", "exec")
     assert len(set(sources)) == len(sources)
     assert writer.program(7).source == sources[7]
+
+
+def test_standalone_programs_leave_out_what_needs_cpython():
+    sources = [writer.program(seed, standalone=True).source for seed in range(300)]
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        for source in sources:
+            compile(source, "main.py", "exec")
+    assert [word for word in ("opaque", "json", "weakref", "describe") if word in "".join(sources)] == []
+    assert "opaque" in "".join(writer.program(seed).source for seed in range(30))
+
+
+def test_refusals_are_counted_by_cause_and_are_no_differences():
+    summary = Summary(STANDALONE)
+    for seed, causes in enumerate([["rare"], [], ["common"], ["common"]]):
+        summary.add(Trial(seed, [], [], "", compared=not causes, refusals=causes))
+    assert summary.coverage() == ["refused: 3 of 4", "     2 common (--seed 2)", "     1 rare (--seed 0)"]
+    assert (summary.counts["differ"], summary.counts["skipped"]) == (0, 0)
 
 
 def test_every_rule_is_used_and_can_end():
