@@ -15,6 +15,7 @@ from .primitives import (
     is_function_value,
     is_iterator,
     is_record,
+    is_standalone,
     may_hold_itself,
     model,
     nothing,
@@ -29,6 +30,7 @@ from .primitives import (
     try_advance,
     updated,
 )
+from .standalone.iterators import exception_to_throw
 
 
 @model("generator.__step__")
@@ -68,6 +70,8 @@ def generator_throw(generator: Any, error: Any, /) -> Any:
 
 
 def as_exception(error: Any) -> Any:
+    if is_standalone():
+        return exception_to_throw(error)
     error = boxed(error)
     if isinstance(error, type) and issubclass(error, BaseException):
         return error()

@@ -81,7 +81,7 @@ def size_of_code(code: str) -> int:
     return 1 if code in "bB" else 2 if code in "hH" else 4 if code in "iIf" else 8
 
 
-def encoding_of_float(x: float, size: int) -> int:
+def encoding_of_float(x: float, size: int) -> Any:
     """As IEEE 754 lays it out, for a value that the format has. A NaN is the usual quiet one."""
     digits, bias = pack(52, 1023) if size == 8 else pack(23, 127)
     sign = (c_copysign(1.0, x) < 0.0) << (8 * size - 1)

@@ -11,11 +11,13 @@ from ..counters import entry_items
 from ..generators import builtin_next
 from ..heaps import best_of
 from ..higher_order import reduce_items
-from ..instances import shown_fields
+from ..instances import shown_fields, type_name
 from ..iteration import apply_in_step
 from ..iterator_tools import is_outside, size_argument
 from ..long_tuples import append_each
 from ..primitives import (
+    address_of,
+    boxed,
     class_has,
     cursor,
     fallback,
@@ -30,15 +32,17 @@ from ..primitives import (
     new_tuple,
     nothing,
     pack,
+    require,
     stop,
 )
 from ..reductions import extreme, fits_long
 from ..set_algebra import add_others, intersection_of
 from ..sets import copy_of_set
 from ..unpacked_calls import product_of_rows
+from .exceptions import exception_class_number, is_exception_class, is_exception_of
 from .files import is_file
 from .rejection import raise_as, raise_as_for_none, refuse_builtin, require_as
-from .runtime import replaced_name
+from .runtime import new_exception, replaced_name
 
 
 def is_never_iterable(value: Any) -> bool:
@@ -47,7 +51,10 @@ def is_never_iterable(value: Any) -> bool:
 
 @model("standalone.builtins.iter")
 def calls_until(function: Any, sentinel: Any, /) -> Any:
-    return iterator("callable_iterator", kept(function), kept(sentinel)) if callable(function) else fallback()
+    # Any record that is worth calling is a bound method, or has a model.
+    if not is_a(function, "record known") and not callable(function):
+        return refuse_builtin(function, sentinel)
+    return iterator("callable_iterator", kept(function), kept(sentinel))
 
 
 @model("callable_iterator.__step__")
@@ -64,15 +71,29 @@ def next_of_anything(source: Any, default: Any = ..., /) -> Any:
     return builtin_next(cursor(source), default) if is_file(source) else refuse_builtin(source, default)
 
 
+def exception_to_throw(given: Any) -> Any:
+    if is_a(given, "known"):
+        return given() if is_exception_class(given) else fallback()
+    if is_a(given, "object") and is_exception_of(given, address_of(BaseException)):
+        return given
+    name = type_name(given)
+    if is_a(given, "object") and name == "type":
+        made = new_exception(given, boxed(pack()))
+        # Only generated code could run the `__init__` of one of the program's.
+        require(exception_class_number(made) == 0, "NotImplementedError", "throwing this class needs CPython")
+        return made
+    raise TypeError(f"exceptions must be classes or instances deriving from BaseException, not {name}")
+
+
 @model("standalone.builtins.reversed")
 def reversed_anything(items: Any, /) -> Any:
     if not is_a(items, "struct"):
         return refuse_builtin(items)
     if has_method(items, "__reversed__"):
         return items.__reversed__()
-    if class_has(items, "__reversed__") or not has_method(items, "__getitem__"):
-        raise_as_for_none("reversed(None)", items)
-    return fallback()
+    if class_has(items, "__reversed__") or class_has(items, "__getitem__"):
+        return fallback()
+    raise_as_for_none("reversed(None)", items)
 
 
 @model("standalone.builtins.sum")

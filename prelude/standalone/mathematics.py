@@ -408,6 +408,6 @@ def any_gamma(number: Any, /) -> float:
         return float_abs(x)
     if is_pole(x):
         raise ValueError(wording("math.", name, "(-7.0)").replace("-7.0", repr(x)))
-    result = gamma_of(x) if name == "gamma" else log_gamma_of(x)
+    result: float = gamma_of(x) if name == "gamma" else log_gamma_of(x)
     require_as(is_finite(result), "math.gamma(1e9)")
     return result

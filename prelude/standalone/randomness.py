@@ -25,8 +25,7 @@ from ..random_numbers import draw_below, draw_float, draw_many_bits, real_genera
 from ..ranges import as_index, range_size
 from .byte_strings import bytes_of_int, int_of_bytes
 from .digests import sha512_digest
-from .numbers import require_as
-from .rejection import cpython_accepts, raise_as
+from .rejection import cpython_accepts, raise_as, require_as
 from .runtime import (
     random_new,
     random_seed,
