@@ -17,6 +17,7 @@ from ..primitives import (
     float_floor,
     float_sqrt,
     has_method,
+    int_to_float,
     is_a,
     length,
     model,
@@ -366,7 +367,7 @@ def gamma_of(x: float) -> float:
     """`x` is finite, and no pole."""
     size = float_abs(x)
     if float_floor(x) == x and x <= 23.0:
-        return real(falling_product(int(x) - 1, int(x) - 1))
+        return int_to_float(falling_product(int(x) - 1, int(x) - 1))
     if size < 1e-20:
         return float_divide(1.0, x)
     if size > 200.0:

@@ -5,20 +5,26 @@ from typing import Any, NoReturn
 from ..arithmetic import float_is_integer, integer
 from ..comparisons import PLAIN
 from ..constants import BYTES, LONGEST, NUMBERS, TEXT
+from ..dict_table import new_dict
+from ..dicts import set_dict_item
 from ..list_changes import replace_span
 from ..long_tuples import is_any_tuple, is_long_tuple, long_tuple_index, long_tuple_of
 from ..primitives import (
     cursor,
     fallback,
+    field_names,
     fields,
     goes_by_identity,
     is_a,
     is_named,
+    is_named_tuple,
     is_record,
     length,
     mentions,
     model,
     pack,
+    tuple_at,
+    tuple_length,
 )
 from ..ranges import range_contains, range_item, range_size
 from ..runtime import list_address
@@ -57,6 +63,21 @@ def set_any_slice(items: Any, start: Any, end: Any, step: Any, source: Any) -> A
         kind = "sequence" if is_a(items, "list") else "bytes"
         raise ValueError(f"attempt to assign {kind} of size {length(new)} to extended slice of size {count}")
     return None
+
+
+@model("tuple._asdict")
+def named_items(items: Any, /) -> Any:
+    if not is_named_tuple(items):
+        return fallback()
+    table = new_dict("dict")
+    add_named_items(table, field_names(items, "__repr__"), items, 0)
+    return table
+
+
+def add_named_items(table: Any, names: Any, items: Any, start: int) -> None:
+    if start < tuple_length(names):
+        set_dict_item(table, tuple_at(names, start), tuple_at(items, start))
+        add_named_items(table, names, items, start + 1)
 
 
 # ---- Ranges
