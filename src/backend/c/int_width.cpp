@@ -40,6 +40,8 @@ std::string obstacleIn(const ir::Module& module, const ir::Function& function, c
 } // namespace
 
 void requireScalars(const SourceUnit& unit, ir::FunctionId id) {
+  // All that it does is to make `sys.argv`, which the program would have to read as a list.
+  if (unit.plan[id].isEntry) return;
   const ir::Function& function = unit.module.functions[id];
   const ConstantInsts constants = findConstants(function);
   const Origin origin = unit.originOf(id);

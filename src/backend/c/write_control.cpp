@@ -54,20 +54,25 @@ Routine FunctionWriter::run() {
   declareParameters();
   const ir::Cfg cfg(source_);
   const NodeId start = out_.current;
-  for (const ir::BlockId id : cfg.order()) {
-    const Op last = source_.blocks[id].insts.back().op;
-    nodes_[id] =
-        out_.addNode(last == Op::Transfer && !isGeneral() && source_.blocks[id].cold ? "overflow" : "");
-  }
+  const auto overflows = [&](ir::BlockId id) {
+    return source_.general && source_.blocks[id].cold && source_.blocks[id].insts.back().op == Op::Transfer;
+  };
+  for (const ir::BlockId id : cfg.order())
+    if (!overflows(id)) nodes_[id] = out_.addNode();
+  for (const ir::BlockId id : source_.blocks.ids())
+    if (overflows(id)) nodes_[id] = out_.addNode("overflow");
+  const int32_t firstLine = unit_.originOf(id_).line;
   // A block starts at the line that first leads to it.
   Table<ir::BlockId, int32_t> lines(source_.blocks.size());
   for (const ir::BlockId id : cfg.order()) {
     out_.current = nodes_[id];
     out_.line = lines[id];
     for (const ir::Inst& inst : source_.blocks[id].insts) {
-      if (inst.location) out_.line = source_.locations[inst.location].span.line;
+      const int32_t line = inst.location ? source_.locations[inst.location].span.line : out_.line;
       for (const ir::Edge& edge : inst.edges)
-        if (lines[edge.target] == 0) lines[edge.target] = out_.line;
+        if (lines[edge.target] == 0) lines[edge.target] = line;
+      // A jump has the line that it goes to, and a return that of the `def`.
+      if (inst.op != Op::Jump && (inst.op != Op::Return || line != firstLine)) out_.line = line;
       write(inst);
     }
   }
@@ -86,6 +91,10 @@ void FunctionWriter::write(const ir::Inst& inst) {
   if (settlePoints_.contains(&inst)) out_.evaluate(finish({"hasten_settle_traceback"}, "void"));
   if (has(inst.op, ir::Runtime)) return writeObjectOp(inst);
   if (isConstant(inst.op)) return isResumed_[inst.result()] ? define(inst, materialize(inst)) : void();
+  if (inst.op == Op::IntRefine && literalOf(inst.operands[0]) && !isResumed_[inst.result()]) {
+    constants_[inst.result()] = literalOf(inst.operands[0]);
+    return;
+  }
   switch (inst.op) {
   case Op::Jump: return follow(inst.edges[0]);
   case Op::Branch:

@@ -87,6 +87,8 @@ void FunctionWriter::writeChecked(const ir::Inst& inst) {
 
 Expr FunctionWriter::infix(const ir::Inst& inst, std::string op) {
   Expr a = use(inst.operands[0]), b = use(inst.operands[1]);
+  if (op == "+" && a.kind == Expr::Kind::Atom && a.text.starts_with('-')) std::swap(a, b);
+  if (op == "+" && b.kind == Expr::Kind::Atom && b.text.starts_with('-')) op = "-", b.text.erase(0, 1);
   // A literal may be only an `int`.
   const bool isShift = op.size() > 1;
   if (a.kind == Expr::Kind::Atom && (isShift || b.kind == Expr::Kind::Atom))
@@ -153,6 +155,8 @@ void FunctionWriter::writeConversion(const ir::Inst& inst) {
   const Expr value = use(inst.operands[0]);
   Range range = rangeOf(inst.operands[0]);
   const Rep from = source_.repOf(inst.operands[0]), to = source_.repOf(inst.result());
+  // Only a copy is being made, for a call or a slot.
+  if (to == Rep::Tagged) out_.routine.variables[variableOf(inst.result())] = {unit_.typeOf(to)};
   if (inst.imm == 1 || from == to) return define(inst, changeRep(value, range, from, to));
   if (inst.edges.empty()) {
     if (const Range both = range.meet(rangeOf(inst.result())); !both.empty()) range = both;

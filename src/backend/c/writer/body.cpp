@@ -7,6 +7,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <map>
+#include <set>
 
 namespace hasten::backend::c {
 namespace {
@@ -95,6 +96,7 @@ public:
     Statements whole = structure(routine_);
     Declarer declarer(routine_);
     const std::vector<VariableId> first = declarer.run(whole);
+    nameUsersVariables();
     for (const VariableId id : routine_.parameters)
       body_.parameters.push_back(routine_.variables[id].type + " " + nameOf(id));
     declare(first);
@@ -106,6 +108,28 @@ public:
 
 private:
   using Kind = Statement::Kind;
+
+  /// Of those that have one name, the busiest gets it as it is.
+  void nameUsersVariables() {
+    std::map<VariableId, int> reads;
+    for (const VariableId id : routine_.parameters) reads[id] = 0;
+    for (const Node& node : routine_.nodes)
+      forEachValue(node, [&](VariableId, const Expr& value) {
+        forEachRead(value, [&](VariableId id) { ++reads[id]; });
+      });
+    std::vector<std::pair<int, VariableId>> order;
+    for (const auto [id, count] : reads)
+      if (routine_.variables[id].isUsers) order.emplace_back(-count, id);
+    std::ranges::sort(order);
+    std::set<std::string> given;
+    for (const VariableId id : llvm::make_second_range(order)) {
+      const std::string& name = routine_.variables[id].name;
+      if (given.insert(name).second)
+        nameOf(id);
+      else if (llvm::is_contained(routine_.parameters, id))
+        spellings_[id] = names_.claim(name + "_given");
+    }
+  }
 
   const std::string& nameOf(VariableId id) {
     const std::string& wanted = routine_.variables[id].name;

@@ -166,9 +166,12 @@ private:
     const size_t waysOn = sharedExits + llvm::count_if(exits, goesOn);
     NodeId usual;
     if (after.empty() && waysOn == 0 && !exits.empty())
-      usual = *std::ranges::min_element(exits, {}, [&](NodeId id) { return places_[id].depth; });
+      usual = *std::ranges::max_element(exits, {}, [&](NodeId id) {
+        return std::pair(places_[id].dominator == header, places_[id].weight);
+      });
     for (const NodeId id : exits)
-      if (id == usual || places_[id].weight > kShortCode || (waysOn == 1 && goesOn(id))) {
+      if (id == usual || places_[id].weight > kShortCode * (goesOn(id) ? 1 : 3) ||
+          (waysOn == 1 && goesOn(id))) {
         places_[id].isInPlace = false;
         after.push_back(id);
       }
