@@ -88,7 +88,6 @@ def test_which_words_reach_the_program(sandbox, words, arguments):
         ("doctor -- extra", "only `run` and `test`"),
         ("build --warm --compile-all main.py", "--compile-all"),
         ("check main.py", "`hasten check` is not implemented yet"),
-        ("run --unsafe main.py", "`--unsafe` is not implemented yet"),
         ("run --pgo=x main.py", "`--pgo` is not implemented yet"),
         ("emit ptx main.py", "`emit ptx` is not implemented yet"),
         ("emit ir missing.py", "cannot read missing.py"),

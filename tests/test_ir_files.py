@@ -1,6 +1,7 @@
 """`.hir` files: `emit ir` writes one, and `build` needs nothing else."""
 
 import ctypes
+import json
 import re
 import shutil
 import subprocess
@@ -33,7 +34,7 @@ LIBRARY = """
     def squares(n: int) -> int:
         if n < 0:
             raise ValueError("negative")
-        return sum(i * i for i in range(n))
+        return sum([i * i for i in range(n)])
 """
 
 
@@ -149,6 +150,17 @@ def test_another_target(sandbox):
     out = build(sandbox, SAMPLE, "--target", "aarch64-linux-gnu")
     actual = execute(shutil.which("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu", out / "version_1")
     assert_same(actual, sandbox.python(SAMPLE.with_suffix(".py")), whole_stderr=False)
+    sandbox.write("sums.py", LIBRARY)
+    out = build(sandbox, emitted(sandbox, "--library", "sums.py"), "--target", "aarch64-linux-gnu")
+    assert json.loads((out / "share/hasten/sums.json").read_text())["target"].startswith("aarch64")
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_c_backend(sandbox):
+    out = build(sandbox, SAMPLE, "--backend", "c", "-O0", "--keep-c")
+    assert_same(execute(out / "version_1"), sandbox.python(SAMPLE.with_suffix(".py")), whole_stderr=False)
+    assert "steps" in (out / "version_1.c").read_text()
+    assert "int main(" in sandbox.hasten("emit", "c", SAMPLE, "--annotate").stdout
 
 
 def test_bytecode_is_for_one_interpreter(sandbox):
@@ -231,6 +243,8 @@ def test_function_that_the_runtime_has_dropped(sandbox):
         ("build app.hir app.hir", "the only target"),
         ("build missing.hir", "cannot read missing.hir"),
         ("build empty.hir", "empty.hir:1: expected `hasten_ir`"),
+        ("emit header app.hir", "is not a C library"),
+        ("emit ir app.hir --target aarch64-linux-gnu", "takes no `--target`"),
         ("emit lowered-ir app.hir", "past that stage"),
         ("emit ir app.hir -o ./", "would overwrite"),
     ],

@@ -68,7 +68,7 @@ Target targetToEmit(const fs::path& source, const Options& options) {
 void requireFittingOptions(const StoredIr& stored, const std::string& file, const Options& options) {
   for (const char* name :
        {"--warm", "--compile-all", "--stress-exits", "--unsafe", "--safeguards", "--search-path",
-        "--module-name", "--ext-module", "--report-opt", "--report-opt-json"})
+        "--module-name", "--ext-module", "--report-opt", "--report-opt-json", "--int-width"})
     if (options.has(name))
       throw Failure(quote(name) + " concerns Python source, and " + file + " is past that stage");
   const bool isExtension = stored.form == Form::Hosted && !stored.packaging.modules.contains(kMainModule);
@@ -184,7 +184,7 @@ void buildStoredIr(const Options& options) {
     place = writeHosted(stored, {.artifact = result.wroteArtifact ? job.request.artifactPath : ""},
                         scratch.path() / "sources", options, bundle);
   } else if (stored.form == Form::Library) {
-    place = writeCLibrary(name, job.request.artifactPath, stored.interface, options,
+    place = writeCLibrary(name, job.request.artifactPath, result.report.interface, options,
                           resolved(options.targets.front()).parent_path(), job.project.root);
   } else {
     bundle.add(name, contentOf(job.request.artifactPath), true);

@@ -4,6 +4,7 @@
 #include "pipeline/products.h"
 #include "support/fault.h"
 #include "support/refusal.h"
+#include "support/target_info.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -35,6 +36,15 @@ void requireRuntimeFunctions(const IrFile& file, const CompileRequest& request) 
                        "this Hasten's runtime has no `" + symbol + "`; emit the IR again from its source");
 }
 
+/// The IR is the same for each machine, and only a library's manifest names one.
+void retargetManifest(std::string& manifest, const std::string& triple) {
+  constexpr std::string_view kField = R"("target": ")";
+  if (const size_t field = manifest.find(kField); field != std::string::npos) {
+    const size_t start = field + kField.size();
+    manifest.replace(start, manifest.find('"', start) - start, triple.empty() ? hostTarget().triple : triple);
+  }
+}
+
 } // namespace
 
 CompileResult compileStored(const CompileRequest& request) {
@@ -46,6 +56,10 @@ CompileResult compileStored(const CompileRequest& request) {
   if (request.product != Product::Report && request.product != Product::Ir &&
       request.product != Product::IrView)
     requireRuntimeFunctions(file, request);
+
+  if (request.product == Product::CHeader && file.input.form != backend::Form::Library)
+    throw Refusal(request.stored->file + " is not a C library, so it has no header");
+  if (request.product == Product::Artifact) retargetManifest(file.input.manifest, request.triple);
 
   CompileRequest completed = request;
   if (request.packaging.name.empty()) completed.packaging = std::move(file.packaging);

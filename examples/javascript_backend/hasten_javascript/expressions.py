@@ -78,6 +78,7 @@ EXTERNS = {
     "hasten_print_float": "print({1}, {2})",
     "hasten_print_int": "print({1}, {2})",
     "hasten_print_str": "print({1}, {2})",
+    "hasten_raise_builtin": "raise({{ type: {0}, args: {1} === None ? [] : [{1}] }})",
     "hasten_standard_output": "null",
     "hasten_stress_tick": "++ticks % {0} !== 0n",
     "hasten_unbox_int": "{0}",

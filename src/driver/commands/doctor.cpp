@@ -6,6 +6,7 @@
 #include "driver/host.h"
 #include "driver/installed_backend.h"
 #include "driver/machines.h"
+#include "support/external_tool.h"
 
 #include <algorithm>
 #include <llvm/ADT/StringExtras.h>
@@ -69,8 +70,9 @@ std::string checkCompiler(const Options& options) {
 }
 
 std::string toolchainOfC() {
-  const py::Object found = py::import("shutil").attr("which")(py::str("cc"));
-  return found.isNone() ? "missing: there is no `cc`, which only `build` needs" : found.toString();
+  const std::string command = environment("CC").empty() ? "cc" : environment("CC");
+  const std::string program = findTool(command) ? command : command.substr(0, command.find(' '));
+  return findTool(program).value_or("missing: there is no " + quote(program) + ", which only `build` needs");
 }
 
 /// A missing toolchain is no problem of Hasten's.

@@ -87,6 +87,10 @@ int emitCommand(const Options& options) {
   const EmitKind* kind = builtinKind(options.emitKind);
   if (!kind) return emitInstalledFormat(options);
   checkCFlags(options);
+  if (kind->backend.empty() && options.has("--target"))
+    throw Failure("the IR is the same for each machine, so " + quote("emit " + options.emitKind) +
+                      " takes no `--target`",
+                  "give it to `build`");
   return emitEach(options, kind->extension, [&](const fs::path& source) -> std::optional<std::string> {
     std::optional<CompileResult> result = compileForKind(source, *kind, options);
     if (!result) return std::nullopt;
