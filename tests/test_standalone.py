@@ -99,6 +99,7 @@ def test_modules_and_packages(sandbox):
     sandbox.write(
         "shop/__init__.py", "print('init', __name__)\nfrom .stock import ITEMS\n__all__ = ['ITEMS']"
     )
+    sandbox.write("units.py", "DOZEN = 12")
     sandbox.write("shop/settings.py", "rate = 2")
     sandbox.write("shop/broken.py", "print('trying')\nraise ValueError('broken')")
     sandbox.write(
@@ -126,11 +127,11 @@ def test_modules_and_packages(sandbox):
         print("first")
         import shop.stock as stock, shop.settings
         from shop import ITEMS
-        from shop.settings import *
+        from units import *
         ITEMS["bolt"] = [5]
         print(stock.sell("nail"), stock.sold, shop.stock.ITEMS)
         shop.settings.rate = 0.5
-        print(stock.sell("bolt"), shop.__name__, rate)
+        print(stock.sell("bolt"), DOZEN)
         for _ in range(2):
             try:
                 from shop import broken

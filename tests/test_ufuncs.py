@@ -256,7 +256,7 @@ def test_the_build_functions(sandbox):
         print(built.parent.name, load(built, "fast").ramp(1))
         source = "from hasten import vectorize\\n@vectorize\\ndef twice(x: int) -> int:\\n    return 2 * x\\n"
         print(load(build_source(source, filename="two.py", ext_module=True), "two").twice([1, 2]))
-        for text, options in (source.replace(": int", ""), {}), (source + "(", {}), (source, {"keep_c": True}):
+        for text, options in (source.replace(": int", ""), {}), (source + "(", {}), (source, {"emit_header": True}):
             try:
                 build_source(text, filename="bad.py", ext_module=True, **options)
             except BuildError as error:
@@ -268,7 +268,7 @@ def test_the_build_functions(sandbox):
         "[2 4]",
         "hasten: error: bad.py:3: `twice` cannot be a ufunc: `x` needs an annotation that names a type of number",
         'File "bad.py", line 5',
-        "`keep_c` is not implemented yet",
+        "only a C library has a header and a manifest, so they cannot go with `ext_module`",
     ]
 
 

@@ -172,7 +172,9 @@ void Interpreter::runInst(const ir::Inst& inst) {
   }
   case Op::MakeSet:
   case Op::MakeDict: return define(inst, makeTable(inst.op, operands(inst)));
-  case Op::MakeNamespace: return define(inst, objectOp(Op::MakeDict, operands(inst)));
+  case Op::MakeNamespace:
+    return define(inst, program_.isStandalone ? keywordsRecord(operands(inst))
+                                              : objectOp(Op::MakeDict, operands(inst)));
   case Op::SetAdd: special("__display_add__"); return;
   case Op::SetUpdate:
   case Op::DictUpdate:

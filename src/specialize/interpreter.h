@@ -331,6 +331,7 @@ private:
   // ---- unpacked_calls.cpp
   /// The argument for a `**` parameter, given names and values in turn.
   Val gatherKeywords(SourceFunctionId function, uint32_t parameter, Values pairs);
+  Val keywordsRecord(Values pairs);
   /// What such a record holds. None holds no keywords, and any other value gives nothing.
   std::optional<Arguments> gatheredKeywords(const Val& value);
   Val keywordsAsDict(const Arguments& keywords);

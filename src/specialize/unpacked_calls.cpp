@@ -17,7 +17,11 @@ constexpr size_t kMostCounts = 4;
 } // namespace
 
 Val Interpreter::gatherKeywords(SourceFunctionId function, uint32_t parameter, Values pairs) {
-  if (!world_.bodyOf(function)->isOnlyPassedOn(parameter)) return makeTable(Op::MakeDict, pairs);
+  return world_.bodyOf(function)->isOnlyPassedOn(parameter) ? keywordsRecord(pairs)
+                                                            : makeTable(Op::MakeDict, pairs);
+}
+
+Val Interpreter::keywordsRecord(Values pairs) {
   std::string name = kKeywords.str();
   std::vector<Val> values;
   for (; !pairs.empty(); pairs = pairs.drop_front(2)) {
