@@ -160,7 +160,7 @@ def test_c_backend(sandbox):
     out = build(sandbox, SAMPLE, "--backend", "c", "-O0", "--keep-c")
     assert_same(execute(out / "version_1"), sandbox.python(SAMPLE.with_suffix(".py")), whole_stderr=False)
     assert "steps" in (out / "version_1.c").read_text()
-    assert "int main(" in sandbox.hasten("emit", "c", SAMPLE, "--annotate").stdout
+    assert "int main(" in sandbox.hasten("emit", "c", SAMPLE, "--line-directives").stdout
 
 
 def test_bytecode_is_for_one_interpreter(sandbox):
