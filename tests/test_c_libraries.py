@@ -164,6 +164,15 @@ def test_types_errors_state_and_threads(sandbox):
     assert (tally(0), surprises) == (25_000, [])
 
 
+def test_a_body_that_raises_fails_every_call(sandbox):
+    sandbox.write("bad.py", "def f() -> int: return 1\nprint(1 // 0)")
+    build(sandbox, "--library", "bad.py", "-o", "bad.so")
+    library = Library(sandbox.directory / "bad.so", "bad")
+    assert library.last_error() is None
+    kinds = [(library.function("pp_f", c_int64)(), library.last_error().partition(b":")[0]) for _ in range(2)]
+    assert kinds == [(0, b"ZeroDivisionError"), (0, b"ImportError")]
+
+
 def write_package(sandbox):
     sandbox.write(
         "special/__init__.py",

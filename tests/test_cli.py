@@ -154,7 +154,7 @@ def test_emit_directory_keeps_the_layout(sandbox):
         sandbox.write(name, "")
     assert sandbox.hasten("emit", "linked-ir", "app", "-o", "out").status == 0
     out = sandbox.directory / "out"
-    assert sorted(str(path.relative_to(out)) for path in out.rglob("*.*")) == ["a.hir", "sub/a.hir"]
+    assert sorted(str(path.relative_to(out)) for path in out.rglob("*.*")) == ["a.ir", "sub/a.ir"]
 
 
 def test_differential_match(sandbox):

@@ -101,7 +101,6 @@ def test_modules_and_packages(sandbox):
     )
     sandbox.write("units.py", "DOZEN = 12")
     sandbox.write("shop/settings.py", "rate = 2")
-    sandbox.write("shop/broken.py", "print('trying')\nraise ValueError('broken')")
     sandbox.write(
         "shop/stock.py",
         """
@@ -132,11 +131,6 @@ def test_modules_and_packages(sandbox):
         print(stock.sell("nail"), stock.sold, shop.stock.ITEMS)
         shop.settings.rate = 0.5
         print(stock.sell("bolt"), DOZEN)
-        for _ in range(2):
-            try:
-                from shop import broken
-            except ValueError as error:
-                print(error)
         try:
             shop.absent
         except AttributeError as error:

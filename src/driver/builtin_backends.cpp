@@ -7,8 +7,8 @@ namespace {
 
 constexpr EmitKind kEmitKinds[] = {
     {"lowered-ir", "", CompileRequest::Product::LoweredIr, ".lowered.ir"},
-    {"ir", "", CompileRequest::Product::Ir, ".hir"},
-    {"linked-ir", "", CompileRequest::Product::Ir, ".hir"},
+    {"ir", "", CompileRequest::Product::Ir, ".ir"},
+    {"linked-ir", "", CompileRequest::Product::Ir, ".ir"},
     {"llvm-ir", "llvm", CompileRequest::Product::LlvmIr, ".ll"},
     {"c", "c", CompileRequest::Product::CSource, ".c"},
     {"cpp", "c", CompileRequest::Product::CSource, ".cpp"},

@@ -7,8 +7,9 @@ namespace hasten::driver {
 
 constexpr std::string_view kIrExtension = ".hir";
 
+/// `emit ir` gives the files of a directory the other extension.
 inline bool isStoredIr(const fs::path& path) {
-  return path.extension() == kIrExtension && !isDirectory(path);
+  return (path.extension() == kIrExtension || path.extension() == ".ir") && !isDirectory(path);
 }
 
 /// The `.hir` text of a source file, or package, in the form that the options ask for. Absent, after the

@@ -19,15 +19,20 @@ Val Interpreter::runModule(SourceModuleId id) {
   if (!world_.isCompiled(module.body)) refuseWithoutCPython();
 
   const ir::ValueId isNew = emit_.negate(isImported(id));
-  const auto note = [&](bool isThere) {
-    emit_.emit(ir::Op::StaticInit, emit_.boolConstant(isThere), {}, world_.importFlag(id).index);
-    return none();
+  const World::ImportFlags flags = world_.importFlags(id);
+  const auto set = [&](ir::StaticId flag, bool value) {
+    emit_.emit(ir::Op::StaticInit, emit_.boolConstant(value), {}, flag.index);
   };
-  // As in CPython, the next import of a module whose body has raised runs it again.
+  // What a body binds once is taken to be bound once. Only a library can get here again: the scan finds any
+  // import that a program may retry.
   const auto run = [&] {
-    note(true);
+    const ir::ValueId hasFailed =
+        emit_.emit(ir::Op::StaticLoad, {}, ir::Value{ir::Rep::Bool}, flags.hasFailed.index).result();
+    require(emit_.negate(hasFailed), "ImportError",
+            "the body of '" + module.name + "' raised in an earlier call");
+    set(flags.isThere, true);
     return attempt([&] { return callInstance(instanceFor(module.body, {}), {}); },
-                   [&]() -> Val { note(false), propagate(); });
+                   [&]() -> Val { set(flags.isThere, false), set(flags.hasFailed, true), propagate(); });
   };
   emit_.markRare(isNew);
   choose(isNew, run, none);
@@ -35,7 +40,8 @@ Val Interpreter::runModule(SourceModuleId id) {
 }
 
 ir::ValueId Interpreter::isImported(SourceModuleId id) {
-  return emit_.emit(ir::Op::StaticLoad, {}, ir::Value{ir::Rep::Bool}, world_.importFlag(id).index).result();
+  return emit_.emit(ir::Op::StaticLoad, {}, ir::Value{ir::Rep::Bool}, world_.importFlags(id).isThere.index)
+      .result();
 }
 
 Val Interpreter::moduleToken(SourceModuleId id) {

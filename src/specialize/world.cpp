@@ -250,10 +250,10 @@ InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> ar
   return id;
 }
 
-ir::StaticId World::importFlag(SourceModuleId id) {
-  ir::StaticId& flag = importFlags_[id];
-  if (!flag) flag = module.statics.add(ir::Storage::Bool);
-  return flag;
+World::ImportFlags World::importFlags(SourceModuleId id) {
+  ImportFlags& flags = importFlags_[id];
+  if (!flags.isThere) flags = {module.statics.add(ir::Storage::Bool), module.statics.add(ir::Storage::Bool)};
+  return flags;
 }
 
 ir::SiteId World::site(const ir::Site& site) {

@@ -120,8 +120,11 @@ public:
   InstanceId instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> arguments,
                          const llvm::BitVector& bound);
   ir::SiteId site(const ir::Site& site);
-  /// In a standalone program: true once the module's body has started, unless it has raised.
-  ir::StaticId importFlag(SourceModuleId id);
+  /// For a module of a standalone program. It is there from the start of its body, unless that raises.
+  struct ImportFlags {
+    ir::StaticId isThere, hasFailed;
+  };
+  ImportFlags importFlags(SourceModuleId id);
 
 private:
   /// The local of the enclosing function that a Free one stands for, and the instruction that passes it on.
@@ -145,7 +148,7 @@ private:
   std::map<ClassBody, bool> plainClasses_;
   std::set<SourceModuleId> exposedModules_;
   std::map<ir::Site, ir::SiteId> sites_;
-  std::map<SourceModuleId, ir::StaticId> importFlags_;
+  std::map<SourceModuleId, ImportFlags> importFlags_;
   bool hasPlainClasses_ = false;
   unsigned nesting_ = 0;
 };
