@@ -2,6 +2,7 @@
 #include "runtime/core/tagged.h"
 #include "runtime/exception_members.h"
 #include "runtime/libc/codecs.h"
+#include "runtime/libc/os_errors.h"
 #include "runtime/libc/tokens.h"
 #include "runtime/libc/writer.h"
 #include "runtime/standalone_library.h"
@@ -25,26 +26,6 @@ struct File {
   enum class Use : uint8_t { None, Reading, Writing } lastUse;
 };
 
-Error errorFor(int number) {
-  switch (number) {
-  case ENOENT: return Error::FileNotFoundError;
-  case EEXIST: return Error::FileExistsError;
-  case EACCES:
-  case EPERM: return Error::PermissionError;
-  case EISDIR: return Error::IsADirectoryError;
-  case ENOTDIR: return Error::NotADirectoryError;
-  case EPIPE: return Error::BrokenPipeError;
-  default: return Error::OSError;
-  }
-}
-
-std::nullptr_t raiseForNumber(int number, PyObject* path = nullptr) {
-  if (!path) return raise(errorFor(number), "[Errno %d] %s", number, strerror(number));
-  char opening[128];
-  snprintf(opening, sizeof opening, "[Errno %d] %s: ", number, strerror(number));
-  return raiseShowing(errorFor(number), opening, path);
-}
-
 std::nullptr_t raiseUnsupported(const char* message) {
   static Name name("UnsupportedOperation"), prefix("io.");
   static PyObject* cls;
@@ -66,9 +47,9 @@ FILE* openPath(PyObject* name, const char* mode) {
     return raise(Error::ValueError, "embedded null byte");
   // The C library would open a directory for reading.
   if (DIR* directory = *mode == 'r' ? opendir(path) : nullptr)
-    return closedir(directory), raiseForNumber(EISDIR, name);
+    return closedir(directory), raiseOsError(EISDIR, name);
   FILE* stream = fopen(path, mode);
-  return stream ? stream : raiseForNumber(errno, name);
+  return stream ? stream : raiseOsError(errno, name);
 }
 
 FILE* openDescriptor(HastenInt number, const char* mode) {
@@ -77,7 +58,7 @@ FILE* openDescriptor(HastenInt number, const char* mode) {
   const auto descriptor = int(hasten_int_to_i64(number));
   if (descriptor < 0) return raise(Error::ValueError, "negative file descriptor");
   FILE* stream = fdopen(descriptor, mode);
-  return stream ? stream : raiseForNumber(errno);
+  return stream ? stream : raiseOsError(errno);
 }
 
 /// A standard stream is given as its descriptor.
@@ -175,18 +156,18 @@ bool hasten_file_is_closed(PyObject* file) { return !as<File>(file)->stream; }
 
 int32_t hasten_close_file(PyObject* file) {
   FILE* stream = std::exchange(as<File>(file)->stream, nullptr);
-  return stream && fclose(stream) != 0 ? (raiseForNumber(errno), -1) : 0;
+  return stream && fclose(stream) != 0 ? (raiseOsError(errno), -1) : 0;
 }
 
 int32_t hasten_flush_file(PyObject* object) {
   const File& file = *as<File>(object);
-  return file.lastUse == File::Use::Writing && fflush(file.stream) != 0 ? (raiseForNumber(errno), -1) : 0;
+  return file.lastUse == File::Use::Writing && fflush(file.stream) != 0 ? (raiseOsError(errno), -1) : 0;
 }
 
 int64_t hasten_seek_file(PyObject* file, int64_t offset, int64_t whence) {
   FILE* stream = as<File>(file)->stream;
   const int64_t position = fseek(stream, offset, int(whence)) == 0 ? ftell(stream) : -1;
-  return position < 0 ? (raiseForNumber(errno), -1) : position;
+  return position < 0 ? (raiseOsError(errno), -1) : position;
 }
 
 PyObject* hasten_read_file(PyObject* object, int64_t most, bool oneLine, bool binary) {
@@ -209,7 +190,7 @@ PyObject* hasten_read_file(PyObject* object, int64_t most, bool oneLine, bool bi
   const bool hasFailed = ferror(stream) != 0;
   // The file may grow.
   clearerr(stream);
-  return hasFailed ? raiseForNumber(errno) : bytes.finish(file);
+  return hasFailed ? raiseOsError(errno) : bytes.finish(file);
 }
 
 int32_t hasten_write_file(PyObject* object, PyObject* text) {
@@ -220,5 +201,5 @@ int32_t hasten_write_file(PyObject* object, PyObject* text) {
                                   : newReference(text));
   if (!encoded) return -1;
   const std::string_view bytes = Characters(encoded).view();
-  return fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size() ? 0 : (raiseForNumber(errno), -1);
+  return fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size() ? 0 : (raiseOsError(errno), -1);
 }

@@ -103,6 +103,8 @@ PyObject* hasten_object_str(PyObject* object) {
   if (object->kind == ObjectKind::Str) return newReference(object);
   if (object->kind != ObjectKind::Exception) return hasten_object_repr(object);
   if (classOfException(object).hasOwnStr) return refuseOwnText();
+  if (PyObject* text = as<ExceptionObject>(object)->text; text && isInstance(object, Error::OSError))
+    return newReference(text);
   TupleObject& arguments = *as<ExceptionObject>(object)->arguments;
   if (arguments.length != 1)
     return arguments.length == 0 ? fromUtf8("") : hasten_object_repr(&arguments.base);

@@ -2,6 +2,7 @@
 #include "runtime/libc/codecs.h"
 
 #include "runtime/common/characters.h"
+#include "runtime/libc/os_errors.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -10,11 +11,7 @@ using namespace hasten::runtime;
 
 namespace {
 
-int32_t raiseFromErrno() {
-  return raise(errno == EPIPE ? Error::BrokenPipeError : Error::OSError, "[Errno %d] %s", errno,
-               strerror(errno)),
-         -1;
-}
+int32_t raiseFromErrno() { return raiseOsError(errno), -1; }
 
 FILE* fileOf(int64_t stream) { return stream == 2 ? stderr : stdout; }
 
