@@ -180,6 +180,7 @@ def any_hex(data: Any, /, sep: Any = ..., bytes_per_sep: Any = 1) -> Any:
         return digits
     if not (is_a(sep, "char str bytes") and is_a(bytes_per_sep, "int")):
         return refuse_method(data, sep, bytes_per_sep)
+    require_as(fits_long(bytes_per_sep), "b''.hex(' ', 2**63)")
     require_as(-(2**31) <= bytes_per_sep < 2**31, "b''.hex(' ', 2**31)")
     require_as(len(sep) == 1, "b''.hex('')")
     require_as(sep.isascii(), "b''.hex('\\xff')")

@@ -5,6 +5,7 @@ from typing import Any
 from ..arithmetic import integer, is_finite, real
 from ..complex_numbers import is_complex, is_numeric
 from ..constants import INFINITY, NUMBERS, OPAQUE
+from ..instances import type_name
 from ..library_runtime import c_scalbln
 from ..primitives import (
     class_has,
@@ -28,7 +29,7 @@ from ..runtime import (
 )
 from ..text_runtime import text_to_int
 from .complex_numbers import any_complex_power, any_complex_quotient
-from .rejection import raise_as, raise_as_for_none, refuse_builtin, require_as
+from .rejection import name_in_errors, raise_as, raise_as_for_none, refuse_builtin, require_as, wording
 from .runtime import (
     bytearray_to_float,
     count_bits,
@@ -220,7 +221,8 @@ def index_of_instance(value: Any) -> Any:
         raise_as_for_none("range(None)", value)
     number = value.__index__()
     if not is_a(number, "bool int"):
-        raise_as_for_none("range(type('', (), {'__index__': lambda _: None})())", number)
+        message = wording("range(type('@', (), {'__module__': 'builtins', '__index__': lambda _: None})())")
+        raise TypeError(message.replace("@", type_name(value)).replace("NoneType", name_in_errors(number)))
     return integer(number)
 
 

@@ -31,13 +31,15 @@ from .runtime import error_of, replaced_name
 
 
 def require_as(condition: bool, *statement: str) -> None:
-    """Otherwise it raises what the statement does."""
+    """Otherwise it raises what the statement does, unless this version of CPython allows that."""
     error, message = apply(error_of, statement)
-    require(condition, error, message)
+    if error != "":
+        require(condition, error, message)
 
 
 def raise_as(*statement: str) -> NoReturn:
     apply(require_as, tuple_join(pack(False), statement))
+    require(False, "NotImplementedError", "this operation needs CPython")
     unreachable()
 
 
