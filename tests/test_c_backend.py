@@ -145,9 +145,9 @@ def test_names_and_text_that_mean_something_to_c(sandbox):
             while goto < int:  # */ /* ??/
                 goto += double + NULL + int64_t + hasten_tag + __attribute__ + é + t1 + thread
             return goto
-        def memcpy(new):
-            return new if new < 2 else memcpy(new - 1) + free(new, 1, 2, 3, 4, 5, 6, 7, new)
-        print(memcpy(4 * len(sys.argv)), "*/ /* ??/ \\", "\"\0" "1\u202e\n#error", b"\xff7")
+        def gamma(new):
+            return new if new < 2 else gamma(new - 1) + free(new, 1, 2, 3, 4, 5, 6, 7, new)
+        print(gamma(4 * len(sys.argv)), "*/ /* ??/ \\", "\"\0" "1\u202e\n#error", b"\xff7")
         """
     file = sandbox.write('o"dd */a\\b.py', source)
     compare(sandbox, file, "--annotate", "--line-directives")
@@ -167,7 +167,7 @@ def test_annotations_and_line_directives(sandbox):
 def test_format(sandbox):
     library = sandbox.write("geometry.py", (EXAMPLE / "geometry.py").read_bytes())
     text = emit(sandbox, library, "--format")
-    assert re.search(r"^    HastenThread \*thread = ", text, re.M)
+    assert re.search(r"^const char \*geometry_last_error\(void\) {\n    \w", text, re.M)
     compile_text(sandbox, text, "gcc", "-fsyntax-only")
     sandbox.write(".clang-format", "PointerAlignment: Middle")
     assert "const char * geometry_last_error(void);" in emit(sandbox, library, "--format", kind="header")

@@ -1,6 +1,7 @@
 #include "backend/c/source_unit.h"
 
 #include "backend/c/writer/literals.h"
+#include "support/c_names.h"
 #include "support/fault.h"
 #include "support/refusal.h"
 
@@ -13,11 +14,10 @@
 namespace hasten::backend::c {
 namespace {
 
-/// A compiler may call these on its own, so a static function must not have their names.
-constexpr std::string_view kImplicitImports[] = {
-    "abort",  "bcmp",      "calloc", "ceil",    "fabs", "floor", "fmod", "memchr",
-    "memcmp", "memcpy",    "memset", "memmove", "rint", "round", "sqrt", "strlen",
-    "trunc",  "nearbyint", "malloc", "fmin",    "fmax", "ldexp", "fma",  "copysign"};
+/// GCC declares these, though they are not in the C library.
+constexpr std::string_view kOtherBuiltins[] = {"alloca", "fpclassify", "isfinite",    "isgreater",
+                                               "isless", "isnormal",   "isunordered", "pow10",
+                                               "pow10f", "pow10l",     "signbit"};
 
 constexpr size_t kLongestDescription = 40;
 
@@ -45,11 +45,7 @@ void SourceUnit::loadHelpers() {
     helpers.addTable((*table)->getBuffer());
   }
   helpers.addTable(supportTable());
-  // The assembler would take a static function for the imported one of its name.
-  for (llvm::StringRef name : helpers.names())
-    if (name.consume_front("libc_")) names.reserve(name);
   for (const ir::Extern& callee : module.externs) names.reserve(callee.symbol);
-  for (const std::string_view name : kImplicitImports) names.reserve(name);
   for (const ir::Export& each : module.exports) names.reserve(each.symbol);
   forEachIdentifier(input.header, [&](llvm::StringRef name) {
     if (name.end()[0] == '(' || name.upper() == name) names.reserve(name);
@@ -59,7 +55,9 @@ void SourceUnit::loadHelpers() {
 std::string SourceUnit::claim(const std::string& wanted) {
   // A header shares its scope with the file that includes it.
   const std::string prefix = options.headerOnly ? identifierFrom(input.libraryName) + "_py_" : "";
-  return names.claim(wanted.starts_with(prefix) ? wanted : prefix + wanted);
+  const std::string name = identifierFrom(wanted.starts_with(prefix) ? wanted : prefix + wanted);
+  // A compiler knows the types of those, and the assembler would take a static function for the imported one.
+  return names.claim(name, isInCLibrary(name) || llvm::is_contained(kOtherBuiltins, name));
 }
 
 Origin SourceUnit::originOf(ir::FunctionId id) const {

@@ -34,12 +34,13 @@ bool Names::isTaken(const std::string& name) const {
   return taken_.contains(name) || (outer_ && outer_->isTaken(name));
 }
 
-std::string Names::claim(std::string_view wanted) {
+std::string Names::claim(std::string_view wanted, bool meansSomething) {
   std::string base = identifierFrom(wanted);
   if (base.empty()) base = "unnamed";
   const auto isPrefix = [&](llvm::StringRef prefix) { return (base + "_").starts_with(prefix); };
   if (llvm::isDigit(base[0]) || llvm::any_of(kReservedPrefixes, isPrefix)) base.insert(0, "py_");
-  std::string name = isReservedInC(base) || llvm::is_contained(kReservedWords, base) ? base + "_" : base;
+  std::string name =
+      meansSomething || isReservedInC(base) || llvm::is_contained(kReservedWords, base) ? base + "_" : base;
   while (isTaken(name)) name = base + "_" + std::to_string(++taken_.try_emplace(base, 1).first->second);
   reserve(name);
   return name;

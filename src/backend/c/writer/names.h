@@ -15,7 +15,7 @@ public:
   explicit Names(const Names* outer = nullptr) : outer_(outer) {}
 
   /// An unused identifier that resembles `wanted`, and means nothing to C, C++ or Hasten's helpers.
-  std::string claim(std::string_view wanted);
+  std::string claim(std::string_view wanted, bool meansSomething = false);
   void reserve(std::string_view name) { taken_.try_emplace(name, 1); }
 
 private:
