@@ -269,12 +269,15 @@ def test_a_manifest_names_its_target_and_another_is_refused(sandbox):
     assert f"was built for {FOREIGN[0]}-linux-gnu, but this machine is {here}" in result.stderr
 
 
-# Each takes and gives only numbers and pointers, to structs that begin alike on all of the targets.
+# Each takes and gives only numbers and pointers, and no struct or constant that differs among the targets.
+# Check that before adding one.
 PLAIN_IMPORTS = """
-    _Exit __errno_location abort bcmp clearerr clock_gettime cos ferror fflush fputc fread_unlocked free
-    frexp fwrite fwrite_unlocked getcontext getline getrandom ldexp log makecontext malloc memchr memcmp
-    memmem mmap raise realloc scalbln setcontext signal sin snprintf sqrt stderr stdin stdout strchr strcspn
-    strerror strlen strpbrk strspn strtod hasten_constants hasten_program
+    _Exit __errno_location bcmp clearerr clock_gettime closedir cos dlerror dlopen dlsym fclose fdopen
+    ferror fflush fgetc fopen fputc fread_unlocked free frexp fseek ftell fwrite fwrite_unlocked getcontext
+    getdelim getline getrandom hasten_constants hasten_program ldexp log makecontext malloc mallopt memchr
+    memcmp memmem mmap nanosleep opendir pthread_key_create pthread_mutex_lock pthread_mutex_unlock
+    pthread_setspecific raise realloc scalbln setcontext signal sin snprintf sqrt stderr stdin stdout strchr
+    strcspn strdup strerror strlen strncmp strpbrk strspn strtod ungetc
     """
 
 
@@ -283,7 +286,7 @@ def test_the_portable_runtime_has_nothing_of_one_processor():
     text = subprocess.check_output([tool, RUNTIME / "portable.bc", "-o", "-"], text=True)
     imports = re.findall(r"^declare [^@]*@([\w.]+)|^@([\w.]+) = external", text, re.MULTILINE)
     names = {function or variable for function, variable in imports}
-    assert {name for name in names if not name.startswith("llvm.")} <= set(PLAIN_IMPORTS.split())
+    assert not {name for name in names if not name.startswith("llvm.")} - set(PLAIN_IMPORTS.split())
     assert not {name for name in names if re.match(r"llvm\.(x86|aarch64|riscv|va_|coro)", name)}
     code = re.sub(r' c".*"', "", text)
     assert not re.findall(r"x86_fp80|fp128|<\d+ x |\basm\b|= va_arg |llvm\.global_ctors", code)
