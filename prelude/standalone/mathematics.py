@@ -17,6 +17,7 @@ from ..primitives import (
     float_floor,
     float_sqrt,
     has_method,
+    int_to_float,
     is_a,
     length,
     model,
@@ -48,13 +49,12 @@ from ..runtime import (
     c_tanh,
 )
 from ..strings import matches_constant
-from .rejection import raise_as_for_none, require_as, wording
+from .rejection import raise_as, raise_as_for_none, require_as, wording
 from .runtime import (
     c_fma,
     c_nextafter,
     c_remainder,
     count_bits,
-    error_of,
     exact_quotient,
     float_exponent,
     object_as_real,
@@ -81,12 +81,11 @@ def real_argument(x: Any) -> Any:
 
 def raise_domain_error(name: str, x: Any) -> None:
     """From 3.14 on, the message depends on the function and has the number in it."""
+    if is_a(x, "bool int") and matches_constant(name, "^log(2|10)?$"):
+        raise_as("math.", name, "(-7)")
     is_periodic = name == "sin" or name == "cos" or name == "tan"
-    is_whole = is_a(x, "bool int") and (name == "log" or name == "log2" or name == "log10")
-    _, message = error_of(
-        "inf = math.inf; math.", name, "(inf)" if is_periodic else "(-7)" if is_whole else "(-7.25)"
-    )
-    if python_version() < 314 or is_whole:
+    message = wording("math.", name, "(math.inf)" if is_periodic else "(-7.25)")
+    if python_version() < 314:
         raise ValueError(message)
     raise ValueError(message.replace("inf" if is_periodic else "-7.25", repr(real(x))))
 
@@ -368,7 +367,7 @@ def gamma_of(x: float) -> float:
     """`x` is finite, and no pole."""
     size = float_abs(x)
     if float_floor(x) == x and x <= 23.0:
-        return real(falling_product(int(x) - 1, int(x) - 1))
+        return int_to_float(falling_product(int(x) - 1, int(x) - 1))
     if size < 1e-20:
         return float_divide(1.0, x)
     if size > 200.0:
@@ -410,6 +409,6 @@ def any_gamma(number: Any, /) -> float:
         return float_abs(x)
     if is_pole(x):
         raise ValueError(wording("math.", name, "(-7.0)").replace("-7.0", repr(x)))
-    result = gamma_of(x) if name == "gamma" else log_gamma_of(x)
+    result: float = gamma_of(x) if name == "gamma" else log_gamma_of(x)
     require_as(is_finite(result), "math.gamma(1e9)")
     return result
