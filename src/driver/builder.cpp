@@ -45,11 +45,7 @@ std::string Builder::key(std::string_view source) const {
       .add(processorIdentity());
   hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits).add(request.hostCpu);
   hasher.add(request.program.threads).add(request.program.linksUfuncs).add(request.program.isStandalone);
-  hasher.add(int(request.program.safeguards))
-      .add(targetIdentity(request.triple))
-      .add(request.usesCBackend)
-      .add(request.c.keptSource);
-  addTexts(hasher.add(request.c.compiler), request.c.flags);
+  hasher.add(int(request.program.safeguards)).add(targetIdentity(request.triple));
   addTexts(hasher.add(request.shipment), request.extensionInits);
   // Such a file may be valid as a module and not as a script.
   hasher.add(job_.isScript && !llvm::json::isUTF8(source));

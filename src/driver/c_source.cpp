@@ -61,16 +61,9 @@ void checkCFlags(const Options& options) {
     refuseIf(options.formats && options.emitKind != "header", "--format",
              "`emit c`, `emit cpp` and `emit header`");
   }
-  if (!builds) {
-    refuseIf(!c.compiler.empty(), "--cc", "`--backend c`");
-    refuseIf(!c.flags.empty(), "--cflags", "`--backend c`");
-    refuseIf(options.keepsC, "--keep-c", "`--backend c`");
-  }
   if ((emitsSource || builds) && !options.triple.empty())
     throw Failure("the C backend does not take `--target`",
                   "its standalone C is the same for each machine, so give that to the machine's compiler");
-  if (builds && options.warm)
-    throw Failure("`--warm` fills the cache for `run`, which does not use `--backend c`");
 }
 
 void configureC(Job& job, const Options& options) {

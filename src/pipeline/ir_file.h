@@ -1,7 +1,7 @@
 // The `.hir` file: all of a backend's input, as text. docs/ir.md describes it.
 #pragma once
 
-#include "backend/input.h"
+#include "backend/common/input.h"
 #include "ir/text.h"
 #include "pipeline/packaging.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/c/options.h"
-#include "backend/input.h"
+#include "backend/common/input.h"
 #include "lower/program.h"
 #include "pipeline/packaging.h"
 #include "support/build_services.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/input.h"
+#include "backend/common/input.h"
 #include "pipeline/pipeline.h"
 
 namespace hasten {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/c/options.h"
-#include "backend/input.h"
+#include "backend/common/input.h"
 
 namespace hasten::backend {
 

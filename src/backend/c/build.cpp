@@ -1,6 +1,6 @@
 // Compiles and links the C with the user's compiler.
 #include "backend/c/backend.h"
-#include "backend/llvm/link.h"
+#include "backend/common/python_symbols.h"
 #include "support/external_tool.h"
 
 #include <llvm/Support/CommandLine.h>

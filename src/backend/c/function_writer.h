@@ -3,8 +3,8 @@
 #pragma once
 
 #include "backend/c/source_unit.h"
-#include "backend/llvm/gil_points.h"
-#include "backend/patterns.h"
+#include "backend/common/gil_points.h"
+#include "backend/common/patterns.h"
 #include "support/fault.h"
 
 namespace hasten::backend::c {

@@ -1,6 +1,6 @@
 #include "backend/c/int_width.h"
 
-#include "backend/patterns.h"
+#include "backend/common/patterns.h"
 #include "ir/cfg.h"
 #include "support/refusal.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/c/options.h"
-#include "backend/origins.h"
+#include "backend/common/origins.h"
 
 #include <map>
 

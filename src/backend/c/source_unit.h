@@ -4,8 +4,8 @@
 #include "backend/c/options.h"
 #include "backend/c/writer/helpers.h"
 #include "backend/c/writer/routine.h"
-#include "backend/input.h"
-#include "backend/llvm/plan.h"
+#include "backend/common/input.h"
+#include "backend/common/plan.h"
 
 namespace hasten::backend::c {
 

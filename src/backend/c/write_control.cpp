@@ -1,7 +1,7 @@
 // Blocks, edges and values. A side edge ends a node, so one block of the IR becomes several.
 #include "backend/c/function_writer.h"
 #include "backend/c/writer/literals.h"
-#include "backend/llvm/settle_points.h"
+#include "backend/common/settle_points.h"
 #include "ir/cfg.h"
 #include "runtime/dtypes.h"
 

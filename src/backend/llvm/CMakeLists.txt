@@ -20,11 +20,11 @@ foreach(library LLVMSupport LLVMExtensions)
 endforeach()
 
 find_package(Threads REQUIRED)
-hasten_library(llvm hasten_ir)
+hasten_library(llvm hasten_backend)
 target_link_libraries(hasten_llvm PRIVATE ${HASTEN_LLD_ELF} ${HASTEN_LLD_COMMON} ${llvm_libraries} Threads::Threads
                                           ${CMAKE_DL_LIBS})
-# On these files alone, so that ccache shares the rest with other interpreters.
-set_source_files_properties(gil_points.cpp unit.cpp PROPERTIES COMPILE_DEFINITIONS
+# On this file alone, so that ccache shares the rest with other interpreters.
+set_source_files_properties(unit.cpp PROPERTIES COMPILE_DEFINITIONS
                             HASTEN_FREE_THREADED=${HASTEN_FREE_THREADED})
 set_source_files_properties(sanitize.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_SANITIZE=$<BOOL:${HASTEN_SANITIZE}>)
 target_link_options(hasten_llvm INTERFACE LINKER:--gc-sections LINKER:--exclude-libs,ALL)

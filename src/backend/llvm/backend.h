@@ -1,7 +1,7 @@
 // The LLVM backend. This header keeps LLVM's own out of the rest of the compiler.
 #pragma once
 
-#include "backend/input.h"
+#include "backend/common/input.h"
 #include "support/build_services.h"
 
 #include <set>

@@ -2,7 +2,6 @@
 #include "backend/llvm/emitter.h"
 #include "runtime/abi.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/ConstantRange.h>
 
 namespace hasten::backend {
@@ -17,12 +16,6 @@ constexpr size_t kMostPinsTested = 8;
 
 std::optional<Rep> resultRep(const ir::Function& function, const ir::Inst& inst) {
   return inst.results.empty() ? std::nullopt : std::optional(function.repOf(inst.result()));
-}
-
-/// What passes may put between a failure and the op that records its site.
-bool isOnlyCleanup(const ir::Inst& inst) {
-  return inst.op == Op::Retain || inst.op == Op::Release || inst.op == Op::Resume ||
-         (inst.op != Op::CallExtern && !has(inst.op, ir::Terminator | ir::Opaque));
 }
 
 } // namespace
@@ -132,35 +125,13 @@ llvm::Value* Emitter::objectArray(llvm::AllocaInst*& array, size_t count) {
   return array;
 }
 
-/// The site that a failure would add to the traceback, or -1.
-int64_t Emitter::siteOf(const ir::Inst& failing) const {
-  if (failing.edges.empty()) return -1;
-  llvm::SmallDenseMap<uint32_t, ir::ValueId> passed;
-  auto origin = [&](ir::ValueId id) { return passed.lookup_or(id.index, id); };
-  llvm::SmallDenseSet<uint32_t> seen;
-  for (const ir::Edge* next = &failing.edges.front(); seen.insert(next->target.index).second;) {
-    const ir::Block& block = source_.blocks[next->target];
-    for (auto [param, argument] : llvm::zip(block.params, next->arguments))
-      passed[param.index] = origin(argument);
-    const ir::Inst& first = *llvm::find_if_not(block.insts, isOnlyCleanup);
-    if (first.op == Op::Traceback) {
-      const ir::Inst* site = constants_[origin(first.operands[0])];
-      return site ? site->imm : -1;
-    }
-    // The exception is handled or passed on as it is, so a later site would be another failure's.
-    if (first.op != Op::Jump) break;
-    next = &first.edges.front();
-  }
-  return -1;
-}
-
 /// A unit numbers its sites for itself, and the runtime knows them by their numbers in the program.
 llvm::Value* Emitter::siteInProgram(llvm::Value* site) {
   return loadInvariant(unit_.i64, builder_.CreateInBoundsGEP(unit_.i64, unit_.siteTable(), site));
 }
 
 llvm::Value* Emitter::siteInProgram(const ir::Inst& failing) {
-  const int64_t site = siteOf(failing);
+  const int64_t site = siteOf(source_, constants_, failing);
   return site < 0 ? builder_.getInt64(site) : siteInProgram(builder_.getInt64(site));
 }
 

@@ -15,15 +15,6 @@ std::string taggedSymbol(Op op) {
 
 } // namespace
 
-ir::Range Emitter::rangeOf(ir::ValueId id) const {
-  ir::Range whole = source_.repOf(id) == ir::Rep::I64 ? ir::Range::i64() : ir::Range::all();
-  ir::Range range = constants_[id] ? ir::Range::only(constants_[id]->wideImmediate()) : source_.rangeOf(id);
-  // An i128 can be one below the least bound that a Range has.
-  range.low = std::max(range.low, -ir::Range::kInfinity);
-  range = range.meet(whole);
-  return range.empty() ? whole : range;
-}
-
 llvm::Value* Emitter::word(ir::ValueId id) { return changeRep(integer(id), source_.repOf(id), ir::Rep::I64); }
 
 llvm::Value* Emitter::arithmetic(const ir::Inst& inst) {

@@ -1,8 +1,9 @@
 // Translates one function of narrowed IR. Each emit_*.cpp file implements one group of the methods.
 #pragma once
 
-#include "backend/llvm/gil_points.h"
-#include "backend/llvm/settle_points.h"
+#include "backend/common/gil_points.h"
+#include "backend/common/patterns.h"
+#include "backend/common/settle_points.h"
 #include "backend/llvm/unit.h"
 #include "support/fault.h"
 
@@ -59,7 +60,7 @@ private:
   bool optimizing() const { return unit_.tier == Tier::Hot && !cold_; }
 
   // ---- emit_integers.cpp
-  ir::Range rangeOf(ir::ValueId id) const;
+  ir::Range rangeOf(ir::ValueId id) const { return backend::rangeOf(source_, constants_, id); }
   Integer integer(ir::ValueId id) { return {use(id), rangeOf(id)}; }
   /// An integer of any rep that is known to fit an i64.
   llvm::Value* word(ir::ValueId id);
@@ -115,7 +116,6 @@ private:
   void emitParallelCall(const ir::Inst& inst);
   void emitFunctionCall(const ir::Inst& inst);
   void emitExternCall(const ir::Inst& inst);
-  int64_t siteOf(const ir::Inst& failing) const;
   llvm::Value* siteInProgram(llvm::Value* site);
   llvm::Value* siteInProgram(const ir::Inst& failing);
   void announceSite(const ir::Inst& failing);

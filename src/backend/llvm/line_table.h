@@ -4,7 +4,7 @@
 // into the object code just before it is linked, so moving a function up or down its file recompiles nothing.
 #pragma once
 
-#include "backend/origins.h"
+#include "backend/common/origins.h"
 
 #include <llvm/IR/DIBuilder.h>
 

@@ -2,6 +2,7 @@
 // or another machine's C library.
 #include "backend/llvm/link.h"
 
+#include "backend/common/python_symbols.h"
 #include "support/fault.h"
 
 #include <lld/Common/Driver.h>
@@ -153,25 +154,6 @@ std::string linkWithLibc(ScratchDirectory& scratch, std::vector<std::string> arg
 }
 
 } // namespace
-
-// lld has no option for this.
-void weakenPythonSymbols(const std::string& path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path, false, false, true);
-  if (!buffer) throw std::system_error(buffer.getError(), "cannot read " + path);
-  std::string image((*buffer)->getBuffer());
-  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(image.data());
-  const std::span sections(reinterpret_cast<const ElfW(Shdr)*>(&image[header->e_shoff]), header->e_shnum);
-  for (const ElfW(Shdr) & section : sections) {
-    if (section.sh_type != SHT_DYNSYM) continue;
-    auto* first = reinterpret_cast<ElfW(Sym)*>(&image[section.sh_offset]);
-    for (ElfW(Sym) & symbol : std::span(first, section.sh_size / sizeof *first)) {
-      const std::string_view name = &image[sections[section.sh_link].sh_offset + symbol.st_name];
-      if (symbol.st_shndx == SHN_UNDEF && (name.starts_with("Py") || name.starts_with("_Py")))
-        symbol.st_info = ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol.st_info));
-    }
-  }
-  writeFile(path, image);
-}
 
 const std::string& vectorMathLibrary() {
   static const std::string path = libraryPathOrNothing("libmvec.so.1");

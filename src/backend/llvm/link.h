@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/ir.h"
+#include "backend/common/input.h"
 #include "support/target_info.h"
 
 #include <set>
@@ -23,10 +23,6 @@ void linkExecutable(std::span<const std::string> objects, const TargetInfo& targ
 void linkLibrary(std::span<const std::string> objects, const TargetInfo& target, const std::string& directory,
                  const std::string& path, const std::string& name, std::span<const ir::Export> exports);
 
-/// Another version of Python then loads the library, whose own check says what is wrong.
-void weakenPythonSymbols(const std::string& path);
-
-constexpr const char* kRuntimeArchive = "/libhasten_runtime.a";
 std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path);
 
 /// The path of glibc's libmvec, which an artifact needs only if it calls it. Empty if there is none.

@@ -2,8 +2,8 @@
 // slices give equal code, and a slice has no number that something outside it could change.
 #pragma once
 
-#include "backend/llvm/plan.h"
-#include "backend/origins.h"
+#include "backend/common/origins.h"
+#include "backend/common/plan.h"
 
 namespace hasten::backend {
 

@@ -1,5 +1,5 @@
 // Checks the shape of optimized code.
-#include "backend/llvm/plan.h"
+#include "backend/common/plan.h"
 #include "tests/unit/llvm/harness.h"
 
 #include <gtest/gtest.h>

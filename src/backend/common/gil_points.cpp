@@ -1,4 +1,4 @@
-#include "backend/llvm/gil_points.h"
+#include "backend/common/gil_points.h"
 
 #include "ir/cfg.h"
 #include "ir/externs.h"

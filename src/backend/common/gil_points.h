@@ -7,8 +7,8 @@
 // Slow paths that the runtime takes on its own, such as those of big ints, check for themselves.
 #pragma once
 
-#include "backend/llvm/peeks.h"
-#include "backend/llvm/plan.h"
+#include "backend/common/peeks.h"
+#include "backend/common/plan.h"
 
 namespace hasten::backend {
 

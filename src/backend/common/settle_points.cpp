@@ -1,4 +1,4 @@
-#include "backend/llvm/settle_points.h"
+#include "backend/common/settle_points.h"
 
 namespace hasten::backend {
 

@@ -1,7 +1,7 @@
 // All that a backend is given.
 #pragma once
 
-#include "backend/origins.h"
+#include "backend/common/origins.h"
 
 namespace hasten::backend {
 
@@ -10,6 +10,9 @@ enum class Form : uint8_t {
   Executable, ///< A program on the libc host, which has a `main`.
   Library,    ///< A shared library on the libc host, which C calls through the module's exports.
 };
+
+/// In the directory of each host.
+constexpr const char* kRuntimeArchive = "/libhasten_runtime.a";
 
 struct Input {
   /// It has been through the whole pipeline.

@@ -1,4 +1,4 @@
-#include "backend/llvm/peeks.h"
+#include "backend/common/peeks.h"
 
 #include "ir/externs.h"
 

@@ -1,7 +1,7 @@
 // The runtime makes a caught exception's traceback only when asked to: see runtime/cpython/trail.h.
 #pragma once
 
-#include "backend/llvm/plan.h"
+#include "backend/common/plan.h"
 
 #include <llvm/ADT/DenseSet.h>
 

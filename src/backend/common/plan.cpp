@@ -1,7 +1,7 @@
-#include "backend/llvm/plan.h"
+#include "backend/common/plan.h"
 
-#include "backend/llvm/gil_points.h"
-#include "backend/llvm/settle_points.h"
+#include "backend/common/gil_points.h"
+#include "backend/common/settle_points.h"
 #include "support/fault.h"
 
 #include <llvm/ADT/STLExtras.h>
