@@ -6,7 +6,15 @@ import warnings
 import pytest
 
 from fuzzing import grammar, planted, writer
-from fuzzing.executor import STANDALONE, WRONG_OUTPUT, Executor, Outcome, symptom, without_library_frames
+from fuzzing.executor import (
+    STANDALONE,
+    WRONG_OUTPUT,
+    Executor,
+    Outcome,
+    refusals,
+    symptom,
+    without_library_frames,
+)
 from fuzzing.runner import Summary
 from fuzzing.shrinker import shrink
 from fuzzing.trial import Trial, flags_of
@@ -36,6 +44,13 @@ def test_refusals_are_counted_by_cause_and_are_no_differences():
         summary.add(Trial(seed, [], [], "", compared=not causes, refusals=causes))
     assert summary.coverage() == ["refused: 3 of 4", "     2 common (--seed 2)", "     1 rare (--seed 0)"]
     assert (summary.counts["differ"], summary.counts["skipped"]) == (0, 0)
+
+
+def test_a_limit_that_the_executable_reports_is_a_refusal():
+    assert refusals(Outcome(0, "1\nNotImplementedError('showing it needs CPython')\n", "")) == [
+        "showing it needs CPython"
+    ]
+    assert refusals(Outcome(1, "", "NotImplementedError: later\n")) == []
 
 
 def test_every_rule_is_used_and_can_end():

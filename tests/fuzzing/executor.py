@@ -41,9 +41,9 @@ def with_last_line(outcome):
 
 
 def refusals(outcome):
-    """What `--standalone` said that it cannot take."""
+    """What `--standalone` said that it cannot take, or the executable that it cannot do."""
     if "cannot run without CPython" not in outcome.stderr:
-        return []
+        return re.findall(r"NotImplementedError\W+([^'\n]*CPython)", outcome.stdout + outcome.stderr)[:1]
     found = re.findall(r"^hasten: error: main.py:\d+: (.*?)(?:, and is reached .*)?$", outcome.stderr, re.M)
     return list(dict.fromkeys(found))
 
