@@ -12,6 +12,8 @@ PyObject* hasten_new_exception_class(PyObject* name, PyObject* prefix, PyObject*
                                      bool hasOwnStr, bool hasOwnRepr);
 /// 0 unless its class is one of the program's.
 int64_t hasten_exception_class_number(PyObject* object);
+/// None unless it is an exception.
+PyObject* hasten_class_of_exception(PyObject* object);
 bool hasten_is_exception_of(PyObject* object, PyObject* cls);
 
 int64_t hasten_exception_argument_count(PyObject* object);
@@ -19,7 +21,7 @@ PyObject* hasten_exception_argument(PyObject* exception, int64_t index);
 int32_t hasten_set_exception_arguments(PyObject* object, PyObject* arguments);
 /// What its builtin base makes of it.
 PyObject* hasten_builtin_exception_text(PyObject* object, bool isRepr);
-/// For the last line of its traceback.
+/// What its own `__str__` has given, for when the runtime has to show it.
 void hasten_set_exception_text(PyObject* exception, PyObject* text);
 
 // ---- A name is a constant, so its address tells it from the others.

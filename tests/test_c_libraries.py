@@ -99,7 +99,7 @@ def test_types_errors_state_and_threads(sandbox):
             return x / 3
         @native.export
         def greet(name: str) -> str:
-            return f"{name.upper()} {len(name)} {__name__}"
+            return f"{name.upper()} {len(name)} {__name__}" if name else "?"
         @native.export
         def reverse(p: native.ptr[float], last: native.const_ptr[float]) -> None:
             spare = native.stack_alloc[float](1)
@@ -138,6 +138,7 @@ def test_types_errors_state_and_threads(sandbox):
     assert library.function("single", c_float, c_float)(1) == c_float(1 / 3).value
     greet = library.function("greet", c_char_p, c_char_p)
     assert greet("né".encode()) == "NÉ 2 mixed".encode()
+    assert greet(b"") == b"?"
     assert (greet(None), error()) == (None, b"ValueError: `name` is NULL")
     assert greet(b"\xff") is None and error().startswith(b"UnicodeDecodeError")
     numbers, reverse = doubles(1, 2, 3), library.function("reverse", None, c_void_p, c_void_p)

@@ -100,7 +100,10 @@ def test_modules_and_packages(sandbox):
         "shop/__init__.py", "print('init', __name__)\nfrom .stock import ITEMS\n__all__ = ['ITEMS']"
     )
     sandbox.write("units.py", "DOZEN = 12")
-    sandbox.write("shop/settings.py", "rate = 2")
+    sandbox.write(
+        "shop/settings.py",
+        "import shop\nrate = 2\ntry:\n    shop.stock.sold\nexcept AttributeError:\n    print('too early')",
+    )
     sandbox.write(
         "shop/stock.py",
         """
@@ -155,6 +158,7 @@ def test_a_closed_output_is_an_error_and_no_signal(sandbox):
         ("raise FileNotFoundError", 1, "needs CPython"),
         ("class Loud:\n    print('made')", 1, "needs CPython"),
         ("class Odd(Exception):\n    def __eq__(self, other): return True", 1, "needs CPython"),
+        ("import sys\nprint(type(None if sys.argv[1:] else 2))", 2, "needs CPython"),
         ("x = 1\nprint(eval('x'))", 2, "eval"),
         ("def f(): pass\nprint(f)", 2, "the call of `print` needs CPython"),
     ],

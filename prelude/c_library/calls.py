@@ -92,7 +92,7 @@ def argument_from_c(kind: int, dtype: str, name: str, value: Any, sizes: Any) ->
 @model("c.__result__")
 def result_for_c(kind: int, dtype: str, value: Any) -> Any:
     if kind == C_TEXT:
-        require(is_a(value, "str"), "TypeError", "C needs a str here")
+        require(is_a(value, "char str"), "TypeError", "C needs a str here")
         return text_for_c(value)
     return None if kind == C_VOID else number_for_c(dtype, value)
 

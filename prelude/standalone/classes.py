@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..primitives import boxed, fallback, fields, is_a, model, value_record
-from .exceptions import exception_arguments
-from .runtime import name_of_type, new_token
+from ..primitives import address_of, boxed, fallback, fields, is_a, is_record, model, value_record
+from .exceptions import class_of_exception, exception_arguments, exception_class_number, is_exception_class
+from .runtime import builtin_name, name_of_type, new_token
 
 
 @model("standalone.builtins.type")
@@ -22,6 +22,21 @@ def attribute_of_object(value: Any, name: str) -> Any:
 @model("class of.__getattr__")
 def name_of_class(cls: Any, name: str) -> Any:
     return name_of_type(fields(cls)[0]) if name == "__name__" else fallback()
+
+
+@model("class of.__is__")
+def is_same_class(cls: Any, other: Any) -> Any:
+    value = fields(cls)[0]
+    if is_record(other, "class of"):
+        second = fields(other)[0]
+        return class_of_exception(value) is class_of_exception(second) and name_of_type(
+            value
+        ) == name_of_type(second)
+    if is_exception_class(other):
+        return class_of_exception(value) is address_of(other)
+    if is_a(other, "known") and builtin_name(other) != "":
+        return exception_class_number(value) == 0 and name_of_type(value) == builtin_name(other)
+    return fallback()
 
 
 @model("standalone.collections.namedtuple")

@@ -22,6 +22,10 @@ def new_exception_class(
 def exception_class_number(value: Object) -> I64: ...
 
 
+@runtime("hasten_class_of_exception")
+def class_of_exception(value: Object) -> Object: ...
+
+
 @runtime("hasten_is_exception_of")
 def is_exception_of(value: Object, cls: Object) -> bool: ...
 

@@ -52,6 +52,10 @@ int64_t hasten_exception_class_number(PyObject* object) {
   return asException(object) ? as<ExceptionClass>(asException(object)->cls)->number : 0;
 }
 
+PyObject* hasten_class_of_exception(PyObject* object) {
+  return newReference(asException(object) ? asException(object)->cls : Py_None);
+}
+
 bool hasten_is_exception_of(PyObject* object, PyObject* cls) {
   return asException(object) && hasten_op_exception_matches(object, cls) > 0;
 }

@@ -102,7 +102,8 @@ PyObject* hasten_new_lookalike(PyObject* shown) {
 PyObject* hasten_object_str(PyObject* object) {
   if (object->kind == ObjectKind::Str) return newReference(object);
   if (object->kind != ObjectKind::Exception) return hasten_object_repr(object);
-  if (classOfException(object).hasOwnStr) return refuseOwnText();
+  if (PyObject* text = as<ExceptionObject>(object)->text; classOfException(object).hasOwnStr)
+    return text ? newReference(text) : refuseOwnText();
   if (PyObject* text = as<ExceptionObject>(object)->text; text && isInstance(object, Error::OSError))
     return newReference(text);
   TupleObject& arguments = *as<ExceptionObject>(object)->arguments;

@@ -625,6 +625,8 @@ private:
   void setExceptionAttribute(const Val& object, const std::string& name, const Val& value);
   /// For a call of the runtime that shows an object: takes the user's `__str__` or `__repr__` into account.
   std::optional<Val> ownExceptionText(SourceFunctionId function, Values arguments);
+  /// Leaves its `str` with the exception, since the runtime cannot call the user's `__str__`.
+  Val noteOwnText(const Val& exception);
   /// Runs the code of an entry. An exception that leaves it has the text for its last line.
   Val leavingUncaught(Code code);
 
@@ -632,7 +634,7 @@ private:
   Val importWithoutCPython(const std::string& name);
   /// Runs its packages' bodies and then its own, unless they have been run.
   Val runModule(SourceModuleId id);
-  ir::ValueId isImported(SourceModuleId id);
+  ir::ValueId loadFlag(ir::StaticId flag);
   Val moduleToken(SourceModuleId id);
   Val memberWithoutCPython(ir::Op op, SourceModuleId id, const std::string& name);
   /// For a private global.

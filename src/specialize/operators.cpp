@@ -186,6 +186,10 @@ Val Interpreter::identicalMembers(const Val& a, const Val& b) {
     return boolVal(emit_.emit(op, {x, y}, ir::Value{Rep::Bool}).result());
   };
   const Kinds kinds = a.type.kinds | b.type.kinds;
+  if (program_.isStandalone && (hasRecord(a.type, "class of") || hasRecord(b.type, "class of")))
+    return callModel("class of.__is__",
+                     {hasRecord(a.type, "class of") ? std::vector{a, b} : std::vector{b, a}},
+                     [&](Handover) -> Val { refuseWithoutCPython(); });
   if (kinds.any(kNumbers) && (mayBePythonNumber(a.type) || mayBePythonNumber(b.type))) {
     const Val left = probe(a, kNumbers);
     return identical(left, probe(b, kNumbers));

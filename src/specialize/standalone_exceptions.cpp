@@ -65,6 +65,14 @@ Val Interpreter::callExceptionMethod(SourceFunctionId method, const Val& self, A
 
 Val Interpreter::exceptionArguments(const Arguments& arguments) {
   const size_t named = arguments.keywords ? constants_[arguments.keywords].items.size() : 0;
+  for (const Val& value : Values(arguments.values).drop_back(named))
+    if (refined(value).type.has(Kind::Object) && !exceptionClassesWith("__str__").empty()) {
+      const Val object = objectVal(refined(value).member(Kind::Object).part());
+      const auto note = [&] {
+        return byExceptionClass(object, "__str__", [&](ClassBody) { return noteOwnText(object); }, none);
+      };
+      choose(test(value, Kind::Object), note, none);
+    }
   return objectOp(ir::Op::MakeTuple, Values(arguments.values).drop_back(named), 0, Handover::Deep);
 }
 
@@ -189,14 +197,18 @@ std::optional<Val> Interpreter::ownExceptionText(SourceFunctionId function, Valu
   return byExceptionClass(object, name, own, [&] { return callExternal(function, arguments, true); });
 }
 
+Val Interpreter::noteOwnText(const Val& exception) {
+  const Val text =
+      attempt([&] { return callPrelude(world_.library.function("object_str"), exception); },
+              [&] { return objectOp(ir::Op::Catch, {}), stringVal("<exception str() failed>"); });
+  return callRuntime("set_exception_text", {exception, text});
+}
+
 Val Interpreter::leavingUncaught(Code code) {
   return attempt(code, [&]() -> Val {
     if (exceptionClassesWith("__str__").empty()) propagate();
     const Val error = objectOp(ir::Op::Catch, {});
-    const Val text =
-        attempt([&] { return callPrelude(world_.library.function("object_str"), error); },
-                [&] { return objectOp(ir::Op::Catch, {}), stringVal("<exception str() failed>"); });
-    callRuntime("set_exception_text", {error, text});
+    noteOwnText(error);
     reraise(error);
   });
 }

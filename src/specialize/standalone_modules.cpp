@@ -18,7 +18,7 @@ Val Interpreter::runModule(SourceModuleId id) {
     if (const SourceModuleId package = program_.projectModule(module.name.substr(0, dot))) runModule(package);
   if (!world_.isCompiled(module.body)) refuseWithoutCPython();
 
-  const ir::ValueId isNew = emit_.negate(isImported(id));
+  const ir::ValueId isNew = emit_.negate(loadFlag(world_.importFlags(id).isThere));
   const World::ImportFlags flags = world_.importFlags(id);
   const auto set = [&](ir::StaticId flag, bool value) {
     emit_.emit(ir::Op::StaticInit, emit_.boolConstant(value), {}, flag.index);
@@ -26,22 +26,20 @@ Val Interpreter::runModule(SourceModuleId id) {
   // What a body binds once is taken to be bound once. Only a library can get here again: the scan finds any
   // import that a program may retry.
   const auto run = [&] {
-    const ir::ValueId hasFailed =
-        emit_.emit(ir::Op::StaticLoad, {}, ir::Value{ir::Rep::Bool}, flags.hasFailed.index).result();
-    require(emit_.negate(hasFailed), "ImportError",
+    require(emit_.negate(loadFlag(flags.hasFailed)), "ImportError",
             "the body of '" + module.name + "' raised in an earlier call");
     set(flags.isThere, true);
-    return attempt([&] { return callInstance(instanceFor(module.body, {}), {}); },
-                   [&]() -> Val { set(flags.isThere, false), set(flags.hasFailed, true), propagate(); });
+    return attempt(
+        [&] { return callInstance(instanceFor(module.body, {}), {}), set(flags.hasEnded, true), none(); },
+        [&]() -> Val { set(flags.isThere, false), set(flags.hasFailed, true), propagate(); });
   };
   emit_.markRare(isNew);
   choose(isNew, run, none);
   return moduleToken(id);
 }
 
-ir::ValueId Interpreter::isImported(SourceModuleId id) {
-  return emit_.emit(ir::Op::StaticLoad, {}, ir::Value{ir::Rep::Bool}, world_.importFlags(id).isThere.index)
-      .result();
+ir::ValueId Interpreter::loadFlag(ir::StaticId flag) {
+  return emit_.emit(ir::Op::StaticLoad, {}, ir::Value{ir::Rep::Bool}, flag.index).result();
 }
 
 Val Interpreter::moduleToken(SourceModuleId id) {
@@ -55,7 +53,7 @@ Val Interpreter::memberWithoutCPython(ir::Op op, SourceModuleId id, const std::s
   const auto missing = [&]() -> Val {
     if (const SourceModuleId submodule = program_.projectModule(module.name + "." + name)) {
       if (op == ir::Op::ImportFrom) return runModule(submodule);
-      require(isImported(submodule), "AttributeError",
+      require(loadFlag(world_.importFlags(submodule).hasEnded), "AttributeError",
               "module '" + module.name + "' has no attribute '" + name + "'");
       return moduleToken(submodule);
     }
@@ -75,8 +73,7 @@ Val Interpreter::memberWithoutCPython(ir::Op op, SourceModuleId id, const std::s
 
 Val Interpreter::loadIfBound(Global& global, Code otherwise) {
   world_.globals.set(global, &Global::loadedFromMemory);
-  const ir::ValueId isUnbound = emit_.negate(
-      emit_.emit(ir::Op::StaticLoad, {}, ir::Value{ir::Rep::Bool}, boundFlag(global).index).result());
+  const ir::ValueId isUnbound = emit_.negate(loadFlag(boundFlag(global)));
   emit_.markRare(isUnbound);
   return choose(isUnbound, otherwise, [&] {
     const llvm::SaveAndRestore known(root_.state.bound);

@@ -205,7 +205,8 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
     if (type.record.origin && (how == Handover::Itself || modelKey(type, "__copy__").empty()))
       return escape(type.record.origin);
     if (modelKey(type, "__copy__").empty())
-      requireOfHost({}), fault("a " + modelPrefix(type) + " cannot be an object");
+      program_.isStandalone ? refuseWithoutCPython()
+                            : fault("a " + modelPrefix(type) + " cannot be an object");
     break;
   case Kind::Struct:
   case Kind::Closure:

@@ -252,7 +252,9 @@ InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> ar
 
 World::ImportFlags World::importFlags(SourceModuleId id) {
   ImportFlags& flags = importFlags_[id];
-  if (!flags.isThere) flags = {module.statics.add(ir::Storage::Bool), module.statics.add(ir::Storage::Bool)};
+  if (!flags.isThere)
+    for (ir::StaticId* flag : {&flags.isThere, &flags.hasEnded, &flags.hasFailed})
+      *flag = module.statics.add(ir::Storage::Bool);
   return flags;
 }
 

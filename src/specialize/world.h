@@ -122,7 +122,7 @@ public:
   ir::SiteId site(const ir::Site& site);
   /// For a module of a standalone program. It is there from the start of its body, unless that raises.
   struct ImportFlags {
-    ir::StaticId isThere, hasFailed;
+    ir::StaticId isThere, hasEnded, hasFailed;
   };
   ImportFlags importFlags(SourceModuleId id);
 

@@ -92,6 +92,8 @@ def main():
         except Exception as error:
             print(type(error).__name__, error, repr(error), f"{error}|{error!r}", len(error.args), error.args[0])
             print(isinstance(error, (Quiet, ValueError)), isinstance(error, LookupError), isinstance(error.args[0], str))
+            print(type(error) is Quiet, type(error) is ValueError, type(error) is type(error), type(error.args[0]) is str)
+            print(RuntimeError(error))
             try:
                 print(error.line * 2)
             except AttributeError as missing:
