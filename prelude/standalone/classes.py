@@ -25,7 +25,7 @@ def name_of_class(cls: Any, name: str) -> Any:
 
 
 @model("class of.__is__")
-def is_same_class(cls: Any, other: Any) -> Any:
+def is_class_of_object(cls: Any, other: Any) -> Any:
     value = fields(cls)[0]
     if is_record(other, "class of"):
         second = fields(other)[0]
