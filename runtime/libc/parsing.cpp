@@ -107,4 +107,6 @@ PyObject* host::intToStr(HastenInt value) {
 int64_t hasten_digit_limit() { return hasten::runtime::mostDigits; }
 void hasten_set_digit_limit(int64_t limit) { hasten::runtime::mostDigits = int(limit); }
 
-double hasten_bytearray_to_float(PyObject* data, PyObject* shown) { return hasten::runtime::floatOfText(data, shown); }
+double hasten_bytearray_to_float(PyObject* data, PyObject* shown) {
+  return hasten::runtime::floatOfText(data, shown);
+}

@@ -9,7 +9,7 @@ Val Interpreter::foreignAddress(SourceFunctionId stub, const Val& callee) {
   ir::StaticId& slot = world_.factsOf(stub).address;
   if (!slot) slot = world_.module.statics.add(ir::Storage::I64);
   const ir::Value word{ir::Rep::Int, ir::Range::i64()};
-  const Val kept{Type::ofInts(word.range), emit_.emit(ir::Op::StaticLoad, {}, word, slot.index).results};
+  Val kept{Type::ofInts(word.range), emit_.emit(ir::Op::StaticLoad, {}, word, slot.index).results};
   const ir::ValueId isUnknown = binary(ir::Op::Compare, ir::Operator::Equal, kept, intVal(0)).part();
   emit_.markRare(isUnknown);
   const auto find = [&] {
