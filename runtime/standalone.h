@@ -41,6 +41,12 @@ int32_t hasten_write_stream(int64_t stream, PyObject* text);
 int32_t hasten_flush_stream(int64_t stream);
 PyObject* hasten_read_input(bool oneLine, bool binary);
 
+// ---- The vocabulary's input. Each gives bytes, which are empty at the end. A line has its ending.
+/// Skips white space.
+int32_t hasten_scan_has_token();
+PyObject* hasten_scan_token();
+PyObject* hasten_scan_line();
+
 // ---- Random numbers
 /// `seed` is None or an int.
 PyObject* hasten_random_new(PyObject* seed);

@@ -74,6 +74,27 @@ def test_arguments_and_input(sandbox):
     assert (result.status, result.stderr) == (1, "EOFError: EOF when reading a line\n")
 
 
+def test_the_vocabularys_input_and_collections(sandbox):
+    source = """
+        import hasten
+        from hasten import Buffer, Heap, TreeMap, Vec, scan
+        print(repr(hasten.input[str]()), hasten.input[tuple[int, float]]())
+        numbers = Vec[int](scan[Buffer[int]](scan[int]()))
+        ranks = TreeMap[str, int]()
+        ranks[scan[str]()] = Heap[int](numbers).pop()
+        print(len(numbers), sum(numbers), ranks)
+        while True:
+            try:
+                print(scan[int]())
+            except ValueError as error:
+                print(error)
+        """
+    many = " ".join(map(str, range(-5, 29_995)))
+    odd = f"+007 -{2**63} {2**63} {'0' * 30}1 {'9' * 30} 1_0 - é 12"
+    result = compare(sandbox, source, input=f"año\r\n1 2.5\n30000\n{many}\n\nkey {odd}")
+    assert result.stderr == "EOFError: the input has no more tokens\n"
+
+
 def test_the_ways_to_end(sandbox):
     source = """
         import sys

@@ -279,8 +279,8 @@ PLAIN_IMPORTS = """
     ferror fflush fgetc fopen fputc fread_unlocked free frexp fseek ftell fwrite fwrite_unlocked getcontext
     getdelim getline getrandom hasten_constants hasten_program ldexp log makecontext malloc mallopt memchr
     memcmp memmem mmap nanosleep opendir pthread_key_create pthread_mutex_lock pthread_mutex_unlock
-    pthread_setspecific raise realloc scalbln setcontext signal sin snprintf sqrt stderr stdin stdout strchr
-    strcspn strdup strerror strlen strncmp strpbrk strspn strtod ungetc
+    pthread_setspecific raise read realloc scalbln setcontext signal sin snprintf sqrt stderr stdin stdout
+    strchr strcspn strdup strerror strlen strncmp strpbrk strspn strtod ungetc
     """
 
 

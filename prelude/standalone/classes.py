@@ -2,8 +2,14 @@
 
 from typing import Any
 
-from ..primitives import address_of, boxed, fallback, fields, is_a, is_record, model, value_record
-from .exceptions import class_of_exception, exception_arguments, exception_class_number, is_exception_class
+from ..primitives import address_of, boxed, fallback, fields, is_a, is_record, model, trust, value_record
+from .exceptions import (
+    builtin_attribute,
+    class_of_exception,
+    exception_arguments,
+    exception_class_number,
+    is_exception_class,
+)
 from .runtime import builtin_name, name_of_type, new_token
 
 
@@ -14,6 +20,10 @@ def class_of_object(value: Any, /) -> Any:
 
 @model("object.__getattr__")
 def attribute_of_object(value: Any, name: str) -> Any:
+    if name == "__name__":
+        return trust(builtin_attribute(value, name), "str")
+    if name == "code" or name == "value":
+        return builtin_attribute(value, name)
     if name == "args":
         return exception_arguments(value)
     return class_of_object(value) if name == "__class__" else fallback()

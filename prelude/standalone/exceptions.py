@@ -14,7 +14,7 @@ def is_exception_class(value: Any) -> bool:
 
 @runtime("hasten_new_exception_class", "fails")
 def new_exception_class(
-    name: str, prefix: str, base: Object, number: I64, has_str: bool, has_repr: bool
+    name: str, prefix: str, base: Object, second_base: Object, number: I64, has_str: bool, has_repr: bool
 ) -> Object: ...
 
 
@@ -48,6 +48,10 @@ def builtin_exception_text(value: Object, is_repr: bool) -> str: ...
 
 @runtime("hasten_set_exception_text")
 def set_exception_text(exception: Object, text: str) -> None: ...
+
+
+@runtime("hasten_builtin_attribute", "fails")
+def builtin_attribute(value: Object, name: str) -> Object: ...
 
 
 @runtime("hasten_has_exception_field")

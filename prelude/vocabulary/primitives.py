@@ -22,6 +22,7 @@ from ..primitives import (
     is_a,
     is_named,
     is_record,
+    is_standalone,
     iterator,
     library_member,
     model,
@@ -41,6 +42,7 @@ from ..primitives import (
 )
 from ..runtime import I64, Object
 from ..set_algebra import is_set_like
+from ..standalone.scanning import scan_has_token, scanned_int, scanned_line, scanned_token
 
 KEYS_CHANGED = "the keys changed during iteration"
 
@@ -103,12 +105,16 @@ def take_pending_line(pending: Object) -> Object: ...
 
 
 def has_token() -> Any:
+    if is_standalone():
+        return scan_has_token()
     if rarely(not has_pending_token(vocabulary_member("_pending"))):
         return trust(vocabulary_member("_has_token")(), "bool")
     return True
 
 
 def next_int() -> int:
+    if is_standalone():
+        return scanned_int()
     number = take_pending_int(vocabulary_member("_pending"))
     if rarely(number == -(2**63)):
         return rising(trust(vocabulary_member("_next_int")(), "int"), -(2**63), 2**63 - 1)
@@ -116,16 +122,22 @@ def next_int() -> int:
 
 
 def next_token() -> Any:
+    if is_standalone():
+        return scanned_token()
     token = take_pending_token(vocabulary_member("_pending"), False)
     return trust(vocabulary_member("_next_token")() if rarely(token is None) else token, "bytes")
 
 
 def next_text() -> Any:
+    if is_standalone():
+        return scanned_token().decode("utf-8", "surrogateescape")
     text = take_pending_token(vocabulary_member("_pending"), True)
     return trust(vocabulary_member("_next_text")() if rarely(text is None) else text, "str")
 
 
 def next_line() -> Any:
+    if is_standalone():
+        return scanned_line()
     line = take_pending_line(vocabulary_member("_pending"))
     return trust(vocabulary_member("_next_line")() if rarely(line is None) else line, "str")
 

@@ -25,10 +25,12 @@ int32_t setPending(PyObject* exception) {
   return -1;
 }
 
+bool isSubclass(const ExceptionClass* own, PyObject* cls) {
+  return own && (&own->base == cls || isSubclass(own->secondParent, cls) || isSubclass(own->parent, cls));
+}
+
 bool derivesFrom(PyObject* exception, PyObject* cls) {
-  const auto* own = as<const ExceptionClass>(as<ExceptionObject>(exception)->cls);
-  while (own && &own->base != cls) own = own->parent;
-  return own;
+  return isSubclass(as<ExceptionClass>(as<ExceptionObject>(exception)->cls), cls);
 }
 
 int32_t raiseWith(PyObject* cls, PyObject* argument) {

@@ -31,8 +31,8 @@ bool hasBuiltinAttributes(PyObject* exception) {
 
 } // namespace
 
-PyObject* hasten_new_exception_class(PyObject* name, PyObject* prefix, PyObject* base, int64_t number,
-                                     bool hasOwnStr, bool hasOwnRepr) {
+PyObject* hasten_new_exception_class(PyObject* name, PyObject* prefix, PyObject* base, PyObject* secondBase,
+                                     int64_t number, bool hasOwnStr, bool hasOwnRepr) {
   // Neither it nor its name is ever freed.
   PyObject* spelled = PyUnicode_AsUTF8String(name);
   PyObject* cls = spelled ? allocate(ObjectKind::Class, sizeof(ExceptionClass)) : nullptr;
@@ -44,7 +44,8 @@ PyObject* hasten_new_exception_class(PyObject* name, PyObject* prefix, PyObject*
                                 hasOwnStr,
                                 hasOwnRepr,
                                 number,
-                                newReference(prefix)};
+                                newReference(prefix),
+                                secondBase == Py_None ? nullptr : as<ExceptionClass>(secondBase)};
   return cls;
 }
 
@@ -127,4 +128,18 @@ void hasten::runtime::clearException(ExceptionObject& exception) {
     hasten_release_native(field->holder);
     free(field);
   }
+}
+
+PyObject* hasten_builtin_attribute(PyObject* object, PyObject* name) {
+  const std::string_view spelled = Characters(name).view();
+  if (spelled == "__name__" && object->kind == ObjectKind::Class) {
+    const char* text = as<ExceptionClass>(object)->name;
+    return PyUnicode_DecodeUTF8(text, int64_t(strlen(text)), nullptr);
+  }
+  if (spelled == "__name__" || !asException(object) ||
+      !isInstance(object, spelled == "code" ? Error::SystemExit : Error::StopIteration))
+    return hasten_raise_no_member(object, name), nullptr;
+  TupleObject& arguments = *asException(object)->arguments;
+  if (arguments.length == 0) return none();
+  return newReference(arguments.length > 1 && spelled == "code" ? &arguments.base : *arguments.begin());
 }

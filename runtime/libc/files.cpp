@@ -29,7 +29,9 @@ struct File {
 std::nullptr_t raiseUnsupported(const char* message) {
   static Name name("UnsupportedOperation"), prefix("io.");
   static PyObject* cls;
-  if (!cls) cls = hasten_new_exception_class(name, prefix, classOf(Error::OSError), 0, false, false);
+  if (!cls)
+    cls = hasten_new_exception_class(name, prefix, classOf(Error::OSError), classOf(Error::ValueError), 0,
+                                     false, false);
   if (const Ref text(cls ? makeAscii(message) : nullptr); text) hasten_raise_builtin(cls, text);
   return nullptr;
 }

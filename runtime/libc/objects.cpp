@@ -1,6 +1,7 @@
 // The lives of objects, and this host's part of runtime/core/host.h.
 #include "runtime/common/characters.h"
 #include "runtime/core/host.h"
+#include "runtime/libc/errors.h"
 #include "runtime/libc/tokens.h"
 
 #include <cstdio>
@@ -74,4 +75,20 @@ void hasten_set_pin(uintptr_t* pin, uintptr_t value) {
 
 void hasten_release_pins(uintptr_t* pins, int64_t count, bool) {
   for (int64_t i = 0; i < count; ++i) hasten_set_pin(&pins[i], 0);
+}
+
+int32_t hasten_op_truth(PyObject* object) {
+  switch (object->kind) {
+  case ObjectKind::None: return 0;
+  case ObjectKind::Bool: return object == &_Py_TrueStruct;
+  case ObjectKind::Int: return valueOfInt(object) != 0;
+  case ObjectKind::Float: return as<FloatObject>(object)->value != 0;
+  case ObjectKind::Str:
+  case ObjectKind::Bytes: return Characters(object).length != 0;
+  case ObjectKind::Tuple: return as<TupleObject>(object)->length != 0;
+  case ObjectKind::Exception:
+  case ObjectKind::Class: return 1;
+  case ObjectKind::Token: break;
+  }
+  return raise(Error::NotImplementedError, "the truth of this object needs CPython"), -1;
 }

@@ -54,6 +54,7 @@ struct ExceptionClass {
   bool hasOwnStr, hasOwnRepr;
   int64_t number;
   PyObject* prefix;
+  const ExceptionClass* secondParent;
 };
 
 struct ExceptionField {

@@ -82,11 +82,13 @@ struct Enumerator {
 /// statement may still raise, or run more than once. Names are mangled.
 struct ClassShape {
   /// A subclass of a dataclass is a Dataclass, decorated or not. No shape derives from a named tuple or an
-  /// enum. An Exception has one base, and a shape only in a standalone program.
+  /// enum. An Exception has a shape only in a standalone program.
   enum class Sort : uint8_t { Plain, Dataclass, NamedTuple, Enum, IntEnum, Exception };
   Sort sort = Sort::Plain;
   /// For an Exception: the nearest builtin one that it derives from, as in "builtins.ValueError".
   std::string builtinBase;
+  /// The builtin one that follows a base of the project's, if any does.
+  std::string secondBase;
   /// The project's classes in the order of lookup, itself first. Each has a shape. It leaves out `object`,
   /// `ABC`, `Generic` and `Protocol`, and the library class that `sort` implies.
   std::vector<SourceFunctionId> mro;

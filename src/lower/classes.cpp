@@ -128,7 +128,7 @@ bool ClassReader::readBases(Class& cls) {
     // `Generic[T]` steps aside for a later base that brings it.
     if (hasArguments) std::erase(direct, generic);
     if (const Class* own = classOf(named)) {
-      if (own->shape.sort == Sort::Exception && bases.size() == 1) {
+      if (own->shape.sort == Sort::Exception && base == bases.front()) {
         cls.shape.sort = Sort::Exception;
         cls.shape.builtinBase = own->shape.builtinBase;
       } else if (own->shape.sort > Sort::Dataclass || (hasArguments && own->provider("__class_getitem__"))) {
@@ -145,6 +145,8 @@ bool ClassReader::readBases(Class& cls) {
       cls.shape.sort = Sort::NamedTuple;
     } else if ((library == "enum.Enum" || library == "enum.IntEnum") && bases.size() == 1) {
       cls.shape.sort = library == "enum.Enum" ? Sort::Enum : Sort::IntEnum;
+    } else if (cls.shape.sort == Sort::Exception && isPlainException(library) && bases.size() == 2) {
+      cls.shape.secondBase = library;
     } else if (shapesExceptions && isPlainException(library) && bases.size() == 1) {
       cls.shape.sort = Sort::Exception;
       cls.shape.builtinBase = library;
@@ -152,6 +154,8 @@ bool ClassReader::readBases(Class& cls) {
       return false;
     }
   }
+  if (cls.shape.sort == Sort::Exception && bases.size() != (cls.shape.secondBase.empty() ? 1 : 2))
+    return false;
   if (cls.shape.sort != Sort::Plain &&
       ((!cls.bases.empty() && cls.shape.sort != Sort::Exception) || cls.hasAbcMeta))
     return false;

@@ -141,7 +141,9 @@ std::string describe(World& world, const Place& place) {
   switch (inst.op) {
   case Op::Call:
   case Op::CallUnpacked:
-  case Op::FoldBegin: return named("the call of", speller.spell(inst.operands[0]), "a call");
+  case Op::FoldBegin:
+    if (speller.spell(inst.operands[0]) == "builtins.__build_class__") return "this class";
+    return named("the call of", speller.spell(inst.operands[0]), "a call");
   case Op::GetAttribute:
   case Op::SetAttribute:
   case Op::DeleteAttribute:

@@ -23,9 +23,9 @@ bool Interpreter::isPatternClass(const Val& cls) const {
 
 Val Interpreter::mayMatchClass(const Val& subject, const Val& cls) {
   const ir::ValueId yes = emit_.boolConstant(true);
-  if (!isPatternClass(cls)) return boolVal(yes);
+  if (!isPatternClass(cls) && !isExceptionClass(cls)) return boolVal(yes);
   return split(subject, [&](const Val& member) {
-    if (member.type.is(Kind::Object)) return boolVal(yes);
+    if (member.type.is(Kind::Object) && !isExceptionClass(cls)) return boolVal(yes);
     return call(knownVal(Known::What::Builtin, constants_.builtin("builtins.isinstance").index), none(),
                 {{member, cls}});
   });
@@ -53,7 +53,11 @@ Val Interpreter::matchClass(const ir::Inst& inst) {
     const auto byCPython = [&] {
       return objectOp(inst.op, {subject, cls, objectVal(box(keywords, Handover::Shallow))}, inst.imm);
     };
-    if (subject.type.is(Kind::Object) || !isPatternClass(cls)) return byCPython();
+    // mayMatchClass has tested an exception's class in full.
+    const bool isException = isExceptionClass(cls) && cls.type.known.what != Known::What::Several;
+    if (isException && inst.imm == 0 && keywords.type.is(Kind::Tuple) && keywords.items().empty())
+      return Val::ofItems({});
+    if ((subject.type.is(Kind::Object) && !isException) || !isPatternClass(cls)) return byCPython();
     if (cls.type.known.what == Known::What::Builtin) {
       const bool isSimple = inst.imm <= 1 && keywords.type.is(Kind::Tuple) && keywords.items().empty();
       return isSimple ? Val::ofItems(std::vector(inst.imm, subject)) : byCPython();

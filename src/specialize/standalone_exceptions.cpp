@@ -37,6 +37,7 @@ Val Interpreter::defineExceptionClass(ClassBody cls) {
   };
   const std::string prefix = source.module.index == 0 ? "" : program_.modules[source.module].name + ".";
   return callRuntime("new_exception_class", {stringVal(source.name), stringVal(prefix), base,
+                                             shape.secondBase.empty() ? none() : builtinVal(shape.secondBase),
                                              intVal(cls.index), defines("__str__"), defines("__repr__")});
 }
 

@@ -61,6 +61,42 @@ class Quiet(KeyError):
         return "Hush"
 
 
+class Minor(Problem, ValueError):
+    pass
+
+
+class Noting:
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, error, traceback):
+        print(kind.__name__ if kind else "fine", bool(error), kind is Minor)
+        return True
+
+
+def finished():
+    return 5
+    yield
+
+
+def others():
+    for error in (Minor("small", 4), Problem("large", 9), KeyError(1)):
+        match error:
+            case ValueError():
+                print("a value", isinstance(error, Problem))
+            case Problem(line=line):
+                print("at", line)
+            case _:
+                print("neither")
+        with Noting():
+            raise error
+    with Noting():
+        try:
+            next(finished())
+        except StopIteration as stop:
+            print(stop.value, SystemExit(3).code, SystemExit().code)
+
+
 def fail(how):
     if how == 0:
         raise Problem("plain")
@@ -117,3 +153,4 @@ def main():
 
 
 main()
+others()
