@@ -246,7 +246,7 @@ def test_function_that_the_runtime_has_dropped(sandbox):
         ("emit header app.hir", "is not a C library"),
         ("emit ir app.hir --target aarch64-linux-gnu", "takes no `--target`"),
         ("emit lowered-ir app.hir", "past that stage"),
-        ("emit ir app.hir -o ./", "would overwrite"),
+        ("emit ir app.hir -o app.hir", "would overwrite"),
     ],
 )
 def test_refusals(sandbox, command, message):
