@@ -60,6 +60,14 @@ def test_inline_checks_stay_in_their_loop(sandbox):
     assert inline.count("fmul") < hoisted.count("fmul")
 
 
+def test_the_comparison_with_cpython_shows_a_wrapped_int(sandbox):
+    sandbox.write("main.py", OPERATIONS.replace("print([1][n])", ""))
+    statuses = [
+        sandbox.hasten("test", "main.py", "--compile-all", *flags).status for flags in ([], ["--unsafe"])
+    ]
+    assert statuses == [0, 1]
+
+
 def test_a_wrong_mode_is_refused(sandbox):
     sandbox.write("main.py", "")
     assert "did you mean `inline`" in sandbox.hasten("run", "--safeguards", "inlin", "main.py").stderr

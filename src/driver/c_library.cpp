@@ -111,7 +111,7 @@ int buildCLibrary(const Options& options) {
   Job job = jobForCLibrary(options.targets.front(), options);
   const ScratchDirectory scratch;
   job.request.artifactPath = scratch.path() / "library.so";
-  const CompileResult result = compileWithCachedUnits(job);
+  CompileResult result = compileWithCachedUnits(job);
   if (!result.valid) {
     printSyntaxError(job);
     return kExitProblemFound;
@@ -121,6 +121,9 @@ int buildCLibrary(const Options& options) {
       writeCLibrary(program.cLibrary->name, job.request.artifactPath, result.report.interface, options,
                     fs::path(program.file).parent_path(), job.project.root);
   printProgress("built " + displayPath(library));
+  // It only imports the entry module.
+  std::erase_if(result.report.functions,
+                [](const FunctionReport& function) { return function.module == "__main__"; });
   deliverReport(result.report, options, Stream::Out);
   return 0;
 }

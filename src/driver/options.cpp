@@ -253,7 +253,7 @@ void Parser::addBuildCommand() {
         build->add_flag("--emit-manifest", options_.emitsManifest, "The same, and its manifest"),
         build->add_option("--prefix", options_.prefix, "The same, with both, installed here")
             ->option_text("DIR")})
-    library->excludes("--warm", "--python-extension", "--standalone");
+    library->excludes("--warm", "--python-extension", "--ext-module", "--standalone");
   build->add_option("--target", options_.triple, "Compile for another machine")
       ->excludes("--warm", "--host-cpu")
       ->option_text("TRIPLE");

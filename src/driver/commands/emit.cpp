@@ -87,6 +87,8 @@ int emitCommand(const Options& options) {
   const EmitKind* kind = builtinKind(options.emitKind);
   if (!kind) return emitInstalledFormat(options);
   checkCFlags(options);
+  if (kind->product == CompileRequest::Product::CHeader && (options.standalone || options.pythonExtension))
+    throw Failure("only a C library has a header");
   if (kind->backend.empty() && options.has("--target"))
     throw Failure("the IR is the same for each machine, so " + quote("emit " + options.emitKind) +
                       " takes no `--target`",

@@ -53,6 +53,7 @@ Words commandUnderHasten(const std::string& file, const Options& options) {
   if (options.optLevel) command.push_back("-O" + std::to_string(*options.optLevel));
   if (options.compileAll) command.emplace_back("--compile-all");
   if (options.stressExits) command.push_back("--stress-exits=" + std::to_string(options.stressExits));
+  if (!options.safeguards.empty()) command.push_back("--safeguards=" + options.safeguards);
   // Hasten's own warnings are not the program's output.
   command.insert(command.end(), {"--quiet", "--"});
   return command;
@@ -108,6 +109,9 @@ py::Object sharedInput() {
 [[noreturn]] void becomePytest(const Options& options) {
   if (py::import("importlib.util").attr("find_spec")(py::str("pytest")).isNone())
     throw Failure("`--backend pytest` needs pytest", "install it for " + py::sys("executable").toString());
+  if (!options.safeguards.empty())
+    throw Failure("`--backend pytest` takes neither `--safeguards` nor `--unsafe`",
+                  "set `llvm.safeguards` in [tool.hasten]");
   Words command = pythonCommand();
   command.front() = py::sys("executable").toString();
   command.insert(command.end(), {"-m", "pytest", "-p", "hasten.pytest_plugin"});
