@@ -52,7 +52,8 @@ def test_hello_is_small_and_needs_only_the_c_library(sandbox):
     with binary.open("rb") as file:
         needed = {tag.needed for tag in ELFFile(file).get_section_by_name(".dynamic").iter_tags("DT_NEEDED")}
     assert "libc.so.6" in needed
-    assert needed <= {"libc.so.6", "libm.so.6"}
+    # A free-threaded build's variables are per thread, which takes the C library's own loader.
+    assert {name for name in needed if not name.startswith("ld-linux")} <= {"libc.so.6", "libm.so.6"}
 
 
 def test_arguments_and_input(sandbox):
