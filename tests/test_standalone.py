@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sysconfig
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -53,7 +54,9 @@ def test_hello_is_small_and_needs_only_the_c_library(sandbox):
         needed = {tag.needed for tag in ELFFile(file).get_section_by_name(".dynamic").iter_tags("DT_NEEDED")}
     assert "libc.so.6" in needed
     # A free-threaded build's variables are per thread, which takes the C library's own loader.
-    assert {name for name in needed if not name.startswith("ld-linux")} <= {"libc.so.6", "libm.so.6"}
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):
+        needed = {name for name in needed if not name.startswith("ld-linux")}
+    assert needed <= {"libc.so.6", "libm.so.6"}
 
 
 def test_arguments_and_input(sandbox):
