@@ -17,6 +17,7 @@ enum class Tag : uint32_t {
   Tuple,   ///< The uint32_t numbers of earlier constants.
   Builtin, ///< Its name within `builtins`, if it has one there.
   Site,    ///< A Site.
+  Place,   ///< A Place. Only a device's program has these: one for each site, in order, after all else.
 };
 
 struct Record {
@@ -28,6 +29,11 @@ struct Record {
 /// empty.
 struct Site {
   uint32_t number, error, message;
+};
+
+/// The first two are the numbers of Str constants. The column counts from 1.
+struct Place {
+  uint32_t file, function, line, column;
 };
 
 } // namespace hasten::image
