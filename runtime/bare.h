@@ -42,11 +42,14 @@ int32_t hasten_check_device();
 /// What `__modinit__` returns if nothing is raised.
 void hasten_set_status(int64_t status);
 
-// ---- The cursor. With a `lowOffset` of 0 these call the firmware. Otherwise they use the register `now`,
-// whose low word is that many bytes after its high one.
-int64_t hasten_read_cursor(int64_t lowOffset);
-void hasten_write_cursor(int64_t lowOffset, int64_t time);
-void hasten_advance_cursor(int64_t lowOffset, int64_t duration);
+// ---- The cursor. These three call the firmware.
+int64_t hasten_read_cursor();
+void hasten_write_cursor(int64_t time);
+void hasten_advance_cursor(int64_t duration);
+/// These use the register `now`, whose low word is `lowOffset` bytes after its high one.
+int64_t hasten_read_pinned_cursor(int64_t lowOffset);
+void hasten_write_pinned_cursor(int64_t lowOffset, int64_t time);
+void hasten_advance_pinned_cursor(int64_t lowOffset, int64_t duration);
 
 // ---- Between these two, which nest, allocation takes constant time or fails.
 int32_t hasten_enter_critical(int64_t pages);
