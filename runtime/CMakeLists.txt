@@ -12,6 +12,14 @@ if(HASTEN_SANITIZE)
   set(archive_flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
 endif()
 
+# Writes a file that includes the *_inline.cpp among the sources that follow.
+function(hasten_gather_inline output)
+  list(FILTER ARGN INCLUDE REGEX "_inline.cpp$")
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"\n")
+  list(JOIN ARGN "" includes)
+  file(CONFIGURE OUTPUT ${output} CONTENT "@includes@" @ONLY)
+endfunction()
+
 # hasten_host(TARGET OUTPUT_DIRECTORY DIRECTORIES ... OPTIONS ... ARCHIVE_OPTIONS ...)
 function(hasten_host target output)
   cmake_parse_arguments(PARSE_ARGV 2 host "" "" "DIRECTORIES;OPTIONS;ARCHIVE_OPTIONS")
@@ -28,11 +36,7 @@ function(hasten_host target output)
   set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${output} OUTPUT_NAME hasten_runtime)
 
   # The compiler is the clang of LLVM's own version, so the backend can read its bitcode.
-  list(PREPEND sources ${common})
-  list(FILTER sources INCLUDE REGEX "_inline.cpp$")
-  list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
-  list(JOIN sources "" includes)
-  file(CONFIGURE OUTPUT ${target}_inline.cpp CONTENT "@includes@" @ONLY)
+  hasten_gather_inline(${target}_inline.cpp ${common} ${sources})
   add_custom_command(
     OUTPUT ${output}/inline.bc
     COMMAND ${CMAKE_COMMAND} -E make_directory ${output}
@@ -65,31 +69,37 @@ target_sources(hasten_libc PRIVATE unicode_tables.cpp)
 # passes leave it close to the source, and use nothing that only this processor has. __NO_INLINE__ keeps glibc's
 # headers from reaching into its structs.
 file(GLOB portable_sources CONFIGURE_DEPENDS core/*.cpp common/*.cpp libc/*.cpp)
-add_library(hasten_portable OBJECT ${portable_sources} unicode_tables.cpp)
-target_compile_options(hasten_portable PRIVATE ${flags} -g0 -emit-llvm -fno-discard-value-names -fno-plt
-                                               "SHELL:-Xclang -disable-llvm-passes")
-target_compile_definitions(hasten_portable PRIVATE ${threading} HASTEN_LIBC=1 __NO_INLINE__)
-target_include_directories(hasten_portable PRIVATE ${PROJECT_SOURCE_DIR})
+set(portable_flags -g0 -emit-llvm -fno-discard-value-names "SHELL:-Xclang -disable-llvm-passes")
+add_library(hasten_portable OBJECT ${portable_sources})
+add_library(hasten_portable_tables OBJECT unicode_tables.cpp)
+foreach(part hasten_portable hasten_portable_tables)
+  target_compile_options(${part} PRIVATE ${flags} ${portable_flags} -fno-plt)
+  target_compile_definitions(${part} PRIVATE ${threading} HASTEN_LIBC=1 __NO_INLINE__)
+  target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR})
+endforeach()
+set(portable_objects $<TARGET_OBJECTS:hasten_portable> $<TARGET_OBJECTS:hasten_portable_tables>)
+set(thresholds -inline-threshold=25 -inlinehint-threshold=25)
 set(tidy_up "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce,simplifycfg")
 string(CONCAT passes "coro-early,function(lower-expect,${tidy_up}),always-inline,ipsccp,globalopt,"
                      "cgscc(devirt<4>(inline,function(${tidy_up}),coro-split)),coro-cleanup,"
                      "function(lower-constant-intrinsics,${tidy_up}),elim-avail-extern,globaldce,constmerge")
 add_custom_command(
   OUTPUT ${libc_dir}/portable.bc
-  COMMAND ${HASTEN_LLVM_LINK} $<TARGET_OBJECTS:hasten_portable> -o linked.bc
-  COMMAND ${HASTEN_OPT} -passes=${passes} -inline-threshold=25 -inlinehint-threshold=25 linked.bc
-          -o ${libc_dir}/portable.bc
-  DEPENDS hasten_portable $<TARGET_OBJECTS:hasten_portable>
+  COMMAND ${HASTEN_LLVM_LINK} ${portable_objects} -o linked.bc
+  COMMAND ${HASTEN_OPT} -passes=${passes} ${thresholds} linked.bc -o ${libc_dir}/portable.bc
+  DEPENDS hasten_portable hasten_portable_tables ${portable_objects}
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(hasten_portable_bitcode ALL DEPENDS ${libc_dir}/portable.bc)
 add_dependencies(hasten_libc hasten_portable_bitcode)
 
-foreach(part hasten_libc hasten_portable)
+foreach(part hasten_libc hasten_portable hasten_portable_tables)
   add_dependencies(${part} hasten_unicode_tables)
   target_include_directories(${part} SYSTEM PRIVATE ${HASTEN_BOOST})
 endforeach()
 # clang-tidy has read those files already.
-set_target_properties(hasten_libc_common hasten_portable PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(hasten_libc_common hasten_portable hasten_portable_tables PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_subdirectory(bare)
 
 # glibc's start-up file goes along, so that users need no C toolchain.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=Scrt1.o OUTPUT_VARIABLE start OUTPUT_STRIP_TRAILING_WHITESPACE)

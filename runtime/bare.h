@@ -52,6 +52,7 @@ void hasten_write_pinned_cursor(int64_t lowOffset, int64_t time);
 void hasten_advance_pinned_cursor(int64_t lowOffset, int64_t duration);
 
 // ---- Between these two, which nest, allocation takes constant time or fails.
+/// Sees to it that 31 cells are free for each page. It fails with -1, and the block has then not begun.
 int32_t hasten_enter_critical(int64_t pages);
 void hasten_leave_critical();
 

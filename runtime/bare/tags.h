@@ -49,7 +49,8 @@ constexpr Layout layoutOf(const char* tag, unsigned word) {
   }
   Layout whole;
   const char* field = tag + 2;
-  for (unsigned left = countOf(tag); left > 0; --left, field = skip(field)) whole.append(layoutOf(field, word));
+  for (unsigned left = countOf(tag); left > 0; --left, field = skip(field))
+    whole.append(layoutOf(field, word));
   whole.append({0, whole.alignment});
   return whole;
 }

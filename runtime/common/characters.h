@@ -3,6 +3,7 @@
 
 #include "runtime/common/host.h"
 
+#include "runtime/core/bare_metal.h"
 #include "runtime/core/sanitizer.h"
 #include "runtime/text.h"
 
@@ -57,7 +58,7 @@ inline void copyBytes(uint8_t* to, const void* source, size_t size) {
 // of the allocator, since each has exactly the size that it is used for. Without the GIL none are kept: a
 // count cannot be seen to reach zero there, and CPython's allocator has a free list for each thread.
 
-constexpr bool kKeepsSpares = !kFreeThreaded && !kSanitized;
+constexpr bool kKeepsSpares = !kFreeThreaded && !kSanitized && !kBare;
 constexpr int64_t kLongestSpare = 63;
 constexpr int64_t kMostSparesOfOneLength = 1024;
 

@@ -23,7 +23,7 @@ namespace {
 
 constexpr size_t kArenaSize = 32 * 1024;
 
-size_t sizeOfArena(size_t blockSize) { return kSanitized ? sizeof(Arena) + blockSize : kArenaSize; }
+size_t sizeOfArena(size_t blockSize) { return pool::kIsBypassed ? sizeof(Arena) + blockSize : kArenaSize; }
 
 // A count never comes near these bits.
 constexpr int64_t kSeen = int64_t{1} << 62;
@@ -184,7 +184,7 @@ void freeGarbage() {
   markGarbage();
   freeGarbage();
   isCollecting = wasCollecting;
-  if (shortage::hasHappened) releaseEmptyArenas();
+  if (!kBare && shortage::hasHappened) releaseEmptyArenas();
 
   // A walk costs as much as the arenas are large, however few of their blocks are in use.
   structThreshold = std::max({2 * structBytes, arenaBytes - int64_t{kArenaSize}, kLeastStructBytes});
@@ -229,6 +229,7 @@ void exchange(Reserve& reserve) {
 
 bool makeRoom(size_t blockSize) {
   const auto findBlock = [&] { return freeBlocks[blockSize / pool::kGranule] || addArena(blockSize); };
+  if (isCritical()) return findBlock();
   if (isCollectionDue()) collect();
   if (findBlock()) return true;
   collect();

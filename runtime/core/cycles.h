@@ -8,8 +8,8 @@ namespace hasten::runtime::cycles {
 
 constexpr size_t kLargestStruct = 1024;
 // About as many structs as CPython allows between collections, since each may hold a long string.
-constexpr int64_t kLeastStructBytes = 128 << 10;
-constexpr int64_t kLeastListBytes = 4 << 20;
+constexpr int64_t kLeastStructBytes = kBare ? 32 << 10 : 128 << 10;
+constexpr int64_t kLeastListBytes = kBare ? 128 << 10 : 4 << 20;
 
 /// A free block has no layout, and its count holds the next one.
 extern HASTEN_PER_THREAD HastenStruct* freeBlocks[kLargestStruct / pool::kGranule + 1];
@@ -60,13 +60,13 @@ inline HastenStruct* allocate(const HastenLayout& layout) {
   return block;
 }
 
-/// Under the sanitizers an arena has one block, and dies with it.
+/// Where the pool is bypassed an arena has one block, and dies with it.
 void releaseArenaOf(HastenStruct* object);
 
 inline void deallocate(HastenStruct* object) {
   const size_t size = blockSizeOf(*object->layout);
   structBytes -= size;
-  kSanitized ? releaseArenaOf(object) : push(object, size);
+  pool::kIsBypassed ? releaseArenaOf(object) : push(object, size);
 }
 
 } // namespace hasten::runtime::cycles

@@ -158,7 +158,7 @@ HastenStruct* empty(HastenStruct* value) {
 void hasten_destroy_native(HastenStruct* value) {
   host::holdGil();
   const HastenLayout& layout = *value->layout;
-  if (shortage::hasHappened) [[unlikely]]
+  if (!kBare && shortage::hasHappened) [[unlikely]]
     destroyAfterShortage(value);
   else if (layout.shape == HastenShape::Struct && holdsNothing(value))
     hasten_struct_free(value, sizeOfStruct(layout));

@@ -2,13 +2,16 @@
 // the caller says how big a block was. See per_thread.h for what keeps other threads out.
 #pragma once
 
+#include "runtime/core/bare_metal.h"
 #include "runtime/core/host.h"
 #include "runtime/core/sanitizer.h"
 
 namespace hasten::runtime::pool {
 
 constexpr size_t kGranule = 16;
-constexpr size_t kLargestPooled = kSanitized ? 0 : 512;
+/// Whether each value is a block of the host's.
+constexpr bool kIsBypassed = kSanitized || kBare;
+constexpr size_t kLargestPooled = kIsBypassed ? 0 : 512;
 
 struct FreeBlock {
   FreeBlock* next;
@@ -40,7 +43,7 @@ void deallocateLarge(void* block, size_t size);
 
 /// `size` is not 0. Null when memory runs out, with nothing raised.
 inline void* allocate(size_t size) {
-  if (size > kLargestPooled) return allocateLarge(size);
+  if (kIsBypassed || size > kLargestPooled) return allocateLarge(size);
   FreeBlock*& head = freeLists[roundUp(size) / kGranule];
   FreeBlock* block = head;
   if (!block) return allocateFresh(roundUp(size));

@@ -35,6 +35,7 @@ void* reallocate(void* block, size_t size) {
   if (void* moved = host::reallocate(block, size)) [[likely]]
     return moved;
   note();
+  if (kBare) return nullptr;
   pool::releaseFreeChunks();
   return host::reallocate(block, size);
 }

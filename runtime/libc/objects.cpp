@@ -4,8 +4,6 @@
 #include "runtime/libc/errors.h"
 #include "runtime/libc/tokens.h"
 
-#include <cstdio>
-
 PyObject _Py_NoneStruct{hasten::runtime::kImmortal, ObjectKind::None};
 PyObject _Py_TrueStruct{hasten::runtime::kImmortal, ObjectKind::Bool};
 PyObject _Py_FalseStruct{hasten::runtime::kImmortal, ObjectKind::Bool};
@@ -31,6 +29,10 @@ void finishDrop(PyObject* object) {
   if (object->kind == ObjectKind::Tuple)
     for (PyObject* item : *as<TupleObject>(object)) hasten_release_object(item);
   if (object->kind == ObjectKind::Exception) clearException(*as<ExceptionObject>(object));
+#if HASTEN_BARE
+  if (object->kind == ObjectKind::Exception)
+    hasten_release_object(as<ExceptionObject>(object)->trace.arrival);
+#endif
   if (object->kind == ObjectKind::Token) finalizeToken(object);
   free(object);
 }
@@ -38,12 +40,6 @@ void finishDrop(PyObject* object) {
 } // namespace hasten::runtime
 
 using namespace hasten::runtime;
-
-void hasten_no_memory() {
-  fflush(stdout);
-  fputs("MemoryError\n", stderr);
-  _Exit(1);
-}
 
 PyObject* hasten_new_token() { return allocate(ObjectKind::Token, sizeof(PyObject)); }
 

@@ -2,7 +2,12 @@
 // the compiler refuses a program that needs an operation on objects which this host does not define.
 #pragma once
 
+#include "runtime/core/bare_metal.h"
 #include "runtime/standalone.h"
+
+#if HASTEN_BARE
+#include "runtime/bare/printing.h"
+#endif
 
 #include <cstddef>
 #include <cstdlib>
@@ -63,6 +68,15 @@ struct ExceptionField {
   HastenList* holder;
 };
 
+/// Where an exception has been. Only the bare host keeps this, and it starts as zeros.
+struct Trace {
+  /// Tells its frames from those of other exceptions. It is 0 until it has passed one.
+  uint32_t serial;
+  uint32_t firstSite;
+  /// For one that has come from firmware: bytes, with what its record said.
+  PyObject* arrival;
+};
+
 struct ExceptionObject {
   PyObject base;
   PyObject* cls;
@@ -70,6 +84,9 @@ struct ExceptionObject {
   ExceptionField* fields;
   /// Null unless hasten_set_exception_text has given it one.
   PyObject* text;
+#if HASTEN_BARE
+  Trace trace;
+#endif
 };
 
 /// With one reference. Null, with MemoryError, if there is no room.

@@ -133,9 +133,12 @@ int32_t hasten_check_depth_and_release(HastenThread* thread, int64_t depth) {
   return hasten_check_depth(thread, depth);
 }
 
-bool hasten_stress_tick(int64_t period) {
-  static int64_t ticks;
-  return ++ticks % period != 0;
+void hasten_traceback(int64_t site) { raiseErrorOfSite(site); }
+
+void hasten_no_memory() {
+  fflush(stdout);
+  fputs("MemoryError\n", stderr);
+  _Exit(1);
 }
 
 int64_t hasten_read_clock(int64_t clock) {

@@ -2,7 +2,6 @@
 #include "runtime/libc/program.h"
 
 #include "runtime/common/characters.h"
-#include "runtime/image.h"
 #include "runtime/libc/big_ints.h"
 
 #include <algorithm>
@@ -18,6 +17,12 @@ struct [[gnu::packed]] SiteRecord {
   image::Site site;
 };
 std::span<const SiteRecord> sites;
+
+struct [[gnu::packed]] PlaceRecord {
+  image::Record record;
+  image::Place place;
+};
+std::span<const PlaceRecord> places;
 
 /// Those that native code does not keep itself: classes, functions and modules.
 struct Global {
@@ -82,26 +87,38 @@ bool loadProgram() {
   const char* end = next + hasten_program.payloadSize;
   for (PyObject** constant = hasten_constants; next != end; ++constant) {
     const auto [tag, size] = read<image::Record>(next);
-    if (tag == Tag::Site) break;
+    if (tag == Tag::Site || tag == Tag::Place) break;
     next += sizeof(image::Record) + size;
     if (!(*constant = makeConstant(tag, {next - size, size}))) return false;
     (*constant)->ob_refcnt = kImmortal;
   }
-  sites = {reinterpret_cast<const SiteRecord*>(next), reinterpret_cast<const SiteRecord*>(end)};
+  const char* firstSite = next;
+  while (next != end && read<image::Record>(next).tag == Tag::Site) next += sizeof(SiteRecord);
+  sites = {reinterpret_cast<const SiteRecord*>(firstSite), reinterpret_cast<const SiteRecord*>(next)};
+  places = {reinterpret_cast<const PlaceRecord*>(next), reinterpret_cast<const PlaceRecord*>(end)};
   return true;
 }
 
-} // namespace hasten::runtime
-
-using namespace hasten::runtime;
-
-void hasten_traceback(int64_t site) {
+void raiseErrorOfSite(int64_t site) {
   const auto numberOf = [](const SiteRecord& record) -> int64_t { return record.site.number; };
   const auto found = std::ranges::lower_bound(sites, site, {}, numberOf);
   if (found == sites.end() || numberOf(*found) != site) return;
   PyObject* cls = classNamed(Characters(hasten_constants[found->site.error]).view());
   PyObject* message = hasten_constants[found->site.message];
   hasten_raise_builtin(cls, PyUnicode_GET_LENGTH(message) == 0 ? Py_None : message);
+}
+
+image::Place placeOf(int64_t site) {
+  return size_t(site) < places.size() ? places[site].place : image::Place{};
+}
+
+} // namespace hasten::runtime
+
+using namespace hasten::runtime;
+
+bool hasten_stress_tick(int64_t period) {
+  static int64_t ticks;
+  return ++ticks % period != 0;
 }
 
 // Each name is one constant, so their addresses tell them apart.
