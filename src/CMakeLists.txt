@@ -2,3 +2,5 @@
 foreach(directory support ir syntax lower specialize optimize backend/common backend/llvm backend/c pipeline driver)
   add_subdirectory(${directory})
 endforeach()
+# The identity of the build covers them.
+add_dependencies(hasten hasten_bare_objects)

@@ -2,6 +2,7 @@
 // hot and compiled. Then they are linked with the program's data and the runtime.
 #include "backend/llvm/backend.h"
 
+#include "backend/llvm/bare_metal.h"
 #include "backend/llvm/line_table.h"
 #include "backend/llvm/link.h"
 #include "backend/llvm/optimize.h"
@@ -16,8 +17,6 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Target/TargetMachine.h>
@@ -28,6 +27,7 @@ namespace hasten::backend {
 namespace {
 
 const TargetInfo& targetOf(const LlvmOptions& options) {
+  if (options.device) return options.device->machine;
   const TargetInfo* target = findTarget(options.triple);
   HASTEN_ASSERT(target && (target->isHost() || options.form != Form::Hosted),
                 "this cannot be built for " + options.triple);
@@ -57,13 +57,6 @@ void handleDiagnostic(const llvm::DiagnosticInfo* diagnostic, void*) {
 void configure(llvm::LLVMContext& context) {
   context.setDiscardValueNames(true);
   context.setDiagnosticHandlerCallBack(handleDiagnostic);
-}
-
-/// This is cheap, and invalid IR could otherwise compile to wrong code.
-void verify(const llvm::Module& module) {
-  std::string problems;
-  llvm::raw_string_ostream stream(problems);
-  if (llvm::verifyModule(module, &stream)) fault("invalid LLVM IR: " + problems);
 }
 
 std::unique_ptr<llvm::Module> makeModule(const std::string& name, llvm::LLVMContext& context,
@@ -104,7 +97,7 @@ public:
     const std::string hot = describeTarget(Tier::Hot);
     const std::string cold = describeTarget(Tier::Cold);
     // Another machine's runtime is one more unit. It takes longest, so it goes first.
-    const size_t runtimes = target_.isHost() ? 0 : 1;
+    const size_t runtimes = target_.isHost() || options_.device ? 0 : 1;
     std::vector<std::string> objects(runtimes + units_.size());
     std::atomic<size_t> done = 0;
     std::atomic<size_t> reused = 0;
@@ -158,7 +151,9 @@ private:
     const std::unique_ptr<llvm::TargetMachine> machine = makeMachine(tier, options_);
     return llvm::join_items('\n', machine->getTargetTriple().str(), machine->getTargetCPU(),
                             machine->getTargetFeatureString(), std::to_string(options_.optLevel),
-                            options_.form == Form::Hosted ? "" : "libc");
+                            options_.form == Form::Hosted ? ""
+                            : options_.device             ? "bare"
+                                                          : "libc");
   }
 
   std::string keyOfRuntime() const {
@@ -171,7 +166,9 @@ private:
     return compile(*createMachine(target_, llvm::CodeGenOptLevel::Default, false),
                    [&](auto& context, auto& machine) {
                      std::unique_ptr<llvm::Module> runtime =
-                         translatePortableRuntime(options_.runtimeDirectory, context, machine);
+                         readRuntime(options_.runtimeDirectory + kPortableRuntime, context, machine);
+                     readBodies(*runtime);
+                     optimizeWholeRuntime(*runtime, machine);
                      widenArguments(*runtime, target_.widening);
                      verify(*runtime);
                      return runtime;
@@ -182,6 +179,9 @@ private:
     Slice slice = sliceOf(program_, units_[index].defined);
     for (const auto [plan, id] : llvm::zip(slice.plan, units_[index].defined))
       if (std::ranges::binary_search(units_[index].exported, id)) plan.linkage = Linkage::Exported;
+    // The symbolizer names a function as a traceback does.
+    if (options_.device)
+      for (Origin& origin : slice.origins) origin.module.clear();
     bindings_[index] = slice.bindings;
     return slice;
   }
@@ -192,6 +192,7 @@ private:
     Unit unit(slice.module, slice.plan, planned.tier, *module);
     emitFunctions(unit, slice.origins);
     emitEntryWrappers(unit);
+    if (options_.device) fitToDevice(*module, *options_.device, PointerUse::Addresses);
     verify(*module);
     if (planned.tier == Tier::Hot) {
       optimize(*module, machine, options_);
@@ -208,25 +209,25 @@ private:
     std::unique_ptr<llvm::Module> module = makeModule("program", context, machine);
     Unit unit(program_.module, program_.plan, Tier::Cold, *module);
     emitProgram(unit, payload, units_, bindings_);
+    if (options_.device) {
+      emitDeviceData(unit, options_.deviceDataSize);
+      fitToDevice(*module, *options_.device, PointerUse::Addresses);
+    }
     widenArguments(*module, target_.widening);
     verify(*module);
     return module;
   }
 
   std::string compile(llvm::TargetMachine& machine, Translation translation) const {
-    llvm::SmallString<0> object;
+    std::string object;
     runRecoverably([&] {
       llvm::LLVMContext context;
       configure(context);
       std::unique_ptr<llvm::Module> module = translation(context, machine);
       if (options_.form == Form::Hosted) sanitizeIfConfigured(*module);
-      llvm::raw_svector_ostream stream(object);
-      llvm::legacy::PassManager passes;
-      if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
-        fault("LLVM cannot write object files for this machine");
-      passes.run(*module);
+      object = generateCode(*module, machine);
     });
-    return std::string(object);
+    return object;
   }
 
   const LlvmOptions& options_;
@@ -268,6 +269,13 @@ UnitCounts buildArtifact(const ir::Module& module, std::string_view payload, con
   else
     linkArtifact(objects, options.runtimeDirectory + kRuntimeArchive, path, options.extensionInits);
   return counts;
+}
+
+std::vector<std::string> compileObjects(const Input& input, const LlvmOptions& options,
+                                        const BuildServices& services) {
+  LlvmSession session;
+  UnitCounts counts;
+  return Compilation(input.module, options, input.origins).compileAll(input.payload, services, counts);
 }
 
 std::set<std::string, std::less<>> symbolsOfRuntime(const std::string& runtimeDirectory) {

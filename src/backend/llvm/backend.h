@@ -3,6 +3,7 @@
 
 #include "backend/common/input.h"
 #include "support/build_services.h"
+#include "support/devices.h"
 
 #include <set>
 
@@ -22,6 +23,9 @@ struct LlvmOptions {
   std::string libraryName;
   /// One that `findTarget` knows, which turns `hostCpu` off. Empty for this machine.
   std::string triple;
+  /// Takes the place of `triple`. The rest of such a build is in device_image.h.
+  const Device* device = nullptr;
+  size_t deviceDataSize = 0;
 };
 
 /// The optimized LLVM IR of a module that has been through the whole pipeline.
@@ -32,6 +36,10 @@ std::string emitLlvmIr(const ir::Module& module, const LlvmOptions& options, Ori
 /// `origins` may leave out general bodies, and any functions at the end.
 UnitCounts buildArtifact(const ir::Module& module, std::string_view payload, const LlvmOptions& options,
                          const std::string& path, Origins origins = {}, const BuildServices& services = {});
+
+/// The contents of the object files that buildArtifact would link.
+std::vector<std::string> compileObjects(const Input& input, const LlvmOptions& options,
+                                        const BuildServices& services);
 
 /// Those that the runtime's archive defines.
 std::set<std::string, std::less<>> symbolsOfRuntime(const std::string& runtimeDirectory);

@@ -87,6 +87,7 @@ void Emitter::emitFunctionCall(const ir::Inst& inst) {
 
 void Emitter::emitExternCall(const ir::Inst& inst) {
   const ir::Extern& callee = unit_.source.externs[ir::ExternId(inst.imm)];
+  if (!callee.firmwareSignature.empty()) return emitFirmwareCall(inst, callee);
   if (callee.symbol == "hasten_str_append" || callee.symbol == "hasten_bytes_append")
     unshareBeforeAppend(inst);
   Values arguments = useAll(inst.operands);

@@ -1,4 +1,5 @@
 // The part of an artifact that the runtime reads: see HastenProgram in runtime/abi.h.
+#include "backend/llvm/bare_metal.h"
 #include "backend/llvm/unit.h"
 #include "runtime/abi.h"
 
@@ -96,6 +97,12 @@ void emitProgram(Unit& unit, std::string_view payload, llvm::ArrayRef<UnitPlan> 
   llvm::GlobalVariable* program = unit.sharedData("hasten_program", contents->getType());
   program->setInitializer(contents);
   program->setConstant(true);
+}
+
+void emitDeviceData(Unit& unit, size_t size) {
+  llvm::GlobalVariable* data = zeroed(unit.sharedData(kDeviceData, llvm::ArrayType::get(unit.i8, size)));
+  data->setConstant(true);
+  data->setSection(kDeviceDataSection);
 }
 
 } // namespace hasten::backend

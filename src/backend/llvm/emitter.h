@@ -129,6 +129,9 @@ private:
   void emitPin(const ir::Inst& inst);
   void emitCount(const ir::Inst& inst);
 
+  // ---- emit_firmware.cpp
+  void emitFirmwareCall(const ir::Inst& inst, const ir::Extern& callee);
+
   // ---- emit_appends.cpp
   void unshareBeforeAppend(const ir::Inst& append);
 

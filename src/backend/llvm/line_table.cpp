@@ -114,7 +114,8 @@ void LineTable::describe(llvm::Function& function, const std::string& name, cons
   function.setSubprogram(
       builder_.createFunction(file, origin.module.empty() ? name : origin.module + "." + name, "", file, line,
                               builder_.createSubroutineType(builder_.getOrCreateTypeArray({})), line,
-                              llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition));
+                              origin.isPrelude ? llvm::DINode::FlagArtificial : llvm::DINode::FlagZero,
+                              llvm::DISubprogram::SPFlagDefinition));
 }
 
 llvm::DILocation* LineTable::locate(const llvm::Function& function, int32_t line) {

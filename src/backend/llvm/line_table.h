@@ -14,7 +14,7 @@ class LineTable {
 public:
   explicit LineTable(llvm::Module& module) : module_(module), builder_(module) {}
 
-  /// Does nothing if the origin has no file.
+  /// Does nothing if the origin has no file. The prelude's functions are marked as artificial.
   void describe(llvm::Function& function, const std::string& name, const Origin& origin);
   /// Null unless the function has been described.
   static llvm::DILocation* locate(const llvm::Function& function, int32_t line);

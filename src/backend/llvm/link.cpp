@@ -3,11 +3,11 @@
 #include "backend/llvm/link.h"
 
 #include "backend/common/python_symbols.h"
+#include "backend/llvm/bare_metal.h"
 #include "support/fault.h"
 
 #include <lld/Common/Driver.h>
 #include <llvm/Object/Archive.h>
-#include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <cstdio>
@@ -18,23 +18,6 @@
 #include <vector>
 
 LLD_HAS_DRIVER(elf)
-
-// lld refers to every target and plugin of LLVM, for link-time optimization. These stand-ins keep them out.
-#define ABSENT_PARSER(Name)                                                                                  \
-  extern "C" void LLVMInitialize##Name##AsmParser() {}
-#define ABSENT_TARGET(Name)                                                                                  \
-  extern "C" void LLVMInitialize##Name##Target() {}                                                          \
-  extern "C" void LLVMInitialize##Name##TargetInfo() {}                                                      \
-  extern "C" void LLVMInitialize##Name##TargetMC() {}                                                        \
-  extern "C" void LLVMInitialize##Name##AsmPrinter() {}                                                      \
-  ABSENT_PARSER(Name)
-#include "absent_targets.def"
-#undef ABSENT_TARGET
-#undef ABSENT_PARSER
-
-llvm::PassPluginLibraryInfo getPollyPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "Polly", "absent", [](llvm::PassBuilder&) {}};
-}
 
 namespace hasten::backend {
 namespace {
@@ -105,8 +88,8 @@ std::string linkInto(ScratchDirectory& scratch, std::vector<std::string> argumen
                      std::span<const std::string> objects, const std::vector<std::string>& files,
                      const std::vector<std::string>& libraries) {
   arguments.insert(arguments.end(), {"--threads=1", "--gc-sections", "--as-needed", "--eh-frame-hdr"});
-  // The loader then has fewer segments to map and one hash table to read.
-  arguments.insert(arguments.end(), {"--no-rosegment", "--hash-style=gnu", "-zrelro", "-znow"});
+  // The loader then has fewer segments to map and one hash table to read. The caller's arguments prevail.
+  arguments.insert(arguments.begin(), {"--no-rosegment", "--hash-style=gnu", "-zrelro", "-znow"});
   size_t inputSize = 0;
   for (const std::string& object : objects) {
     arguments.push_back(scratch.add(object));
@@ -197,6 +180,24 @@ void linkLibrary(std::span<const std::string> objects, const TargetInfo& target,
                     scratch.add("{ global: " + shown + " local: *; };")},
                    objects, target, directory, false);
   std::filesystem::rename(output, path);
+}
+
+std::string linkForDevice(std::span<const std::string> objects, const std::string& bareHost,
+                          bool isRelocatable) {
+  ScratchDirectory scratch(std::filesystem::temp_directory_path() / "hasten-kernel");
+  const auto keep = [](const char* symbol) { return std::string("--undefined=") + symbol; };
+  std::vector<std::string> arguments{keep(kKernelEntry), keep(kDeviceData)};
+  if (isRelocatable)
+    arguments.insert(arguments.end(), {"--relocatable", "--force-group-allocation", keep(kStandaloneEntry)});
+  else
+    // Firmware's loaders are small: they read the older hash table, and protect nothing after relocating.
+    arguments.insert(arguments.end(),
+                     {"--shared", "--hash-style=both", "-znorelro", "--version-script",
+                      scratch.add(std::string("{ global: ") + kKernelEntry + "; local: *; };")});
+  const std::string output = linkInto(scratch, std::move(arguments), objects, {bareHost}, {});
+  const auto file = llvm::MemoryBuffer::getFile(output);
+  if (!file) fault("cannot read " + output + ": " + file.getError().message());
+  return (*file)->getBuffer().str();
 }
 
 std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path) {

@@ -23,6 +23,11 @@ void linkExecutable(std::span<const std::string> objects, const TargetInfo& targ
 void linkLibrary(std::span<const std::string> objects, const TargetInfo& target, const std::string& directory,
                  const std::string& path, const std::string& name, std::span<const ir::Export> exports);
 
+/// Links the objects with the bare host's, and gives the contents of a shared object that needs no library.
+/// If it `isRelocatable` that is an object file instead, whose hidden symbols are still global.
+std::string linkForDevice(std::span<const std::string> objects, const std::string& bareHost,
+                          bool isRelocatable);
+
 std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path);
 
 /// The path of glibc's libmvec, which an artifact needs only if it calls it. Empty if there is none.

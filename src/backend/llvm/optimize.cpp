@@ -1,9 +1,11 @@
 #include "backend/llvm/optimize.h"
 
+#include "backend/llvm/bare_metal.h"
 #include "backend/llvm/directives.h"
 #include "backend/llvm/finite_tests.h"
 #include "backend/llvm/hoist_checks.h"
 #include "backend/llvm/list_header.h"
+#include "backend/llvm/pass_runner.h"
 #include "backend/llvm/retarget.h"
 #include "backend/llvm/stack_structs.h"
 #include "backend/llvm/vectorize_checked.h"
@@ -13,7 +15,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 
 namespace hasten::backend {
@@ -68,9 +69,15 @@ void keepWantedBodies(llvm::Module& runtime, const llvm::Module& module) {
     if (variable.hasExternalLinkage()) variable.setInitializer(nullptr);
 }
 
-void linkRuntimeBitcode(llvm::Module& module, const std::string& path, const llvm::TargetMachine& machine) {
+void linkRuntimeBitcode(llvm::Module& module, const llvm::TargetMachine& machine,
+                        const LlvmOptions& options) {
+  const std::string path = options.runtimeDirectory + "/inline.bc";
   std::unique_ptr<llvm::Module> runtime = readRuntime(path, module.getContext(), machine);
   keepWantedBodies(*runtime, module);
+  if (options.device) {
+    readBodies(*runtime);
+    fitToDevice(*runtime, *options.device, PointerUse::AnyWord);
+  }
   if (llvm::Linker::linkModules(module, std::move(runtime), llvm::Linker::LinkOnlyNeeded))
     fault("cannot link " + path);
 }
@@ -113,41 +120,30 @@ std::string latePasses(int level) {
 }
 
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline, int level) {
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager cycles;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(cycles);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, cycles, modules);
-  builder.registerPipelineParsingCallback([&](llvm::StringRef name, llvm::FunctionPassManager& passes, auto) {
-    if (name == "hoist-checks")
-      passes.addPass(HoistChecks());
-    else if (name == "vectorize-checked")
-      passes.addPass(VectorizeChecked(VectorMath(machine)));
-    else if (name == "merge-finite-tests")
-      passes.addPass(MergeFiniteTests());
-    else if (name == "stack-structs")
-      passes.addPass(StackStructs());
-    else if (name == "late")
-      passes.addPass(ByOptLevel(builder, latePasses, level));
-    else
-      return false;
-    return true;
-  });
-  llvm::ModulePassManager passes;
-  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
-    fault(llvm::toString(std::move(error)));
-  passes.run(module, modules);
+  PassRunner runner(machine);
+  runner.builder.registerPipelineParsingCallback(
+      [&](llvm::StringRef name, llvm::FunctionPassManager& passes, auto) {
+        if (name == "hoist-checks")
+          passes.addPass(HoistChecks());
+        else if (name == "vectorize-checked")
+          passes.addPass(VectorizeChecked(VectorMath(machine)));
+        else if (name == "merge-finite-tests")
+          passes.addPass(MergeFiniteTests());
+        else if (name == "stack-structs")
+          passes.addPass(StackStructs());
+        else if (name == "late")
+          passes.addPass(ByOptLevel(runner.builder, latePasses, level));
+        else
+          return false;
+        return true;
+      });
+  runner.run(module, pipeline);
 }
 
 } // namespace
 
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOptions& options) {
-  linkRuntimeBitcode(module, options.runtimeDirectory + "/inline.bc", machine);
+  linkRuntimeBitcode(module, machine, options);
   describeAllocator(module);
   keepOptLevelsApart(module, options.optLevel);
   llvm::DenseMap<llvm::Function*, size_t> sizes;
@@ -158,7 +154,9 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOpti
                 ")",
             options.optLevel);
   lowerListHeaders(module);
-  runPasses(module, machine, "function(late),globaldce", options.optLevel);
+  // A kernel has to compile quickly and import little, and no device has vectors of doubles.
+  const std::string late = options.device ? std::string(kFinish) : "late";
+  runPasses(module, machine, "function(" + late + "),globaldce", options.optLevel);
   if (!module.getTargetTriple().isX86()) return;
   llvm::for_each(module, splitZeroTests);
   llvm::for_each(module, testConvertedInts);

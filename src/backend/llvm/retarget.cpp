@@ -1,13 +1,16 @@
 #include "backend/llvm/retarget.h"
 
+#include "backend/llvm/pass_runner.h"
 #include "support/fault.h"
 #include "support/refusal.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/TargetSelect.h>
@@ -16,6 +19,23 @@
 #include <llvm/TargetParser/SubtargetFeature.h>
 
 #include <mutex>
+
+// findBackend and lld refer to every target and plugin of LLVM. These stand-ins keep the unused ones out.
+#define ABSENT_PARSER(Name)                                                                                  \
+  extern "C" void LLVMInitialize##Name##AsmParser() {}
+#define ABSENT_TARGET(Name)                                                                                  \
+  extern "C" void LLVMInitialize##Name##Target() {}                                                          \
+  extern "C" void LLVMInitialize##Name##TargetInfo() {}                                                      \
+  extern "C" void LLVMInitialize##Name##TargetMC() {}                                                        \
+  extern "C" void LLVMInitialize##Name##AsmPrinter() {}                                                      \
+  ABSENT_PARSER(Name)
+#include "absent_targets.def"
+#undef ABSENT_TARGET
+#undef ABSENT_PARSER
+
+llvm::PassPluginLibraryInfo getPollyPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Polly", "absent", [](llvm::PassBuilder&) {}};
+}
 
 namespace hasten::backend {
 namespace {
@@ -33,7 +53,6 @@ const llvm::Target* findBackend(const TargetInfo& target) {
   static std::once_flag once;
   std::call_once(once, [] {
     stopTrackingVariables();
-    // Most of these are the stand-ins of link.cpp.
     llvm::InitializeAllTargets();
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllAsmPrinters();
@@ -64,8 +83,10 @@ void widenAll(auto& site, llvm::Type* result, auto&& arguments, Widening widenin
 
 } // namespace
 
+bool hasBackend(const TargetInfo& target) { return findBackend(target) != nullptr; }
+
 void requireBackend(const TargetInfo& target) {
-  if (!findBackend(target))
+  if (!hasBackend(target))
     throw Refusal("this Hasten was built with an LLVM that has no backend for " + std::string(target.triple));
 }
 
@@ -81,6 +102,8 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const TargetInfo& target, llv
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   options.MCOptions.ABIName = target.abi;
+  // On 32-bit Arm this gives `memcpy` in place of `__aeabi_memcpy` and its many variants.
+  options.EABIVersion = llvm::EABI::GNU;
   const llvm::Target* backend = findBackend(target);
   HASTEN_ASSERT(backend, "there is no backend for " + std::string(target.triple));
   return std::unique_ptr<llvm::TargetMachine>(
@@ -103,31 +126,34 @@ std::unique_ptr<llvm::Module> readRuntime(const std::string& path, llvm::LLVMCon
   return std::move(*runtime);
 }
 
-std::unique_ptr<llvm::Module> translatePortableRuntime(const std::string& directory,
-                                                       llvm::LLVMContext& context,
-                                                       llvm::TargetMachine& machine) {
-  const std::string path = directory + "/portable.bc";
-  std::unique_ptr<llvm::Module> runtime = readRuntime(path, context, machine);
-  if (llvm::Error error = runtime->materializeAll())
-    fault("cannot read " + path + ": " + llvm::toString(std::move(error)));
+void readBodies(llvm::Module& runtime) {
+  if (llvm::Error error = runtime.materializeAll())
+    fault("cannot read " + runtime.getModuleIdentifier() + ": " + llvm::toString(std::move(error)));
   // They describe the ABI of the machine that built Hasten.
-  if (llvm::NamedMDNode* flags = runtime->getModuleFlagsMetadata()) flags->eraseFromParent();
-  runtime->setPICLevel(llvm::PICLevel::BigPIC);
+  if (llvm::NamedMDNode* flags = runtime.getModuleFlagsMetadata()) flags->eraseFromParent();
+  runtime.setPICLevel(llvm::PICLevel::BigPIC);
+}
+
+void optimizeWholeRuntime(llvm::Module& runtime, llvm::TargetMachine& machine) {
   // It is one object, of which a program keeps only what it uses.
   machine.Options.FunctionSections = machine.Options.DataSections = true;
+  PassRunner(machine).run(runtime, "default<O2>");
+}
 
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager cycles;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(cycles);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, cycles, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(*runtime, modules);
-  return runtime;
+void verify(const llvm::Module& module) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyModule(module, &stream)) fault("invalid LLVM IR: " + problems);
+}
+
+std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine) {
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
+    fault("LLVM cannot write object files for this machine");
+  passes.run(module);
+  return std::string(object);
 }
 
 void widenArguments(llvm::Module& module, Widening widening) {

@@ -15,7 +15,12 @@ class TargetMachine;
 
 namespace hasten::backend {
 
-/// Throws Refusal if this build of LLVM cannot generate code for it.
+/// All of a host that needs no CPython, as one module in its directory.
+constexpr const char* kPortableRuntime = "/portable.bc";
+
+/// Whether this build of LLVM can generate code for it.
+bool hasBackend(const TargetInfo& target);
+/// Throws Refusal if it cannot.
 void requireBackend(const TargetInfo& target);
 
 /// For the target's baseline, or `withHostFeatures`.
@@ -27,10 +32,17 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const TargetInfo& target, llv
 std::unique_ptr<llvm::Module> readRuntime(const std::string& path, llvm::LLVMContext& context,
                                           const llvm::TargetMachine& machine);
 
-/// The whole libc host, optimized for `machine`.
-std::unique_ptr<llvm::Module> translatePortableRuntime(const std::string& directory,
-                                                       llvm::LLVMContext& context,
-                                                       llvm::TargetMachine& machine);
+/// Reads all of them now.
+void readBodies(llvm::Module& runtime);
+
+/// For the module that kPortableRuntime holds.
+void optimizeWholeRuntime(llvm::Module& runtime, llvm::TargetMachine& machine);
+
+/// This is cheap, and invalid IR could otherwise compile to wrong code.
+void verify(const llvm::Module& module);
+
+/// The contents of an object file.
+std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine);
 
 /// Makes each C function and each call of one pass narrow integers as the target does. They come in as on
 /// x86-64, where those below 32 bits say whether they have a sign.

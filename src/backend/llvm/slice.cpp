@@ -245,6 +245,7 @@ Slice sliceOf(const PlannedProgram& program, llvm::ArrayRef<ir::FunctionId> defi
 std::string digestOf(const Slice& slice, std::string_view context) {
   Digest digest;
   digest.add(context, ir::print(slice.module));
+  for (const ir::Extern& callee : slice.module.externs) digest.add(callee.firmwareSignature);
   // These bindings stop compiling when a field is added, so none can be forgotten.
   for (const auto& [module, file, line, isPrelude] : slice.origins) digest.add(module, file, line, isPrelude);
   for (const auto& [symbol, tier, linkage, fails, touchesNative, exposesTraceback, gil, meetsCollector,

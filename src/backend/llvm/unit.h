@@ -92,5 +92,7 @@ void emitExports(Unit& unit);
 /// Each of the other units is given the symbols that its bindings call for.
 void emitProgram(Unit& unit, std::string_view payload, llvm::ArrayRef<UnitPlan> others,
                  llvm::ArrayRef<Bindings> bindings);
+/// Defines `hasten_device_data` as zeros, in a section of its own.
+void emitDeviceData(Unit& unit, size_t size);
 
 } // namespace hasten::backend
