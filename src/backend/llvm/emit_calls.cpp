@@ -82,7 +82,16 @@ void Emitter::emitFunctionCall(const ir::Inst& inst) {
   Values results;
   for (size_t index = 0; index < inst.results.size(); ++index) results.push_back(part(index));
   if (unit_.plan[callee].fails && !inst.edges.empty()) failIf(inst, part(results.size()));
-  for (auto [id, result] : llvm::zip(inst.results, results)) define(id, result);
+  for (auto [id, result] : llvm::zip(inst.results, results))
+    define(id, withKnownWidth(result, source_.values[id]));
+}
+
+/// LLVM has no way to give the range of one result among several, and a 32-bit machine gains much from it.
+llvm::Value* Emitter::withKnownWidth(llvm::Value* value, ir::Value known) {
+  if (!optimizing() || known.rep != Rep::I64 || unit_.module.getTargetTriple().isArch64Bit()) return value;
+  const bool isSigned = known.range.within(ir::Range::signedBits(32));
+  if (!isSigned && !known.range.within(ir::Range::unsignedBits(32))) return value;
+  return builder_.CreateIntCast(builder_.CreateTrunc(value, unit_.i32), unit_.i64, isSigned);
 }
 
 void Emitter::emitExternCall(const ir::Inst& inst) {

@@ -115,6 +115,7 @@ private:
   llvm::CallInst* callFunction(ir::FunctionId callee, Arguments arguments);
   void emitParallelCall(const ir::Inst& inst);
   void emitFunctionCall(const ir::Inst& inst);
+  llvm::Value* withKnownWidth(llvm::Value* value, ir::Value known);
   void emitExternCall(const ir::Inst& inst);
   llvm::Value* siteInProgram(llvm::Value* site);
   llvm::Value* siteInProgram(const ir::Inst& failing);

@@ -5,6 +5,7 @@
 #include "backend/llvm/finite_tests.h"
 #include "backend/llvm/hoist_checks.h"
 #include "backend/llvm/list_header.h"
+#include "backend/llvm/narrow_integers.h"
 #include "backend/llvm/pass_runner.h"
 #include "backend/llvm/retarget.h"
 #include "backend/llvm/stack_structs.h"
@@ -119,6 +120,12 @@ std::string latePasses(int level) {
   return (level >= 2 ? std::string(kVectorize) + unroll : "") + std::string(kFinish);
 }
 
+/// A kernel has to compile quickly and import little, so its loops are neither vectorized nor unrolled.
+std::string latePassesFor(const Device& device) {
+  return std::string(kFinish) +
+         (device.pointerSize < sizeof(int64_t) ? ",narrow-integers,adce,early-cse" : "");
+}
+
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline, int level) {
   PassRunner runner(machine);
   runner.builder.registerPipelineParsingCallback(
@@ -131,6 +138,8 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::st
           passes.addPass(MergeFiniteTests());
         else if (name == "stack-structs")
           passes.addPass(StackStructs());
+        else if (name == "narrow-integers")
+          passes.addPass(NarrowIntegers());
         else if (name == "late")
           passes.addPass(ByOptLevel(runner.builder, latePasses, level));
         else
@@ -154,9 +163,9 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, const LlvmOpti
                 ")",
             options.optLevel);
   lowerListHeaders(module);
-  // A kernel has to compile quickly and import little, and no device has vectors of doubles.
-  const std::string late = options.device ? std::string(kFinish) : "late";
-  runPasses(module, machine, "function(" + late + "),globaldce", options.optLevel);
+  runPasses(module, machine,
+            "function(" + (options.device ? latePassesFor(*options.device) : "late") + "),globaldce",
+            options.optLevel);
   if (!module.getTargetTriple().isX86()) return;
   llvm::for_each(module, splitZeroTests);
   llvm::for_each(module, testConvertedInts);
