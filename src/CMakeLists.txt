@@ -1,4 +1,4 @@
 # Each directory may use only those listed before it.
-foreach(directory support ir syntax lower specialize optimize backend/common backend/llvm backend/c pipeline driver)
+foreach(directory support ir syntax lower kernel specialize optimize backend/common backend/llvm backend/c pipeline driver)
   add_subdirectory(${directory})
 endforeach()

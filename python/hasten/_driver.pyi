@@ -90,3 +90,20 @@ def make_ufunc(
 
 def swap_bytes(view: memoryview, old: bytes, new: bytes, /) -> bool:
     """Atomically replaces the 1, 2, 4 or 8 bytes of the view, if they are still `old`."""
+
+class CompiledKernel(TypedDict):
+    image: bytes
+    """The ELF file, the object file or the text."""
+    services: list[Any]
+    """By its number, the function of each RPC. The first is None, and stands for writeback."""
+    objects: list[object]
+    exceptions: list[type[BaseException]]
+    has_result: bool
+    writeback: list[tuple[Any, str | None]]
+    """An owner and its field, or a list or array and None, for each value that follows the result."""
+
+def compile_kernel(
+    target: str, function: object, arguments: tuple[object, ...], keywords: dict[str, object], product: str = "elf", /
+) -> CompiledKernel: ...
+def compile_kernel_file(target: str, path: str, product: str = "elf", /) -> CompiledKernel: ...
+def symbolize_kernel(image: bytes, offset: int, /) -> list[tuple[str, int, str]]: ...

@@ -119,19 +119,19 @@ std::optional<Build> compileHere(Job job, const fs::path& directory) {
   return build;
 }
 
-CompileResult compileWithCachedUnits(Job job) {
-  requirePrivateCache(job);
-  std::optional<Cache> cache;
-  std::optional<ScratchDirectory> drafts;
+OpenUnits::OpenUnits(const fs::path& cacheDirectory) {
   try {
-    cache.emplace(job.project.cacheDirectory).open();
-    drafts.emplace(cache->directory());
+    cache_.emplace(cacheDirectory).open();
+    units_.emplace(*cache_, drafts_.emplace(cache_->directory()), buildId());
   } catch (const std::runtime_error& error) {
     printWarning(std::string("building without the cache: ") + error.what());
-    return invokeCompiler(job);
   }
-  CachedUnits units(*cache, *drafts, buildId());
-  job.request.services.store = &units;
+}
+
+CompileResult compileWithCachedUnits(Job job) {
+  requirePrivateCache(job);
+  OpenUnits units(job.project.cacheDirectory);
+  job.request.services.store = units.store();
   return invokeCompiler(job);
 }
 

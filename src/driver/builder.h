@@ -12,11 +12,23 @@ namespace hasten::driver {
 /// Runs the compiler in this process. Any artifact goes into `directory`.
 std::optional<Build> compileHere(Job job, const fs::path& directory);
 
-/// With each file's true name, even one that JSON cannot hold.
+/// The cache's units, or else a warning.
+class OpenUnits {
+public:
+  explicit OpenUnits(const fs::path& cacheDirectory);
+  UnitStore* store() { return units_ ? &*units_ : nullptr; }
+
+private:
+  std::optional<Cache> cache_;
+  std::optional<ScratchDirectory> drafts_;
+  std::optional<CachedUnits> units_;
+};
+
 /// For what is not cached as a whole. The units that have not changed, and another machine's runtime, are
 /// reused.
 CompileResult compileWithCachedUnits(Job job);
 
+/// With each file's true name, even one that JSON cannot hold.
 Report reportOf(const Build& build);
 
 /// A command that only builds has no answer to give without the cache, so there a refusal is a Failure.

@@ -55,6 +55,15 @@ CompileOutcome compileShowingProgress(CompileRequest request) {
   return api().compile(request);
 }
 
+CompileOutcome finished(CompileOutcome outcome) {
+  switch (outcome.kind) {
+  case CompileOutcome::Kind::Refused: throw Failure(outcome.error);
+  case CompileOutcome::Kind::Fault: fault(outcome.error);
+  case CompileOutcome::Kind::WriteFailed: throw WriteFailure(outcome.error);
+  case CompileOutcome::Kind::Finished: return outcome;
+  }
+}
+
 /// The compiler reads a file as `import` does, which overlooks bytes that are not UTF-8 in a comment.
 bool isRefusedAsScript(const std::string& file) {
   return !llvm::json::isUTF8(readFile(file).value_or("")) && syntaxErrorOfScript(file);
@@ -78,16 +87,22 @@ void requireNoRefusal(const Report& report, const Job& job) {
 CompileResult invokeCompiler(const Job& job) {
   const Traceless traceless;
   if (job.isScript && isRefusedAsScript(job.request.program.file)) return {};
-  CompileOutcome outcome = compileShowingProgress(job.request);
-  switch (outcome.kind) {
-  case CompileOutcome::Kind::Refused: throw Failure(outcome.error);
-  case CompileOutcome::Kind::Fault: fault(outcome.error);
-  case CompileOutcome::Kind::WriteFailed: throw WriteFailure(outcome.error);
-  case CompileOutcome::Kind::Finished: break;
-  }
+  CompileOutcome outcome = finished(compileShowingProgress(job.request));
   if (isSwitchedOn("HASTEN_TIMINGS")) printTimings(outcome.result);
   requireNoRefusal(outcome.result.report, job);
   return std::move(outcome.result);
+}
+
+KernelResult invokeKernelCompiler(KernelRequest request) {
+  const Traceless traceless;
+  request.services.jobs = jobsAskedFor();
+  KernelResult result = finished(api().compileKernel(request)).kernel;
+  if (isSwitchedOn("HASTEN_TIMINGS")) printTimings({.timings = result.timings});
+  return result;
+}
+
+KernelResult invokeSymbolizer(std::string_view image, uint64_t offset) {
+  return finished(api().symbolizeKernel(image, offset)).kernel;
 }
 
 std::vector<Dependency> dependenciesOf(const CompileResult& result) {

@@ -4,6 +4,11 @@
 #include "driver/cache.h"
 #include "driver/job.h"
 
+namespace hasten {
+struct KernelRequest;
+struct KernelResult;
+} // namespace hasten
+
 namespace hasten::driver {
 
 /// The compiler could not write its artifact.
@@ -14,6 +19,9 @@ public:
 
 /// Throws InternalFault or WriteFailure.
 CompileResult invokeCompiler(const Job& job);
+/// These throw Failure too.
+KernelResult invokeKernelCompiler(KernelRequest request);
+KernelResult invokeSymbolizer(std::string_view image, uint64_t offset);
 std::vector<Dependency> dependenciesOf(const CompileResult& result);
 std::string llvmVersion();
 

@@ -1,6 +1,7 @@
 // What hasten._compiler offers hasten._driver. Each has its own C++ library, so no exception may cross.
 #pragma once
 
+#include "pipeline/kernels.h"
 #include "pipeline/pipeline.h"
 
 namespace hasten::driver {
@@ -10,10 +11,13 @@ struct CompileOutcome {
   Kind kind = Kind::Finished;
   std::string error;
   CompileResult result;
+  KernelResult kernel;
 };
 
 struct CompilerApi {
   CompileOutcome (*compile)(const CompileRequest& request) noexcept;
+  CompileOutcome (*compileKernel)(const KernelRequest& request) noexcept;
+  CompileOutcome (*symbolizeKernel)(std::string_view image, uint64_t offset) noexcept;
   const char* llvmVersion;
 };
 

@@ -11,9 +11,10 @@
 namespace hasten::driver {
 namespace {
 
-CompileOutcome compileWithoutThrowing(const CompileRequest& request) noexcept {
+template <class Work>
+CompileOutcome withoutThrowing(Work work) noexcept {
   try {
-    return {.result = request.stored ? compileStored(request) : compile(request)};
+    return work();
   } catch (const Refusal& refusal) {
     return {.kind = CompileOutcome::Kind::Refused, .error = refusal.what()};
   } catch (const std::system_error& error) {
@@ -23,7 +24,20 @@ CompileOutcome compileWithoutThrowing(const CompileRequest& request) noexcept {
   }
 }
 
-CompilerApi api{.compile = compileWithoutThrowing, .llvmVersion = LLVM_VERSION_STRING};
+CompileOutcome compileProgram(const CompileRequest& request) noexcept {
+  return withoutThrowing(
+      [&] { return CompileOutcome{.result = request.stored ? compileStored(request) : compile(request)}; });
+}
+
+CompileOutcome compileForDevice(const KernelRequest& request) noexcept {
+  return withoutThrowing([&] { return CompileOutcome{.kernel = compileKernel(request)}; });
+}
+
+CompileOutcome symbolizeForDevice(std::string_view image, uint64_t offset) noexcept {
+  return withoutThrowing([&] { return CompileOutcome{.kernel = symbolizeKernel(image, offset)}; });
+}
+
+CompilerApi api{compileProgram, compileForDevice, symbolizeForDevice, LLVM_VERSION_STRING};
 
 int initialize(PyObject* module) {
   PyObject* capsule = PyCapsule_New(&api, kCompilerCapsule, nullptr);

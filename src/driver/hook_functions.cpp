@@ -4,6 +4,7 @@
 #include "driver/host.h"
 #include "driver/import_hook.h"
 #include "driver/jit_switch.h"
+#include "driver/kernel_functions.h"
 #include "driver/library_order.h"
 #include "driver/prebuilt.h"
 #include "driver/stats.h"
@@ -133,6 +134,9 @@ PyMethodDef functions[] = {{"find_ppy", fromPython<findPpy>, METH_VARARGS},
                            {"suggest", fromPython<suggestion>, METH_VARARGS},
                            {"counters", fromPython<counters>, METH_VARARGS},
                            {"live_bytes", fromPython<liveBytes>, METH_VARARGS},
+                           {"compile_kernel", fromPython<compileLiveKernel>, METH_VARARGS},
+                           {"compile_kernel_file", fromPython<compileKernelFile>, METH_VARARGS},
+                           {"symbolize_kernel", fromPython<symbolizeKernelAddress>, METH_VARARGS},
                            {"make_switch", makeJitSwitch, METH_O},
                            {}};
 

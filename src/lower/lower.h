@@ -33,6 +33,8 @@ struct Surroundings {
   const std::map<std::string, syntax::Object>* constantGlobals = nullptr;
   /// Without CPython, annotations and the bodies of classes never run.
   bool isStandalone = false;
+  /// Null in the prelude, and for Python itself.
+  FrontEnd* frontEnd = nullptr;
 };
 
 ir::Function lowerScope(const Surroundings& surroundings, const syntax::Scope& scope);

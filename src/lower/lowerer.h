@@ -188,6 +188,11 @@ private:
   void exceptStarClauses(const Nodes& clauses, ValueId exception);
   void withStatement(Node node, size_t item);
 
+  // front_end.cpp
+  class ForFrontEnd;
+  void withByFrontEnd(Node statement);
+  ValueId callSeenByFrontEnd(Node expression);
+
   // patterns.cpp
   void matchStatement(Node node);
   void pattern(Node node, ValueId subject, BlockId mismatch, Captures& captures);

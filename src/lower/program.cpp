@@ -3,6 +3,7 @@
 
 #include "lower/c_exports.h"
 #include "lower/classes.h"
+#include "lower/front_end.h"
 #include "lower/lower.h"
 #include "lower/outline.h"
 #include "lower/payload.h"
@@ -116,6 +117,7 @@ public:
     isStandalone = request.isStandalone;
     cLibrary = request.cLibrary;
     safeguards = request.safeguards;
+    dialect = frontEnd_ = request.frontEnd;
     exposures_ = syntax::scanExposures(project_);
     // Code from outside the project is refused if it is ever reached.
     if (isStandalone) exposures_.foreign.reset();
@@ -163,7 +165,10 @@ public:
     return known->second;
   }
 
-  bool mayBeBuiltin(std::string_view name) const override { return syntax::mayBeBuiltin(exposures_, name); }
+  bool mayBeBuiltin(std::string_view name) const override {
+    return syntax::mayBeBuiltin(exposures_, name) ||
+           (dialect && !dialect->builtinNamed(std::string(name)).empty());
+  }
 
   std::optional<Error> errorOf(const std::string& statement) const override {
     return lower::errorOf(statement);
@@ -177,6 +182,7 @@ private:
   using Outcome = std::variant<ir::Function, Remark>;
 
   bool loadProject(const ProgramRequest& request) {
+    if (request.frontEnd) return project_.loadTree(request.frontEnd->tree(), request.file);
     ModuleFiles files;
     std::map<std::string, std::string> texts;
     for (const LibrarySource& source : request.sources) {
@@ -362,14 +368,22 @@ private:
     if (usesNumpy_) addPreludeDirectory(directory / "ndarrays");
     if (isStandalone) addPreludeDirectory(directory / "standalone");
     if (cLibrary) addPreludeDirectory(directory / "c_library");
-    if (!syntax::importsVocabulary(project_) && !cLibrary) return;
-    // Pointers and vectors hold the same numbers as arrays.
+    if (!syntax::importsVocabulary(project_) && !cLibrary && !dialect) return;
+    // Pointers, vectors and fixed-width ints hold the same numbers as arrays.
     if (!usesNumpy_)
       for (const char* file : {"numbers.py", "primitives.py", "runtime.py"})
         addPreludeFile(directory / "ndarrays" / file);
+    if (dialect) return addPreludeTree(directory / dialect->name());
     addPreludeDirectory(directory / "vocabulary");
     addPreludeDirectory(directory.parent_path() / "vocabulary" / "portable");
     preludeClasses_.markModels(*this);
+  }
+
+  void addPreludeTree(const std::filesystem::path& directory) {
+    addPreludeDirectory(directory);
+    for (const std::filesystem::path& path :
+         std::set<std::filesystem::path>(std::filesystem::directory_iterator(directory), {}))
+      if (std::filesystem::is_directory(path)) addPreludeTree(path);
   }
 
   void addPreludeDirectory(const std::filesystem::path& directory) {
@@ -429,7 +443,7 @@ private:
     SourceModuleId module = functions[id].module;
     const syntax::SourceFile* file = sources_.files[module];
     return lower::lowerScope({constants, module, *file->scopes, ids_, exposures_, types_, vocabulary_, file,
-                              codeObjects_[sources_.scopes[id]], nullptr, isStandalone},
+                              codeObjects_[sources_.scopes[id]], nullptr, isStandalone, frontEnd_},
                              *sources_.scopes[id]);
   }
 
@@ -455,6 +469,7 @@ private:
   }
 
   syntax::Project project_;
+  FrontEnd* frontEnd_ = nullptr;
   syntax::Exposures exposures_;
   bool usesNumpy_ = false;
   lower::TypeExpressions types_;

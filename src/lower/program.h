@@ -12,6 +12,9 @@
 
 namespace hasten {
 
+class Dialect;
+class FrontEnd;
+
 using SourceModuleId = Id<struct SourceModuleTag>;
 
 /// Who can change a binding without a `global.store` or `global.delete` that the compiler sees, or can
@@ -183,6 +186,8 @@ public:
   bool isStandalone = false;
   std::optional<CLibrary> cLibrary;
   Safeguards safeguards = Safeguards::Hoisted;
+  /// Null for Python itself.
+  const Dialect* dialect = nullptr;
   /// The typed IR is to say which variables its values belong to.
   bool namesValues = false;
   /// For a standalone program: the functions that its runtime has.
@@ -266,6 +271,8 @@ struct ProgramRequest {
   /// others.
   std::optional<CLibrary> cLibrary;
   Safeguards safeguards = Safeguards::Hoisted;
+  /// It gives a standalone program, in place of `file`.
+  FrontEnd* frontEnd = nullptr;
 
   bool isLibrary() const { return !cLibrary && (!modules.empty() || !sources.empty()); }
 };

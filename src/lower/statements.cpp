@@ -35,7 +35,7 @@ void Lowerer::statement(Node node) {
   case Kind::Assert: return assertStatement(node);
   case Kind::Try:
   case Kind::TryStar: return tryStatement(node);
-  case Kind::With: return withStatement(node, 0);
+  case Kind::With: return surroundings_.frontEnd ? withByFrontEnd(node) : withStatement(node, 0);
   case Kind::Match: return matchStatement(node);
   case Kind::FunctionDef:
   case Kind::AsyncFunctionDef:

@@ -38,7 +38,9 @@ Lowerer::Lowerer(const Surroundings& surroundings, const Scope& scope)
       root_(scope), scope_(&scope), folder_([this](const std::string& name) {
         const auto* known = surroundings_.constantGlobals;
         return known && known->contains(name) && !scope_->owner(name) ? known->at(name) : Object();
-      }) {}
+      }) {
+  folder_.foldsOperators = !surroundings.frontEnd;
+}
 
 ir::Function Lowerer::run() && {
   if (root_.kind == Scope::Kind::Class) refuse("a class body");

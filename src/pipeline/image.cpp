@@ -1,7 +1,5 @@
 #include "pipeline/image.h"
 
-#include "runtime/image.h"
-
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -44,7 +42,7 @@ std::string recordOf(const ir::Constant& constant) {
 
 } // namespace
 
-std::string makeImage(const ir::Module& module) {
+std::string makeImage(const ir::Module& module, const std::vector<image::Place>& places) {
   llvm::BitVector isUsed(module.constants.size());
   for (const ir::Function& function : module.functions)
     for (const ir::Block& block : function.blocks)
@@ -56,6 +54,10 @@ std::string makeImage(const ir::Module& module) {
     if (!site.error) continue;
     isUsed.set(site.error.index).set(site.message.index);
     sites += record(Tag::Site, bytesOf(image::Site{id.index, site.error.index, site.message.index}));
+  }
+  for (const image::Place& place : places) {
+    isUsed.set(place.file).set(place.function);
+    sites += record(Tag::Place, bytesOf(place));
   }
   // The items of a constant come before it.
   for (size_t index = isUsed.size(); index-- > 0;)

@@ -16,6 +16,9 @@ std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
   std::set<InstanceId> often = graph.recursive;
   for (const InstanceId entry : graph.entries)
     if (!isModuleBody(world, entry)) often.insert(entry);
+  // A device has deadlines even for code that runs once.
+  for (const InstanceId id : graph.reached)
+    if (world.program.dialect != nullptr && !isModuleBody(world, id)) often.insert(id);
   std::set<InstanceId> hot;
   for (const InstanceId id : std::views::reverse(graph.reached)) {
     const Product& product = world[id].product;

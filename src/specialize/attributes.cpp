@@ -96,6 +96,9 @@ std::optional<Val> Interpreter::classAttribute(const Val& owner, const std::stri
 std::string Interpreter::typeName(ClassBody cls) const { return program_.functions[cls].qualifiedName; }
 
 void Interpreter::raiseNoAttribute(const Val& self, ClassBody cls, const std::string& name) {
+  if (program_.dialect != nullptr &&
+      flow_.fieldKinds(self.type.native(), name, ClassSet::of({cls.index})) == Kind::Nothing)
+    refuseWithoutCPython(askDialect("missing", {stringVal(typeName(cls)), stringVal(name)}));
   // CPython suggests a similar attribute for one that is misspelt, which takes a real instance.
   const auto isThis = [&](const std::string& spelled) { return mayMangleTo(spelled, name); };
   if (name.starts_with("__") ||

@@ -63,6 +63,7 @@ Interpreter::Arguments Interpreter::argumentsOf(const ir::Inst& call) {
 }
 
 std::string Interpreter::builtinModelKey(const std::string& name, const Arguments& arguments) const {
+  if (std::string key = dialectKey(name); !key.empty()) return key;
   if (program_.isStandalone && name == "builtins.isinstance" && arguments.values.size() == 2 &&
       arguments.values[0].type.has(Kind::Object))
     return "standalone.object.__isinstance__";

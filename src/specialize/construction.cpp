@@ -1,5 +1,6 @@
 // Defining a class and calling it, with the `__init__` that a dataclass or a named tuple is given.
 
+#include "lower/dialect.h"
 #include "specialize/interpreter.h"
 
 namespace hasten::specialize {
@@ -22,6 +23,15 @@ Val Interpreter::defineClass(const Val& builder, const Arguments& arguments) {
   return callObject(builder, none(), given, Handover::Itself);
 }
 
+ClassId Interpreter::birthOfInstance(ClassBody cls) {
+  using Sharing = FlowClass::Sharing;
+  const std::string& name = program_.functions[cls].name;
+  const ClassId id = birth(Kind::Struct, name + " instance", cls.index);
+  if (program_.dialect != nullptr && flow_[id].sharing == Sharing::Any)
+    flow_[id].sharing = program_.dialect->isGeneric(name) ? Sharing::SameContents : Sharing::SameClasses;
+  return id;
+}
+
 Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
   const ClassBody cls(callee.type.known.id);
   const ClassShape& shape = world_.classes.shapeOf(cls);
@@ -39,7 +49,7 @@ Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
   if (shape.sort > ClassShape::Sort::Dataclass) return byCPython();
 
   const ClassMember* initializer = world_.classes.find(cls, "__init__");
-  const ClassId id = birth(Kind::Struct, program_.functions[cls].name + " instance", cls.index);
+  const ClassId id = birthOfInstance(cls);
   if (initializer != nullptr ? !initializer->isMethod() : !arguments.values.empty()) flow_.escape(id, {});
   if (flow_.escaped(id)) return byCPython();
 

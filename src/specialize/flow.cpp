@@ -142,6 +142,7 @@ ClassId Flow::merge(ClassId a, ClassId b) {
   kept.scratch |= merged.scratch;
   kept.ragged |= merged.ragged;
   kept.isView |= merged.isView;
+  kept.sharing = std::max(kept.sharing, merged.sharing);
   kept.readers.merge(merged.readers);
   kept.elements.readers.merge(merged.elements.readers);
   // Code for either class has its layout built in, and an instance is chosen by its arguments' classes.

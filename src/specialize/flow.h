@@ -73,6 +73,9 @@ struct FlowClass {
   bool ragged = false;
   /// Some members are the fields of a real object, which is the one that Python has to get back.
   bool isView = false;
+  /// For instances: which others may share a function's instance with them, and so be merged.
+  enum class Sharing : uint8_t { Any, SameClasses, SameContents };
+  Sharing sharing = Sharing::Any;
   ir::LayoutId layout;
   Columns columns;
 

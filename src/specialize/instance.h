@@ -71,8 +71,8 @@ struct Product {
   /// Python's operations, and the calls into CPython that were made for them.
   std::vector<Step> operations;
   std::vector<Step> objectUses;
-  /// In a standalone program, those that it cannot do.
-  std::vector<Step> needsCPython;
+  /// In a standalone program, those that it cannot do. A dialect may give the cause.
+  std::vector<std::pair<Step, std::string>> needsCPython;
   /// The operations that are native only if an object has the type that they expect.
   std::set<const ir::Inst*> guesses;
   /// Those on objects that are likely to be done in place, with no call.

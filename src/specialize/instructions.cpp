@@ -28,6 +28,7 @@ bool isOfLiterals(const Body& body, const ir::Inst& inst) {
 
 void Interpreter::runInst(const ir::Inst& inst) {
   if (!inPrelude() && isOperation(inst.op)) product_.operations.push_back(step());
+  if (program_.dialect != nullptr && !inPrelude() && runInDialect(inst)) return;
   const auto variable = static_cast<uint32_t>(inst.imm);
   const auto which = static_cast<ir::Operator>(inst.imm);
   const auto special = [&](std::string_view method) {

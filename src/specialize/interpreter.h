@@ -478,6 +478,7 @@ private:
 
   // ---- construction.cpp
   Val defineClass(const Val& builder, const Arguments& arguments);
+  ClassId birthOfInstance(ClassBody cls);
   Val construct(const Val& callee, const Arguments& arguments);
   /// The arguments by the names of their fields. Nothing if the call is an error.
   std::optional<std::map<std::string, Val>> fieldArguments(ClassBody cls, const Arguments& arguments);
@@ -586,7 +587,9 @@ private:
 
   // ---- standalone.cpp
   /// Notes that the program cannot be built, and ends the path.
-  [[noreturn]] void refuseWithoutCPython();
+  [[noreturn]] void refuseWithoutCPython(std::string cause = {});
+  /// For an operation whose types make it fail. A dialect refuses it, and Python raises.
+  [[noreturn]] void reject(std::string_view error, const std::string& message);
   /// Refuses a standalone program whose runtime lacks the function.
   void requireOfHost(std::string_view symbol);
   void requireOfHost(ir::Op op, Values operands, int64_t imm);
@@ -640,6 +643,18 @@ private:
   /// For a private global.
   Val loadIfBound(Global& global, Code otherwise);
   void setMemberWithoutCPython(SourceModuleId id, const std::string& name, const Val& value);
+
+  // ---- dialect.cpp
+  /// The key of the dialect's model of the name, if it has one and the code is the user's. Otherwise empty.
+  std::string dialectKey(std::string_view name) const;
+  /// False leaves the instruction its usual meaning.
+  bool runInDialect(const ir::Inst& inst);
+  Val dialectOperator(const ir::Inst& inst, Values operands);
+  /// For a global that nothing binds.
+  std::optional<Val> dialectBuiltin(const std::string& global);
+  std::string askDialect(const std::string& question, Values subjects);
+  Val callFirmware(const std::string& symbol, const std::string& signature, Values arguments);
+  std::optional<Val> callDialectPrimitive(const std::string& name, Values arguments);
 
   // ---- foreign_calls.cpp
   std::optional<Val> callForeign(SourceFunctionId stub, const Val& callee, const Arguments& arguments);

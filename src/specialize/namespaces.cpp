@@ -29,6 +29,11 @@ Known::Trust trustIn(const SourceModule& module, const Global& global) {
   return onlyForeign ? Known::Trust::Likely : Known::Trust::Guess;
 }
 
+/// Without CPython there is no `site` to bind these.
+bool endsProgram(const Program& program, const std::string& name) {
+  return program.isStandalone && (name == "exit" || name == "quit");
+}
+
 } // namespace
 
 Val Interpreter::globalsOf(SourceModuleId module) {
@@ -58,7 +63,7 @@ Val Interpreter::builtinVal(const std::string& name) {
 Val Interpreter::loadBuiltin(const std::string& name) {
   if (program_.isStableBuiltin("builtins." + name)) return builtinVal("builtins." + name);
   if (!program_.mayBeBuiltin(name)) raise("NameError", notDefined(name));
-  if (program_.isStandalone && (name == "exit" || name == "quit")) return builtinVal("sys.exit");
+  if (endsProgram(program_, name)) return builtinVal("sys.exit");
   return lookUp(Op::LookupGlobal, currentModule(), name, true);
 }
 
@@ -76,13 +81,13 @@ Val Interpreter::loadGlobal(const ir::Inst& inst) {
 
   Global* global = world_.globals.find(currentModule(), name);
   if (global == nullptr) {
+    if (std::optional<Val> builtin = dialectBuiltin(name)) return std::move(*builtin);
     const SourceModule& module = program_.modules[currentModule()];
     const bool stable = program_.isStableBuiltin("builtins." + name);
     if (module.exposure != Exposure::Dynamic && !module.rebound.contains(name)) {
       if (name == "NotImplemented" && program_.isStableBuiltin("builtins")) return notImplemented();
       if (name == "__name__") return stringVal(module.name);
-      if (program_.isStandalone && (name == "exit" || name == "quit")) return builtinVal("sys.exit");
-      if (stable && !name.starts_with("__")) return builtinVal("builtins." + name);
+      if ((stable && !name.starts_with("__")) || endsProgram(program_, name)) return loadBuiltin(name);
     }
     Val found = lookUp(Op::LookupGlobal, currentModule(), name, true);
     if (stable)

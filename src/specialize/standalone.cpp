@@ -49,9 +49,14 @@ std::string statementFor(Op op, int64_t imm, llvm::ArrayRef<std::string> s) {
 
 } // namespace
 
-void Interpreter::refuseWithoutCPython() {
-  product_.needsCPython.push_back(step());
+void Interpreter::refuseWithoutCPython(std::string cause) {
+  product_.needsCPython.emplace_back(step(), std::move(cause));
   emit_.deadEnd();
+}
+
+void Interpreter::reject(std::string_view error, const std::string& message) {
+  if (program_.dialect != nullptr) refuseWithoutCPython(message);
+  raise(error, message);
 }
 
 void Interpreter::requireOfHost(std::string_view symbol) {
@@ -86,7 +91,7 @@ Val Interpreter::objectOpWithoutCPython(Op op, Values operands, int64_t imm) {
   const std::string statement = llvm::is_contained(samples, "") ? "" : statementFor(op, imm, samples);
   const std::optional<Program::Error> error = statement.empty() ? std::nullopt : program_.errorOf(statement);
   if (error && (error->type == "TypeError" || error->type == "AttributeError"))
-    raise(error->type, error->message);
+    reject(error->type, error->message);
   refuseWithoutCPython();
 }
 

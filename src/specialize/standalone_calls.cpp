@@ -47,7 +47,7 @@ void Interpreter::rejectArguments(const Known& callee, const Arguments& argument
     for (const auto [text, name] :
          llvm::zip(llvm::reverse(given), llvm::reverse(constants_[arguments.keywords].items)))
       text = constants_[name].text + "=0";
-  raise("TypeError", complaintOfCall(callee, llvm::join(given, ", ")));
+  reject("TypeError", complaintOfCall(callee, llvm::join(given, ", ")));
 }
 
 void Interpreter::rejectCount(const Known& callee, const Val& count, size_t least) {

@@ -1,5 +1,6 @@
 #include "specialize/world.h"
 
+#include "lower/dialect.h"
 #include "specialize/initializers.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
@@ -50,7 +51,12 @@ bool alike(Flow& flow, const Type& a, const Type& b, Likeness likeness, unsigned
   for (const Kind kind : a.kinds& kNatives) {
     const ClassId x = a.native(kind);
     const ClassId y = b.native(kind);
-    if (x == y || (kind == Kind::Struct && likeness != Likeness::Exact)) continue;
+    using Sharing = FlowClass::Sharing;
+    const Sharing sharing = std::max(flow[x].sharing, flow[y].sharing);
+    if (sharing != Sharing::Any && likeness != Likeness::Kinds && a.classes(kind) != b.classes(kind))
+      return false;
+    if (x == y || (kind == Kind::Struct && likeness != Likeness::Exact && sharing != Sharing::SameContents))
+      continue;
     if (likeness >= Likeness::Classes || (kLibraryStructs.any(kind) && flow[x].what != flow[y].what) ||
         (likeness == Likeness::Elements && !contentsAlike(flow, x, y, depth)))
       return false;
@@ -73,7 +79,10 @@ World::World(Program& program, const Plan& plan)
     : program(program), plan(plan), functions_(program.functions.size()),
       children_(program.functions.size()) {
   for (const SourceFunctionId id : program.functions.ids())
-    if (const SourceFunctionId parent = program.functions[id].parent) children_[parent].push_back(id);
+    if (const SourceFunctionId parent = program.functions[id].parent) {
+      children_[parent].push_back(id);
+      if (program.functions[id].foreign && !program.functions[parent].parent) stubs_.push_back(id);
+    }
 
   hasPlainClasses_ =
       std::ranges::any_of(program.functions, [](const SourceFunction& f) { return f.shape.has_value(); });
@@ -143,14 +152,16 @@ bool World::isPlainClass(ClassBody cls) {
 }
 
 bool World::alwaysHas(ClassBody cls, const std::string& field) {
+  if (program.dialect != nullptr && program.dialect->isAlwaysComplete(program.functions[cls].name))
+    return true;
   const auto [found, added] = certainFields_.try_emplace(cls);
   if (added) found->second = certainFields(program, classes, cls);
   return found->second.contains(field);
 }
 
 SourceFunctionId World::stubNamed(const Global& global) const {
-  for (const SourceFunctionId id : children_[program.modules[global.module].body])
-    if (program.functions[id].foreign && program.functions[id].name == global.name) return id;
+  for (const SourceFunctionId id : stubs_)
+    if (program.functions[id].module == global.module && program.functions[id].name == global.name) return id;
   return {};
 }
 

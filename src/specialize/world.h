@@ -142,6 +142,7 @@ private:
 
   Table<SourceFunctionId, FunctionFacts> functions_;
   Table<SourceFunctionId, std::vector<SourceFunctionId>> children_;
+  std::vector<SourceFunctionId> stubs_;
   std::unordered_map<uint32_t, std::optional<Body>> bodies_;
   std::map<ClassBody, std::set<std::string>> certainFields_;
   std::map<std::pair<SourceFunctionId, uint32_t>, Capture> captures_;

@@ -75,6 +75,9 @@ PyObject* applyUnary(Kind op, PyObject* operand) {
 Object Folder::fold(Node expression) {
   if (expression.is(Kind::Constant)) return expression.value("value");
   if (!expression.is(Kind::Name, Kind::UnaryOp, Kind::BinOp, Kind::Tuple, Kind::Subscript)) return {};
+  if (!foldsOperators && (expression.is(Kind::BinOp) ||
+                          (expression.is(Kind::UnaryOp) && !expression["operand"].is(Kind::Constant))))
+    return {};
   auto [found, added] = results_.try_emplace(expression);
   if (added) found->second = evaluate(expression);
   return found->second;

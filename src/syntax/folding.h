@@ -19,6 +19,9 @@ public:
   /// A tuple of their values, if all are constant.
   Object foldAll(const Nodes& expressions);
 
+  /// Without this, only literals are folded, with their signs.
+  bool foldsOperators = true;
+
 private:
   Object evaluate(Node expression);
 

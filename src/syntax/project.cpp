@@ -96,6 +96,13 @@ bool Project::load(const std::string& file, const std::string& package) {
   return true;
 }
 
+bool Project::loadTree(const Object& tree, const std::string& path) {
+  std::unique_ptr<SourceFile> source = SourceFile::ofTree(tree, path);
+  if (!source) return false;
+  followFromMain(std::move(source), "");
+  return true;
+}
+
 bool Project::loadImporter(const std::string& entry, const ModuleFiles& files,
                            std::map<std::string, std::string> texts) {
   given_ = files;

@@ -33,6 +33,8 @@ public:
 
   /// Reads the main module and all that it leads to. False when it does not compile.
   bool load(const std::string& file, const std::string& package);
+  /// The same for a main module that has no file.
+  bool loadTree(const Object& tree, const std::string& path);
   /// Reads the named modules with their submodules, and `files`, and no other. False when one that is named
   /// or given is missing or does not compile.
   bool loadLibrary(const std::vector<std::string>& names, const ModuleFiles& files);

@@ -96,11 +96,19 @@ std::string annotationText(Node annotation) {
 }
 
 std::unique_ptr<SourceFile> SourceFile::load(const std::string& content, const std::string& path) {
+  WarningTrap trap;
+  const Object tree = parse(content, path);
+  std::unique_ptr<SourceFile> file = tree ? ofTree(tree, path) : nullptr;
+  if (file) file->warns |= trap.caughtAny();
+  return file;
+}
+
+std::unique_ptr<SourceFile> SourceFile::ofTree(const Object& tree, const std::string& path) {
   auto file = std::make_unique<SourceFile>();
   WarningTrap trap;
   file->path = path;
-  file->tree = parse(content, path);
-  if (file->tree) file->code = compile(file->tree, path);
+  file->tree = tree;
+  file->code = compile(tree, path);
   if (!file->code) return nullptr;
   file->warns = trap.caughtAny();
   file->postponesAnnotations = (file->code["co_flags"].toInt() & CO_FUTURE_ANNOTATIONS) != 0;

@@ -42,6 +42,7 @@ class SourceFile {
 public:
   /// Null when the file does not compile.
   static std::unique_ptr<SourceFile> load(const std::string& content, const std::string& path);
+  static std::unique_ptr<SourceFile> ofTree(const Object& tree, const std::string& path);
 
   /// The line at which it is nested too deeply to analyse, if it is. Its tree is then empty.
   int tooDeepAt = 0;

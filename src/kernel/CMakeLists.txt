@@ -1,0 +1,1 @@
+hasten_library(kernel hasten_lower)
