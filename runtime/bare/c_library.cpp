@@ -40,6 +40,12 @@ C_FUNCTION(size_t, lengthOf, "strlen", (const char* text)) {
   return length;
 }
 
+C_FUNCTION(int, compareTexts, "strncmp", (const char* a, const char* b, size_t most)) {
+  for (; most > 0; --most, ++a, ++b)
+    if (*a != *b || !*a) return static_cast<unsigned char>(*a) - static_cast<unsigned char>(*b);
+  return 0;
+}
+
 C_FUNCTION(const char*, findCharacter, "strchr", (const char* text, int wanted)) {
   for (; *text != char(wanted); ++text)
     if (!*text) return nullptr;

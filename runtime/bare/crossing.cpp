@@ -4,6 +4,7 @@
 #include "runtime/bare/device_words.h"
 #include "runtime/bare/frames.h"
 #include "runtime/common/characters.h"
+#include "runtime/exception_members.h"
 #include "runtime/libc/big_ints.h"
 #include "runtime/libc/codecs.h"
 #include "runtime/libc/program.h"
@@ -189,6 +190,8 @@ void raiseFromDevice() {
   Ref arrival(arguments ? makeArrival(report) : nullptr);
   const Ref exception(arrival ? hasten_new_exception(classWithId(report.id), arguments) : nullptr);
   if (!exception) return;
+  // An OSError would have taken its parameters for the names of files.
+  hasten_set_exception_arguments(exception, arguments);
   as<ExceptionObject>(exception)->trace.arrival = arrival.release();
   hasten_op_reraise(exception);
 }

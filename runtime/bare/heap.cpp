@@ -105,6 +105,8 @@ void* takeCell(Page* page) {
 
 } // namespace
 
+int LastResort::count;
+
 bool isCritical() { return criticalDepth != 0; }
 
 void* heap::allocate(size_t size) {

@@ -18,7 +18,7 @@ struct [[maybe_unused]] LastResort {
   LastResort(const LastResort&) = delete;
   ~LastResort() { --count; }
 
-  static inline int count;
+  static int count;
 #endif
 };
 
