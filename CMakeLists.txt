@@ -30,13 +30,14 @@ endif()
 set(HASTEN_PACKAGE_DIR ${PROJECT_BINARY_DIR}/package/hasten)
 
 add_subdirectory(runtime)
+add_subdirectory(runtime/firmware)
 # Most of a small file's time goes on headers. The runtime stays apart, so that artifacts link only what they use.
 option(HASTEN_UNITY "Compile the compiler's files in batches" ON)
 set(CMAKE_UNITY_BUILD ${HASTEN_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 add_subdirectory(src)
 # The identity of the build covers both hosts.
-add_dependencies(hasten hasten_libc)
+add_dependencies(hasten hasten_libc hasten_firmware)
 if(HASTEN_TESTS)
   add_subdirectory(tests/unit)
 endif()

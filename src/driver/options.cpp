@@ -4,6 +4,7 @@
 #include "driver/files.h"
 #include "driver/host.h"
 #include "driver/stored_ir.h"
+#include "support/devices.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/StringExtras.h>
@@ -74,8 +75,8 @@ bool takesNextWord(const CLI::App* command, const std::string& word) {
   for (const CLI::App* each = command; each; each = each->get_parent())
     for (const CLI::Option* option : each->get_options())
       for (const std::string& longName : option->get_lnames()) known.push_back("--" + longName);
-  const std::string advice =
-      command->get_name() == "run" ? "the program's own options go after `--`" : pointerToHelp(command);
+  const bool runsProgram = command->get_name() == "run" && !command->get_parent()->get_parent();
+  const std::string advice = runsProgram ? "the program's own options go after `--`" : pointerToHelp(command);
   throw Failure("unknown option " + quote(name),
                 suggest(name.starts_with("--") || name.size() == 2 ? name : "-" + name, known, advice));
 }
@@ -108,6 +109,7 @@ private:
   void addReportFlags(CLI::App* command);
   void addBuildCommand();
   void addBindCommands();
+  void addKernelCommands();
   void addCacheCommands();
   void checkPrebuiltOptions() const;
   bool impliesRun(const Words& words) const;
@@ -116,6 +118,7 @@ private:
   CLI::App app_{"Runs unchanged Python as native code. `hasten FILE` is `hasten run FILE`.", "hasten"};
   CLI::App* run_;
   CLI::App* test_;
+  CLI::App* kernel_;
   Options options_;
   std::string color_ = "auto";
   std::string testBackend_ = "differential";
@@ -172,6 +175,7 @@ Parser::Parser() {
   addCompilerFlags(emit);
 
   addBindCommands();
+  addKernelCommands();
 
   CLI::App* explain = addCommand(app_, "explain", "Say what is native, what is not, and why", explainCommand);
   explain->add_option("LOCATION", options_.target, "FILE, FILE:LINE, a function's name or a remark's code")
@@ -285,6 +289,32 @@ void Parser::addBindCommands() {
       ->option_text("MACRO");
 }
 
+void Parser::addKernelCommands() {
+  Words devices;
+  for (const Device& device : knownDevices()) devices.emplace_back(device.name);
+  kernel_ = app_.add_subcommand("kernel", "Build or run a real-time kernel that stands alone");
+  kernel_->require_subcommand(0, 1);
+  CLI::App* build = addCommand(*kernel_, "build", "Compile it for a device", kernelBuildCommand);
+  CLI::App* run = addCommand(*kernel_, "run", "Run it on the simulated device", kernelRunCommand);
+  for (CLI::App* command : {build, run}) {
+    command->add_option("FILE", options_.target, "A file with a function `run`")->required();
+    command->add_option("--target", options_.device, llvm::join(devices, ", ") + "; host by default")
+        ->check(oneOf("--target", devices))
+        ->option_text("DEVICE");
+  }
+  build->add_option("-o,--output", options_.output, "Where to write; module.o, module.elf or standard output")
+      ->option_text("PATH");
+  build->add_option("--emit", options_.emitKind, "object, which is the default, elf, llvm-ir or ir")
+      ->check(oneOf("--emit", {"object", "elf", "llvm-ir", "ir"}))
+      ->option_text("KIND");
+  run->add_option("--vcd", options_.output, "Write the events for a waveform viewer")->option_text("PATH");
+  CLI::App* symbolize =
+      addCommand(*kernel_, "symbolize", "Give the Python lines of addresses in it", kernelSymbolizeCommand);
+  symbolize->add_option("ELF", options_.target, "What `--emit elf` or `Core.build` wrote")->required();
+  symbolize->add_option("ADDRESS", options_.targets, "Hexadecimal offsets from where it was loaded")
+      ->required();
+}
+
 void Parser::addCacheCommands() {
   const CLI::Range nonNegative(int64_t{0}, std::numeric_limits<int64_t>::max());
   CLI::App* cache = app_.add_subcommand("cache", "Inspect or trim the cache");
@@ -314,6 +344,9 @@ bool Parser::impliesRun(const Words& words) const {
     const std::string& word = words[i];
     if (!isOption(word)) {
       const bool looksLikePath = word.find_first_of("./") != std::string::npos;
+      // A program of this name ran before there was such a command.
+      if (word == "kernel" && (isFile(word) || isFile(word + "/__main__.py")))
+        return i + 1 == words.size() || !findSubcommand(*kernel_, words[i + 1]);
       return !findSubcommand(app_, word) && (looksLikePath || isFile(word) || isDirectory(word));
     }
     if (optionName(word) == "-m") return true;
@@ -384,6 +417,8 @@ std::optional<Options> Parser::parse(Words words) {
       run_->parsed() && programs != 1 && (programs != 0 || !options_.prebuilt))
     throw Failure("`run` needs either a FILE or `-m MODULE`", pointerToHelp(run_));
   if (options_.prebuilt) checkPrebuiltOptions();
+  if (kernel_->parsed() && options_.optLevel)
+    throw Failure("`--opt-level` cannot go with `kernel`, which always optimizes");
   for (const CLI::Option* option : app_.get_subcommands().front()->get_options())
     if (option->count() > 0 && !option->get_lnames().empty())
       options_.given.insert("--" + option->get_lnames().front());

@@ -48,6 +48,8 @@ struct Options {
   std::string backend = "llvm";
   /// `--target`.
   std::string triple;
+  /// That of `kernel`.
+  std::string device = "host";
   backend::COptions c;
   bool keepsC = false;
   /// `emit --format`.

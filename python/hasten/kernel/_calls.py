@@ -20,15 +20,15 @@ class Run:
 
     def __init__(self, simulator: Simulator, compiled: dict[str, Any]) -> None:
         self.result: Any = None
+        self.exception: BaseException | None = None
         self._simulator = simulator
         self._compiled = compiled
         self._frames: list[Frame] = []
-        self._raised: Record | None = None
         self._sent_exceptions: dict[Record, Exception] = {}
         self._writeback: tuple[tuple[Shape, ...], list[Any]] | None = None
 
     def finish(self) -> int:
-        """Gives what `__modinit__` returned."""
+        """Gives what `__modinit__` returned, and leaves the kernel's result or exception."""
         __tracebackhide__ = True
         handlers: dict[int, Callable[[Reader], None]] = {
             ToHost.RESOLVE: self._resolve,
@@ -45,9 +45,7 @@ class Run:
             while kind != ToHost.FINISHED:
                 handlers[kind](Reader(content, typed=kind == ToHost.RPC))
                 kind, content = self._simulator.receive()
-        if self._raised:
-            raise self._uncaught(self._raised)
-        if self._writeback:
+        if self._writeback and not self.exception:
             shapes, values = self._writeback
             if self._compiled["has_result"]:
                 shapes, self.result = shapes[1:], values.pop(0)
@@ -102,22 +100,21 @@ class Run:
         self._simulator.send(*answer)
 
     def _note_exception(self, reader: Reader) -> None:
-        self._raised = Record.read(reader)
-
-    def _uncaught(self, record: Record) -> BaseException:
+        record = Record.read(reader)
         if record in self._sent_exceptions:
+            error: BaseException = self._sent_exceptions[record]
             frames = [frame for frame in self._frames if frame != record.origin]
-            return with_frames(self._sent_exceptions[record], frames)
-        error = exception_of(record, self._compiled["exceptions"])
-        return with_frames(error, self._frames or [record.origin])
+        else:
+            error = exception_of(record, self._compiled["exceptions"])
+            frames = self._frames or [record.origin]
+        self.exception = with_frames(error, [frame for frame in frames if frame.file])
 
     def _raise_fault(self, reader: Reader) -> None:
         number, offset = reader.unpack("Iq")
-        error = DeviceError(f"the kernel crashed: {signal.strsignal(number)}")
-        if offset < 0:
-            raise error
-        error.args = (f"{error} at {offset:#x}",)
-        lines = _driver.symbolize_kernel(self._compiled["image"], offset)
+        lines = _driver.symbolize_kernel(self._compiled["image"], offset) if offset >= 0 else []
+        place = f" at {lines[0][0]}:{lines[0][1]}" if lines else ""
+        address = f" (address {offset:#x})" if offset >= 0 else " in the firmware"
+        error = DeviceError(f"the kernel crashed{place}{address}: {signal.strsignal(number)}")
         raise with_frames(error, [Frame(*line) for line in lines])
 
     def _raise_error(self, reader: Reader) -> None:
@@ -128,4 +125,6 @@ def run_kernel(simulator: Simulator, compiled: dict[str, Any]) -> Any:
     __tracebackhide__ = True
     run = Run(simulator, compiled)
     run.finish()
+    if run.exception:
+        raise run.exception
     return run.result

@@ -8,6 +8,7 @@ import signal
 import struct
 import subprocess
 import weakref
+from importlib.util import find_spec
 from pathlib import Path
 
 from hasten import _driver
@@ -39,6 +40,20 @@ def command_for(target: str) -> list[str]:
     if found := shutil.which(emulator) or shutil.which(emulator + "-static"):
         return [found, str(firmware)]
     raise DeviceError(f"running on {target} needs `{emulator}` (from qemu-user), which is not on PATH")
+
+
+def describe_devices() -> list[str]:
+    """The rows of `hasten doctor`."""
+    rows = []
+    for target, emulator in EMULATORS.items():
+        try:
+            command = command_for(target)
+            rows.append(f"{target}: simulated" + (f" under {command[0]}" if emulator else ""))
+        except DeviceError as lack:
+            rows.append(f"{target}: compiles only; {lack}")
+    if not find_spec("numpy"):
+        rows.append("there is no NumPy, which `Core` needs and the `kernel` commands do not")
+    return rows
 
 
 def _end(process: subprocess.Popen[bytes], owner: int) -> None:

@@ -39,6 +39,9 @@ _RESPELLINGS = {
     "np_amin": "np_min",
     "np_amax": "np_max",
     "np_around": "np_round",
+    # The standalone functions of these names have other defaults.
+    "sp_linalg_lu": "scipy_lu",
+    "sp_linalg_hessenberg": "scipy_hessenberg",
 }
 
 

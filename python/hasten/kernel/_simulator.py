@@ -149,8 +149,9 @@ class Simulator:
         earliest = self.clock + 1 if self._link else 0
         self._link = Link(self.target)
         unsent = set(map(id, self._unsent))
+        times = self.clock, self.cursor, max((event.time for event in self.trace.outputs), default=0)
         self._unsent = [
-            message(ToDevice.CONFIGURE, struct.pack("<8q", self.clock, self.cursor, *self._settings)),
+            message(ToDevice.CONFIGURE, struct.pack("<9q", *times, *self._settings)),
             *(message(ToDevice.ADD_INPUT, struct.pack("<II", *line)) for line in self._levels.items()),
             *self._wires,
             *(content for time, content in self._scheduled if time >= earliest or id(content) in unsent),

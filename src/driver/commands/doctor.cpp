@@ -120,6 +120,7 @@ int doctorCommand(const Options& options) {
   printRow("python", python.substr(0, python.find(' ')) + " at " + py::sys("executable").toString());
   printRow("machine", std::string(system.sysname) + " " + system.machine);
   printRows("targets", describeTargets());
+  printRows("devices", py::import("hasten.kernel._link").attr("describe_devices")().toStrings());
   healthy &= printCheck("llvm", llvmVersion);
 
   const Project project = findProject(fs::current_path());
