@@ -56,6 +56,8 @@ void hasten_advance_pinned_cursor(int64_t lowOffset, int64_t duration);
 int32_t hasten_enter_critical(int64_t pages);
 void hasten_leave_critical();
 
+/// Toward zero. It saturates, and gives 0 for a NaN.
+int64_t hasten_truncate_float(double value);
 /// The count of references to a native value.
 int64_t hasten_count_references(HastenList* value);
 }

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from types import CodeType
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, TypedDict
 
 __version__: str
 # "hasten" and its aliases.

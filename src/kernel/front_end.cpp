@@ -45,6 +45,10 @@ std::string firmwareSignatureOf(const Form& arguments, const Form& result) {
   return signature + ":" + (hasRoom ? "n" : *result.tag());
 }
 
+std::string dtypeOfSum(const Form& element) {
+  return element.head == "float" ? "float64" : element.isInteger() ? element.head : "int32";
+}
+
 std::string withoutPrefixes(std::string text) {
   for (const auto& [prefix, shown] : {std::pair{kBuiltinPrefix, ""}, std::pair{kMathPrefix, "math."}})
     for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;) text.replace(at, std::strlen(prefix), shown);
@@ -100,12 +104,15 @@ std::string KernelFrontEnd::answer(const std::string& question, std::span<const 
   const auto form = [&](size_t index) { return Form::parse(text(index)); };
   if (question == "fit") return requireFit(formOf(subjects[0]), form(1), text(2)), "";
   if (question == "type") return formOf(subjects[0]).spelled();
+  if (question == "element dtype") return dtypeOfSum(formOf(subjects[0].parts.at(0)));
+  if (question == "sign") return std::string(ir::symbolOf(ir::operatorNamed(text(0)).value()));
   if (question == "field") return formOfField(subjects[0], text(1), text(2) == "initial").text();
   if (question == "field name") return "the field `" + text(0) + "`";
   if (question == "forms") return formOfArguments(form(0), formOf(subjects[1])).text();
   if (question == "tag") return tagOrRefuse(form(0));
   if (question == "call tag") return tagOfCall(form(0), form(1));
   if (question == "signature") return firmwareSignatureOf(form(0), form(1));
+  if (question == "lays out") return llvm::all_of(form(0).parts, std::mem_fn(&Form::isScalar)) ? "" : "yes";
   if (question == "exception") return gathered_.exceptionNames.at(text(0));
   if (question == "pinned") return kPinnedOffsets.contains(device_) ? kPinnedOffsets.at(device_) : "";
   if (question == "missing") return whyMissing(text(0), text(1));

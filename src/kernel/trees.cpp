@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <algorithm>
+
 namespace hasten::kernel {
 namespace {
 

@@ -5,7 +5,7 @@
 //   D.__plain__                   (value) gives what a record stands for as a list's index or in an f-string.
 //   D.__field__                   (instance, name, value, is being initialized) gives what to store.
 //   D.slice.__new__               (start, stop, step)
-// prelude/dialects.py documents the primitives.
+// prelude/kernel/primitives.py documents the primitives.
 
 #include "specialize/interpreter.h"
 #include "specialize/sketch.h"

@@ -273,6 +273,22 @@ struct NumpyPrimitives {
                          answer(in, found.isDtypeSure), answer(in, found.isRankSure)});
   }
 
+  static Val displayLength(I& in, Values a) {
+    for (const ir::ValueId operand : in.root_.inst->operands) {
+      if (in.root_.values[operand].parts != a[0].parts) continue;
+      const ir::Inst& maker = in.root_.body->definitionOf(operand);
+      if (maker.op == Op::MakeList && !in.root_.body->isShared(operand))
+        return in.intVal(maker.operands.size());
+    }
+    return in.intVal(-1);
+  }
+
+  static Val elementSample(I& in, Values a) {
+    Val sample{in.flow_.elements(a[0].type.native())};
+    for (const ir::Value& part : partsOf(sample.type)) sample.parts.push_back(in.emit_.zero(part.rep));
+    return sample.type.empty() ? I::nothing() : sample;
+  }
+
   static llvm::StringRef modelledName(I& in) {
     llvm::StringRef key = in.model_.key;
     return key.ends_with("__") ? key.rsplit('.').first : key;
@@ -324,6 +340,8 @@ struct NumpyPrimitives {
          }},
         {"at_origin", atOrigin},
         {"literal_form", literalForm},
+        {"display_length", displayLength},
+        {"element_sample", elementSample},
         {"operate", operate},
         {"operate_on_objects", operateOnObjects},
         {"operate_in_place",
