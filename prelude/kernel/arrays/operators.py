@@ -8,6 +8,7 @@ from ...primitives import float_divide, rarely, require
 from ...runtime import c_fmod, c_pow
 from ..forms import type_name
 from ..numbers import cast_raw, kernel_dtype, raw_number, rounded_raw, scalar_operation, scalar_unary
+from ..operators import operator_sign
 from ..primitives import refuse
 from .elementwise import assign_array, elementwise, new_operation, update_array
 from .products import array_product
@@ -25,7 +26,7 @@ def as_operand(value: Any) -> Any:
     return value if is_kernel_array(value) else any_raw(raw_number(value), kernel_dtype(value))
 
 
-def float_operation(name: str, a: float, b: float) -> Any:
+def quiet_float_operation(name: str, a: float, b: float) -> Any:
     if name == "pow":
         return c_pow(a, b)
     if name == "truediv":
@@ -43,7 +44,7 @@ def operator_rule(name: str, dtype: str, a: Any, b: Any) -> Any:
     if not is_among(name, "truediv floordiv mod pow"):
         return scalar_operation(name, dtype, a, b)
     if dtype == "float64":
-        return float_operation(name, a, b)
+        return quiet_float_operation(name, a, b)
     if name == "truediv":
         return float_divide(cast_raw(a, dtype, "float64"), cast_raw(b, dtype, "float64"))
     if name == "pow":
@@ -66,14 +67,12 @@ def rule_of_operator(name: str, a: Any, b: Any) -> Any:
     else:
         is_defined = right == left and not (left == "float64" and is_among(name, "and or xor"))
     if not is_defined:
-        refuse(
-            "unsupported operand types for ", operator_sign(name), ": ", type_name(a), " and ", type_name(b)
-        )
+        refuse_operands(name, a, b)
     return operator_rule
 
 
-def operator_sign(name: str) -> str:
-    return name
+def refuse_operands(name: str, a: Any, b: Any) -> None:
+    refuse("the operator `", operator_sign(name), "` does not take ", type_name(a), " and ", type_name(b))
 
 
 def dtype_of_result(name: str, dtype: str) -> str:
@@ -88,14 +87,12 @@ def array_binary(name: str, a: Any, b: Any) -> Any:
 
 
 def array_in_place(name: str, a: Any, b: Any) -> Any:
-    """Gives what the target is then bound to."""
-    if not is_kernel_array(a):
-        return array_binary(name, a, b)
+    """Gives `a`, which is an array."""
     require_writable(a, "output array is read-only")
     if name == "matmul":
         product = array_product(a, b)
         if not is_kernel_array(product) or ndim_of(product) != ndim_of(a):
-            refuse("@= would change the rank of ", type_name(a))
+            refuse("`@=` would change the rank of ", type_name(a))
         last = ndim_of(a) - 1
         require(
             extent_along(product, last) == extent_along(a, last), "ValueError", "@= needs a square matrix"
@@ -104,7 +101,7 @@ def array_in_place(name: str, a: Any, b: Any) -> Any:
         return a
     rule, dtype = rule_of_operator(name, a, b), dtype_of(a)
     if dtype_of_result(name, dtype) != dtype:
-        refuse("/= would store floats in ", type_name(a))
+        refuse("`/=` would store floats in ", type_name(a))
     if is_kernel_array(b) and ndim_of(b) > ndim_of(a):
         refuse(type_name(b), " has too many dimensions to update ", type_name(a), " in place")
     update_array(new_operation(rule, name, dtype), a, as_operand(b))
@@ -120,8 +117,7 @@ def unary_rule(name: str, dtype: str, a: Any, _: None) -> Any:
 def array_unary(name: str, a: Any) -> Any:
     dtype = dtype_of(a)
     if (dtype == "bool" and is_among(name, "neg pos")) or (dtype == "float64" and name == "invert"):
-        sign = "-" if name == "neg" else "+" if name == "pos" else "~"
-        refuse("bad operand type for unary ", sign, ": ", type_name(a))
+        refuse("the operator `", operator_sign(name), "` does not take ", type_name(a))
     return elementwise(unary_rule, name, dtype, dtype, a, None)
 
 
@@ -131,5 +127,5 @@ def rounding_rule(how: str, dtype: str, x: float, _: None) -> Any:
 
 def array_rounded(a: Any, how: str, dtype: str) -> Any:
     if dtype_of(a) != "float64":
-        refuse(how, " needs floats, and got ", type_name(a))
+        refuse("`", how, "` takes floats, and is given ", type_name(a))
     return elementwise(rounding_rule, how, dtype, dtype, a, None)

@@ -8,7 +8,7 @@ from ..forms import type_name
 from ..numbers import kernel_number, scalar_operation
 from ..primitives import refuse
 from .elementwise import common_shape, each_part, raise_unbroadcastable, stretched, stretches_to
-from .operators import array_binary
+from .operators import array_binary, refuse_operands
 from .views import (
     array_row,
     as_extent,
@@ -101,7 +101,7 @@ def has_dimensions(value: Any) -> bool:
 
 def array_product(a: Any, b: Any) -> Any:
     if not has_dimensions(a) or not has_dimensions(b) or dtype_of(a) != dtype_of(b):
-        refuse("unsupported operand types for @: ", type_name(a), " and ", type_name(b))
+        refuse_operands("matmul", a, b)
     if rarely(extent_along(a, ndim_of(a) - 1) != extent_along(b, max(ndim_of(b) - 2, 0))):
         raise_unaligned(shape_of_array(a), shape_of_array(b))
     if ndim_of(a) == 1 and ndim_of(b) == 1:
