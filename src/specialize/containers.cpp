@@ -28,7 +28,7 @@ bool Interpreter::fitsRegisters(const Val& tuple) const {
   // An array that became an object would lose its type, which costs far more than its parts.
   size_t width = tuple.parts.size();
   for (const Type& item : tuple.type.tuple.items())
-    if (hasRecord(item, "numpy array")) width -= partCount(item) - 1;
+    if (hasRecord(item, "numpy array") || hasRecord(item, "kernel array")) width -= partCount(item) - 1;
   return std::max(width, tuple.type.tuple.items().size()) <= limits::kWidestTuple &&
          tuple.type.depth(Kind::Tuple) <= limits::kDeepestTuple;
 }
@@ -273,6 +273,7 @@ std::optional<std::string> Interpreter::foldModel(const ir::Inst& inst) {
     key = constants_[ir::ConstantId(callee.known.id)].text;
   else if (callee.is(Kind::None) && method != frame_->methods.end() && !self.isUnion())
     key = modelKey(self, std::string(constants_[method->second].text));
+  if (!dialectKey(key).empty()) return std::nullopt;
   key += ".__fold__";
   return world_.library.model(key) ? std::optional(key) : std::nullopt;
 }
