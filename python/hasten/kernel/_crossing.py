@@ -46,6 +46,8 @@ def record_of(error: Exception, classes: Sequence[type]) -> Record:
     message, *numbers = error.args or ("",)
     if not isinstance(message, str) or len(numbers) > 3 or not all(map(_is_parameter, numbers)):
         message, numbers = str(error), []
+    # It has to be recognized when it comes back, and a kernel escapes surrogates then.
+    message = message.encode("utf-8", "backslashreplace").decode()
     return Record(classes.index(known), origin, message, (*map(int, numbers), 0, 0, 0)[:3])
 
 

@@ -98,6 +98,15 @@ bool printBackends(const Project& project) {
   return healthy;
 }
 
+/// Whatever is missing, the rest of Hasten works.
+std::vector<std::string> describeDevices() {
+  try {
+    return py::import("hasten.kernel._link").attr("describe_devices")().toStrings();
+  } catch (const py::Error& error) {
+    return {std::string("none, since `hasten.kernel` cannot be imported: ") + error.what()};
+  }
+}
+
 std::vector<std::string> packageFiles() {
   std::vector<std::string> rows;
   for (const auto& entry :
@@ -120,7 +129,7 @@ int doctorCommand(const Options& options) {
   printRow("python", python.substr(0, python.find(' ')) + " at " + py::sys("executable").toString());
   printRow("machine", std::string(system.sysname) + " " + system.machine);
   printRows("targets", describeTargets());
-  printRows("devices", py::import("hasten.kernel._link").attr("describe_devices")().toStrings());
+  printRows("devices", describeDevices());
   healthy &= printCheck("llvm", llvmVersion);
 
   const Project project = findProject(fs::current_path());
