@@ -1,5 +1,7 @@
 """The simulated device, the host's side of a kernel, and the `kernel` commands."""
 
+# ruff: noqa: E501
+
 import math
 import os
 import re

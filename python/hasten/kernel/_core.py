@@ -1,5 +1,8 @@
 """The host's handle on a device."""
 
+# NumPy's stubs lack the operators of its ints when they are read as Python 3.11.
+# mypy: disable-error-code="operator"
+
 import math
 import os
 from collections.abc import Callable, Mapping

@@ -1,5 +1,8 @@
 """Drivers of digital lines."""
 
+# NumPy's stubs lack the operators of its ints when they are read as Python 3.11.
+# mypy: disable-error-code="assignment"
+
 from numpy import int32, int64
 
 from hasten.kernel._core import Core
