@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..primitives import fields, is_a, is_record, model, value_record
-from .forms import declared, type_name
+from .forms import declared, spelled_type
 from .numbers import kernel_number, raw_number
 from .primitives import ask, refuse
 from .runtime import (
@@ -59,7 +59,7 @@ def enter_block(manager: Any) -> Any:
     if is_record(manager, "critical"):
         return enter_critical(fields(manager)[0])
     if not is_a(manager, "struct"):
-        refuse(type_name(manager), " is no context manager")
+        refuse(spelled_type(manager), " is no context manager")
     return manager.__enter__()
 
 

@@ -17,7 +17,7 @@ from ..primitives import (
     tuple_length,
 )
 from ..standalone.runtime import replaced_name
-from .forms import declared, type_name
+from .forms import declared, spelled_type
 from .numbers import kernel_number, raw_number, wrapped_raw
 from .operators import plain_value
 from .primitives import ask, ask_for_bytes, call_firmware, refuse
@@ -146,7 +146,7 @@ def output_value(value: Any, /) -> None:
 @model("kernel.output_refcount")
 def output_refcount(value: Any, /) -> None:
     if not is_a(value, "list dict set struct"):
-        refuse(type_name(value), " has no count of references")
+        refuse(spelled_type(value), " has no count of references")
     call_extern("output_int32", "tuple[int32]", "None", count_references(value))
 
 

@@ -21,7 +21,7 @@ from .numbers import kernel_number, wrapped_raw
 from .primitives import ask, blank_instance, refuse
 
 
-def type_name(value: Any) -> str:
+def spelled_type(value: Any) -> str:
     return ask("type", value)
 
 

@@ -53,7 +53,15 @@ def kernel_dtype(value: Any) -> str:
     """Empty for what is no number."""
     if is_fixed_int(value):
         return dtype_of(value)
-    return "int32" if is_a(value, "int") else "float64" if is_a(value, "float") else "bool" if is_a(value, "bool") else ""
+    return (
+        "int32"
+        if is_a(value, "int")
+        else "float64"
+        if is_a(value, "float")
+        else "bool"
+        if is_a(value, "bool")
+        else ""
+    )
 
 
 def raw_number(value: Any) -> Any:

@@ -3,12 +3,12 @@
 from typing import Any
 
 from ..ndarrays.primitives import has_kind, is_among
-from ..primitives import fallback, is_a, model, nothing, with_members, pack, tuple_at
+from ..primitives import fallback, is_a, model, nothing, pack, tuple_at, with_members
 from ..standalone.runtime import replaced_name
 from .arrays.elementwise import array_cast
 from .arrays.operators import array_binary, array_in_place, array_rounded, array_unary
 from .arrays.views import is_kernel_array
-from .forms import type_name
+from .forms import spelled_type
 from .numbers import (
     COMPARISONS,
     cast_raw,
@@ -35,7 +35,7 @@ def unary_operator(name: str, a: Any) -> Any:
     if dtype == "":
         return nothing()
     if (dtype == "float64" and name == "invert") or (dtype == "bool" and name == "neg"):
-        refuse("the operator `", operator_sign(name), "` does not take ", type_name(a))
+        refuse("the operator `", operator_sign(name), "` does not take ", spelled_type(a))
     return kernel_number(dtype, scalar_unary(name, dtype, raw_number(a)))
 
 
@@ -51,11 +51,11 @@ def binary_operator(name: str, is_in_place: bool, a: Any, b: Any) -> Any:
         return scalar_operation(name, dtype, a, float(b))
     if dtype != other and not (is_among(name, "lshift rshift") and has_kind(other, "iu")):
         refuse(
-            "the operator `", operator_sign(name), "` cannot mix ", type_name(a), " and ", type_name(b),
+            "the operator `", operator_sign(name), "` cannot mix ", spelled_type(a), " and ", spelled_type(b),
             "; convert one of them",
         )  # fmt: skip
     if not has_operation(name, dtype):
-        refuse("the operator `", operator_sign(name), "` does not take ", type_name(a))
+        refuse("the operator `", operator_sign(name), "` does not take ", spelled_type(a))
     result = scalar_operation(name, dtype, raw_number(a), raw_number(b))
     return result if name == "truediv" or is_among(name, COMPARISONS) else kernel_number(dtype, result)
 
@@ -79,7 +79,7 @@ def cast_member(operands: Any, dtype: str) -> Any:
     if dtype == "bool":
         return bool(value)
     if not is_a(value, "char str"):
-        refuse(type_name(value), " cannot be converted to a number")
+        refuse(spelled_type(value), " cannot be converted to a number")
     return float(value) if dtype == "float64" else kernel_number(dtype, cast_raw(int(value), "int64", dtype))
 
 
@@ -87,7 +87,9 @@ def cast_member(operands: Any, dtype: str) -> Any:
 @model("kernel.builtins.int", "kernel.builtins.float", "kernel.builtins.bool")
 def kernel_cast(value: Any = 0, /) -> Any:
     name = replaced_name()
-    return with_members(cast_member, pack(value), "int32" if name == "int" else "float64" if name == "float" else name)
+    return with_members(
+        cast_member, pack(value), "int32" if name == "int" else "float64" if name == "float" else name
+    )
 
 
 def rounded_member(operands: Any, how: str, dtype: str) -> Any:
@@ -95,7 +97,7 @@ def rounded_member(operands: Any, how: str, dtype: str) -> Any:
     if is_kernel_array(value):
         return array_rounded(value, how, dtype)
     if not is_a(value, "float"):
-        refuse("`", how, "` takes a float, and is given ", type_name(value))
+        refuse("`", how, "` takes a float, and is given ", spelled_type(value))
     return kernel_number(dtype, rounded_raw(value, how, dtype))
 
 
@@ -132,7 +134,14 @@ def arithmetic_of_members(operands: Any, name: str) -> Any:
     a, b = operands
     result = binary_operator(name, False, a, b)
     if is_a(result, "nothing"):
-        refuse("the operator `", operator_sign(name), "` does not take ", type_name(a), " and ", type_name(b))
+        refuse(
+            "the operator `",
+            operator_sign(name),
+            "` does not take ",
+            spelled_type(a),
+            " and ",
+            spelled_type(b),
+        )
     return result
 
 

@@ -103,7 +103,12 @@ class CompiledKernel(TypedDict):
     """An owner and its field, or a list or array and None, for each value that follows the result."""
 
 def compile_kernel(
-    target: str, function: object, arguments: tuple[object, ...], keywords: dict[str, object], product: str = "elf", /
+    target: str,
+    function: object,
+    arguments: tuple[object, ...],
+    keywords: dict[str, object],
+    product: str = "elf",
+    /,
 ) -> CompiledKernel: ...
 def compile_kernel_file(target: str, path: str, product: str = "elf", /) -> CompiledKernel: ...
 def symbolize_kernel(image: bytes, offset: int, /) -> list[tuple[str, int, str]]: ...

@@ -34,7 +34,8 @@ py::Object compileWithCache(KernelRequest request, const py::Object& arguments, 
 
 py::Object compileLiveKernel(const py::Object& arguments) {
   return compileWithCache(
-      {.function = arguments[1].get(), .arguments = arguments[2].get(), .keywords = arguments[3].get()}, arguments, 4);
+      {.function = arguments[1].get(), .arguments = arguments[2].get(), .keywords = arguments[3].get()},
+      arguments, 4);
 }
 
 py::Object compileKernelFile(const py::Object& arguments) {
@@ -42,7 +43,8 @@ py::Object compileKernelFile(const py::Object& arguments) {
 }
 
 py::Object symbolizeKernelAddress(const py::Object& arguments) {
-  return raisingCompileError([&] { return invokeSymbolizer(arguments[0].toString(), arguments[1].toLong()); });
+  return raisingCompileError(
+      [&] { return invokeSymbolizer(arguments[0].toString(), arguments[1].toLong()); });
 }
 
 } // namespace hasten::driver

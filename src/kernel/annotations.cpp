@@ -1,4 +1,5 @@
-// From annotations to forms. One is a live object, or else syntax: a local's, a string's or a standalone file's.
+// From annotations to forms. One is a live object, or else syntax: a local's, a string's or a standalone
+// file's.
 #include "kernel/gatherer.h"
 #include "support/refusal.h"
 #include "syntax/source_file.h"
@@ -9,11 +10,26 @@ namespace hasten::kernel {
 namespace {
 
 /// The heads that an annotation may name, with how many arguments each takes. -1 is any number.
-const std::map<std::string, int> kArities = {
-    {"int32", 0}, {"int64", 0},  {"uint32", 0}, {"uint64", 0},  {"float", 0},   {"bool", 0},
-    {"str", 0},   {"range", 0},  {"Auto", 0},   {"list", 1},    {"set", 1},     {"dict", 2},
-    {"tuple", -1}, {"Option", 1}, {"virtual", 1}, {"Literal", 1}, {"ndarray", 2}, {"Kernel", 1},
-    {"KernelInvariant", 1}, {"Generic", -1}};
+const std::map<std::string, int> kArities = {{"int32", 0},
+                                             {"int64", 0},
+                                             {"uint32", 0},
+                                             {"uint64", 0},
+                                             {"float", 0},
+                                             {"bool", 0},
+                                             {"str", 0},
+                                             {"range", 0},
+                                             {"Auto", 0},
+                                             {"list", 1},
+                                             {"set", 1},
+                                             {"dict", 2},
+                                             {"tuple", -1},
+                                             {"Option", 1},
+                                             {"virtual", 1},
+                                             {"Literal", 1},
+                                             {"ndarray", 2},
+                                             {"Kernel", 1},
+                                             {"KernelInvariant", 1},
+                                             {"Generic", -1}};
 
 Form formOfName(const std::string& name) {
   if (name == "int") return {"int32"};
@@ -61,7 +77,8 @@ Form Gatherer::formOfHead(const Object& head, const Namespace& names) {
   for (const std::string& name : {vocabularyName(head), nameWithin("builtins", head)})
     if (!name.empty()) return formOfName(name);
   if (!PyType_Check(head.get()))
-    throw Refusal("`" + Object::take(PyObject_Repr(head.get())).text() + "` is not a type of the kernel language");
+    throw Refusal("`" + Object::take(PyObject_Repr(head.get())).text() +
+                  "` is not a type of the kernel language");
   return {"instance", {{classNamed(head)}}};
 }
 
@@ -85,8 +102,8 @@ Form Gatherer::formOfAnnotation(Node annotation, const Namespace& names) {
   const Node head = annotation.is(Kind::Subscript) ? annotation["value"] : annotation;
   std::vector<Form> arguments;
   if (annotation.is(Kind::Subscript))
-    for (const Node part : annotation["slice"].is(Kind::Tuple) ? annotation["slice"].list("elts")
-                                                               : Nodes{annotation["slice"]})
+    for (const Node part :
+         annotation["slice"].is(Kind::Tuple) ? annotation["slice"].list("elts") : Nodes{annotation["slice"]})
       arguments.push_back(formOfAnnotation(part, names));
   if (head.is(Kind::Name) && names.types.contains(head.name("id"))) {
     const Form& own = names.types.at(head.name("id"));

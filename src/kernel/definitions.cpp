@@ -68,7 +68,8 @@ std::string Gatherer::uniqueName(const std::string& wish) {
   const bool isUsable = Object::string(wish)["isidentifier"].call().isTrue() && !wish.starts_with("__");
   const std::string stem = isUsable ? wish : "unnamed";
   std::string name = stem;
-  for (int count = 2; attributeOf(Object::import("builtins"), name) || !namesTaken_.insert(name).second; ++count)
+  for (int count = 2; attributeOf(Object::import("builtins"), name) || !namesTaken_.insert(name).second;
+       ++count)
     name = stem + "_" + std::to_string(count);
   return name;
 }
@@ -105,7 +106,8 @@ std::string Gatherer::sourceFor(const Object& value) {
 }
 
 std::string Gatherer::exceptionNamed(const Object& cls) {
-  const auto known = llvm::find_if(result_.exceptions, [&](const Object& other) { return other.get() == cls.get(); });
+  const auto known =
+      llvm::find_if(result_.exceptions, [&](const Object& other) { return other.get() == cls.get(); });
   const size_t id = known - result_.exceptions.begin();
   if (id == result_.exceptions.size()) result_.exceptions.push_back(cls);
   exceptionNames_.resize(result_.exceptions.size());
@@ -176,8 +178,8 @@ Gatherer::Definition Gatherer::translate(const Marked& marked, const std::string
   const Namespace names = namespaceOf(marked.function, owner);
   if (marked.descriptor == "classmethod") mention("__class__", "");
   Rewriter(*this, names, nodeOf(definition), file, owner ? owner["__name__"].text() : "")
-      .function(nodeOf(definition),
-                {marked.role, marked.function, owner && marked.descriptor != "staticmethod", marked.descriptor});
+      .function(nodeOf(definition), {marked.role, marked.function,
+                                     owner && marked.descriptor != "staticmethod", marked.descriptor});
   definition.set("name", Object::string(name));
   return {definition, file, marked.role != Role::Compiled};
 }
@@ -210,8 +212,8 @@ void Gatherer::takeField(const LiveClass& cls, const std::string& name) {
                                                    : "";
     if (!head.ends_with("Kernel") && !head.ends_with("KernelInvariant")) return;
     const Object module = entryOf(Object::import("sys")["modules"], owner["__module__"].text());
-    const Form form =
-        formOfAnnotation(annotation, {{ownNamesOf(owner), module ? attributeOf(module, "__dict__") : Object()}});
+    const Form form = formOfAnnotation(
+        annotation, {{ownNamesOf(owner), module ? attributeOf(module, "__dict__") : Object()}});
     if (form.head == "Kernel" || form.head == "KernelInvariant")
       result_.classes.at(cls.name).fields[name] = {form.parts[0], form.head == "KernelInvariant"};
     return;
@@ -229,8 +231,8 @@ void Gatherer::takeMember(LiveClass& cls, const Mention& mention) {
   if (marked.role == Role::HostOnly) {
     if (isSpecial(name) && name != "__init__") return;
     // It still hides what a base has.
-    const std::string cause = "`" + cls.name + "." + name +
-                              "` runs only on the host; mark it `@kernel`, `@portable` or `@rpc`";
+    const std::string cause =
+        "`" + cls.name + "." + name + "` runs only on the host; mark it `@kernel`, `@portable` or `@rpc`";
     const std::string decorator = marked.descriptor == "property" ? "@property\n" : "";
     cls.methods.push_back({statementAt(decorator + "def " + name + "(*arguments, **keywords): " +
                                            builtin("refuse") + "(" + quoted(cause) + ")",

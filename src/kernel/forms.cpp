@@ -52,7 +52,9 @@ std::string Form::spelled() const {
   return parts.empty() ? head : head + "[" + llvm::join(texts, ", ") + "]";
 }
 
-bool Form::isInteger() const { return head == "int32" || head == "int64" || head == "uint32" || head == "uint64"; }
+bool Form::isInteger() const {
+  return head == "int32" || head == "int64" || head == "uint32" || head == "uint64";
+}
 
 std::optional<std::string> Form::tag() const {
   static const std::map<std::string, std::string> kLetters = {

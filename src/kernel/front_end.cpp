@@ -51,7 +51,8 @@ std::string dtypeOfSum(const Form& element) {
 
 std::string withoutPrefixes(std::string text) {
   for (const auto& [prefix, shown] : {std::pair{kBuiltinPrefix, ""}, std::pair{kMathPrefix, "math."}})
-    for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;) text.replace(at, std::strlen(prefix), shown);
+    for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
+      text.replace(at, std::strlen(prefix), shown);
   return text;
 }
 
@@ -70,17 +71,21 @@ void KernelFrontEnd::requireFit(const Form& given, const Form& wanted, const std
   // The prelude widens it.
   const Form allowed = wanted.head == "int64" ? Form{"var", {{}, {"int32"}, wanted}} : wanted;
   // An exception is an object, of which the compiler knows no class.
-  const auto cls = wanted.head == "instance" ? gathered_.classes.find(wanted.parts[0].head) : gathered_.classes.end();
+  const auto cls =
+      wanted.head == "instance" ? gathered_.classes.find(wanted.parts[0].head) : gathered_.classes.end();
   if (cls != gathered_.classes.end() && cls->second.isException) return;
-  if (!fits(given, allowed, derives)) throw Refusal(what + " has to be " + wanted.spelled() + ", and is " + given.spelled());
+  if (!fits(given, allowed, derives))
+    throw Refusal(what + " has to be " + wanted.spelled() + ", and is " + given.spelled());
 }
 
 std::string KernelFrontEnd::whyMissing(const std::string& cls, const std::string& name) const {
   const ClassFacts& facts = gathered_.classes.at(cls);
-  if (name == kNumberField) return "an RPC needs an object of the host's, and this `" + cls + "` was made by the kernel";
+  if (name == kNumberField)
+    return "an RPC needs an object of the host's, and this `" + cls + "` was made by the kernel";
   if (facts.fields.contains(name)) return "`" + cls + "." + name + "` is never set";
   return "`" + cls + "` has no attribute `" + name + "`" +
-         (facts.isLive ? " in a kernel; a field has to be declared `Kernel[...]` or `KernelInvariant[...]`" : "");
+         (facts.isLive ? " in a kernel; a field has to be declared `Kernel[...]` or `KernelInvariant[...]`"
+                       : "");
 }
 
 Form KernelFrontEnd::formOfField(const Sketch& owner, const std::string& name, bool isInitializing) const {
@@ -89,7 +94,8 @@ Form KernelFrontEnd::formOfField(const Sketch& owner, const std::string& name, b
     const ClassFacts& facts = gathered_.classes.at(cls.text);
     const auto field = facts.fields.find(name);
     if (field == facts.fields.end()) {
-      if (facts.isLive && name != kNumberField && !facts.settable.contains(name)) throw Refusal(whyMissing(cls.text, name));
+      if (facts.isLive && name != kNumberField && !facts.settable.contains(name))
+        throw Refusal(whyMissing(cls.text, name));
       continue;
     }
     if (field->second.isInvariant && !isInitializing)
@@ -119,7 +125,8 @@ std::string KernelFrontEnd::answer(const std::string& question, std::span<const 
   if (question == "undefined")
     return "name '" + llvm::StringRef(text(0)).rsplit('.').second.str() + "' is not defined in a kernel";
   if (question == "escaped")
-    return "a `" + text(0) + "` is used in a way that needs CPython, such as being printed or put in an exception";
+    return "a `" + text(0) +
+           "` is used in a way that needs CPython, such as being printed or put in an exception";
   HASTEN_ASSERT(question == "unsupported", "the kernel's front end cannot answer " + question);
   return withoutPrefixes(text(0)) + " is not in the kernel language, or not for these types";
 }

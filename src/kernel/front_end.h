@@ -16,7 +16,9 @@ public:
   /// prelude/kernel/forms.py lists the questions.
   std::string answer(const std::string& question, std::span<const Sketch> subjects) const override;
   bool isGeneric(const std::string& cls) const override { return gathered_.classes.at(cls).isGeneric; }
-  bool isAlwaysComplete(const std::string& cls) const override { return !gathered_.classes.at(cls).isConstructed; }
+  bool isAlwaysComplete(const std::string& cls) const override {
+    return !gathered_.classes.at(cls).isConstructed;
+  }
   WrittenPlace placeOf(int line) const override { return gathered_.lines.placeOf(line); }
   void lowerWith(Node statement, Lowering& lowering) override { blocks_.lowerWith(statement, lowering); }
   void afterCall(Node call, Lowering& lowering) override { blocks_.after(call, lowering); }

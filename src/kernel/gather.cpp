@@ -32,8 +32,10 @@ auto explaining(const std::string& context, Work work) {
 std::string Gathered::identity() const {
   const syntax::WarningTrap trap;
   const Object code = syntax::compile(tree, "<kernel>");
-  if (!code) throw Refusal(spelledPlace(entry) + ": the kernel's code is not valid outside the place where it stands");
-  std::string text = Object::take(PyMarshal_WriteObjectToString(code.get(), kPlainMarshal)).text() + lines.identity();
+  if (!code)
+    throw Refusal(spelledPlace(entry) + ": the kernel's code is not valid outside the place where it stands");
+  std::string text =
+      Object::take(PyMarshal_WriteObjectToString(code.get(), kPlainMarshal)).text() + lines.identity();
   for (const auto& [name, facts] : classes) {
     text += "\n" + name + char('0' + facts.isGeneric) + char('0' + facts.isConstructed);
     for (const auto& [field, declared] : facts.fields)
@@ -51,9 +53,11 @@ void Gatherer::settle() {
   for (bool hasGrown = true; std::exchange(hasGrown, false);) {
     const std::string entry = spelledPlace(result_.entry);
     for (; !waiting_.empty(); waiting_.pop_front(), hasGrown = true)
-      functions_.push_back(explaining(entry, [&] { return translate(waiting_[0].first, waiting_[0].second, {}); }));
+      functions_.push_back(
+          explaining(entry, [&] { return translate(waiting_[0].first, waiting_[0].second, {}); }));
     const auto about = [&](const LiveClass& cls, const Mention& mention) {
-      return (mention.place.empty() ? entry : mention.place) + ": `" + cls.name + "." + mention.attribute + "`";
+      return (mention.place.empty() ? entry : mention.place) + ": `" + cls.name + "." + mention.attribute +
+             "`";
     };
     // NOLINTNEXTLINE(modernize-loop-convert): taking a member adds classes and objects.
     for (size_t i = 0; i < classes_.size(); ++i)
@@ -63,7 +67,8 @@ void Gatherer::settle() {
       }
     // NOLINTNEXTLINE(modernize-loop-convert)
     for (size_t i = 0; i < objects_.size(); ++i)
-      for (LiveObject& object = objects_[i]; object.mentionsSeen < object.cls->mentionsSeen; hasGrown = true) {
+      for (LiveObject& object = objects_[i]; object.mentionsSeen < object.cls->mentionsSeen;
+           hasGrown = true) {
         const Mention mention = mentions_[object.mentionsSeen++];
         explaining(about(*object.cls, mention), [&] { embedField(object, mention.attribute); });
       }
@@ -81,9 +86,11 @@ std::string Gatherer::argumentsSource(const Marked& entry, const Object& argumen
   };
   std::vector<std::string> sources;
   for (const Object& value : arguments.items())
-    sources.push_back(sourceOf(value, std::cmp_less(sources.size(), code["co_argcount"].toInt()) ? names[sources.size()] : "*"));
+    sources.push_back(sourceOf(
+        value, std::cmp_less(sources.size(), code["co_argcount"].toInt()) ? names[sources.size()] : "*"));
   for (const std::string& name : keywords.texts()) {
-    if (!Object::string(name)["isidentifier"].call().isTrue() || Object::import("keyword")["iskeyword"].call({Object::string(name)}).isTrue())
+    if (!Object::string(name)["isidentifier"].call().isTrue() ||
+        Object::import("keyword")["iskeyword"].call({Object::string(name)}).isTrue())
       throw Refusal(spelledPlace(result_.entry) + ": " + quoted(name) + " cannot name an argument");
     sources.push_back(name + "=" + sourceOf(entryOf(keywords, name), name));
   }
@@ -184,14 +191,16 @@ Gathered Gatherer::assemble(const std::vector<Definition>& own, const std::strin
   generate(numbering(0, exceptionNames_.size()) + blanks_ + values_ + stores_);
   for (const Definition& definition : own) {
     add(definition);
-    if (const Node node = nodeOf(definition.statement); node.is(Kind::ClassDef) && ownExceptions_.contains(node.name("name"))) {
+    if (const Node node = nodeOf(definition.statement);
+        node.is(Kind::ClassDef) && ownExceptions_.contains(node.name("name"))) {
       result_.exceptions.push_back(ownExceptions_.at(node.name("name")));
       exceptionNames_.push_back(node.name("name"));
       generate(numbering(exceptionNames_.size() - 1, exceptionNames_.size()));
     }
   }
   generate(last);
-  for (ClassFacts& facts : llvm::make_second_range(result_.classes)) facts.isConstructed |= mentioned_.contains("__class__");
+  for (ClassFacts& facts : llvm::make_second_range(result_.classes))
+    facts.isConstructed |= mentioned_.contains("__class__");
   result_.tree = Object::import("_ast")["Module"].call({Object::list(body), Object::list({})});
   return std::move(result_);
 }

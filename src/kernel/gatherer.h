@@ -121,7 +121,8 @@ private:
   Form formOfElements(const std::vector<Object>& items, const Form& declared);
   std::string variable(const std::string& source);
   std::string fromData(const Object& value, const Form& form);
-  bool noteInnerLists(const Object& value, const std::string& source, std::map<PyObject*, std::string>& found);
+  bool noteInnerLists(const Object& value, const std::string& source,
+                      std::map<PyObject*, std::string>& found);
   std::string embedList(const Object& list, const Form& form);
   std::string embedInstance(const Object& value, const Form& form);
   void embedField(LiveObject& object, const std::string& name);

@@ -57,7 +57,9 @@ std::string vocabularyName(const Object& thing) {
 
 std::string nameWithin(const char* module, const Object& thing) {
   const Object name = PyCallable_Check(thing.get()) ? attributeOf(thing, "__name__") : Object();
-  return name.isString() && attributeOf(Object::import(module), name.text()).get() == thing.get() ? name.text() : "";
+  return name.isString() && attributeOf(Object::import(module), name.text()).get() == thing.get()
+             ? name.text()
+             : "";
 }
 
 bool isCompiledClass(const Object& thing) {

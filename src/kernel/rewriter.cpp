@@ -20,7 +20,8 @@ Object intLiteralOf(Node node) {
 void requireInRange(const Object& literal, const Form& form) {
   int overflow = 0;
   const long long value = PyLong_AsLongLongAndOverflow(literal.get(), &overflow);
-  const bool fitsWord = overflow > 0 ? literal["bit_length"].call().toInt() <= 64 : overflow == 0 && value >= 0;
+  const bool fitsWord =
+      overflow > 0 ? literal["bit_length"].call().toInt() <= 64 : overflow == 0 && value >= 0;
   if (form.head == "uint64"  ? fitsWord
       : overflow != 0        ? false
       : form.head == "int32" ? value == static_cast<int32_t>(value)
@@ -41,7 +42,8 @@ bool isFunctionOrDescriptor(const Object& member) {
 
 } // namespace
 
-Rewriter::Rewriter(Gatherer& gatherer, const Namespace& names, Node root, std::string file, std::string className)
+Rewriter::Rewriter(Gatherer& gatherer, const Namespace& names, Node root, std::string file,
+                   std::string className)
     : gatherer_(gatherer), names_(names), file_(std::move(file)), className_(std::move(className)),
       scopes_(root, true), scope_(&scopes_.module()) {}
 
@@ -98,7 +100,8 @@ Object Rewriter::statement(Node node) {
   }
   for (const Node target : node.is(Kind::Assign) ? node.list("targets") : Nodes())
     if (const std::string id = target.is(Kind::Name) ? target.name("id") : ""; frame_.variables.contains(id))
-      node.object().set("value", declared(node.value("value"), frame_.variables.at(id), "`" + id + "`", span));
+      node.object().set("value",
+                        declared(node.value("value"), frame_.variables.at(id), "`" + id + "`", span));
   return node.object();
 }
 
@@ -117,8 +120,8 @@ Object Rewriter::annotatedAssignment(Node node) {
 Object Rewriter::singleItems(Node with) {
   const std::vector<Object> items = with.value("items").items();
   if (items.size() > 1) {
-    const Object inner =
-        syntax::makeNode("With", {Object::list({items.begin() + 1, items.end()}), with.value("body")}, with.span());
+    const Object inner = syntax::makeNode(
+        "With", {Object::list({items.begin() + 1, items.end()}), with.value("body")}, with.span());
     with.object().set("items", Object::list({items[0]}));
     with.object().set("body", Object::list({inner}));
   }
@@ -176,7 +179,8 @@ Object Rewriter::callExpression(Node call) {
     const Object named = hostValue(arguments[0]);
     if (const Object literal = named && PyLong_CheckExact(named.get()) ? named : intLiteralOf(arguments[0])) {
       requireInRange(literal, form);
-      return expressionAt(called + "(" + Object::take(PyObject_Repr(literal.get())).text() + ")", call.span());
+      return expressionAt(called + "(" + Object::take(PyObject_Repr(literal.get())).text() + ")",
+                          call.span());
     }
   }
   const Object callee = call.value("func");
@@ -193,8 +197,8 @@ Object Rewriter::hostValue(Node node) const {
   Object member = attributeOf(owner, node.name("attr"));
   if (!member && PyModule_Check(owner.get()))
     throw Refusal("module '" + owner["__name__"].text() + "' has no attribute '" + node.name("attr") + "'");
-  const bool isMethod = member && PyType_Check(owner.get()) && !PyType_Check(member.get()) &&
-                        isFunctionOrDescriptor(member);
+  const bool isMethod =
+      member && PyType_Check(owner.get()) && !PyType_Check(member.get()) && isFunctionOrDescriptor(member);
   return isMethod ? Object() : member;
 }
 

@@ -1,5 +1,6 @@
-// Changes the user's code in place so that it can join the program. Each global name becomes that of what it is
-// bound to, and each annotation a check. What is wrong becomes a call that is refused only if it is reached.
+// Changes the user's code in place so that it can join the program. Each global name becomes that of what it
+// is bound to, and each annotation a check. What is wrong becomes a call that is refused only if it is
+// reached.
 #pragma once
 
 #include "kernel/gatherer.h"
@@ -10,7 +11,8 @@ namespace hasten::kernel {
 class Rewriter {
 public:
   /// `root` is a Module or a function. `className` is what a method's private names are mangled with.
-  Rewriter(Gatherer& gatherer, const Namespace& names, Node root, std::string file, std::string className = {});
+  Rewriter(Gatherer& gatherer, const Namespace& names, Node root, std::string file,
+           std::string className = {});
 
   struct Purpose {
     Role role = Role::Compiled;

@@ -47,7 +47,8 @@ std::vector<Object> Rewriter::takeDefaults(Node definition, const Signature& sig
     supplying.back()["body"].items()[0].set("value", std::exchange(written, expressionAt("None", span)));
   };
   std::vector<Object> defaults = arguments.value("defaults").items();
-  const std::vector<Object> given = live && !defaults.empty() ? live["__defaults__"].items() : std::vector<Object>();
+  const std::vector<Object> given =
+      live && !defaults.empty() ? live["__defaults__"].items() : std::vector<Object>();
   for (size_t i = 0; i < defaults.size(); ++i)
     take(defaults[i], positional - defaults.size() + i, i < given.size() ? given[i] : Object());
   arguments.object().set("defaults", Object::list(defaults));
@@ -79,12 +80,14 @@ std::string Rewriter::stubSource(Node definition, const Signature& signature, co
     if (!collects) forms.parts.push_back(isReceiver ? Form{"receiver"} : form);
   }
   const std::string rest = quoted(forms.text()) + ", " + quoted(result.text()) + values + ")";
-  if (purpose.role == Role::Extern) return "return " + builtin("call_extern") + "(" + quoted(name) + ", " + rest;
+  if (purpose.role == Role::Extern)
+    return "return " + builtin("call_extern") + "(" + quoted(name) + ", " + rest;
   return "return " + builtin("call_host") + "(" + std::to_string(service) +
          (purpose.role == Role::AsyncRpc ? ", True, " : ", False, ") + rest;
 }
 
-std::vector<Object> Rewriter::checkedBody(Node definition, const Signature& signature, const Purpose& purpose) {
+std::vector<Object> Rewriter::checkedBody(Node definition, const Signature& signature,
+                                          const Purpose& purpose) {
   const Span whole = definition.span();
   const Span start{whole.line, whole.column, whole.line, whole.column};
   const std::string name = definition.name("name");
@@ -95,7 +98,8 @@ std::vector<Object> Rewriter::checkedBody(Node definition, const Signature& sign
     if (form.head == "any") continue;
     frame_.variables[parameter] = form;
     const Object check = statementAt(parameter + " = " + parameter, start);
-    check.set("value", declared(check["value"], form, "the argument `" + parameter + "` of `" + name + "`", start));
+    check.set("value",
+              declared(check["value"], form, "the argument `" + parameter + "` of `" + name + "`", start));
     body.push_back(check);
   }
   if (purpose.role != Role::Compiled) {
@@ -105,9 +109,10 @@ std::vector<Object> Rewriter::checkedBody(Node definition, const Signature& sign
   }
   for (const Node node : definition.list("body")) body.push_back(statement(node));
   if (frame_.result.head != "any" && frame_.result.head != "None")
-    body.push_back(statementAt(builtin("refuse") + "(" +
-                                   quoted("`" + name + "` can end without returning " + frame_.result.spelled()) + ")",
-                               start));
+    body.push_back(
+        statementAt(builtin("refuse") + "(" +
+                        quoted("`" + name + "` can end without returning " + frame_.result.spelled()) + ")",
+                    start));
   return body;
 }
 
@@ -122,7 +127,8 @@ void Rewriter::function(Node definition, const Purpose& purpose) {
     node.set("args", any["args"]);
     node.set("body", Object::list({syntax::makeNode("Expr", {refusal(problem.what(), start)}, start)}));
   }
-  for (const Node parameter : syntax::parametersOf(definition)) parameter.object().set("annotation", Object::none());
+  for (const Node parameter : syntax::parametersOf(definition))
+    parameter.object().set("annotation", Object::none());
   node.set("returns", Object::none());
   if (syntax::kPythonVersion >= 312) node.set("type_params", Object::list({}));
   std::vector<Object> decorators;

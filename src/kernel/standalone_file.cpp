@@ -25,7 +25,8 @@ Object libraryModule(const std::string& name) {
 }
 
 void bindExports(const Object& names, const Object& module) {
-  for (const std::string& name : (attributeOf(module, "__all__") ? module["__all__"] : module["__dict__"]).texts())
+  for (const std::string& name :
+       (attributeOf(module, "__all__") ? module["__all__"] : module["__dict__"]).texts())
     if (const Object value = name.starts_with('_') ? Object() : attributeOf(module, name))
       PyDict_SetItemString(names.get(), name.c_str(), value.get());
 }
@@ -35,9 +36,10 @@ void importInto(const Object& names, Node statement) {
     const std::string name = alias.name("name");
     const Object module = libraryModule(statement.is(Kind::Import) ? name : statement.name("module"));
     if (name == "*") return bindExports(names, module);
-    const Object value = statement.is(Kind::ImportFrom)  ? attributeOf(module, name)
-                         : alias.name("asname").empty() ? Object::import(name.substr(0, name.find('.')).c_str())
-                                                        : module;
+    const Object value = statement.is(Kind::ImportFrom) ? attributeOf(module, name)
+                         : alias.name("asname").empty()
+                             ? Object::import(name.substr(0, name.find('.')).c_str())
+                             : module;
     if (!value) throw Refusal("cannot import name '" + name + "' from '" + statement.name("module") + "'");
     PyDict_SetItemString(names.get(), syntax::nameBoundBy(alias).c_str(), value.get());
   }
@@ -73,8 +75,9 @@ Object parseOrRefuse(const std::string& path) {
   if (!content) throw Refusal("cannot read " + path);
   const syntax::WarningTrap trap;
   if (Object tree = syntax::parse(*content, path); tree && syntax::compile(tree, path)) return tree;
-  Py_XDECREF(PyObject_CallFunctionObjArgs(Object::import("builtins")["compile"].get(), Object::bytes(*content).get(),
-                                          Object::path(path).get(), Object::string("exec").get(), nullptr));
+  Py_XDECREF(PyObject_CallFunctionObjArgs(Object::import("builtins")["compile"].get(),
+                                          Object::bytes(*content).get(), Object::path(path).get(),
+                                          Object::string("exec").get(), nullptr));
   const Object error = takeError();
   const Object line = attributeOf(error, "lineno"), message = attributeOf(error, "msg");
   throw Refusal(path + ":" + std::to_string(line && line.isTrue() ? line.toInt() : 1) + ": " +
@@ -96,8 +99,9 @@ bool Gatherer::noteType(Namespace& names, Node statement) {
       if (head == "TypeVar") form.parts.push_back(formOfAnnotation(choice, names));
     return names.types[name] = form, true;
   }
-  const bool namesType = names.types.contains(head) ||
-                         llvm::is_contained({"list", "tuple", "dict", "set", "ndarray", "Option", "virtual"}, head);
+  const bool namesType =
+      names.types.contains(head) ||
+      llvm::is_contained({"list", "tuple", "dict", "set", "ndarray", "Option", "virtual"}, head);
   if (!statement.is(Kind::TypeAlias) && !(value.is(Kind::Subscript) && namesType)) return false;
   return names.types[name] = formOfAnnotation(value, names), true;
 }
@@ -121,8 +125,8 @@ void Gatherer::takeOwnBases(Node definition, const Namespace& names, ClassFacts&
     }
     bases.push_back(expressionAt(name, written.span()));
     if (exception)
-      ownExceptions_[definition.name("name")] = Object::take(PyErr_NewException(
-          ("__main__." + definition.name("name")).c_str(), exception.get(), nullptr));
+      ownExceptions_[definition.name("name")] = Object::take(
+          PyErr_NewException(("__main__." + definition.name("name")).c_str(), exception.get(), nullptr));
   }
   definition.object().set("bases", Object::list(bases));
 }
@@ -144,10 +148,12 @@ void Gatherer::takeOwnClass(Node definition, const Namespace& names, Rewriter& r
     } else if (member.is(Kind::AnnAssign) && member["target"].is(Kind::Name)) {
       const Form form = formOfAnnotation(member["annotation"], names);
       const bool isWrapped = form.head == "Kernel" || form.head == "KernelInvariant";
-      facts.fields[member["target"].name("id")] = {isWrapped ? form.parts[0] : form, form.head == "KernelInvariant"};
+      facts.fields[member["target"].name("id")] = {isWrapped ? form.parts[0] : form,
+                                                   form.head == "KernelInvariant"};
       if (member["value"])
         body.push_back(syntax::makeNode(
-            "Assign", {Object::list({member.value("target")}), rewriter.expression(member["value"])}, member.span()));
+            "Assign", {Object::list({member.value("target")}), rewriter.expression(member["value"])},
+            member.span()));
     } else {
       body.push_back(rewriter.statement(member));
     }
@@ -190,11 +196,12 @@ Gathered Gatherer::file(const std::string& path) && {
     Rewriter rewriter(*this, names, nodeOf(tree), path);
     for (const Node node : code) {
       line = node.span().line;
-      const Rewriter::Purpose purpose = node.is(Kind::FunctionDef) ? purposeOf(node, false) : Rewriter::Purpose();
+      const Rewriter::Purpose purpose =
+          node.is(Kind::FunctionDef) ? purposeOf(node, false) : Rewriter::Purpose();
       if (node.is(Kind::FunctionDef)) rewriter.function(node, purpose);
       if (node.is(Kind::ClassDef)) takeOwnClass(node, names, rewriter);
-      own.push_back({node.is(Kind::FunctionDef, Kind::ClassDef) ? node.object() : rewriter.statement(node), path,
-                     purpose.role != Role::Compiled});
+      own.push_back({node.is(Kind::FunctionDef, Kind::ClassDef) ? node.object() : rewriter.statement(node),
+                     path, purpose.role != Role::Compiled});
     }
   } catch (const Refusal& refusal) {
     throw Refusal(path + ":" + std::to_string(line) + ": " + refusal.what());

@@ -14,7 +14,8 @@ void forEachPlaced(Node root, llvm::function_ref<void(Node)> visit) {
   for (Nodes pending{root}; !pending.empty();) {
     const Node node = pending.back();
     pending.pop_back();
-    if (PyDict_GetItemString(Object::take(PyObject_GenericGetDict(node.object().get(), nullptr)).get(), "lineno"))
+    if (PyDict_GetItemString(Object::take(PyObject_GenericGetDict(node.object().get(), nullptr)).get(),
+                             "lineno"))
       visit(node);
     for (const Node child : node.children()) pending.push_back(child);
   }
@@ -45,12 +46,14 @@ Object statementAt(const std::string& text, Span span) {
 
 Object expressionAt(const std::string& text, Span span) { return statementAt(text, span)["value"]; }
 
-Object callOn(const std::string& name, const Object& value, const std::vector<std::string>& texts, Span span) {
+Object callOn(const std::string& name, const Object& value, const std::vector<std::string>& texts,
+              Span span) {
   using syntax::makeNode;
   const Object callee =
       makeNode("Name", {Object::string(builtin(name)), Object::import("_ast")["Load"].call()}, span);
   std::vector<Object> arguments{value};
-  for (const std::string& text : texts) arguments.push_back(makeNode("Constant", {Object::string(text)}, span));
+  for (const std::string& text : texts)
+    arguments.push_back(makeNode("Constant", {Object::string(text)}, span));
   return makeNode("Call", {callee, Object::list(arguments), Object::list({})}, span);
 }
 

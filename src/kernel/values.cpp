@@ -46,7 +46,9 @@ Form partOf(const Form& declared, const std::string& head, size_t index) {
   return declared.head == head && index < declared.parts.size() ? declared.parts[index] : Form();
 }
 
-bool isSome(const Object& value) { return vocabularyName(typeOf(value)) == "Option" && value["is_some"].call().isTrue(); }
+bool isSome(const Object& value) {
+  return vocabularyName(typeOf(value)) == "Option" && value["is_some"].call().isTrue();
+}
 
 struct Nesting {
   static inline thread_local int depth = 0;
@@ -100,15 +102,17 @@ Form Gatherer::formOfValue(const Object& value, const Form& declared) {
     return form;
   }
   const Object cls = typeOf(value);
-  if (isCompiledClass(cls)) return declared.head == "instance" ? declared : Form{"instance", {{classNamed(cls)}}};
+  if (isCompiledClass(cls))
+    return declared.head == "instance" ? declared : Form{"instance", {{classNamed(cls)}}};
   const std::string name = vocabularyName(cls);
   if (name == "Option") {
     const Form inner = partOf(declared, "Option", 0);
     return {"Option", {isSome(value) ? formOfValue(value["unwrap"].call(), inner) : inner}};
   }
   if (name == "ndarray")
-    return completed(declared.head == "ndarray" ? declared : Form(),
-                     {"ndarray", {formOfDtype(value["dtype"]["name"].text()), {std::to_string(value["ndim"].toInt())}}});
+    return completed(
+        declared.head == "ndarray" ? declared : Form(),
+        {"ndarray", {formOfDtype(value["dtype"]["name"].text()), {std::to_string(value["ndim"].toInt())}}});
   if (!name.empty() && attributeOf(value, "dtype")) return formOfDtype(value["dtype"]["name"].text());
   const bool isOwnClass = PyType_HasFeature(Py_TYPE(raw), Py_TPFLAGS_HEAPTYPE) && !PyCallable_Check(raw);
   throw Refusal("a kernel cannot use a value of type `" + typeNameOf(value) + "`" +
@@ -131,9 +135,11 @@ bool Gatherer::noteInnerLists(const Object& value, const std::string& source,
                               std::map<PyObject*, std::string>& found) {
   const bool isTuple = PyTuple_Check(value.get());
   const bool hasItems = isTuple || PyList_Check(value.get());
-  if (!hasItems && (PyLong_Check(value.get()) || PyFloat_Check(value.get()) || vocabularyName(typeOf(value)) != "ndarray"))
+  if (!hasItems &&
+      (PyLong_Check(value.get()) || PyFloat_Check(value.get()) || vocabularyName(typeOf(value)) != "ndarray"))
     return true;
-  if (!isTuple && (sources_.contains(value.get()) || !found.emplace(value.get(), source).second)) return false;
+  if (!isTuple && (sources_.contains(value.get()) || !found.emplace(value.get(), source).second))
+    return false;
   const std::vector<Object> items = hasItems ? value.items() : std::vector<Object>();
   for (const auto [index, item] : llvm::enumerate(items)) {
     // A list is homogeneous.
@@ -166,7 +172,8 @@ std::string Gatherer::embedInstance(const Object& value, const Form& form) {
   const std::string className = classNamed(cls);
   LiveObject object{value, &*llvm::find_if(classes_, [&](const LiveClass& c) { return c.name == className; }),
                     "hasten_object_" + std::to_string(objects_.size())};
-  if (const Object parameters = attributeOf(cls, "__parameters__"); parameters && form.parts[0].head == className)
+  if (const Object parameters = attributeOf(cls, "__parameters__");
+      parameters && form.parts[0].head == className)
     for (const auto [parameter, argument] : llvm::zip(parameters.items(), llvm::drop_begin(form.parts)))
       object.bindings[parameter["__name__"].text()] = argument;
   blanks_ += object.name + " = " + builtin("blank") + "(" + className + ")\n";
@@ -181,18 +188,22 @@ std::string Gatherer::embed(const Object& value, const Form& declared, bool mayC
     if (!isRight) throw Refusal("a value of type `" + typeNameOf(value) + "` is not " + form.spelled());
   };
   if (form.head == "None") return require(value.get() == Py_None), "None";
-  if (form.isScalar() || form.head == "str") return mayChange ? fromData(value, form) : literalOf(value, form);
+  if (form.isScalar() || form.head == "str")
+    return mayChange ? fromData(value, form) : literalOf(value, form);
   if (form.head == "Option")
-    return isSome(value) ? builtin("Some") + "(" + embed(value["unwrap"].call(), form.parts[0], mayChange) + ")"
-                         : builtin("none");
+    return isSome(value)
+               ? builtin("Some") + "(" + embed(value["unwrap"].call(), form.parts[0], mayChange) + ")"
+               : builtin("none");
   std::string items;
   if (form.head == "range") {
-    for (const char* part : {"start", "stop", "step"}) items += embed(value[part], {"int32"}, mayChange) + ", ";
+    for (const char* part : {"start", "stop", "step"})
+      items += embed(value[part], {"int32"}, mayChange) + ", ";
     return "range(" + items + ")";
   }
   if (form.head == "tuple") {
     require(PyTuple_Check(value.get()) && value.items().size() == form.parts.size());
-    for (const auto [item, part] : llvm::zip(value.items(), form.parts)) items += embed(item, part, mayChange) + ", ";
+    for (const auto [item, part] : llvm::zip(value.items(), form.parts))
+      items += embed(item, part, mayChange) + ", ";
     return "(" + items + ")";
   }
 
@@ -210,7 +221,8 @@ std::string Gatherer::embed(const Object& value, const Form& declared, bool mayC
     for (const Object& key : value.items()) {
       items += embed(key, form.parts[0], mayChange);
       if (form.head == "dict")
-        items += ": " + embed(Object::take(PyObject_GetItem(value.get(), key.get())), form.parts[1], mayChange);
+        items +=
+            ": " + embed(Object::take(PyObject_GetItem(value.get(), key.get())), form.parts[1], mayChange);
       items += ", ";
     }
     name = variable(items.empty() ? form.head + "()" : "{" + items + "}");
@@ -220,7 +232,9 @@ std::string Gatherer::embed(const Object& value, const Form& declared, bool mayC
 }
 
 void Gatherer::embedField(LiveObject& object, const std::string& name) {
-  const auto store = [&](const std::string& source) { stores_ += object.name + "." + name + " = " + source + "\n"; };
+  const auto store = [&](const std::string& source) {
+    stores_ += object.name + "." + name + " = " + source + "\n";
+  };
   if (name == kNumberField) return store(object.name.substr(object.name.rfind('_') + 1));
   const std::map<std::string, DeclaredField>& fields = result_.classes.at(object.cls->name).fields;
   const auto field = fields.find(name);

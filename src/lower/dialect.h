@@ -1,5 +1,5 @@
-// A language that differs from Python in its types and builtins, as the specializer sees it. Its meaning is in
-// the models of prelude/<name>, whose keys start with its name: see specialize/dialect.cpp.
+// A language that differs from Python in its types and builtins, as the specializer sees it. Its meaning is
+// in the models of prelude/<name>, whose keys start with its name: see specialize/dialect.cpp.
 #pragma once
 
 #include <span>

@@ -78,7 +78,8 @@ ValueId Lowerer::value(Node expression) {
   case Kind::BoolOp: return booleanOperation(expression);
   case Kind::Compare: return comparison(expression);
   case Kind::IfExp: return conditional(expression);
-  case Kind::Call: return surroundings_.frontEnd ? callSeenByFrontEnd(expression) : callExpression(expression);
+  case Kind::Call:
+    return surroundings_.frontEnd ? callSeenByFrontEnd(expression) : callExpression(expression);
   case Kind::Lambda: return functionObject(expression);
   case Kind::List: return listOf(expression.list("elts"));
   case Kind::Tuple: return tupleOf(expression.list("elts"));

@@ -1,5 +1,6 @@
-// A second way into the compiler. It gives the main module's tree, with its names already resolved to whatever
-// they mean on the host, and has its own rules for `with`. What it gives is built as a standalone program.
+// A second way into the compiler. It gives the main module's tree, with its names already resolved to
+// whatever they mean on the host, and has its own rules for `with`. What it gives is built as a standalone
+// program.
 #pragma once
 
 #include "ir/ir.h"

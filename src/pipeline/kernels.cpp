@@ -63,8 +63,10 @@ std::vector<image::Place> restorePlaces(backend::Input& input, const kernel::Lin
 std::string translateKernel(const KernelRequest& request, const kernel::Gathered& gathered,
                             const backend::DeviceOptions& options, Phases& phases) {
   kernel::KernelFrontEnd frontEnd(gathered, request.device);
-  const std::unique_ptr<Program> program = loadProgram(
-      {.file = "<kernel>", .preludeDirectory = request.preludeDirectory, .isStandalone = true, .frontEnd = &frontEnd});
+  const std::unique_ptr<Program> program = loadProgram({.file = "<kernel>",
+                                                        .preludeDirectory = request.preludeDirectory,
+                                                        .isStandalone = true,
+                                                        .frontEnd = &frontEnd});
   HASTEN_ASSERT(program, "the kernel's program does not compile");
   if (program->staysPython) requireNoRefusal({.refusals = {*program->staysPython}}, gathered);
   program->hostSymbols = backend::symbolsOfBareHost(options.runtimeDirectory);
@@ -74,8 +76,9 @@ std::string translateKernel(const KernelRequest& request, const kernel::Gathered
   if (module.entries.empty()) requireNoRefusal({.refusals = report.remarks}, gathered);
   phases.finished("specialize", module, ir::Stage::Specialized);
   optimizeModule(module, 0, phases);
-  backend::Input input{
-      .module = std::move(module), .origins = originsOf(*program, sources), .form = backend::Form::Executable};
+  backend::Input input{.module = std::move(module),
+                       .origins = originsOf(*program, sources),
+                       .form = backend::Form::Executable};
   const std::vector<image::Place> places = restorePlaces(input, gathered.lines);
   input.payload = makeImage(input.module, places);
   if (request.product == "ir") return ir::print(input.module);
@@ -97,11 +100,11 @@ KernelResult compileKernel(const KernelRequest& request) {
           : kernel::gatherCall(Object::borrow(request.function), Object::borrow(request.arguments),
                                Object::borrow(request.keywords));
   // With room to spare, a list can grow between calls and still find the code compiled.
-  const backend::DeviceOptions options{
-      .device = &device,
-      .runtimeDirectory = request.runtimeDirectory + "/bare",
-      .dataCapacity = std::bit_ceil(std::max(gathered.data.size(), kLeastDataCapacity)),
-      .isRelocatable = request.product == "object"};
+  const backend::DeviceOptions options{.device = &device,
+                                       .runtimeDirectory = request.runtimeDirectory + "/bare",
+                                       .dataCapacity =
+                                           std::bit_ceil(std::max(gathered.data.size(), kLeastDataCapacity)),
+                                       .isRelocatable = request.product == "object"};
   const std::string identity = llvm::join_items(' ', "kernel", request.device, request.product,
                                                 std::to_string(options.dataCapacity), gathered.identity());
   const std::string key = llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(identity)), true);
@@ -116,9 +119,10 @@ KernelResult compileKernel(const KernelRequest& request) {
   }
   if (!request.product.ends_with("ir")) backend::fillDeviceData(*image, gathered.data);
   result.value = Py_BuildValue(
-      "{sOsOsOsOsOsO}", "image", Object::bytes(*image).get(), "services", Object::list(gathered.services).get(),
-      "objects", Object::list(gathered.objects).get(), "exceptions", Object::list(gathered.exceptions).get(),
-      "writeback", Object::list(gathered.writeback).get(), "has_result", Object::boolean(gathered.hasResult).get());
+      "{sOsOsOsOsOsO}", "image", Object::bytes(*image).get(), "services",
+      Object::list(gathered.services).get(), "objects", Object::list(gathered.objects).get(), "exceptions",
+      Object::list(gathered.exceptions).get(), "writeback", Object::list(gathered.writeback).get(),
+      "has_result", Object::boolean(gathered.hasResult).get());
   return result;
 }
 

@@ -18,7 +18,9 @@ ir::Value valueOfLetter(char letter) {
   using ir::Range;
   using ir::Rep;
   if (letter == 'b' || letter == 'f') return {letter == 'b' ? Rep::Bool : Rep::F64};
-  return {Rep::I64, letter == 'i' ? Range::signedBits(32) : letter == 'u' ? Range::unsignedBits(32) : Range::i64()};
+  return {Rep::I64, letter == 'i'   ? Range::signedBits(32)
+                    : letter == 'u' ? Range::unsignedBits(32)
+                                    : Range::i64()};
 }
 
 ir::ExternId declareFirmware(ir::Module& module, const std::string& symbol, const std::string& signature) {
@@ -48,12 +50,14 @@ Val Interpreter::dialectOperator(const ir::Inst& inst, Values operands) {
         return dialectOperator(inst, chosen);
       });
   const auto which = static_cast<ir::Operator>(inst.imm);
-  std::vector<Val> arguments{stringVal(ir::nameOf(which)), boolVal(emit_.boolConstant(inst.op == ir::Op::InPlace))};
+  std::vector<Val> arguments{stringVal(ir::nameOf(which)),
+                             boolVal(emit_.boolConstant(inst.op == ir::Op::InPlace))};
   llvm::append_range(arguments, operands);
   Val result = callHook(dialectKey("__operator__"), arguments);
   if (!result.type.is(Kind::Nothing)) return result;
-  return operands.size() == 2 ? binary(inst.op, which, operands[0], operands[1])
-                              : dispatch("__" + std::string(ir::nameOf(which)) + "__", inst.op, operands, inst.imm);
+  return operands.size() == 2
+             ? binary(inst.op, which, operands[0], operands[1])
+             : dispatch("__" + std::string(ir::nameOf(which)) + "__", inst.op, operands, inst.imm);
 }
 
 bool Interpreter::runInDialect(const ir::Inst& inst) {
@@ -120,6 +124,7 @@ Val Interpreter::callFirmware(const std::string& symbol, const std::string& sign
 std::optional<Val> Interpreter::callDialectPrimitive(const std::string& name, Values arguments) {
   if (program_.dialect == nullptr) return std::nullopt;
   const auto answer = [&] { return askDialect(std::string(textOf(arguments[0])), arguments.drop_front()); };
+  if (name == "program_arguments") refuseWithoutCPython();
   if (name == "ask") return stringVal(answer());
   if (name == "ask_for_bytes")
     return constantVal(constants_.intern({.kind = ir::Constant::Kind::Bytes, .text = answer()}));

@@ -81,7 +81,9 @@ void Interpreter::enterInstance(Values given, Outcomes& misses) {
     if (given[i].type.is(Kind::Object)) callRuntime("drop_argument", intVal(i));
   const auto call = [&] { return callInstance(callee, arguments); };
   if (program_.isStandalone) {
-    storeStatics(world_.programArguments, callHook("standalone.__arguments__", {}));
+    // A device has no command line.
+    if (program_.dialect == nullptr)
+      storeStatics(world_.programArguments, callHook("standalone.__arguments__", {}));
     leavingUncaught(call);
     return emit_.leave(Op::Return, {emit_.boolConstant(true), emit_.zero(Rep::Object)});
   }

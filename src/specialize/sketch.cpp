@@ -22,10 +22,11 @@ Sketch sketchOfMember(World& world, const Type& type, Kind kind, unsigned depth)
   if (kind == Kind::Record) sketch.name = constants[type.record.name].text;
   if (kLibraryStructs.any(kind)) sketch.name = world.flow[type.native(kind)].what;
   if (kind == Kind::List)
-    sketch.parts = {
-        sketchAt(world, depth < kDeepestSketched ? world.flow.elements(type.native(kind)) : Type(), depth + 1)};
+    sketch.parts = {sketchAt(
+        world, depth < kDeepestSketched ? world.flow.elements(type.native(kind)) : Type(), depth + 1)};
   if (kAggregates.any(kind))
-    for (const Type& item : type.aggregate(kind).items()) sketch.parts.push_back(sketchAt(world, item, depth));
+    for (const Type& item : type.aggregate(kind).items())
+      sketch.parts.push_back(sketchAt(world, item, depth));
   return sketch;
 }
 

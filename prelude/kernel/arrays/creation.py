@@ -24,7 +24,7 @@ from ...primitives import (
     tuple_length,
 )
 from ...ranges import range_size
-from ..forms import type_name
+from ..forms import spelled_type
 from ..numbers import dtype_named, kernel_dtype, raw_number
 from ..primitives import refuse
 from .elementwise import array_as, array_cast, assign_array, cast_rule, padded_shape, stretched
@@ -149,7 +149,7 @@ def form_of_items(items: Any, count: int) -> Any:
     if count > 1:
         earlier = form_of_items(items, count - 1)
         if tuple_at(earlier, 0) != dtype or tuple_at(earlier, 1) != rank + 1:
-            refuse("an ndarray needs items of one type, and got ", type_name(items))
+            refuse("an ndarray needs items of one type, and got ", spelled_type(items))
     return pack(dtype, rank + 1)
 
 
@@ -262,7 +262,7 @@ def is_absent_or(value: Any, dtype: str) -> bool:
 
 def real_number(value: Any) -> Any:
     if kernel_dtype(value) == "":
-        refuse("expected a number, and got ", type_name(value))
+        refuse("expected a number, and got ", spelled_type(value))
     return cast_rule("float64", kernel_dtype(value), raw_number(value), None)
 
 

@@ -20,7 +20,7 @@ from ...primitives import (
     updated,
 )
 from ...subscripts import slice_span
-from ..forms import type_name
+from ..forms import spelled_type
 from ..numbers import kernel_dtype, raw_number
 from ..primitives import refuse
 from .creation import as_kernel_array
@@ -47,7 +47,7 @@ def is_kernel_integer(value: Any) -> bool:
 
 def integer_argument(value: Any, what: str) -> Any:
     if not is_kernel_integer(value):
-        refuse(what, " has to be an integer, and not ", type_name(value))
+        refuse(what, " has to be an integer, and not ", spelled_type(value))
     return raw_number(value)
 
 
@@ -134,7 +134,7 @@ def keys_of_subscript(key: Any) -> Any:
 def keyed_view(array: Any, keys: Any) -> Any:
     spare = ndim_of(array) - keys_that(takes_axis, keys)
     if spare < 0:
-        refuse("too many indices for ", type_name(array))
+        refuse("too many indices for ", spelled_type(array))
     if keys_that(is_ellipsis_key, keys) > 1:
         refuse("an index can only have a single ellipsis")
     shift, shape, strides = keyed_axes(array, keys, 0, 0, spare)
@@ -157,11 +157,11 @@ def store_in_view(view: Any, value: Any, array: Any) -> None:
     is_scalar = kernel_dtype(value) != ""
     source = raw_number(value) if is_scalar else as_kernel_array(value)
     if (kernel_dtype(value) if is_scalar else dtype_of(source)) != dtype_of(array):
-        refuse("cannot store ", type_name(value), " in ", type_name(array))
+        refuse("cannot store ", spelled_type(value), " in ", spelled_type(array))
     if is_scalar and ndim_of(view) == 0:
         set_raw_at(view, 0, source)
     elif ndim_of(view) == 0 and ndim_of(source) > 0:
-        refuse("cannot store ", type_name(value), " in one element of ", type_name(array))
+        refuse("cannot store ", spelled_type(value), " in one element of ", spelled_type(array))
     else:
         assign_array(view, source)
 
@@ -180,14 +180,14 @@ def set_kernel_array_slice(array: Any, start: Any, end: Any, step: Any, value: A
 @model("kernel array.fill")
 def fill_kernel_array(array: Any, value: Any, /) -> None:
     if is_kernel_array(value) or kernel_dtype(value) == "":
-        refuse("fill needs a number, and got ", type_name(value))
+        refuse("fill needs a number, and got ", spelled_type(value))
     set_kernel_array_item(array, pack(), value)
 
 
 @model("kernel array.__len__")
 def kernel_array_length(array: Any, /) -> Any:
     if ndim_of(array) == 0:
-        refuse(type_name(array), " has no length")
+        refuse(spelled_type(array), " has no length")
     return extent_along(array, 0)
 
 
@@ -206,7 +206,7 @@ def kernel_array_truth(array: Any) -> bool:
 @model("kernel array.__cursor__")
 def kernel_array_begin(array: Any) -> Any:
     if ndim_of(array) == 0:
-        refuse("cannot iterate over ", type_name(array))
+        refuse("cannot iterate over ", spelled_type(array))
     return iterator("kernel array iterator", array, as_extent(0))
 
 

@@ -9,7 +9,7 @@ from ...primitives import float_abs, float_divide, float_sqrt, outline, pack, ra
 from ...runtime import c_copysign
 from ...standalone.runtime import float_exponent
 from ..errors import raise_named
-from ..forms import type_name
+from ..forms import spelled_type
 from ..primitives import refuse
 from .creation import as_kernel_array, eye_matrix
 from .elementwise import array_cast
@@ -37,7 +37,7 @@ FLOAT_EPSILON = 2.220446049250313e-16
 def matrix_argument(value: Any) -> Any:
     matrix = as_kernel_array(value)
     if ndim_of(matrix) != 2:
-        refuse("expected an ndarray of rank 2, and got ", type_name(value))
+        refuse("expected an ndarray of rank 2, and got ", spelled_type(value))
     return matrix
 
 

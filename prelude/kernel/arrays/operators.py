@@ -6,7 +6,7 @@ from ...arithmetic import floor_divide_floats, modulo_floats
 from ...ndarrays.primitives import dtype_of, has_kind, is_among, ndim_of
 from ...primitives import float_divide, rarely, require
 from ...runtime import c_fmod, c_pow
-from ..forms import type_name
+from ..forms import spelled_type
 from ..numbers import cast_raw, kernel_dtype, raw_number, rounded_raw, scalar_operation, scalar_unary
 from ..operators import operator_sign
 from ..primitives import refuse
@@ -18,7 +18,7 @@ from .views import any_raw, extent_along, is_kernel_array, require_writable
 def operand_dtype(value: Any) -> Any:
     dtype = dtype_of(value) if is_kernel_array(value) else kernel_dtype(value)
     if dtype == "":
-        refuse("expected a number or an ndarray, and got ", type_name(value))
+        refuse("expected a number or an ndarray, and got ", spelled_type(value))
     return dtype
 
 
@@ -72,7 +72,9 @@ def rule_of_operator(name: str, a: Any, b: Any) -> Any:
 
 
 def refuse_operands(name: str, a: Any, b: Any) -> None:
-    refuse("the operator `", operator_sign(name), "` does not take ", type_name(a), " and ", type_name(b))
+    refuse(
+        "the operator `", operator_sign(name), "` does not take ", spelled_type(a), " and ", spelled_type(b)
+    )
 
 
 def dtype_of_result(name: str, dtype: str) -> str:
@@ -92,7 +94,7 @@ def array_in_place(name: str, a: Any, b: Any) -> Any:
     if name == "matmul":
         product = array_product(a, b)
         if not is_kernel_array(product) or ndim_of(product) != ndim_of(a):
-            refuse("`@=` would change the rank of ", type_name(a))
+            refuse("`@=` would change the rank of ", spelled_type(a))
         last = ndim_of(a) - 1
         require(
             extent_along(product, last) == extent_along(a, last), "ValueError", "@= needs a square matrix"
@@ -101,9 +103,9 @@ def array_in_place(name: str, a: Any, b: Any) -> Any:
         return a
     rule, dtype = rule_of_operator(name, a, b), dtype_of(a)
     if dtype_of_result(name, dtype) != dtype:
-        refuse("`/=` would store floats in ", type_name(a))
+        refuse("`/=` would store floats in ", spelled_type(a))
     if is_kernel_array(b) and ndim_of(b) > ndim_of(a):
-        refuse(type_name(b), " has too many dimensions to update ", type_name(a), " in place")
+        refuse(spelled_type(b), " has too many dimensions to update ", spelled_type(a), " in place")
     update_array(new_operation(rule, name, dtype), a, as_operand(b))
     return a
 
@@ -117,7 +119,7 @@ def unary_rule(name: str, dtype: str, a: Any, _: None) -> Any:
 def array_unary(name: str, a: Any) -> Any:
     dtype = dtype_of(a)
     if (dtype == "bool" and is_among(name, "neg pos")) or (dtype == "float64" and name == "invert"):
-        refuse("the operator `", operator_sign(name), "` does not take ", type_name(a))
+        refuse("the operator `", operator_sign(name), "` does not take ", spelled_type(a))
     return elementwise(unary_rule, name, dtype, dtype, a, None)
 
 
@@ -127,5 +129,5 @@ def rounding_rule(how: str, dtype: str, x: float, _: None) -> Any:
 
 def array_rounded(a: Any, how: str, dtype: str) -> Any:
     if dtype_of(a) != "float64":
-        refuse("`", how, "` takes floats, and is given ", type_name(a))
+        refuse("`", how, "` takes floats, and is given ", spelled_type(a))
     return elementwise(rounding_rule, how, dtype, dtype, a, None)

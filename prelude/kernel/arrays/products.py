@@ -4,7 +4,7 @@ from typing import Any
 
 from ...ndarrays.primitives import dtype_of, ndim_of
 from ...primitives import model, outline, pack, rarely, tuple_join
-from ..forms import type_name
+from ..forms import spelled_type
 from ..numbers import kernel_number, scalar_operation
 from ..primitives import refuse
 from .elementwise import common_shape, each_part, raise_unbroadcastable, stretched, stretches_to
@@ -118,5 +118,5 @@ def kernel_dot(a: Any, b: Any) -> Any:
     if not has_dimensions(a) or not has_dimensions(b):
         return array_binary("mul", a, b)
     if ndim_of(a) > 1 and ndim_of(b) > 2:
-        refuse("dot cannot take ", type_name(b), " as its second operand: use @ for stacks of matrices")
+        refuse("dot cannot take ", spelled_type(b), " as its second operand: use @ for stacks of matrices")
     return array_product(a, b)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...ndarrays.primitives import dtype_of, has_kind, is_among, modelled_name, ndim_of
 from ...primitives import constant_groups, model, outline, pack, rarely, tuple_at, tuple_join
-from ..forms import type_name
+from ..forms import spelled_type
 from ..numbers import kernel_number, scalar_operation
 from ..primitives import refuse
 from .creation import as_kernel_array
@@ -149,6 +149,6 @@ def kernel_reduction(a: Any, axis: Any = None) -> Any:
         require_elements(name, extent_along(vector, 0))
         return kernel_number(dtype_of_reduction(name, dtype_of(array)), reduced_vector(name, vector))
     if rank == 0:
-        refuse(type_name(array), " has no axis")
+        refuse(spelled_type(array), " has no axis")
     axes = axes_ending_with(checked_axis(integer_argument(axis, "an axis"), rank), 0, rank)
     return scalar_or_array(reduced_last_axis(carried_word(name), with_axes(array, axes)))

@@ -19,7 +19,7 @@ from ...primitives import (
     tuple_join,
     tuple_length,
 )
-from ..forms import type_name
+from ..forms import spelled_type
 from ..primitives import refuse
 from .creation import as_kernel_array, dtype_argument, shape_argument
 from .elementwise import array_cast, array_copy, dense_array, stretched, stretches_to
@@ -60,7 +60,7 @@ def kernel_array_attribute(array: Any, name: str) -> Any:
     if name == "T":
         return kernel_transpose(array)
     if name != "ndim" and name != "itemsize":
-        refuse(type_name(array), " has no attribute '", name, "'")
+        refuse(spelled_type(array), " has no attribute '", name, "'")
     return ndim_of(array) if name == "ndim" else item_size(dtype_of(array))
 
 
@@ -85,7 +85,7 @@ def kernel_astype(array: Any, /, dtype: Any) -> Any:
 def kernel_broadcast_to(array: Any, shape: Any) -> Any:
     source, extents = as_kernel_array(array), checked_extents(shape_argument(shape), 0, 1)
     if ndim_of(source) > tuple_length(extents):
-        refuse("cannot broadcast ", type_name(source), " to fewer dimensions")
+        refuse("cannot broadcast ", spelled_type(source), " to fewer dimensions")
     if rarely(not stretches_to(shape_of_array(source), extents)):
         raise ValueError(f"cannot broadcast {shape_text(shape_of_array(source))} to {shape_text(extents)}")
     storage, offset, _, strides, _ = fields(stretched(source, extents))
@@ -131,7 +131,7 @@ def kernel_transpose(a: Any, axes: Any = None) -> Any:
         return with_axes(array, axes_backward(ndim_of(array)))
     given = shape_argument(axes)
     if tuple_length(given) != ndim_of(array):
-        refuse("the axes do not match ", type_name(array))
+        refuse("the axes do not match ", spelled_type(array))
     return with_axes(array, axes_in_order(given, 0, 0))
 
 

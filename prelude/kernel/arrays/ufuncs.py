@@ -10,7 +10,7 @@ from ...primitives import confine, constant_groups, float_abs, float_floor, floa
 from ...runtime import c_atan2, c_copysign, c_rint
 from ...standalone.mathematics import c_function
 from ...standalone.runtime import c_nextafter
-from ..forms import type_name
+from ..forms import spelled_type
 from ..primitives import refuse
 from .elementwise import cast_rule, elementwise
 from .operators import as_operand, operand_dtype
@@ -53,7 +53,7 @@ def real_function_rule(name: str, dtype: str, raw: Any, _: None) -> Any:
 def numeric_dtype(name: str, value: Any) -> Any:
     """NumPy would compute with a bool in half precision."""
     if operand_dtype(value) == "bool":
-        refuse(name, " cannot take ", type_name(value))
+        refuse(name, " cannot take ", spelled_type(value))
     return operand_dtype(value)
 
 
@@ -101,6 +101,6 @@ def kernel_function_of_two(a: Any, b: Any, /) -> Any:
     chooses = is_among(name, "minimum maximum fmin fmax")
     dtype, other = operand_dtype(a) if chooses else numeric_dtype(name, a), operand_dtype(b)
     if not (is_among(other, "int32 int64") if name == "ldexp" else other == dtype):
-        refuse(name, " cannot take ", type_name(a), " and ", type_name(b))
+        refuse(name, " cannot take ", spelled_type(a), " and ", spelled_type(b))
     result = dtype if chooses else "float64"
     return elementwise(pair_function_rule, name, dtype, result, as_operand(a), as_operand(b))
