@@ -179,9 +179,10 @@ private:
     Slice slice = sliceOf(program_, units_[index].defined);
     for (const auto [plan, id] : llvm::zip(slice.plan, units_[index].defined))
       if (std::ranges::binary_search(units_[index].exported, id)) plan.linkage = Linkage::Exported;
-    // The symbolizer names a function as a traceback does.
+    // A function with no line table would lose the lines of those that LLVM inlines into it.
     if (options_.device)
-      for (Origin& origin : slice.origins) origin.module.clear();
+      for (Origin& origin : slice.origins)
+        if (origin.file.empty()) origin = {.file = "<generated>", .isPrelude = true};
     bindings_[index] = slice.bindings;
     return slice;
   }

@@ -217,6 +217,8 @@ private:
       if (value->getType()->isPointerTy() || !isLaidOutDifferently(value->getType())) return;
       storeParts(*store, value, 0);
       store->eraseFromParent();
+    } else if (instruction.getOpcode() == llvm::Instruction::SDiv && instruction.isExact()) {
+      multiplyByInverse(instruction);
     } else if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::VAArgInst>(instruction)) {
       HASTEN_ASSERT(!holdsPointers(instruction.getType()),
                     std::string("a pointer cannot be narrowed in ") + instruction.getOpcodeName());
@@ -236,6 +238,15 @@ private:
     return builder_.CreatePtrAdd(address.getPointerOperand(), offset, "",
                                  address.isInBounds() ? llvm::GEPNoWrapFlags::inBounds()
                                                       : llvm::GEPNoWrapFlags::none());
+  }
+
+  /// The distance between two pointers is such a division, for which the machine would call a routine.
+  void multiplyByInverse(llvm::Instruction& division) {
+    const auto* divisor = llvm::dyn_cast<llvm::ConstantInt>(division.getOperand(1));
+    if (!divisor || !divisor->getValue().isStrictlyPositive()) return;
+    const unsigned twos = divisor->getValue().countr_zero();
+    replace(division, builder_.CreateMul(builder_.CreateAShr(division.getOperand(0), twos),
+                                         builder_.getInt(divisor->getValue().lshr(twos).multiplicativeInverse())));
   }
 
   void narrowLength(llvm::MemIntrinsic& block) {
