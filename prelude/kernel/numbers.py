@@ -204,7 +204,7 @@ def scalar_unary(name: str, dtype: str, a: Any) -> Any:
 
 
 @model("fixed int.__copy__")
-def fixed_int_object(number: Any) -> Any:
+def fixed_int_object(number: Any, _deep: bool) -> Any:
     return boxed(raw_number(number))
 
 

@@ -28,6 +28,9 @@ public:
   /// The stores that may land on a class. `lineage` has its name, then those of its ancestors.
   std::vector<const AttributeStore*> storesOn(const std::vector<std::string>& lineage,
                                               bool hasDescriptors) const;
+  /// Takes a store on anything that does not name a class to be on an instance. Only a program in which the
+  /// specializer refuses the other kind may do so.
+  void trustUnnamedReceivers() { onLeaked_.clear(); }
   /// True if the expression is sure to be the class that a class method was given.
   bool isOwnClass(const syntax::Scope& scope, syntax::Node expression) const;
   /// True if a name or a dotted name is spelled `original`, or as some import renames that.

@@ -268,7 +268,8 @@ private:
     types_ = lower::TypeExpressions(project_, exposures_, meanings);
     readsAnnotations = types_.areRead();
     listsSubclasses = std::ranges::any_of(project_.modules, mayListSubclasses);
-    const lower::ClassUses uses(project_, exposures_, meanings, types_);
+    lower::ClassUses uses(project_, exposures_, meanings, types_);
+    if (dialect) uses.trustUnnamedReceivers();
     attributesStored = uses.attributesStored;
     lower::ClassReader reader(exposures_, meanings, uses, ids_, constants);
     reader.shapesExceptions = isStandalone;
