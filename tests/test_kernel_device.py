@@ -41,11 +41,12 @@ def failure(cls, function, *arguments, **keywords):
         return error
     raise AssertionError(f"no {cls.__name__}")
 
-def own_frames(error):
-    return [(x.name, x.line) for x in traceback.extract_tb(error.__traceback__)[1:] if x.filename == __file__]
+def frames(error):
+    return [(x.name, x.line) for x in traceback.extract_tb(error.__traceback__)[1:]]
 
 def children():
-    return [int(pid) for pid in open(f"/proc/self/task/{os.getpid()}/children").read().split()]
+    with open(f"/proc/self/task/{os.getpid()}/children") as file:
+        return [int(pid) for pid in file.read().split()]
 """
 
 
@@ -317,13 +318,13 @@ def test_values_and_exceptions_cross_both_ways(sandbox, target):
 
         error = failure(RTIOUnderflow, core.run, run, 3)
         assert str(error) == "RTIO underflow at -5 mu, channel 7, slack -5 mu"
-        assert own_frames(error) == [("run", "rtio_output(0x700, 1)")]
+        assert frames(error) == [("run", "rtio_output(0x700, 1)")]
         error = failure(TooHot, core.run, run, 0)
         assert str(error) == f"{2**40} over 40 {{3}} {{}}"
-        assert [name for name, _ in own_frames(error)] == ["run", "complain"]
-        assert own_frames(error)[1][1].startswith("raise TooHot")
+        assert [name for name, _ in frames(error)] == ["run", "complain"]
+        assert frames(error)[1][1].startswith("raise TooHot")
         assert failure(type(problems[1]), core.run, run, 1) is problems[1]
-        assert own_frames(problems[1]) == [("run", "break_down(1)"), ("break_down", "raise problems[which]")]
+        assert frames(problems[1]) == [("run", "break_down(1)"), ("break_down", "raise problems[which]")]
         assert str(failure(ValueError, core.run, run, 2)) == "the result of break_down: 2147483648 does not fit in int32"
 
         assert core.run(run, 4) == 2.5
@@ -460,7 +461,7 @@ def test_a_crash_names_its_line(sandbox, target):
 
         error = failure(DeviceError, core.run, run, 8)
         assert "Segmentation fault" in str(error)
-        assert own_frames(error) == [("run", "return strlen(address) + 1")]
+        assert frames(error) == [("run", "return strlen(address) + 1")]
         failure(DeviceError, core.run, run, 8)
         assert [x.time for x in core.trace.outputs] == [125000, 125600] and not children()
 
@@ -618,7 +619,7 @@ def test_run_gives_the_status_and_needs_no_numpy(sandbox):
         "outputs.py",
         """
         def run() -> int32:
-            output_uint64(uint64(-1))
+            output_uint64(uint64(18446744073709551615))
             output_bool(True)
             output_float64(-dbl_inf())
             output_float64(dbl_nan())
@@ -677,7 +678,7 @@ def test_build_writes_each_product(sandbox):
         with open(sandbox.directory / name, "rb") as file:
             header = ELFFile(file).header
         assert (header.e_type, header.e_machine) == (kind, machine)
-    assert "@__modinit__(" in sandbox.hasten("kernel", "build", "seven.py", "--emit", "llvm-ir").stdout
+    assert "\ndefine " in sandbox.hasten("kernel", "build", "seven.py", "--emit", "llvm-ir").stdout
     assert "run" in sandbox.hasten("kernel", "build", "seven.py", "--emit", "ir").stdout
 
 

@@ -29,7 +29,6 @@ class Run:
 
     def finish(self) -> int:
         """Gives what `__modinit__` returned, and leaves the kernel's result or exception."""
-        __tracebackhide__ = True
         handlers: dict[int, Callable[[Reader], None]] = {
             ToHost.RESOLVE: self._resolve,
             ToHost.EXTERN: self._call_extern,
@@ -122,7 +121,6 @@ class Run:
 
 
 def run_kernel(simulator: Simulator, compiled: dict[str, Any]) -> Any:
-    __tracebackhide__ = True
     run = Run(simulator, compiled)
     run.finish()
     if run.exception:

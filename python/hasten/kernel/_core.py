@@ -14,6 +14,7 @@ from numpy import int32, int64
 
 from hasten import _driver
 from hasten.kernel._calls import run_kernel
+from hasten.kernel._errors import OwnFramesHidden
 from hasten.kernel._language import KernelInvariant, at_mu, delay_mu, now_mu
 from hasten.kernel._roles import compile, kernel, portable, role_of
 from hasten.kernel._rounding import round64
@@ -62,8 +63,8 @@ class Core:
 
     def run(self, function: Callable[..., R], /, *arguments: Any, **keywords: Any) -> R:
         """Compiles a `@kernel` or `@portable` function or bound method, and runs it on the device."""
-        __tracebackhide__ = True
-        result: R = run_kernel(self.simulator, self._compile(function, arguments, keywords))
+        with OwnFramesHidden():
+            result: R = run_kernel(self.simulator, self._compile(function, arguments, keywords))
         return result
 
     def build(

@@ -1,5 +1,7 @@
 """The exceptions of compiling and running a kernel."""
 
+from types import TracebackType
+
 try:
     from numpy.linalg import LinAlgError as LinAlgError
 except ImportError:
@@ -67,3 +69,17 @@ FIRMWARE_EXCEPTIONS: tuple[type[Exception], ...] = (
     OverflowError, RuntimeError, TimeoutError, TypeError, ValueError, ZeroDivisionError, LinAlgError,
     MemoryError, UnwrapNoneError, CXPError, GrabberSerialError,
 )  # fmt: skip
+
+
+class OwnFramesHidden:
+    """Makes a traceback go straight from the host's call to the kernel's lines."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, cls: object, error: BaseException | None, entry: TracebackType | None) -> None:
+        while entry and entry.tb_frame.f_globals.get("__package__") == __package__:
+            entry = entry.tb_next
+        # Anything else that started in this package may be its fault, and keeps its frames.
+        if error and (entry or isinstance(error, CompileError | DeviceError)):
+            error.__traceback__ = entry

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from types import FunctionType
 from typing import Any, TypeVar, cast, overload
 
+from hasten.kernel._errors import OwnFramesHidden
+
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
 
@@ -32,7 +34,8 @@ def _mark(function: F, role: str, on_host: Callable[..., Any] | None = None) -> 
 
         @functools.wraps(function)
         def wrapper(*arguments: Any, **keywords: Any) -> Any:
-            return on_host(wrapper, *arguments, **keywords)
+            with OwnFramesHidden():
+                return on_host(wrapper, *arguments, **keywords)
 
         marked = wrapper
     marked.__hasten_role__ = role
@@ -40,7 +43,6 @@ def _mark(function: F, role: str, on_host: Callable[..., Any] | None = None) -> 
 
 
 def _run_on_core(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    __tracebackhide__ = True
     name = function.__qualname__
     receiver = type(arguments[0]) if arguments else object
     if not any(member is function for base in receiver.__mro__ for member in vars(base).values()):
