@@ -100,6 +100,8 @@ def returned_str(value: Any) -> Any:
         return returned_text(value, value.__str__(), "__str__")
     if is_a(value, SHOWABLE):
         return shown(value)
+    if is_a(value, "record") and has_model(value, "__str__"):
+        return value.__str__()
     if is_a(value, "tuple list dict set") or is_long_tuple(value) or has_model(value, "__repr__"):
         return returned_repr(value)
     if is_hosts_own(value):

@@ -40,13 +40,15 @@ def unary_operator(name: str, a: Any) -> Any:
 
 
 def binary_operator(name: str, is_in_place: bool, a: Any, b: Any) -> Any:
+    if name == "mod" and is_a(a, "char str"):
+        return a % plain_value(b) if is_kernel_array(b) or is_fixed_int(b) else nothing()
     if is_kernel_array(a) and is_in_place:
         return array_in_place(name, a, b)
     if is_kernel_array(a) or is_kernel_array(b):
         return array_binary(name, a, b)
     dtype, other = kernel_dtype(a), kernel_dtype(b)
     if dtype == "" or other == "":
-        return a % raw_number(b) if name == "mod" and is_a(a, "char str") and is_fixed_int(b) else nothing()
+        return nothing()
     if dtype == "float64" and other == "int32" and name == "pow":
         return scalar_operation(name, dtype, a, float(b))
     if dtype != other and not (is_among(name, "lshift rshift") and has_kind(other, "iu")):

@@ -124,6 +124,9 @@ std::string KernelFrontEnd::answer(const std::string& question, std::span<const 
   if (question == "missing") return whyMissing(text(0), text(1));
   if (question == "undefined")
     return "name '" + llvm::StringRef(text(0)).rsplit('.').second.str() + "' is not defined in a kernel";
+  if (question == "mixed")
+    return "one variable, field or list cannot hold both " + formOf(subjects[0]).spelled() +
+           " and the other type that it is given";
   if (question == "escaped")
     return "a `" + text(0) +
            "` is used in a way that needs CPython, such as being printed or put in an exception";

@@ -32,6 +32,7 @@ struct Primitives {
 
   template <Handover How>
   static Val fallback(Interpreter& in, Values /*unused*/) {
+    HASTEN_ASSERT(in.model_.fallback, "the prelude falls back outside a model");
     return in.model_.fallback(How);
   }
   template <Op Which>

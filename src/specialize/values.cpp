@@ -142,6 +142,8 @@ ir::ValueList Interpreter::convert(const Val& value, const Type& target) {
       moved = {}; // Its class has just moved to the heap, and this pass will be repeated.
     else if (!target.has(kind) && mayBePythonNumber(target) && target.record.items()[0].is(kind))
       moved = Val::ofItems({value, boolVal(emit_.boolConstant(false))}, Kind::Record, {}, target.record.name);
+    else if (kind == Kind::Record && program_.dialect != nullptr && (!target.has(kind) || otherShape))
+      product_.needsCPython.emplace_back(step(), askDialect("mixed", value)), moved = {};
     else if (!target.has(kind) || otherShape)
       moved = objectVal(box(value));
   }
@@ -204,10 +206,11 @@ ValueId Interpreter::boxMember(const Val& value, Handover how) {
       return keywordsAsDict(*keywords).part();
     if (type.record.origin && (how == Handover::Itself || modelKey(type, "__copy__").empty()))
       return escape(type.record.origin);
-    if (modelKey(type, "__copy__").empty())
-      program_.isStandalone ? refuseWithoutCPython()
-                            : fault("a " + modelPrefix(type) + " cannot be an object");
-    break;
+    if (!modelKey(type, "__copy__").empty()) break;
+    HASTEN_ASSERT(program_.isStandalone, "a " + modelPrefix(type) + " cannot be an object");
+    // The path has to go on, since it may be in the middle of meeting others.
+    product_.needsCPython.emplace_back(step(), "");
+    return emit_.zero(Rep::Object);
   case Kind::Struct:
   case Kind::Closure:
   case Kind::Generator: return escape(type.native());
