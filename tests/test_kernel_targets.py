@@ -23,8 +23,12 @@ every_target = pytest.mark.parametrize("target", EMULATORS)
 
 
 def build(sandbox, program, target, product):
+    """A program that imports is not in the standalone form, and writes the file itself."""
     file, output = sandbox.write("main.py", program), sandbox.directory / f"kernel.{product}"
-    result = sandbox.hasten("kernel", "build", file, "--target", target, "--emit", product, "-o", output)
+    if "import " in program:
+        result = sandbox.python(file, target, product, output)
+    else:
+        result = sandbox.hasten("kernel", "build", file, "--target", target, "--emit", product, "-o", output)
     assert result.status == 0, result.stderr
     return output
 
@@ -66,7 +70,9 @@ def global_symbols(elf, section):
     groups = set(), set(), set()
     for symbol in elf.get_section_by_name(section).iter_symbols():
         if (bind := symbol["st_info"]["bind"]) != "STB_LOCAL":
-            groups[0 if symbol["st_shndx"] != "SHN_UNDEF" else 2 if bind == "STB_WEAK" else 1].add(symbol.name)
+            groups[0 if symbol["st_shndx"] != "SHN_UNDEF" else 2 if bind == "STB_WEAK" else 1].add(
+                symbol.name
+            )
     return groups
 
 
@@ -170,7 +176,12 @@ def test_each_move_of_the_cursor_reaches_firmware_in_order(sandbox, target):
     """
     moves = [("at_mu", 0x100000002), ("delay_mu", -3)]
     for index in range(3):
-        moves += [("delay_mu", 0x7FFFFFFF), ("delay_mu", index), ("at_mu", 0x500000006), ("at_mu", 0x5FFFFFFF0)]
+        moves += [
+            ("delay_mu", 0x7FFFFFFF),
+            ("delay_mu", index),
+            ("at_mu", 0x500000006),
+            ("at_mu", 0x5FFFFFFF0),
+        ]
     expected, time = [], 0
     for call, value in moves:
         time = value if call == "at_mu" else time + value
@@ -191,24 +202,44 @@ def test_values_have_the_types_and_layouts_that_c_gives_them(sandbox, target):
         @extern
         def give_triple(seed: int32) -> tuple[bool, int64, int32]: ...
 
-        @rpc
-        def send(rows: list[tuple[int32, str, int64]], scale: float) -> str: ...
-
         def run() -> int32:
             got = take_all(-2, int64(-0x100000001), True, 1.5, uint32(0x80000000), "text",
                            uint64(0xFEDCBA9876543210), [int64(1), int64(0x200000003)], -2.0)
             flag, wide, narrow = give_triple(7)
-            answer = send([(1, "one", int64(1)), (2, "two", int64(0x300000004))], 0.5)
-            raise ValueError(answer, int64(got), wide, int64(narrow) if flag else int64(0))
+            raise ValueError("ok", int64(got), wide, int64(narrow) if flag else int64(0))
     """
     assert run_on_firmware(sandbox, program, target)[1:] == (
         101,
         [
             "take_all fffffffffffffffe fffffffeffffffff 1 3ff8000000000000 80000000 text fedcba9876543210"
             " 2 200000003 c000000000000000",
-            "rpc_send lt\3isIf:s 2 two 300000004 3fe0000000000000",
-            f"raise {18:x} run {16:x} ok fffffffe fffffff900000000 fffffffffffffff9",
+            f"raise {18:x} run {12:x} ok fffffffe fffffff900000000 fffffffffffffff9",
         ],
+    )
+
+
+@every_target
+def test_an_rpc_has_its_tag_and_the_layouts_that_c_gives_its_values(sandbox, target):
+    pytest.importorskip("numpy")
+    program = """
+        import sys
+        from hasten import _driver
+        from hasten.kernel import *
+
+        @rpc
+        def send(rows: list[tuple[int32, str, int64]], scale: float) -> str: ...
+
+        @kernel
+        def run():
+            raise ValueError(send([(1, "one", int64(1)), (2, "two", int64(0x300000004))], 0.5))
+
+        target, product, output = sys.argv[1:]
+        with open(output, "wb") as file:
+            file.write(_driver.compile_kernel(target, run, (), {}, product)["image"])
+    """
+    assert run_on_firmware(sandbox, program, target)[1:] == (
+        101,
+        ["rpc_send lt\3isIf:s 2 two 300000004 3fe0000000000000", f"raise {18:x} run {10:x} ok 0 0 0"],
     )
 
 
@@ -240,12 +271,12 @@ def test_each_call_of_firmware_maps_to_its_own_line(sandbox, target):
     """
     image, status, lines = run_on_firmware(sandbox, program, target)
     assert status == 0
-    found = []
-    for line in lines:
-        result = sandbox.hasten("kernel", "symbolize", image, line.removeprefix("at "))
-        found.append(result.stdout)
-    print(found)
-    assert 0
+    result = sandbox.hasten("kernel", "symbolize", image, *(line.removeprefix("at ") for line in lines))
+    frames = [
+        re.findall(r"main\.py:(\d+) in (\S+)", each) for each in re.split(r"\n(?! )", result.stdout.strip())
+    ]
+    touch = [("6", "Probe.touch"), ("14", "scan"), ("18", "run")]
+    assert frames == [[("17", "run")], [("11", "scan"), touch[2]], touch, [("13", "scan"), touch[2]], touch]
 
 
 def test_the_symbolizer_refuses_what_is_no_image(sandbox):
@@ -373,6 +404,6 @@ def test_int32_arithmetic_stays_in_one_register(sandbox):
             return digest(rtio_input_data(0), rtio_input_data(1))
     """
     text = build(sandbox, program, "rv32ima", "llvm-ir").read_text()
-    body = re.search(r'^define [^\n]*py::[^\n"]*digest"\(.*?^}', text, re.DOTALL | re.MULTILINE)[0]
-    assert re.search(r"mul i32", body) and re.search(r"div i32", body)
+    body = re.search(r'^define [^\n]*py::run"\(.*?^}', text, re.DOTALL | re.MULTILINE)[0]
+    assert re.search(r"phi i32", body) and re.search(r"mul i32", body) and re.search(r"div i32", body)
     assert not re.search(r"(mul|div|rem|phi) (\w+ )*i64", body), body

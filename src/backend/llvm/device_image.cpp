@@ -1,5 +1,6 @@
 #include "backend/llvm/device_image.h"
 
+#include "backend/common/plan.h"
 #include "backend/llvm/backend.h"
 #include "backend/llvm/bare_metal.h"
 #include "backend/llvm/link.h"
@@ -34,6 +35,37 @@ LlvmOptions optionsForDevice(const DeviceOptions& options) {
           .deviceDataSize = options.dataCapacity};
 }
 
+/// Drops the releases in rare blocks that can only end the program, after which the bare host frees all at
+/// once.
+void skipLastReleases(ir::Function& body) {
+  Table<ir::BlockId, uint8_t> mayReturn(body.blocks.size());
+  const auto leadsOn = [&](const ir::Inst& inst) {
+    return inst.op == ir::Op::Return || inst.op == ir::Op::Transfer ||
+           llvm::any_of(inst.edges, [&](const ir::Edge& edge) { return mayReturn[edge.target] != 0; });
+  };
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const ir::BlockId id : body.blocks.ids())
+      if (!mayReturn[id] && llvm::any_of(body.blocks[id].insts, leadsOn)) grew = mayReturn[id] = true;
+  for (const ir::BlockId id : body.blocks.ids())
+    if (!mayReturn[id] && body.blocks[id].cold)
+      std::erase_if(body.blocks[id].insts, [](const ir::Inst& inst) { return inst.op == ir::Op::Release; });
+}
+
+/// The module's body only makes the kernel's objects and writes them back. It has no deadline, but is long,
+/// and each of its steps can fail with all the earlier ones to undo.
+Input withCheapStartup(Input input) {
+  ir::Module& module = input.module;
+  for (const ir::Entry& entry : module.entries) {
+    if (!entry.function) continue;
+    for (const ir::FunctionId id : calleesOf(module.functions[entry.function])) {
+      if (module.functions[id].name != "<module>") continue;
+      module.functions[id].hot = false;
+      skipLastReleases(module.functions[id]);
+    }
+  }
+  return input;
+}
+
 /// A hidden symbol of an object file would still clash with those of the program that links it.
 std::string withHiddenSymbolsLocal(std::string_view object) {
   llvm::objcopy::ELFConfig config;
@@ -50,7 +82,8 @@ std::string withHiddenSymbolsLocal(std::string_view object) {
 } // namespace
 
 std::string buildForDevice(const Input& input, const DeviceOptions& options, const BuildServices& services) {
-  const std::vector<std::string> objects = compileObjects(input, optionsForDevice(options), services);
+  const std::vector<std::string> objects =
+      compileObjects(withCheapStartup(input), optionsForDevice(options), services);
   services.report("linking");
   LlvmSession session;
   const std::string image = linkForDevice(objects, pathOfBareHost(options.runtimeDirectory, *options.device),
@@ -59,7 +92,7 @@ std::string buildForDevice(const Input& input, const DeviceOptions& options, con
 }
 
 std::string emitLlvmIrForDevice(const Input& input, const DeviceOptions& options) {
-  return emitLlvmIr(input.module, optionsForDevice(options), input.origins);
+  return emitLlvmIr(withCheapStartup(input).module, optionsForDevice(options), input.origins);
 }
 
 std::set<std::string, std::less<>> symbolsOfBareHost(const std::string& runtimeDirectory) {

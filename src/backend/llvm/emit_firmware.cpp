@@ -45,6 +45,9 @@ void Emitter::emitFirmwareCall(const ir::Inst& inst, const ir::Extern& callee) {
   // Firmware reports a return address, which has to belong to this line alone.
   call->setCannotMerge();
   call->setTailCallKind(llvm::CallInst::TCK_NoTail);
+  // Nor may it lie in the stub that stands for an `@extern`, which all of its callers would share.
+  if (unit_.tier == Tier::Hot && source_.name == callee.symbol)
+    function_->addFnAttr(llvm::Attribute::AlwaysInline);
   if (unit_.tier == Tier::Hot && !touchesNative(callee))
     call->setMetadata(llvm::LLVMContext::MD_noalias, unit_.nativeScope());
 

@@ -188,7 +188,9 @@ std::string linkForDevice(std::span<const std::string> objects, const std::strin
   const auto keep = [](const char* symbol) { return std::string("--undefined=") + symbol; };
   std::vector<std::string> arguments{keep(kKernelEntry), keep(kDeviceData)};
   if (isRelocatable)
-    arguments.insert(arguments.end(), {"--relocatable", "--force-group-allocation", keep(kStandaloneEntry)});
+    // lld would discard the labels by which RISC-V's debugging information refers to its strings.
+    arguments.insert(arguments.end(),
+                     {"--relocatable", "--discard-none", "--force-group-allocation", keep(kStandaloneEntry)});
   else
     // Firmware's loaders are small: they read the older hash table, and protect nothing after relocating.
     arguments.insert(arguments.end(),

@@ -36,6 +36,10 @@ public:
     };
     for (llvm::Instruction* instruction : order_) {
       note(instruction);
+      // Of poison it gives any value, and `rebuild` sees to it that all of its uses get the same one that
+      // fits.
+      if (llvm::isa<llvm::FreezeInst>(instruction) && isWideInteger(instruction))
+        fits_[instruction] = fits_.lookup(instruction->getOperand(0));
       if (llvm::isa<llvm::ICmpInst, llvm::BinaryOperator, llvm::CastInst, llvm::IntrinsicInst>(instruction))
         llvm::for_each(instruction->operand_values(), note);
     }
@@ -99,6 +103,8 @@ private:
       return builder_.CreateSelect(instruction.getOperand(0), whenTrue, lowOf(instruction.getOperand(2)), "",
                                    &instruction);
     }
+    case Instruction::Freeze:
+      return fits_.lookup(&instruction) ? builder_.CreateFreeze(lowOf(instruction.getOperand(0))) : nullptr;
     // A phi that stayed would keep its own lower half alive beside the new one.
     case Instruction::PHI:
       return fits_.lookup(&instruction) ? builder_.CreatePHI(builder_.getInt32Ty(), 2) : nullptr;

@@ -122,8 +122,9 @@ std::string latePasses(int level) {
 
 /// A kernel has to compile quickly and import little, so its loops are neither vectorized nor unrolled.
 std::string latePassesFor(const Device& device) {
-  return std::string(kFinish) +
-         (device.pointerSize < sizeof(int64_t) ? ",narrow-integers,adce,early-cse" : "");
+  if (device.pointerSize == sizeof(int64_t)) return std::string(kFinish);
+  return "instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),simplifycfg,narrow-integers,adce,"
+         "early-cse,div-rem-pairs";
 }
 
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, const std::string& pipeline, int level) {

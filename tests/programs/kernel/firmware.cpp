@@ -70,11 +70,13 @@ void rtio_output(int32_t target, int32_t data) { say("rtio_output", uint64_t(tar
 
 #ifndef MINIMAL
 /// Gives the address of its call's last byte.
-void locate() { say("at", uint64_t(reinterpret_cast<uintptr_t>(__builtin_return_address(0)) - imageBase - 1)); }
+void locate() {
+  say("at", uint64_t(reinterpret_cast<uintptr_t>(__builtin_return_address(0)) - imageBase - 1));
+}
 
 // More arguments than any of the machines has registers for, with the wide ones at odd places.
-uint32_t take_all(int32_t a, int64_t b, bool c, double d, uint32_t e, const char* text, size_t size, uint64_t f,
-                  const List<int64_t>* list, double g) {
+uint32_t take_all(int32_t a, int64_t b, bool c, double d, uint32_t e, const char* text, size_t size,
+                  uint64_t f, const List<int64_t>* list, double g) {
   say("take_all", uint64_t(a), uint64_t(b), uint64_t(c), bitsOf(d), uint64_t(e), HastenSlice{text, size}, f,
       uint64_t(list->length), uint64_t(list->data[1]), bitsOf(g));
   return 0xfffffffe;
@@ -99,6 +101,8 @@ void rpc_send(int32_t, const HastenSlice* tag, void** arguments) {
       bitsOf(*static_cast<double*>(arguments[1])));
 }
 
+void rpc_send_async(int32_t, const HastenSlice* tag, void**) { say("rpc_send_async", *tag); }
+
 /// Answers with a str.
 uint32_t rpc_recv(void* buffer) {
   static HastenSlice* result;
@@ -113,6 +117,7 @@ void __nac3_raise(const HastenDeviceException* raised) {
       uint64_t(raised->parameters[0]), uint64_t(raised->parameters[1]), uint64_t(raised->parameters[2]));
 }
 #endif
+}
 
 #if __STDC_HOSTED__
 
@@ -131,6 +136,7 @@ int main(int, [[maybe_unused]] char** words) {
 }
 
 #else
+extern "C" {
 
 void* malloc(size_t size) {
   // Aligned to 8 and no further, and not zeroed.
@@ -160,7 +166,8 @@ void* memcpy(void* to, const void* from, size_t size) { return memmove(to, from,
 
 int memcmp(const void* left, const void* right, size_t size) {
   for (size_t at = 0; at < size; ++at)
-    if (const int step = static_cast<const uint8_t*>(left)[at] - static_cast<const uint8_t*>(right)[at]) return step;
+    if (const int step = static_cast<const uint8_t*>(left)[at] - static_cast<const uint8_t*>(right)[at])
+      return step;
   return 0;
 }
 
@@ -202,6 +209,5 @@ void _start() {
 #endif
   ask(kExit, __modinit__());
 }
-
-#endif
 }
+#endif
