@@ -1,5 +1,7 @@
 """The kernel language: its types, the host's values, and the blocks of the timeline."""
 
+# ruff: noqa: E501
+
 import shutil
 import textwrap
 

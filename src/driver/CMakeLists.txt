@@ -27,7 +27,7 @@ hasten_extension(driver ${sources})
 # It takes from the runtime only what runtime/services.h declares.
 target_link_libraries(hasten_driver PRIVATE $<TARGET_FILE:hasten_runtime>)
 add_dependencies(hasten_driver hasten_runtime)
-target_link_libraries(hasten_driver PRIVATE hasten_support CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_libraries(hasten_driver PRIVATE hasten_support hasten_rewrite hasten_bytecode hasten_lsp CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_include_directories(hasten_driver SYSTEM PRIVATE ${HASTEN_TOML_INCLUDE_DIR})
 set_source_files_properties(host.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_VERSION="${PROJECT_VERSION}")
 

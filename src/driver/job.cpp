@@ -12,15 +12,8 @@ namespace {
 
 using Directories = std::vector<std::string>;
 
-void noteThatNothingIsStrict() {
-  static bool noted = false;
-  if (!std::exchange(noted, true))
-    printNote("turning strictness off has no effect: it concerns .ppy checks, which do not exist yet");
-}
-
 Job configuredJob(const fs::path& directory, const Options& options) {
   Job job{.project = findProject(directory)};
-  if (options.noStrict || !job.project.strict) noteThatNothingIsStrict();
   job.request = {.program = {.preludeDirectory = packageDirectory() / "prelude",
                              .threads = job.project.threads,
                              .isStandalone = options.standalone,

@@ -8,22 +8,11 @@
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/StringExtras.h>
-#include <span>
 
 namespace hasten::driver {
 namespace {
 
 using Words = std::vector<std::string>;
-
-// Reserved names, which are refused as such rather than taken for typing mistakes or file names.
-constexpr std::string_view kPlannedCommands[] = {"check", "convert", "fmt",    "inspect",
-                                                 "lint",  "lsp",     "migrate"};
-constexpr std::string_view kPlannedOptions[] = {"--pgo", "--profile", "--profile-out", "--prover",
-                                                "--sanitize"};
-
-bool contains(std::span<const std::string_view> names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 bool isOption(const std::string& word) { return word.size() > 1 && word[0] == '-'; }
 
@@ -70,7 +59,6 @@ bool takesNextWord(const CLI::App* command, const std::string& word) {
 [[noreturn]] void refuseOption(const CLI::App* command, const std::string& word) {
   // A long option may have lost one of its dashes.
   const std::string name = word.substr(0, word.find('='));
-  if (contains(kPlannedOptions, name)) throw Failure(quote(name) + " is not implemented yet");
   Words known;
   for (const CLI::App* each = command; each; each = each->get_parent())
     for (const CLI::Option* option : each->get_options())
@@ -82,8 +70,6 @@ bool takesNextWord(const CLI::App* command, const std::string& word) {
 }
 
 [[noreturn]] void refuseCommand(const CLI::App& parent, const std::string& name) {
-  if (!parent.get_parent() && contains(kPlannedCommands, name))
-    throw Failure(quote("hasten " + name) + " is not implemented yet");
   throw Failure((parent.get_parent() ? "unknown command " : "there is no command or file ") + quote(name),
                 suggest(name, subcommandNames(parent), pointerToHelp(&parent)));
 }
@@ -110,6 +96,8 @@ private:
   void addBuildCommand();
   void addBindCommands();
   void addKernelCommands();
+  void addSourceCommands();
+  void addRewriteCommands();
   void addCacheCommands();
   void checkPrebuiltOptions() const;
   bool impliesRun(const Words& words) const;
@@ -138,7 +126,7 @@ Parser::Parser() {
       ->check(CLI::Range(0, 3))
       ->option_text("N");
   app_.add_flag("--no-strict", options_.noStrict,
-                "No effect yet: it concerns .ppy checks, which do not exist");
+                "Make warnings of strict mode's errors, in `check` and `lint`");
 
   run_ = addCommand(app_, "run", "Compile a program, or take it from the cache, and run it", runCommand);
   run_->add_option("FILE", options_.target, "The program");
@@ -146,7 +134,15 @@ Parser::Parser() {
   run_->add_option("--prebuilt", options_.prebuilt, "Run what `build` wrote, and compile nothing")
       ->option_text("MANIFEST");
   run_->footer("The program gets all that follows `--`, and the words after FILE that start with no dash.");
+  run_->add_option("--backend", options_.backend, "llvm, or python for optimized bytecode")
+      ->check(oneOf("--backend", {"llvm", "python"}))
+      ->option_text("NAME");
+  CLI::Option* profile = run_->add_flag("--profile", "Count what runs, and add that to a profile");
+  run_->add_option("--profile-out", options_.profileOutput, "The profile; by default beside the program")
+      ->needs(profile)
+      ->option_text("FILE");
   addCompilerFlags(run_);
+  profile->excludes("--pgo");
   addReportFlags(run_);
 
   addBuildCommand();
@@ -176,11 +172,26 @@ Parser::Parser() {
 
   addBindCommands();
   addKernelCommands();
+  addSourceCommands();
+  addRewriteCommands();
 
   CLI::App* explain = addCommand(app_, "explain", "Say what is native, what is not, and why", explainCommand);
-  explain->add_option("LOCATION", options_.target, "FILE, FILE:LINE, a function's name or a remark's code")
+  explain->add_option("LOCATION", options_.target, "FILE, FILE:LINE, a function's name or a code")
       ->required();
+  explain->add_option("--html", options_.output, "Write the source as a page, shaded by what is native")
+      ->option_text("FILE");
   addCompilerFlags(explain);
+
+  CLI::App* inspect = addCommand(app_, "inspect", "Print the program as one stage holds it", inspectCommand);
+  inspect->add_option("TARGET", options_.target, "A source file")->required();
+  inspect->add_option("--backend", options_.tool, "python (the default) or llvm")
+      ->check(oneOf("--backend", {"python", "llvm"}))
+      ->option_text("NAME");
+  inspect->add_flag("--ir", "Print the LLVM IR");
+  inspect->add_option("--stage", options_.stage, "analysis, ir, canonical, tensor, optimized or llvm")
+      ->excludes("--ir", "--backend")
+      ->option_text("STAGE");
+  addCompilerFlags(inspect);
 
   test_ = addCommand(app_, "test", "Run programs under CPython and Hasten, and compare", testCommand);
   test_->add_option("PATH", options_.target, "A file or a directory; by default the working directory");
@@ -215,6 +226,14 @@ void Parser::addCompilerFlags(CLI::App* command) {
   command->add_flag_callback(
              "--unsafe", [this] { options_.safeguards = "off"; }, "Let ints wrap at 64 bits")
       ->excludes(safeguards);
+  command
+      ->add_option("--sanitize", options_.sanitizers, "More checks: any of bounds,overflow,pointer,alignment")
+      ->option_text("KINDS");
+  command->add_option("--prover", options_.prover, "off, or z3 to remove the checks that it proves needless")
+      ->check(oneOf("--prover", {"off", "z3"}))
+      ->option_text("NAME");
+  command->add_option("--pgo", options_.profile, "Be guided by a profile of `run --profile`")
+      ->option_text("FILE");
 }
 
 void Parser::addReportFlags(CLI::App* command) {
@@ -261,14 +280,16 @@ void Parser::addBuildCommand() {
   build->add_option("--target", options_.triple, "Compile for another machine")
       ->excludes("--warm", "--host-cpu")
       ->option_text("TRIPLE");
-  build->add_option("--backend", options_.backend, "llvm, c, or one that is installed")->option_text("NAME");
+  build->add_option("--backend", options_.backend, "llvm, c, python, or one that is installed")
+      ->option_text("NAME");
   build->add_option("--cc", options_.c.compiler, "The compiler of `--backend c`")->option_text("PROGRAM");
   build->add_option("--cflags", options_.c.flags, "More flags for it")
       ->allow_extra_args(false)
       ->option_text("FLAGS");
   build->add_flag("--keep-c", options_.keepsC, "Also write the C that it compiles");
   addCompilerFlags(build);
-  warm->excludes("--compile-all", "--stress-exits", "--safeguards", "--unsafe");
+  warm->excludes("--compile-all", "--stress-exits", "--safeguards", "--unsafe", "--sanitize", "--prover",
+                 "--pgo");
   addReportFlags(build);
 }
 
@@ -315,6 +336,54 @@ void Parser::addKernelCommands() {
       ->required();
 }
 
+void Parser::addSourceCommands() {
+  CLI::App* check = addCommand(app_, "check", "Find errors in types and contracts", checkCommand);
+  check->add_option("PATH", options_.targets, "Files or directories; by default the working directory");
+  check->add_flag("--remarks", "Also say what is native, and why the rest is not");
+  check->add_flag("--json", "Print the findings as JSON");
+  check->add_option("--profile", options_.subset, "default, or post to hold the code to POST Python's subset")
+      ->check(oneOf("--profile", {"default", "post"}))
+      ->option_text("NAME");
+
+  CLI::App* format =
+      addCommand(app_, "fmt", "Format sources, with ruff or black if there is one", fmtCommand);
+  format->add_option("PATH", options_.targets, "Files or directories; by default the working directory");
+  format->add_flag("--check", "Write nothing, and fail if a file would change");
+
+  CLI::App* lint = addCommand(app_, "lint", "Run a linter or type checker on sources", lintCommand);
+  lint->add_option("PATH", options_.targets, "Files or directories; by default the working directory");
+  lint->add_option("--backend", options_.tool, "auto, pyright, pylint, ruff or mypy")
+      ->check(oneOf("--backend", {"auto", "pyright", "pylint", "ruff", "mypy"}))
+      ->option_text("NAME");
+  lint->add_flag("--all-rules", "Have ruff apply every rule");
+
+  CLI::App* server = addCommand(app_, "lsp", "Serve an editor over the standard streams", lspCommand);
+  server->add_option("--root", options_.target, "The project; by default the editor's")->option_text("DIR");
+  server->add_flag("--stdio", "Says that the streams are used, as some editors insist on");
+}
+
+void Parser::addRewriteCommands() {
+  CLI::App* convert = addCommand(app_, "convert", "Annotate static Python, as strict .ppy", convertCommand);
+  CLI::App* migrate =
+      addCommand(app_, "migrate", "Annotate any Python, and list what is left", migrateCommand);
+  for (CLI::App* command : {convert, migrate}) {
+    command->add_option("PATH", options_.target, "A file, or a directory as one call graph")->required();
+    command->add_flag("--in-place", "Remove each .py that a .ppy replaces");
+    command->add_flag("--keep-extension", "Annotate each .py where it is")->excludes("--in-place");
+    command->add_flag("--force", "Overwrite a .ppy that is there");
+    command->add_flag("--dry-run", "Print the results, and write nothing");
+    command->add_flag("--diff", "Print the changes, and write nothing")->excludes("--dry-run");
+    command->add_flag("--format", "Then run the project's formatter");
+    command->add_flag("--promote-buffers", "Make buffers of numeric lists that are only read");
+    command
+        ->add_option("--hoist-classes", options_.hoisting,
+                     "Which classes may move up: safe, aggressive or off")
+        ->check(oneOf("--hoist-classes", {"safe", "aggressive", "off"}))
+        ->option_text("WHICH");
+  }
+  migrate->add_option("--report", options_.output, "Write the whole account as JSON")->option_text("FILE");
+}
+
 void Parser::addCacheCommands() {
   const CLI::Range nonNegative(int64_t{0}, std::numeric_limits<int64_t>::max());
   CLI::App* cache = app_.add_subcommand("cache", "Inspect or trim the cache");
@@ -332,8 +401,9 @@ void Parser::addCacheCommands() {
 }
 
 void Parser::checkPrebuiltOptions() const {
-  for (const char* name : {"--opt-level", "--compile-all", "--stress-exits", "--safeguards", "--unsafe",
-                           "--report-opt", "--report-opt-json"})
+  for (const char* name :
+       {"--opt-level", "--compile-all", "--stress-exits", "--safeguards", "--unsafe", "--sanitize",
+        "--prover", "--pgo", "--profile", "--backend", "--report-opt", "--report-opt-json"})
     if (findOption(run_, name)->count() > 0)
       throw Failure(quote(name) + " cannot go with `--prebuilt`, which compiles nothing",
                     "give it to `build`");

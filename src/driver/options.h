@@ -31,6 +31,14 @@ struct Options {
   bool noStrict = false;
   /// `--unsafe` is "off". Empty if neither it nor `--safeguards` is given.
   std::string safeguards;
+  /// Each of these is empty unless it is given. They are `--sanitize`, `--prover`, `--pgo` and
+  /// `--profile-out`.
+  std::string sanitizers, prover, profile, profileOutput;
+  /// The `--backend` of `lint` or `inspect`.
+  std::string tool;
+  std::string stage;
+  /// `check --profile` and `--hoist-classes`.
+  std::string subset, hoisting;
   /// `test --backend pytest`.
   bool usesPytest = false;
 

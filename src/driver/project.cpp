@@ -8,25 +8,21 @@
 
 #include <algorithm>
 #include <cstring>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace hasten::driver {
 namespace {
 
 // Reserved keys, which are refused as such rather than taken for typing mistakes.
-constexpr std::string_view kPlannedKeys[] = {
-    "build-execution", "convert",  "diagnostics",   "dynamic-boundaries",
-    "format",          "generics", "inference",     "llvm",
-    "plugins",         "python",   "python-backend"};
+constexpr std::string_view kPlannedKeys[] = {"build-execution", "generics", "plugins", "python",
+                                             "python-backend"};
+constexpr std::string_view kToolTables[] = {"convert", "diagnostics", "format", "inference", "llvm"};
 
 // A reserved key may have the value that PPy gives it by default, which asks for nothing.
 constexpr std::string_view kPlannedDefaults = R"(
 python = ">=3.12,<3.15"
-dynamic-boundaries = "explicit"
 build-execution = "deny"
-inference = { interprocedural = true, write-local-annotations = true, implicit-any = "error" }
-convert = { format = false, hoist-classes = "safe" }
-format.backend = "auto"
-diagnostics.optimization-remarks = false
 generics = { max-specializations = 64, max-depth = 8 }
 python-backend.enabled = true
 [llvm]
@@ -35,8 +31,6 @@ target = "native"
 jit = true
 lto = "thin"
 host-cpu = false
-sanitize = []
-prover = "off"
 )";
 
 bool isDefault(const toml::node& value, toml::node_view<const toml::node> standard) {
@@ -121,25 +115,64 @@ private:
     } else if (key == "parallel") {
       if (!value.is_table()) fail(value.source(), subject + " must be a table");
       readParallel(*value.as_table());
-    } else if (key == "llvm" && value.is_table() && value.as_table()->contains("safeguards")) {
-      toml::table rest = *value.as_table();
-      const toml::node& given = *value.as_table()->get("safeguards");
-      const std::optional<Safeguards> mode = safeguardsNamed(given.value_or(std::string()));
-      if (!mode)
-        fail(given.source(), "`llvm.safeguards` in " + table_ + R"( must be "hoisted", "inline" or "off")");
-      project_.safeguards = *mode;
-      rest.erase("safeguards");
-      readSetting(key, rest);
+    } else if (key == "dynamic-boundaries") {
+      project_.tools.dynamicBoundaries = readChoice(value, subject, {"explicit", "deny"});
+    } else if (std::ranges::count(kToolTables, key.str()) != 0) {
+      if (!value.is_table()) fail(value.source(), subject + " must be a table");
+      for (const auto& [inner, setting] : *value.as_table()) readToolSetting(key, inner, setting);
     } else if (std::ranges::find(kPlannedKeys, key.str()) != std::end(kPlannedKeys)) {
       const toml::table defaults = toml::parse(kPlannedDefaults);
       if (!isDefault(value, defaults[key])) fail(key.source(), subject + " is not implemented yet");
     } else {
+      std::vector<std::string> keys{"opt-level", "cache-dir",         "source-roots", "strict",
+                                    "modules",   "native-import",     "parallel",     "backends",
+                                    "build",     "dynamic-boundaries"};
+      keys.insert(keys.end(), std::begin(kToolTables), std::end(kToolTables));
       fail(key.source(), "unknown key " + subject,
-           suggest(key.str(),
-                   {"opt-level", "cache-dir", "source-roots", "strict", "modules", "native-import",
-                    "parallel", "backends", "build"},
-                   "the keys are opt-level, cache-dir, source-roots, strict, modules, native-import, "
-                   "parallel, backends and build"));
+           suggest(key.str(), keys, "the keys are " + llvm::join(keys, ", ")));
+    }
+  }
+
+  std::string readChoice(const toml::node& value, const std::string& subject,
+                         const std::vector<std::string>& choices) const {
+    std::string text = value.value_exact<std::string>().value_or("");
+    if (std::ranges::count(choices, text) != 0) return text;
+    fail(value.source(), subject + " must be \"" + llvm::join(llvm::drop_end(choices), "\", \"") +
+                             "\" or \"" + choices.back() + "\"");
+  }
+
+  void readToolSetting(const toml::key& table, const toml::key& key, const toml::node& value) {
+    ToolSettings& tools = project_.tools;
+    const std::string name = std::string(table.str()) + "." + std::string(key.str());
+    const std::string subject = quote(name) + " in " + table_;
+    const std::map<std::string, bool*> switches{{"inference.interprocedural", &tools.infersAcrossFunctions},
+                                                {"inference.write-local-annotations", &tools.annotatesLocals},
+                                                {"convert.format", &tools.formatsConverted},
+                                                {"diagnostics.optimization-remarks", &tools.showsRemarks}};
+    const std::map<std::string, std::pair<std::string*, std::vector<std::string>>> choices{
+        {"inference.implicit-any", {&tools.implicitAny, {"error", "warn", "allow"}}},
+        {"convert.hoist-classes", {&tools.hoistClasses, {"safe", "aggressive", "off"}}},
+        {"format.backend", {&tools.formatter, {"auto", "ruff", "black", "none"}}},
+        {"llvm.prover", {&tools.prover, {"off", "z3"}}}};
+    if (switches.contains(name)) {
+      if (!value.is_boolean()) fail(value.source(), subject + " must be true or false");
+      *switches.at(name) = value.value_or(true);
+    } else if (choices.contains(name)) {
+      *choices.at(name).first = readChoice(value, subject, choices.at(name).second);
+    } else if (name == "llvm.safeguards") {
+      project_.safeguards = safeguardsNamed(readChoice(value, subject, {"hoisted", "inline", "off"})).value();
+    } else if (name == "llvm.pgo") {
+      tools.profile = readPath(value, subject + " must be a path, as a string");
+    } else if (name == "llvm.sanitize") {
+      if (!value.is_array()) fail(value.source(), subject + " must be a list");
+      for (const toml::node& kind : *value.as_array())
+        tools.sanitizers +=
+            (tools.sanitizers.empty() ? "" : ",") +
+            readChoice(kind, "each of " + subject, {"bounds", "overflow", "pointer", "alignment"});
+    } else if (const toml::table defaults = toml::parse(kPlannedDefaults); !defaults[table][key]) {
+      fail(key.source(), "unknown key " + subject, "docs/configuration.md lists the keys");
+    } else if (!isDefault(value, defaults[table][key])) {
+      fail(key.source(), subject + " is not implemented yet");
     }
   }
 

@@ -8,6 +8,21 @@
 
 namespace hasten::driver {
 
+struct ToolSettings {
+  std::string dynamicBoundaries = "explicit";
+  bool infersAcrossFunctions = true;
+  bool annotatesLocals = true;
+  std::string implicitAny = "error";
+  bool formatsConverted = false;
+  std::string hoistClasses = "safe";
+  std::string formatter = "auto";
+  bool showsRemarks = false;
+  /// With commas between, as `--sanitize` takes them.
+  std::string sanitizers;
+  std::string prover = "off";
+  fs::path profile;
+};
+
 struct Project {
   /// The nearest directory with a pyproject.toml or a .git; failing that, the one where the search began.
   fs::path root;
@@ -27,6 +42,8 @@ struct Project {
   /// For a parallel loop. With 0 the machine decides.
   int threads = 0;
   Safeguards safeguards = Safeguards::Hoisted;
+  /// The settings of the developer's tools, as docs/configuration.md lists them.
+  ToolSettings tools;
 };
 
 /// Throws Failure, naming file and line, when the configuration is wrong.

@@ -1,0 +1,1 @@
+hasten_library(bytecode hasten_syntax)

@@ -1,0 +1,1 @@
+// Remove this once the directory has sources.

@@ -1,0 +1,1 @@
+hasten_library(check hasten_syntax)

@@ -1,0 +1,1 @@
+hasten_library(lsp hasten_check)

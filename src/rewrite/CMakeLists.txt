@@ -1,0 +1,1 @@
+hasten_library(rewrite hasten_check)
