@@ -1,4 +1,4 @@
-"""A kernel's ELF file on each device: its form, what its machine code does to firmware, and its line tables."""
+"""A kernel's ELF file on each device: its form, what its code does to firmware, and its line tables."""
 
 import re
 import shutil
@@ -67,13 +67,12 @@ def run_on_firmware(sandbox, program, target, *flags):
 
 def global_symbols(elf, section):
     """The defined, the needed and the optional."""
-    groups = set(), set(), set()
+    defined, needed, optional = set(), set(), set()
     for symbol in elf.get_section_by_name(section).iter_symbols():
         if (bind := symbol["st_info"]["bind"]) != "STB_LOCAL":
-            groups[0 if symbol["st_shndx"] != "SHN_UNDEF" else 2 if bind == "STB_WEAK" else 1].add(
-                symbol.name
-            )
-    return groups
+            imported = optional if bind == "STB_WEAK" else needed
+            (imported if symbol["st_shndx"] == "SHN_UNDEF" else defined).add(symbol.name)
+    return defined, needed, optional
 
 
 # ---- The file
@@ -159,7 +158,7 @@ def test_an_object_file_shows_two_functions_and_links_with_c(sandbox):
 
 @every_target
 def test_each_move_of_the_cursor_reaches_firmware_in_order(sandbox, target):
-    # The loop makes one function optimized, and the other is not. In both, some moves could be merged.
+    # An optimizer would like to merge some of these.
     program = """
         def step(count: int32):
             for index in range(count):
@@ -176,12 +175,8 @@ def test_each_move_of_the_cursor_reaches_firmware_in_order(sandbox, target):
     """
     moves = [("at_mu", 0x100000002), ("delay_mu", -3)]
     for index in range(3):
-        moves += [
-            ("delay_mu", 0x7FFFFFFF),
-            ("delay_mu", index),
-            ("at_mu", 0x500000006),
-            ("at_mu", 0x5FFFFFFF0),
-        ]
+        moves += [("delay_mu", 0x7FFFFFFF), ("delay_mu", index)]
+        moves += [("at_mu", 0x500000006), ("at_mu", 0x5FFFFFFF0)]
     expected, time = [], 0
     for call, value in moves:
         time = value if call == "at_mu" else time + value
@@ -272,11 +267,36 @@ def test_each_call_of_firmware_maps_to_its_own_line(sandbox, target):
     image, status, lines = run_on_firmware(sandbox, program, target)
     assert status == 0
     result = sandbox.hasten("kernel", "symbolize", image, *(line.removeprefix("at ") for line in lines))
-    frames = [
-        re.findall(r"main\.py:(\d+) in (\S+)", each) for each in re.split(r"\n(?! )", result.stdout.strip())
-    ]
+    answers = re.split(r"\n(?! )", result.stdout.strip())
+    frames = [re.findall(r"main\.py:(\d+) in (\S+)", answer) for answer in answers]
     touch = [("6", "Probe.touch"), ("14", "scan"), ("18", "run")]
     assert frames == [[("17", "run")], [("11", "scan"), touch[2]], touch, [("13", "scan"), touch[2]], touch]
+
+
+def test_a_call_of_an_extern_from_a_method_maps_to_that_method(sandbox):
+    pytest.importorskip("numpy")
+    program = """
+        import sys
+        from hasten import _driver
+        from hasten.kernel import *
+
+        @extern
+        def locate() -> None: ...
+
+        @compile
+        class Probe:
+            @kernel
+            def run(self):
+                locate()
+                locate()
+
+        target, product, output = sys.argv[1:]
+        with open(output, "wb") as file:
+            file.write(_driver.compile_kernel(target, Probe.run, (Probe(),), {}, product)["image"])
+    """
+    image, _, lines = run_on_firmware(sandbox, program, "host")
+    result = sandbox.hasten("kernel", "symbolize", image, *(line.removeprefix("at ") for line in lines))
+    assert re.findall(r"main\.py:(\d+) in (\S+)", result.stdout) == [("12", "Probe.run"), ("13", "Probe.run")]
 
 
 def test_the_symbolizer_refuses_what_is_no_image(sandbox):
@@ -351,7 +371,8 @@ def test_containers_text_and_exceptions(sandbox, target):
             print(len(totals), totals[""], totals["N\\xc9N"], " ".join(sorted(totals)[:9]))
             grid = [[row * column for column in range(row)] for row in range(40)]
             grid.sort(key=lambda row: -len(row))
-            print(grid[0][-1], len(grid[5:30:4]), float("2.5e-300") * 1e10, "a,b;c".replace(";", ",").split(",")[2])
+            print(grid[0][-1], len(grid[5:30:4]), float("2.5e-300") * 1e10)
+            print("a,b;c".replace(";", ",").split(",")[2])
             try:
                 print(grid[-1][0])
             except IndexError:
@@ -406,4 +427,4 @@ def test_int32_arithmetic_stays_in_one_register(sandbox):
     text = build(sandbox, program, "rv32ima", "llvm-ir").read_text()
     body = re.search(r'^define [^\n]*py::run"\(.*?^}', text, re.DOTALL | re.MULTILINE)[0]
     assert re.search(r"phi i32", body) and re.search(r"mul i32", body) and re.search(r"div i32", body)
-    assert not re.search(r"(mul|div|rem|phi) (\w+ )*i64", body), body
+    assert not re.search(r"(add|sub|mul|div|rem|icmp) (\w+ )*i64", body), body

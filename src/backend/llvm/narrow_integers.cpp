@@ -180,10 +180,14 @@ private:
     llvm::Value* divisor = lowOf(division.getOperand(1));
     llvm::Value* negates = builder_.CreateICmpEQ(divisor, builder_.getInt32(-1));
     divisor = builder_.CreateSelect(negates, builder_.getInt32(1), divisor);
-    llvm::Value* result = builder_.CreateSExt(isQuotient ? builder_.CreateSDiv(dividend, divisor)
-                                                         : builder_.CreateSRem(dividend, divisor),
-                                              division.getType());
-    return isQuotient ? builder_.CreateSelect(negates, builder_.CreateNeg(result), result) : result;
+    if (!isQuotient)
+      return builder_.CreateSExt(lows_[&division] = builder_.CreateSRem(dividend, divisor), division.getType());
+    const auto withSign = [&](llvm::Value* value) {
+      return builder_.CreateSelect(negates, builder_.CreateNeg(value), value);
+    };
+    llvm::Value* quotient = builder_.CreateSDiv(dividend, divisor);
+    lows_[&division] = withSign(quotient);
+    return withSign(builder_.CreateSExt(quotient, division.getType()));
   }
 
   void rebuild(llvm::Instruction& wide, llvm::Value* low) {
