@@ -137,7 +137,8 @@ Parser::Parser() {
   run_->add_option("--backend", options_.backend, "llvm, or python for optimized bytecode")
       ->check(oneOf("--backend", {"llvm", "python"}))
       ->option_text("NAME");
-  CLI::Option* profile = run_->add_flag("--profile", "Count what runs, and add that to a profile");
+  CLI::Option* profile =
+      run_->add_flag("--profile")->description("Count what runs, and add that to a profile");
   run_->add_option("--profile-out", options_.profileOutput, "The profile; by default beside the program")
       ->needs(profile)
       ->option_text("FILE");
@@ -187,7 +188,7 @@ Parser::Parser() {
   inspect->add_option("--backend", options_.tool, "python (the default) or llvm")
       ->check(oneOf("--backend", {"python", "llvm"}))
       ->option_text("NAME");
-  inspect->add_flag("--ir", "Print the LLVM IR");
+  inspect->add_flag("--ir")->description("Print the LLVM IR");
   inspect->add_option("--stage", options_.stage, "analysis, ir, canonical, tensor, optimized or llvm")
       ->excludes("--ir", "--backend")
       ->option_text("STAGE");
@@ -339,8 +340,8 @@ void Parser::addKernelCommands() {
 void Parser::addSourceCommands() {
   CLI::App* check = addCommand(app_, "check", "Find errors in types and contracts", checkCommand);
   check->add_option("PATH", options_.targets, "Files or directories; by default the working directory");
-  check->add_flag("--remarks", "Also say what is native, and why the rest is not");
-  check->add_flag("--json", "Print the findings as JSON");
+  check->add_flag("--remarks")->description("Also say what is native, and why the rest is not");
+  check->add_flag("--json")->description("Print the findings as JSON");
   check->add_option("--profile", options_.subset, "default, or post to hold the code to POST Python's subset")
       ->check(oneOf("--profile", {"default", "post"}))
       ->option_text("NAME");
@@ -348,18 +349,18 @@ void Parser::addSourceCommands() {
   CLI::App* format =
       addCommand(app_, "fmt", "Format sources, with ruff or black if there is one", fmtCommand);
   format->add_option("PATH", options_.targets, "Files or directories; by default the working directory");
-  format->add_flag("--check", "Write nothing, and fail if a file would change");
+  format->add_flag("--check")->description("Write nothing, and fail if a file would change");
 
   CLI::App* lint = addCommand(app_, "lint", "Run a linter or type checker on sources", lintCommand);
   lint->add_option("PATH", options_.targets, "Files or directories; by default the working directory");
   lint->add_option("--backend", options_.tool, "auto, pyright, pylint, ruff or mypy")
       ->check(oneOf("--backend", {"auto", "pyright", "pylint", "ruff", "mypy"}))
       ->option_text("NAME");
-  lint->add_flag("--all-rules", "Have ruff apply every rule");
+  lint->add_flag("--all-rules")->description("Have ruff apply every rule");
 
   CLI::App* server = addCommand(app_, "lsp", "Serve an editor over the standard streams", lspCommand);
   server->add_option("--root", options_.target, "The project; by default the editor's")->option_text("DIR");
-  server->add_flag("--stdio", "Says that the streams are used, as some editors insist on");
+  server->add_flag("--stdio")->description("Says that the streams are used, as some editors insist on");
 }
 
 void Parser::addRewriteCommands() {
@@ -368,13 +369,15 @@ void Parser::addRewriteCommands() {
       addCommand(app_, "migrate", "Annotate any Python, and list what is left", migrateCommand);
   for (CLI::App* command : {convert, migrate}) {
     command->add_option("PATH", options_.target, "A file, or a directory as one call graph")->required();
-    command->add_flag("--in-place", "Remove each .py that a .ppy replaces");
-    command->add_flag("--keep-extension", "Annotate each .py where it is")->excludes("--in-place");
-    command->add_flag("--force", "Overwrite a .ppy that is there");
-    command->add_flag("--dry-run", "Print the results, and write nothing");
-    command->add_flag("--diff", "Print the changes, and write nothing")->excludes("--dry-run");
-    command->add_flag("--format", "Then run the project's formatter");
-    command->add_flag("--promote-buffers", "Make buffers of numeric lists that are only read");
+    command->add_flag("--in-place")->description("Remove each .py that a .ppy replaces");
+    command->add_flag("--keep-extension")
+        ->description("Annotate each .py where it is")
+        ->excludes("--in-place");
+    command->add_flag("--force")->description("Overwrite a .ppy that is there");
+    command->add_flag("--dry-run")->description("Print the results, and write nothing");
+    command->add_flag("--diff")->description("Print the changes, and write nothing")->excludes("--dry-run");
+    command->add_flag("--format")->description("Then run the project's formatter");
+    command->add_flag("--promote-buffers")->description("Make buffers of numeric lists that are only read");
     command
         ->add_option("--hoist-classes", options_.hoisting,
                      "Which classes may move up: safe, aggressive or off")
