@@ -232,7 +232,7 @@ def test_any_text_and_period_give_a_valid_waveform(sandbox):
 
         @kernel
         def run():
-            at_mu(int64(800))
+            at_mu(int64(8000))
             rtio_log("x y", "$end\n#5 \\")
             one.pulse(5.0 * ns)
             other.on()
@@ -246,10 +246,10 @@ def test_any_text_and_period_give_a_valid_waveform(sandbox):
     assert read_vcd(sandbox.directory / "out.vcd") == (
         "10ps",
         {
-            "a__end_b": [(0, 0), (100000, 1), (100500, 0)],
-            "a__end_b_": [(0, 0), (100500, 1)],
-            "channel3_1": [(100500, 2**32 - 2)],
-            "log_x_y": [(100000, "$end\n#5 \\")],
+            "a__end_b": [(0, 0), (1000000, 1), (1000500, 0)],
+            "a__end_b_": [(0, 0), (1000500, 1)],
+            "channel3_1": [(1000500, 2**32 - 2)],
+            "log_x_y": [(1000000, "$end\n#5 \\")],
         },
     )
 
