@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from harness import ROOT, finish
+from harness import LAUNCHER, ROOT, finish
 
 pytest.importorskip("numpy")
 
@@ -665,6 +665,25 @@ def test_run_gives_the_status_and_needs_no_numpy(sandbox):
     assert re.search(
         r'last\):\n  File ".*raises.py", line 6, in run\n.*raise Stuck.*\n.*Stuck: at 4\n$', result.stderr
     )
+
+
+def test_ctrl_c_ends_run_and_keeps_the_events(sandbox):
+    sandbox.write(
+        "endless.py",
+        """
+        def run() -> int32:
+            rtio_output(0, 5)
+            output_int32(1)
+            while True:
+                pass
+        """,
+    )
+    process = sandbox.start("-u", LAUNCHER, "kernel", "run", "endless.py", "--vcd", "out.vcd")
+    assert process.stdout.readline() == b"1\n"
+    process.send_signal(signal.SIGINT)
+    result = finish(process)
+    assert (result.status, result.stderr) == (-signal.SIGINT, "")
+    assert read_vcd(sandbox.directory / "out.vcd")[1] == {"channel0_0": [(0, 5)]}
 
 
 def test_build_writes_each_product(sandbox):

@@ -18,6 +18,7 @@ py::Object callForKernel(const char* module, const char* function, const Argumen
       PyTuple_Pack(3, errors.attr("CompileError").get(), errors.attr("DeviceError").get(), PyExc_OSError));
   PyObject* result =
       PyObject_CallFunctionObjArgs(py::import(module).attr(function).get(), arguments.get()..., nullptr);
+  if (!result && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) py::dieOfInterrupt();
   if (!result && PyErr_ExceptionMatches(expected.get()))
     throw Failure(py::Object::own(PyObject_Str(py::takeException().get())).toUtf8());
   return py::Object::own(result);
