@@ -2,7 +2,7 @@
 
 import signal
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from hasten import _driver
@@ -18,7 +18,7 @@ from hasten.kernel._writeback import write_back
 class Run:
     """`compiled` is what the driver gave."""
 
-    def __init__(self, simulator: Simulator, compiled: dict[str, Any]) -> None:
+    def __init__(self, simulator: Simulator, compiled: Mapping[str, Any]) -> None:
         self.result: Any = None
         self.exception: BaseException | None = None
         self._simulator = simulator
@@ -120,7 +120,7 @@ class Run:
         raise DeviceError(reader.text())
 
 
-def run_kernel(simulator: Simulator, compiled: dict[str, Any]) -> Any:
+def run_kernel(simulator: Simulator, compiled: Mapping[str, Any]) -> Any:
     run = Run(simulator, compiled)
     run.finish()
     if run.exception:

@@ -73,7 +73,9 @@ class Core:
         """Writes the ELF file that `run` would load."""
         Path(path).write_bytes(self._compile(function, arguments, keywords)["image"])
 
-    def _compile(self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+    def _compile(
+        self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Mapping[str, Any]:
         if isinstance(function, MethodType):
             function, arguments = function.__func__, (function.__self__, *arguments)
         if role_of(function) not in ("kernel", "portable"):

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from collections.abc import Mapping
 from typing import Any
 
 from hasten.kernel._calls import Run
@@ -10,7 +11,7 @@ from hasten.kernel._simulator import Simulator
 _STATUS_OF_EXCEPTION = 101
 
 
-def run(target: str, compiled: dict[str, Any], vcd: str) -> int:
+def run(target: str, compiled: Mapping[str, Any], vcd: str) -> int:
     simulator = Simulator(target)
     kernel = Run(simulator, compiled)
     try:
