@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ...arithmetic import floor_divide_floats, modulo_floats
 from ...ndarrays.primitives import dtype_of, has_kind, is_among, ndim_of
 from ...primitives import float_divide, rarely, require
 from ...runtime import c_fmod, c_pow
@@ -33,7 +32,7 @@ def quiet_float_operation(name: str, a: float, b: float) -> Any:
         return float_divide(a, b)
     if rarely(b == 0.0):
         return c_fmod(a, b) if name == "mod" else float_divide(a, b)
-    return modulo_floats(a, b) if name == "mod" else floor_divide_floats(a, b)
+    return a % b if name == "mod" else a // b
 
 
 def operator_rule(name: str, dtype: str, a: Any, b: Any) -> Any:
