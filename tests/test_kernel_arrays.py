@@ -197,7 +197,8 @@ def test_operators(sandbox, target):
         (p & q, p | q, p ^ q, ~p, p + q, p * q, p == q, p < q)
         (int32(x), int64(v), uint32(v), uint64(big), int32(w), x.astype(bool), w.astype(float))
         (m @ m.T, m @ v[:4], v[:3] @ m, t @ m.T, v[:3] @ t, np_dot(x[:, None], y.T), np_dot(x, 2.0))
-        (str(v @ v), str(np_dot(x, x)), str(np_dot(big, big)), str(p @ q), np_zeros((2, 0)) @ np_zeros((0, 2)))
+        (str(v @ v), str(np_dot(x, x)), str(np_dot(big, big)), str(p @ q))
+        np_zeros((2, 0)) @ np_zeros((0, 2))
         (not x[:1], not x[2:3])
     """
     compare(sandbox, program(ARRAYS, shown(arrays)), target)
@@ -243,7 +244,8 @@ def test_text(sandbox, target):
 
 def caught(statement, error, message=True):
     report = "str(error)" if message else repr(error)
-    return f"try:\n    {statement}\n    output_strln('no error')\nexcept {error} as error:\n    output_strln({report})"
+    handler = f"except {error} as error:\n    output_strln({report})"
+    return f"try:\n    {statement}\n    output_strln('no error')\n{handler}"
 
 
 @on_targets()
@@ -286,8 +288,8 @@ def test_arrays_are_kept_in_fields_and_passed(sandbox):
                 self.counts += 1
                 return np_sum(self.taps)
 
-        def halves(a: ndarray[float, Literal[1]]) -> tuple[ndarray[float, Literal[1]], ndarray[float, Literal[1]]]:
-            return a[::2], a[1::2]
+        def halves(a: ndarray[float, Literal[1]]) -> list[ndarray[float, Literal[1]]]:
+            return [a[::2], a[1::2]]
 
         def shrunk(a: ndarray[float, Literal[1]]) -> ndarray[float, Literal[1]]:
             while len(a) > 1:
@@ -295,7 +297,7 @@ def test_arrays_are_kept_in_fields_and_passed(sandbox):
             return a
     """
     arrays = """
-        f = Filter(halves(x)[1]); g = Filter(np_zeros(3)); ([str(h.feed(2.0)) for h in [f, g, f]], x, f.counts)
+        f = Filter(halves(x)[1]); g = Filter(y[:, 0]); ([str(h.feed(2.0)) for h in [f, g, f]], x, f.counts)
         shrunk(x)
     """
     compare(sandbox, program(ARRAYS, shown(arrays), prologue))
@@ -508,6 +510,9 @@ def test_scipy_errors(sandbox):
         ("m[..., ...]", "single ellipsis"),
         ("x[p]", "index has to be an integer"),
         ("x[1.0:]", "bound has to be an integer"),
+        ("m[0, None if p[0] else 1]", "a value of one type"),
+        ("x[0] = 1 if p[0] else 1.0", "a value of one type"),
+        ("np_array([1, 2.0])", "a value of one type"),
         ("x.data", "has no attribute 'data'"),
         ("np_zeros([n for n in range(2)])", "rank has to be known"),
         ("np_zeros(2, dtype=str)", "a dtype has to be"),

@@ -25,11 +25,18 @@ from ...primitives import (
 )
 from ...ranges import range_size
 from ..forms import spelled_type
-from ..numbers import dtype_named, kernel_dtype, raw_number
+from ..numbers import raw_number
 from ..primitives import refuse
+from .arguments import (
+    dtype_argument,
+    integer_argument,
+    number_dtype,
+    operand_dtype,
+    real_number,
+    require_one_type,
+    shape_argument,
+)
 from .elementwise import array_as, array_cast, assign_array, cast_rule, padded_shape, stretched
-from .indexing import integer_argument
-from .operators import operand_dtype
 from .primitives import display_length, element_sample
 from .views import (
     MOST_ELEMENTS,
@@ -44,32 +51,6 @@ from .views import (
 )
 
 RAGGED = "setting an array element with a sequence. The requested array has an inhomogeneous shape"
-
-
-def dtype_argument(dtype: Any, default: str) -> Any:
-    if dtype is None:
-        return default
-    if dtype_named(dtype) == "":
-        refuse("a dtype has to be bool, int32, int64, uint32, uint64 or float")
-    return dtype_named(dtype)
-
-
-def listed_extents(shape: Any, start: int, count: int) -> Any:
-    if start == count:
-        return pack()
-    extent = load(shape, start) if is_a(shape, "list") else tuple_at(shape, start)
-    return tuple_join(pack(integer_argument(extent, "an extent")), listed_extents(shape, start + 1, count))
-
-
-def shape_argument(shape: Any) -> Any:
-    """Packed ints, which have not been checked."""
-    if is_a(shape, "tuple"):
-        return listed_extents(shape, 0, tuple_length(shape))
-    if not is_a(shape, "list"):
-        return pack(integer_argument(shape, "an extent"))
-    if display_length(shape) < 0:
-        refuse("an ndarray's rank has to be known, so its shape cannot be a computed list: use a tuple")
-    return listed_extents(shape, 0, display_length(shape))
 
 
 @model("kernel.np_ndarray", "kernel.np_empty", "kernel.np_zeros")
@@ -90,8 +71,8 @@ def kernel_ones(shape: Any, dtype: Any = None) -> Any:
 
 @model("kernel.np_full")
 def kernel_full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
-    if kernel_dtype(fill_value) != "":
-        own = kernel_dtype(fill_value)
+    if number_dtype(fill_value) != "":
+        own = number_dtype(fill_value)
         array = new_kernel_array(dtype_argument(dtype, own), shape_argument(shape))
         assign_array(array, cast_rule(dtype_of(array), own, raw_number(fill_value), None))
         return array
@@ -126,6 +107,7 @@ def kernel_identity(n: Any, dtype: Any = None) -> Any:
 
 def nested_form(source: Any) -> Any:
     """Its dtype and rank, from its type alone."""
+    require_one_type(source)
     if is_kernel_array(source):
         return pack(dtype_of(source), ndim_of(source))
     if is_record(source, "range"):
@@ -199,6 +181,7 @@ def copy_nested(target: Any, source: Any) -> None:
 
 
 def as_kernel_array(source: Any) -> Any:
+    require_one_type(source)
     if is_kernel_array(source):
         return source
     dtype, rank = nested_form(source)
@@ -244,10 +227,10 @@ def floats_between(start: float, end: float, step: float) -> Any:
 
 @model("kernel.np_arange")
 def kernel_arange(start: Any, stop: Any = None, step: Any = None, dtype: Any = None) -> Any:
-    own = kernel_dtype(start)
+    own = number_dtype(start)
     if own == "" or own == "bool" or not is_absent_or(stop, own) or not is_absent_or(step, own):
         refuse("arange needs numbers of one type")
-    first = raw_number(start) if stop is not None else 0.0 if own == "float64" else 0
+    first: Any = raw_number(start) if stop is not None else 0.0 if own == "float64" else 0
     end = raw_number(start if stop is None else stop)
     every = one_raw(own) if step is None else raw_number(step)
     array = (
@@ -257,13 +240,8 @@ def kernel_arange(start: Any, stop: Any = None, step: Any = None, dtype: Any = N
 
 
 def is_absent_or(value: Any, dtype: str) -> bool:
-    return value is None or kernel_dtype(value) == dtype
-
-
-def real_number(value: Any) -> Any:
-    if kernel_dtype(value) == "":
-        refuse("expected a number, and got ", spelled_type(value))
-    return cast_rule("float64", kernel_dtype(value), raw_number(value), None)
+    require_one_type(value)
+    return value is None or number_dtype(value) == dtype
 
 
 @model("kernel.np_linspace")

@@ -7,8 +7,6 @@ from ...primitives import (
     float_abs,
     float_divide,
     float_sqrt,
-    is_a,
-    is_constant,
     model,
     outline,
     pack,
@@ -17,10 +15,12 @@ from ...primitives import (
 )
 from ...runtime import c_exp, c_log
 from ..errors import raise_named
-from ..primitives import refuse
+from .arguments import (
+    constant_flag,
+    integer_argument,
+)
 from .creation import eye_matrix
 from .elementwise import array_copy
-from .indexing import integer_argument
 from .matrices import (
     divide_vector,
     entry_at,
@@ -124,13 +124,6 @@ def finite_working_copy(value: Any) -> Any:
     work = working_copy(value)
     require(has_finite_entries(work), "ValueError", "array must not contain infs or NaNs")
     return work
-
-
-def constant_flag(flag: Any, name: str) -> Any:
-    """The type of the result depends on it."""
-    if not is_a(flag, "bool") or not is_constant(flag):
-        refuse(name, " has to be True or False, as a constant")
-    return flag
 
 
 @model("kernel.scipy_lu")

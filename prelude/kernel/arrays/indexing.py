@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...ndarrays.primitives import dtype_of, has_kind, is_ellipsis, ndim_of, typed_record
+from ...ndarrays.primitives import dtype_of, is_ellipsis, ndim_of, typed_record
 from ...primitives import (
     fields,
     is_a,
@@ -21,8 +21,13 @@ from ...primitives import (
 )
 from ...subscripts import slice_span
 from ..forms import spelled_type
-from ..numbers import kernel_dtype, raw_number
+from ..numbers import raw_number
 from ..primitives import refuse
+from .arguments import (
+    integer_argument,
+    number_dtype,
+    require_one_type,
+)
 from .creation import as_kernel_array
 from .elementwise import assign_array
 from .views import (
@@ -41,16 +46,6 @@ from .views import (
 )
 
 
-def is_kernel_integer(value: Any) -> bool:
-    return kernel_dtype(value) != "" and has_kind(kernel_dtype(value), "iu")
-
-
-def integer_argument(value: Any, what: str) -> Any:
-    if not is_kernel_integer(value):
-        refuse(what, " has to be an integer, and not ", spelled_type(value))
-    return raw_number(value)
-
-
 def bound_of_slice(bound: Any) -> Any:
     return None if bound is None else integer_argument(bound, "a slice's bound")
 
@@ -67,6 +62,7 @@ def is_position_key(key: Any) -> bool:
 
 
 def takes_axis(key: Any) -> bool:
+    require_one_type(key)
     return not (key is None or is_ellipsis(key))
 
 
@@ -128,6 +124,7 @@ def keyed_axes(array: Any, keys: Any, start: int, axis: int, spare: int) -> Any:
 
 
 def keys_of_subscript(key: Any) -> Any:
+    require_one_type(key)
     return key if is_a(key, "tuple") else pack(key)
 
 
@@ -154,9 +151,9 @@ def kernel_array_slice(array: Any, start: Any, end: Any, step: Any) -> Any:
 
 
 def store_in_view(view: Any, value: Any, array: Any) -> None:
-    is_scalar = kernel_dtype(value) != ""
+    is_scalar = number_dtype(value) != ""
     source = raw_number(value) if is_scalar else as_kernel_array(value)
-    if (kernel_dtype(value) if is_scalar else dtype_of(source)) != dtype_of(array):
+    if (number_dtype(value) if is_scalar else dtype_of(source)) != dtype_of(array):
         refuse("cannot store ", spelled_type(value), " in ", spelled_type(array))
     if is_scalar and ndim_of(view) == 0:
         set_raw_at(view, 0, source)
@@ -179,7 +176,7 @@ def set_kernel_array_slice(array: Any, start: Any, end: Any, step: Any, value: A
 
 @model("kernel array.fill")
 def fill_kernel_array(array: Any, value: Any, /) -> None:
-    if is_kernel_array(value) or kernel_dtype(value) == "":
+    if is_kernel_array(value) or number_dtype(value) == "":
         refuse("fill needs a number, and got ", spelled_type(value))
     set_kernel_array_item(array, pack(), value)
 

@@ -6,23 +6,20 @@ from ...ndarrays.primitives import dtype_of, has_kind, is_among, ndim_of
 from ...primitives import float_divide, rarely, require
 from ...runtime import c_fmod, c_pow
 from ..forms import spelled_type
-from ..numbers import cast_raw, kernel_dtype, raw_number, rounded_raw, scalar_operation, scalar_unary
+from ..numbers import cast_raw, raw_number, rounded_raw, scalar_operation, scalar_unary
 from ..operators import operator_sign
 from ..primitives import refuse
+from .arguments import (
+    number_dtype,
+    operand_dtype,
+)
 from .elementwise import assign_array, elementwise, new_operation, update_array
 from .products import array_product
 from .views import any_raw, extent_along, is_kernel_array, require_writable
 
 
-def operand_dtype(value: Any) -> Any:
-    dtype = dtype_of(value) if is_kernel_array(value) else kernel_dtype(value)
-    if dtype == "":
-        refuse("expected a number or an ndarray, and got ", spelled_type(value))
-    return dtype
-
-
 def as_operand(value: Any) -> Any:
-    return value if is_kernel_array(value) else any_raw(raw_number(value), kernel_dtype(value))
+    return value if is_kernel_array(value) else any_raw(raw_number(value), number_dtype(value))
 
 
 def quiet_float_operation(name: str, a: float, b: float) -> Any:

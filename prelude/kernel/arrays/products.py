@@ -7,6 +7,9 @@ from ...primitives import model, outline, pack, rarely, tuple_join
 from ..forms import spelled_type
 from ..numbers import kernel_number, scalar_operation
 from ..primitives import refuse
+from .arguments import (
+    require_one_type,
+)
 from .elementwise import common_shape, each_part, raise_unbroadcastable, stretched, stretches_to
 from .operators import array_binary, refuse_operands
 from .views import (
@@ -96,6 +99,7 @@ def without_axis(array: Any, axis: int) -> Any:
 
 
 def has_dimensions(value: Any) -> bool:
+    require_one_type(value)
     return is_kernel_array(value) and ndim_of(value) > 0
 
 

@@ -7,9 +7,12 @@ from ...primitives import constant_groups, model, outline, pack, rarely, tuple_a
 from ..forms import spelled_type
 from ..numbers import kernel_number, scalar_operation
 from ..primitives import refuse
+from .arguments import (
+    integer_argument,
+    require_one_type,
+)
 from .creation import as_kernel_array
 from .elementwise import cast_rule, each_part
-from .indexing import integer_argument
 from .shaping import checked_axis, kernel_ravel, with_axes
 from .views import (
     as_extent,
@@ -144,6 +147,7 @@ def axes_ending_with(axis: int, start: int, rank: int) -> Any:
 def kernel_reduction(a: Any, axis: Any = None) -> Any:
     name, array = tuple_at(constant_groups(modelled_name(), "([a-z]+)$"), 0), as_kernel_array(a)
     rank = ndim_of(array)
+    require_one_type(axis)
     if axis is None:
         vector = array if rank == 1 else kernel_ravel(array)
         require_elements(name, extent_along(vector, 0))

@@ -9,8 +9,11 @@ from ...library_runtime import c_hypot
 from ...primitives import float_abs, float_divide, float_sqrt, model, outline, pack, rarely, require
 from ...runtime import c_copysign
 from ..errors import raise_named
+from .arguments import (
+    constant_flag,
+)
 from .elementwise import assign_array
-from .factorizations import constant_flag, finite_working_copy
+from .factorizations import finite_working_copy
 from .matrices import (
     FLOAT_EPSILON,
     column_part,

@@ -21,7 +21,11 @@ from ...primitives import (
 )
 from ..forms import spelled_type
 from ..primitives import refuse
-from .creation import as_kernel_array, dtype_argument, shape_argument
+from .arguments import (
+    dtype_argument,
+    shape_argument,
+)
+from .creation import as_kernel_array
 from .elementwise import array_cast, array_copy, dense_array, stretched, stretches_to
 from .views import (
     MOST_ELEMENTS,

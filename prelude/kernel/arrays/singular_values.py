@@ -17,7 +17,9 @@ from ...primitives import (
 from ...runtime import c_copysign
 from ..errors import raise_named
 from ..primitives import refuse
-from .creation import real_number
+from .arguments import (
+    real_number,
+)
 from .elementwise import array_copy
 from .matrices import (
     FLOAT_EPSILON,

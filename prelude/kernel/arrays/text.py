@@ -7,15 +7,7 @@ from ...constants import INFINITY
 from ...formatting import shown
 from ...ndarrays.primitives import dtype_of, ndim_of
 from ...primitives import float_abs, float_divide, model, new_list, outline
-from .views import (
-    array_row,
-    as_extent,
-    extent_along,
-    extents_text,
-    raw_at,
-    shape_of_array,
-    size_of_array,
-)
+from .views import array_row, as_extent, extent_along, extents_text, raw_at, shape_of_array, size_of_array
 
 LINE_WIDTH = 75
 # A larger array shows only this many items at each end of each axis.

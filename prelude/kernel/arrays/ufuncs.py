@@ -12,8 +12,11 @@ from ...standalone.mathematics import c_function
 from ...standalone.runtime import c_nextafter
 from ..forms import spelled_type
 from ..primitives import refuse
+from .arguments import (
+    operand_dtype,
+)
 from .elementwise import cast_rule, elementwise
-from .operators import as_operand, operand_dtype
+from .operators import as_operand
 from .runtime import c_j0, c_j1, c_lgamma, c_tgamma
 
 
