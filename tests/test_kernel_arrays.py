@@ -13,7 +13,7 @@ EMULATORS = {"rv32ima": "qemu-riscv32", "rv32g": "qemu-riscv32", "cortexa9": "qe
 
 
 def on_targets(*others):
-    """The host and a 32-bit target with no floating-point unit. The others are left to a long run."""
+    """The host and these. The rest are left to a long run."""
     marks = {target: [] if target in others else [pytest.mark.long] for target in EMULATORS}
     for target, emulator in EMULATORS.items():
         marks[target].append(pytest.mark.skipif(not shutil.which(emulator), reason=f"needs {emulator}"))
@@ -355,7 +355,7 @@ def on_array_and_scalars(name):
     return f"dump({name}(a).astype(float)); dump(np_array([[{name}(x) for x in a[0]]]).astype(float))"
 
 
-@on_targets("rv32ima")
+@on_targets()
 def test_ufuncs(sandbox, target):
     statements = [on_array_and_scalars(f"np_{name}") for name in OF_ONE.split()]
     statements += [f"dump(np_{name}(a, a.T)); dump(np_{name}(0.3, -2.0) + a)" for name in OF_TWO.split()]
@@ -492,6 +492,39 @@ def test_scipy_linalg(sandbox, target):
 def test_scipy_errors(sandbox):
     cases = ["sp_linalg_schur(y)", "sp_linalg_hessenberg(y)", "sp_linalg_lu(y / 0.0)"]
     compare(sandbox, program(ARRAYS, [caught(case, "ValueError") for case in cases]))
+
+
+def test_a_method_calls_the_real_names_with_their_own_defaults(sandbox):
+    pytest.importorskip("scipy")
+    script = """
+        from typing import Literal
+        import numpy as np
+        from scipy import linalg, special
+        from hasten.kernel import Core, KernelInvariant, compile, kernel, portable
+
+        Matrix = np.ndarray[float, Literal[2]]
+
+        @portable
+        def results(a: Matrix) -> list[Matrix]:
+            p, lower, upper = linalg.lu(a)
+            return [p, lower, upper, linalg.hessenberg(a), special.erf(np.linalg.inv(a))]
+
+        @compile
+        class Experiment:
+            core: KernelInvariant[Core]
+
+            def __init__(self):
+                self.core = Core(target="host")
+
+            @kernel
+            def run(self, a: Matrix) -> list[Matrix]:
+                return results(a)
+
+        a = np.random.default_rng(8).standard_normal((4, 4)).T
+        np.testing.assert_allclose(Experiment().run(a), results(a), atol=1e-12)
+    """
+    result = sandbox.python(sandbox.write("main.py", script).name)
+    assert (result.status, result.stderr) == (0, "")
 
 
 @pytest.mark.parametrize(
