@@ -49,6 +49,11 @@ std::vector<image::Place> restorePlaces(backend::Input& input, const kernel::Lin
     const WrittenPlace written = lines.placeOf(origin.line);
     origin = written.isGenerated ? backend::Origin() : backend::Origin{"", written.file, written.line};
   }
+  for (ir::Function& function : input.module.functions)
+    for (ir::Location& location : function.locations) {
+      const WrittenPlace written = lines.placeOf(location.span.line);
+      location.span.line = location.span.endLine = written.isGenerated ? 0 : written.line;
+    }
   std::vector<image::Place> places;
   for (ir::Site& site : input.module.sites) {
     Span& span = site.location.span;

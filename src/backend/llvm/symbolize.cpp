@@ -24,7 +24,7 @@ std::vector<SourceLine> symbolize(std::string_view image, uint64_t offset) {
   llvm::SmallVector<llvm::DWARFDie> functions;
   unit->getInlinedChainForAddress(offset, functions);
   const llvm::DIInliningInfo frames = context->getInliningInfoForAddress(
-      {offset}, {llvm::DILineInfoSpecifier::FileLineInfoKind::RawValue, llvm::DINameKind::ShortName});
+      {offset}, {llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, llvm::DINameKind::ShortName});
 
   std::vector<SourceLine> lines;
   for (unsigned index = 0; index < std::min<size_t>(functions.size(), frames.getNumberOfFrames()); ++index) {
