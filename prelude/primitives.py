@@ -236,6 +236,16 @@ def rarely(condition: bool) -> bool:
 
 
 @primitive
+def sanitizes(kind: str) -> bool:
+    """A constant, for "pointer" or "alignment"."""
+
+
+@primitive
+def sanitize(kind: str, is_wrong: bool, problem: str) -> None:
+    """Raises SanitizerFailure if `is_wrong`."""
+
+
+@primitive
 def poll() -> None:
     """Lets signals and other threads in, as CPython does whenever a builtin's loop calls Python code."""
 

@@ -40,6 +40,8 @@ from ..primitives import (
     rarely,
     require,
     runtime,
+    sanitize,
+    sanitizes,
     trust,
     vocabulary_member,
     with_members,
@@ -51,6 +53,8 @@ from ..runtime import I64, Length, Object
 ANY_REGION = 0
 # How far on each side of an address from C its memory may go.
 REACH = 2**46
+# A field of a struct at a null pointer has an address below this.
+NULL_PAGE = 4096
 
 
 @runtime("hasten_new_memory", "fails")
@@ -195,6 +199,12 @@ def reject(error: str, message: str) -> NoReturn:
 def checked_index(pointer: Any, count: int, writes: bool) -> int:
     """That of the first of so many elements."""
     _, _, _, size, index, is_mutable = fields(pointer)
+    if sanitizes("pointer"):
+        address = address_of_element(pointer, index)
+        sanitize("pointer", size == 0 and 0 <= address < NULL_PAGE, "a null pointer is used")
+    if sanitizes("alignment"):
+        offset = modulo(address_of_element(pointer, index), item_size(dtype_of(pointer)))
+        sanitize("alignment", offset != 0, "a pointer is not aligned for its type")
     if writes and rarely(not is_mutable):
         reject("TypeError", "a const_ptr cannot be written through")
     if rarely(index < 0) or rarely(index + count > floor_divide(size, item_size(dtype_of(pointer)))):

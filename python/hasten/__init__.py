@@ -14,6 +14,11 @@ from hasten._hook import install
 
 install()
 
+
+class SanitizerFailure(BaseException):
+    """A check that `--sanitize` added has failed. An `except Exception` does not hide it."""
+
+
 # Every run imports this module, so the vocabulary loads only when one of its names is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:

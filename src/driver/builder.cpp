@@ -3,6 +3,7 @@
 #include "driver/compiler.h"
 #include "driver/digest.h"
 #include "driver/host.h"
+#include "driver/instruments.h"
 #include "driver/machines.h"
 #include "driver/privacy.h"
 #include "driver/reports.h"
@@ -45,7 +46,9 @@ std::string Builder::key(std::string_view source) const {
       .add(processorIdentity());
   hasher.add(request.optLevel).add(request.compileAll).add(request.stressExits).add(request.hostCpu);
   hasher.add(request.program.threads).add(request.program.linksUfuncs).add(request.program.isStandalone);
-  hasher.add(int(request.program.safeguards)).add(targetIdentity(request.triple));
+  hasher.add(int(request.program.safeguards))
+      .add(targetIdentity(request.triple))
+      .add(identityOfInstruments(request));
   addTexts(hasher.add(request.shipment), request.extensionInits);
   // Such a file may be valid as a module and not as a script.
   hasher.add(job_.isScript && !llvm::json::isUTF8(source));
@@ -55,6 +58,12 @@ std::string Builder::key(std::string_view source) const {
 }
 
 std::optional<Build> Builder::obtain() {
+  std::optional<Build> build = findOrCompile();
+  if (build && job_.request.program.profile) warnOfStaleProfile(reportOf(*build), job_.request);
+  return build;
+}
+
+std::optional<Build> Builder::findOrCompile() {
   const std::optional<std::string> source = readSources(job_);
   if (!source) return std::nullopt;
   // No key could cover a C compiler and all that it reads.
@@ -132,7 +141,9 @@ CompileResult compileWithCachedUnits(Job job) {
   requirePrivateCache(job);
   OpenUnits units(job.project.cacheDirectory);
   job.request.services.store = units.store();
-  return invokeCompiler(job);
+  CompileResult result = invokeCompiler(job);
+  warnOfStaleProfile(result.report, job.request);
+  return result;
 }
 
 Report reportOf(const Build& build) {

@@ -57,6 +57,7 @@ public:
 
 private:
   std::string key(std::string_view source) const;
+  std::optional<Build> findOrCompile();
   std::optional<Build> compileIn(const fs::path& parent);
   void warn(const std::string& message);
 

@@ -2,6 +2,7 @@
 
 #include "driver/c_source.h"
 #include "driver/host.h"
+#include "driver/instruments.h"
 #include "driver/job.h"
 #include "driver/machines.h"
 
@@ -28,6 +29,7 @@ Job configuredJob(const fs::path& directory, const Options& options) {
                  .usesCBackend = options.backend == "c",
                  .c = options.c};
   configureC(job, options);
+  configureInstruments(job, options);
   return job;
 }
 

@@ -34,6 +34,8 @@ struct Options {
   /// Each of these is empty unless it is given. They are `--sanitize`, `--prover`, `--pgo` and
   /// `--profile-out`.
   std::string sanitizers, prover, profile, profileOutput;
+  /// `run --profile`.
+  bool profiles = false;
   /// The `--backend` of `lint` or `inspect`.
   std::string tool;
   std::string stage;

@@ -81,6 +81,12 @@ Object list(const std::vector<std::string>& texts) {
   return result;
 }
 
+void callAtExit(const Object& function) {
+  const bool hadAtexit = importedModule("atexit") != nullptr;
+  import("atexit").attr("register")(function);
+  if (!hadAtexit) forget("modules", "atexit");
+}
+
 Object takeException() {
   PyObject *type = nullptr, *value = nullptr, *traceback = nullptr;
   PyErr_Fetch(&type, &value, &traceback);

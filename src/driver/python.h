@@ -76,6 +76,8 @@ Object str(std::string_view text);
 Object utf8(std::string_view text);
 Object bytes(std::string_view content);
 Object list(const std::vector<std::string>& texts);
+/// The first to be registered is the last to run. The program does not find `atexit` imported.
+void callAtExit(const Object& function);
 /// Takes the pending exception off the thread.
 Object takeException();
 /// Throws the pending exception if `status` is negative.

@@ -95,7 +95,8 @@ static bool fromJSON(const json::Value& value, FunctionReport& function, json::P
 
 static bool fromJSON(const json::Value& value, Report& report, json::Path path) {
   json::ObjectMapper fields(value, path);
-  return fields && fields.map("functions", report.functions) && fields.map("remarks", report.remarks);
+  return fields && fields.map("functions", report.functions) && fields.map("remarks", report.remarks) &&
+         fields.mapOptional("optimizations", report.optimizations);
 }
 
 } // namespace hasten
@@ -180,7 +181,8 @@ std::vector<Remark> remarksOn(const FunctionReport& function, const std::vector<
 std::string reportToJson(const Report& report) {
   std::string result;
   llvm::raw_string_ostream stream(result);
-  json::OStream(stream, 2).value(json::Object{{"functions", report.functions}, {"remarks", report.remarks}});
+  json::OStream(stream, 2).value(json::Object{
+      {"functions", report.functions}, {"remarks", report.remarks}, {"optimizations", report.optimizations}});
   return result + "\n";
 }
 

@@ -73,12 +73,9 @@ void writeStatsAtExit(const py::Object& readCounters) {
   if (readCounters.get()) py::check(PyList_Append(counterReaders, readCounters.get()));
   const std::string file = environment("HASTEN_STATS");
   if (file.empty() || !isFirst) return;
-  const bool hadAtexit = py::importedModule("atexit") != nullptr;
   const py::Object state =
       py::Object::own(Py_BuildValue("Oi", py::str(absoluteAsPython(file)).get(), getpid()));
-  // The first handler to be registered is the last to run.
-  py::import("atexit").attr("register")(py::Object::own(PyCFunction_New(&statsWriter, state.get())));
-  if (!hadAtexit) py::forget("modules", "atexit");
+  py::callAtExit(py::Object::own(PyCFunction_New(&statsWriter, state.get())));
 }
 
 } // namespace hasten::driver

@@ -66,9 +66,9 @@ Target targetToEmit(const fs::path& source, const Options& options) {
 }
 
 void requireFittingOptions(const StoredIr& stored, const std::string& file, const Options& options) {
-  for (const char* name :
-       {"--warm", "--compile-all", "--stress-exits", "--unsafe", "--safeguards", "--search-path",
-        "--module-name", "--ext-module", "--report-opt", "--report-opt-json", "--int-width"})
+  for (const char* name : {"--warm", "--compile-all", "--stress-exits", "--unsafe", "--safeguards",
+                           "--sanitize", "--prover", "--pgo", "--search-path", "--module-name",
+                           "--ext-module", "--report-opt", "--report-opt-json", "--int-width"})
     if (options.has(name))
       throw Failure(quote(name) + " concerns Python source, and " + file + " is past that stage");
   const bool isExtension = stored.form == Form::Hosted && !stored.packaging.modules.contains(kMainModule);

@@ -60,6 +60,8 @@ inline bool isConstant(Op op) {
          op == Op::BoolConstant;
 }
 
+constexpr int64_t kBranchOdds = 10000;
+
 struct Inst {
   Op op = Op::Unreachable;
   ValueList results;
@@ -204,8 +206,8 @@ struct Extern {
   /// Takes over the reference of its first argument, even when it fails.
   bool consumesFirst = false;
   /// For a function of a device's firmware: its C types, as in "iI:f", with the result's after the colon.
-  /// `i u I U` are ints of 32 and 64 bits and `p` is a pointer or size, each an I64 here. `b` is a bool, `f` a
-  /// double and `n` no result. A first `r` is the address that a struct is returned through.
+  /// `i u I U` are ints of 32 and 64 bits and `p` is a pointer or size, each an I64 here. `b` is a bool, `f`
+  /// a double and `n` no result. A first `r` is the address that a struct is returned through.
   std::string firmwareSignature;
 };
 

@@ -117,6 +117,7 @@ public:
     isStandalone = request.isStandalone;
     cLibrary = request.cLibrary;
     safeguards = request.safeguards;
+    sanitizers = request.sanitizers;
     dialect = frontEnd_ = request.frontEnd;
     exposures_ = syntax::scanExposures(project_);
     // Code from outside the project is refused if it is ever reached.

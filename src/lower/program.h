@@ -3,6 +3,7 @@
 
 #include "ir/ir.h"
 #include "lower/c_library.h"
+#include "support/profile.h"
 #include "support/report.h"
 #include "support/safeguards.h"
 
@@ -94,6 +95,11 @@ struct SourceFunction {
   std::vector<std::vector<std::string>> observedSignatures;
   std::vector<Decorator> decorators;
   ir::Directives directives;
+  /// What a profile has seen of this very code, and whether it was among the most called.
+  const FunctionProfile* profile = nullptr;
+  bool isCalledOften = false;
+  /// When profiling: how the names of its events start.
+  std::string eventPrefix;
   /// `@native`: it is compiled whatever that gains.
   bool forcesNative = false;
   /// Where `@native(require=True)` and `@parallel(require=True)` are written.
@@ -186,6 +192,7 @@ public:
   bool isStandalone = false;
   std::optional<CLibrary> cLibrary;
   Safeguards safeguards = Safeguards::Hoisted;
+  Sanitizers sanitizers;
   /// Null for Python itself.
   const Dialect* dialect = nullptr;
   /// The typed IR is to say which variables its values belong to.
@@ -271,6 +278,10 @@ struct ProgramRequest {
   /// others.
   std::optional<CLibrary> cLibrary;
   Safeguards safeguards = Safeguards::Hoisted;
+  Sanitizers sanitizers;
+  /// The code is to count what it does.
+  bool isProfiled = false;
+  std::shared_ptr<const Profile> profile;
   /// It gives a standalone program, in place of `file`.
   FrontEnd* frontEnd = nullptr;
 

@@ -1,1 +1,1 @@
-hasten_library(optimize hasten_ir)
+hasten_library(optimize hasten_ir ${CMAKE_DL_LIBS})

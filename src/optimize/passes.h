@@ -7,6 +7,16 @@
 namespace hasten::optimize {
 
 void simplify(ir::Module& module);
+
+struct RemovedCheck {
+  ir::FunctionId function;
+  Span span;
+  /// Otherwise it was for overflow.
+  bool isBounds = false;
+};
+/// Throws Refusal if Z3's library cannot be loaded.
+std::vector<RemovedCheck> removeProvedChecks(ir::Module& module, const std::string& solverLibrary);
+
 void moveMemoryToStack(ir::Module& module);
 void dropPolls(ir::Module& module);
 void keepLowBits(ir::Module& module);

@@ -39,6 +39,8 @@ struct CompileRequest {
   bool compileAll = false;
   /// Take every Nth exit to the general body; 0 for none.
   int stressExits = 0;
+  /// The path of Z3's library, if it is to remove checks.
+  std::string prover;
   /// Verify the IR after each pass, not only before the backend.
   bool verifyEachPass = false;
   /// Use every feature of this machine's processor rather than the portable baseline.

@@ -18,7 +18,9 @@ std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
     if (!isModuleBody(world, entry)) often.insert(entry);
   // A device has deadlines even for code that runs once.
   for (const InstanceId id : graph.reached)
-    if (world.program.dialect != nullptr && !isModuleBody(world, id)) often.insert(id);
+    if ((world.program.dialect != nullptr && !isModuleBody(world, id)) ||
+        world.program.functions[world[id].source].isCalledOften)
+      often.insert(id);
   std::set<InstanceId> hot;
   for (const InstanceId id : std::views::reverse(graph.reached)) {
     const Product& product = world[id].product;
@@ -35,8 +37,9 @@ std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
   return hot;
 }
 
-/// LLVM counts a function's rare paths against inlining it, and they are most of a ufunc's kernel.
-std::set<InstanceId> findSmallInUfuncs(World& world, const CallGraph& graph) {
+/// The small functions behind a ufunc, and those that a profile has seen called often. LLVM would count their
+/// rare paths against inlining them.
+std::set<InstanceId> findWorthInlining(World& world, const CallGraph& graph) {
   constexpr size_t kMostUsualInstructions = 250;
   std::set<InstanceId> behind;
   for (const InstanceId id : std::views::reverse(graph.reached))
@@ -46,7 +49,8 @@ std::set<InstanceId> findSmallInUfuncs(World& world, const CallGraph& graph) {
   std::map<InstanceId, size_t> sizes;
   std::set<InstanceId> small;
   for (const InstanceId id : graph.reached) {
-    if (!behind.contains(id) || world[id].isEntry || world.library.contains(world[id].source)) continue;
+    const bool isWanted = behind.contains(id) || world.program.functions[world[id].source].isCalledOften;
+    if (!isWanted || world[id].isEntry || world.library.contains(world[id].source)) continue;
     size_t& size = sizes[id];
     for (const ir::Block& block : world[id].product.code.blocks)
       for (const ir::Inst& inst : block.insts) {
@@ -65,7 +69,7 @@ ir::Module assemble(World& world, const CallGraph& graph) {
   if (graph.entries.empty()) return {};
   ir::Module module = std::move(world.module);
   const std::set<InstanceId> hot = findHot(world, graph);
-  const std::set<InstanceId> inlined = findSmallInUfuncs(world, graph);
+  const std::set<InstanceId> inlined = findWorthInlining(world, graph);
   std::map<InstanceId, ir::FunctionId> ids;
   for (const InstanceId id : graph.reached) ids[id] = module.functions.add(std::move(world[id].product.code));
 

@@ -45,6 +45,7 @@ void Interpreter::runBody() {
   explore(emit_.suspend(), ignored, [&] {
     const std::vector<Val> arguments = enterFunction();
     if (program_.functions[root_.source].isGenerator) return enterGenerator(arguments), none();
+    countCall(arguments);
     bindParameters(arguments);
     arrive(root_, ir::Function::kEntry);
     return none();
@@ -119,6 +120,7 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
         if (!inPrelude()) flow_.here.inst = &inst;
         if (&frame == &root_ && inst.location) emit_.locate(body.function.locations[inst.location].span);
         countStep();
+        countLine(inst);
         if (usesNumpy_ && !inPrelude()) checkKeysOfRounds(inst);
         usesNumpy_ && !inPrelude() ? runLazily(inst) : runInst(inst);
         if (inPrelude()) continue;

@@ -91,8 +91,10 @@ void Interpreter::runLazily(const ir::Inst& inst) {
   for (const ir::ValueId id : std::exchange(waiting_, {})) {
     const bool isOperand = llvm::is_contained(inst.operands, id);
     if (isOperand &&
-        (laziness == Laziness::Extends || (laziness == Laziness::Stores && id == inst.operands.back())))
+        (laziness == Laziness::Extends || (laziness == Laziness::Stores && id == inst.operands.back()))) {
+      product_.fused.insert(&root_.body->definitionOf(id));
       continue;
+    }
     if (!isOperand && (laziness == Laziness::Waits || laziness == Laziness::Extends)) {
       waiting_.push_back(id);
       continue;

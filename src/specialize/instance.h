@@ -92,6 +92,10 @@ struct Product {
   std::map<int64_t, LoopOutcome> splits;
   /// Where a team computes a fused expression.
   std::vector<Step> splitExpressions;
+  /// The operations on arrays that are evaluated as part of a later one.
+  std::set<const ir::Inst*> fused;
+  /// The operations that have a sanitizer's check.
+  std::set<const ir::Inst*> sanitized;
   /// Every type that each named variable is given.
   std::map<std::string, std::vector<Type>> variables;
 };

@@ -40,13 +40,7 @@ void Interpreter::runInst(const ir::Inst& inst) {
 
   switch (inst.op) {
   case Op::Jump: return goTo(inst.edges[0].target);
-  case Op::Branch: {
-    auto [ifTrue, ifFalse] = emit_.branch(operand(inst, 0).part());
-    Outcomes ignored;
-    explore(std::move(ifTrue), ignored, [&] { return goTo(inst.edges[0].target), none(); });
-    explore(std::move(ifFalse), ignored, [&] { return goTo(inst.edges[1].target), none(); });
-    return;
-  }
+  case Op::Branch: return runBranch(inst);
   case Op::Return: {
     Val value = inPrelude() ? operand(inst, 0) : settle(operand(inst, 0));
     if (generator_ && !inPrelude()) return returnFromGenerator(value);
@@ -112,7 +106,9 @@ void Interpreter::runInst(const ir::Inst& inst) {
     };
     const bool wraps = program_.safeguards == Safeguards::Off && !inPrelude() && !runsAsPython_ &&
                        !isOfLiterals(*root_.body, inst);
-    return define(inst, wraps ? unguarded(which, operands(inst), exact) : exact());
+    const Val result = wraps ? unguarded(which, operands(inst), exact) : exact();
+    const bool checks = program_.sanitizers.overflow && !inPrelude() && !runsAsPython_;
+    return define(inst, checks ? sanitizedArithmetic(which, operands(inst), result, exact) : result);
   }
   case Op::Contains:
     return define(inst, dispatch("__contains__", inst.op, {searchable(operand(inst, 0)), operand(inst, 1)}));

@@ -644,6 +644,20 @@ private:
   Val loadIfBound(Global& global, Code otherwise);
   void setMemberWithoutCPython(SourceModuleId id, const std::string& name, const Val& value);
 
+  // ---- instruments.cpp
+  bool isProfiled() const;
+  Val eventName(ProfileEvent event, llvm::ArrayRef<std::string> details = {});
+  std::string typeInProfile(const Type& member) const;
+  void countCall(Values arguments);
+  /// Before each instruction.
+  void countLine(const ir::Inst& inst);
+  void runBranch(const ir::Inst& inst);
+  /// Raises SanitizerFailure if `isWrong`.
+  void sanitize(std::string_view kind, const Val& isWrong, std::string_view problem);
+  /// Each gives what it has checked.
+  Val sanitizedIndex(const Val& index, const Val& size);
+  Val sanitizedArithmetic(ir::Operator which, Values operands, const Val& result, Code exact);
+
   // ---- dialect.cpp
   /// The key of the dialect's model of the name, if it has one and the code is the user's. Otherwise empty.
   std::string dialectKey(std::string_view name) const;
@@ -753,6 +767,9 @@ private:
   Split split_;
   /// By the number of each parallel loop: what held as its team started, which is all that holds afterwards.
   std::map<int64_t, std::pair<State, std::vector<PathFact>>> beforeTeams_;
+  /// When profiling: the line that was counted last, and how many calls the pass had made by then.
+  int countedLine_ = 0;
+  size_t countedCalls_ = 0;
   /// Unwinds without adding to the traceback.
   ir::BlockId bareUnwind_;
 };

@@ -165,7 +165,7 @@ struct NumpyPrimitives {
     in.emit_.resume(std::move(inside));
     ir::Inst& inst = in.emit_.emit(Op::IntPosition, parts, ir::Value{Rep::Int, range});
     inst.edges.push_back({outside});
-    return in.received(Type::ofInts(range), ir::ValueList(inst.results));
+    return in.sanitizedIndex(in.received(Type::ofInts(range), ir::ValueList(inst.results)), a[1]);
   }
 
   static Val hasConstantSize(I& in, Values a) {

@@ -85,7 +85,9 @@ struct Primitives {
     });
   }
 
-  static Val position(Interpreter& in, Values a) {
+  static Val position(Interpreter& in, Values a) { return in.sanitizedIndex(guardedPosition(in, a), a[1]); }
+
+  static Val guardedPosition(Interpreter& in, Values a) {
     const Range index = a[0].type.ints;
     const Range size = a[1].type.ints;
     if (index.within({0, size.low - 1})) return a[0];
@@ -316,6 +318,15 @@ const std::map<std::string_view, Primitives::Handler>& Primitives::table() {
        [](I& in, Values a) {
          in.require(a[0].part(), std::string(in.textOf(a[1])), std::string(in.textOf(a[2])));
          return I::none();
+       }},
+      {"sanitizes",
+       [](I& in, Values a) {
+         const Sanitizers& wanted = in.program_.sanitizers;
+         return answer(in, in.textOf(a[0]) == "pointer" ? wanted.pointer : wanted.alignment);
+       }},
+      {"sanitize",
+       [](I& in, Values a) {
+         return in.sanitize(std::string(in.textOf(a[0])), a[1], std::string(in.textOf(a[2]))), I::none();
        }},
       {"rarely", [](I& in, Values a) { return in.emit_.markRare(a[0].part()), a[0]; }},
 

@@ -172,11 +172,36 @@ private:
       const auto same = [&](const InstanceReport& other) { return other.signature == described.signature; };
       if (std::ranges::none_of(function.instances, same)) function.instances.push_back(std::move(described));
     }
+    noteOptimizations(id, instances, function.instances.size());
     const std::vector<Step> uses = costliestUses(world_, instances);
     function.status = uses.empty() ? FunctionStatus::Native : FunctionStatus::Mixed;
     if (!uses.empty()) function.reason = placed(remarkOn(id, uses.front()), program_, id);
     for (const Step& use : uses)
       if (use.loopDepth > 0) add(remarkOn(id, use), id);
+  }
+
+  void noteOptimizations(SourceFunctionId id, llvm::ArrayRef<InstanceId> instances, size_t signatures) {
+    const auto note = [&](const char* category, Span span, const std::string& message) {
+      Remark remark = placed({.code = category, .span = span, .message = message}, program_, id);
+      if (seen_.emplace(remark.file, remark.span, remark.message).second)
+        report_.optimizations.push_back(std::move(remark));
+    };
+    const SourceFunction& function = program_.functions[id];
+    if (signatures > 1)
+      note("generic specialization emitted", function.span,
+           "it has " + std::to_string(signatures) + " copies");
+    for (const InstanceId instance : instances) {
+      const Product& product = world_[instance].product;
+      for (const auto& [number, outcome] : product.splits)
+        if (outcome.obstacle.empty())
+          note("parallel loop emitted", function.parallelLoops.at(number).span, "threads share this loop");
+      for (const ir::Inst* inst : product.fused)
+        note("tensor ops fused", spanOf(world_, {id, inst}),
+             "this joins the pass over the arrays that follows");
+      if (!product.sanitized.empty())
+        note("sanitizer checks inserted", function.span,
+             std::to_string(product.sanitized.size()) + " of its operations are checked");
+    }
   }
 
   bool isShown(const FlowClass& born) {

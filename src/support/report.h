@@ -70,6 +70,9 @@ struct CInterface {
 struct Report {
   std::vector<FunctionReport> functions;
   std::vector<Remark> remarks;
+  /// What the optimizer did. Each code is a category of docs/debugging.md, and a line of 0 means the
+  /// function.
+  std::vector<Remark> optimizations;
   /// Why a standalone program cannot be built. No cached report has any.
   std::vector<Remark> refusals;
   /// For a C library, which is never cached.

@@ -13,6 +13,12 @@ enum class Safeguards : uint8_t {
   Off,     ///< The user's arithmetic wraps at 64 bits.
 };
 
+/// The checks that `--sanitize` adds.
+struct Sanitizers {
+  bool bounds = false, overflow = false, pointer = false, alignment = false;
+  bool any() const { return bounds || overflow || pointer || alignment; }
+};
+
 inline std::optional<Safeguards> safeguardsNamed(std::string_view name) {
   if (name == "hoisted") return Safeguards::Hoisted;
   if (name == "inline") return Safeguards::Inline;

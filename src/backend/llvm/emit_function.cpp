@@ -352,6 +352,8 @@ void Emitter::emitBranch(const ir::Inst& inst) {
   llvm::MDNode* weights = nullptr;
   if (trueIsCold != source_.blocks[inst.edges[1].target].cold)
     weights = trueIsCold ? metadata.createUnlikelyBranchWeights() : metadata.createLikelyBranchWeights();
+  else if (inst.imm > 0 && inst.imm < ir::kBranchOdds)
+    weights = metadata.createBranchWeights(inst.imm, ir::kBranchOdds - inst.imm);
   builder_.CreateCondBr(condition, whenTrue, whenFalse, weights);
 }
 

@@ -6,6 +6,7 @@
 #include "driver/host.h"
 #include "driver/memory_limit.h"
 #include "driver/prebuilt.h"
+#include "driver/profiler.h"
 #include "driver/reports.h"
 #include "driver/vocabulary.h"
 #include "support/fault.h"
@@ -16,6 +17,12 @@ namespace {
 Job jobFor(LaunchKind kind, const Options& options) {
   if (options.module) return jobForModule(*options.module, options);
   return (kind == LaunchKind::Script ? jobForScript : jobForPathEntry)(options.target, options);
+}
+
+fs::path profileFileOf(const Job& job, const Options& options) {
+  if (!options.profileOutput.empty()) return options.profileOutput;
+  const fs::path program = job.request.program.file;
+  return program.empty() ? "program.hprof" : fs::path(program).replace_extension(".hprof");
 }
 
 LoadedProgram load(Builder& builder, const Build& build) {
@@ -67,6 +74,7 @@ int runCommand(const Options& options) {
   const Job job = jobFor(kind, options);
   LoadedProgram program = prepare(job, options);
   const py::Object bequest = bequestOf(program, job.request);
+  if (options.profiles) startProfiling(profileFileOf(job, options));
   launch(kind, job, options, std::move(program), bequest);
 }
 
