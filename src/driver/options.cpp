@@ -138,7 +138,7 @@ Parser::Parser() {
       ->check(oneOf("--backend", {"llvm", "python"}))
       ->option_text("NAME");
   CLI::Option* profile =
-      run_->add_flag("--profile")->description("Count what runs, and add that to a profile");
+      run_->add_flag("--profile", options_.profiles, "Count what runs, and add that to a profile");
   run_->add_option("--profile-out", options_.profileOutput, "The profile; by default beside the program")
       ->needs(profile)
       ->option_text("FILE");
