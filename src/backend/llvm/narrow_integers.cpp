@@ -181,7 +181,8 @@ private:
     llvm::Value* negates = builder_.CreateICmpEQ(divisor, builder_.getInt32(-1));
     divisor = builder_.CreateSelect(negates, builder_.getInt32(1), divisor);
     if (!isQuotient)
-      return builder_.CreateSExt(lows_[&division] = builder_.CreateSRem(dividend, divisor), division.getType());
+      return builder_.CreateSExt(lows_[&division] = builder_.CreateSRem(dividend, divisor),
+                                 division.getType());
     const auto withSign = [&](llvm::Value* value) {
       return builder_.CreateSelect(negates, builder_.CreateNeg(value), value);
     };

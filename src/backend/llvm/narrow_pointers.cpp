@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* kLp64Layout = "e-p:64:64-i64:64-i128:128";
 constexpr uint64_t kNarrowPointerSize = 4;
-/// All that a device's `malloc` has to give.
+/// All that C promises of the memory that firmware owns. No access gains from more.
 constexpr llvm::Align kHeapAlignment = llvm::Align::Constant<8>();
 
 /// The C functions of which each 64-bit parameter and result is a `size_t`, or for the last a `long`.
@@ -245,8 +245,9 @@ private:
     const auto* divisor = llvm::dyn_cast<llvm::ConstantInt>(division.getOperand(1));
     if (!divisor || !divisor->getValue().isStrictlyPositive()) return;
     const unsigned twos = divisor->getValue().countr_zero();
-    replace(division, builder_.CreateMul(builder_.CreateAShr(division.getOperand(0), twos),
-                                         builder_.getInt(divisor->getValue().lshr(twos).multiplicativeInverse())));
+    replace(division,
+            builder_.CreateMul(builder_.CreateAShr(division.getOperand(0), twos),
+                               builder_.getInt(divisor->getValue().lshr(twos).multiplicativeInverse())));
   }
 
   void narrowLength(llvm::MemIntrinsic& block) {
