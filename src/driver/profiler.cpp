@@ -195,7 +195,8 @@ PyMethodDef profileSaver{.ml_name = "save_profile", .ml_meth = saveAtExit, .ml_f
 
 void startProfiling(const fs::path& file) {
   if (fs::exists(file)) readProfile(file);
-  recording = new Recording{.file = fs::absolute(file)};
+  recording = new Recording;
+  recording->file = fs::absolute(file);
   const py::Object capsule = py::Object::own(PyCapsule_New(&profilerHooks, kHastenProfilerKey, nullptr));
   py::check(PyDict_SetItemString(PyInterpreterState_GetDict(PyInterpreterState_Get()), kHastenProfilerKey,
                                  capsule.get()));
