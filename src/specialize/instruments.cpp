@@ -90,7 +90,7 @@ void Interpreter::sanitize(std::string_view kind, const Val& isWrong, std::strin
 
 Val Interpreter::sanitizedIndex(const Val& index, const Val& size) {
   if (program_.sanitizers.bounds)
-    sanitize("bounds", callRuntime("is_outside", {index, size}), "an index is out of bounds");
+    sanitize("bounds", callRuntime("is_outside_bounds", {index, size}), "an index is out of bounds");
   return index;
 }
 
