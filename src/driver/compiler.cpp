@@ -7,6 +7,8 @@
 #include "driver/syntax_errors.h"
 #include "support/fault.h"
 
+#include <atomic>
+#include <csignal>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/JSON.h>
 
@@ -55,6 +57,33 @@ CompileOutcome compileShowingProgress(CompileRequest request) {
   return api().compile(request);
 }
 
+/// For compiling inside the user's own process. A Ctrl-C waits for the end, and the collector, which would
+/// walk all of that process's objects, does too.
+class Undisturbed {
+public:
+  Undisturbed() : collected_(PyGC_Disable() != 0) {
+    if (depth++ != 0) return;
+    struct sigaction noting{};
+    noting.sa_handler = [](int) { wasInterrupted = 1; };
+    noting.sa_flags = SA_RESTART;
+    sigaction(SIGINT, &noting, &before);
+  }
+  Undisturbed(const Undisturbed&) = delete;
+  ~Undisturbed() {
+    if (collected_) PyGC_Enable();
+    if (--depth != 0) return;
+    sigaction(SIGINT, &before, nullptr);
+    if (std::exchange(wasInterrupted, 0) != 0) std::raise(SIGINT);
+  }
+
+private:
+  /// Several threads may be compiling.
+  static inline std::atomic<int> depth = 0;
+  static inline struct sigaction before{};
+  static inline volatile std::sig_atomic_t wasInterrupted = 0;
+  const bool collected_;
+};
+
 CompileOutcome finished(CompileOutcome outcome) {
   switch (outcome.kind) {
   case CompileOutcome::Kind::Refused: throw Failure(outcome.error);
@@ -94,7 +123,7 @@ CompileResult invokeCompiler(const Job& job) {
 }
 
 KernelResult invokeKernelCompiler(KernelRequest request) {
-  const Traceless traceless;
+  const Undisturbed undisturbed;
   request.services.jobs = jobsAskedFor();
   KernelResult result = finished(api().compileKernel(request)).kernel;
   if (isSwitchedOn("HASTEN_TIMINGS")) printTimings({.timings = result.timings});

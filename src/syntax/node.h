@@ -34,7 +34,9 @@ public:
   Object object() const { return Object::borrow(pointer_); }
 
   Node operator[](const char* field) const { return Node(value(field).get()); }
-  Object value(const char* field) const { return Object::take(PyObject_GetAttrString(pointer_, field)); }
+  Object value(const char* field) const {
+    return Object::take(PyObject_GetAttr(pointer_, attributeName(field)));
+  }
   Nodes list(const char* field) const;
   /// An identifier; empty where the field is None.
   std::string name(const char* field) const;

@@ -2,7 +2,17 @@
 
 #include "support/fault.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace hasten::syntax {
+
+PyObject* attributeName(std::string_view name) {
+  thread_local llvm::StringMap<PyObject*> names;
+  PyObject*& interned = names[name];
+  if (interned != nullptr) return interned;
+  interned = Py_NewRef(Object::string(name).get());
+  return PyUnicode_InternInPlace(&interned), interned;
+}
 namespace {
 
 [[noreturn]] void faultFromPython() {
@@ -54,7 +64,7 @@ Object Object::list(const std::vector<Object>& items) {
 Object Object::tuple(const std::vector<Object>& items) { return take(PyList_AsTuple(list(items).get())); }
 
 void Object::set(const char* attribute, const Object& value) const {
-  if (PyObject_SetAttrString(pointer_, attribute, value.get()) < 0) faultFromPython();
+  if (PyObject_SetAttr(pointer_, attributeName(attribute), value.get()) < 0) faultFromPython();
 }
 
 PyObject* Object::rawCall(const std::vector<Object>& arguments, const Keywords& keywords) const {

@@ -14,6 +14,9 @@ constexpr int kPythonVersion = PY_MAJOR_VERSION * 100 + PY_MINOR_VERSION;
 /// Annotations are computed when they are read, by a function of their own.
 constexpr bool kDefersAnnotations = kPythonVersion >= 314;
 
+/// An interned str, which is never freed. Looking an attribute up by one is several times faster.
+PyObject* attributeName(std::string_view name);
+
 /// An owned reference, or null. An operation that CPython fails is an InternalFault, unless it says
 /// otherwise.
 class Object {
@@ -45,7 +48,9 @@ public:
 
   PyObject* get() const { return pointer_; }
   explicit operator bool() const { return pointer_ != nullptr; }
-  Object operator[](const char* attribute) const { return take(PyObject_GetAttrString(pointer_, attribute)); }
+  Object operator[](const char* attribute) const {
+    return take(PyObject_GetAttr(pointer_, attributeName(attribute)));
+  }
   void set(const char* attribute, const Object& value) const;
 
   using Keywords = std::vector<std::pair<const char*, Object>>;
