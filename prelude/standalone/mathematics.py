@@ -23,7 +23,9 @@ from ..primitives import (
     model,
     not_negative,
     outline,
+    pack,
     python_version,
+    tuple_at,
 )
 from ..runtime import (
     c_acos,
@@ -90,38 +92,40 @@ def raise_domain_error(name: str, x: Any) -> None:
     raise ValueError(message.replace("inf" if is_periodic else "-7.25", repr(real(x))))
 
 
-def c_function(name: str, x: float) -> float:
-    if name == "erf" or name == "erfc":
-        return c_erf(x) if name == "erf" else c_erfc(x)
-    if name == "exp2" or name == "cbrt":
-        return c_exp2(x) if name == "exp2" else c_cbrt(x)
-    if name == "exp" or name == "expm1" or name == "sqrt" or name == "fabs":
-        return (
-            c_exp(x)
-            if name == "exp"
-            else c_expm1(x)
-            if name == "expm1"
-            else float_sqrt(x)
-            if name == "sqrt"
-            else float_abs(x)
-        )
-    if name == "log" or name == "log2" or name == "log10" or name == "log1p":
-        return (
-            c_log(x)
-            if name == "log"
-            else c_log2(x)
-            if name == "log2"
-            else c_log10(x)
-            if name == "log10"
-            else c_log1p(x)
-        )
-    if name == "sin" or name == "cos" or name == "tan":
-        return c_sin(x) if name == "sin" else c_cos(x) if name == "cos" else c_tan(x)
-    if name == "asin" or name == "acos" or name == "atan":
-        return c_asin(x) if name == "asin" else c_acos(x) if name == "acos" else c_atan(x)
-    if name == "sinh" or name == "cosh" or name == "tanh":
-        return c_sinh(x) if name == "sinh" else c_cosh(x) if name == "cosh" else c_tanh(x)
-    return c_asinh(x) if name == "asinh" else c_acosh(x) if name == "acosh" else c_atanh(x)
+def chosen_by_name(name: str, pairs: Any, start: int) -> Any:
+    key, function = tuple_at(pairs, start)
+    return function if key == name else chosen_by_name(name, pairs, start + 1)
+
+
+def c_function(name: str, x: float) -> Any:
+    """The name is a constant, so this compiles to one call."""
+    pairs = pack(
+        pack("acos", c_acos),
+        pack("acosh", c_acosh),
+        pack("asin", c_asin),
+        pack("asinh", c_asinh),
+        pack("atan", c_atan),
+        pack("atanh", c_atanh),
+        pack("cbrt", c_cbrt),
+        pack("cos", c_cos),
+        pack("cosh", c_cosh),
+        pack("erf", c_erf),
+        pack("erfc", c_erfc),
+        pack("exp", c_exp),
+        pack("exp2", c_exp2),
+        pack("expm1", c_expm1),
+        pack("fabs", float_abs),
+        pack("log", c_log),
+        pack("log10", c_log10),
+        pack("log1p", c_log1p),
+        pack("log2", c_log2),
+        pack("sin", c_sin),
+        pack("sinh", c_sinh),
+        pack("sqrt", float_sqrt),
+        pack("tan", c_tan),
+        pack("tanh", c_tanh),
+    )
+    return chosen_by_name(name, pairs, 0)(x)
 
 
 def checked_function(name: str, x: Any) -> float:
