@@ -17,6 +17,9 @@ from harness import ROOT
 
 EXAMPLE = ROOT / "examples" / "c_library"
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
+BACKENDS = pytest.mark.parametrize(
+    "backend", [[], ["--backend", "c", "-O0", "--cflags=-Wall -Wextra -Werror"]], ids=["llvm", "c"]
+)
 
 
 def build(sandbox, *arguments):
@@ -78,7 +81,8 @@ def test_c_and_cpp_use_the_example_through_pkg_config(sandbox):
         assert {each.name for each in symbols if each["st_shndx"] != "SHN_UNDEF"} == promised
 
 
-def test_types_errors_state_and_threads(sandbox):
+@BACKENDS
+def test_types_errors_state_and_threads(sandbox, backend):
     sandbox.write("tables.py", "SQUARES = [i * i for i in range(10)]")
     sandbox.write(
         "mixed.py",
@@ -119,7 +123,7 @@ def test_types_errors_state_and_threads(sandbox):
             open("never")
         ''',
     )
-    build(sandbox, "--library", "mixed.py", "-o", "out")
+    build(sandbox, "--library", "mixed.py", "-o", "out", *backend)
     for compiler in (["gcc", "-std=c99", "-x", "c"], ["g++", "-x", "c++"]):
         output_of(*compiler, *STRICT, "-fsyntax-only", sandbox.directory / "out" / "include" / "mixed.h")
     library = Library(sandbox.directory / "out" / "lib" / "libmixed.so", "mixed")
@@ -228,9 +232,10 @@ def write_package(sandbox):
     sandbox.write("vendor/vendored.py", "def halve(x): return x / 2")
 
 
-def test_the_post_abi(sandbox):
+@BACKENDS
+def test_the_post_abi(sandbox, backend):
     write_package(sandbox)
-    build(sandbox, "special", "--search-path", "vendor", "--prefix", "usr")
+    build(sandbox, "special", "--search-path", "vendor", "--prefix", "usr", *backend)
     prefix = sandbox.directory / "usr"
     header = (prefix / "include" / "special.h").read_text()
     for line in (
