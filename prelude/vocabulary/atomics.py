@@ -11,15 +11,19 @@ from ..primitives import (
     fields,
     is_a,
     is_constant,
+    is_standalone,
     model,
     modulo,
+    pack,
     poll,
     rarely,
+    require,
     runtime,
     trust,
+    with_members,
 )
 from ..runtime import I64, Object
-from .pointers import address_of_element, checked_index, is_pointer, moved_pointer
+from .pointers import address_of_element, checked_index, is_pointer, moved_pointer, store_members
 from .processor import give_way
 
 # HastenAtomic, of runtime/pointers.h.
@@ -63,7 +67,15 @@ def is_int_pointer(pointer: Any) -> bool:
 
 def is_aligned(pointer: Any) -> bool:
     """A cast can leave it otherwise."""
-    return not rarely(modulo(fields(pointer)[2], item_size(dtype_of(pointer))) != 0)
+    if not rarely(modulo(fields(pointer)[2], item_size(dtype_of(pointer))) != 0):
+        return True
+    require(not is_standalone(), "ValueError", "the pointer is not aligned for that type")
+    return False
+
+
+def is_storable(value: Any, dtype: str) -> bool:
+    """Python has rules for a float that is out of range. Without it, a store rounds as C's does."""
+    return (is_standalone() and has_kind(dtype, "f")) or not rarely(not weak_fits(value, dtype))
 
 
 def atomically(pointer: Any, operation: int, value: int) -> int:
@@ -86,7 +98,7 @@ def is_float_access(pointer: Any, order: Any) -> bool:
 
 def is_plain_real(value: Any) -> bool:
     """An int that a float may not hold is left to Python."""
-    return is_a(value, "bool int float") and not rarely(not weak_fits(value, "float64"))
+    return is_a(value, "bool int float") and is_storable(value, "float64")
 
 
 def float_bits_at(pointer: Any) -> int:
@@ -108,7 +120,7 @@ def update_float(pointer: Any, operation: int, value: float) -> Any:
         new = (
             value if operation == ATOMIC_EXCHANGE else old + value if operation == ATOMIC_ADD else old - value
         )
-        if rarely(not weak_fits(new, dtype_of(pointer))):
+        if not is_storable(new, dtype_of(pointer)):
             return None
         if replace_float(pointer, bits, new):
             return old
@@ -138,7 +150,7 @@ def atomic_load(_form: str, pointer: Any, order: Any = "seq_cst") -> Any:
 
 
 def is_storable_int(pointer: Any, value: Any) -> bool:
-    return is_a(value, "bool int") and not rarely(not weak_fits(value, dtype_of(pointer)))
+    return is_a(value, "bool int") and is_storable(value, dtype_of(pointer))
 
 
 @model("hasten.atomic.store")
@@ -192,7 +204,7 @@ def atomic_compare_exchange(
     expected, desired = expect(expected, "int float"), expect(desired, "int float")
     is_plain = is_memory_order(order) and is_aligned(pointer) and not rarely(not fields(pointer)[5])
     if is_plain and has_kind(dtype_of(pointer), "f") and is_plain_real(expected) and is_plain_real(desired):
-        if not rarely(not weak_fits(desired, dtype_of(pointer))):
+        if is_storable(desired, dtype_of(pointer)):
             return swap_float(pointer, real(expected), real(desired))
     if not (
         is_plain
@@ -206,6 +218,28 @@ def atomic_compare_exchange(
     old, new = wrapping_add(integer(expected), 0), wrapping_add(integer(desired), 0)
     found = wrapped(atomic_swap(fields(pointer)[1], address, item_size(dtype), old, new), dtype)
     return found, found == expected
+
+
+@model("standalone.hasten.atomic.store")
+def reject_atomic_store(_form: str, pointer: Any, value: Any, order: Any = "seq_cst") -> None:
+    """The int is out of range or the pointer is const, which a plain store raises too."""
+    if is_int_pointer(pointer) and is_memory_order(order):
+        with_members(store_members, pack(pointer, value))
+    else:
+        fallback()
+
+
+@model("standalone.hasten.atomic.compare_exchange")
+def fail_to_exchange(form: str, pointer: Any, expected: Any, desired: Any, order: Any = "seq_cst") -> Any:
+    """For the same cases, in which nothing can be replaced."""
+    if not (is_a(expected, "bool int float") and is_a(desired, "bool int float")):
+        return fallback()
+    if is_int_pointer(pointer) and is_a(expected, "float"):
+        return fallback()
+    found = atomic_load(form, pointer, order)
+    if found == expected:
+        with_members(store_members, pack(pointer, desired))
+    return found, False
 
 
 @model("hasten.atomic.fence")

@@ -16,6 +16,8 @@ constexpr size_t kLargestInline = 32;
 constexpr uint64_t kLargestZeroed = 256;
 /// One side of a branch is rare if the other's weight is this many times its own.
 constexpr uint64_t kRarity = 100;
+/// It serves for any weaker one, and for an access that is only volatile.
+constexpr const char* kStrongestOrder = "__ATOMIC_SEQ_CST";
 
 llvm::SmallVector<llvm::Type*> partTypes(llvm::Type* type) {
   return type->isStructTy() ? llvm::to_vector(type->subtypes()) : llvm::SmallVector<llvm::Type*>{type};
@@ -137,6 +139,10 @@ void FunctionTranslator::translate(const llvm::Instruction& inst) {
   case Instruction::Call: return translateCall(llvm::cast<llvm::CallInst>(inst));
   case Instruction::Load: return translateLoad(llvm::cast<llvm::LoadInst>(inst));
   case Instruction::Store: return translateStore(llvm::cast<llvm::StoreInst>(inst));
+  case Instruction::AtomicRMW: return translateUpdate(llvm::cast<llvm::AtomicRMWInst>(inst));
+  case Instruction::AtomicCmpXchg: return translateSwap(llvm::cast<llvm::AtomicCmpXchgInst>(inst));
+  case Instruction::Fence:
+    return out_.evaluate(call("__atomic_thread_fence", {atom(kStrongestOrder)}, Effect::Writes));
   case Instruction::Freeze: return define(inst, partsOf(inst.getOperand(0)));
   case Instruction::ExtractValue:
     return define(inst,
@@ -245,19 +251,37 @@ Expr FunctionTranslator::placeOf(const llvm::Value* pointer, llvm::Type* type, l
       call("HASTEN_AT", {atom((isAligned ? "hasten_" : "hasten_loose_") + name), use(pointer), distance}));
 }
 
-/// The strongest order also serves for an access that is only volatile.
-Expr FunctionTranslator::callAtomic(const char* builtin, const llvm::Instruction& access, Parts values) {
-  llvm::Type* type = llvm::getLoadStoreType(&access);
-  if (!type->isIntOrPtrTy() || hasOddSize(type)) unsupported(access);
-  values.insert(values.begin(),
-                cast(symbols_.typeOf(type) + "*", use(llvm::getLoadStorePointerOperand(&access))));
-  values.push_back(atom("__ATOMIC_SEQ_CST"));
-  return call(builtin, std::move(values), Effect::Writes);
+Expr FunctionTranslator::callAtomic(std::string builtin, const llvm::Value* pointer, llvm::Type* type,
+                                    Parts values) {
+  if (!type->isIntOrPtrTy() || hasOddSize(type)) unsupported(*type);
+  values.insert(values.begin(), cast(symbols_.typeOf(type) + "*", use(pointer)));
+  values.push_back(atom(kStrongestOrder));
+  return call(std::move(builtin), std::move(values), Effect::Writes);
+}
+
+void FunctionTranslator::translateUpdate(const llvm::AtomicRMWInst& inst) {
+  const std::string name = llvm::AtomicRMWInst::getOperationName(inst.getOperation()).str();
+  if (!llvm::is_contained({"xchg", "add", "sub", "and", "or", "xor"}, name)) unsupported(inst);
+  define(inst, {callAtomic(name == "xchg" ? "__atomic_exchange_n" : "__atomic_fetch_" + name,
+                           inst.getPointerOperand(), inst.getType(), {use(inst.getValOperand())})});
+}
+
+void FunctionTranslator::translateSwap(const llvm::AtomicCmpXchgInst& inst) {
+  llvm::Type* type = inst.getCompareOperand()->getType();
+  if (!type->isIntegerTy() || hasOddSize(type)) unsupported(inst);
+  const Parts parts = partsOf(&inst);
+  const Expr place = cast(symbols_.typeOf(type) + "*", use(inst.getPointerOperand()));
+  const Expr expected = cast(symbols_.typeOf(type), use(inst.getCompareOperand()));
+  // It has the strongest order too, and gives what it found.
+  out_.assign(parts[0].variable, call("__sync_val_compare_and_swap",
+                                      {place, expected, use(inst.getNewValOperand())}, Effect::Writes));
+  out_.assign(parts[1].variable, comparison(parts[0], "==", expected));
 }
 
 void FunctionTranslator::translateLoad(const llvm::LoadInst& inst) {
   llvm::Type* type = inst.getType();
-  if (!inst.isSimple()) return define(inst, {callAtomic("__atomic_load_n", inst, {})});
+  if (!inst.isSimple())
+    return define(inst, {callAtomic("__atomic_load_n", inst.getPointerOperand(), type, {})});
   if (hasOddSize(type)) {
     const Expr size = atom(std::to_string(symbols_.layout.getTypeStoreSize(type)));
     return define(
@@ -279,7 +303,8 @@ void FunctionTranslator::translateStore(const llvm::StoreInst& inst) {
   llvm::Type* type = inst.getValueOperand()->getType();
   if (type->isStructTy()) unsupported(inst);
   const Expr value = use(inst.getValueOperand());
-  if (!inst.isSimple()) return out_.evaluate(callAtomic("__atomic_store_n", inst, {value}));
+  if (!inst.isSimple())
+    return out_.evaluate(callAtomic("__atomic_store_n", inst.getPointerOperand(), type, {value}));
   const Expr size = atom(std::to_string(symbols_.layout.getTypeStoreSize(type)));
   out_.evaluate(hasOddSize(type)
                     ? call("hasten_write_bytes", {use(inst.getPointerOperand()), value, size}, Effect::Writes)

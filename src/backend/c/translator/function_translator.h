@@ -36,7 +36,9 @@ private:
   void translateCall(const llvm::CallInst& inst);
   Expr offsetOf(const llvm::GEPOperator& address);
   Expr placeOf(const llvm::Value* pointer, llvm::Type* type, llvm::Align alignment, uint64_t offset = 0);
-  Expr callAtomic(const char* builtin, const llvm::Instruction& access, Parts values);
+  Expr callAtomic(std::string builtin, const llvm::Value* pointer, llvm::Type* type, Parts values);
+  void translateUpdate(const llvm::AtomicRMWInst& inst);
+  void translateSwap(const llvm::AtomicCmpXchgInst& inst);
   void translateLoad(const llvm::LoadInst& inst);
   void translateStore(const llvm::StoreInst& inst);
 

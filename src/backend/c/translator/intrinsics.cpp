@@ -106,7 +106,10 @@ void FunctionTranslator::translateIntrinsic(const llvm::IntrinsicInst& inst) {
   case intrinsic::lifetime_start:
   case intrinsic::lifetime_end: return;
   case intrinsic::prefetch:
-    return out_.evaluate(call("__builtin_prefetch", {use(inst.getArgOperand(0))}, Effect::Writes));
+    return out_.evaluate(
+        call("__builtin_prefetch",
+             {use(inst.getArgOperand(0)), use(inst.getArgOperand(1)), use(inst.getArgOperand(2))},
+             Effect::Writes));
   case intrinsic::trap: return out_.evaluate(call("__builtin_trap", {}, Effect::Writes));
   case intrinsic::threadlocal_address: return define(inst, {use(inst.getArgOperand(0))});
   case intrinsic::frameaddress: return define(inst, {call("__builtin_frame_address", {number(0)})});
