@@ -26,6 +26,7 @@ from .primitives import (
 )
 from .runtime import str_equal
 from .standalone.rejection import name_in_errors
+from .standalone.runtime import enum_number
 from .table_runtime import (
     builtin_object_hash,
     char_hash,
@@ -58,7 +59,7 @@ def hash_items(items: Any, start: int, state: int) -> int:
 
 @model("builtins.hash")
 def hash_of(value: Any, /) -> Any:
-    value = expect(value, "int str")
+    value = enum_number(value) if is_standalone() else expect(value, "int str")
     if is_a(value, "bool int"):
         return int_hash(integer(value))
     if is_a(value, "str"):

@@ -53,7 +53,7 @@ from .primitives import (
     tuple_length,
     unreachable,
 )
-from .runtime import list_address
+from .runtime import list_address, object_address
 from .showing import guarded_repr, repr_of
 from .standalone.rejection import name_in_errors
 from .standalone.text import is_view, lookalike, view_name
@@ -122,7 +122,11 @@ def address_hash(value: Any) -> int:
 
 
 def known_hash(value: Any) -> Any:
-    return hash(value._name_) if is_enum(value) else object_hash(address_of(value))
+    if is_enum(value):
+        return hash(value._name_)
+    if is_standalone() and goes_by_identity(value):
+        return object_address(address_of(value)) >> 4
+    return object_hash(address_of(value))
 
 
 @model("*.__snapshot__")

@@ -32,12 +32,13 @@ from .primitives import (
 )
 from .runtime import object_index
 from .standalone.numbers import index_of_instance
+from .standalone.runtime import enum_number
 from .subscripts import slice_bounds
 
 
 def as_index(value: Any) -> Any:
     """`operator.index`."""
-    value = expect(value, "int")
+    value = enum_number(value) if is_standalone() else expect(value, "int")
     if is_a(value, "bool int"):
         return integer(value)
     if is_record(value, "numpy scalar") and is_numpy_integer(value):

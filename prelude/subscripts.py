@@ -9,6 +9,7 @@ from .primitives import (
     buffer_code,
     class_has,
     confine,
+    enum_members,
     fail,
     fallback,
     has_method,
@@ -22,6 +23,7 @@ from .primitives import (
     probe,
     rarely,
     require,
+    tuple_length,
 )
 from .ranges import as_index, range_size
 from .runtime import buffer_length, has_index, object_length
@@ -107,6 +109,8 @@ def builtin_len(value: Any, /) -> Any:
             require(size >= 0, "ValueError", "__len__() should return >= 0")
             require(size < 2**63, "OverflowError", "cannot fit 'int' into an index-sized integer")
             return size
+    if is_standalone() and tuple_length(enum_members(value)) > 0:
+        return tuple_length(enum_members(value))
     if (
         is_standalone()
         and not is_a(value, OPAQUE)

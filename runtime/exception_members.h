@@ -16,6 +16,11 @@ int64_t hasten_exception_class_number(PyObject* object);
 PyObject* hasten_class_of_exception(PyObject* object);
 bool hasten_is_exception_of(PyObject* object, PyObject* cls);
 
+/// What `__new__` gives for a class that has an `__init__` of its own.
+PyObject* hasten_new_bare_exception(PyObject* cls, PyObject* arguments);
+/// The `__init__` of its builtin base. hasten_set_exception_arguments is BaseException's.
+int32_t hasten_initialize_exception(PyObject* object, PyObject* arguments);
+
 int64_t hasten_exception_argument_count(PyObject* object);
 PyObject* hasten_exception_argument(PyObject* exception, int64_t index);
 int32_t hasten_set_exception_arguments(PyObject* object, PyObject* arguments);
@@ -24,8 +29,11 @@ PyObject* hasten_builtin_exception_text(PyObject* object, bool isRepr);
 /// What its own `__str__` has given, for when the runtime has to show it.
 void hasten_set_exception_text(PyObject* exception, PyObject* text);
 
-/// A class's `__name__`, a SystemExit's `code` or a StopIteration's `value`.
+/// A class's `__name__`, an IntEnum's `name`, a SystemExit's `code`, a StopIteration's `value`, or one that
+/// says what an exception came of: `__cause__` and its like, and an OSError's `errno` and its like.
 PyObject* hasten_builtin_attribute(PyObject* object, PyObject* name);
+/// For those of an OSError, whose text shows them. It does nothing to any other object.
+void hasten_set_builtin_attribute(PyObject* object, PyObject* name, PyObject* value);
 
 // ---- A name is a constant, so its address tells it from the others.
 bool hasten_has_exception_field(PyObject* object, PyObject* name);

@@ -12,6 +12,12 @@ extern "C" {
 // ---- Objects
 /// Stands for a native value in an exception. All that it has is its `repr`.
 PyObject* hasten_new_lookalike(PyObject* shown);
+/// A member of an IntEnum. The names are constants, and the value is a small int.
+PyObject* hasten_new_int_member(PyObject* className, PyObject* name, int64_t value);
+/// The int for such a member. Any other object is itself.
+PyObject* hasten_plain_object(PyObject* object);
+/// True for an object that only stands for something.
+bool hasten_is_token(PyObject* object);
 /// What `math` makes of an argument.
 double hasten_object_as_real(PyObject* object);
 

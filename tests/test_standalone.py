@@ -168,6 +168,25 @@ def test_modules_and_packages(sandbox):
     assert compare(sandbox, source).stderr == "shop.stock.Missing: none left of screw\n"
 
 
+def test_namespace_packages(sandbox):
+    sandbox.write("tools/text.py", "print(__name__)\nWIDTH = 3")
+    sandbox.write("tools/late.py", "from . import text\nSIZE = text.WIDTH * 2")
+    sandbox.write("shop/__init__.py", "print('shop')")
+    sandbox.write("shop/parts/nails.py", "COUNT = 12")
+    source = """
+        import tools.text
+        try:
+            tools.late.SIZE
+        except AttributeError as error:
+            print(error)
+        from tools import late
+        import shop.parts.nails
+        from shop.parts.nails import COUNT
+        print(tools.text.WIDTH, late.SIZE, tools.late.SIZE, shop.parts.nails.COUNT, COUNT)
+        """
+    assert compare(sandbox, source).status == 0
+
+
 def test_a_closed_output_is_an_error_and_no_signal(sandbox):
     _, binary = executable(sandbox, "for i in range(10**6): print(i)")
     with subprocess.Popen([binary], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -180,7 +199,14 @@ def test_a_closed_output_is_an_error_and_no_signal(sandbox):
     ("source", "line", "cause"),
     [
         ("import os", 1, "the import needs CPython"),
-        ("raise FileNotFoundError", 1, "needs CPython"),
+        ("raise SyntaxError('odd', ('file', 1, 1, 'text'))", 1, "needs CPython"),
+        ("class Odd(SyntaxError): pass", 1, "needs CPython"),
+        ("class Own(KeyError): pass\nclass Odd(Own, OSError): pass", 2, "needs CPython"),
+        (
+            "import enum\nclass Odd(enum.IntEnum):\n    A = 1\n    def __str__(self): return ''",
+            2,
+            "needs CPython",
+        ),
         ("class Loud:\n    print('made')", 1, "needs CPython"),
         ("class Odd(Exception):\n    def __eq__(self, other): return True", 1, "needs CPython"),
         ("import sys\nprint(type(None if sys.argv[1:] else 2))", 2, "needs CPython"),

@@ -8,9 +8,11 @@ from .exceptions import (
     class_of_exception,
     exception_arguments,
     exception_class_number,
+    inherited_attribute,
     is_exception_class,
+    is_os_attribute,
 )
-from .runtime import builtin_name, name_of_type, new_token
+from .runtime import builtin_name, error_of, name_of_type, new_token
 
 
 @model("standalone.builtins.type")
@@ -18,12 +20,23 @@ def class_of_object(value: Any, /) -> Any:
     return value_record("class of", boxed(value)) if is_a(value, "none object") else fallback()
 
 
+def is_unknown_to_builtins(name: str) -> bool:
+    """A constant: no class of the host's objects has the attribute."""
+    values = "bytes, float, int, str, type"
+    errors = "AttributeError, ImportError, OSError, SyntaxError, UnicodeEncodeError"
+    return error_of("assert not any(hasattr(c, '", name, "') for c in (", values, ",", errors, "))")[0] == ""
+
+
 @model("object.__getattr__")
 def attribute_of_object(value: Any, name: str) -> Any:
     if name == "__name__":
         return trust(builtin_attribute(value, name), "str")
-    if name == "code" or name == "value":
+    if name == "code" or name == "value" or name == "__cause__" or name == "__context__":
         return builtin_attribute(value, name)
+    if name == "__suppress_context__":
+        return trust(builtin_attribute(value, name), "bool")
+    if is_os_attribute(name) or is_unknown_to_builtins(name):
+        return inherited_attribute(value, name)
     if name == "args":
         return exception_arguments(value)
     return class_of_object(value) if name == "__class__" else fallback()
@@ -49,7 +62,24 @@ def is_class_of_object(cls: Any, other: Any) -> Any:
     return fallback()
 
 
-@model("standalone.collections.namedtuple")
+@model("standalone.collections.namedtuple", "standalone.typing.NamedTuple")
 def named_tuple_class(_name: Any, _fields: Any, /, *, defaults: Any = None) -> Any:
     """It can be called only if the compiler has a shape for it."""
     return new_token()
+
+
+@model("standalone.typing.TypeVar", "standalone.typing.ParamSpec", "standalone.typing.TypeVarTuple")
+def type_variable(
+    _name: str, /, *_constraints: Any, bound: Any = None, covariant: Any = False, contravariant: Any = False
+) -> Any:
+    return new_token()
+
+
+@model("standalone.typing.NewType")
+def new_distinct_type(_name: str, _base: Any, /) -> Any:
+    return value_record("distinct type")
+
+
+@model("standalone.typing.cast", "distinct type.__call__")
+def value_as_given(_kind: Any, value: Any, /) -> Any:
+    return value

@@ -2,9 +2,33 @@
 
 from typing import Any
 
-from ..primitives import address_of, fallback, is_a, model, primitive, runtime, trust, tuple_at, tuple_length
+from ..constants import TEXT
+from ..iteration import is_one_of
+from ..primitives import (
+    address_of,
+    boxed,
+    deep_copy,
+    enum_members,
+    fallback,
+    fields,
+    is_a,
+    is_constant,
+    model,
+    named_attribute,
+    optional_attribute,
+    primitive,
+    probe,
+    require,
+    runtime,
+    trust,
+    tuple_at,
+    tuple_length,
+    unreachable,
+    value_record,
+)
 from ..runtime import I64, Length, Native, Object
-from .runtime import builtin_name, name_of_type
+from ..showing import is_hosts_own
+from .runtime import builtin_name, name_of_type, new_token, plain_object
 
 
 @primitive
@@ -42,6 +66,10 @@ def exception_argument(exception: Object, index: I64) -> Object: ...
 def set_exception_arguments(value: Object, arguments: Object) -> None: ...
 
 
+@runtime("hasten_initialize_exception", "fails")
+def initialize_exception(value: Object, arguments: Object) -> None: ...
+
+
 @runtime("hasten_builtin_exception_text", "fails")
 def builtin_exception_text(value: Object, is_repr: bool) -> str: ...
 
@@ -52,6 +80,10 @@ def set_exception_text(exception: Object, text: str) -> None: ...
 
 @runtime("hasten_builtin_attribute", "fails")
 def builtin_attribute(value: Object, name: str) -> Object: ...
+
+
+@runtime("hasten_set_builtin_attribute")
+def set_builtin_attribute(owner: Object, name: str, value: Object) -> None: ...
 
 
 @runtime("hasten_has_exception_field")
@@ -74,6 +106,55 @@ def exception_arguments(value: Any) -> Any:
     return tuple([exception_argument(value, index) for index in range(exception_argument_count(value))])
 
 
+@model("standalone.exception.__initializer__")
+def builtin_initializer(error: Any) -> Any:
+    """`super().__init__` as a value, which is how a call with a star gets it."""
+    return value_record("exception initializer", error)
+
+
+@model("exception initializer.__call__")
+def call_builtin_initializer(initializer: Any, /, *arguments: Any) -> None:
+    initialize_exception(fields(initializer)[0], deep_copy(arguments))
+
+
+def is_os_attribute(name: str) -> bool:
+    return name == "errno" or name == "strerror" or name == "filename" or name == "filename2"
+
+
+@model("standalone.exception.__missing__")
+def inherited_attribute(error: Any, name: str) -> Any:
+    """For one that the program has given neither this exception nor its class."""
+    if not is_os_attribute(name):
+        raise_no_member(error, name)
+        unreachable()
+    found = probe(builtin_attribute(error, name), "none int str bytes")
+    require(not is_a(found, "object"), "NotImplementedError", "this attribute of an OSError needs CPython")
+    return found
+
+
+@model("standalone.exception.__stored__")
+def note_stored_attribute(error: Any, name: str, value: Any) -> None:
+    if is_os_attribute(name):
+        set_builtin_attribute(error, name, boxed(value) if is_hosts_own(value) else new_token())
+
+
+@model("standalone.builtins.getattr")
+def attribute_or_default(owner: Any, name: Any, default: Any = ..., /) -> Any:
+    if not (is_a(owner, "object") and is_a(name, TEXT) and is_constant(name)):
+        return fallback()
+    if is_a(default, "nothing"):
+        return named_attribute(owner, name)
+    found = optional_attribute(owner, name)
+    return default if is_a(found, "nothing") else found
+
+
+@model("standalone.builtins.hasattr")
+def has_host_attribute(owner: Any, name: Any, /) -> Any:
+    if not (is_a(owner, "object") and is_a(name, TEXT) and is_constant(name)):
+        return fallback()
+    return not is_a(optional_attribute(owner, name), "nothing")
+
+
 @model("standalone.object.__isinstance__")
 def is_object_instance(value: Any, cls: Any, /) -> Any:
     if not is_a(value, "object"):
@@ -82,8 +163,10 @@ def is_object_instance(value: Any, cls: Any, /) -> Any:
         return is_object_among(value, cls, 0)
     if is_exception_class(cls):
         return is_exception_of(value, address_of(cls))
+    if tuple_length(enum_members(cls)) > 0:
+        return is_one_of(value, enum_members(cls), 0)
     if cls is int or cls is bool or cls is float or cls is str or cls is bytes or cls is tuple:
-        name = name_of_type(value)
+        name = name_of_type(plain_object(value))
         return exception_class_number(value) == 0 and (
             name == builtin_name(cls) or (cls is int and name == "bool")
         )

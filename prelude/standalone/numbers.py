@@ -33,6 +33,7 @@ from .rejection import name_in_errors, raise_as, raise_as_for_none, refuse_built
 from .runtime import (
     bytearray_to_float,
     count_bits,
+    enum_number,
     exact_quotient,
     float_exponent,
     replaced_name,
@@ -234,6 +235,8 @@ def int_in_any_base(text: Any, base: int) -> int:
 
 @model("standalone.builtins.int")
 def int_of_anything(value: Any = ..., /, base: Any = ...) -> Any:
+    if is_a(value, "object") and is_a(base, "nothing") and is_a(enum_number(value), "int"):
+        return enum_number(value)
     if is_a(value, "char str bytes bytearray"):
         return int_in_any_base(frozen_bytes(value), 10 if is_a(base, "nothing") else as_index(base))
     if is_a(value, "struct") and is_a(base, "nothing") and not class_has(value, "__int__"):
@@ -246,6 +249,8 @@ def int_of_anything(value: Any = ..., /, base: Any = ...) -> Any:
 
 @model("standalone.builtins.float")
 def float_of_anything(value: Any, /) -> Any:
+    if is_a(value, "object") and is_a(enum_number(value), "int"):
+        return real(enum_number(value))
     if is_a(value, "bytearray"):
         return bytearray_to_float(bytes_from_list(value), lookalike(value))
     if is_a(value, "struct") and not class_has(value, "__float__"):

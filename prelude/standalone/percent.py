@@ -44,7 +44,7 @@ from .percent_errors import (
     require_percent_value,
 )
 from .rejection import wording
-from .runtime import escaped_text, name_of_type, object_as_real
+from .runtime import escaped_text, name_of_type, object_as_real, plain_object
 from .text_methods import narrowed_like, widened_text
 
 
@@ -90,6 +90,7 @@ def percent_number(value: Any, spec: str, letter: str, culprit: str, of_bytes: b
 
 def percent_object(value: Any, spec: str, letter: str, culprit: str, of_bytes: bool) -> Any:
     """An exception's argument, or a NaN that the program spells out."""
+    value = plain_object(value)
     name = name_of_type(value)
     if name == "float":
         return percent_number(object_as_real(value), spec, letter, culprit, of_bytes)

@@ -17,6 +17,11 @@ def builtin_name(value: Any) -> str:
 
 
 @primitive
+def enum_number(value: Any) -> Any:
+    """The int for what is sure to be a member of an IntEnum. Anything else is itself."""
+
+
+@primitive
 def replaced_name() -> str:
     """The last part of the current model's name."""
 
@@ -44,6 +49,22 @@ def object_format(value: Object, spec: str) -> str: ...
 
 @runtime("hasten_new_token", "fails")
 def new_token() -> Object: ...
+
+
+@runtime("hasten_is_token", "pure")
+def is_token(value: Object) -> bool: ...
+
+
+@runtime("hasten_new_int_member", "fails")
+def new_int_member(class_name: str, name: str, value: I64) -> Object: ...
+
+
+@runtime("hasten_plain_object", "fails")
+def plain_object(value: Object) -> Object: ...
+
+
+@runtime("hasten_new_bare_exception", "fails")
+def new_bare_exception(cls: Object, arguments: Object) -> Object: ...
 
 
 @runtime("hasten_new_exception", "fails")

@@ -23,6 +23,8 @@ from ..primitives import (
     mentions,
     model,
     pack,
+    probe,
+    require,
     tuple_at,
     tuple_length,
 )
@@ -32,7 +34,9 @@ from ..searching import iterator_contains
 from ..showing import repr_of
 from ..subscripts import slice_span
 from .rejection import raise_as, refuse_method, require_as, rule_out, wording
-from .runtime import builtin_name, replaced_name
+from .runtime import builtin_name, is_token, plain_object, replaced_name
+
+SCALARS = "none bool int float char str bytes"
 
 
 def raise_missing_item(value: Any, statement: str) -> NoReturn:
@@ -166,11 +170,22 @@ def goes_by_its_class(value: Any) -> bool:
     return is_a(value, PLAIN) or is_a(value, BYTES) or is_a(value, "generator") or goes_by_identity(value)
 
 
+def object_equals(value: Any, scalar: Any) -> Any:
+    """The object is an exception's argument, or the like."""
+    require(not is_token(value), "NotImplementedError", "comparing this object needs CPython")
+    opened = probe(plain_object(value), "none bool int float str bytes")
+    return not is_a(opened, "object") and opened == scalar
+
+
 @model("standalone.*.__eq__", "standalone.*.__ne__", "standalone.known.__eq__", "standalone.known.__ne__")
 @model("standalone.dict.__eq__", "standalone.dict.__ne__", "standalone.set.__eq__", "standalone.set.__ne__")
 def compare_unlike(a: Any, b: Any) -> Any:
     if is_record(a, "class of") and is_a(b, "known") and builtin_name(b) != "":
         return (a.__name__ == builtin_name(b)) == (replaced_name() == "__eq__")
+    if is_a(a, "object") and is_a(b, SCALARS):
+        return object_equals(a, b) == (replaced_name() == "__eq__")
+    if is_a(b, "object") and is_a(a, SCALARS):
+        return object_equals(b, a) == (replaced_name() == "__eq__")
     is_unlike = goes_by_its_class(a) and goes_by_its_class(b)
     return replaced_name() == "__ne__" if is_unlike else fallback()
 

@@ -6,6 +6,7 @@
 #include "runtime/core/host.h"
 #include "runtime/libc/big_number.h"
 #include "runtime/libc/long_division.h"
+#include "runtime/standalone_library.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,6 +21,11 @@ using SignedLimb = boost::multiprecision::signed_limb_type;
 struct IntObject {
   PyObject base;
   BigNumber number;
+};
+
+struct IntMember {
+  IntObject base;
+  MemberLabel label;
 };
 
 BigNumber& numberIn(PyObject* object) { return as<IntObject>(object)->number; }
@@ -203,6 +209,10 @@ HastenInt valueOfInt(PyObject* object) {
   return isSmallNumber(numberIn(object)) ? smallOf(numberIn(object)) : tagBig(object);
 }
 
+const MemberLabel* labelOf(PyObject* object) {
+  return object->kind == ObjectKind::Int && object->width != 0 ? &as<IntMember>(object)->label : nullptr;
+}
+
 bool isNegative(HastenInt value) { return isSmall(value) ? untagSmall(value) < 0 : Operand(value)->sign(); }
 
 uint32_t wordOfInt(HastenInt value, int64_t index) { return uint32_t(bitsFrom(*Operand(value), 32 * index)); }
@@ -316,6 +326,15 @@ using namespace hasten::runtime;
 
 PyObject* hasten_box_int(HastenInt value) {
   return isSmall(value) ? box(BigNumber(SignedLimb{untagSmall(value)})) : newReference(untagBig(value));
+}
+
+PyObject* hasten_new_int_member(PyObject* className, PyObject* name, int64_t value) {
+  PyObject* object = allocate(ObjectKind::Int, sizeof(IntMember));
+  if (!object) return nullptr;
+  object->width = 1;
+  new (&numberIn(object)) BigNumber(SignedLimb{value});
+  as<IntMember>(object)->label = {className, name};
+  return object;
 }
 
 HastenInt hasten_unbox_int(PyObject* object) {

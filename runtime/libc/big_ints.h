@@ -15,6 +15,13 @@ bool isNegative(HastenInt value);
 /// The 32 bits of its absolute value that start at bit `32 * index`.
 uint32_t wordOfInt(HastenInt value, int64_t index);
 
+/// What a member of an IntEnum has beside its value. Its object is an int with a `width` of 1.
+struct MemberLabel {
+  PyObject *className, *name;
+};
+/// Null for any other object.
+const MemberLabel* labelOf(PyObject* object);
+
 /// CPython converts no more between an int and text, unless the base is a power of two. 0 is no limit.
 extern int mostDigits;
 

@@ -1,6 +1,8 @@
 // UTF-8, ASCII and Latin-1.
 #include "runtime/libc/codecs.h"
 
+#include "runtime/core/tagged.h"
+#include "runtime/exception_members.h"
 #include "runtime/libc/writer.h"
 
 #include <algorithm>
@@ -13,32 +15,53 @@ namespace {
 bool isSurrogate(Py_UCS4 point) { return point - 0xd800 < 0x800; }
 bool isEscapedByte(Py_UCS4 point) { return point - 0xdc80 < 0x80; }
 
+/// Gives the error that has just been raised its true arguments, and keeps its message as its text.
+[[gnu::cold]] std::nullptr_t describeError(const char* codec, PyObject* subject, int64_t start, int64_t end,
+                                           const char* reason) {
+  const Ref error(hasten_op_catch());
+  const Ref message(subject ? hasten_object_str(error) : nullptr), name(makeAscii(codec)),
+      why(makeAscii(reason));
+  const Ref first(hasten_box_int(tagSmall(start))), last(hasten_box_int(tagSmall(end)));
+  PyObject* const items[] = {name, subject, first, last, why};
+  const Ref arguments(message && name && why && first && last ? hasten_op_make_tuple(items, 5) : nullptr);
+  if (!arguments || isInstance(error, Error::MemoryError)) return raiseNoMemory();
+  hasten_set_exception_arguments(error, arguments);
+  hasten_set_exception_text(error, message);
+  return hasten_op_reraise(error), nullptr;
+}
+
 /// For the run of characters from `start` that `isRefused`.
-std::nullptr_t refuseToEncode(const char* codec, const Characters& text, int64_t start, const char* reason,
+std::nullptr_t refuseToEncode(const char* codec, PyObject* object, int64_t start, const char* reason,
                               auto isRefused) {
+  const Characters text(object);
   int64_t last = start;
   while (last + 1 < text.length && isRefused(text[last + 1])) ++last;
   if (last == start)
-    return raise(Error::UnicodeEncodeError, "'%s' codec can't encode character '%s' in position %ld: %s",
-                 codec, Escape(text[start]).text, start, reason);
-  return raise(Error::UnicodeEncodeError, "'%s' codec can't encode characters in position %ld-%ld: %s", codec,
-               start, last, reason);
+    raise(Error::UnicodeEncodeError, "'%s' codec can't encode character '%s' in position %ld: %s", codec,
+          Escape(text[start]).text, start, reason);
+  else
+    raise(Error::UnicodeEncodeError, "'%s' codec can't encode characters in position %ld-%ld: %s", codec,
+          start, last, reason);
+  return describeError(codec, object, start, last + 1, reason);
 }
 
-std::nullptr_t refuseToDecode(const char* codec, const uint8_t* data, int64_t start, int64_t end,
+std::nullptr_t refuseToDecode(const char* codec, const char* data, int64_t size, int64_t start, int64_t end,
                               const char* reason) {
+  const Ref subject(PyBytes_FromStringAndSize(data, size));
   if (end == start + 1)
-    return raise(Error::UnicodeDecodeError, "'%s' codec can't decode byte 0x%02x in position %ld: %s", codec,
-                 unsigned{data[start]}, start, reason);
-  return raise(Error::UnicodeDecodeError, "'%s' codec can't decode bytes in position %ld-%ld: %s", codec,
-               start, end - 1, reason);
+    raise(Error::UnicodeDecodeError, "'%s' codec can't decode byte 0x%02x in position %ld: %s", codec,
+          unsigned{uint8_t(data[start])}, start, reason);
+  else
+    raise(Error::UnicodeDecodeError, "'%s' codec can't decode bytes in position %ld-%ld: %s", codec, start,
+          end - 1, reason);
+  return describeError(codec, subject, start, end, reason);
 }
 
 PyObject* encodeBelow(PyObject* object, Py_UCS4 limit, const char* codec, const char* reason) {
   const Characters text(object);
   const auto isRefused = [&](Py_UCS4 point) { return point >= limit; };
   for (int64_t i = 0; i < text.length; ++i)
-    if (isRefused(text[i])) return refuseToEncode(codec, text, i, reason, isRefused);
+    if (isRefused(text[i])) return refuseToEncode(codec, object, i, reason, isRefused);
   return PyBytes_FromStringAndSize(text.view().data(), text.length);
 }
 
@@ -97,7 +120,7 @@ PyObject* hasten::runtime::encodeUtf8(PyObject* object, Surrogates surrogates) {
   };
   int64_t size = 0;
   for (int64_t i = 0; i < text.length; ++i) {
-    if (isRefused(text[i])) return refuseToEncode("utf-8", text, i, "surrogates not allowed", isSurrogate);
+    if (isRefused(text[i])) return refuseToEncode("utf-8", object, i, "surrogates not allowed", isSurrogate);
     char unused[6];
     size += encodeOne(text[i], surrogates, unused);
   }
@@ -126,8 +149,7 @@ PyObject* PyUnicode_DecodeLatin1(const char* data, int64_t size, const char*) {
 PyObject* PyUnicode_DecodeASCII(const char* data, int64_t size, const char*) {
   const int64_t good = asciiPrefix(data, size);
   if (good == size) return PyUnicode_DecodeLatin1(data, size, nullptr);
-  return refuseToDecode("ascii", reinterpret_cast<const uint8_t*>(data), good, good + 1,
-                        "ordinal not in range(128)");
+  return refuseToDecode("ascii", data, size, good, good + 1, "ordinal not in range(128)");
 }
 
 PyObject* PyUnicode_DecodeUTF8(const char* data, int64_t size, const char* errors) {
@@ -137,7 +159,7 @@ PyObject* PyUnicode_DecodeUTF8(const char* data, int64_t size, const char* error
   Writer text;
   for (int64_t at = 0; at < size;) {
     const auto [point, taken, problem] = decodeOne(bytes + at, size - at, passesSurrogates);
-    if (problem && !errors) return refuseToDecode("utf-8", bytes, at, at + taken, problem);
+    if (problem && !errors) return refuseToDecode("utf-8", data, size, at, at + taken, problem);
     text.put(problem ? 0xdc00 + bytes[at] : point);
     at += problem ? 1 : taken;
   }

@@ -1,3 +1,5 @@
+#include "runtime/exception_members.h"
+#include "runtime/libc/os_errors.h"
 #include "runtime/libc/writer.h"
 
 #include <algorithm>
@@ -12,8 +14,8 @@ constinit ExceptionClass classes[size_t(Error::Count)] = {
 };
 
 constinit TupleObject noArguments{{kImmortal, ObjectKind::Tuple}, 0};
-constinit ExceptionObject noMemory{
-    {kImmortal, ObjectKind::Exception}, &classes[int(Error::MemoryError)].base, &noArguments};
+constinit WholeException noMemory{
+    {{kImmortal, ObjectKind::Exception}, &classes[int(Error::MemoryError)].base, &noArguments}};
 
 PyObject* pending;
 /// That of the innermost `except` that is running.
@@ -23,6 +25,16 @@ PyObject* handled;
 int32_t setPending(PyObject* exception) {
   if (exception) hasten_release_object(std::exchange(pending, exception));
   return -1;
+}
+
+/// As `setPending`, for a new `raise`, whose context is what is being handled.
+int32_t setRaised(PyObject* exception) {
+  if (!exception || !handled || exception == handled) return setPending(exception);
+  // No chain may lead back to it. Nothing else sets a context, so each chain ends.
+  for (PyObject* link = handled; link; link = as<WholeException>(link)->context)
+    if (as<WholeException>(link)->context == exception) Py_SETREF(as<WholeException>(link)->context, nullptr);
+  Py_SETREF(as<WholeException>(exception)->context, newReference(handled));
+  return setPending(exception);
 }
 
 bool isSubclass(const ExceptionClass* own, PyObject* cls) {
@@ -35,11 +47,16 @@ bool derivesFrom(PyObject* exception, PyObject* cls) {
 
 int32_t raiseWith(PyObject* cls, PyObject* argument) {
   const Ref arguments(argument ? hasten_op_make_tuple(&argument, 1) : nullptr);
-  return setPending(arguments ? hasten_new_exception(cls, arguments) : nullptr);
+  return setRaised(arguments ? hasten_new_exception(cls, arguments) : nullptr);
 }
 
 bool isRaisable(PyObject* object) {
   return object->kind == ObjectKind::Exception || object->kind == ObjectKind::Class;
+}
+
+PyObject* instanceOf(PyObject* raisable) {
+  return raisable->kind == ObjectKind::Class ? hasten_new_exception(raisable, &noArguments.base)
+                                             : newReference(raisable);
 }
 
 } // namespace
@@ -69,7 +86,11 @@ std::nullptr_t raiseShowing(Error error, const char* opening, PyObject* shown, i
   return raiseWith(classOf(error), Ref(message.finish())), nullptr;
 }
 
-std::nullptr_t raiseNoMemory() { return setPending(newReference(&noMemory.base)), nullptr; }
+std::nullptr_t raiseNoMemory() {
+  Py_SETREF(noMemory.cause, nullptr), Py_SETREF(noMemory.context, nullptr);
+  noMemory.suppressesContext = false;
+  return setRaised(newReference(&noMemory.base.base)), nullptr;
+}
 
 } // namespace hasten::runtime
 
@@ -84,11 +105,18 @@ bool hasten_catch_stop_iteration() {
   return isInstance(pending, Error::StopIteration) && (PyErr_Clear(), true);
 }
 
-PyObject* hasten_new_exception(PyObject* cls, PyObject* arguments) {
-  PyObject* exception = allocate(ObjectKind::Exception, sizeof(ExceptionObject));
+PyObject* hasten_new_bare_exception(PyObject* cls, PyObject* arguments) {
+  if (isSubclass(as<ExceptionClass>(cls), classOf(Error::OSError))) arguments = &noArguments.base;
+  PyObject* exception = allocate(ObjectKind::Exception, sizeof(WholeException));
   if (exception)
-    *as<ExceptionObject>(exception) = {*exception, cls, as<TupleObject>(newReference(arguments))};
+    *as<WholeException>(exception) = {{*exception, cls, as<TupleObject>(newReference(arguments))}};
   return exception;
+}
+
+PyObject* hasten_new_exception(PyObject* cls, PyObject* arguments) {
+  if (cls == classOf(Error::OSError)) cls = classOfOsError(*as<TupleObject>(arguments));
+  Ref exception(hasten_new_bare_exception(cls, arguments));
+  return exception && hasten_initialize_exception(exception, arguments) == 0 ? exception.release() : nullptr;
 }
 
 int32_t hasten_raise_builtin(PyObject* cls, PyObject* message) {
@@ -99,15 +127,18 @@ int32_t hasten_raise_key_error(PyObject* key) { return raiseWith(classOf(Error::
 
 int32_t hasten_op_raise(PyObject* exception) {
   if (!isRaisable(exception)) return raise(Error::TypeError, "exceptions must derive from BaseException"), -1;
-  return setPending(exception->kind == ObjectKind::Class ? hasten_new_exception(exception, &noArguments.base)
-                                                         : newReference(exception));
+  return setRaised(instanceOf(exception));
 }
 
-// Nothing here can show a cause.
 int32_t hasten_op_raise_from(PyObject* exception, PyObject* cause) {
-  if (isRaisable(exception) && !isRaisable(cause) && cause != Py_None)
+  if (!isRaisable(exception)) return hasten_op_raise(exception);
+  if (!isRaisable(cause) && cause != Py_None)
     return raise(Error::TypeError, "exception causes must derive from BaseException"), -1;
-  return hasten_op_raise(exception);
+  Ref raised(instanceOf(exception)), reason(raised && cause != Py_None ? instanceOf(cause) : nullptr);
+  if (!raised || (!reason && cause != Py_None)) return -1;
+  as<WholeException>(raised)->suppressesContext = true;
+  Py_SETREF(as<WholeException>(raised)->cause, reason.release());
+  return setRaised(raised.release());
 }
 
 int32_t hasten_op_reraise(PyObject* exception) { return setPending(newReference(exception)); }
@@ -151,5 +182,10 @@ int32_t hasten_op_exception_info(PyObject* exception, PyObject** results) {
 PyObject* hasten_op_generator_exception(PyObject* exception) {
   if (!isInstance(exception, Error::StopIteration)) return newReference(exception);
   raise(Error::RuntimeError, "generator raised StopIteration");
-  return hasten_op_catch();
+  PyObject* replacement = hasten_op_catch();
+  if (replacement == &noMemory.base.base) return replacement;
+  WholeException& whole = *as<WholeException>(replacement);
+  whole.cause = newReference(exception), whole.suppressesContext = true;
+  Py_SETREF(whole.context, newReference(exception));
+  return replacement;
 }

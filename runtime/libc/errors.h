@@ -15,6 +15,15 @@ enum class Error : uint8_t {
   Count
 };
 
+/// Every exception is one of these. A member that is null reads as None.
+struct WholeException {
+  ExceptionObject base;
+  PyObject *cause, *context;
+  bool suppressesContext;
+  /// An OSError's.
+  PyObject *number, *reason, *file, *secondFile;
+};
+
 PyObject* classOf(Error error);
 /// Null if no builtin exception that can be raised here has the name.
 PyObject* classNamed(std::string_view name);

@@ -1,7 +1,8 @@
 #include "runtime/exception_members.h"
 
 #include "runtime/common/characters.h"
-#include "runtime/libc/errors.h"
+#include "runtime/libc/big_ints.h"
+#include "runtime/libc/os_errors.h"
 
 using namespace hasten::runtime;
 
@@ -22,11 +23,47 @@ int32_t refuseMember(const char* name) {
   return raise(Error::NotImplementedError, "the attribute '%s' of this object needs CPython", name), -1;
 }
 
-bool hasBuiltinAttributes(PyObject* exception) {
-  for (const Error error : {Error::AttributeError, Error::ImportError, Error::NameError, Error::OSError,
-                            Error::StopIteration, Error::SystemExit, Error::UnicodeError})
-    if (isInstance(exception, error)) return true;
+bool hasBuiltinAttribute(PyObject* exception, const char* name) {
+  constexpr std::pair<Error, const char*> kNames[] = {
+      {Error::BaseException, " add_note args with_traceback "},
+      {Error::AttributeError, " name obj "},
+      {Error::ImportError, " msg name name_from path "},
+      {Error::NameError, " name "},
+      {Error::OSError, " characters_written errno filename filename2 strerror "},
+      {Error::StopIteration, " value "},
+      {Error::SyntaxError, " end_lineno end_offset filename lineno msg offset print_file_and_line text "},
+      {Error::SystemExit, " code "},
+      {Error::UnicodeDecodeError, " encoding end object reason start "},
+      {Error::UnicodeEncodeError, " encoding end object reason start "}};
+  const size_t size = strlen(name);
+  for (auto [error, names] : kNames)
+    for (; isInstance(exception, error) && names[1]; names = strchr(names + 1, ' '))
+      if (strncmp(names + 1, name, size) == 0 && names[size + 1] == ' ') return true;
   return false;
+}
+
+/// Null unless the object has a member of that name.
+PyObject** memberNamed(PyObject* object, std::string_view name) {
+  if (!asException(object)) return nullptr;
+  WholeException& whole = *as<WholeException>(object);
+  if (name == "__cause__") return &whole.cause;
+  if (name == "__context__") return &whole.context;
+  if (!isInstance(object, Error::OSError)) return nullptr;
+  if (name == "errno") return &whole.number;
+  if (name == "strerror") return &whole.reason;
+  if (name == "filename") return &whole.file;
+  return name == "filename2" ? &whole.secondFile : nullptr;
+}
+
+/// A chain can be of any length, so this frees it in a loop.
+void releaseChain(PyObject* exception) {
+  while (exception && isOnlyReference(exception)) {
+    WholeException& whole = *as<WholeException>(exception);
+    if (whole.cause == whole.context) Py_SETREF(whole.cause, nullptr);
+    PyObject* next = std::exchange(whole.cause ? whole.cause : whole.context, nullptr);
+    hasten_release_object(std::exchange(exception, next));
+  }
+  hasten_release_object(exception);
 }
 
 } // namespace
@@ -76,9 +113,15 @@ int32_t hasten_set_exception_arguments(PyObject* object, PyObject* arguments) {
   return 0;
 }
 
+int32_t hasten_initialize_exception(PyObject* object, PyObject* arguments) {
+  if (hasten_set_exception_arguments(object, arguments) < 0) return -1;
+  return !isInstance(object, Error::OSError) || parseOsError(*as<WholeException>(object)) ? 0 : -1;
+}
+
 PyObject* hasten_builtin_exception_text(PyObject* object, bool isRepr) {
   if (!asException(object)) return refuseMember(isRepr ? "__repr__" : "__str__"), nullptr;
-  ExceptionObject plain = *asException(object);
+  WholeException copy = *as<WholeException>(object);
+  ExceptionObject& plain = copy.base;
   ExceptionClass cls = *as<ExceptionClass>(plain.cls);
   cls.hasOwnStr = cls.hasOwnRepr = false;
   plain.cls = &cls.base;
@@ -100,6 +143,8 @@ HastenList* hasten_exception_field(PyObject* exception, PyObject* name) {
 int32_t hasten_set_exception_field(PyObject* object, PyObject* name, HastenList* holder) {
   ExceptionObject* exception = asException(object);
   if (!exception) return hasten_raise_no_member(object, name);
+  if (isInstance(object, Error::SyntaxError))
+    return raise(Error::NotImplementedError, "giving a SyntaxError an attribute needs CPython"), -1;
   ExceptionField* field = findField(object, name);
   if (!field) {
     if (!(field = static_cast<ExceptionField*>(malloc(sizeof(ExceptionField))))) return raiseNoMemory(), -1;
@@ -114,7 +159,8 @@ int32_t hasten_set_exception_field(PyObject* object, PyObject* name, HastenList*
 int32_t hasten_raise_no_member(PyObject* object, PyObject* name) {
   const Ref spelled(PyUnicode_AsUTF8String(name));
   if (!spelled) return -1;
-  if (!asException(object) || hasBuiltinAttributes(object)) return refuseMember(PyBytes_AS_STRING(spelled));
+  if (!asException(object) || hasBuiltinAttribute(object, PyBytes_AS_STRING(spelled)))
+    return refuseMember(PyBytes_AS_STRING(spelled));
   raise(Error::AttributeError, "'%s' object has no attribute '%s'",
         as<ExceptionClass>(asException(object)->cls)->name, PyBytes_AS_STRING(spelled));
   return -1;
@@ -122,7 +168,10 @@ int32_t hasten_raise_no_member(PyObject* object, PyObject* name) {
 
 void hasten::runtime::clearException(ExceptionObject& exception) {
   hasten_release_object(&exception.arguments->base);
-  hasten_release_object(exception.text);
+  const WholeException& whole = *as<WholeException>(&exception.base);
+  for (PyObject* member : {exception.text, whole.number, whole.reason, whole.file, whole.secondFile})
+    hasten_release_object(member);
+  releaseChain(whole.cause), releaseChain(whole.context);
   while (ExceptionField* field = exception.fields) {
     exception.fields = field->next;
     hasten_release_native(field->holder);
@@ -136,10 +185,19 @@ PyObject* hasten_builtin_attribute(PyObject* object, PyObject* name) {
     const char* text = as<ExceptionClass>(object)->name;
     return PyUnicode_DecodeUTF8(text, int64_t(strlen(text)), nullptr);
   }
-  if (spelled == "__name__" || !asException(object) ||
+  if (spelled == "name" && labelOf(object)) return newReference(labelOf(object)->name);
+  if (PyObject** member = memberNamed(object, spelled)) return newReference(*member ? *member : Py_None);
+  if (spelled == "__suppress_context__" && asException(object))
+    return newReference(as<WholeException>(object)->suppressesContext ? &_Py_TrueStruct : &_Py_FalseStruct);
+  if ((spelled != "code" && spelled != "value") || !asException(object) ||
       !isInstance(object, spelled == "code" ? Error::SystemExit : Error::StopIteration))
     return hasten_raise_no_member(object, name), nullptr;
   TupleObject& arguments = *asException(object)->arguments;
   if (arguments.length == 0) return none();
   return newReference(arguments.length > 1 && spelled == "code" ? &arguments.base : *arguments.begin());
+}
+
+void hasten_set_builtin_attribute(PyObject* object, PyObject* name, PyObject* value) {
+  if (PyObject** member = memberNamed(object, Characters(name).view()))
+    Py_SETREF(*member, newReference(value));
 }

@@ -1,6 +1,7 @@
 // Small services for the models of the standard library.
 #include "runtime/core/tagged.h"
 #include "runtime/libc/text_api.h"
+#include "runtime/pointers.h"
 #include "runtime/standalone_library.h"
 
 #include <cerrno>
@@ -19,6 +20,12 @@ double hasten_object_as_real(PyObject* object) {
   return -1;
 }
 
+PyObject* hasten_plain_object(PyObject* object) {
+  return object->kind == ObjectKind::Int ? hasten_box_int(valueOfInt(object)) : newReference(object);
+}
+
+bool hasten_is_token(PyObject* object) { return object->kind == ObjectKind::Token; }
+
 int64_t hasten_float_exponent(double value) {
   int exponent = 0;
   if (std::isfinite(value)) frexp(value, &exponent);
@@ -29,6 +36,12 @@ void hasten_sleep(double seconds) {
   timespec left{time_t(seconds), long((seconds - std::floor(seconds)) * 1e9)};
   while (nanosleep(&left, &left) != 0 && errno == EINTR) {
   }
+}
+
+// What is awaited can only be a thread of the C program that has called a library.
+void hasten_give_way(int64_t tries) {
+  constexpr int64_t kSpins = 1000;
+  if (tries >= kSpins) hasten_sleep(1e-4);
 }
 
 // OrderedDict raises a tuple's items as the arguments.

@@ -1,5 +1,7 @@
 // `str` and `repr` of objects.
+#include "runtime/libc/big_ints.h"
 #include "runtime/libc/codecs.h"
+#include "runtime/libc/os_errors.h"
 #include "runtime/libc/tokens.h"
 #include "runtime/libc/writer.h"
 #include "runtime/standalone_library.h"
@@ -48,6 +50,14 @@ PyObject* inParentheses(PyObject* before, TupleObject& items, bool marksOne) {
   return result.finish();
 }
 
+PyObject* reprOfMember(PyObject* member, const MemberLabel& label) {
+  Writer result;
+  result.put('<'), result.take(newReference(label.className));
+  result.put('.'), result.take(newReference(label.name));
+  result.put(": "), result.take(hasten_object_str(member)), result.put('>');
+  return result.finish();
+}
+
 std::nullptr_t refuseToken() {
   return raise(Error::NotImplementedError, "a function, class or module cannot be shown without CPython");
 }
@@ -68,7 +78,8 @@ PyObject* hasten_object_repr(PyObject* object) {
   switch (object->kind) {
   case ObjectKind::None: return fromUtf8("None");
   case ObjectKind::Bool: return fromUtf8(object == &_Py_TrueStruct ? "True" : "False");
-  case ObjectKind::Int: return hasten_int_to_str(valueOfInt(object));
+  case ObjectKind::Int:
+    return labelOf(object) ? reprOfMember(object, *labelOf(object)) : hasten_object_str(object);
   case ObjectKind::Float: return hasten_float_to_str(hasten_unbox_float(object));
   case ObjectKind::Str:
   case ObjectKind::Bytes: return quoted(object);
@@ -101,15 +112,18 @@ PyObject* hasten_new_lookalike(PyObject* shown) {
 
 PyObject* hasten_object_str(PyObject* object) {
   if (object->kind == ObjectKind::Str) return newReference(object);
+  if (object->kind == ObjectKind::Int) return hasten_int_to_str(valueOfInt(object));
   if (object->kind != ObjectKind::Exception) return hasten_object_repr(object);
   if (PyObject* text = as<ExceptionObject>(object)->text; classOfException(object).hasOwnStr)
     return text ? newReference(text) : refuseOwnText();
-  if (PyObject* text = as<ExceptionObject>(object)->text; text && isInstance(object, Error::OSError))
+  if (PyObject* text = as<ExceptionObject>(object)->text; text && isInstance(object, Error::UnicodeError))
     return newReference(text);
+  if (hasOsErrorText(*as<WholeException>(object))) return osErrorText(*as<WholeException>(object));
   TupleObject& arguments = *as<ExceptionObject>(object)->arguments;
   if (arguments.length != 1)
     return arguments.length == 0 ? fromUtf8("") : hasten_object_repr(&arguments.base);
-  return (isInstance(object, Error::KeyError) ? hasten_object_repr : hasten_object_str)(*arguments.begin());
+  const bool showsKey = isInstance(object, Error::KeyError) && !isInstance(object, Error::OSError);
+  return (showsKey ? hasten_object_repr : hasten_object_str)(*arguments.begin());
 }
 
 PyObject* hasten_str_escaped(PyObject* shown) {
@@ -123,6 +137,7 @@ PyObject* hasten_str_escaped(PyObject* shown) {
 PyObject* hasten_type_name(PyObject* object) {
   constexpr const char* kNames[] = {"NoneType", "bool", "int", "float", "str", "bytes", "tuple", "", "type"};
   if (object->kind == ObjectKind::Token) return refuseToken();
+  if (labelOf(object)) return newReference(labelOf(object)->className);
   return fromUtf8(object->kind == ObjectKind::Exception ? nameOfClass(as<ExceptionObject>(object)->cls)
                                                         : kNames[int(object->kind)]);
 }

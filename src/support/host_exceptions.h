@@ -9,6 +9,8 @@ namespace hasten {
 inline bool isPlainException(std::string_view name) {
   constexpr std::string_view kNames[] = {
       "BaseException",
+      "EnvironmentError",
+      "IOError",
 #define EXCEPTION(Name, Base) #Name,
 #define PARSING_EXCEPTION(Name, Base)
 #include "runtime/libc/exceptions.def"
