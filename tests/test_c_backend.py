@@ -113,6 +113,59 @@ def test_operators_at_the_edges_of_a_word(sandbox):
     assert "goto resume" in compare(sandbox, source, toolchain="clang", input="x")
 
 
+def test_checks_move_in_front_of_their_loop(sandbox):
+    source = """
+        class Grid:
+            def __init__(self, rows):
+                self.rows = rows
+        def blend(grid, i, start, end, shift, out):
+            for j in range(start, end):
+                out[j] = grid.rows[i][j + shift] + grid.rows[i - 1][j]
+        def optional(grid, out):
+            for j in range(len(out)):
+                if grid is None:
+                    break
+                out[j] += grid.rows[0][j]
+        def shrinking(out, end):
+            for j in range(end):
+                out[j] += out[j + 1]
+                out.pop()
+        def replacing(grid, out):
+            for j in range(len(out)):
+                out[j] += grid.rows[0][j]
+                grid.rows[0] = grid.rows[2]
+        def stopping(out, step):
+            j = total = 0
+            while j < 9:
+                total += out[j] * out[j * 1 + step] * 2**59
+                if total == 2**62:
+                    break
+                j += 2
+            return j, total
+        def attempt(work):
+            out = list(range(12))
+            try:
+                print(work(Grid([list(range(12)), list(range(9)), [5]]), out), out)
+            except IndexError as error:
+                print(error, out)
+        for i in range(-3, 4):
+            for start, end in [(0, 9), (2, 12), (-3, 2), (5, 5), (8, 2**62 - 1), (-(2**62), 3)]:
+                for shift in [0, 1, -1, -20, 2**62 - 1, -(2**62)]:
+                    attempt(lambda grid, out: blend(grid, i, start, end, shift, out))
+        for n in range(9):
+            attempt(lambda grid, out: optional(grid if n else None, out))
+            attempt(lambda grid, out: shrinking(out, n))
+            attempt(lambda grid, out: stopping(out, n - 2))
+        attempt(replacing)
+        """
+    text = compare(sandbox, source, toolchain="clang")
+    first, second = re.findall(r"^( +)while \(.*\n((?:\1 .*\n)*)", body_of(text, "blend"), re.M)
+    assert "IndexError" not in first[1] and "IndexError" in second[1]
+    assert (
+        body_of(emit(sandbox, source, "--standalone", "--safeguards", "inline"), "blend").count("while") == 1
+    )
+
+
 def test_floats_are_not_contracted(sandbox):
     source = """
         import math, sys
@@ -157,7 +210,7 @@ def test_names_and_text_that_mean_something_to_c(sandbox):
 def test_annotations_and_line_directives(sandbox):
     annotated = body_of(emit(sandbox, COLLATZ, "--standalone", "--annotate"), "digit_sum")
     assert re.search(r"/\* 21: while n > 0: \*/\n +while ", annotated)
-    assert "#line" not in annotated
+    assert "#line" not in annotated and "def digit_sum" not in annotated
     text = emit(sandbox, COLLATZ, "--standalone", "--line-directives")
     assert f'#line 19 "{COLLATZ}"\nstatic bool digit_sum(' in text
     assert re.search(r"#line 21\n +while ", body_of(text, "digit_sum"))

@@ -6,6 +6,7 @@
 #include "backend/c/header_only.h"
 #include "backend/c/int_width.h"
 #include "backend/c/source_lines.h"
+#include "backend/c/unchecked_loops.h"
 #include "support/refusal.h"
 
 namespace hasten::backend {
@@ -137,7 +138,10 @@ std::string emitC(const Input& input, const COptions& options) {
     throw Refusal("`--header-only` is only for a C library");
   if (options.intWidth != 64 && input.form != Form::Executable)
     throw Refusal("`--int-width 32` is only for `--standalone`");
-  return c::FileWriter(input, options).run();
+  if (input.form == Form::Hosted || options.optLevel < 2) return c::FileWriter(input, options).run();
+  Input faster = input;
+  c::addUncheckedLoops(faster.module);
+  return c::FileWriter(faster, options).run();
 }
 
 } // namespace hasten::backend

@@ -71,8 +71,9 @@ Routine FunctionWriter::run() {
       const int32_t line = inst.location ? source_.locations[inst.location].span.line : out_.line;
       for (const ir::Edge& edge : inst.edges)
         if (lines[edge.target] == 0) lines[edge.target] = line;
-      // A jump has the line that it goes to, and a return that of the `def`.
-      if (inst.op != Op::Jump && (inst.op != Op::Return || line != firstLine)) out_.line = line;
+      // A jump has the line that it goes to, and the ways out have that of the `def`.
+      const bool leaves = inst.op == Op::Return || inst.op == Op::Unwind;
+      if (inst.op != Op::Jump && (!leaves || line != firstLine)) out_.line = line;
       write(inst);
     }
   }

@@ -177,9 +177,10 @@ private:
         continue;
       }
       const Effect effect = step.value.wholeEffect();
-      // A literal does not have the variable's type.
+      // No literal but a bool has the variable's type.
+      const bool isBool = step.value.is("true") || step.value.is("false");
       bool stays = clash(effect, passed) || (effect == Effect::Writes && isOptional) ||
-                   (step.value.kind == Expr::Kind::Atom && effect == Effect::None) ||
+                   (step.value.kind == Expr::Kind::Atom && effect == Effect::None && !isBool) ||
                    step.value.size() + reader.whole.size() > kLargestExpression;
       forEachNode(step.value, [&](const Expr& each) {
         stays |= each.kind == Expr::Kind::Output || llvm::is_contained(written, each.variable);
