@@ -12,6 +12,9 @@ extern "C" {
 // ---- Objects
 /// Stands for a native value in an exception. All that it has is its `repr`.
 PyObject* hasten_new_lookalike(PyObject* shown);
+/// The token for a function that captures nothing. `number` is the compiler's for its code.
+PyObject* hasten_new_function(int64_t number);
+bool hasten_is_function_number(PyObject* function, int64_t number);
 /// A member of an IntEnum. The names are constants, and the value is a small int.
 PyObject* hasten_new_int_member(PyObject* className, PyObject* name, int64_t value);
 /// The int for such a member. Any other object is itself.

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import sysconfig
 
 import pytest
@@ -166,6 +167,22 @@ def test_modules_and_packages(sandbox):
         stock.sell("screw")
         """
     assert compare(sandbox, source).stderr == "shop.stock.Missing: none left of screw\n"
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the syntax of 3.12")
+def test_type_parameters_and_aliases(sandbox):
+    source = """
+        type Row[T] = list[T]
+        class Box[T]:
+            def __init__(self, item: T):
+                self.item = item
+        def first[T](row: Row[T], at=0) -> Box[T]:
+            def pick[U](items: list[U]) -> U:
+                return items[at]
+            return Box(pick(row))
+        print(first([7]).item)
+        """
+    assert compare(sandbox, source, "-O0").stdout == "7\n"
 
 
 def test_namespace_packages(sandbox):

@@ -12,7 +12,7 @@ from .exceptions import (
     is_exception_class,
     is_os_attribute,
 )
-from .runtime import builtin_name, error_of, name_of_type, new_token
+from .runtime import builtin_name, error_of, name_of_type, new_token, object_repr
 
 
 @model("standalone.builtins.type")
@@ -45,6 +45,12 @@ def attribute_of_object(value: Any, name: str) -> Any:
 @model("class of.__getattr__")
 def name_of_class(cls: Any, name: str) -> Any:
     return name_of_type(fields(cls)[0]) if name == "__name__" else fallback()
+
+
+@model("class of.__repr__")
+def repr_of_host_class(cls: Any) -> Any:
+    own = class_of_exception(fields(cls)[0])
+    return f"<class '{cls.__name__}'>" if own is None else object_repr(own)
 
 
 @model("class of.__is__")

@@ -97,7 +97,7 @@ def chosen_by_name(name: str, pairs: Any, start: int) -> Any:
     return function if key == name else chosen_by_name(name, pairs, start + 1)
 
 
-def c_function(name: str, x: float) -> Any:
+def c_function(name: str, x: float) -> float:
     """The name is a constant, so this compiles to one call."""
     pairs = pack(
         pack("acos", c_acos),
@@ -125,7 +125,8 @@ def c_function(name: str, x: float) -> Any:
         pack("tan", c_tan),
         pack("tanh", c_tanh),
     )
-    return chosen_by_name(name, pairs, 0)(x)
+    result: float = chosen_by_name(name, pairs, 0)(x)
+    return result
 
 
 def checked_function(name: str, x: Any) -> float:

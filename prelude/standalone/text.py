@@ -6,10 +6,12 @@ from ..constants import BYTES, NUMBERS, TEXT
 from ..counters import commonest_first, entry_items
 from ..dict_views import viewed
 from ..primitives import (
+    enum_members,
     fallback,
     fields,
     has_model,
     is_a,
+    is_class,
     is_named,
     is_record,
     model,
@@ -179,7 +181,9 @@ def repr_of_collection(value: Any) -> Any:
 
 
 def repr_of_class(cls: Any, start: int) -> Any:
-    """For the builtin classes that have models. A variable may hold any of several."""
+    """For one of the program's, and the builtin ones that have models. A variable may hold any of those."""
+    if is_class(cls) and tuple_length(enum_members(cls)) == 0:
+        return f"<class '{cls.__module__}.{cls.__qualname__}'>"
     classes = pack(int, float, str, bool, bytes, list, tuple, dict, set, frozenset, complex, bytearray, range)
     if start == tuple_length(classes):
         return None

@@ -24,8 +24,6 @@ PyObject* hasten_plain_object(PyObject* object) {
   return object->kind == ObjectKind::Int ? hasten_box_int(valueOfInt(object)) : newReference(object);
 }
 
-bool hasten_is_token(PyObject* object) { return object->kind == ObjectKind::Token; }
-
 int64_t hasten_float_exponent(double value) {
   int exponent = 0;
   if (std::isfinite(value)) frexp(value, &exponent);

@@ -13,6 +13,12 @@ struct FinalizedToken {
   void (*finalize)(PyObject*);
 };
 
+/// A plain token, as far as freeing it goes.
+struct FunctionToken {
+  PyObject base;
+  int64_t number;
+};
+
 /// See hasten_new_lookalike.
 struct Lookalike {
   FinalizedToken token;
