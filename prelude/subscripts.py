@@ -15,6 +15,7 @@ from .primitives import (
     has_method,
     has_model,
     is_a,
+    is_enum,
     is_record,
     is_standalone,
     model,
@@ -122,9 +123,11 @@ def builtin_len(value: Any, /) -> Any:
 
 @model("*.__is_sequence__")
 def matches_sequence_pattern(value: Any) -> Any:
+    if is_enum(value):
+        return False
     return fallback() if is_a(value, "object known record") else is_a(value, "tuple list")
 
 
 @model("*.__is_mapping__")
 def matches_mapping_pattern(value: Any) -> Any:
-    return fallback() if is_a(value, OPAQUE) else is_a(value, "dict")
+    return fallback() if is_a(value, OPAQUE) and not is_enum(value) else is_a(value, "dict")

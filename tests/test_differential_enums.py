@@ -156,3 +156,36 @@ def test_enums(sandbox):
         """,
         may_box=True,
     )
+
+
+def test_unpacking_an_enum_or_a_member(sandbox):
+    check_cases(
+        sandbox,
+        """
+        from enum import Enum
+
+        class Size(Enum):
+            SMALL = 1
+            LARGE = 2
+            HUGE = 3
+
+        def case_class():
+            first, *rest = Size
+            a, b, c = Size
+            return first, rest, a, b, c
+
+        def case_member():
+            match Size(1):
+                case [_, *rest] | {**rest}:
+                    return rest
+            try:
+                a, b = Size.HUGE
+            except TypeError as error:
+                print(error)
+            try:
+                a, *b = case_class
+            except TypeError as error:
+                print(error)
+        """,
+        may_box=True,
+    )

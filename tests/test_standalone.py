@@ -226,7 +226,6 @@ def test_a_closed_output_is_an_error_and_no_signal(sandbox):
         ),
         ("class Loud:\n    print('made')", 1, "needs CPython"),
         ("class Odd(Exception):\n    def __eq__(self, other): return True", 1, "needs CPython"),
-        ("import sys\nprint(type(None if sys.argv[1:] else 2))", 2, "needs CPython"),
         ("x = 1\nprint(eval('x'))", 2, "eval"),
         ("def f(): pass\nprint(f)", 2, "the call of `print` needs CPython"),
     ],

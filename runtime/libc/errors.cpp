@@ -55,7 +55,7 @@ bool isRaisable(PyObject* object) {
 }
 
 PyObject* instanceOf(PyObject* raisable) {
-  return raisable->kind == ObjectKind::Class ? hasten_new_exception(raisable, &noArguments.base)
+  return raisable->kind == ObjectKind::Class ? hasten_new_bare_exception(raisable, &noArguments.base)
                                              : newReference(raisable);
 }
 

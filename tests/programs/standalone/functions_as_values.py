@@ -49,7 +49,7 @@ for chosen in [add, subtract]:
     except TypeError as error:
         print(type(error), error)
 print(applied(1), applied(2, using=subtract), applied(3, 4, scale=0.5))
-print(Shape, type(ONE), [type(Shape())], type(None))
+print(Shape, type(ONE), [type(Shape())], type(None), [type(each) for each in (None, ONE)])
 try:
     first, second = (1, "b", ONE)
 except ValueError as error:
