@@ -32,6 +32,9 @@ constexpr std::string_view kPragmas = R"c(
 #else
 #pragma GCC push_options
 #pragma GCC optimize("fp-contract=off")
+/* GCC does not see that a test of an object's kind keeps a small static one from being read as a larger. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
 #endif
 )c";
 
@@ -39,6 +42,7 @@ constexpr std::string_view kEndOfPragmas = R"c(
 #ifdef __clang__
 #pragma STDC FP_CONTRACT DEFAULT
 #else
+#pragma GCC diagnostic pop
 #pragma GCC pop_options
 #endif
 )c";
