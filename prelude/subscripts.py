@@ -9,11 +9,13 @@ from .primitives import (
     buffer_code,
     class_has,
     confine,
+    enum_members,
     fail,
     fallback,
     has_method,
     has_model,
     is_a,
+    is_enum,
     is_record,
     is_standalone,
     model,
@@ -22,6 +24,7 @@ from .primitives import (
     probe,
     rarely,
     require,
+    tuple_length,
 )
 from .ranges import as_index, range_size
 from .runtime import buffer_length, has_index, object_length
@@ -107,6 +110,8 @@ def builtin_len(value: Any, /) -> Any:
             require(size >= 0, "ValueError", "__len__() should return >= 0")
             require(size < 2**63, "OverflowError", "cannot fit 'int' into an index-sized integer")
             return size
+    if is_standalone() and tuple_length(enum_members(value)) > 0:
+        return tuple_length(enum_members(value))
     if (
         is_standalone()
         and not is_a(value, OPAQUE)
@@ -118,9 +123,11 @@ def builtin_len(value: Any, /) -> Any:
 
 @model("*.__is_sequence__")
 def matches_sequence_pattern(value: Any) -> Any:
+    if is_enum(value):
+        return False
     return fallback() if is_a(value, "object known record") else is_a(value, "tuple list")
 
 
 @model("*.__is_mapping__")
 def matches_mapping_pattern(value: Any) -> Any:
-    return fallback() if is_a(value, OPAQUE) else is_a(value, "dict")
+    return fallback() if is_a(value, OPAQUE) and not is_enum(value) else is_a(value, "dict")

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import sysconfig
 
 import pytest
@@ -168,6 +169,41 @@ def test_modules_and_packages(sandbox):
     assert compare(sandbox, source).stderr == "shop.stock.Missing: none left of screw\n"
 
 
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the syntax of 3.12")
+def test_type_parameters_and_aliases(sandbox):
+    source = """
+        type Row[T] = list[T]
+        class Box[T]:
+            def __init__(self, item: T):
+                self.item = item
+        def first[T](row: Row[T], at=0) -> Box[T]:
+            def pick[U](items: list[U]) -> U:
+                return items[at]
+            return Box(pick(row))
+        print(first([7]).item)
+        """
+    assert compare(sandbox, source, "-O0").stdout == "7\n"
+
+
+def test_namespace_packages(sandbox):
+    sandbox.write("tools/text.py", "print(__name__)\nWIDTH = 3")
+    sandbox.write("tools/late.py", "from . import text\nSIZE = text.WIDTH * 2")
+    sandbox.write("shop/__init__.py", "print('shop')")
+    sandbox.write("shop/parts/nails.py", "COUNT = 12")
+    source = """
+        import tools.text
+        try:
+            tools.late.SIZE
+        except AttributeError as error:
+            print(error)
+        from tools import late
+        import shop.parts.nails
+        from shop.parts.nails import COUNT
+        print(tools.text.WIDTH, late.SIZE, tools.late.SIZE, shop.parts.nails.COUNT, COUNT)
+        """
+    assert compare(sandbox, source).status == 0
+
+
 def test_a_closed_output_is_an_error_and_no_signal(sandbox):
     _, binary = executable(sandbox, "for i in range(10**6): print(i)")
     with subprocess.Popen([binary], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -180,10 +216,16 @@ def test_a_closed_output_is_an_error_and_no_signal(sandbox):
     ("source", "line", "cause"),
     [
         ("import os", 1, "the import needs CPython"),
-        ("raise FileNotFoundError", 1, "needs CPython"),
+        ("raise SyntaxError('odd', ('file', 1, 1, 'text'))", 1, "needs CPython"),
+        ("class Odd(SyntaxError): pass", 1, "needs CPython"),
+        ("class Own(KeyError): pass\nclass Odd(Own, OSError): pass", 2, "needs CPython"),
+        (
+            "import enum\nclass Odd(enum.IntEnum):\n    A = 1\n    def __str__(self): return ''",
+            2,
+            "needs CPython",
+        ),
         ("class Loud:\n    print('made')", 1, "needs CPython"),
         ("class Odd(Exception):\n    def __eq__(self, other): return True", 1, "needs CPython"),
-        ("import sys\nprint(type(None if sys.argv[1:] else 2))", 2, "needs CPython"),
         ("x = 1\nprint(eval('x'))", 2, "eval"),
         ("def f(): pass\nprint(f)", 2, "the call of `print` needs CPython"),
     ],

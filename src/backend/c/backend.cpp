@@ -6,6 +6,7 @@
 #include "backend/c/header_only.h"
 #include "backend/c/int_width.h"
 #include "backend/c/source_lines.h"
+#include "backend/c/unchecked_loops.h"
 #include "support/refusal.h"
 
 namespace hasten::backend {
@@ -31,6 +32,9 @@ constexpr std::string_view kPragmas = R"c(
 #else
 #pragma GCC push_options
 #pragma GCC optimize("fp-contract=off")
+/* GCC does not see that a test of an object's kind keeps a small static one from being read as a larger. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
 #endif
 )c";
 
@@ -38,6 +42,7 @@ constexpr std::string_view kEndOfPragmas = R"c(
 #ifdef __clang__
 #pragma STDC FP_CONTRACT DEFAULT
 #else
+#pragma GCC diagnostic pop
 #pragma GCC pop_options
 #endif
 )c";
@@ -137,7 +142,10 @@ std::string emitC(const Input& input, const COptions& options) {
     throw Refusal("`--header-only` is only for a C library");
   if (options.intWidth != 64 && input.form != Form::Executable)
     throw Refusal("`--int-width 32` is only for `--standalone`");
-  return c::FileWriter(input, options).run();
+  if (input.form == Form::Hosted || options.optLevel < 2) return c::FileWriter(input, options).run();
+  Input faster = input;
+  c::addUncheckedLoops(faster.module);
+  return c::FileWriter(faster, options).run();
 }
 
 } // namespace hasten::backend
