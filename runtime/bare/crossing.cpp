@@ -155,7 +155,7 @@ PyObject* takeMessage(PyObject* exception, Report& report) {
   PyObject* message = *arguments.begin();
   if (arguments.length > 1 + kParameterCount || message->kind != ObjectKind::Str ||
       !std::all_of(arguments.begin() + 1, arguments.end(), isParameter))
-    return hasten_object_str(exception);
+    return showException ? showException(exception) : nullptr;
   for (int64_t index = 1; index < arguments.length; ++index)
     report.parameters[index - 1] = hasten_int_to_i64(valueOfInt(arguments.begin()[index]));
   return newReference(message);
@@ -188,9 +188,9 @@ void raiseFromDevice() {
   const LastResort lastResort;
   const Ref arguments(makeArguments(report));
   Ref arrival(arguments ? makeArrival(report) : nullptr);
-  const Ref exception(arrival ? hasten_new_exception(classWithId(report.id), arguments) : nullptr);
+  const Ref exception(arrival ? hasten_new_bare_exception(classWithId(report.id), arguments) : nullptr);
   if (!exception) return;
-  // An OSError would have taken its parameters for the names of files.
+  // An OSError has none yet, and its `__init__` would take parameters for the names of files.
   hasten_set_exception_arguments(exception, arguments);
   as<ExceptionObject>(exception)->trace.arrival = arrival.release();
   hasten_op_reraise(exception);

@@ -10,4 +10,7 @@ namespace hasten::runtime {
 /// Tells firmware of the frames that it has passed, and then of the exception itself.
 [[gnu::cold]] void reportUncaught(PyObject* exception);
 
+/// `str`, once an exception may need it. Being volatile keeps LLVM from calling its one value directly.
+extern PyObject* (*volatile showException)(PyObject*);
+
 } // namespace hasten::runtime

@@ -4,5 +4,12 @@ function: {source: "^(malloc|realloc|free|memchr|memmem|scalbln|str(len|ncmp|chr
 ---
 function: {source: "^hasten_firmware_(.*)$", transform: "\\1"}
 ---
+# See exception_text.cpp. The runtime's own calls keep going to the shared functions.
+function:
+  source: "^hasten_((new|new_bare|initialize)_exception|set_exception_arguments|raise_(unpacked_)?key_error)$"
+  transform: "hasten_unwrapped_\\1"
+---
+function: {source: "^hasten_wrapped_(.*)$", transform: "hasten_\\1"}
+---
 # Under these names they are dropped, with what they import. The compiler then refuses a kernel that sleeps.
-function: {source: "^(hasten_sleep|.*raiseOsError.*)$", transform: "dropped_\\1"}
+function: {source: "^(hasten_sleep|hasten_give_way|.*raiseOsError.*)$", transform: "dropped_\\1"}
