@@ -9,7 +9,8 @@
 
 extern "C" {
 
-// ---- Writing the stream. The next function that takes it reports a lack of memory.
+// ---- Writing the stream. The next function that takes it reports a lack of memory. An exception
+// drops what has been written or laid out.
 void hasten_put_int(int64_t value, int64_t size);
 void hasten_put_float(double value);
 void hasten_put_text(PyObject* text);

@@ -155,7 +155,8 @@ PyObject* takeMessage(PyObject* exception, Report& report) {
   PyObject* message = *arguments.begin();
   if (arguments.length > 1 + kParameterCount || message->kind != ObjectKind::Str ||
       !std::all_of(arguments.begin() + 1, arguments.end(), isParameter))
-    return showException ? showException(exception) : nullptr;
+    // An error of a codec is the runtime's own, and has its text with it.
+    return showException ? showException(exception) : Py_XNewRef(as<ExceptionObject>(exception)->text);
   for (int64_t index = 1; index < arguments.length; ++index)
     report.parameters[index - 1] = hasten_int_to_i64(valueOfInt(arguments.begin()[index]));
   return newReference(message);

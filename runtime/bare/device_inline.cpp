@@ -10,7 +10,7 @@ using namespace hasten::runtime;
 
 namespace {
 
-volatile uint32_t* cursorWord(int64_t offset) { return now + uint32_t(offset) / sizeof *now; }
+volatile uint32_t* cursorWord(int64_t offset) { return now + uint32_t(offset) / 4; }
 
 } // namespace
 

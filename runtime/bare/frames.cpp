@@ -1,6 +1,8 @@
 // An exception holds its first site. The others go to one ring, so noting them takes no allocation.
 #include "runtime/bare/frames.h"
 
+#include "runtime/bare.h"
+#include "runtime/bare/stream.h"
 #include "runtime/libc/program.h"
 
 using namespace hasten::runtime;
@@ -26,6 +28,9 @@ void hasten::runtime::forEachFrame(const Trace& trace, void (*visit)(int64_t sit
 }
 
 void hasten_traceback(int64_t site) {
+  // It may have interrupted the writing of a call's arguments, which the next call must not see.
+  outgoing.clear();
+  hasten_release_layouts();
   raiseErrorOfSite(site);
   if (placeOf(site).line == 0) return;
   const Ref exception(hasten_op_catch());

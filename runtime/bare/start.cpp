@@ -5,8 +5,6 @@
 #include "runtime/libc/errors.h"
 #include "runtime/libc/program.h"
 
-#include <algorithm>
-
 using namespace hasten::runtime;
 
 namespace {
@@ -19,7 +17,7 @@ constexpr uintptr_t kStackAllowance = 768 << 10;
 uintptr_t stackTop;
 /// Generated code takes this for the limit, so each deeper call looks at the stack.
 constexpr int32_t kDeepestUnchecked = 32;
-int32_t uncheckedDepth = kDeepestUnchecked, depthLimit = 1000;
+constexpr int32_t kRecursionLimit = 1000;
 
 uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 
@@ -39,7 +37,7 @@ int32_t runKernel() {
 
 HastenThread* hasten::runtime::onlyThread() {
   static constexpr uint32_t kNoInterrupt = 0;
-  static constinit HastenThread thread{&kNoInterrupt, 0, &uncheckedDepth, nullptr};
+  static constinit HastenThread thread{&kNoInterrupt, 0, &kDeepestUnchecked, nullptr};
   return &thread;
 }
 
@@ -57,15 +55,8 @@ void hasten_no_memory() {
   __builtin_trap();
 }
 
-int64_t hasten_recursion_limit() { return depthLimit; }
-
-void hasten_set_recursion_limit(int64_t limit) {
-  depthLimit = int32_t(limit);
-  uncheckedDepth = std::min(depthLimit, kDeepestUnchecked);
-}
-
 int32_t hasten_check_depth(HastenThread*, int64_t depth) {
-  if (depth <= depthLimit && stackTop - stackPosition() <= kStackAllowance) return 0;
+  if (depth <= kRecursionLimit && stackTop - stackPosition() <= kStackAllowance) return 0;
   return raise(Error::RecursionError, "maximum recursion depth exceeded"), -1;
 }
 
