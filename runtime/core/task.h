@@ -56,7 +56,8 @@ public:
     void return_value(int64_t value) { result = value; }
     static void unhandled_exception() {}
 
-    std::coroutine_handle<> caller = std::noop_coroutine();
+    /// libstdc++'s `noop_coroutine` resumes a function of another type, which is undefined in the emitted C.
+    std::coroutine_handle<> caller = std::coroutine_handle<>::from_address(__builtin_coro_noop());
     int64_t result = 0;
   };
 

@@ -283,6 +283,7 @@ HastenInt host::bigArithmetic(Operator op, HastenInt left, HastenInt right) {
 }
 
 HastenInt host::bigFromWords(uint64_t low, int64_t high) {
+  const LastResort lastResort;
   const __uint128_t bits = __uint128_t(high) << 64 | low;
   BigNumber number;
   number = high < 0 ? -bits : bits;

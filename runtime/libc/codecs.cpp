@@ -19,8 +19,10 @@ bool isEscapedByte(Py_UCS4 point) { return point - 0xdc80 < 0x80; }
 [[gnu::cold]] std::nullptr_t describeError(const char* codec, PyObject* subject, int64_t start, int64_t end,
                                            const char* reason) {
   const Ref error(hasten_op_catch());
-  const Ref message(subject ? hasten_object_str(error) : nullptr), name(makeAscii(codec)),
-      why(makeAscii(reason));
+  // Its `str` would link the showing of every object into each kernel.
+  TupleObject& given = *as<ExceptionObject>(error)->arguments;
+  const Ref message(subject && given.length == 1 ? newReference(*given.begin()) : nullptr);
+  const Ref name(makeAscii(codec)), why(makeAscii(reason));
   const Ref first(hasten_box_int(tagSmall(start))), last(hasten_box_int(tagSmall(end)));
   PyObject* const items[] = {name, subject, first, last, why};
   const Ref arguments(message && name && why && first && last ? hasten_op_make_tuple(items, 5) : nullptr);

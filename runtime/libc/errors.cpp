@@ -89,6 +89,9 @@ std::nullptr_t raiseShowing(Error error, const char* opening, PyObject* shown, i
 std::nullptr_t raiseNoMemory() {
   Py_SETREF(noMemory.cause, nullptr), Py_SETREF(noMemory.context, nullptr);
   noMemory.suppressesContext = false;
+#if HASTEN_BARE
+  noMemory.base.trace = {};
+#endif
   return setRaised(newReference(&noMemory.base.base)), nullptr;
 }
 

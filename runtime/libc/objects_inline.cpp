@@ -11,7 +11,8 @@ void hasten_release_object(PyObject* object) {
   if (object && dropReference(object)) finishDrop(object);
 }
 
-bool hasten_is_int(PyObject* object) { return object->kind == ObjectKind::Int; }
+// One with a width is a member of an IntEnum.
+bool hasten_is_int(PyObject* object) { return object->kind == ObjectKind::Int && object->width == 0; }
 bool hasten_is_bool(PyObject* object) { return object->kind == ObjectKind::Bool; }
 
 bool hasten_is_float(PyObject* object) {

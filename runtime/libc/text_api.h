@@ -114,6 +114,7 @@ class Name {
 public:
   constexpr explicit Name(const char* text) : text_(text) {}
   operator PyObject*() {
+    const LastResort lastResort;
     if (!object_) object_ = PyUnicode_DecodeLatin1(text_, int64_t(strlen(text_)), nullptr);
     if (!object_) hasten_no_memory();
     return object_;

@@ -7,8 +7,9 @@ void Writer::put(Py_UCS4 point, int64_t times) {
   if (times > capacity_ - length_) {
     constexpr int64_t kLongest = INT64_MAX / 32;
     capacity_ = times < kLongest ? 2 * (length_ + times) + 32 : kLongest;
-    void* larger = realloc(points_, capacity_ * sizeof(Py_UCS4));
+    void* larger = realloc(allocated(), capacity_ * sizeof(Py_UCS4));
     if (!larger) return raiseNoMemory(), void(hasFailed_ = true);
+    if (!allocated()) memcpy(larger, ownRoom_, length_ * sizeof(Py_UCS4));
     points_ = static_cast<Py_UCS4*>(larger);
   }
   widest_ |= point;

@@ -9,7 +9,7 @@ class Writer {
 public:
   Writer() = default;
   Writer(const Writer&) = delete;
-  ~Writer() { free(points_); }
+  ~Writer() { free(allocated()); }
 
   int64_t length() const { return length_; }
   void put(Py_UCS4 point, int64_t times = 1);
@@ -21,8 +21,13 @@ public:
   PyObject* finish() const;
 
 private:
-  Py_UCS4* points_ = nullptr;
-  int64_t length_ = 0, capacity_ = 0;
+  Py_UCS4* allocated() const { return points_ == ownRoom_ ? nullptr : points_; }
+
+  /// As many as fit a cell of a kernel's `critical` block, where nothing larger can be allocated.
+  static constexpr int64_t kOwnCapacity = 96;
+  Py_UCS4 ownRoom_[kOwnCapacity];
+  Py_UCS4* points_ = ownRoom_;
+  int64_t length_ = 0, capacity_ = kOwnCapacity;
   Py_UCS4 widest_ = 0;
   bool hasFailed_ = false;
 };

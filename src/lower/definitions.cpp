@@ -87,7 +87,9 @@ ValueId Lowerer::functionObject(Node definition) {
       pairs.append({string(scope_->mangle(keywordOnly[i].name("arg"))), value(given[i])});
   ValueId keywordDefaults = pairs.empty() ? none() : emit(Op::MakeNamespace, pairs);
   const Scope& scope = surroundings_.scopes.openedBy(definition);
-  if (scope.parent->kind == Scope::Kind::TypeParameters)
+  // Without CPython, type parameters that only annotations name are never made.
+  const bool namesOne = llvm::is_contained(llvm::make_second_range(scope.free), scope.parent);
+  if (scope.parent->kind == Scope::Kind::TypeParameters && (namesOne || !surroundings_.isStandalone))
     return genericFunction(scope, positional.empty() ? ValueId() : defaults,
                            pairs.empty() ? ValueId() : keywordDefaults);
   return closure(scope, defaults, keywordDefaults,
@@ -160,8 +162,9 @@ void Lowerer::definition(Node node) {
 }
 
 void Lowerer::typeAlias(Node node) {
-  ValueId function = closure(node);
   Node name = node["name"];
+  if (surroundings_.isStandalone) return assign(name, constant(constants_.builtin("typing.TypeAlias")));
+  ValueId function = closure(node);
   assign(name, node.typeParameters().empty()
                    ? emit(Op::MakeTypeAlias, {globals(), string(name.name("id")), function})
                    : call(function, {}));

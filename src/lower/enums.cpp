@@ -20,15 +20,15 @@ bool compares(const Object& a, int how, const Object& b) {
   return result && result.isTrue();
 }
 
-/// Null unless counting on from the last value and from the largest agree, since versions differ there.
+/// One more than the largest. Before 3.13 that has to be the last too, since those versions differ otherwise.
 Object nextValue(const std::vector<Object>& values) {
   if (values.empty()) return Object::integer(1);
-  const auto fits = [&](const Object& value) {
-    return PyLong_CheckExact(value.get()) && compares(value, Py_LE, values.back());
-  };
-  return std::ranges::all_of(values, fits)
-             ? Object::take(PyNumber_Add(values.back().get(), Object::integer(1).get()))
-             : Object();
+  if (!std::ranges::all_of(values, [](const Object& value) { return PyLong_CheckExact(value.get()); }))
+    return {};
+  const Object& largest =
+      *std::ranges::max_element(values, [](auto& a, auto& b) { return compares(a, Py_LT, b); });
+  if (syntax::kPythonVersion < 313 && !compares(largest, Py_EQ, values.back())) return {};
+  return Object::take(PyNumber_Add(largest.get(), Object::integer(1).get()));
 }
 
 /// The enum machinery takes `_name_` as an instruction, and leaves a private name alone.

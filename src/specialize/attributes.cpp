@@ -37,11 +37,19 @@ std::optional<Val> Interpreter::getAttribute(const Val& owner, const std::string
     return splitKnown(owner, [&](const Val& chosen) {
       return dispatch("__getattr__", Op::GetAttribute, {chosen, stringVal(name)});
     });
-  if (isEnum(owner.type, ClassShape::Sort::IntEnum))
+  if (isEnum(owner.type, ClassShape::Sort::IntEnum)) {
+    if (program_.isStandalone && name == "name")
+      return unbox(callRuntime("builtin_attribute", {owner, stringVal(name)}).part(), Type::of(Kind::Str));
     return name == "value" ? std::optional(asNumber(owner)) : std::nullopt;
+  }
   if (owner.type.is(Kind::Known) && owner.type.known.what == Known::What::Class)
     return classAttribute(owner, name);
-  if (isSuper(owner)) return isExceptionClass(owner.items()[0]) ? std::nullopt : superAttribute(owner, name);
+  if (isSuper(owner) && isExceptionClass(owner.items()[0])) {
+    const ClassBody cls(owner.items()[0].type.known.id);
+    if (name != "__init__" || world_.classes.find(cls, name, cls) != nullptr) return std::nullopt;
+    return callHook("standalone.exception.__initializer__", owner.items()[1]);
+  }
+  if (isSuper(owner)) return superAttribute(owner, name);
   if (program_.isStandalone && owner.type.is(Kind::Object)) return exceptionAttribute(owner, name);
   if (owner.type.is(Kind::Known) && owner.type.known.what == Known::What::Function && name == "__name__") {
     // Python could rename it.

@@ -171,9 +171,9 @@ Val Interpreter::callKnown(const Val& callee, const Arguments& arguments) {
     // An object among its keywords may be a key to sort by, and sleeping is for other threads to act.
     if (name == "time.sleep" || (arguments.keywords && arguments.values.back().type.isOpaque()))
       noteCallOut();
-    if (name == "builtins.BaseException.__init__" && program_.isStandalone && !arguments.values.empty() &&
+    if (name.ends_with(".__init__") && program_.isStandalone && !arguments.values.empty() &&
         arguments.values[0].type.is(Kind::Object))
-      return callBuiltinExceptionMethod("__init__", arguments.values[0],
+      return callBuiltinExceptionMethod(name, arguments.values[0],
                                         {Values(arguments.values).drop_front().vec(), arguments.keywords});
     if (name == "builtins.super") return makeSuper(callee, arguments);
     return callModel(builtinModelKey(name, arguments), arguments, fallback);

@@ -102,9 +102,16 @@ Val Interpreter::makeRealFunction(const ir::Inst& inst, std::vector<Val> values)
         defaults.is(Kind::Tuple) ? defaults.tuple.items()[count - 1 - fromEnd] : Type::of(Kind::Object);
     flow_.grow(world_.factsOf(function).defaults[fromEnd], boxedType(type));
   }
+  // That of a keyword-only parameter goes by the parameter's place, which is past every `fromEnd`.
+  if (const std::optional<Arguments> named = gatheredKeywords(values[kKeywordDefaults]);
+      named && program_.isStandalone)
+    for (const auto [index, parameter] : llvm::enumerate(program_.functions[function].parameters))
+      for (const auto [at, value] : llvm::enumerate(named->values))
+        if (constants_[constants_[named->keywords].items[at]].text == parameter.name)
+          keepDefault(function, index, value);
   if (program_.isStandalone && values.size() == kFirstCell)
     return {Type::ofKnown({.what = Known::What::Function, .id = function.index}),
-            callRuntime("new_token", {}).parts};
+            callRuntime("new_function", intVal(function.index)).parts};
   values[kDefaults] = objectVal(box(values[kDefaults], Handover::Shallow));
 
   // Nothing can tell a new cell from a shared one when its variable does not change.
@@ -137,6 +144,9 @@ Val Interpreter::defaultValue(SourceFunctionId function, const Val& callee, size
                     {loadField(callee, fieldOf(function, "keyword defaults")), stringVal(parameter.name)});
   }
   const Val object = objectVal(callee.part());
+  if (Statics* statics =
+          program_.isStandalone && !isPositional(parameter) ? nativeDefault(function, index) : nullptr)
+    return loadStatics(*statics);
   if (!isPositional(parameter))
     return callRuntime("function_keyword_default", {object, stringVal(parameter.name)});
 

@@ -38,7 +38,10 @@ Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
   const auto byCPython = [&] { return callObject(callee, none(), arguments, Handover::Itself); };
   if (runsAsPython_ || shape.abstract) return byCPython();
   if (!shape.enumerators.empty() && arguments.values.size() == 1 && !arguments.keywords)
-    return enumOf(cls, arguments.values[0], byCPython);
+    return enumOf(cls, arguments.values[0], [&] {
+      return program_.isStandalone ? callHook("standalone.enum.__call__", {callee, arguments.values[0]})
+                                   : byCPython();
+    });
   if (shape.sort == ClassShape::Sort::NamedTuple) {
     const auto given = fieldArguments(cls, arguments);
     std::vector<Val> items;

@@ -181,10 +181,16 @@ Val Interpreter::unpackMember(const Val& source, size_t count, int64_t star) {
   };
   if (source.type.is(Kind::Tuple) && star < 0 && source.type.tuple.items().size() == count)
     return Val::ofItems(source.items());
-  if (source.type.is(Kind::None) || (source.type.is(Kind::Tuple) && star < 0)) {
+  if (source.type.is(Kind::None) || (source.type.is(Kind::Tuple) && star < 0 && !program_.isStandalone)) {
     byCPython();
     emit_.deadEnd();
   }
+  // Among functions and classes only an enum can be unpacked, and its `list` is CPython's.
+  if (const Known& known = source.type.known;
+      source.type.is(Kind::Known) &&
+      (known.what != Known::What::Class || world_.classes.shapeOf(ClassBody(known.id)).enumerators.empty() ||
+       (star >= 0 && !program_.isStandalone)))
+    return byCPython();
   if (modelKey(source.type, "__cursor__").empty() && !isIterator(source) &&
       !(source.type.is(Kind::Struct) && definesMethod(source, "__iter__") == true))
     return byCPython();

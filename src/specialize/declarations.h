@@ -2,6 +2,7 @@
 // classes.
 #pragma once
 
+#include "lower/program.h"
 #include "runtime/vocabulary.h"
 
 #include <algorithm>
@@ -23,6 +24,16 @@ inline bool isDeclarative(std::string_view module) {
 inline bool isOnlyDeclared(std::string_view member) {
   const std::string_view module = member.substr(0, member.rfind('.'));
   return vocabulary::owns(module) || isPostModule(module) || module == "enum";
+}
+
+/// True for a package of the project that has no `__init__`, and so nothing but its submodules.
+inline bool isNamespacePackage(const Program& program, const std::string& name) {
+  const auto has = [&](auto test) {
+    return std::ranges::any_of(program.modules,
+                               [&](auto& module) { return !module.isPrelude && test(module.name); });
+  };
+  return !isPostModule(name) && !has([&](auto& other) { return other == name; }) &&
+         has([&](auto& other) { return other.starts_with(name + "."); });
 }
 
 } // namespace hasten::specialize

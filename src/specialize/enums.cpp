@@ -73,8 +73,9 @@ Val Interpreter::asNumber(const Val& value) {
 std::optional<Val> Interpreter::enumBinary(ir::Op op, ir::Operator which, const Val& a, const Val& b) {
   const bool isEquality = which == ir::Operator::Equal || which == ir::Operator::NotEqual;
   const auto isKnownToCompare = [&](const Val& value) {
-    return value.type.kinds.within(kNumbers) || isEnum(value.type, ClassShape::Sort::IntEnum) ||
-           (isEquality && !value.type.has({Kind::Object, Kind::Known, Kind::Struct}));
+    const bool isInt = isEnum(value.type.only(Kind::Object), ClassShape::Sort::IntEnum);
+    const Kinds rest = isInt ? value.type.kinds - Kind::Object : value.type.kinds;
+    return rest.within(kNumbers) || (isEquality && !rest.any({Kind::Object, Kind::Known, Kind::Struct}));
   };
   if (isKnownToCompare(a) && isKnownToCompare(b) && (a.type.has(Kind::Object) || b.type.has(Kind::Object)))
     return binary(op, which, asNumber(a), asNumber(b));

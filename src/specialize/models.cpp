@@ -261,10 +261,13 @@ Val Interpreter::dispatch(std::string_view method, Op op, Values operands, int64
              none();
     if (op == Op::SetAttribute && setAttribute(receiver, std::string(textOf(operands[1])), operands[2]))
       return none();
+    if ((op == Op::Unary || op == Op::Truth) && isEnum(receiver.type, ClassShape::Sort::IntEnum))
+      return dispatch(method, op, asNumber(receiver), imm);
     if (op == Op::Unary && flow_.hasForeignRecord(receiver.type))
       return numpyOperator(op, static_cast<ir::Operator>(imm), receiver);
     if (receiver.type.is(Kind::Struct)) return structOp(method, op, arguments.values, imm);
-    if (receiver.type.has(kSequences) && (op == Op::GetItem || op == Op::SetItem))
+    if (receiver.type.has(kSequences | Kinds{Kind::Str, Kind::Bytes, Kind::Tuple}) &&
+        (op == Op::GetItem || op == Op::SetItem))
       arguments.values[1] = asNumber(operands[1]);
     const auto byModel = [&] {
       return callModel(modelKey(receiver.type, method, true), arguments,

@@ -333,7 +333,15 @@ std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val&
     return program_.isStandalone ? memberWithoutCPython(op, SourceModuleId(known.id), textOf(name))
                                  : projectMember(op, owner, name);
   if (known.what != Known::What::Builtin) return std::nullopt;
-  const std::string member = constants_[ir::ConstantId(known.id)].text + "." + textOf(name);
+  const std::string prefix = constants_[ir::ConstantId(known.id)].text, member = prefix + "." + textOf(name);
+  if (program_.isStandalone && isNamespacePackage(program_, prefix)) {
+    if (const SourceModuleId submodule = program_.projectModule(member); submodule && op != Op::ImportFrom)
+      require(loadFlag(world_.importFlags(submodule).hasEnded), "AttributeError",
+              "module '" + prefix + "' has no attribute '" + textOf(name) + "'");
+    return importWithoutCPython(member);
+  }
+  if (program_.isStandalone && isDeclarative(prefix) && world_.library.model("standalone." + member))
+    return builtinVal(member);
   if (!program_.isStableBuiltin(member))
     return program_.isStandalone && isOnlyDeclared(member) ? std::optional(callRuntime("new_token", {}))
                                                            : std::nullopt;

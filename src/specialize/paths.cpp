@@ -117,6 +117,8 @@ Val Interpreter::splitKnown(const Val& value, llvm::function_ref<Val(const Val&)
   std::ranges::reverse(choices);
   const auto isChosen = [&](const Known& known) {
     if (&known == &choices.back()) return emit_.boolConstant(true);
+    if (known.what == Known::What::Function && program_.isStandalone)
+      return callRuntime("is_function_number", {objectVal(value.part()), intVal(known.id)}).part();
     if (known.what == Known::What::Function) {
       const Val body = constantVal(constants_.intern({ir::Constant::Kind::Code, known.id}));
       return callRuntime("has_code", {objectVal(value.part()), body}).part();

@@ -104,16 +104,25 @@ void Interpreter::requireOfHost(Op op, Values operands, int64_t imm) {
 Val Interpreter::defineClassWithoutCPython(const Arguments& arguments) {
   const ClassBody cls(constants_[arguments.values[0].type.constant].number);
   const SourceFunction& source = program_.functions[cls];
-  if (!source.onlyBindsNames || !world_.isPlainClass(cls) || source.shape->sort == ClassShape::Sort::IntEnum)
-    refuseWithoutCPython();
+  if (!source.onlyBindsNames || !world_.isPlainClass(cls)) refuseWithoutCPython();
   if (source.shape->sort == ClassShape::Sort::Exception) return defineExceptionClass(cls);
+  const auto objectFor = [&](const Enumerator& enumerator) {
+    if (source.shape->sort != ClassShape::Sort::IntEnum) return callRuntime("new_token", {});
+    // The host shows such a member itself.
+    const auto isOwn = [&](const char* name) { return source.shape->members.contains(name); };
+    const Val value = constantVal(enumerator.value);
+    if (isOwn("__str__") || isOwn("__repr__") || isOwn("__format__") ||
+        !value.type.ints.within(ir::Range::small()))
+      refuseWithoutCPython();
+    return callRuntime("new_int_member", {stringVal(source.name), stringVal(enumerator.name), value});
+  };
   // enumVal finds them under these names.
   for (const auto [index, enumerator] : llvm::enumerate(source.shape->enumerators))
     if (enumerator.canonical == index)
       objectOp(Op::WriteGlobal,
                {globalsOf(source.module),
                 objectVal(emit_.constant(constants_.string(source.name + "." + enumerator.name))),
-                callRuntime("new_token", {})});
+                objectFor(enumerator)});
   return callRuntime("new_token", {});
 }
 
@@ -121,6 +130,15 @@ std::optional<Val> Interpreter::callStandalonePrimitive(const std::string& name,
   if (name == "is_standalone") return boolVal(emit_.boolConstant(program_.isStandalone));
   if (name == "is_exception_class") return boolVal(emit_.boolConstant(isExceptionClass(arguments[0])));
   if (name == "program_arguments") return loadStatics(world_.programArguments);
+  if (name == "enum_number") return asNumber(arguments[0]);
+  if (name == "named_members") {
+    const ClassBody cls(arguments[0].type.known.id);
+    std::vector<Val> pairs;
+    for (const Enumerator& each : world_.classes.shapeOf(cls).enumerators)
+      pairs.push_back(
+          Val::ofItems({stringVal(each.name), enumVal(world_.classes.enumerator(cls, each.name).value())}));
+    return Val::ofItems(pairs);
+  }
   if (name == "replaced_name") return stringVal(llvm::StringRef(model_.key).rsplit('.').second);
   if (name == "builtin_name") {
     const Known& known = arguments[0].type.known;

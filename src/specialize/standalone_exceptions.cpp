@@ -31,6 +31,13 @@ std::vector<ClassBody> Interpreter::exceptionClassesWith(const std::string& memb
 Val Interpreter::defineExceptionClass(ClassBody cls) {
   const SourceFunction& source = program_.functions[cls];
   const ClassShape& shape = *source.shape;
+  // The host gives a class the ways of OSError wherever that is among its bases, and none those of
+  // SyntaxError.
+  const std::string bases = "import builtins; a = " + shape.builtinBase +
+                            "; b = " + (shape.secondBase.empty() ? "a" : shape.secondBase);
+  if (program_.errorOf(
+          bases + "; assert SyntaxError not in (a, b) and (issubclass(b, a) or not issubclass(b, OSError))"))
+    refuseWithoutCPython();
   const Val base = shape.mro.size() > 1 ? classVal(shape.mro[1], true) : builtinVal(shape.builtinBase);
   const auto defines = [&](const char* name) {
     return boolVal(emit_.boolConstant(world_.classes.find(cls, name) != nullptr));
@@ -82,6 +89,9 @@ Val Interpreter::makeException(const Val& cls, const Arguments& arguments) {
   const ClassMember* initializer =
       known.what == Known::What::Class ? world_.classes.find(ClassBody(known.id), "__init__") : nullptr;
   if (initializer == nullptr && arguments.keywords) refuseWithoutCPython();
+  if (known.what == Known::What::Builtin && arguments.values.size() != 1 &&
+      constants_[ir::ConstantId(known.id)].text == "builtins.SyntaxError")
+    refuseWithoutCPython();
   // An `__init__` mostly replaces these, so an instance among them is not worth a refusal.
   Arguments first = arguments;
   const auto isInstance = [](const Type& type) {
@@ -90,7 +100,8 @@ Val Interpreter::makeException(const Val& cls, const Arguments& arguments) {
   for (Val& value : first.values)
     if (initializer != nullptr && flow_.anyWithin(value.type, isInstance))
       value = callRuntime("new_token", {});
-  Val exception = callRuntime("new_exception", {cls, exceptionArguments(first)});
+  Val exception = callRuntime(initializer != nullptr ? "new_bare_exception" : "new_exception",
+                              {cls, exceptionArguments(first)});
   if (initializer != nullptr &&
       !callExceptionMethod(initializer->function, exception, arguments).type.is(Kind::None))
     refuseWithoutCPython();
@@ -107,8 +118,10 @@ Val Interpreter::raisable(const Val& value) {
 
 Val Interpreter::callBuiltinExceptionMethod(const std::string& name, const Val& self,
                                             const Arguments& arguments) {
-  if (name == "__init__" && !arguments.keywords)
-    return callRuntime("set_exception_arguments", {self, exceptionArguments(arguments)});
+  if (name.ends_with("__init__") && !arguments.keywords)
+    return callRuntime(name == "builtins.BaseException.__init__" ? "set_exception_arguments"
+                                                                 : "initialize_exception",
+                       {self, exceptionArguments(arguments)});
   if ((name != "__str__" && name != "__repr__") || !arguments.values.empty()) refuseWithoutCPython();
   return callRuntime("builtin_exception_text", {self, boolVal(emit_.boolConstant(name == "__repr__"))});
 }
@@ -125,10 +138,14 @@ Val Interpreter::callExceptionSuper(const Val& proxy, const std::string& name, c
 std::optional<Val> Interpreter::exceptionMethod(const Val& receiver, const std::string& name) {
   if (!program_.isStandalone) return std::nullopt;
   // As in `Exception.__init__(self, message)`.
-  if (isExceptionClass(receiver) && name == "__init__" && !findsMethod(receiver, name))
-    return Val::ofItems(
-        {knownVal(Known::What::Builtin, constants_.builtin("builtins.BaseException.__init__").index),
-         none()});
+  if (isExceptionClass(receiver) && name == "__init__" && !findsMethod(receiver, name)) {
+    const Known& known = receiver.type.known;
+    const bool onlyStores = known.what == Known::What::Builtin &&
+                            program_.errorOf("import builtins; assert issubclass(" +
+                                             constants_[ir::ConstantId(known.id)].text + ", OSError)");
+    const char* method = onlyStores ? "builtins.BaseException.__init__" : "builtins.OSError.__init__";
+    return Val::ofItems({knownVal(Known::What::Builtin, constants_.builtin(method).index), none()});
+  }
   if (!receiver.type.is(Kind::Object) || exceptionClassesWith(name).empty()) return std::nullopt;
   const auto check = [&](ClassBody cls) {
     if (world_.classes.find(cls, name)->kind != ClassMember::Kind::Method ||
@@ -156,7 +173,9 @@ std::optional<Val> Interpreter::exceptionAttribute(const Val& object, const std:
     return callExceptionMethod(member.function, object, {});
   };
   const auto fromClass = [&] {
-    return byExceptionClass(object, name, ofClass, [&]() -> Val { raiseNoMember(object, name); });
+    return byExceptionClass(object, name, ofClass, [&] {
+      return callHook("standalone.exception.__missing__", {object, stringVal(name)});
+    });
   };
   if (holders.empty()) return fromClass();
   if (!holders.is(Kind::List)) refuseWithoutCPython();
@@ -176,6 +195,7 @@ void Interpreter::setExceptionAttribute(const Val& object, const std::string& na
   const Val holder = makeList(settle(value));
   if (!flow_.grow(world_.exceptionFields[name], holder.type).is(Kind::List)) refuseWithoutCPython();
   callRuntime("set_exception_field", {object, stringVal(name), holder});
+  callHook("standalone.exception.__stored__", {object, stringVal(name), value});
 }
 
 std::optional<Val> Interpreter::ownExceptionText(SourceFunctionId function, Values arguments) {

@@ -8,6 +8,11 @@ namespace hasten::specialize {
 
 Val Interpreter::importWithoutCPython(const std::string& name) {
   if (const SourceModuleId module = program_.projectModule(name)) return runModule(module);
+  if (isNamespacePackage(program_, name)) {
+    if (const size_t dot = name.rfind('.'); dot != std::string::npos)
+      importWithoutCPython(name.substr(0, dot));
+    return knownVal(Known::What::Builtin, constants_.builtin(name).index);
+  }
   if (!program_.isStableBuiltin(name) && !isDeclarative(name)) refuseWithoutCPython();
   return builtinVal(vocabulary::canonical(name));
 }
@@ -15,7 +20,7 @@ Val Interpreter::importWithoutCPython(const std::string& name) {
 Val Interpreter::runModule(SourceModuleId id) {
   const SourceModule& module = program_.modules[id];
   if (const size_t dot = module.name.rfind('.'); dot != std::string::npos)
-    if (const SourceModuleId package = program_.projectModule(module.name.substr(0, dot))) runModule(package);
+    importWithoutCPython(module.name.substr(0, dot));
   if (!world_.isCompiled(module.body)) refuseWithoutCPython();
 
   const ir::ValueId isNew = emit_.negate(loadFlag(world_.importFlags(id).isThere));
@@ -57,6 +62,8 @@ Val Interpreter::memberWithoutCPython(ir::Op op, SourceModuleId id, const std::s
               "module '" + module.name + "' has no attribute '" + name + "'");
       return moduleToken(submodule);
     }
+    if (isNamespacePackage(program_, module.name + "." + name))
+      return importWithoutCPython(module.name + "." + name);
     // The interpreter binds these.
     if (name.starts_with("__") && world_.globals.find(id, name) == nullptr) refuseWithoutCPython();
     if (op == ir::Op::ImportFrom)
