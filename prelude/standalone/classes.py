@@ -2,7 +2,18 @@
 
 from typing import Any
 
-from ..primitives import address_of, boxed, fallback, fields, is_a, is_record, model, trust, value_record
+from ..primitives import (
+    address_of,
+    boxed,
+    fallback,
+    fields,
+    is_a,
+    is_record,
+    model,
+    primitive,
+    trust,
+    value_record,
+)
 from .exceptions import (
     builtin_attribute,
     class_of_exception,
@@ -89,3 +100,23 @@ def new_distinct_type(_name: str, _base: Any, /) -> Any:
 @model("standalone.typing.cast", "distinct type.__call__")
 def value_as_given(_kind: Any, value: Any, /) -> Any:
     return value
+
+
+@primitive
+def keep_method_default(function: int, slot: int, value: Any) -> None:
+    """The first two are constants."""
+
+
+@primitive
+def keep_class_attribute(cls: int, name: str, value: Any) -> None:
+    """It does nothing for an attribute whose value the class's shape already has."""
+
+
+@model("standalone.__method_default__")
+def method_default(function: int, slot: int, value: Any) -> None:
+    keep_method_default(function, slot, value)
+
+
+@model("standalone.__class_attribute__")
+def class_attribute_value(cls: int, name: str, value: Any) -> None:
+    keep_class_attribute(cls, name, value)

@@ -3,6 +3,7 @@
 
 #include "lower/constants.h"
 #include "lower/directives.h"
+#include "lower/standalone.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -206,6 +207,8 @@ ClassMember ClassReader::memberFor(Class& cls, const std::string& name, Node val
   if (const std::optional<ClassMember> display = displayFor(cls, name, value)) return *display;
   const Value given = valueOf(cls.module, cls.scope, value);
   if (given == Value::Instance) cls.instances.insert(name);
+  if (isStandalone && !definesDescriptors() && llvm::is_contained(evaluatedInClass(cls.scope.node), value))
+    return {.kind = MemberKind::Variable, .start = ClassMember::Start::Computed};
   return {given == Value::Anything ? MemberKind::Unknown : MemberKind::Variable};
 }
 

@@ -34,8 +34,9 @@ struct ClassMember {
   /// A Variable that the body does not bind, or that the project deletes. Lookup then goes on to the bases.
   bool mayBeAbsent = false;
   /// How the body gives a Variable its value, if that is `constant`, or a display that it does not use again.
-  /// `constant` is then a tuple of the items, with a dict's keys and values in turn.
-  enum class Start : uint8_t { Unknown, Constant, List, Set, Dict };
+  /// `constant` is then a tuple of the items, with a dict's keys and values in turn. In a standalone program
+  /// the class statement may have Computed it.
+  enum class Start : uint8_t { Unknown, Constant, List, Set, Dict, Computed };
   Start start = Start::Unknown;
 
   bool isMethod() const { return kind == Kind::Method || kind == Kind::Generated || kind == Kind::Derived; }

@@ -147,7 +147,7 @@ bool ClassReader::readBases(Class& cls) {
       cls.shape.sort = library == "enum.Enum" ? Sort::Enum : Sort::IntEnum;
     } else if (cls.shape.sort == Sort::Exception && isPlainException(library) && bases.size() == 2) {
       cls.shape.secondBase = library;
-    } else if (shapesExceptions && isPlainException(library) && bases.size() == 1) {
+    } else if (isStandalone && isPlainException(library) && bases.size() == 1) {
       cls.shape.sort = Sort::Exception;
       cls.shape.builtinBase = library;
     } else if (library != "builtins.object") {

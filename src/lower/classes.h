@@ -17,7 +17,7 @@ public:
       : exposures_(exposures), meanings_(meanings), uses_(uses), ids_(ids), constants_(constants) {}
 
   /// Without CPython, nothing else can make an exception's class.
-  bool shapesExceptions = false;
+  bool isStandalone = false;
 
   std::optional<ClassShape> read(const syntax::ProjectModule& module, const syntax::Scope& scope);
   /// For the global `name`, which `call` binds; see namedTupleCall. The class is to have the given id.

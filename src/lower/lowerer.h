@@ -214,6 +214,7 @@ private:
   ValueId functionObject(Node definition);
   ValueId annotation(Node expression);
   ValueId annotations(Node definition);
+  void evaluateClassBody(Node definition);
   ValueId standaloneClass(Node definition);
   ValueId classObject(Node definition);
   void definition(Node node);

@@ -273,7 +273,7 @@ private:
     if (dialect) uses.trustUnnamedReceivers();
     attributesStored = uses.attributesStored;
     lower::ClassReader reader(exposures_, meanings, uses, ids_, constants);
-    reader.shapesExceptions = isStandalone;
+    reader.isStandalone = isStandalone;
     for (const syntax::ProjectModule& module : project_.modules) {
       const syntax::Scopes& scopes = *module.file->scopes;
       for (auto& [scope, names] : types_.globalsOnlyHere(scopes))

@@ -131,8 +131,15 @@ Val Interpreter::attributeFromClass(const Val& self, ClassBody cls, const std::s
     return value;
   }
   // A member that is always there is what every class of this group finds.
-  if (member->kind == MemberKind::Variable && !member->mayBeAbsent)
-    return classAttribute(classVal(cls, false), name).value();
+  if (member->kind == MemberKind::Variable && !member->mayBeAbsent) {
+    Val value = classAttribute(classVal(cls, false), name).value();
+    // A function would have to be bound.
+    const auto isFunction = [](const Known& known) { return known.what == Known::What::Function; };
+    if (member->start == ClassMember::Start::Computed &&
+        (value.type.has(Kind::Closure) || std::ranges::any_of(value.type.known.each(), isFunction)))
+      refuseWithoutCPython();
+    return value;
+  }
   if (member->kind == MemberKind::Variable) {
     const auto absent = [&]() -> Val { objectOp(Op::Catch, {}), raiseNoAttribute(self, cls, name); };
     return attempt([&] { return classAttribute(classVal(cls, false), name).value(); }, absent);

@@ -89,6 +89,8 @@ Val Interpreter::fieldDefault(const ClassField& field) {
   case Default::None:
   case Default::ClassAttribute: break;
   }
+  if (Statics* statics = program_.isStandalone ? classVariable(field.owner, field.name) : nullptr)
+    return loadStatics(*statics);
   return objectOp(Op::GetAttribute, {objectVal(classVal(field.owner, false).part()), stringVal(field.name)});
 }
 

@@ -111,8 +111,9 @@ std::optional<Val> Interpreter::callAsMethod(SourceFunctionId function, const Ar
   if (!world_.isCompiled(function) || world_.hasClosure(function)) return std::nullopt;
   const SourceFunction& source = program_.functions[function];
   Val callee = knownVal(Known::What::Function, function.index);
-  if (std::ranges::any_of(source.parameters,
-                          [](const Parameter& p) { return p.hasDefault && !p.constantDefault; })) {
+  if (!program_.isStandalone && std::ranges::any_of(source.parameters, [](const Parameter& p) {
+        return p.hasDefault && !p.constantDefault;
+      })) {
     // The defaults are in the function, which only a plain or static method's class hands out.
     const ClassMember* member = world_.classes.find(source.parent, source.name);
     if (member == nullptr || member->function != function ||

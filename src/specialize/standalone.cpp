@@ -130,6 +130,18 @@ std::optional<Val> Interpreter::callStandalonePrimitive(const std::string& name,
   if (name == "is_standalone") return boolVal(emit_.boolConstant(program_.isStandalone));
   if (name == "is_exception_class") return boolVal(emit_.boolConstant(isExceptionClass(arguments[0])));
   if (name == "program_arguments") return loadStatics(world_.programArguments);
+  if (name == "keep_method_default")
+    return keepDefault(SourceFunctionId(arguments[0].type.ints.low), arguments[1].type.ints.low,
+                       settle(arguments[2])),
+           none();
+  if (name == "keep_class_attribute") {
+    const ClassBody cls(arguments[0].type.ints.low);
+    const std::string attribute = textOf(arguments[1]);
+    const ClassMember* member = world_.classes.find(cls, attribute);
+    if (member != nullptr && member->start == ClassMember::Start::Computed)
+      if (Statics* statics = classVariable(cls, attribute)) storeClassVariable(cls, *statics, arguments[2]);
+    return none();
+  }
   if (name == "enum_number") return asNumber(arguments[0]);
   if (name == "named_members") {
     const ClassBody cls(arguments[0].type.known.id);

@@ -59,7 +59,7 @@ void Interpreter::storeClassVariable(ClassBody cls, Statics& statics, const Val&
 void Interpreter::startClassVariables(ClassBody cls) {
   for (const auto& [name, member] : world_.classes.shapeOf(cls).members) {
     Statics* statics = classVariable(cls, name);
-    if (statics == nullptr) continue;
+    if (statics == nullptr || member.start == Start::Computed) continue;
     // Each container is of a flow class of its own.
     const llvm::SaveAndRestore context(frame_->context, &world_.factsOf(cls).variableContexts[name]);
     std::vector<Val> items;
