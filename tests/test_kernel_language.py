@@ -562,3 +562,142 @@ def test_each_block_puts_its_branches_where_its_rule_says(sandbox):
     for number, block in enumerate(BLOCKS):
         program += f"def block{number}():\n{textwrap.indent(block, ' ')}\n"
     assert dict(zip(BLOCKS, map(eval, printed(sandbox, program)), strict=True)) == BLOCKS
+
+
+# ---- Writeback, and what the host could do differently
+
+
+def test_lists_keep_their_identities_wherever_they_move(sandbox):
+    program = """
+        @compile
+        class Table:
+            rows: Kernel[list[list[int32]]]
+            pair: Kernel[tuple[int32, list[int32]]]
+            a: Kernel[list[int32]]
+            b: Kernel[list[int32]]
+
+            @portable
+            def shuffle(self):
+                self.rows[0], self.rows[1] = self.rows[1], self.rows[0]
+                self.rows[1].append(10)
+                self.rows.pop()
+                self.rows.append([7])
+                self.rows.append(self.rows[2])
+                self.pair[1].append(8)
+                self.a = self.b
+
+        def outcome(run):
+            table = Table()
+            table.rows, table.pair, table.a, table.b = [[1], [2], [3]], (4, [5]), [6], [6]
+            before = [table.rows, *table.rows, table.pair[1], table.a, table.b]
+            run(table.shuffle)
+            everything = [*before, table.rows, *table.rows, table.pair[1], table.a, table.b]
+            return everything, [[x is y for y in everything] for x in everything]
+
+        assert outcome(core.run) == outcome(lambda method: method())
+    """
+    live(sandbox, program)
+
+
+def test_many_fields_and_classes_of_different_types(sandbox):
+    program = """
+        T = TypeVar("T")
+
+        @compile
+        class Guess:
+            item: Kernel[Auto]
+            unset: Kernel[int32]
+            def __init__(self, item): self.item = item
+
+            @kernel
+            def double(self): self.item += self.item
+
+        @compile
+        class Holder(Generic[T]):
+            item: Kernel[T]
+            unset: Kernel[int32]
+            item, unset = 1 << 30, 5
+
+        @compile
+        class Wide(Holder[int64]): ...
+
+        whole, real, wide, many = Guess(1), Guess(1.5), Wide(), [Guess(int64(n)) for n in range(250)]
+
+        @kernel
+        def run() -> int32:
+            whole.double()
+            real.double()
+            wide.item += wide.item
+            for each in many:
+                each.double()
+            return wide.unset
+
+        assert core.run(run) == 5
+        assert (whole.item, real.item, wide.item, many[-1].item) == (2, 3.0, 1 << 31, 498)
+    """
+    live(sandbox, program)
+
+
+def test_what_the_host_would_do_differently_is_refused(sandbox):
+    program = """
+        import functools
+
+        def doubled(function):
+            return functools.wraps(function)(lambda: 2 * function())
+
+        @doubled
+        @portable
+        def one() -> int32: return 1
+
+        class Both(KeyError, ValueError): ...
+
+        @compile
+        class Thing:
+            def __bool__(self): return False
+
+            @kernel
+            def size(self) -> int32: return 1
+
+        plain, hiding, BIG = Thing(), Thing(), 1 << 40
+        hiding.size = lambda: 2
+
+        @kernel
+        def wrapped(): one()
+        @kernel
+        def truth(): not plain
+        @kernel
+        def hidden(): hiding.size()
+        @kernel
+        def two_bases(): raise Both()
+        @kernel
+        def big(): x = BIG
+        @kernel
+        def divided(n: int32): n /= 2
+
+        assert "runs only on the host" in refused(wrapped)[1]
+        assert "`Thing.__bool__` runs only on the host" in refused(truth)[1]
+        assert "hides this method" in refused(hidden)[1]
+        assert "derives from two exceptions" in refused(two_bases)[1]
+        assert "write `int64(" in refused(big)[1]
+        assert refused(divided, 3)[1] == "`n` has to be int32, and is float"
+    """
+    live(sandbox, program)
+
+
+def test_each_way_of_assigning_keeps_a_variable_its_declared_type(sandbox):
+    program = """
+        def later() -> int32:
+            return ...
+
+        def run():
+            x: int64
+            x, _ = 100000, 1
+            print(x * x)
+            for x in [200000]:
+                print(x * x, (x := 300000) * x)
+            try:
+                later()
+            except NotImplementedError:
+                print("later")
+    """
+    assert printed(sandbox, program) == ["10000000000", "40000000000 90000000000", "later"]

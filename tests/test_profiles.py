@@ -139,6 +139,13 @@ def test_only_a_changed_function_is_stale(sandbox):
     assert calls == {"__main__:<module>": 1, "__main__:step": 10, "__main__:total": 2}
 
 
+@pytest.mark.parametrize("form", ["--standalone", "--python-extension"])
+def test_a_profile_fits_each_form_of_build(sandbox, form):
+    record(sandbox, "1000", program=PROGRAM.replace("total(count)", "total(count: int)"))
+    result = sandbox.hasten("emit", "ir", form, "--pgo", "main.hprof", "main.py")
+    assert result.stderr == "" and "branch<1000>" in result.stdout
+
+
 def test_the_configuration_names_a_profile_and_a_flag_its_file(sandbox):
     sandbox.write("main.py", PROGRAM)
     sandbox.write("pyproject.toml", "[tool.hasten.llvm]\npgo = 'data/runs.json'\n")

@@ -224,7 +224,7 @@ def test_a_closed_output_is_an_error_and_no_signal(sandbox):
             2,
             "needs CPython",
         ),
-        ("class Loud:\n    print('made')", 1, "needs CPython"),
+        ("class Loud:\n    for i in [1]: print('made')", 1, "needs CPython"),
         ("class Odd(Exception):\n    def __eq__(self, other): return True", 1, "needs CPython"),
         ("x = 1\nprint(eval('x'))", 2, "eval"),
         ("def f(): pass\nprint(f)", 2, "the call of `print` needs CPython"),

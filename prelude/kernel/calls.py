@@ -46,6 +46,12 @@ def call_host(service: int, is_async: bool, declared_forms: str, result: str, *a
     return get_value(result)
 
 
+@model("kernel.write_back")
+def write_back(forms: str) -> None:
+    """Sends what has been put."""
+    send_to_host(0, ask_for_bytes("call tag", forms, "None"), True)
+
+
 def laid_out(value: Any, form: str) -> int:
     put_value(value, form)
     return lay_out(ask_for_bytes("tag", form))

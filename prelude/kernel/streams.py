@@ -7,6 +7,7 @@ from ..primitives import (
     arguments_of,
     head_of,
     init,
+    mentions,
     model,
     new_list,
     new_tuple,
@@ -16,10 +17,12 @@ from ..primitives import (
     tuple_join,
     tuple_length,
 )
+from ..runtime import list_address
 from .arrays.elementwise import flat_items
 from .arrays.views import new_kernel_array, set_flat_item, shape_of_array
+from .forms import declared
 from .numbers import kernel_number, raw_number, wrapped_raw
-from .runtime import get_float, get_int, get_text, put_float, put_int, put_text
+from .runtime import count_references, get_float, get_int, get_text, put_float, put_int, put_text
 
 
 def put_raw(raw: Any, form: str) -> None:
@@ -54,6 +57,39 @@ def put_value(value: Any, form: str) -> None:
             put_raw(raw, arguments_of(form)[0])
     elif head != "None":
         put_raw(raw_number(value), form)
+
+
+@model("kernel.put")
+def put_declared(value: Any, form: str, what: str) -> None:
+    put_value(declared(value, form, what), form)
+
+
+def held_items(values: Any, forms: Any, addresses: Any, start: int) -> Any:
+    if start == tuple_length(forms):
+        return pack()
+    first = held_lists(values[start], tuple_at(forms, start), addresses)
+    return tuple_join(pack(first), held_items(values, forms, addresses, start + 1))
+
+
+@model("kernel.note_lists")
+def held_lists(value: Any, form: str, addresses: Any) -> Any:
+    """Notes the address of each list in the value. While the result lives, no other list can get one of those."""
+    if not mentions(form, "list"):
+        return None
+    if head_of(form) == "tuple":
+        return new_tuple(held_items(value, arguments_of(form), addresses, 0))
+    addresses.append(kernel_number("int64", list_address(value)))
+    if not mentions(arguments_of(form)[0], "list"):
+        return value
+    held = new_list(len(value))
+    for item in value:
+        held.append(held_lists(item, arguments_of(form)[0], addresses))
+    return value, held
+
+
+@model("kernel.keep")
+def keep_until_now(held: Any) -> None:
+    count_references(held)
 
 
 def get_raw(form: str) -> Any:

@@ -71,7 +71,9 @@ void warnOfStaleProfile(const Report& report, const CompileRequest& request) {
     if (remark.code == stale)
       printWarning(displayPath(remark.file) + ":" + std::to_string(remark.span.line) + ": " + remark.message);
   const auto isProfiled = [&](const FunctionReport& function) {
-    return request.program.profile->functions.contains(function.module + ":" + function.name);
+    return llvm::any_of(request.program.profile->functions, [&](const auto& entry) {
+      return entry.first == function.module + ":" + function.name || entry.second.file == function.file;
+    });
   };
   if (!report.functions.empty() && llvm::none_of(report.functions, isProfiled))
     printWarning("the profile has none of the functions of " + displayPath(report.functions.front().file));

@@ -4,6 +4,7 @@
 #include "driver/compiler.h"
 #include "driver/host.h"
 #include "pipeline/kernels.h"
+#include "support/fault.h"
 
 namespace hasten::driver {
 namespace {
@@ -14,6 +15,11 @@ py::Object raisingCompileError(Work work) {
     return py::Object::own(work().value);
   } catch (const Failure& failure) {
     PyErr_SetObject(py::import("hasten.kernel").attr("CompileError").get(), py::str(failure.what()).get());
+    throw py::Raised{};
+  } catch (const InternalFault& fault) {
+    if (isSwitchedOn("HASTEN_STRICT")) throw;
+    const std::string message = std::string("this is a bug in Hasten, not in your kernel: ") + fault.what();
+    PyErr_SetObject(py::import("hasten.kernel").attr("CompileError").get(), py::str(message).get());
     throw py::Raised{};
   }
 }

@@ -10,6 +10,11 @@
 namespace hasten::kernel {
 namespace {
 
+/// Leaving out one of these would change what an operation gives, and not make it an error.
+constexpr std::string_view kSpecialsWithDefaults[] = {"__eq__",   "__ne__",     "__hash__",
+                                                      "__bool__", "__len__",    "__str__",
+                                                      "__repr__", "__format__", "__contains__"};
+
 bool isSpecial(const std::string& name) { return name.starts_with("__") && name.ends_with("__"); }
 
 /// The likes of `object` and `Generic` give a kernel nothing.
@@ -87,7 +92,13 @@ size_t Gatherer::serviceFor(const Object& function) {
 }
 
 std::string Gatherer::sourceFor(const Object& value) {
-  if (isHostException(value)) return exceptionNamed(value);
+  if (isHostException(value)) {
+    for (const Object& cls : value["__mro__"].items())
+      if (llvm::count_if(cls["__bases__"].items(), isHostException) > 1)
+        throw Refusal("`" + cls["__name__"].text() +
+                      "` derives from two exceptions, and in a kernel it can have one base");
+    return exceptionNamed(value);
+  }
   if (const std::string name = vocabularyName(value); !name.empty())
     return name == "float" || name == "bool" || name == "str" ? name : builtin(name);
   if (std::string name = nameWithin("builtins", value); !name.empty()) {
@@ -125,7 +136,6 @@ std::string Gatherer::classNamed(const Object& cls) {
   LiveClass added{cls};
   ClassFacts facts{.isLive = true};
   for (const Object& base : cls["__bases__"].items()) {
-    // An exception keeps only its first base.
     if (isException ? !isHostException(base) || !added.bases.empty() : isLibraryBase(base)) continue;
     added.bases.push_back(isException ? exceptionNamed(base) : classNamed(base));
     if (const auto known = result_.classes.find(added.bases.back()); known != result_.classes.end()) {
@@ -144,7 +154,8 @@ std::string Gatherer::classNamed(const Object& cls) {
   result_.classes[added.name] = std::move(facts);
   for (const Object& key : cls["__dict__"].items())
     if (key.isString() && isSpecial(key.text()) && key.text() != "__init__" &&
-        markedOf(entryOf(cls["__dict__"], key.text())).role != Role::HostOnly)
+        (llvm::is_contained(kSpecialsWithDefaults, key.text()) ||
+         markedOf(entryOf(cls["__dict__"], key.text())).role != Role::HostOnly))
       mention(key.text(), "");
   return classes_.emplace_back(std::move(added)).name;
 }
@@ -216,6 +227,8 @@ void Gatherer::takeField(const LiveClass& cls, const std::string& name) {
         annotation, {{ownNamesOf(owner), module ? attributeOf(module, "__dict__") : Object()}});
     if (form.head == "Kernel" || form.head == "KernelInvariant")
       result_.classes.at(cls.name).fields[name] = {form.parts[0], form.head == "KernelInvariant"};
+    // Instances may differ in what `Auto` means.
+    result_.classes.at(cls.name).isGeneric |= form.text().find("any") != std::string::npos;
     return;
   }
 }
@@ -229,7 +242,6 @@ void Gatherer::takeMember(LiveClass& cls, const Mention& mention) {
   const Marked marked = member ? markedOf(member) : Marked();
   if (!marked.function || (marked.role == Role::HostOnly && isHostException(cls.cls))) return;
   if (marked.role == Role::HostOnly) {
-    if (isSpecial(name) && name != "__init__") return;
     // It still hides what a base has.
     const std::string cause =
         "`" + cls.name + "." + name + "` runs only on the host; mark it `@kernel`, `@portable` or `@rpc`";

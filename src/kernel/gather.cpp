@@ -70,8 +70,21 @@ void Gatherer::settle() {
       for (LiveObject& object = objects_[i]; object.mentionsSeen < object.cls->mentionsSeen;
            hasGrown = true) {
         const Mention mention = mentions_[object.mentionsSeen++];
-        explaining(about(*object.cls, mention), [&] { embedField(object, mention.attribute); });
+        const std::string field = about(*object.cls, mention);
+        if (!explaining(field, [&] { return embedField(object, mention.attribute); }))
+          unsetFields_.emplace_back(object.cls, mention.attribute, field + " has not been set");
       }
+  }
+}
+
+// Members are mentioned by name alone, so the code may mean another class's. Reading this one is then refused
+// or raises. That will not do if the field would have to be written back, or if an `__init__` vouches for it.
+void Gatherer::excuseUnsetFields() {
+  for (const auto& [cls, field, error] : unsetFields_) {
+    const bool isInitialized =
+        mentioned_.contains("__init__") && markedOf(cls->cls["__init__"]).role != Role::HostOnly;
+    if (assigned_.contains(field) || isInitialized) throw Refusal(error);
+    result_.classes.at(cls->name).isConstructed = true;
   }
 }
 
@@ -95,27 +108,6 @@ std::string Gatherer::argumentsSource(const Marked& entry, const Object& argumen
     sources.push_back(name + "=" + sourceOf(entryOf(keywords, name), name));
   }
   return llvm::join(sources, ", ");
-}
-
-std::string Gatherer::writebackSource(const Form& result) {
-  std::vector<WrittenBack> all = lists_;
-  for (const LiveObject& object : objects_) {
-    std::map<std::string, Form> left = object.changeable;
-    for (const auto& [annotations, owner] : llvm::reverse(object.cls->annotations))
-      for (const std::string& name : annotations.texts())
-        if (const auto field = left.extract(name))
-          all.push_back({object.value, Object::string(name), object.name + "." + name, field.mapped()});
-  }
-  Form forms{"tuple"};
-  std::string values;
-  if (result_.hasResult) forms.parts.push_back(result), values += ", hasten_result";
-  for (const WrittenBack& item : all) {
-    forms.parts.push_back(item.form);
-    values += ", " + item.source;
-    result_.writeback.push_back(Object::tuple({item.owner, item.field}));
-  }
-  if (values.empty()) return "";
-  return builtin("call_host") + "(0, True, " + quoted(forms.text()) + ", 'None'" + values + ")\n";
 }
 
 Gathered Gatherer::call(const Object& function, const Object& arguments, const Object& keywords) && {
@@ -146,7 +138,9 @@ Gathered Gatherer::call(const Object& function, const Object& arguments, const O
     last += builtin("declared") + "(hasten_result, 'None', " +
             quoted("the result of `" + name + "`, which has no annotation,") + ")\n";
   settle();
-  return assemble({}, last + writebackSource(result));
+  excuseUnsetFields();
+  const auto [before, after] = writebackSources(result);
+  return assemble({}, before + last + after);
 }
 
 void Gatherer::nameFirmwareExceptions() {

@@ -46,6 +46,7 @@ public:
   std::string aliasOf(const std::string& global);
   /// `place` starts the message of any error in taking it.
   void mention(const std::string& attribute, const std::string& place);
+  void noteAssigned(const std::string& attribute) { assigned_.insert(attribute); }
   size_t serviceFor(const Object& function);
 
   // ---- values.cpp
@@ -89,12 +90,16 @@ private:
   // gather.cpp
   /// Takes what has been mentioned, until that mentions nothing more.
   void settle();
+  void excuseUnsetFields();
   std::string argumentsSource(const Marked& entry, const Object& arguments, const Object& keywords);
-  std::string writebackSource(const Form& result);
   /// `own` are the statements of a standalone file, which come after all of the host's.
   Gathered assemble(const std::vector<Definition>& own, const std::string& last);
   Object assembleClass(const LiveClass& cls);
   void nameFirmwareExceptions();
+
+  // writeback.cpp
+  /// Gives the code that goes before the call, and the code that follows it.
+  std::pair<std::string, std::string> writebackSources(const Form& result);
 
   // standalone_file.cpp
   /// False unless the statement only defines a type.
@@ -120,12 +125,16 @@ private:
   Form formOfValue(const Object& value, const Form& declared);
   Form formOfElements(const std::vector<Object>& items, const Form& declared);
   std::string variable(const std::string& source);
+  /// The name of a function with this body, which all who ask for that one share.
+  std::string sharedFunction(const std::string& parameters, const std::string& body);
   std::string fromData(const Object& value, const Form& form);
   bool noteInnerLists(const Object& value, const std::string& source,
                       std::map<PyObject*, std::string>& found);
   std::string embedList(const Object& list, const Form& form);
   std::string embedInstance(const Object& value, const Form& form);
-  void embedField(LiveObject& object, const std::string& name);
+  void bindTypeParameters(LiveObject& object, const Form& form);
+  /// False if the object lacks one that it declares.
+  bool embedField(LiveObject& object, const std::string& name);
 
   Gathered result_;
   /// The class whose method is called, if it is one.
@@ -150,6 +159,10 @@ private:
   /// The set-up runs in this order, so that objects can refer to each other.
   std::string blanks_, values_, stores_;
   size_t variableCount_ = 0;
+  std::map<std::string, std::string> sharedFunctions_;
+  /// The attributes that some code assigns, and the errors for the fields that objects declare and lack.
+  std::set<std::string> assigned_;
+  std::vector<std::tuple<LiveClass*, std::string, std::string>> unsetFields_;
   struct WrittenBack {
     Object owner, field;
     std::string source;

@@ -37,7 +37,11 @@ Marked markedOf(Object thing) {
     const Object role = attributeOf(thing, "__hasten_role__");
     if (role) marked.role = roleNamed(role.text());
     const Object inner = role ? attributeOf(thing, "__wrapped__") : Object();
-    if (!inner) return marked.function = thing, marked;
+    const bool isOurs =
+        inner && thing["__globals__"].get() == Object::import("hasten.kernel._roles")["__dict__"].get();
+    // `functools.wraps` has copied the mark to someone else's wrapper.
+    if (inner && !isOurs && attributeOf(inner, "__hasten_role__")) marked.role = Role::HostOnly;
+    if (!isOurs) return marked.function = thing, marked;
     thing = inner;
   }
 }

@@ -3,6 +3,7 @@
 #include "support/refusal.h"
 #include "syntax/source_file.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -84,6 +85,10 @@ Object Rewriter::statement(Node node) {
     case Kind::Raise:
       if (node["cause"]) throw Refusal("a kernel has no `raise ... from`");
       break;
+    case Kind::Return:
+      if (node["value"].is(Kind::Constant) && node["value"].value("value").get() == Py_Ellipsis)
+        return statementAt("raise NotImplementedError", node.span());
+      break;
     case Kind::AnnAssign: return annotatedAssignment(node);
     case Kind::With: return singleItems(node);
     default: break;
@@ -98,11 +103,26 @@ Object Rewriter::statement(Node node) {
     if (frame_.result.head != "any")
       node.object().set("value", declared(value, frame_.result, "the result of `" + frame_.name + "`", span));
   }
-  for (const Node target : node.is(Kind::Assign) ? node.list("targets") : Nodes())
-    if (const std::string id = target.is(Kind::Name) ? target.name("id") : ""; frame_.variables.contains(id))
-      node.object().set("value",
-                        declared(node.value("value"), frame_.variables.at(id), "`" + id + "`", span));
-  return node.object();
+  if (!node.is(Kind::Assign, Kind::AugAssign, Kind::For)) return node.object();
+  std::vector<Object> checks;
+  for (const Node target : syntax::targetsOf(node)) checkVariablesIn(target, checks);
+  if (checks.empty()) return node.object();
+  if (node.is(Kind::For)) {
+    llvm::append_range(checks, node.value("body").items());
+    return node.object().set("body", Object::list(checks)), node.object();
+  }
+  checks.insert(checks.begin(), node.object());
+  Object both = statementAt("if 1: pass", span);
+  return both.set("body", Object::list(checks)), both;
+}
+
+void Rewriter::checkVariablesIn(Node target, std::vector<Object>& checks) const {
+  if (target.is(Kind::Tuple, Kind::List, Kind::Starred))
+    for (const Node part : target.children()) checkVariablesIn(part, checks);
+  const std::string id = target.is(Kind::Name) ? target.name("id") : "";
+  if (!frame_.variables.contains(id)) return;
+  const Object& check = checks.emplace_back(statementAt(id + " = " + id, target.span()));
+  check.set("value", declared(check["value"], frame_.variables.at(id), "`" + id + "`", target.span()));
 }
 
 Object Rewriter::annotatedAssignment(Node node) {
@@ -131,6 +151,8 @@ Object Rewriter::singleItems(Node with) {
 Object Rewriter::expression(Node node) {
   try {
     if (const Object literal = intLiteralOf(node)) return requireInRange(literal, {"int32"}), node.object();
+    if (const Object named = hostValue(node); named && PyLong_CheckExact(named.get()))
+      requireInRange(named, {"int32"});
     switch (node.kind()) {
     case Kind::Constant: return node.object();
     case Kind::Name: return name(node);
@@ -140,6 +162,13 @@ Object Rewriter::expression(Node node) {
     case Kind::SetComp:
     case Kind::DictComp:
     case Kind::GeneratorExp: return comprehension(node);
+    case Kind::NamedExpr: {
+      const std::string id = node["target"].name("id");
+      const Form form = frame_.variables.contains(id) ? frame_.variables.at(id) : Form();
+      return node.object().set("value",
+                               declared(expression(node["value"]), form, "`" + id + "`", node.span())),
+             node.object();
+    }
     case Kind::Lambda: {
       rewriteChildren(node["args"]);
       const llvm::SaveAndRestore inside(scope_, &scopes_.openedBy(node));
@@ -214,6 +243,7 @@ Object Rewriter::attribute(Node node) {
   const std::string mangled = owner.mangle(node.name("attr"));
   node.object().set("attr", Object::string(mangled));
   gatherer_.mention(mangled, file_ + ":" + std::to_string(node.span().endLine));
+  if (!node["ctx"].is(Kind::Load)) gatherer_.noteAssigned(mangled);
   // Naming a class for one of its methods makes no instance.
   const Object cls = hostValue(node["value"]);
   node.object().set("value", cls && isCompiledClass(cls)

@@ -51,6 +51,8 @@ private:
   // rewriter.cpp
   void rewriteChildren(Node node);
   Object rewrite(Node node);
+  /// Adds a statement for each annotated variable that the target assigns.
+  void checkVariablesIn(Node target, std::vector<Object>& checks) const;
   Object annotatedAssignment(Node node);
   Object singleItems(Node with);
   Object callExpression(Node call);

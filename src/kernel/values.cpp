@@ -127,20 +127,27 @@ std::string Gatherer::variable(const std::string& source) {
 
 std::string Gatherer::fromData(const Object& value, const Form& form) {
   result_.data += encoded(*form.tag(), value);
-  return variable(builtin("read") + "(" + quoted(form.text()) + ")");
+  const std::string read = builtin("read") + "(" + quoted(form.text()) + ")";
+  return variable(form.isScalar() ? read : sharedFunction("", "return " + read) + "()");
 }
 
-/// False if one of the lists or arrays inside the value is known already, or is there twice.
+std::string Gatherer::sharedFunction(const std::string& parameters, const std::string& body) {
+  const auto [known, isNew] =
+      sharedFunctions_.try_emplace(body, "hasten_shared_" + std::to_string(sharedFunctions_.size()));
+  if (isNew)
+    functions_.push_back(
+        {statementAt("def " + known->second + "(" + parameters + "): " + body, {1, 0, 1, 0}), "", true});
+  return known->second;
+}
+
+/// False if one of the lists inside the value is known already or is there twice, or if it has an array.
 bool Gatherer::noteInnerLists(const Object& value, const std::string& source,
                               std::map<PyObject*, std::string>& found) {
   const bool isTuple = PyTuple_Check(value.get());
-  const bool hasItems = isTuple || PyList_Check(value.get());
-  if (!hasItems &&
-      (PyLong_Check(value.get()) || PyFloat_Check(value.get()) || vocabularyName(typeOf(value)) != "ndarray"))
-    return true;
+  if (!isTuple && !PyList_Check(value.get())) return !PySequence_Check(value.get()) || value.isString();
   if (!isTuple && (sources_.contains(value.get()) || !found.emplace(value.get(), source).second))
     return false;
-  const std::vector<Object> items = hasItems ? value.items() : std::vector<Object>();
+  const std::vector<Object> items = value.items();
   for (const auto [index, item] : llvm::enumerate(items)) {
     // A list is homogeneous.
     if (!isTuple && !PySequence_Check(item.get())) break;
@@ -167,15 +174,33 @@ std::string Gatherer::embedList(const Object& list, const Form& form) {
   return name;
 }
 
+// The declaration gives those of the class that it names, and each class those of its bases.
+void Gatherer::bindTypeParameters(LiveObject& object, const Form& form) {
+  const auto bind = [&](const Object& cls, const Form& applied) {
+    const Object parameters = attributeOf(cls, "__parameters__");
+    const std::map<std::string, Form> outer = object.bindings;
+    if (parameters && applied.head == "instance")
+      for (const auto [parameter, argument] : llvm::zip(parameters.items(), llvm::drop_begin(applied.parts)))
+        if (const Form given = substituted(argument, outer); !given.isOpen())
+          object.bindings[parameter["__name__"].text()] = given;
+  };
+  if (const Object alias = attributeOf(object.value, "__orig_class__"))
+    bind(object.cls->cls, formOfAnnotation(alias, {}));
+  for (const Object& cls : object.cls->cls["__mro__"].items()) {
+    if (sources_.contains(cls.get()) && sources_.at(cls.get()) == form.parts[0].head) bind(cls, form);
+    const Object bases = entryOf(cls["__dict__"], "__orig_bases__");
+    for (const Object& base : bases ? bases.items() : std::vector<Object>())
+      if (const Object origin = attributeOf(base, "__origin__"); origin && isCompiledClass(origin))
+        bind(origin, formOfAnnotation(base, {}));
+  }
+}
+
 std::string Gatherer::embedInstance(const Object& value, const Form& form) {
   const Object cls = typeOf(value);
   const std::string className = classNamed(cls);
   LiveObject object{value, &*llvm::find_if(classes_, [&](const LiveClass& c) { return c.name == className; }),
                     "hasten_object_" + std::to_string(objects_.size())};
-  if (const Object parameters = attributeOf(cls, "__parameters__");
-      parameters && form.parts[0].head == className)
-    for (const auto [parameter, argument] : llvm::zip(parameters.items(), llvm::drop_begin(form.parts)))
-      object.bindings[parameter["__name__"].text()] = argument;
+  bindTypeParameters(object, form);
   blanks_ += object.name + " = " + builtin("blank") + "(" + className + ")\n";
   result_.objects.push_back(value);
   return objects_.emplace_back(std::move(object)).name;
@@ -231,20 +256,27 @@ std::string Gatherer::embed(const Object& value, const Form& declared, bool mayC
   return sources_[value.get()] = name;
 }
 
-void Gatherer::embedField(LiveObject& object, const std::string& name) {
+bool Gatherer::embedField(LiveObject& object, const std::string& name) {
   const auto store = [&](const std::string& source) {
     stores_ += object.name + "." + name + " = " + source + "\n";
   };
-  if (name == kNumberField) return store(object.name.substr(object.name.rfind('_') + 1));
+  if (name == kNumberField) return store(object.name.substr(object.name.rfind('_') + 1)), true;
   const std::map<std::string, DeclaredField>& fields = result_.classes.at(object.cls->name).fields;
   const auto field = fields.find(name);
-  if (field == fields.end()) return;
+  if (field == fields.end()) {
+    if (const Object member = attributeOf(object.cls->cls, name);
+        member && markedOf(member).role != Role::HostOnly &&
+        entryOf(attributeOf(object.value, "__dict__"), name))
+      throw Refusal("an instance hides this method with an attribute of its own");
+    return true;
+  }
   const Object value = attributeOf(object.value, name);
-  if (!value) throw Refusal("it has not been set");
+  if (!value) return false;
   const Form declared = substituted(field->second.form, object.bindings);
   store(embed(value, declared, !field->second.isInvariant));
   if (const Form form = formOfValue(value, declared); !field->second.isInvariant && form.tag())
     object.changeable[name] = form;
+  return true;
 }
 
 } // namespace hasten::kernel

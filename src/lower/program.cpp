@@ -97,6 +97,21 @@ bool hasUfunc(const syntax::ProjectModule& module) {
   });
 }
 
+void addWording(Node node, std::string& text) {
+  using syntax::Kind;
+  text += "(" + std::string(Py_TYPE(node.object().get())->tp_name) + " ";
+  if (node.is(Kind::Name, Kind::Attribute)) text += node.name(node.is(Kind::Name) ? "id" : "attr");
+  if (const Object shown =
+          node.is(Kind::Constant) ? Object::attempt(PyObject_ASCII(node.value("value").get())) : Object())
+    text += shown.text();
+  for (const Node child : node.children())
+    if (child.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef))
+      text += child.name("name");
+    else
+      addWording(child, text);
+  text += ")";
+}
+
 Object parsePrelude(const std::string& source, const std::string& path) {
   Object tree = syntax::parse(source, path);
   HASTEN_ASSERT(tree, path + " has a syntax error");
@@ -151,6 +166,12 @@ public:
     const Remark* remark = std::get_if<Remark>(&outcome(function));
     HASTEN_ASSERT(remark, functions[function].qualifiedName + " was lowered");
     return *remark;
+  }
+
+  std::string wordingOf(SourceFunctionId function) const override {
+    std::string text;
+    if (const Scope* scope = sources_.scopes[function]) addWording(scope->node, text);
+    return text;
   }
 
   SourceModuleId projectModule(std::string_view name) const override {

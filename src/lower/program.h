@@ -95,7 +95,7 @@ struct SourceFunction {
   std::vector<std::vector<std::string>> observedSignatures;
   std::vector<Decorator> decorators;
   ir::Directives directives;
-  /// What a profile has seen of this very code, and whether it was among the most called.
+  /// What a profile has seen of this very lowered code, and whether it was among the most called.
   const FunctionProfile* profile = nullptr;
   bool isCalledOften = false;
   /// When profiling: how the names of its events start.
@@ -212,6 +212,9 @@ public:
   /// The pointer stays valid.
   virtual const ir::Function* lowered(SourceFunctionId function) = 0;
   virtual Remark whyNotLowered(SourceFunctionId function) = 0;
+
+  /// Its syntax without places, and without the bodies of the definitions in it. Empty in the prelude.
+  virtual std::string wordingOf(SourceFunctionId function) const = 0;
 
   /// What `import name` gives, for an absolute dotted name: a module of the project, or none.
   virtual SourceModuleId projectModule(std::string_view name) const = 0;

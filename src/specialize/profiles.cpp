@@ -12,6 +12,10 @@ namespace {
 /// A function is called often if it has at least this share of the calls that the most called one has.
 constexpr uint64_t kOftenDivisor = 20;
 
+std::string shortDigest(const std::string& text) {
+  return llvm::utohexstr(llvm::xxh3_64bits(text), true, 16);
+}
+
 /// Leaves out the numbers of constants, functions and modules, which an edit elsewhere changes.
 std::string digestOfCode(const Program& program, const ir::Function& function) {
   std::string text;
@@ -29,7 +33,22 @@ std::string digestOfCode(const Program& program, const ir::Function& function) {
       for (const ir::ValueId operand : inst.operands) text += "," + std::to_string(operand.index);
       for (const ir::Edge& edge : inst.edges) text += ">" + std::to_string(edge.target.index);
     }
-  return llvm::utohexstr(llvm::xxh3_64bits(text), true, 16);
+  return shortDigest(text);
+}
+
+/// The first half tells whether it has been edited. The second tells whether its branches still have the same
+/// numbers, which another form of build or version of Python can change.
+std::string digestOfFunction(Program& program, SourceFunctionId id) {
+  const ir::Function* code = program.lowered(id);
+  return shortDigest(program.wordingOf(id)) + "-" + (code != nullptr ? digestOfCode(program, *code) : "");
+}
+
+/// A file that was profiled as a program may be built as a module.
+const FunctionProfile* findIn(const Profile& profile, const std::string& name, const std::string& file) {
+  if (const auto found = profile.functions.find(name); found != profile.functions.end())
+    return &found->second;
+  const auto asMain = profile.functions.find("__main__" + name.substr(name.find(':')));
+  return asMain != profile.functions.end() && asMain->second.file == file ? &asMain->second : nullptr;
 }
 
 std::vector<std::pair<SourceFunctionId, std::string>> profileNames(const Program& program) {
@@ -61,12 +80,11 @@ void seedParameter(Parameter& parameter, const std::map<std::string, uint64_t>& 
 
 void prepareForProfiling(Program& program) {
   for (const auto& [id, name] : profileNames(program)) {
-    const ir::Function* code = program.lowered(id);
-    if (code == nullptr) continue;
+    if (program.lowered(id) == nullptr) continue;
     SourceFunction& function = program.functions[id];
     function.eventPrefix =
         llvm::join_items(kEventSeparator, name, program.modules[function.module].file,
-                         std::to_string(function.span.line), digestOfCode(program, *code), "");
+                         std::to_string(function.span.line), digestOfFunction(program, id), "");
   }
 }
 
@@ -76,19 +94,19 @@ std::vector<Remark> followProfile(Program& program, const Profile& profile) {
     mostCalls = std::max(mostCalls, seen.calls);
   std::vector<Remark> stale;
   for (const auto& [id, name] : profileNames(program)) {
-    const auto found = profile.functions.find(name);
-    if (found == profile.functions.end()) continue;
-    const FunctionProfile& seen = found->second;
-    const ir::Function* code = program.lowered(id);
     SourceFunction& function = program.functions[id];
-    if (code == nullptr || digestOfCode(program, *code) != seen.digest) {
+    const FunctionProfile* found = findIn(profile, name, program.modules[function.module].file);
+    if (found == nullptr) continue;
+    const FunctionProfile& seen = *found;
+    const std::string digest = digestOfFunction(program, id);
+    if (!seen.digest.starts_with(digest.substr(0, digest.find('-')))) {
       Remark& remark =
           stale.emplace_back(makeRemark(RemarkKind::StaleProfile, function.span, {function.qualifiedName}));
       remark.file = program.modules[function.module].file;
       remark.function = function.qualifiedName;
       continue;
     }
-    function.profile = &seen;
+    if (seen.digest == digest) function.profile = &seen;
     function.isCalledOften = seen.calls >= 2 && seen.calls >= mostCalls / kOftenDivisor;
     for (Parameter& parameter : function.parameters)
       if (const auto types = seen.arguments.find(parameter.name); types != seen.arguments.end())

@@ -13,6 +13,8 @@ namespace {
 
 /// Lists of different classes get instances of their own up to this count, so that they are not merged.
 constexpr size_t kMostInstancesByClass = 8;
+/// There a union of types is an error, and not merely slow.
+constexpr size_t kMostInstancesInDialect = 1000;
 /// A new callee is specialized at once, on the C++ stack, unless calls are nested this deep.
 constexpr unsigned kDeepestNesting = 24;
 
@@ -226,7 +228,8 @@ InstanceId World::choose(SourceFunctionId function, llvm::ArrayRef<Type> argumen
   if (all.size() >= kMostInstancesByClass)
     for (const InstanceId id : all)
       if (takes(id, Likeness::Elements)) return id;
-  return all.size() >= limits::kMostInstances ? all.back() : InstanceId();
+  const size_t most = program.dialect != nullptr ? kMostInstancesInDialect : limits::kMostInstances;
+  return all.size() >= most ? all.back() : InstanceId();
 }
 
 InstanceId World::instanceFor(SourceFunctionId function, llvm::ArrayRef<Type> arguments,

@@ -17,7 +17,7 @@ struct LineProfile {
 struct FunctionProfile {
   std::string file;
   int line = 0;
-  /// Of its lowered code, which does not change with its place or its comments.
+  /// Of its syntax and its lowered code, which do not change with its place or its comments.
   std::string digest;
   uint64_t calls = 0;
   /// By the number of the lowered block that each ends: how often its test was true, and false.

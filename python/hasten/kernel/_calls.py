@@ -12,7 +12,7 @@ from hasten.kernel._externs import math_function
 from hasten.kernel._link import ToDevice, ToHost
 from hasten.kernel._simulator import Simulator
 from hasten.kernel._wire import Reader, Shape, encode_as, parse_call
-from hasten.kernel._writeback import write_back
+from hasten.kernel._writeback import Writeback
 
 
 class Run:
@@ -25,6 +25,7 @@ class Run:
         self._compiled = compiled
         self._frames: list[Frame] = []
         self._sent_exceptions: dict[Record, Exception] = {}
+        self._places = Writeback(compiled["writeback"])
         self._writeback: tuple[tuple[Shape, ...], list[Any]] | None = None
 
     def finish(self) -> int:
@@ -48,7 +49,7 @@ class Run:
             shapes, values = self._writeback
             if self._compiled["has_result"]:
                 shapes, self.result = shapes[1:], values.pop(0)
-            write_back(self._compiled["writeback"], shapes, values)
+            self._places.apply(shapes, values)
         return int.from_bytes(content, "little", signed=True)
 
     def _resolve(self, reader: Reader) -> None:

@@ -25,10 +25,6 @@ class Shape(NamedTuple):
     parts: tuple["Shape", ...] = ()
     rank: int = 0
 
-    @property
-    def depth(self) -> int:
-        return 1 + max((part.depth for part in self.parts), default=0)
-
 
 def _parse(tag: bytes, at: int) -> tuple[Shape, int]:
     letter = tag[at : at + 1].decode("latin-1")
