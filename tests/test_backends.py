@@ -294,7 +294,6 @@ def validate(self, program, context):
         ("pass", "emit toy main.py --header-only", "does not understand `--header-only`"),
         ("pass", "build main.py --keep-c", "the backend `llvm` does not understand `--keep-c`"),
         ("pass", "build main.py --backend c --warm", "the backend `c` does not understand `--warm`"),
-        ("pass", "build main.py --backend python", "`--backend python` is not implemented yet"),
         ("pass", "build main.py --backend tyo", "unknown backend `tyo`\n.*did you mean `toy`"),
         ("pass", "build main.py --backend fortran", "the backends are llvm, c and toy"),
         ("pass", "emit toyy main.py", "did you mean `toy`"),

@@ -29,6 +29,7 @@ std::vector<BuiltinBackend> builtinBackends() {
       backends.push_back({std::string(kind.backend)});
     backends.back().kinds.emplace_back(kind.name);
   }
+  backends.push_back({"python"});
   return backends;
 }
 
@@ -41,7 +42,15 @@ bool choosesBuiltinBackend(const Options& options) {
   };
   if (options.backend == "llvm") refuse({"--cc", "--cflags", "--keep-c"}, "it is for `--backend c`");
   if (options.backend == "c") refuse({"--warm"}, "`run` uses only what the backend `llvm` builds");
-  return options.backend == "llvm" || options.backend == "c";
+  return options.backend == "llvm" || options.backend == "c" || options.backend == "python";
+}
+
+void requireOnlyPythonOptions(const Options& options) {
+  for (const std::string& name : options.given)
+    if (name != "--backend")
+      throw Failure("the backend `python` does not understand " + quote(name),
+                    name == "--output" ? "its modules go to the cache, which HASTEN_CACHE_DIR moves"
+                                       : "it takes only `-O`");
 }
 
 } // namespace hasten::driver

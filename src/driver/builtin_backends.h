@@ -27,5 +27,7 @@ std::vector<BuiltinBackend> builtinBackends();
 
 /// Whether `build --backend` names one. Throws Failure for an option that it does not understand.
 bool choosesBuiltinBackend(const Options& options);
+/// Throws Failure for any option of `run` or `build` but `--backend`.
+void requireOnlyPythonOptions(const Options& options);
 
 } // namespace hasten::driver

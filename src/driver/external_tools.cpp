@@ -39,9 +39,9 @@ ToolOutcome ExternalTool::run(const ToolCall& call) const {
   const py::Object subprocess = py::import("subprocess");
   const py::Object expired = subprocess.attr("TimeoutExpired");
   const py::Object positional = py::Object::own(PyTuple_Pack(1, py::list(words).get()));
-  const py::Object keywords = py::Object::own(
-      Py_BuildValue("{sOsOsOsOsO}", "capture_output", Py_True, "input", py::bytes(call.input).get(), "env",
-                    variables.get(), "cwd", py::str(call.directory.native()).get(), "timeout", timeout.get()));
+  const py::Object keywords = py::Object::own(Py_BuildValue(
+      "{sOsOsOsOsO}", "capture_output", Py_True, "input", py::bytes(call.input).get(), "env", variables.get(),
+      "cwd", py::str(call.directory.native()).get(), "timeout", timeout.get()));
   PyObject* result = PyObject_Call(subprocess.attr("run").get(), positional.get(), keywords.get());
   if (!result && PyErr_ExceptionMatches(expired.get())) {
     PyErr_Clear();

@@ -37,7 +37,8 @@ std::vector<std::string> statementsOf(const py::Object& tree) {
   const py::Object ast = py::import("ast"), statement = ast.attr("stmt");
   std::vector<std::string> kinds;
   for (const py::Object& node : ast.attr("walk")(tree).items())
-    if (PyObject_IsInstance(node.get(), statement.get()) == 1) kinds.emplace_back(Py_TYPE(node.get())->tp_name);
+    if (PyObject_IsInstance(node.get(), statement.get()) == 1)
+      kinds.emplace_back(Py_TYPE(node.get())->tp_name);
   return kinds;
 }
 
@@ -45,10 +46,15 @@ std::vector<std::string> statementsOf(const py::Object& tree) {
 class Encoding {
 public:
   explicit Encoding(const std::string& content)
-      : name_(py::import("tokenize").attr("detect_encoding")(
-            py::import("io").attr("BytesIO")(py::bytes(content)).attr("readline"))[0]) {}
-  std::string decode(const std::string& content) const { return py::bytes(content).attr("decode")(name_).toUtf8(); }
-  std::string encode(const std::string& text) const { return py::utf8(text).attr("encode")(name_).toString(); }
+      : name_(py::import("tokenize")
+                  .attr("detect_encoding")(
+                      py::import("io").attr("BytesIO")(py::bytes(content)).attr("readline"))[0]) {}
+  std::string decode(const std::string& content) const {
+    return py::bytes(content).attr("decode")(name_).toUtf8();
+  }
+  std::string encode(const std::string& text) const {
+    return py::utf8(text).attr("encode")(name_).toString();
+  }
 
 private:
   py::Object name_;
@@ -98,7 +104,8 @@ std::string applyFormatter(const ExternalTool& tool, const std::string& content,
   const py::Object tree = treeOf(py::bytes(result), problem);
   const bool isEmptied = result.empty() && content.find('#') != std::string::npos;
   if (!tree.get() || isEmptied || statementsOf(tree) != statementsOf(requireTree(py::bytes(content), file)))
-    throw Failure(displayPath(file) + ": " + quote(tool.name()) + " gave back something other than this program");
+    throw Failure(displayPath(file) + ": " + quote(tool.name()) +
+                  " gave back something other than this program");
   return result;
 }
 

@@ -16,7 +16,9 @@ using Lines = std::vector<std::string>;
 constexpr Py_ssize_t kLineLength = 88;
 
 /// Each with its end, as CPython counts them.
-Lines linesOf(const std::string& text) { return py::bytes(text).attr("splitlines")(py::integer(1)).toStrings(); }
+Lines linesOf(const std::string& text) {
+  return py::bytes(text).attr("splitlines")(py::integer(1)).toStrings();
+}
 
 std::string endOf(const std::string& line) { return line.substr(line.find_last_not_of("\r\n") + 1); }
 
@@ -45,7 +47,9 @@ ImportLines describeImport(const py::Object& statement, const std::vector<fs::pa
   ImportLines import{.isVocabulary = true};
   const bool isFrom = isNode(statement, "ImportFrom");
   const bool isRelative = isFrom && statement.attr("level").isTrue();
-  const auto topOf = [](const py::Object& name) { return llvm::StringRef(name.toUtf8()).split('.').first.str(); };
+  const auto topOf = [](const py::Object& name) {
+    return llvm::StringRef(name.toUtf8()).split('.').first.str();
+  };
   for (const py::Object& alias : statement.attr("names").items()) {
     import.binds.insert(topOf(alias.attr(alias.attr("asname").isNone() ? "name" : "asname")));
     const std::string top = isRelative ? "" : topOf(isFrom ? statement.attr("module") : alias.attr("name"));
@@ -117,10 +121,12 @@ void wrapSignature(std::string& line) {
   const std::string margin = line.substr(0, line.find_first_not_of(" \t"));
   std::string parameters;
   for (size_t i = 1; i < offsets.size(); ++i)
-    if (const std::string one = llvm::StringRef(part(offsets[i - 1] + 1, offsets[i])).trim().str(); !one.empty())
+    if (const std::string one = llvm::StringRef(part(offsets[i - 1] + 1, offsets[i])).trim().str();
+        !one.empty())
       parameters += margin + (margin.ends_with('\t') ? "\t" : "    ") + one + "," + end;
   if (parameters.empty()) return;
-  line = part(0, offsets.front() + 1) + end + parameters + margin + part(offsets.back(), PY_SSIZE_T_MAX) + end;
+  line =
+      part(0, offsets.front() + 1) + end + parameters + margin + part(offsets.back(), PY_SSIZE_T_MAX) + end;
 }
 
 } // namespace
@@ -133,7 +139,9 @@ std::string orderImports(const std::string& text, const py::Object& tree,
   const std::string added = endOf(lines.back()).empty() ? endOf(lines.front()) : "";
   lines.back() += added;
   const std::vector<py::Object> body = tree.attr("body").items();
-  const auto lineOf = [&](size_t index, const char* field) { return size_t(body[index].attr(field).toLong()); };
+  const auto lineOf = [&](size_t index, const char* field) {
+    return size_t(body[index].attr(field).toLong());
+  };
   std::vector<ImportLines> run;
   for (size_t i = 0; i < body.size(); ++i) {
     const size_t above = i == 0 ? 0 : lineOf(i - 1, "end_lineno");

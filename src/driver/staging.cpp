@@ -15,7 +15,8 @@ constexpr std::string_view kStagedNames[] = {"py.typed", ".pylintrc", "pylintrc"
 bool isStaged(const fs::path& file, bool isAtTop) {
   // Pyright's settings may extend other JSON. Further down, JSON is more likely to be data.
   return llvm::is_contained(kStagedExtensions, file.extension().native()) ||
-         llvm::is_contained(kStagedNames, file.filename().native()) || (isAtTop && file.extension() == ".json");
+         llvm::is_contained(kStagedNames, file.filename().native()) ||
+         (isAtTop && file.extension() == ".json");
 }
 
 bool continuesPath(char letter) {

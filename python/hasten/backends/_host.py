@@ -15,7 +15,6 @@ from ._session import FORM_FLAGS, Problem, Session, digest, foreign_code
 __all__ = ["Problem", "Registry"]
 
 # Reserved names, which are refused as such rather than taken for typing mistakes.
-_PLANNED_BACKENDS = ("python",)
 _PLANNED_KINDS = ("cuda", "hip", "nvvm-ir", "ptx", "stablehlo")
 _OPTIONS = ("--target", "--host-cpu", "--unsafe", "--safeguards")
 
@@ -60,7 +59,7 @@ class Registry:
 
     def _class(self, name: str) -> type[Backend]:
         points = self._points[name]
-        if name in (*self._builtin_names, *_PLANNED_BACKENDS):
+        if name in self._builtin_names:
             raise Problem(f"{_package(points[0])} claims the name `{name}`, which is Hasten's own")
         if len(points) > 1:
             raise Problem(
@@ -121,8 +120,6 @@ class Registry:
 
     def session_of_backend(self, name: str) -> Session:
         known = [*self._builtin_names, *(each for each in self._points if each not in self._builtin_names)]
-        if name in _PLANNED_BACKENDS:
-            raise Problem(f"`--backend {name}` is not implemented yet", f"the backends are {_listed(known)}")
         if name not in self._points:
             raise Problem(
                 f"unknown backend `{name}`", f"the backends are {_listed(known)}", unknown=name, known=known

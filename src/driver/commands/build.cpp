@@ -7,6 +7,7 @@
 #include "driver/commands/commands.h"
 #include "driver/extension.h"
 #include "driver/prebuilt.h"
+#include "driver/python_backend.h"
 #include "driver/reports.h"
 #include "driver/stored_ir.h"
 #include "driver/syntax_errors.h"
@@ -49,6 +50,7 @@ int buildWithInstalledBackend(const Options& options) {
 
 int buildCommand(const Options& options) {
   if (!choosesBuiltinBackend(options)) return buildWithInstalledBackend(options);
+  if (options.backend == "python") return buildBytecode(options);
   checkCFlags(options);
   if (std::ranges::any_of(options.targets, isStoredIr)) {
     if (options.targets.size() != 1)

@@ -83,7 +83,7 @@ bool printBackends(const Project& project) {
     if (!name.empty())
       backends.push_back(
           {name,
-           {"builtin", "formats: " + llvm::join(kinds, ", "),
+           {"builtin", "formats: " + (kinds.empty() ? "none" : llvm::join(kinds, ", ")),
             "toolchain: " + (name == "c" ? toolchainOfC() : "included"),
             "fingerprint: " +
                 readFile(packageDirectory() / "build-id").value_or("").substr(0, kFingerprintLength)}});

@@ -46,7 +46,8 @@ std::string writePyrightSettings(const StagingTree& tree, bool isStrict) {
 Words argumentsFor(const std::string& tool, const StagingTree& tree, const Options& options, bool isStrict) {
   if (tool == "pylint") return {"--recursive=y", "--persistent=n"};
   if (tool == "pyright")
-    return {"--project", writePyrightSettings(tree, isStrict), "--pythonpath", py::sys("executable").toString()};
+    return {"--project", writePyrightSettings(tree, isStrict), "--pythonpath",
+            py::sys("executable").toString()};
   if (tool == "mypy") return isStrict ? Words{"--no-pretty", "--strict"} : Words{"--no-pretty"};
   Words words{"check", "--no-cache", "--no-fix", "--no-fix-only", "--output-format=concise"};
   if (options.has("--all-rules")) words.emplace_back("--select=ALL");
@@ -84,7 +85,8 @@ std::map<fs::path, Selection> selectByProject(const Options& options) {
 int lint(const ExternalTool& tool, const Selection& selection, const Options& options) {
   const StagingTree tree(selection.project.root, selection.files);
   const bool isStrict = selection.project.strict && !options.noStrict;
-  ToolCall call{.arguments = argumentsFor(tool.name(), tree, options, isStrict), .directory = tree.directory()};
+  ToolCall call{.arguments = argumentsFor(tool.name(), tree, options, isStrict),
+                .directory = tree.directory()};
   // A directory is given as one, so that the tool's own exclusions apply.
   for (const fs::path& target : selection.targets) {
     const std::string place = tree.placeOf(target);
@@ -96,7 +98,8 @@ int lint(const ExternalTool& tool, const Selection& selection, const Options& op
                     {"PYRIGHT_PYTHON_IGNORE_WARNINGS", "1"}};
   ToolOutcome outcome = tool.run(call);
   outcome.out = tree.mapBack(outcome.out), outcome.err = tree.mapBack(outcome.err);
-  if (outcome.status != 0 && !reportsFindings(tool.name(), outcome)) throw Failure(tool.describeFailure(outcome));
+  if (outcome.status != 0 && !reportsFindings(tool.name(), outcome))
+    throw Failure(tool.describeFailure(outcome));
   print(outcome.out);
   printToStderr(outcome.err);
   return outcome.status == 0 ? 0 : kExitProblemFound;

@@ -1,4 +1,5 @@
-// `hasten test`: runs each program under CPython and under Hasten, and compares all that it shows.
+// `hasten test`: runs each program under CPython, natively and through the Python backend, and compares all
+// that it shows.
 #include "driver/python.h"
 
 #include "driver/commands/commands.h"
@@ -47,19 +48,30 @@ Outcome executeUnderPython(const fs::path& file, const Words& arguments, const p
   return execute(command, arguments, input, variables.get());
 }
 
-Words commandUnderHasten(const std::string& file, const Options& options) {
+/// The options that only native code has.
+Words nativeFlags(const Options& options) {
+  Words flags;
+  if (options.compileAll) flags.emplace_back("--compile-all");
+  if (options.stressExits) flags.push_back("--stress-exits=" + std::to_string(options.stressExits));
+  if (!options.safeguards.empty()) flags.push_back("--safeguards=" + options.safeguards);
+  if (options.has("--sanitize")) flags.insert(flags.end(), {"--sanitize", options.sanitizers});
+  if (options.has("--prover")) flags.insert(flags.end(), {"--prover", options.prover});
+  if (options.has("--pgo")) flags.insert(flags.end(), {"--pgo", options.profile});
+  return flags;
+}
+
+Words commandUnderHasten(const std::string& file, const Options& options, const Words& flags) {
   Words command = hastenCommand();
   command.insert(command.end(), {"run", file});
   if (options.optLevel) command.push_back("-O" + std::to_string(*options.optLevel));
-  if (options.compileAll) command.emplace_back("--compile-all");
-  if (options.stressExits) command.push_back("--stress-exits=" + std::to_string(options.stressExits));
-  if (!options.safeguards.empty()) command.push_back("--safeguards=" + options.safeguards);
+  command.insert(command.end(), flags.begin(), flags.end());
   // Hasten's own warnings are not the program's output.
   command.insert(command.end(), {"--quiet", "--"});
   return command;
 }
 
-std::string diff(const std::string& stream, const std::string& expected, const std::string& actual) {
+std::string diff(const std::string& stream, const std::string& expected, const std::string& actual,
+                 const std::string& path) {
   constexpr size_t kMostLines = 60;
   if (expected == actual) return {};
   const auto linesOf = [](const std::string& text) {
@@ -68,7 +80,7 @@ std::string diff(const std::string& stream, const std::string& expected, const s
   const std::vector<py::Object> lines =
       py::import("difflib")
           .attr("unified_diff")(linesOf(expected), linesOf(actual), py::str(stream + " under CPython"),
-                                py::str(stream + " under Hasten"))
+                                py::str(stream + " under " + path))
           .items();
   std::string result;
   for (size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) {
@@ -90,11 +102,12 @@ std::string describeStatus(long status) {
 }
 
 /// Empty when they agree.
-std::string differences(const Outcome& expected, const Outcome& actual) {
-  std::string result = diff("stdout", expected.out, actual.out) + diff("stderr", expected.err, actual.err);
+std::string differences(const Outcome& expected, const Outcome& actual, const std::string& path) {
+  std::string result =
+      diff("stdout", expected.out, actual.out, path) + diff("stderr", expected.err, actual.err, path);
   if (expected.status != actual.status)
     result += "  exit status: " + describeStatus(expected.status) + " under CPython, " +
-              describeStatus(actual.status) + " under Hasten\n";
+              describeStatus(actual.status) + " under " + path + "\n";
   return result;
 }
 
@@ -112,6 +125,10 @@ py::Object sharedInput() {
   if (!options.safeguards.empty())
     throw Failure("`--backend pytest` takes neither `--safeguards` nor `--unsafe`",
                   "set `llvm.safeguards` in [tool.hasten]");
+  for (const char* name : {"--sanitize", "--prover", "--pgo"})
+    if (options.has(name))
+      throw Failure("`--backend pytest` does not take " + quote(name),
+                    "set " + quote("llvm." + std::string(name + 2)) + " in [tool.hasten]");
   Words command = pythonCommand();
   command.front() = py::sys("executable").toString();
   command.insert(command.end(), {"-m", "pytest", "-p", "hasten.pytest_plugin"});
@@ -140,8 +157,12 @@ int testCommand(const Options& options) {
   size_t mismatches = 0;
   for (const fs::path& file : files) {
     const Outcome expected = executeUnderPython(file, options.arguments, input);
-    const std::string found =
-        differences(expected, execute(commandUnderHasten(file, options), options.arguments, input));
+    const auto compare = [&](const Words& flags, const std::string& path) {
+      return differences(expected,
+                         execute(commandUnderHasten(file, options, flags), options.arguments, input), path);
+    };
+    std::string found = compare(nativeFlags(options), "Hasten");
+    found += compare({"--backend=python"}, "the Python backend");
     mismatches += !found.empty();
     if (!found.empty())
       print(paint(Stream::Out, Style::Error, "differs") + "  " + displayPath(file) + "\n" + found);
