@@ -288,6 +288,9 @@ def validate(self, program, context):
         ("api_version = 2", "build main.py --backend toy", "is 2, and this Hasten has version 1"),
         ("options = ['--cc']", "build main.py --backend toy", "its `options` have to be among"),
         ("pass", "build main.py --backend toy --unsafe", "the backend `toy` does not understand `--unsafe`"),
+        ("pass", "build main.py --backend toy --sanitize bounds", "does not understand `--sanitize`"),
+        ("pass", "build main.py --backend toy --prover z3", "does not understand `--prover`"),
+        ("pass", "emit toy main.py --pgo main.py", "does not understand `--pgo`"),
         ("pass", "build main.py --backend toy --library", "does not understand `--library`"),
         ("pass", "build main.py --backend toy --warm", "does not understand `--warm`"),
         ("pass", "build main.py --backend toy --cc gcc", "does not understand `--cc`"),
@@ -295,7 +298,7 @@ def validate(self, program, context):
         ("pass", "build main.py --keep-c", "the backend `llvm` does not understand `--keep-c`"),
         ("pass", "build main.py --backend c --warm", "the backend `c` does not understand `--warm`"),
         ("pass", "build main.py --backend tyo", "unknown backend `tyo`\n.*did you mean `toy`"),
-        ("pass", "build main.py --backend fortran", "the backends are llvm, c and toy"),
+        ("pass", "build main.py --backend fortran", "the backends are llvm, c, python and toy"),
         ("pass", "emit toyy main.py", "did you mean `toy`"),
         ("pass", "build main.py main.py --backend toy", "one target at a time"),
         (

@@ -82,6 +82,7 @@ private:
   struct Site {
     const Callee& callee;
     const Scope& scope;
+    Node call;
     /// All the new nodes lie here, so that the caller keeps its lines.
     Span span;
     /// An `if` repeats what follows it.
@@ -116,25 +117,73 @@ private:
         !facts().isAvailable(call["func"], place()))
       return {};
     const Changes before = changes_;
-    Site site{callee->second, facts().file().scopes->openedBy(function), call.span(), largest};
+    Site site{callee->second, facts().file().scopes->openedBy(function), call, call.span(), largest};
     active_.push_back(function);
-    Object result = bindArguments(site, syntax::parametersOf(function), call.list("args"), {});
+    Object result = bindArguments(site, 0, {});
     active_.pop_back();
     result ? void(++changes_.inlined) : void(changes_ = before);
     return result;
   }
 
-  Object bindArguments(Site& site, llvm::ArrayRef<Node> parameters, llvm::ArrayRef<Node> arguments,
-                       const Substitutions& names) {
-    if (parameters.empty()) {
+  Object bindArguments(Site& site, size_t index, const Substitutions& names) {
+    const Nodes parameters = syntax::parametersOf(site.scope.node);
+    if (index == parameters.size()) {
       Nodes body;
       for (const Object& statement : site.callee.body) body.emplace_back(statement.get());
       return translate(site, body, names);
     }
-    return bind(site, parameters[0].name("arg"), arguments[0].object(), names,
-                [&](const Substitutions& more) {
-                  return bindArguments(site, parameters.drop_front(), arguments.drop_front(), more);
-                });
+    const Node argument = site.call.list("args")[index];
+    if (!facts().evaluate(argument, place()).fact.isOnly(Fact::kScalars))
+      return bindIfTyped(site, index, names);
+    return bind(site, parameters[index].name("arg"), argument.object(), names,
+                [&](const Substitutions& more) { return bindArguments(site, index + 1, more); });
+  }
+
+  /// An annotation says what to test an unknown argument for:
+  ///   BODY if type(temporary := argument) is int else function((temporary, temporary := None)[0])
+  /// The temporary lets go of any other object, which so dies when it would have.
+  Object bindIfTyped(Site& site, size_t index, Substitutions names) {
+    const Nodes parameters = syntax::parametersOf(site.scope.node), arguments = site.call.list("args");
+    const Node annotation = parameters[index]["annotation"];
+    const std::string type = annotation.is(Kind::Name) ? annotation.name("id") : "";
+    const auto load = [&](const std::string& name) { return makeName(name, "Load", site.span); };
+    const auto isBuiltin = [&](const std::string& name) {
+      const Object node = load(name);
+      return facts().libraryNameOf(Node(node.get()), *place().scope) == "builtins." + name &&
+             facts().isAvailable(Node(node.get()), place());
+    };
+    // The later arguments are written twice.
+    const auto isShort = [](Node argument) { return argument.is(Kind::Name) || isLiteral(argument); };
+    if ((type != "int" && type != "float") || !allowsTemporaries() || !isBuiltin(type) ||
+        !isBuiltin("type") || !llvm::all_of(llvm::drop_begin(arguments, index + 1), isShort))
+      return {};
+
+    const std::string temporary =
+        facts().addTemporary(Fact::ofTypes(type == "int" ? Fact::Int : Fact::Float));
+    const auto make = [&](const char* kind, const std::vector<Object>& fields) {
+      return syntax::makeNode(kind, fields, site.span);
+    };
+    const auto store = [&](const Object& value) {
+      return make("NamedExpr", {makeName(temporary, "Store", site.span), value});
+    };
+    std::vector<Object> given;
+    for (size_t i = 0; i < arguments.size(); ++i)
+      given.push_back(i < index   ? copyTree(Node(names.at(parameters[i].name("arg")).get()))
+                      : i > index ? copyTree(arguments[i])
+                                  : Object());
+    const Object pair =
+        make("Tuple", {Object::list({load(temporary), store(makeConstant(Object::none(), site.span))}),
+                       makeMark("Load")});
+    given[index] = make("Subscript", {pair, makeConstant(Object::integer(0), site.span), makeMark("Load")});
+
+    names[parameters[index].name("arg")] = load(temporary);
+    const Object body = bindArguments(site, index + 1, names);
+    if (!body) return {};
+    const Object typeOf =
+        make("Call", {load("type"), Object::list({store(arguments[index].object())}), Object::list({})});
+    return make("IfExp",
+                {make("Compare", {typeOf, Object::list({makeMark("Is")}), Object::list({load(type)})}), body,
+                 make("Call", {copyTree(site.call["func"]), Object::list(given), Object::list({})})});
   }
 
   /// Evaluates `value` and then `rest`, in which `name` stands for it.

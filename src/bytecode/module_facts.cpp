@@ -60,7 +60,7 @@ Node ModuleFacts::functionOf(Node callee, const Scope& scope) const {
   const auto [owner, name] = variableOf(scope, callee.name("id"));
   const Node function = owner ? Node() : program_.meanings.definitionOf(module_, name);
   const bool isPlain = function.is(Kind::FunctionDef) && function.list("decorator_list").empty() &&
-                       function.typeParameters().empty() && !file().scopes->openedBy(function).suspends;
+                       function.typeParameters().empty();
   return isPlain ? function : Node();
 }
 
@@ -129,25 +129,27 @@ Evaluation ModuleFacts::evaluateComparison(Node comparison, const Place& place) 
 
 Evaluation ModuleFacts::evaluateChoice(Node choice, const Place& place) const {
   Evaluation result{Fact(), true};
-  Nodes options;
+  Node untaken;
   if (choice.is(Kind::IfExp)) {
     const Evaluation test = evaluate(choice["test"], place);
     result.after(test);
-    if (!test.fact.constant || test.fact.constant.isTrue()) options.push_back(choice["body"]);
-    if (!test.fact.constant || !test.fact.constant.isTrue()) options.push_back(choice["orelse"]);
-  } else {
-    options = choice.list("values");
+    if (test.fact.constant) untaken = choice[test.fact.constant.isTrue() ? "orelse" : "body"];
   }
-  for (const Node option : options) {
+  for (const Node option :
+       choice.is(Kind::IfExp) ? Nodes{choice["body"], choice["orelse"]} : choice.list("values")) {
     const Evaluation part = evaluate(option, place);
-    result.after(part).fact = result.fact.join(part.fact);
+    if (option != untaken) result.fact = result.fact.join(part.fact);
+    // Even where it never runs, a `yield`, a `:=` or a free variable changes the function that it is in.
+    if (option != untaken || !option.is(Kind::Constant)) result.after(part);
   }
   return result;
 }
 
 Evaluation ModuleFacts::evaluateCall(Node call, const Place& place) const {
-  if (const Node function = functionOf(call["func"], *place.scope))
-    return {variables_.at({&file().scopes->openedBy(function), kResultName}).fact};
+  if (const Node function = functionOf(call["func"], *place.scope)) {
+    const Scope& callee = file().scopes->openedBy(function);
+    return {callee.suspends ? Fact::unknown() : variables_.at({&callee, kResultName}).fact};
+  }
   const std::string name = isPlainCall(call) ? libraryNameOf(call["func"], *place.scope) : "";
   if (name.empty()) return {};
   Evaluation operands{.isSafe = isAvailable(call["func"], place)};

@@ -90,6 +90,8 @@ void Walker::walkDefinition(Node definition) {
       if (isDefinition(statement)) walkDefinition(statement);
     return;
   }
+  // It looks at its own variables.
+  if (!facts_.allowsTemporaries(*scope_)) return;
   const size_t outside = bound_.size();
   for (const Node parameter : syntax::parametersOf(definition))
     bound_.add(variableOf(*scope_, parameter.name("arg")));

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from . import grammar, planted, writer
-from .executor import RUN, STANDALONE, THROUGH_C
+from .executor import BYTECODE, RUN, STANDALONE, THROUGH_C, WITHOUT_CPYTHON
 from .runner import Runner, fuzz
 from .trial import Settings
 
@@ -32,6 +32,7 @@ def parse_arguments():
             "compare the executables of `build --standalone`, and count its refusals",
         ),
         ("--through-c", THROUGH_C, "the same, through `emit c --standalone` and $CC (default: cc)"),
+        ("--python-backend", BYTECODE, "compare `run --backend python`"),
     ]:
         paths.add_argument(flag, dest="path", action="store_const", const=path, default=RUN, help=summary)
     add("--no-shrink", action="store_true", help="save failures as they are")
@@ -47,7 +48,7 @@ def parse_arguments():
     add("flags", nargs="*", metavar="-- FLAG", help="more flags for Hasten")
     options = parser.parse_args()
     for theme in options.theme or []:
-        if theme not in grammar.load(options.path != RUN).themes:
+        if theme not in grammar.load(options.path in WITHOUT_CPYTHON).themes:
             parser.error(f"the theme {theme} needs CPython")
     return options
 
@@ -56,7 +57,9 @@ def main():
     options = parse_arguments()
     if options.print:
         print(
-            writer.program(options.seed, options.theme, options.statements, options.path != RUN).source,
+            writer.program(
+                options.seed, options.theme, options.statements, options.path in WITHOUT_CPYTHON
+            ).source,
             end="",
         )
         return 0

@@ -15,7 +15,8 @@ from pathlib import Path
 CPYTHON_SECONDS, HASTEN_SECONDS = 2, 60
 WRONG_OUTPUT = "the output differs"
 # The ways to take a program through Hasten.
-RUN, STANDALONE, THROUGH_C = "run", "standalone", "through C"
+RUN, STANDALONE, THROUGH_C, BYTECODE = "run", "standalone", "through C", "bytecode"
+WITHOUT_CPYTHON = (STANDALONE, THROUGH_C)
 
 
 @dataclass
@@ -111,6 +112,16 @@ class Executor:
         shutil.rmtree(self.directory / "cache" / "hasten-builds", ignore_errors=True)
         words = ["run", *flags, "--report-opt-json", "report.json", "main.py"]
         return self._run(source, words, hasten=True, fresh=fresh, seconds=HASTEN_SECONDS)
+
+    def bytecode(self, source, flags):
+        """The outcome under the Python backend, and what that says it did."""
+        shutil.rmtree(self.directory / "cache" / "hasten-builds", ignore_errors=True)
+        words = ["--backend", "python", *flags, "main.py"]
+        built, outcome = (
+            self._run(source, [command, *words], hasten=True, fresh=False, seconds=HASTEN_SECONDS)
+            for command in ("build", "run")
+        )
+        return outcome, re.findall(r" [1-9]\d* \w+ (folded|inlined|hoisted)", built.stdout)
 
     def standalone(self, source, flags, through_c=False):
         """The outcome of the executable, or of the step that failed to make one."""

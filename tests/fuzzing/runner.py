@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-from .executor import RUN, WRONG_OUTPUT, Executor
+from .executor import BYTECODE, RUN, WITHOUT_CPYTHON, WRONG_OUTPUT, Executor
 from .trial import attempt, shrunk
 
 PROGRESS_SECONDS = 30
@@ -36,7 +36,7 @@ class Summary:
         if not trial.compared:
             self.counts["refused" if trial.refusals else "skipped"] += 1
             return
-        self.counts.update(["compared", trial.status])
+        self.counts.update(["compared", trial.status, *trial.optimizations])
         self.counts["differ"] += trial.symptom is not None
         self.counts["entered native code"] += trial.entered_native_code
         self.counts["took a guard exit"] += trial.took_exits
@@ -54,7 +54,7 @@ class Summary:
     def coverage(self):
         """How much of the programs was native."""
         built, refused = self.counts["compared"], self.counts["refused"]
-        if self.path != RUN:
+        if self.path in WITHOUT_CPYTHON:
             commonest = sorted(self.refused_seeds.items(), key=lambda item: -len(item[1]))[:LISTED_CAUSES]
             causes = [f"{len(seeds):6} {cause} (--seed {seeds[0]})" for cause, seeds in commonest]
             return [f"refused: {refused} of {built + refused}", *causes]
@@ -62,6 +62,8 @@ class Summary:
         def shares(*names):
             return ", ".join(f"{name} {self.counts[name] / max(built, 1):.1%}" for name in names)
 
+        if self.path == BYTECODE:
+            return [f"programs with something {shares('folded', 'inlined', 'hoisted')}"]
         return [
             f"programs that {shares('entered native code', 'took a guard exit', 'boxed nothing')}",
             f"case functions: {shares('native', 'mixed', 'python')}",

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass, field
 
 from . import writer
-from .executor import RUN, THROUGH_C, refusals, symptom, with_last_line
+from .executor import BYTECODE, RUN, THROUGH_C, WITHOUT_CPYTHON, refusals, symptom, with_last_line
 from .shrinker import shrink
 
 # LLVM's passes cost more than all the rest, and Hasten's own run at every level.
@@ -39,15 +39,19 @@ class Trial:
     path: str = RUN
     # Why `--standalone` did not take it. It is then not compared.
     refusals: list = field(default_factory=list)
+    # What the Python backend did: any of folded, inlined and hoisted.
+    optimizations: list = field(default_factory=list)
 
 
 def flags_of(seed, extra_flags, path=RUN):
     """An extra flag replaces the seed's own choice for that option."""
     rng = random.Random(f"flags {seed}")
     own = {"-O": rng.choices(list(LEVELS), list(LEVELS.values()))}
+    if path == BYTECODE:
+        own = {"-O": [rng.choice(["-O2", "-O3"])]}
     if rng.random() < 0.7 and path == RUN:
         own["--compile-all"] = ["--compile-all"]
-    if rng.random() < 0.3:
+    if rng.random() < 0.3 and path != BYTECODE:
         own["--stress-exits"] = ["--stress-exits", rng.choice("1237")]
     kept = [words for option, words in own.items() if not any(f.startswith(option) for f in extra_flags)]
     return [*itertools.chain(*kept), *extra_flags]
@@ -57,6 +61,9 @@ def compared(executor, trial, source, expected):
     """The symptom and the refusals. There is at most one of the two."""
     if trial.path == RUN:
         return symptom(expected, executor.hasten(source, trial.flags)), []
+    if trial.path == BYTECODE:
+        actual, trial.optimizations = executor.bytecode(source, trial.flags)
+        return symptom(expected, actual), []
     actual = executor.standalone(source, trial.flags, trial.path == THROUGH_C)
     causes = refusals(actual)
     return None if causes else symptom(with_last_line(expected), actual), causes
@@ -64,7 +71,7 @@ def compared(executor, trial, source, expected):
 
 def attempt(executor, seed, settings):
     path = settings.path
-    program = writer.program(seed, settings.themes, settings.statements, path != RUN)
+    program = writer.program(seed, settings.themes, settings.statements, path in WITHOUT_CPYTHON)
     trial = Trial(seed, program.themes, flags_of(seed, settings.extra_flags, path), program.source, path=path)
     start = executor.seconds
     if expected := executor.cpython(program.source):

@@ -27,17 +27,37 @@ ExternalTool chooseLinter(const Options& options) {
                 "install one for " + py::sys("executable").toString());
 }
 
-/// Pyright takes its mode only from a file, so this one extends the project's own.
+/// As JSON, in which pyright allows comments.
+std::string pyrightSettingsIn(const fs::path& top) {
+  if (std::optional<std::string> own = readFile(top / "pyrightconfig.json")) return *own;
+  const std::string text = readFile(top / "pyproject.toml").value_or("");
+  if (text.find("pyright") == std::string::npos) return "{}";
+  py::Object table;
+  try {
+    table = py::import("tomllib").attr("loads")(py::utf8(text));
+  } catch (const py::Error& error) {
+    throw Failure(std::string("cannot read pyproject.toml: ") + error.what());
+  }
+  for (const char* key : {"tool", "pyright"})
+    table = table.attr("get")(py::str(key), py::Object::own(PyDict_New()));
+  return py::import("json").attr("dumps")(table).toUtf8();
+}
+
+/// Pyright takes its mode only from a file. One that extended the project's would reset each of its rules.
 std::string writePyrightSettings(const StagingTree& tree, bool isStrict) {
-  const fs::path& top = tree.directory();
-  std::string settings = "{";
-  if (isFile(top / "pyrightconfig.json"))
-    settings += R"("extends": "pyrightconfig.json", )";
-  else if (readFile(top / "pyproject.toml").value_or("").find("[tool.pyright") != std::string::npos)
-    settings += R"("extends": "pyproject.toml", )";
-  settings += isStrict ? R"("typeCheckingMode": "strict"})" : R"("typeCheckingMode": "standard"})";
-  const fs::path file = top / ".hasten-pyright.json";
-  writeFile(file, settings);
+  const auto replaceFirst = [](const char* pattern, const std::string& replacement, const py::Object& text) {
+    return py::import("re")
+        .attr("compile")(py::str(pattern))
+        .attr("sub")(py::str(replacement), text, py::integer(1));
+  };
+  py::Object settings = py::utf8(pyrightSettingsIn(tree.directory()));
+  settings =
+      replaceFirst(R"re((?m)^((?:(?!//).)*?)"typeCheckingMode"\s*:\s*"\w*"\s*,?)re", R"(\1)", settings);
+  settings = replaceFirst(
+      R"((?s)\A((?:[\s\ufeff]|//[^\n]*\n|/\*.*?\*/)*\{))",
+      std::string(R"(\1"typeCheckingMode": ")") + (isStrict ? "strict" : "standard") + "\",", settings);
+  const fs::path file = tree.directory() / "pyrightconfig.json";
+  writeFile(file, settings.toUtf8());
   return file;
 }
 
