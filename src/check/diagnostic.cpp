@@ -112,7 +112,7 @@ void settle(Diagnostics& diagnostics, const Policy& policy) {
   const auto key = [](const Diagnostic& d) {
     return std::tie(d.file, d.span.line, d.span.column, d.code, d.message);
   };
-  std::ranges::stable_sort(kept, {}, key);
+  std::ranges::sort(kept, {}, key);
   kept.erase(std::ranges::unique(kept, {}, key).begin(), kept.end());
   diagnostics = std::move(kept);
 }
