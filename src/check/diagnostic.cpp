@@ -47,12 +47,15 @@ std::string wrappedWords(std::string_view text) {
 }
 
 std::optional<Severity> severityUnder(const Policy& policy, const Diagnostic& diagnostic) {
+  const bool isStrictFile = policy.everyFileIsStrict || diagnostic.file.ends_with(".ppy");
   switch (infoOf(diagnostic.code).level) {
   case Level::Error: return Severity::Error;
-  case Level::Warning: return Severity::Warning;
+  case Level::Unproven:
+    if (!isStrictFile) return Severity::Warning;
+    break;
   case Level::Remark: return Severity::Remark;
   case Level::Strict:
-    if (!policy.everyFileIsStrict && !diagnostic.file.ends_with(".ppy")) return std::nullopt;
+    if (!isStrictFile) return std::nullopt;
     if (diagnostic.code == Code::ImplicitAny && policy.implicitAny != Severity::Error)
       return policy.implicitAny;
     break;
@@ -96,6 +99,9 @@ std::string explanationOf(const CodeInfo& info) {
   if (info.level == Level::Strict)
     text += "\nOnly `.ppy` files are held to it. `--no-strict` makes it a warning.\n";
   if (info.level == Level::Lenient) text += "\n`--no-strict` makes it a warning.\n";
+  if (info.level == Level::Unproven)
+    text += "\nIt is an error in a `.ppy` file, and a warning in a `.py` file or under `--no-strict`.\n";
+  if (info.level == Level::Remark) text += "\nOnly `check --remarks` reports it.\n";
   if (!info.faulty.empty()) text += "\nExample:\n\n" + indentedLines(info.faulty, "    ");
   if (!info.corrected.empty()) text += "\nCorrected:\n\n" + indentedLines(info.corrected, "    ");
   return text;

@@ -19,9 +19,9 @@ enum class Severity : uint8_t { Error, Warning, Remark };
 /// When a code is reported, and how seriously.
 enum class Level : uint8_t {
   Error,
-  Lenient, ///< An error that `--no-strict` makes a warning of.
-  Strict,  ///< The same, but only a strict file (`.ppy`) is held to it.
-  Warning,
+  Lenient,  ///< An error that `--no-strict` makes a warning of.
+  Strict,   ///< The same, but only a strict file (`.ppy`) is held to it.
+  Unproven, ///< A warning, but in a strict file as Lenient.
   Remark,
 };
 
