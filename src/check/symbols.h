@@ -67,6 +67,8 @@ struct Symbol {
   mutable TypeRef declared = nullptr;
   mutable TypeRef meaning = nullptr;
   mutable NodeMap<TypeRef> assigned;
+  /// What later statements put into the container that it holds: its item, or its key and value.
+  mutable Types contents;
   mutable bool isResolving = false;
   mutable bool isDeclaring = false;
   mutable bool isExpanding = false;
@@ -99,12 +101,17 @@ struct Function {
   const Class* owner = nullptr;
   bool isAsync = false;
   bool isGenerator = false;
+  /// Accessor is a property's setter or deleter.
+  enum class Role : uint8_t { Plain, Static, Class, Property, Accessor };
+  Role role = Role::Plain;
+  bool isOverload = false;
 
   // The analysis's own.
   mutable TypeRef signature = nullptr;
   mutable TypeRef decorated = nullptr;
   mutable TypeRef inferredResult = nullptr;
   mutable bool isDecorating = false;
+  mutable bool isDeclaring = false;
 };
 
 /// A field of a dataclass, a named tuple or a typed dict.
@@ -175,6 +182,8 @@ struct Module {
   /// Absolute. Empty for a namespace package.
   std::string path;
   Origin origin = Origin::Project;
+  /// Where its relative imports start, and a package's submodules are.
+  std::string directory;
   bool isStub = false;
   bool isPackage = false;
   /// The file's bytes, or its overlay's.
@@ -205,6 +214,10 @@ struct Module {
   Nodes exportStatements;
   /// Names of attributes that it assigns on anything but `self`, or tests with `hasattr`.
   std::set<std::string> foreignAttributes;
+  /// Names that it binds only for another platform or version.
+  std::set<std::string> absentNames;
+  /// For the name of a variable or attribute, the scopes that put something into it.
+  std::map<std::string, std::set<const Scope*>> fillers;
   /// It may bind globals that the source does not show.
   bool isOpen = false;
   struct Facts;

@@ -86,8 +86,11 @@ struct Marker {
 
 struct Type {
   TypeKind kind = TypeKind::Unknown;
-  /// It was inferred from a value and may widen: `1` to an `int`, `[1]` to a `list[float]`.
+  /// It was inferred from a value and may widen: `1` to an `int`, `[1]` to a `list[float]`. Of a loose
+  /// union it is not known which member applies where, so any one of them will do.
   bool isLoose = false;
+  /// A container that nothing has been put into yet.
+  bool isEmpty = false;
   /// Such a class is a Class whose type arguments nobody gave: `list`, as against `list[int]`.
   bool isBare = false;
   const Class* cls = nullptr;
@@ -124,6 +127,8 @@ struct Type {
   bool isOf(std::string_view fullName) const;
   /// A union's members, or else just itself.
   Types members() const { return is(TypeKind::Union) ? arguments : Types{this}; }
+  /// Null if it has no such argument.
+  TypeRef argument(size_t index) const { return index < arguments.size() ? arguments[index] : nullptr; }
   const Marker* marker(std::string_view name) const;
 };
 

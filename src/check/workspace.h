@@ -6,7 +6,9 @@
 
 namespace hasten::check {
 
+namespace inference {
 class Analyzer;
+}
 
 struct WorkspaceSettings {
   /// Where the project's imports are looked for, in order. A file's own directory, or the one above its top
@@ -122,15 +124,16 @@ public:
 
   // ---- For inference over call sites.
 
-  /// Gives an `arg` without an annotation a type, or with null takes it back. With Never, whatever is
+  /// Gives a type to what has no annotation: an `arg`, a definition's result, or the `node` of a variable's first
+  /// Declaration. Null takes it back. With Never, whatever is
   /// computed from it is Never too, so a fixpoint can start there. It counts after `reanalyze`.
-  void assume(Node parameter, TypeRef type);
+  void assume(Node place, TypeRef type);
   /// Drops all that was inferred in the project's modules. Unlike `setText`, this keeps every Module, Symbol,
   /// Class, Function and type alive.
   void reanalyze();
 
 private:
-  std::unique_ptr<Analyzer> analyzer_;
+  std::unique_ptr<inference::Analyzer> analyzer_;
 };
 
 } // namespace hasten::check
