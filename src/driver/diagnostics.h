@@ -1,7 +1,7 @@
 // Diagnostics as people and programs read them, and the settings that decide how serious they are.
 #pragma once
 
-#include "check/diagnostic.h"
+#include "check/workspace.h"
 #include "driver/excerpt.h"
 #include "driver/options.h"
 #include "driver/project.h"
@@ -11,6 +11,9 @@
 namespace hasten::driver {
 
 check::Policy policyOf(const Project& project, const Options& options);
+check::WorkspaceSettings workspaceSettingsOf(const Project& project);
+/// Throws Failure if the stubs of the standard library are not installed.
+void requireTypeshed(const check::Workspace& workspace);
 
 /// Reads each file once, when a diagnostic first needs it.
 class DiagnosticPrinter {
@@ -25,6 +28,7 @@ public:
 
 private:
   const SourceFile& source(const std::string& path);
+  std::string location(const std::string& path, Span span);
 
   std::map<std::string, SourceFile> sources_;
 };

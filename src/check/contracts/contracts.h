@@ -9,6 +9,14 @@ namespace hasten::check {
 /// settled, leaves out what `# type: ignore` hides, and is all in the module's own file.
 Diagnostics checkModule(Workspace& workspace, const Module& module, const Policy& policy);
 
+/// What would keep a function from being `pure`, whether or not it is marked so.
+struct FunctionEffects {
+  const Function* function = nullptr;
+  /// As in "writes output with `print`, on line 4".
+  std::vector<std::string> effects;
+};
+std::vector<FunctionEffects> effectsOf(Workspace& workspace, const Module& module);
+
 /// The promises in a module that only the compiler can test.
 struct CompilerContracts {
   /// It has `native(require=...)` or `parallel(require=...)`.

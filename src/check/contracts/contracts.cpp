@@ -1,0 +1,85 @@
+#include "check/contracts/flows.h"
+#include "runtime/vocabulary.h"
+
+namespace hasten::check {
+namespace {
+
+bool liesWithin(Span inner, Span outer) {
+  return std::pair(inner.line, inner.column) >= std::pair(outer.line, outer.column) &&
+         std::pair(inner.endLine, inner.endColumn) <= std::pair(outer.endLine, outer.endColumn);
+}
+
+/// The types often have a vaguer complaint about the same mistake.
+bool supersedes(const Diagnostic& contract, const Diagnostic& type) {
+  if (contract.code == Code::PostUntypedParameter)
+    return type.code == Code::ImplicitAny && type.span.line == contract.span.line;
+  if (contract.code == Code::BadDirective) return type.span.line == contract.span.line;
+  const bool isSpecific = contract.code == Code::UnknownDirective || contract.code == Code::WrongLength;
+  return isSpecific && liesWithin(type.span, contract.span);
+}
+
+Diagnostics findingsIn(Workspace& workspace, const Module& module, const Policy& policy) {
+  if (module.syntaxError) {
+    Diagnostic error = *module.syntaxError;
+    if (policy.post)
+      error.code =
+          error.message.find("'exec'") == std::string::npos ? Code::PostSyntax : Code::PostExecStatement;
+    return {error};
+  }
+  // POST Python reads a package's `__init__.py` only for what it exports.
+  if (policy.post && module.isPackage) return {};
+
+  Diagnostics types = workspace.check(module);
+  contracts::Outline outline(workspace, module);
+  contracts::checkDirectives(outline);
+  contracts::checkEffects(outline);
+  const std::vector<contracts::Flow> flows = contracts::flowsIn(outline);
+  contracts::checkRanges(outline, flows);
+  contracts::checkDynamicValues(outline, flows);
+  policy.post ? contracts::checkPostSubset(outline) : contracts::checkDynamicFeatures(outline, policy);
+
+  Diagnostics& found = outline.found;
+  std::erase_if(types, [&](const Diagnostic& type) {
+    return std::ranges::any_of(found, [&](const Diagnostic& contract) { return supersedes(contract, type); });
+  });
+  std::erase_if(found,
+                [&](const Diagnostic& contract) { return workspace.isIgnored(module, contract.span.line); });
+  found.insert(found.end(), types.begin(), types.end());
+  return std::move(found);
+}
+
+} // namespace
+
+Diagnostics checkModule(Workspace& workspace, const Module& module, const Policy& policy) {
+  Diagnostics diagnostics = findingsIn(workspace, module, policy);
+  settle(diagnostics, policy);
+  return diagnostics;
+}
+
+CompilerContracts compilerContractsOf(Workspace& workspace, const Module& module) {
+  using namespace contracts;
+  CompilerContracts result;
+  const auto mentions = [&](const char* word) { return module.text.find(word) != std::string::npos; };
+  if (!mentions("require") && !mentions("parallel") && !mentions("vectorize")) return result;
+  const Outline outline(workspace, module);
+  for (const Site& site : outline.sites) {
+    const Node node = site.node;
+    if (node.is(Kind::For) && node["iter"].is(Kind::Call) &&
+        outline.nameOf(node["iter"]["func"]) == "hasten.parallel.range") {
+      const Span loop = node.span(), call = node["iter"].span();
+      result.parallelLoops.push_back({loop.line, loop.column, call.endLine, call.endColumn});
+    }
+    for (const Node decorator :
+         node.is(Kind::FunctionDef, Kind::AsyncFunctionDef) ? node.list("decorator_list") : Nodes()) {
+      const std::string name = outline.nameOf(headOf(decorator));
+      const Node required =
+          isAmong(name, "hasten.native hasten.parallel") ? keywordOf(decorator, "require") : Node();
+      result.hasRequirements |=
+          required && (!required.is(Kind::Constant) || required.value("value").isTrue());
+      result.hasUfuncs |= !vocabulary::ufuncDecoratorOf(name).empty();
+    }
+  }
+  return result;
+}
+
+} // namespace hasten::check
