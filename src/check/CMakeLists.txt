@@ -1,4 +1,4 @@
 hasten_library(check hasten_syntax)
 
-file(GLOB contracts CONFIGURE_DEPENDS contracts/*.cpp)
-target_sources(hasten_check PRIVATE ${contracts})
+file(GLOB parts CONFIGURE_DEPENDS inference/*.cpp contracts/*.cpp)
+target_sources(hasten_check PRIVATE ${parts})

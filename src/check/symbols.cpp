@@ -16,7 +16,9 @@ Span findWord(const std::string& text, Span within, const std::string& name) {
   for (int line = 1; line < within.line && start != std::string::npos; ++line)
     if ((start = text.find('\n', start)) != std::string::npos) ++start;
   if (start == std::string::npos) return within;
-  const auto isPart = [&](size_t at) { return at < text.size() && (std::isalnum(uint8_t(text[at])) || text[at] == '_'); };
+  const auto isPart = [&](size_t at) {
+    return at < text.size() && (std::isalnum(uint8_t(text[at])) || text[at] == '_');
+  };
   const size_t end = text.find('\n', start);
   for (size_t at = start + within.column; (at = text.find(name, at)) < end; ++at) {
     if ((at > 0 && isPart(at - 1)) || isPart(at + name.size())) continue;
@@ -50,8 +52,9 @@ Span Symbol::nameSpan(size_t declaration) const {
   const Declaration& place = declarations[declaration];
   const Span whole = place.node.span();
   const int length = static_cast<int>(name.size());
-  const bool isRenamed = (place.kind == Declaration::Kind::Import || place.kind == Declaration::Kind::ImportFrom) &&
-                         !place.node.name("asname").empty();
+  const bool isRenamed =
+      (place.kind == Declaration::Kind::Import || place.kind == Declaration::Kind::ImportFrom) &&
+      !place.node.name("asname").empty();
   if (isRenamed || place.node.is(syntax::Kind::Attribute, syntax::Kind::MatchAs))
     return {whole.endLine, std::max(0, whole.endColumn - length), whole.endLine, whole.endColumn};
   return place.node.is(syntax::Kind::Name) ? whole : findWord(module().text, whole, name);

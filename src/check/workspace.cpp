@@ -10,7 +10,8 @@ namespace {
 /// With more stale modules than this, starting afresh is cheaper than keeping them.
 constexpr size_t kMostStaleModules = 40;
 
-void replaceText(std::unique_ptr<inference::Analyzer>& analyzer, const std::string& path, std::optional<std::string> text) {
+void replaceText(std::unique_ptr<inference::Analyzer>& analyzer, const std::string& path,
+                 std::optional<std::string> text) {
   analyzer->modules.replace(path, std::move(text));
   analyzer->assumptions.clear();
   if (analyzer->modules.staleCount() <= kMostStaleModules) return;
@@ -41,15 +42,20 @@ Workspace::Workspace(WorkspaceSettings settings) {
 Workspace::~Workspace() = default;
 
 bool Workspace::hasTypeshed() const { return analyzer_->modules.hasTypeshed(); }
-void Workspace::setText(const std::string& path, std::string text) { replaceText(analyzer_, path, std::move(text)); }
+void Workspace::setText(const std::string& path, std::string text) {
+  replaceText(analyzer_, path, std::move(text));
+}
 void Workspace::forget(const std::string& path) { replaceText(analyzer_, path, std::nullopt); }
 const Module* Workspace::open(const std::string& path) { return analyzer_->modules.open(path); }
-const Module* Workspace::import(const Module& from, const std::string& name) { return analyzer_->modules.find(from, name).module; }
+const Module* Workspace::import(const Module& from, const std::string& name) {
+  return analyzer_->modules.find(from, name).module;
+}
 
 const std::vector<Diagnostic>& Workspace::check(const Module& module) {
   Module::Facts& facts = walkedFacts(*analyzer_, module);
   if (std::exchange(facts.isChecked, true)) return facts.diagnostics;
-  const auto error = module.syntaxError || module.isStub ? module.syntaxError : inference::compileError(module);
+  const auto error =
+      module.syntaxError || module.isStub ? module.syntaxError : inference::compileError(module);
   if (error) facts.diagnostics = {*error};
   const auto key = [](const Diagnostic& each) { return std::tie(each.span, each.code, each.message); };
   std::ranges::sort(facts.diagnostics, {}, key);
@@ -80,7 +86,8 @@ std::string Workspace::importedName(const Module& module, Node expression) {
   while (start.is(syntax::Kind::Attribute)) start = start["value"];
   if (!start.is(syntax::Kind::Name)) return "";
   const Scope* const* scope = factOf(walkedFacts(*analyzer_, module).scopes, start);
-  return analyzer_->importedName(scope ? **scope : module.scopeAt(start.span().line, start.span().column), expression);
+  return analyzer_->importedName(scope ? **scope : module.scopeAt(start.span().line, start.span().column),
+                                 expression);
 }
 
 bool Workspace::isReachable(const Module& module, Node statement) {
@@ -88,10 +95,14 @@ bool Workspace::isReachable(const Module& module, Node statement) {
 }
 
 TypeRef Workspace::typeOf(const Symbol& symbol) { return analyzer_->typeOf(symbol); }
-TypeRef Workspace::annotationType(const Scope& scope, Node annotation) { return analyzer_->annotation(annotation, {&scope}); }
+TypeRef Workspace::annotationType(const Scope& scope, Node annotation) {
+  return analyzer_->annotation(annotation, {&scope});
+}
 TypeRef Workspace::signatureOf(const Function& function) { return analyzer_->signatureOf(function); }
 TypeRef Workspace::returnType(const Function& function) { return analyzer_->returnType(function); }
-const Symbol* Workspace::lookUp(const Scope& scope, std::string_view name) { return analyzer_->lookUp(scope, name); }
+const Symbol* Workspace::lookUp(const Scope& scope, std::string_view name) {
+  return analyzer_->lookUp(scope, name);
+}
 
 const Symbol* Workspace::definitionOf(const Symbol& symbol) {
   const Symbol* definition = analyzer_->follow(symbol).symbol;
@@ -118,12 +129,18 @@ TypeRef Workspace::memberType(TypeRef type, const std::string& name) {
 TypeRef Workspace::itemType(TypeRef iterable) { return analyzer_->itemsOfAny(iterable); }
 TypeRef Workspace::unknown() { return analyzer_->unknown; }
 TypeRef Workspace::none() { return analyzer_->none; }
-TypeRef Workspace::instance(const std::string& fullName, Types arguments) { return analyzer_->named(fullName, std::move(arguments)); }
-TypeRef Workspace::instance(const Class& cls, Types arguments) { return analyzer_->instanceOf(cls, std::move(arguments)); }
+TypeRef Workspace::instance(const std::string& fullName, Types arguments) {
+  return analyzer_->named(fullName, std::move(arguments));
+}
+TypeRef Workspace::instance(const Class& cls, Types arguments) {
+  return analyzer_->instanceOf(cls, std::move(arguments));
+}
 TypeRef Workspace::tuple(Types items) { return analyzer_->tuple(std::move(items)); }
 TypeRef Workspace::unite(const Types& types) { return analyzer_->unite(types); }
 TypeRef Workspace::widen(TypeRef type) { return analyzer_->widen(type); }
-bool Workspace::isAssignable(TypeRef source, TypeRef target) { return analyzer_->isAssignable(source, target); }
+bool Workspace::isAssignable(TypeRef source, TypeRef target) {
+  return analyzer_->isAssignable(source, target);
+}
 std::string Workspace::describe(TypeRef type) { return inference::describe(type); }
 
 std::optional<Annotation> Workspace::annotationFor(TypeRef type, const Module& module) {
@@ -131,8 +148,10 @@ std::optional<Annotation> Workspace::annotationFor(TypeRef type, const Module& m
 }
 
 void Workspace::assume(Node place, TypeRef type) {
-  if (type) analyzer_->assumptions[place] = type;
-  else analyzer_->assumptions.erase(place);
+  if (type)
+    analyzer_->assumptions[place] = type;
+  else
+    analyzer_->assumptions.erase(place);
 }
 
 void Workspace::reanalyze() { analyzer_->forgetInferences(); }

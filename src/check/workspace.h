@@ -124,9 +124,9 @@ public:
 
   // ---- For inference over call sites.
 
-  /// Gives a type to what has no annotation: an `arg`, a definition's result, or the `node` of a variable's first
-  /// Declaration. Null takes it back. With Never, whatever is
-  /// computed from it is Never too, so a fixpoint can start there. It counts after `reanalyze`.
+  /// Gives a type to what has no annotation: an `arg`, a definition's result, or the `node` of a variable's
+  /// first Declaration. Null takes it back. With Never, whatever is computed from it is Never too, so a
+  /// fixpoint can start there. It counts after `reanalyze`.
   void assume(Node place, TypeRef type);
   /// Drops all that was inferred in the project's modules. Unlike `setText`, this keeps every Module, Symbol,
   /// Class, Function and type alive.

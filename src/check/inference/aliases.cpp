@@ -48,7 +48,8 @@ TypeRef Analyzer::meaningOf(const Symbol& symbol) {
     return defineVariable(symbol, Py_TYPE(declaration.node.object().get())->tp_name);
   const Node value = declaration.value;
   if (symbol.isExpanding || symbol.declarations.size() != 1 || !value) return unknown;
-  if (declaration.annotation && qualifierOf(declaration.annotation, *declaration.scope) != "TypeAlias") return unknown;
+  if (declaration.annotation && qualifierOf(declaration.annotation, *declaration.scope) != "TypeAlias")
+    return unknown;
   const bool isExplicit = declaration.annotation || declaration.kind == Declaration::Kind::Alias;
   if (!isExplicit && value.is(Kind::Constant) && !isNone(value)) return unknown;
 

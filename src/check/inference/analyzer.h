@@ -191,7 +191,8 @@ public:
   /// As an operator finds it: for a class, on its metaclass.
   Member specialMember(TypeRef type, const std::string& name);
   /// Looks in `instance`, past the class `after` if that is given, and binds to `receiver`.
-  Member instanceMember(TypeRef instance, TypeRef receiver, const std::string& name, const Class* after = nullptr);
+  Member instanceMember(TypeRef instance, TypeRef receiver, const std::string& name,
+                        const Class* after = nullptr);
   Member classMember(TypeRef type, const std::string& name, const Class* after = nullptr);
   /// What may be stored in an attribute. Null if anything may.
   TypeRef storedType(TypeRef type, const std::string& name);

@@ -11,10 +11,18 @@ constexpr std::string_view kQualifiers = "ClassVar Final Required NotRequired Re
 /// The class that a name of `typing` stands for.
 std::string aliasedClass(std::string_view name) {
   static constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
-      {"List", "builtins.list"}, {"Dict", "builtins.dict"}, {"Set", "builtins.set"}, {"FrozenSet", "builtins.frozenset"},
-      {"Tuple", "builtins.tuple"}, {"Type", "builtins.type"}, {"LiteralString", "builtins.str"},
-      {"DefaultDict", "collections.defaultdict"}, {"Deque", "collections.deque"}, {"Counter", "collections.Counter"},
-      {"ChainMap", "collections.ChainMap"}, {"OrderedDict", "collections.OrderedDict"}};
+      {"List", "builtins.list"},
+      {"Dict", "builtins.dict"},
+      {"Set", "builtins.set"},
+      {"FrozenSet", "builtins.frozenset"},
+      {"Tuple", "builtins.tuple"},
+      {"Type", "builtins.type"},
+      {"LiteralString", "builtins.str"},
+      {"DefaultDict", "collections.defaultdict"},
+      {"Deque", "collections.deque"},
+      {"Counter", "collections.Counter"},
+      {"ChainMap", "collections.ChainMap"},
+      {"OrderedDict", "collections.OrderedDict"}};
   for (const auto& [alias, cls] : kAliases)
     if (alias == name) return std::string(cls);
   return "";
@@ -32,7 +40,8 @@ std::string markerArgument(Node node) {
 
 class AnnotationReader {
 public:
-  AnnotationReader(Analyzer& analyzer, const AnnotationContext& context) : types_(analyzer), context_(context) {}
+  AnnotationReader(Analyzer& analyzer, const AnnotationContext& context)
+      : types_(analyzer), context_(context) {}
 
   TypeRef read(Node node) {
     const Analyzer::Nesting nesting(types_.depth);
@@ -47,7 +56,9 @@ private:
 
   TypeRef fail(Node node, Code code, std::string message, std::string help = "") {
     if (context_.diagnostics)
-      context_.diagnostics->push_back({code, context_.scope->module->path, (context_.quoted ? context_.quoted : node).span(), std::move(message), std::move(help)});
+      context_.diagnostics->push_back({code, context_.scope->module->path,
+                                       (context_.quoted ? context_.quoted : node).span(), std::move(message),
+                                       std::move(help)});
     return types_.unknown;
   }
 
@@ -66,11 +77,18 @@ private:
       if (isNone(node)) return types_.none;
       if (node.isString()) return readQuoted(node);
       if (isEllipsis(node)) return types_.unknown;
-      return fail(node, Code::InvalidAnnotation, "`" + markerArgument(node) + "` is a value, not a type", "write `Literal[" + markerArgument(node) + "]` to allow just this value");
-    case Kind::List: return fail(node, Code::InvalidAnnotation, "a list is not a type", "write `list[" + spellAll(node.list("elts")) + "]`");
-    case Kind::Tuple: return fail(node, Code::InvalidAnnotation, "a tuple is not a type", "write `tuple[" + spellAll(node.list("elts")) + "]`");
+      return fail(node, Code::InvalidAnnotation, "`" + markerArgument(node) + "` is a value, not a type",
+                  "write `Literal[" + markerArgument(node) + "]` to allow just this value");
+    case Kind::List:
+      return fail(node, Code::InvalidAnnotation, "a list is not a type",
+                  "write `list[" + spellAll(node.list("elts")) + "]`");
+    case Kind::Tuple:
+      return fail(node, Code::InvalidAnnotation, "a tuple is not a type",
+                  "write `tuple[" + spellAll(node.list("elts")) + "]`");
     case Kind::Dict: return fail(node, Code::InvalidAnnotation, "a dict is not a type", "write `dict[K, V]`");
-    case Kind::BoolOp: return fail(node, Code::InvalidAnnotation, "`and` and `or` do not combine types", "write a union with `|`, as in `int | None`");
+    case Kind::BoolOp:
+      return fail(node, Code::InvalidAnnotation, "`and` and `or` do not combine types",
+                  "write a union with `|`, as in `int | None`");
     default: return types_.unknown;
     }
   }
@@ -86,13 +104,15 @@ private:
     std::optional<Diagnostic> error;
     const syntax::Object tree = parseText("(" + *stringValue(node) + "\n)", "<annotation>", "eval", error);
     if (!tree) return types_.unknown;
-    return types_.annotation(Node(tree.get())["body"], {context_.scope, context_.diagnostics, context_.quoted ? context_.quoted : node});
+    return types_.annotation(Node(tree.get())["body"], {context_.scope, context_.diagnostics,
+                                                        context_.quoted ? context_.quoted : node});
   }
 
   Target resolveAndRecord(Node name) {
     if (isRecording()) {
       Module::Facts& facts = types_.factsOf(*context_.scope->module);
-      for (Node part = name; part.is(Kind::Name, Kind::Attribute); part = part.is(Kind::Name) ? Node() : part["value"]) {
+      for (Node part = name; part.is(Kind::Name, Kind::Attribute);
+           part = part.is(Kind::Name) ? Node() : part["value"]) {
         const Target target = types_.resolve(*context_.scope, part, true);
         facts.symbols[part] = target.symbol;
         facts.scopes[part] = context_.scope;
@@ -108,8 +128,12 @@ private:
     std::vector<std::string> candidates;
     for (const Completion& each : types_.namesIn(*context_.scope)) candidates.push_back(each.name);
     const std::string close(closestName(text, candidates));
-    const bool isTyping = std::isupper(uint8_t(text[0])) && types_.modules.standard("typing")->scope().find(text);
-    return fail(name, Code::UndefinedName, "`" + text + "` is not defined", isTyping ? "add `from typing import " + text + "`" : close.empty() ? "" : "did you mean `" + close + "`?");
+    const bool isTyping =
+        std::isupper(uint8_t(text[0])) && types_.modules.standard("typing")->scope().find(text);
+    return fail(name, Code::UndefinedName, "`" + text + "` is not defined",
+                isTyping        ? "add `from typing import " + text + "`"
+                : close.empty() ? ""
+                                : "did you mean `" + close + "`?");
   }
 
   /// `items` is null when there are no brackets.
@@ -118,17 +142,23 @@ private:
     if (!target.exists) return failUndefined(name);
     if (target.module) {
       const std::string inner = lastName(name);
-      return fail(name, Code::InvalidAnnotation, "`" + spell(name) + "` is a module, not a type", target.module->scope().find(inner) ? "write `" + spell(name) + "." + inner + "`" : "");
+      return fail(name, Code::InvalidAnnotation, "`" + spell(name) + "` is a module, not a type",
+                  target.module->scope().find(inner) ? "write `" + spell(name) + "." + inner + "`" : "");
     }
     if (!target.symbol) return readUntyped(name);
     const Symbol& symbol = *target.symbol;
     if (const std::string_view special = Analyzer::typingName(&symbol); !special.empty()) {
       if (TypeRef type = readSpecial(special, items)) return type;
-      if (const std::string cls = aliasedClass(special); !cls.empty()) return readClass(whole, *types_.findClass(cls), items);
+      if (const std::string cls = aliasedClass(special); !cls.empty())
+        return readClass(whole, *types_.findClass(cls), items);
     }
     if (const Class* cls = types_.classOfSymbol(&symbol)) return readClass(whole, *cls, items);
-    if (symbol.declarations.size() == 1 && symbol.declarations[0].kind == Declaration::Kind::Function && symbol.module().name == "builtins")
-      return fail(name, Code::InvalidAnnotation, "`" + spell(name) + "` is a function, not a type", symbol.name == "any" ? "write `typing.Any`" : symbol.name == "callable" ? "write `collections.abc.Callable`" : "");
+    if (symbol.declarations.size() == 1 && symbol.declarations[0].kind == Declaration::Kind::Function &&
+        symbol.module().name == "builtins")
+      return fail(name, Code::InvalidAnnotation, "`" + spell(name) + "` is a function, not a type",
+                  symbol.name == "any"        ? "write `typing.Any`"
+                  : symbol.name == "callable" ? "write `collections.abc.Callable`"
+                                              : "");
     return readAlias(symbol, items);
   }
 
@@ -143,8 +173,10 @@ private:
     const std::string bits = digits < scalar.size() ? scalar.substr(digits) : "64";
     if (scalar.ends_with("Array")) return types_.unknown;
     if (isOneOf(family, "Int UInt i u"))
-      return marked(types_.named("builtins.int"), {"IntWidth", {bits, isOneOf(family, "Int i") ? "True" : "False"}});
-    if (isOneOf(family, "Float f")) return marked(types_.named("builtins.float"), {"FloatFormat", {"float" + bits}});
+      return marked(types_.named("builtins.int"),
+                    {"IntWidth", {bits, isOneOf(family, "Int i") ? "True" : "False"}});
+    if (isOneOf(family, "Float f"))
+      return marked(types_.named("builtins.float"), {"FloatFormat", {"float" + bits}});
     if (isOneOf(family, "Complex c")) return types_.named("builtins.complex");
     if (!isOneOf(family, "Bool Str Bytes")) return types_.unknown;
     return types_.named("builtins." + std::string(1, char(std::tolower(family[0]))) + family.substr(1));
@@ -161,10 +193,13 @@ private:
     const Node name = item.is(Kind::Call) ? item["func"] : item;
     const Symbol* symbol = resolveAndRecord(name).symbol;
     Marker marker;
-    marker.name = !symbol ? types_.importedName(*context_.scope, name) : symbol->module().name.starts_with("hasten.") ? symbol->name : symbol->fullName();
+    marker.name = !symbol                                        ? types_.importedName(*context_.scope, name)
+                  : symbol->module().name.starts_with("hasten.") ? symbol->name
+                                                                 : symbol->fullName();
     if (!item.is(Kind::Call)) return marker;
     std::ranges::transform(item.list("args"), std::back_inserter(marker.arguments), markerArgument);
-    for (Node keyword : item.list("keywords")) marker.arguments.push_back(keyword.name("arg") + "=" + markerArgument(keyword["value"]));
+    for (Node keyword : item.list("keywords"))
+      marker.arguments.push_back(keyword.name("arg") + "=" + markerArgument(keyword["value"]));
     return marker;
   }
 
@@ -194,7 +229,8 @@ private:
     for (Node item : items) parameters.push_back({"", Parameter::Kind::PositionalOnly, read(item)});
     if (!rest) return parameters;
     TypeRef spread = read(rest);
-    std::ranges::copy(TypeStore::restParameters(isParameterSpec(spread) ? spread : types_.any), std::back_inserter(parameters));
+    std::ranges::copy(TypeStore::restParameters(isParameterSpec(spread) ? spread : types_.any),
+                      std::back_inserter(parameters));
     return parameters;
   }
 
@@ -212,7 +248,8 @@ private:
     if (name == "Never" || name == "NoReturn") return types_.never;
     if (name == "Self") return types_.self;
     if (name == "Callable" && (!items || items->size() != 2)) return types_.anyFunction(types_.unknown);
-    if (isOneOf(name, "Generic Protocol TypeAlias Unpack Concatenate TypedDict TypeForm")) return types_.unknown;
+    if (isOneOf(name, "Generic Protocol TypeAlias Unpack Concatenate TypedDict TypeForm"))
+      return types_.unknown;
     if (!items || items->empty()) return nullptr;
     const Node first = items->front();
     if (name == "Callable") return types_.function(readParameters(first), read(items->back()));
@@ -244,14 +281,17 @@ private:
 
   /// Those that are left out take their defaults.
   Types readArguments(const TypeVariables& parameters, const Nodes& items) {
-    const bool isVariadic = std::ranges::count(parameters, TypeVariable::Kind::Variadic, &TypeVariable::kind) > 0;
-    const bool isSpread = parameters.size() == 1 && parameters[0]->kind == TypeVariable::Kind::Parameters && items.size() > 1;
+    const bool isVariadic =
+        std::ranges::count(parameters, TypeVariable::Kind::Variadic, &TypeVariable::kind) > 0;
+    const bool isSpread =
+        parameters.size() == 1 && parameters[0]->kind == TypeVariable::Kind::Parameters && items.size() > 1;
     if (isVariadic || isSpread || hasUnpacking(items)) return Types(parameters.size(), types_.unknown);
     Types arguments;
     Substitution earlier;
     for (const TypeVariable* parameter : parameters) {
       const Node item = arguments.size() < items.size() ? items[arguments.size()] : Node();
-      TypeRef argument = !item && parameter->fallback ? types_.substitute(parameter->fallback, earlier) : types_.unknown;
+      TypeRef argument =
+          !item && parameter->fallback ? types_.substitute(parameter->fallback, earlier) : types_.unknown;
       if (item && parameter->kind == TypeVariable::Kind::Plain) {
         argument = read(item);
       } else if (item.is(Kind::List, Kind::Subscript)) {
@@ -267,19 +307,26 @@ private:
 
   TypeRef readClass(Node whole, const Class& cls, const Nodes* items) {
     if (TypeRef type = readVocabulary(cls, items)) return type;
-    if (cls.fullName == "builtins.type") return types_.classOf(items && !items->empty() ? read(items->front()) : types_.any);
+    if (cls.fullName == "builtins.type")
+      return types_.classOf(items && !items->empty() ? read(items->front()) : types_.any);
     if (cls.fullName == "types.NoneType") return types_.none;
-    if (cls.fullName == "dataclasses.InitVar") return items && !items->empty() ? read(items->front()) : types_.unknown;
+    if (cls.fullName == "dataclasses.InitVar")
+      return items && !items->empty() ? read(items->front()) : types_.unknown;
     if (cls.fullName == "builtins.tuple" && items) {
       if (hasUnpacking(*items)) return types_.instanceOf(cls);
-      if (items->size() == 2 && isEllipsis(items->back())) return types_.instanceOf(cls, {read(items->front())});
+      if (items->size() == 2 && isEllipsis(items->back()))
+        return types_.instanceOf(cls, {read(items->front())});
       return types_.tuple(readAll(*items));
     }
     types_.prepare(cls);
     const size_t wanted = cls.typeParameters.size();
-    if (items && items->size() != wanted && isOneOf(cls.fullName, "builtins.list builtins.set builtins.dict builtins.frozenset")) {
-      fail(whole, Code::InvalidAnnotation, "`" + cls.name + "` takes " + (wanted == 1 ? "1 type" : "2 types") + " in its brackets, not " + std::to_string(items->size()),
-           wanted == 1 ? "for items of several types write a union, as in `" + cls.name + "[int | str]`" : "write `dict[K, V]`");
+    if (items && items->size() != wanted &&
+        isOneOf(cls.fullName, "builtins.list builtins.set builtins.dict builtins.frozenset")) {
+      fail(whole, Code::InvalidAnnotation,
+           "`" + cls.name + "` takes " + (wanted == 1 ? "1 type" : "2 types") + " in its brackets, not " +
+               std::to_string(items->size()),
+           wanted == 1 ? "for items of several types write a union, as in `" + cls.name + "[int | str]`"
+                       : "write `dict[K, V]`");
       return types_.instanceOf(cls);
     }
     return types_.instanceOf(cls, readArguments(cls.typeParameters, items ? *items : Nodes()));
@@ -287,16 +334,19 @@ private:
 
   TypeRef readAlias(const Symbol& symbol, const Nodes* items) {
     TypeRef meaning = types_.meaningOf(symbol);
-    if (symbol.name == "Dynamic" && symbol.module().name.starts_with("hasten.")) return marked(meaning, {"Dynamic", {}});
+    if (symbol.name == "Dynamic" && symbol.module().name.starts_with("hasten."))
+      return marked(meaning, {"Dynamic", {}});
     const Declaration& declaration = symbol.declarations[0];
     if (meaning->variable && meaning->variable->symbol == &symbol) return meaning;
-    if (declaration.kind == Declaration::Kind::Variable && declaration.value.is(Kind::Name, Kind::Attribute) && symbol.declarations.size() == 1) {
+    if (declaration.kind == Declaration::Kind::Variable &&
+        declaration.value.is(Kind::Name, Kind::Attribute) && symbol.declarations.size() == 1) {
       // `Alias = list` takes what `list` takes.
       const Symbol* original = types_.resolve(*declaration.scope, declaration.value, true).symbol;
       const Analyzer::Nesting nesting(types_.depth);
       if (!original || original == &symbol || nesting.exceeds()) return meaning;
       if (TypeRef type = readSpecial(Analyzer::typingName(original), items)) return type;
-      if (const Class* cls = types_.classOfSymbol(original); cls && items) return readClass(items->empty() ? declaration.value : items->front(), *cls, items);
+      if (const Class* cls = types_.classOfSymbol(original); cls && items)
+        return readClass(items->empty() ? declaration.value : items->front(), *cls, items);
       if (items) return readAlias(*original, items);
       return meaning;
     }
@@ -316,19 +366,25 @@ private:
   const AnnotationContext& context_;
 };
 
-TypeRef Analyzer::annotation(Node node, const AnnotationContext& context) { return AnnotationReader(*this, context).read(node); }
+TypeRef Analyzer::annotation(Node node, const AnnotationContext& context) {
+  return AnnotationReader(*this, context).read(node);
+}
 
 std::string Analyzer::qualifierOf(Node node, const Scope& scope) {
   if (node.isString()) return stringValue(node)->starts_with("ClassVar") ? "ClassVar" : "";
   const Node name = node.is(Kind::Subscript) ? node["value"] : node;
   const std::string word = lastName(name);
-  if (!isOneOf(word, kQualifiers) && !isOneOf(word, "TypeAlias KW_ONLY InitVar") && !word.ends_with("TypeAlias")) return "";
+  if (!isOneOf(word, kQualifiers) && !isOneOf(word, "TypeAlias KW_ONLY InitVar") &&
+      !word.ends_with("TypeAlias"))
+    return "";
   const Symbol* symbol = resolve(scope, name, true).symbol;
   return symbol ? symbol->name : word;
 }
 
 TypeRef Analyzer::constant(Node node, bool isLoose) {
-  const auto literalOf = [&](const char* cls, std::string text) { return literal(*named(cls)->cls, std::move(text), isLoose); };
+  const auto literalOf = [&](const char* cls, std::string text) {
+    return literal(*named(cls)->cls, std::move(text), isLoose);
+  };
   if (const auto number = integerValue(node)) return literalOf("builtins.int", std::to_string(*number));
   if (!node.is(Kind::Constant)) return unknown;
   const syntax::Object object = node.value("value");

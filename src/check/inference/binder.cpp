@@ -39,10 +39,12 @@ private:
     return symbol;
   }
 
-  const Symbol* declare(const std::string& name, Sort kind, Node node, Node annotation = {}, Node value = {}) {
+  const Symbol* declare(const std::string& name, Sort kind, Node node, Node annotation = {},
+                        Node value = {}) {
     const Declaration declaration{kind, node, statement_, annotation, value, scope_};
     if (name == "__all__" && !scope_->parent) module_.exportStatements.push_back(statement_);
-    if (!scope_->globals.contains(name) && !scope_->nonlocals.contains(name)) return &add(*scope_, name, declaration);
+    if (!scope_->globals.contains(name) && !scope_->nonlocals.contains(name))
+      return &add(*scope_, name, declaration);
     shared_.emplace_back(name, declaration);
     return nullptr;
   }
@@ -50,12 +52,14 @@ private:
   void declareShared(const std::string& name, const Declaration& declaration) {
     const Scope* home = declaration.scope;
     const bool isGlobal = home->globals.contains(name);
-    while (home->parent && (isGlobal || home->kind != Scope::Kind::Function || !home->find(name))) home = home->parent;
+    while (home->parent && (isGlobal || home->kind != Scope::Kind::Function || !home->find(name)))
+      home = home->parent;
     add(owned(home), name, declaration).isShared = true;
   }
 
   Scope& open(Scope::Kind kind, Node node) {
-    scope_ = &module_.scopes.emplace_back(Scope{.kind = kind, .node = node, .parent = scope_, .module = &module_});
+    scope_ =
+        &module_.scopes.emplace_back(Scope{.kind = kind, .node = node, .parent = scope_, .module = &module_});
     module_.opened[node] = scope_;
     return *scope_;
   }
@@ -97,7 +101,8 @@ private:
       bindTarget(target["value"]);
     } else if (target.is(Kind::Attribute)) {
       if (const Class* cls = selfClass(target["value"]))
-        attributes_.push_back({&owned(cls->scope), {Sort::Variable, target, statement_, annotation, value, scope_}});
+        attributes_.push_back(
+            {&owned(cls->scope), {Sort::Variable, target, statement_, annotation, value, scope_}});
       else
         module_.foreignAttributes.insert(target.name("attr"));
       visit(target);
@@ -119,7 +124,10 @@ private:
   }
 
   void bindFunction(Node node) {
-    Function& function = module_.functions.emplace_back(Function{.name = node.name("name"), .node = node, .owner = scope_->cls, .isAsync = node.is(Kind::AsyncFunctionDef)});
+    Function& function = module_.functions.emplace_back(Function{.name = node.name("name"),
+                                                                 .node = node,
+                                                                 .owner = scope_->cls,
+                                                                 .isAsync = node.is(Kind::AsyncFunctionDef)});
     if (function.owner && function.name == "__new__") function.role = Function::Role::Static;
     if (isOneOf(function.name, "__init_subclass__ __class_getitem__")) function.role = Function::Role::Class;
     for (Node decorator : node.list("decorator_list")) {
@@ -127,7 +135,8 @@ private:
       if (name == "overload") function.isOverload = true;
       if (name == "staticmethod") function.role = Function::Role::Static;
       if (name == "classmethod") function.role = Function::Role::Class;
-      if (function.owner && (name.ends_with("property") || isOneOf(name, "_magic_enum_attr DynamicClassAttribute")))
+      if (function.owner &&
+          (name.ends_with("property") || isOneOf(name, "_magic_enum_attr DynamicClassAttribute")))
         function.role = Function::Role::Property;
       if (function.owner && isOneOf(name, "setter deleter getter")) function.role = Function::Role::Accessor;
       visit(decorator);
@@ -197,15 +206,18 @@ private:
       noteFiller(callee["value"]);
       if (spell(callee["value"]) == "__all__") module_.exportStatements.push_back(statement_);
     }
-    if (isOneOf(name, "globals exec global_enum _convert_") || (!scope_->parent && isOneOf(name, "vars locals")))
+    if (isOneOf(name, "globals exec global_enum _convert_") ||
+        (!scope_->parent && isOneOf(name, "vars locals")))
       module_.isOpen = true;
     if (!isOneOf(name, "setattr hasattr __setattr__ vars")) return;
     const Nodes arguments = call.list("args");
     if (arguments.size() > 1 && arguments[1].isString()) {
       module_.foreignAttributes.insert(*stringValue(arguments[1]));
     } else if (!arguments.empty() && name != "hasattr") {
-      if (const Class* cls = selfClass(arguments[0])) cls->isOpen = true;
-      else if (name != "vars") module_.foreignAttributes.insert("*");
+      if (const Class* cls = selfClass(arguments[0]))
+        cls->isOpen = true;
+      else if (name != "vars")
+        module_.foreignAttributes.insert("*");
     }
   }
 
@@ -249,7 +261,9 @@ private:
       visit(node["value"]);
       for (Node target : node.list("targets")) bindTarget(target, {}, node["value"]);
       return;
-    case Kind::AnnAssign: visit(node["value"]); return bindTarget(node["target"], node["annotation"], node["value"]);
+    case Kind::AnnAssign:
+      visit(node["value"]);
+      return bindTarget(node["target"], node["annotation"], node["value"]);
     case Kind::AugAssign: visit(node["value"]); return bindTarget(node["target"]);
     case Kind::NamedExpr: {
       visit(node["value"]);
@@ -282,8 +296,10 @@ private:
     case Kind::Import:
     case Kind::ImportFrom:
       for (Node alias : node.list("names")) {
-        if (alias.name("name") == "*") module_.starImports.push_back(node);
-        else declare(syntax::nameBoundBy(alias), node.is(Kind::Import) ? Sort::Import : Sort::ImportFrom, alias);
+        if (alias.name("name") == "*")
+          module_.starImports.push_back(node);
+        else
+          declare(syntax::nameBoundBy(alias), node.is(Kind::Import) ? Sort::Import : Sort::ImportFrom, alias);
       }
       return;
     case Kind::Global:

@@ -18,16 +18,20 @@ struct Pairing {
   bool isUncertain;
 };
 
-std::optional<CallProblem> pairUp(TypeRef signature, const std::vector<Argument>& arguments, std::vector<Pairing>& pairs) {
+std::optional<CallProblem> pairUp(TypeRef signature, const std::vector<Argument>& arguments,
+                                  std::vector<Pairing>& pairs) {
   const std::vector<Parameter>& parameters = signature->parameters;
   enum class Given : uint8_t { No, Perhaps, Yes };
   std::vector<Given> given(parameters.size(), Given::No);
-  const auto indexOf = [&](Parameter::Kind kind) { return size_t(std::ranges::find(parameters, kind, &Parameter::kind) - parameters.begin()); };
+  const auto indexOf = [&](Parameter::Kind kind) {
+    return size_t(std::ranges::find(parameters, kind, &Parameter::kind) - parameters.begin());
+  };
   const size_t rest = indexOf(Parameter::Kind::Rest);
   const size_t keywords = indexOf(Parameter::Kind::Keywords);
   const auto give = [&](size_t argument, size_t parameter, Given how) {
     given[parameter] = std::max(given[parameter], how);
-    pairs.push_back({argument, &parameters[parameter], how == Given::Perhaps && !parameters[parameter].collects()});
+    pairs.push_back(
+        {argument, &parameters[parameter], how == Given::Perhaps && !parameters[parameter].collects()});
   };
   size_t next = 0;
   bool isUnpacking = false;
@@ -35,33 +39,46 @@ std::optional<CallProblem> pairUp(TypeRef signature, const std::vector<Argument>
     const Argument& argument = arguments[i];
     const auto hasRoom = [&] { return next < parameters.size() && parameters[next].isPositional(); };
     if (argument.kind == Argument::Kind::Positional) {
-      if (hasRoom()) give(i, next++, Given::Yes);
-      else if (rest < parameters.size() && (!isUnpacking || rest == 0)) give(i, rest, Given::Yes);
-      else if (!isUnpacking) return CallProblem{Problem::TooMany, signature, i};
+      if (hasRoom())
+        give(i, next++, Given::Yes);
+      else if (rest < parameters.size() && (!isUnpacking || rest == 0))
+        give(i, rest, Given::Yes);
+      else if (!isUnpacking)
+        return CallProblem{Problem::TooMany, signature, i};
     } else if (argument.kind == Argument::Kind::Items) {
       isUnpacking = true;
       while (hasRoom()) give(i, next++, Given::Perhaps);
       if (rest < parameters.size()) give(i, rest, Given::Perhaps);
     } else if (argument.kind == Argument::Kind::Keyword) {
-      const size_t named = std::ranges::find_if(parameters, [&](const Parameter& each) {
-        return each.name == argument.name && (each.kind == Parameter::Kind::Plain || each.kind == Parameter::Kind::KeywordOnly);
-      }) - parameters.begin();
-      if (named < parameters.size() && given[named] == Given::Yes) return CallProblem{Problem::Repeated, signature, i};
-      if (named == parameters.size() && keywords == parameters.size()) return CallProblem{Problem::UnknownKeyword, signature, i};
+      const size_t named = std::ranges::find_if(parameters,
+                                                [&](const Parameter& each) {
+                                                  return each.name == argument.name &&
+                                                         (each.kind == Parameter::Kind::Plain ||
+                                                          each.kind == Parameter::Kind::KeywordOnly);
+                                                }) -
+                           parameters.begin();
+      if (named < parameters.size() && given[named] == Given::Yes)
+        return CallProblem{Problem::Repeated, signature, i};
+      if (named == parameters.size() && keywords == parameters.size())
+        return CallProblem{Problem::UnknownKeyword, signature, i};
       give(i, named < parameters.size() ? named : keywords, Given::Yes);
     }
   }
   for (size_t i = 0; i < arguments.size(); ++i)
     for (size_t p = 0; arguments[i].kind == Argument::Kind::Entries && p < parameters.size(); ++p)
-      if (p == keywords || (given[p] != Given::Yes && p != rest && parameters[p].kind != Parameter::Kind::PositionalOnly))
+      if (p == keywords ||
+          (given[p] != Given::Yes && p != rest && parameters[p].kind != Parameter::Kind::PositionalOnly))
         give(i, p, Given::Perhaps);
   CallProblem missing{Problem::Missing, signature};
   for (size_t p = 0; p < parameters.size(); ++p)
-    if (given[p] == Given::No && !parameters[p].hasDefault && !parameters[p].collects()) missing.parameters.push_back(parameters[p]);
+    if (given[p] == Given::No && !parameters[p].hasDefault && !parameters[p].collects())
+      missing.parameters.push_back(parameters[p]);
   return missing.parameters.empty() ? std::nullopt : std::optional(std::move(missing));
 }
 
-bool isUnpacked(const Argument& argument) { return argument.kind == Argument::Kind::Items || argument.kind == Argument::Kind::Entries; }
+bool isUnpacked(const Argument& argument) {
+  return argument.kind == Argument::Kind::Items || argument.kind == Argument::Kind::Entries;
+}
 
 } // namespace
 
@@ -69,7 +86,8 @@ CallResult Analyzer::callSignature(TypeRef signature, const Arguments& arguments
   CallResult outcome{unknown};
   std::vector<Pairing> pairs;
   outcome.problem = pairUp(signature, arguments.list, pairs);
-  Callee& callee = outcome.callees.emplace_back(Callee{.function = signature->function, .receiver = signature->receiver});
+  Callee& callee =
+      outcome.callees.emplace_back(Callee{.function = signature->function, .receiver = signature->receiver});
   Solver solver(signature->typeParameters);
   // A function among the arguments goes last, since the others say what it will be given.
   const auto turnOf = [&](const Pairing& pair) {
@@ -90,11 +108,14 @@ CallResult Analyzer::callSignature(TypeRef signature, const Arguments& arguments
       callee.bindings.push_back({argument.node, isUnpacked(argument), type, *pair.parameter});
       if (outcome.problem && outcome.problem->kind != Problem::Mismatch) continue;
       solver.hasGuessed |= isUnpacked(argument) && pair.isUncertain;
-      if (isAssignable(pair.isUncertain ? unknown : type, wanted, solver) || outcome.problem || argument.kind == Argument::Kind::Entries) continue;
+      if (isAssignable(pair.isUncertain ? unknown : type, wanted, solver) || outcome.problem ||
+          argument.kind == Argument::Kind::Entries)
+        continue;
       Parameter parameter = *pair.parameter;
       Substitution shown;
       for (const Solver::Entry& entry : solver.entries)
-        if (TypeRef value = entry.lower ? entry.lower : entry.variable->bound) shown.emplace_back(entry.variable, value);
+        if (TypeRef value = entry.lower ? entry.lower : entry.variable->bound)
+          shown.emplace_back(entry.variable, value);
       parameter.type = substitute(wanted, shown);
       outcome.problem = {Problem::Mismatch, signature, pair.argument, {parameter}};
     }
@@ -110,7 +131,8 @@ CallResult Analyzer::callSignature(TypeRef signature, const Arguments& arguments
   if (outcome.type != result && !result->is(TypeKind::Variable))
     outcome.type = map(outcome.type, [&](TypeRef each) { return loosen(each); });
   const Function* function = signature->function;
-  const bool isSettled = !function || signature->result || (function->scope->progress == Progress::Done && assumptions.empty());
+  const bool isSettled =
+      !function || signature->result || (function->scope->progress == Progress::Done && assumptions.empty());
   outcome.neverReturns = result->is(TypeKind::Never) && isSettled;
   return outcome;
 }
@@ -188,8 +210,10 @@ CallResult Analyzer::call(TypeRef callee, const Arguments& arguments) {
     Types results;
     for (TypeRef member : callee->arguments) {
       CallResult outcome = call(member, arguments);
-      if (!outcome.problem) results.push_back(outcome.type);
-      else if (!joined.problem) joined.problem = std::move(outcome.problem);
+      if (!outcome.problem)
+        results.push_back(outcome.type);
+      else if (!joined.problem)
+        joined.problem = std::move(outcome.problem);
       joined.neverReturns &= outcome.neverReturns;
       std::ranges::move(outcome.callees, std::back_inserter(joined.callees));
     }
@@ -213,10 +237,12 @@ CallResult Analyzer::callSpecial(TypeRef receiver, const std::string& name, std:
 
 TypeRef Analyzer::itemType(TypeRef iterable, bool isAsync) {
   if (iterable->isDynamic() || iterable->is(TypeKind::Never)) return iterable;
-  if (TypeRef items = isAsync ? nullptr : asTuple(iterable)) return items->arguments.empty() ? unknown : unite(items->arguments, true);
+  if (TypeRef items = isAsync ? nullptr : asTuple(iterable))
+    return items->arguments.empty() ? unknown : unite(items->arguments, true);
   const CallResult iterator = callSpecial(iterable, isAsync ? "__aiter__" : "__iter__");
   if (!iterator.type) {
-    const CallResult indexed = isAsync ? CallResult() : callSpecial(iterable, "__getitem__", {{named("builtins.int")}});
+    const CallResult indexed =
+        isAsync ? CallResult() : callSpecial(iterable, "__getitem__", {{named("builtins.int")}});
     return indexed.problem ? unknown : indexed.type;
   }
   return map(iterator.type, [&](TypeRef each) {
@@ -238,7 +264,8 @@ TypeRef Analyzer::awaitedType(TypeRef awaitable) {
   TypeRef steps = callSpecial(awaitable, "__await__").type;
   // `types.coroutine` makes a generator awaitable.
   if (!steps) return awaitable->isOf("typing.Generator") ? unknown : nullptr;
-  TypeRef generator = steps->is(TypeKind::Instance) ? asAncestor(steps, findClass("typing.Generator")) : nullptr;
+  TypeRef generator =
+      steps->is(TypeKind::Instance) ? asAncestor(steps, findClass("typing.Generator")) : nullptr;
   return generator && generator->argument(2) ? generator->argument(2) : unknown;
 }
 

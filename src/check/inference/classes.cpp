@@ -13,7 +13,8 @@ Types linearize(std::vector<Types> chains) {
   while (std::erase(chains, Types()), !chains.empty()) {
     const auto isFree = [&](const Types& candidate) {
       return std::ranges::none_of(chains, [&](const Types& chain) {
-        return std::any_of(chain.begin() + 1, chain.end(), [&](TypeRef each) { return each->cls == candidate[0]->cls; });
+        return std::any_of(chain.begin() + 1, chain.end(),
+                           [&](TypeRef each) { return each->cls == candidate[0]->cls; });
       });
     };
     const auto free = std::ranges::find_if(chains, isFree);
@@ -32,7 +33,8 @@ void Analyzer::findTypeParameters(const Class& cls) {
   if (!withParameters_.insert(&cls).second) return;
   const Module& module = *cls.scope->module;
   TypeVariables found;
-  for (Node parameter : cls.node.typeParameters()) collectVariables(meaningOf(*module.bound.at(parameter)), found);
+  for (Node parameter : cls.node.typeParameters())
+    collectVariables(meaningOf(*module.bound.at(parameter)), found);
   Nodes pending;
   for (Node base : cls.node.list("bases")) {
     if (!base.is(Kind::Subscript)) continue;
@@ -47,7 +49,8 @@ void Analyzer::findTypeParameters(const Class& cls) {
       const Nodes children = node.children();
       pending.insert(pending.end(), children.rbegin(), children.rend());
     } else if (const Symbol* symbol = resolve(*cls.scope->parent, node, true).symbol) {
-      if (symbol->declarations[0].value.is(Kind::Call) && meaningOf(*symbol)->variable) collectVariables(meaningOf(*symbol), found);
+      if (symbol->declarations[0].value.is(Kind::Call) && meaningOf(*symbol)->variable)
+        collectVariables(meaningOf(*symbol), found);
     }
   }
   cls.typeParameters = std::move(found);
@@ -69,16 +72,19 @@ void Analyzer::prepare(const Class& cls) {
 
 void Analyzer::readBase(const Class& cls, Node base, Types& bases) {
   const Scope& outer = *cls.scope->parent;
-  const std::string_view special = typingName(resolve(outer, base.is(Kind::Subscript) ? base["value"] : base, true).symbol);
+  const std::string_view special =
+      typingName(resolve(outer, base.is(Kind::Subscript) ? base["value"] : base, true).symbol);
   cls.isProtocol |= special == "Protocol";
   cls.isTypedDict |= special == "TypedDict";
   cls.isNamedTuple |= special == "NamedTuple";
   if (special == "Protocol" || special == "Generic") return;
   TypeRef type = special == "TypedDict" ? named("typing._TypedDict") : annotation(base, {&outer});
   if (type->is(TypeKind::Tuple)) cls.tupleBase = type;
-  if (type->is(TypeKind::Tuple, TypeKind::Class)) type = type->is(TypeKind::Class) ? named("builtins.type") : asInstance(type);
+  if (type->is(TypeKind::Tuple, TypeKind::Class))
+    type = type->is(TypeKind::Class) ? named("builtins.type") : asInstance(type);
   if (type->is(TypeKind::Instance)) completeClass(*type->cls);
-  if (!type->is(TypeKind::Instance) || type->cls->progress != Progress::Done || type->cls->ancestors.size() > kLongestAncestry) {
+  if (!type->is(TypeKind::Instance) || type->cls->progress != Progress::Done ||
+      type->cls->ancestors.size() > kLongestAncestry) {
     cls.hasUnknownBase = true;
     return;
   }
@@ -90,7 +96,8 @@ void Analyzer::readBase(const Class& cls, Node base, Types& bases) {
   cls.isNamedTuple |= parent.isNamedTuple;
   cls.isEnum |= parent.isEnum;
   if (parent.tupleBase && !cls.tupleBase) cls.tupleBase = substitute(parent.tupleBase, argumentsOf(type));
-  if (parent.metaclass && (!cls.metaclass || parent.metaclass->derivesFrom(*cls.metaclass))) cls.metaclass = parent.metaclass;
+  if (parent.metaclass && (!cls.metaclass || parent.metaclass->derivesFrom(*cls.metaclass)))
+    cls.metaclass = parent.metaclass;
 }
 
 void Analyzer::readDecorators(const Class& cls) {
@@ -100,7 +107,8 @@ void Analyzer::readDecorators(const Class& cls) {
     const std::string name = lastName(decorator);
     cls.isFinal |= name == "final";
     if (isOneOf(name, "final runtime_checkable type_check_only disjoint_base deprecated unique")) continue;
-    const std::string imported = importedName(outer, decorator.is(Kind::Call) ? decorator["func"] : decorator);
+    const std::string imported =
+        importedName(outer, decorator.is(Kind::Call) ? decorator["func"] : decorator);
     if (imported == "dataclasses.dataclass") {
       cls.isDataclass = true;
       cls.isFrozen = hasFlag(decorator, "frozen", true);
@@ -114,7 +122,8 @@ void Analyzer::readDecorators(const Class& cls) {
     if (metaclass && metaclass->progress == Progress::Done) cls.metaclass = metaclass;
     cls.isOpen |= !metaclass || metaclass->scope->module->origin != Module::Origin::Typeshed;
   }
-  cls.isOpen |= !isStandard && cls.scope->find("__init_subclass__") && !outer.module->name.starts_with("hasten.");
+  cls.isOpen |=
+      !isStandard && cls.scope->find("__init_subclass__") && !outer.module->name.starts_with("hasten.");
 }
 
 void Analyzer::completeClass(const Class& cls) {
@@ -124,7 +133,8 @@ void Analyzer::completeClass(const Class& cls) {
   findTypeParameters(cls);
   cls.isEnum = cls.fullName == "enum.Enum";
   Types bases;
-  if (nesting.exceeds()) cls.hasUnknownBase = true;
+  if (nesting.exceeds())
+    cls.hasUnknownBase = true;
   else
     for (Node base : cls.node.list("bases")) readBase(cls, base, bases);
   if (bases.empty() && cls.fullName != "builtins.object") {
@@ -172,7 +182,8 @@ TypeRef Analyzer::classValue(const Class& cls) {
 }
 
 TypeRef Analyzer::tuple(Types items) {
-  return intern({.kind = TypeKind::Tuple, .cls = named("builtins.tuple")->cls, .arguments = std::move(items)});
+  return intern(
+      {.kind = TypeKind::Tuple, .cls = named("builtins.tuple")->cls, .arguments = std::move(items)});
 }
 
 TypeRef Analyzer::asInstance(TypeRef type) {
@@ -180,12 +191,16 @@ TypeRef Analyzer::asInstance(TypeRef type) {
   switch (type->kind) {
   case TypeKind::Instance: return type;
   case TypeKind::Literal: return instance(*type->cls, {});
-  case TypeKind::Tuple: found = instance(*type->cls, {type->arguments.empty() ? unknown : widen(unite(type->arguments, true))}); break;
+  case TypeKind::Tuple:
+    found = instance(*type->cls, {type->arguments.empty() ? unknown : widen(unite(type->arguments, true))});
+    break;
   case TypeKind::None: found = named("types.NoneType"); break;
   case TypeKind::Guard: found = named("builtins.bool"); break;
   case TypeKind::Module: found = named("types.ModuleType"); break;
   case TypeKind::Function:
-  case TypeKind::Overloads: found = named(signaturesIn(type)[0]->receiver ? "types.MethodType" : "types.FunctionType"); break;
+  case TypeKind::Overloads:
+    found = named(signaturesIn(type)[0]->receiver ? "types.MethodType" : "types.FunctionType");
+    break;
   case TypeKind::Class: {
     const Class* cls = type->arguments[0]->cls;
     if (TypeRef inner = cls ? nullptr : asInstance(type->arguments[0])) cls = inner->cls;
@@ -193,7 +208,9 @@ TypeRef Analyzer::asInstance(TypeRef type) {
     break;
   }
   case TypeKind::Variable:
-    if (!type->variable->constraints.empty() || type->variable->kind != TypeVariable::Kind::Plain || type == self) return nullptr;
+    if (!type->variable->constraints.empty() || type->variable->kind != TypeVariable::Kind::Plain ||
+        type == self)
+      return nullptr;
     return type->variable->bound ? asInstance(type->variable->bound) : named("builtins.object");
   default: return nullptr;
   }
@@ -204,7 +221,8 @@ TypeRef Analyzer::asAncestor(TypeRef type, const Class* ancestor) {
   TypeRef seen = asInstance(type);
   if (!seen || seen->cls == ancestor) return seen;
   if (seen->cls->isNamedTuple && ancestor && ancestor->fullName != "typing.NamedTuple")
-    if (TypeRef items = asTuple(seen); items && items->cls->derivesFrom(*ancestor)) return asAncestor(items, ancestor);
+    if (TypeRef items = asTuple(seen); items && items->cls->derivesFrom(*ancestor))
+      return asAncestor(items, ancestor);
   for (TypeRef each : seen->cls->ancestors) {
     if (each->cls != ancestor) continue;
     TypeRef found = substitute(each, argumentsOf(seen));
@@ -241,12 +259,16 @@ std::vector<Field> Analyzer::fieldsOf(const Class& cls) {
   std::vector<Field> fields;
   for (auto ancestor = cls.ancestors.rbegin(); ancestor != cls.ancestors.rend(); ++ancestor) {
     const Class& owner = *(*ancestor)->cls;
-    const bool isRecord = owner.isNamedTuple && owner.ancestors.size() > 1 && owner.ancestors[1]->cls->name == "NamedTuple";
+    const bool isRecord =
+        owner.isNamedTuple && owner.ancestors.size() > 1 && owner.ancestors[1]->cls->name == "NamedTuple";
     if (!owner.isDataclass && !owner.isTypedDict && !isRecord) continue;
-    bool isKeywordOnly = std::ranges::any_of(owner.node.list("decorator_list"), [](Node each) { return hasFlag(each, "kw_only", true); });
+    bool isKeywordOnly = std::ranges::any_of(owner.node.list("decorator_list"),
+                                             [](Node each) { return hasFlag(each, "kw_only", true); });
     std::map<Span, std::pair<const Symbol*, const Declaration*>> annotated;
     for (const auto& [name, symbol] : owner.scope->symbols) {
-      const auto declared = std::ranges::find_if(symbol.declarations, [&](const Declaration& each) { return each.annotation && each.scope == owner.scope; });
+      const auto declared = std::ranges::find_if(symbol.declarations, [&](const Declaration& each) {
+        return each.annotation && each.scope == owner.scope;
+      });
       if (declared != symbol.declarations.end()) annotated[declared->node.span()] = {&symbol, &*declared};
     }
     for (const auto& [symbol, declaration] : annotated | std::views::values) {
@@ -256,14 +278,18 @@ std::vector<Field> Analyzer::fieldsOf(const Class& cls) {
       const Node value = declaration->value;
       Field field{symbol, &owner, bool(value), isKeywordOnly};
       if (owner.isTypedDict) {
-        field.hasDefault = qualifier == "NotRequired" || qualifier == "ReadOnly" || declaration->annotation.isString() ||
+        field.hasDefault = qualifier == "NotRequired" || qualifier == "ReadOnly" ||
+                           declaration->annotation.isString() ||
                            (qualifier != "Required" && hasFlag(owner.node, "total", false));
       } else if (value.is(Kind::Call) && lastName(value) == "field") {
-        field.hasDefault = keywordOf(value, "default") || keywordOf(value, "default_factory") || keywordOf(value, "");
+        field.hasDefault =
+            keywordOf(value, "default") || keywordOf(value, "default_factory") || keywordOf(value, "");
         field.isInitialized = !hasFlag(value, "init", false);
-        field.isKeywordOnly = hasFlag(value, "kw_only", true) || (isKeywordOnly && !hasFlag(value, "kw_only", false));
+        field.isKeywordOnly =
+            hasFlag(value, "kw_only", true) || (isKeywordOnly && !hasFlag(value, "kw_only", false));
       }
-      const auto same = std::ranges::find_if(fields, [&](const Field& each) { return each.symbol->name == field.symbol->name; });
+      const auto same = std::ranges::find_if(
+          fields, [&](const Field& each) { return each.symbol->name == field.symbol->name; });
       if (same == fields.end()) {
         fields.push_back(field);
       } else {
@@ -289,9 +315,13 @@ TypeRef Analyzer::fieldType(const Field& field, TypeRef instance) {
 bool Analyzer::isEnumMember(const Symbol& symbol) {
   const Class* cls = symbol.scope->cls;
   const Declaration& first = symbol.declarations[0];
-  if (!cls || !cls->isEnum || symbol.isInstanceAttribute || first.kind != Declaration::Kind::Variable) return false;
-  if (symbol.name.starts_with("__") || (symbol.name.starts_with('_') && symbol.name.ends_with('_'))) return false;
-  if (first.value.is(Kind::Lambda) || isOneOf(lastName(first.value), "nonmember property staticmethod classmethod")) return false;
+  if (!cls || !cls->isEnum || symbol.isInstanceAttribute || first.kind != Declaration::Kind::Variable)
+    return false;
+  if (symbol.name.starts_with("__") || (symbol.name.starts_with('_') && symbol.name.ends_with('_')))
+    return false;
+  if (first.value.is(Kind::Lambda) ||
+      isOneOf(lastName(first.value), "nonmember property staticmethod classmethod"))
+    return false;
   return first.value || !first.annotation;
 }
 
@@ -304,7 +334,8 @@ TypeRef Analyzer::expandValues(TypeRef type) {
       values = {literal(*each->cls, "True", false), literal(*each->cls, "False", false)};
     } else if (each->cls->isEnum && !each->cls->derivesFrom("enum.Flag")) {
       for (const auto& [name, symbol] : each->cls->scope->symbols)
-        if (isEnumMember(symbol) && !symbol.declarations[0].value.is(Kind::Name)) values.push_back(literal(*each->cls, name, false));
+        if (isEnumMember(symbol) && !symbol.declarations[0].value.is(Kind::Name))
+          values.push_back(literal(*each->cls, name, false));
     }
     if (values.size() < 2 || values.size() > 200) return values.size() == 1 ? values[0] : each;
     // `unite` would make a `bool` again of its two values.

@@ -14,8 +14,9 @@ const Function& functionDeclaredBy(const Declaration& declaration) {
 }
 
 bool isTransparent(const std::string& decorator) {
-  return isOneOf(decorator, "overload staticmethod classmethod abstractmethod final override deprecated no_type_check "
-                            "type_check_only setter getter deleter wraps _magic_enum_attr DynamicClassAttribute") ||
+  return isOneOf(decorator,
+                 "overload staticmethod classmethod abstractmethod final override deprecated no_type_check "
+                 "type_check_only setter getter deleter wraps _magic_enum_attr DynamicClassAttribute") ||
          decorator.ends_with("property");
 }
 
@@ -30,7 +31,8 @@ void Analyzer::analyze(const Scope& scope) {
   if (host.progress != Progress::Waiting) return;
   host.progress = Progress::Running;
   // The walk is no part of whatever comparison or call asked for it.
-  auto suspended = std::tuple(std::exchange(relating_, 0), std::exchange(calling_, 0), std::exchange(assumedConformances_, {}));
+  auto suspended = std::tuple(std::exchange(relating_, 0), std::exchange(calling_, 0),
+                              std::exchange(assumedConformances_, {}));
   Walker(*this, host).run();
   std::tie(relating_, calling_, assumedConformances_) = std::move(suspended);
   host.progress = Progress::Done;
@@ -41,7 +43,8 @@ void Analyzer::forgetInferences() {
   conformances_.clear();
   for (Module* module : modules.projectModules()) {
     module->facts.reset();
-    for (const Function& function : module->functions) function.signature = function.decorated = function.inferredResult = nullptr;
+    for (const Function& function : module->functions)
+      function.signature = function.decorated = function.inferredResult = nullptr;
     for (const Scope& scope : module->scopes) {
       scope.progress = Progress::Waiting;
       for (const auto& [name, symbol] : scope.symbols) {
@@ -62,14 +65,19 @@ TypeRef Analyzer::insideClass(TypeRef type, const Scope& start) {
 
 TypeRef Analyzer::declaredType(const Symbol& symbol) {
   if (symbol.declared) return symbol.declared;
-  const auto found = std::ranges::find_if(symbol.declarations, [](const Declaration& each) { return bool(each.annotation); });
+  const auto found = std::ranges::find_if(symbol.declarations,
+                                          [](const Declaration& each) { return bool(each.annotation); });
   if (found == symbol.declarations.end()) {
     const Declaration& first = symbol.declarations[0];
-    const auto assumed = assumptions.empty() || first.kind != Declaration::Kind::Variable ? assumptions.end() : assumptions.find(first.node);
+    const auto assumed = assumptions.empty() || first.kind != Declaration::Kind::Variable
+                             ? assumptions.end()
+                             : assumptions.find(first.node);
     return assumed == assumptions.end() ? nullptr : assumed->second;
   }
   const std::string qualifier = qualifierOf(found->annotation, *found->scope);
-  if (qualifier == "TypeAlias" || (!qualifier.empty() && !found->annotation.is(Kind::Subscript, Kind::Constant))) return nullptr;
+  if (qualifier == "TypeAlias" ||
+      (!qualifier.empty() && !found->annotation.is(Kind::Subscript, Kind::Constant)))
+    return nullptr;
   if (symbol.isDeclaring) return unknown;
   symbol.isDeclaring = true;
   const bool isParameter = found->kind == Declaration::Kind::Parameter;
@@ -87,18 +95,22 @@ TypeRef Analyzer::typeOf(const Symbol& symbol) {
   const Nesting nesting(depth);
   if (nesting.exceeds()) return unknown;
   // As values, the special forms of `typing` follow no rules that its stub could state.
-  if (!typingName(&symbol).empty() && (symbol.declarations[0].kind == Declaration::Kind::Variable || symbol.name == "Any"))
+  if (!typingName(&symbol).empty() &&
+      (symbol.declarations[0].kind == Declaration::Kind::Variable || symbol.name == "Any"))
     return symbol.name == "TYPE_CHECKING" ? named("builtins.bool") : unknown;
   if (TypeRef declared = declaredType(symbol)) return declared;
   if (const Class* cls = classOfSymbol(&symbol)) return symbol.type = classValue(*cls);
-  const auto count = [&](Declaration::Kind kind) { return std::ranges::count(symbol.declarations, kind, &Declaration::kind); };
+  const auto count = [&](Declaration::Kind kind) {
+    return std::ranges::count(symbol.declarations, kind, &Declaration::kind);
+  };
   const auto all = std::ssize(symbol.declarations);
   // A property is also assigned through `self`.
   const bool isMethod = symbol.scope->cls && symbol.declarations[0].kind == Declaration::Kind::Function &&
                         functionDeclaredBy(symbol.declarations[0]).role == Function::Role::Property;
   if (count(Declaration::Kind::Function) == all || isMethod) return functionsType(symbol);
   if (const Target target = follow(symbol); target.symbol != &symbol) return typeOf(target);
-  if (count(Declaration::Kind::Variable) + count(Declaration::Kind::Parameter) != all) return symbol.type = unknown;
+  if (count(Declaration::Kind::Variable) + count(Declaration::Kind::Parameter) != all)
+    return symbol.type = unknown;
 
   bool isFinal = true;
   TypeRef type = inferVariable(symbol, isFinal);
@@ -114,7 +126,8 @@ TypeRef Analyzer::functionsType(const Symbol& symbol) {
     if (function.isOverload) signatures.push_back(decoratedType(function));
   }
   if (!signatures.empty()) return symbol.type = overloads(std::move(signatures));
-  return symbol.declarations.size() == 1 && first.role != Function::Role::Accessor ? decoratedType(first) : unknown;
+  return symbol.declarations.size() == 1 && first.role != Function::Role::Accessor ? decoratedType(first)
+                                                                                   : unknown;
 }
 
 TypeRef Analyzer::assignedType(const Symbol& symbol, const Declaration& declaration) {
@@ -125,14 +138,16 @@ TypeRef Analyzer::assignedType(const Symbol& symbol, const Declaration& declarat
       TypeRef type = insideClass(parameter.type, *symbol.scope);
       if (!parameter.collects()) return type;
       if (isParameterSpec(type)) type = unknown;
-      return parameter.kind == Parameter::Kind::Rest ? named("builtins.tuple", {type}) : named("builtins.dict", {named("builtins.str"), type});
+      return parameter.kind == Parameter::Kind::Rest ? named("builtins.tuple", {type})
+                                                     : named("builtins.dict", {named("builtins.str"), type});
     }
     return unknown;
   }
   if (declaration.annotation && qualifierOf(declaration.annotation, *declaration.scope) == "TypeAlias") {
     TypeRef meaning = meaningOf(symbol);
     if (!meaning->is(TypeKind::Instance) || meaning->hasVariables) return unknown;
-    return declaration.value.is(Kind::Subscript) ? classOf(meaning) : classOf(meaning, !meaning->arguments.empty());
+    return declaration.value.is(Kind::Subscript) ? classOf(meaning)
+                                                 : classOf(meaning, !meaning->arguments.empty());
   }
   // A library's module is too large to walk for the sake of one constant.
   if (module.isStub || (module.origin != Module::Origin::Project && !hostOf(*declaration.scope).parent)) {
@@ -162,11 +177,14 @@ TypeRef Analyzer::inferVariable(const Symbol& symbol, bool& isFinal) {
   if (assigned.empty() || type->is(TypeKind::None)) return unknown;
   if (!isProject || !(type->isLoose || type->is(TypeKind::Union))) return type;
 
-  if (const auto fillers = symbol.module().fillers.find(symbol.name); fillers != symbol.module().fillers.end()) {
+  if (const auto fillers = symbol.module().fillers.find(symbol.name);
+      fillers != symbol.module().fillers.end()) {
     std::vector<const Scope*> scopes(fillers->second.begin(), fillers->second.end());
-    std::ranges::sort(scopes, {}, [](const Scope* scope) { return scope->parent ? scope->node.span() : Span(); });
+    std::ranges::sort(scopes, {},
+                      [](const Scope* scope) { return scope->parent ? scope->node.span() : Span(); });
     for (const Scope* scope : scopes) {
-      const bool isMethod = symbol.scope->cls && hostOf(*scope).function && hostOf(*scope).function->owner == symbol.scope->cls;
+      const bool isMethod =
+          symbol.scope->cls && hostOf(*scope).function && hostOf(*scope).function->owner == symbol.scope->cls;
       if (!isMethod && lookUp(*scope, symbol.name) != &symbol) continue;
       analyze(*scope);
       isFinal &= isSettled(*scope);
@@ -178,7 +196,8 @@ TypeRef Analyzer::inferVariable(const Symbol& symbol, bool& isFinal) {
 TypeRef Analyzer::withContents(TypeRef type, const Symbol& symbol) {
   if (symbol.contents.empty()) return type;
   return map(type, [&](TypeRef each) {
-    if (!each->is(TypeKind::Instance) || !each->isLoose || each->arguments.size() != symbol.contents.size()) return each;
+    if (!each->is(TypeKind::Instance) || !each->isLoose || each->arguments.size() != symbol.contents.size())
+      return each;
     Types arguments = symbol.contents;
     for (size_t i = 0; i < arguments.size(); ++i) {
       // `defaultdict(int)` knows its values, and has yet to learn its keys.
@@ -193,7 +212,8 @@ TypeVariables Analyzer::outerVariables(const Function& function) {
   TypeVariables outer;
   for (const Scope* scope = function.scope->parent; scope; scope = scope->parent) {
     if (scope->cls) collectVariables(ownInstance(*scope->cls), outer);
-    if (scope->function) std::ranges::copy(signatureOf(*scope->function)->typeParameters, std::back_inserter(outer));
+    if (scope->function)
+      std::ranges::copy(signatureOf(*scope->function)->typeParameters, std::back_inserter(outer));
   }
   return outer;
 }
@@ -219,11 +239,13 @@ std::vector<Parameter> Analyzer::parametersOf(const Function& function) {
   // `x: int = None` is the old way to write `int | None`.
   const Node arguments = function.node["args"];
   Nodes defaults = arguments.list("defaults");
-  std::ranges::copy_if(arguments.list("kw_defaults"), std::back_inserter(defaults), [](Node each) { return bool(each); });
+  std::ranges::copy_if(arguments.list("kw_defaults"), std::back_inserter(defaults),
+                       [](Node each) { return bool(each); });
   auto value = defaults.begin();
   for (Parameter& parameter : parameters)
-    if (parameter.hasDefault && isNone(*value++) && parameter.node["annotation"] && !parameter.type->isDynamic() &&
-        !parameter.type->hasVariables && !hasNone(parameter.type) && !parameter.type->isOf("builtins.object"))
+    if (parameter.hasDefault && isNone(*value++) && parameter.node["annotation"] &&
+        !parameter.type->isDynamic() && !parameter.type->hasVariables && !hasNone(parameter.type) &&
+        !parameter.type->isOf("builtins.object"))
       parameter.type = unite({parameter.type, none}, true);
   return parameters;
 }
@@ -235,9 +257,11 @@ TypeRef Analyzer::signatureOf(const Function& function) {
   Type signature{.kind = TypeKind::Function, .parameters = parametersOf(function), .function = &function};
   if (const Node written = function.node["returns"]) {
     signature.result = annotation(written, {function.scope->parent});
-    if (function.isAsync && !function.isGenerator) signature.result = named("typing.Coroutine", {any, any, signature.result});
+    if (function.isAsync && !function.isGenerator)
+      signature.result = named("typing.Coroutine", {any, any, signature.result});
   }
-  for (const Parameter& parameter : signature.parameters) collectVariables(parameter.type, signature.typeParameters);
+  for (const Parameter& parameter : signature.parameters)
+    collectVariables(parameter.type, signature.typeParameters);
   const auto inParameters = std::ssize(signature.typeParameters);
   collectVariables(signature.result, signature.typeParameters);
   TypeVariables ofResult(signature.typeParameters.begin() + inParameters, signature.typeParameters.end());
@@ -268,7 +292,9 @@ TypeRef Analyzer::decoratedType(const Function& function) {
   for (auto each = decorators.rbegin(); each != decorators.rend(); ++each) {
     if (isTransparent(lastName(*each))) continue;
     const std::string imported = importedName(*outer, each->is(Kind::Call) ? (*each)["func"] : *each);
-    if (imported.starts_with("hasten.") && isOneOf(lastName(*each), "pure native jit specialize parallel inline noinline fastmath dynamic reflective opt export"))
+    if (imported.starts_with("hasten.") &&
+        isOneOf(lastName(*each),
+                "pure native jit specialize parallel inline noinline fastmath dynamic reflective opt export"))
       continue;
     TypeRef decorator = Walker(*this, *outer).evaluateAlone(*each);
     const CallResult result = call(decorator, {{{type}}});
@@ -282,9 +308,11 @@ TypeRef Analyzer::decoratedType(const Function& function) {
 
 TypeRef Analyzer::returnType(const Function& function) {
   if (const Node written = function.node["returns"]) return annotation(written, {function.scope->parent});
-  if (function.scope->module->origin != Module::Origin::Project || function.scope->module->isStub) return unknown;
+  if (function.scope->module->origin != Module::Origin::Project || function.scope->module->isStub)
+    return unknown;
   analyze(*function.scope);
-  return function.scope->progress == Progress::Done && function.inferredResult ? function.inferredResult : unknown;
+  return function.scope->progress == Progress::Done && function.inferredResult ? function.inferredResult
+                                                                               : unknown;
 }
 
 TypeRef Analyzer::resultOf(TypeRef signature) {
@@ -298,10 +326,14 @@ TypeRef Analyzer::resultOf(TypeRef signature) {
       result = unknown;
   }
   if (result->hasVariables) {
-    TypeRef receiver = signature->receiver && signature->receiver->is(TypeKind::Class) ? signature->receiver->arguments[0] : signature->receiver;
+    TypeRef receiver = signature->receiver && signature->receiver->is(TypeKind::Class)
+                           ? signature->receiver->arguments[0]
+                           : signature->receiver;
     TypeRef seen = receiver ? asInstance(receiver) : nullptr;
-    if (seen && function.owner) result = specialize(result, seen, *function.owner, receiver);
-    else result = substitute(erase(result, outerVariables(function)), {{&selfVariable, unknown}});
+    if (seen && function.owner)
+      result = specialize(result, seen, *function.owner, receiver);
+    else
+      result = substitute(erase(result, outerVariables(function)), {{&selfVariable, unknown}});
   }
   return function.isAsync && !function.isGenerator ? named("typing.Coroutine", {any, any, result}) : result;
 }

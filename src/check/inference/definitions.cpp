@@ -21,7 +21,8 @@ void Walker::bindDefinition(Node node, TypeRef type) {
 }
 
 void Walker::enterFunction(const Function& function) {
-  if (const auto captured = facts_.captured.find(&host_); captured != facts_.captured.end()) flow_ = captured->second;
+  if (const auto captured = facts_.captured.find(&host_); captured != facts_.captured.end())
+    flow_ = captured->second;
   flow_.state = Flow::State::Live;
   TypeRef signature = types_.signatureOf(function);
   for (Node parameter : syntax::parametersOf(function.node)) {
@@ -31,8 +32,10 @@ void Walker::enterFunction(const Function& function) {
     TypeRef type = types_.assignedType(symbol, symbol.declarations[0]);
     if (!type || !signature->is(TypeKind::Function)) type = types_.unknown;
     // A function in a class whose first parameter is not `self` may be a helper, or be wrapped later.
-    const bool isReceiver = function.owner && !parameter["annotation"] && !signature->parameters.empty() && signature->parameters[0].node == parameter;
-    if (isReceiver && type->cls && !type->cls->derivesFrom("builtins.type") && symbol.name != "self" && !signature->parameters[0].collects())
+    const bool isReceiver = function.owner && !parameter["annotation"] && !signature->parameters.empty() &&
+                            signature->parameters[0].node == parameter;
+    if (isReceiver && type->cls && !type->cls->derivesFrom("builtins.type") && symbol.name != "self" &&
+        !signature->parameters[0].collects())
       type = types_.unknown;
     facts_.types[parameter] = type;
     flow_.narrow(types_.references.of(symbol), type);
@@ -47,19 +50,24 @@ void Walker::functionDefinition(Node node) {
   for (Node decorator : node.list("decorator_list")) evaluate(decorator);
   TypeRef signature = types_.signatureOf(function);
   Nodes defaults = node["args"].list("defaults");
-  std::ranges::copy_if(node["args"].list("kw_defaults"), std::back_inserter(defaults), [](Node each) { return bool(each); });
+  std::ranges::copy_if(node["args"].list("kw_defaults"), std::back_inserter(defaults),
+                       [](Node each) { return bool(each); });
   auto value = defaults.begin();
   for (const Parameter& parameter : signature->parameters) {
     const Node written = parameter.node ? parameter.node["annotation"] : Node();
     if (written) checkAnnotation(written, *body->parent);
-    const bool isReceiver = function.owner && &parameter == signature->parameters.data() && parameter.isPositional() &&
+    const bool isReceiver = function.owner && &parameter == signature->parameters.data() &&
+                            parameter.isPositional() &&
                             (function.role != Function::Role::Static || function.name == "__new__");
     if (parameter.node && !written && !isReceiver && types_.settings.reportsImplicitAny && isReporting()) {
       TypeRef guess = parameter.hasDefault ? types_.widen(types_.constant(*value, true)) : types_.unknown;
       const bool hasGuess = guess->is(TypeKind::Instance);
       const std::string example = hasGuess ? describe(guess) : "int";
-      report(Code::ImplicitAny, parameter.node.span(), "parameter " + backquoted(parameter.name) + " of " + backquoted(function.name) + " has no annotation",
-             "write its type, as in " + backquoted(parameter.name + ": " + example) + ", or let `hasten convert` infer it");
+      report(Code::ImplicitAny, parameter.node.span(),
+             "parameter " + backquoted(parameter.name) + " of " + backquoted(function.name) +
+                 " has no annotation",
+             "write its type, as in " + backquoted(parameter.name + ": " + example) +
+                 ", or let `hasten convert` infer it");
     }
     if (!parameter.hasDefault) continue;
     const Node given = *value++;
@@ -103,30 +111,41 @@ void Walker::classDefinition(Node node) {
 
 void Walker::importStatement(Node node) {
   const auto reportModule = [&](Span span, const std::string& name) {
-    report(Code::UnresolvedImport, span, "module " + backquoted(name) + " cannot be found", "check its spelling, install it, or add its directory to `source-roots`");
+    report(Code::UnresolvedImport, span, "module " + backquoted(name) + " cannot be found",
+           "check its spelling, install it, or add its directory to `source-roots`");
   };
-  const Imported source = node.is(Kind::ImportFrom) ? types_.modules.sourceOf(module_, node) : Imported{.exists = true};
-  if (!source.exists) reportModule(node.span(), std::string(node.value("level").toInt(), '.') + node.name("module"));
+  const Imported source =
+      node.is(Kind::ImportFrom) ? types_.modules.sourceOf(module_, node) : Imported{.exists = true};
+  if (!source.exists)
+    reportModule(node.span(), std::string(node.value("level").toInt(), '.') + node.name("module"));
   for (Node alias : node.list("names")) {
     const std::string name = alias.name("name");
     if (node.is(Kind::Import) && !types_.modules.find(module_, name).exists) reportModule(alias.span(), name);
     if (name == "*") {
       // It may rebind any global.
       for (Flow::Entry& entry : flow_.entries)
-        if (entry.second && (!source.module || types_.moduleMember(*source.module, entry.first->symbol->name).exists)) entry.second = types_.unknown;
+        if (entry.second &&
+            (!source.module || types_.moduleMember(*source.module, entry.first->symbol->name).exists))
+          entry.second = types_.unknown;
       continue;
     }
     if (source.module && !types_.moduleMember(*source.module, name).exists) {
-      Diagnostic* missing = report(Code::UnresolvedImport, alias.span(), "module " + backquoted(source.module->name) + " has no " + backquoted(name));
+      Diagnostic* missing =
+          report(Code::UnresolvedImport, alias.span(),
+                 "module " + backquoted(source.module->name) + " has no " + backquoted(name));
       std::vector<std::string> candidates;
       for (const Completion& each : types_.namesIn(*source.module)) candidates.push_back(each.name);
       const Span start = alias.span();
-      suggestName(missing, {start.line, start.column, start.line, start.column + int(name.size())}, name, candidates);
+      suggestName(missing, {start.line, start.column, start.line, start.column + int(name.size())}, name,
+                  candidates);
     }
     const auto bound = module_.bound.find(alias);
     if (bound == module_.bound.end()) continue;
     const Symbol& symbol = *bound->second;
-    const Target target = types_.follow(symbol).symbol == &symbol ? types_.follow(*std::ranges::find(symbol.declarations, alias, &Declaration::node)) : Target();
+    const Target target =
+        types_.follow(symbol).symbol == &symbol
+            ? types_.follow(*std::ranges::find(symbol.declarations, alias, &Declaration::node))
+            : Target();
     bindDefinition(alias, target.exists ? types_.typeOf(target) : nullptr);
     if (isRecording() && node.is(Kind::Import)) facts_.types[alias] = types_.typeOf(symbol);
   }

@@ -14,7 +14,8 @@ bool isVariableOf(const Reference& reference, const Scope& host) {
 } // namespace
 
 const Reference* References::of(const Symbol& symbol) {
-  return &variables_.try_emplace(&symbol, Reference{&symbol, nullptr, variables_.size() + paths_.size()}).first->second;
+  return &variables_.try_emplace(&symbol, Reference{&symbol, nullptr, variables_.size() + paths_.size()})
+              .first->second;
 }
 
 const Reference* References::of(const Reference& base, std::string step) {
@@ -36,8 +37,10 @@ const Flow::Entry* Flow::find(const Reference* reference) const {
 
 void Flow::narrow(const Reference* reference, TypeRef type) {
   const auto found = std::ranges::lower_bound(entries, reference->number, {}, numberOf);
-  if (found != entries.end() && found->first == reference) found->second = type;
-  else entries.emplace(found, reference, type);
+  if (found != entries.end() && found->first == reference)
+    found->second = type;
+  else
+    entries.emplace(found, reference, type);
 }
 
 void Flow::forget(const Reference* reference) {

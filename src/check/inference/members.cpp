@@ -26,8 +26,11 @@ const Symbol* Analyzer::findMember(const Class& cls, std::string_view name, cons
     const Symbol* symbol = ancestor->cls->scope->find(name);
     if (!symbol) continue;
     // A plain `self.x = ...` does not redeclare what a base has declared.
-    const bool isAnnotated = std::ranges::any_of(symbol->declarations, [](const Declaration& each) { return bool(each.annotation); });
-    if (isAnnotated || (methodOf(*symbol) && (!assigned || methodOf(*symbol)->role == Function::Role::Property))) return symbol;
+    const bool isAnnotated = std::ranges::any_of(
+        symbol->declarations, [](const Declaration& each) { return bool(each.annotation); });
+    if (isAnnotated ||
+        (methodOf(*symbol) && (!assigned || methodOf(*symbol)->role == Function::Role::Property)))
+      return symbol;
     if (!assigned && !symbol->isInstanceAttribute) return symbol;
     if (!assigned) assigned = symbol;
   }
@@ -54,7 +57,8 @@ TypeRef Analyzer::bindReceiver(TypeRef type, TypeRef receiver) {
       if (!first.node || first.node["annotation"]) {
         Solver solver(method.typeParameters);
         if (!isAssignable(receiver, first.type, solver) && type->is(TypeKind::Overloads)) continue;
-        std::erase_if(solver.entries, [](const Solver::Entry& entry) { return !entry.lower && !entry.upper; });
+        std::erase_if(solver.entries,
+                      [](const Solver::Entry& entry) { return !entry.lower && !entry.upper; });
         values = solution(solver);
       }
     }
@@ -85,20 +89,24 @@ TypeRef Analyzer::accessed(const Symbol& symbol, TypeRef instance, TypeRef recei
     if (first.annotation && owner.isDataclass) return type;
     // `__radd__ = __add__`
     const Function* aliased = signaturesIn(type)[0]->function;
-    if (first.annotation || !aliased || aliased->owner != &owner || aliased->role != Function::Role::Plain) return unknown;
+    if (first.annotation || !aliased || aliased->owner != &owner || aliased->role != Function::Role::Plain)
+      return unknown;
     return receiver ? bindReceiver(type, receiver) : type;
   }
   return map(type, [&](TypeRef each) {
     if (!each->is(TypeKind::Instance)) return method && !each->is(TypeKind::Any) ? unknown : each;
     if (!findMember(*each->cls, "__get__")) return method || each->cls->hasUnknownBase ? unknown : each;
     const bool isOnlyDeclared = !method && !symbol.declarations[0].value;
-    if (each->cls->derivesFrom("builtins.property") || each->cls->scope->module->name == "types") return isOnlyDeclared && receiver ? each : unknown;
-    const CallResult result = callSpecial(each, "__get__", {{receiver ? receiver : none}, {classOf(selfType)}});
+    if (each->cls->derivesFrom("builtins.property") || each->cls->scope->module->name == "types")
+      return isOnlyDeclared && receiver ? each : unknown;
+    const CallResult result =
+        callSpecial(each, "__get__", {{receiver ? receiver : none}, {classOf(selfType)}});
     return result.type && !result.problem ? result.type : unknown;
   });
 }
 
-Member Analyzer::instanceMember(TypeRef instance, TypeRef receiver, const std::string& name, const Class* after) {
+Member Analyzer::instanceMember(TypeRef instance, TypeRef receiver, const std::string& name,
+                                const Class* after) {
   const Nesting nesting(depth);
   const Class& cls = *instance->cls;
   if (nesting.exceeds()) return {unknown};
@@ -106,17 +114,23 @@ Member Analyzer::instanceMember(TypeRef instance, TypeRef receiver, const std::s
   // An unknown base may come first.
   if (cls.hasUnknownBase && (!symbol || isFromTypeshed(*symbol->scope->cls))) return {unknown};
   if (symbol) {
-    const bool isInferred = !methodOf(*symbol) && !declaredType(*symbol) && !isFromTypeshed(*symbol->scope->cls);
-    if (isInferred && !cls.isEnum && (cls.isOpen || symbol->module().foreignAttributes.contains(name)) && !symbol->isInstanceAttribute)
+    const bool isInferred =
+        !methodOf(*symbol) && !declaredType(*symbol) && !isFromTypeshed(*symbol->scope->cls);
+    if (isInferred && !cls.isEnum && (cls.isOpen || symbol->module().foreignAttributes.contains(name)) &&
+        !symbol->isInstanceAttribute)
       return {unknown, symbol};
     return {accessed(*symbol, instance, receiver, receiver), symbol};
   }
   if (cls.isOpen) return {unknown};
   for (const char* hook : {"__getattr__", "__getattribute__"}) {
-    const Symbol* fallback = isDunder(name) && name.starts_with("__getattr") ? nullptr : findMember(cls, hook);
+    const Symbol* fallback =
+        isDunder(name) && name.starts_with("__getattr") ? nullptr : findMember(cls, hook);
     if (!fallback || fallback->scope->cls->fullName == "builtins.object") continue;
     TypeRef method = accessed(*fallback, instance, receiver, receiver);
-    return {method->is(TypeKind::Function) && method->result && !method->result->is(TypeKind::Never) && !method->result->isOf("builtins.object") ? erase(method->result, method->typeParameters) : unknown};
+    return {method->is(TypeKind::Function) && method->result && !method->result->is(TypeKind::Never) &&
+                    !method->result->isOf("builtins.object")
+                ? erase(method->result, method->typeParameters)
+                : unknown};
   }
   return {cls.fullName == "builtins.type" && receiver->is(TypeKind::Instance) ? unknown : nullptr};
 }
@@ -135,7 +149,8 @@ Member Analyzer::classMember(TypeRef type, const std::string& name, const Class*
   if (name == "__class__") return {unknown};
   const Member onMetaclass = instanceMember(metaclass, type, name);
   if (onMetaclass.type) return onMetaclass;
-  const bool isAnything = !instance || instance->cls->isOpen || instance->cls->hasUnknownBase || made->isOf("builtins.type");
+  const bool isAnything =
+      !instance || instance->cls->isOpen || instance->cls->hasUnknownBase || made->isOf("builtins.type");
   return {isAnything ? unknown : nullptr};
 }
 
@@ -146,7 +161,8 @@ Member Analyzer::member(TypeRef type, const std::string& name) {
     const Target target = moduleMember(*type->module, name);
     return {target.exists ? typeOf(target) : nullptr, target.symbol};
   }
-  if (type->is(TypeKind::Variable) && type->variable->bound && !type->variable->bound->is(TypeKind::Instance)) return {unknown};
+  if (type->is(TypeKind::Variable) && type->variable->bound && !type->variable->bound->is(TypeKind::Instance))
+    return {unknown};
   TypeRef instance = asInstance(type);
   if (!instance) return {unknown};
   TypeRef receiver = type->is(TypeKind::Literal) && type->isLoose ? instance : type;
@@ -182,7 +198,9 @@ TypeRef Analyzer::storedType(TypeRef type, const std::string& name) {
   TypeRef declared = symbol && !methodOf(*symbol) ? declaredType(*symbol) : nullptr;
   if (!declared || isDunder(name) || (type->isLoose && declared->hasVariables)) return nullptr;
   for (TypeRef each : declared->members())
-    if (each->cls && (findMember(*each->cls, "__set__") || findMember(*each->cls, "__get__")) && !symbol->isInstanceAttribute) return nullptr;
+    if (each->cls && (findMember(*each->cls, "__set__") || findMember(*each->cls, "__get__")) &&
+        !symbol->isInstanceAttribute)
+      return nullptr;
   return specialize(declared, instance, *symbol->scope->cls, made);
 }
 
@@ -207,13 +225,15 @@ TypeRef Analyzer::constructorFrom(const Symbol& method, TypeRef made, const Type
     Type constructor = *signature;
     const bool isNew = method.name == "__new__";
     // What `__new__` of a base promises is seldom meant to exclude the subclass.
-    if (!isNew || !constructor.result || constructor.result->isDynamic() || method.scope->cls != made->cls) constructor.result = made;
+    if (!isNew || !constructor.result || constructor.result->isDynamic() || method.scope->cls != made->cls)
+      constructor.result = made;
     if (!constructor.parameters.empty() && constructor.parameters[0].isPositional()) {
       TypeRef first = constructor.parameters[0].type;
       if (!isNew && first->cls == made->cls && !open.empty()) constructor.result = first;
       constructor.parameters.erase(constructor.parameters.begin());
     }
-    if (open.empty() && !made->arguments.empty() && constructor.result->cls == made->cls) constructor.result = made;
+    if (open.empty() && !made->arguments.empty() && constructor.result->cls == made->cls)
+      constructor.result = made;
     constructor.receiver = isNew ? classOf(made) : made;
     constructor.typeParameters.insert(constructor.typeParameters.end(), open.begin(), open.end());
     constructors.push_back(intern(std::move(constructor)));
@@ -229,7 +249,9 @@ TypeRef Analyzer::constructorFromFields(const Class& cls, TypeRef made, const Ty
     TypeRef type = fieldType(field, made);
     if (type->cls && findMember(*type->cls, "__set__")) type = unknown;
     const bool isKeyword = field.isKeywordOnly || cls.isTypedDict;
-    (isKeyword ? keywords : constructor.parameters).push_back({field.symbol->name, isKeyword ? Parameter::Kind::KeywordOnly : Parameter::Kind::Plain, type, field.hasDefault, field.symbol->declarations[0].node});
+    (isKeyword ? keywords : constructor.parameters)
+        .push_back({field.symbol->name, isKeyword ? Parameter::Kind::KeywordOnly : Parameter::Kind::Plain,
+                    type, field.hasDefault, field.symbol->declarations[0].node});
   }
   std::ranges::move(keywords, std::back_inserter(constructor.parameters));
   return intern(std::move(constructor));
@@ -238,8 +260,13 @@ TypeRef Analyzer::constructorFromFields(const Class& cls, TypeRef made, const Ty
 TypeRef Analyzer::constructorOf(TypeRef type) {
   if (const auto known = constructors_.find(type); known != constructors_.end()) return known->second;
   TypeRef made = type->arguments[0];
-  if (!made->is(TypeKind::Instance) || made->cls->isOpen || made->cls->hasUnknownBase || made->cls->isTypedDict || made->cls->isProtocol)
-    return anyFunction(made->cls && made->cls->metaclass && findMember(*made->cls->metaclass, "__call__")->module().origin != Module::Origin::Typeshed ? unknown : made);
+  if (!made->is(TypeKind::Instance) || made->cls->isOpen || made->cls->hasUnknownBase ||
+      made->cls->isTypedDict || made->cls->isProtocol)
+    return anyFunction(made->cls && made->cls->metaclass &&
+                               findMember(*made->cls->metaclass, "__call__")->module().origin !=
+                                   Module::Origin::Typeshed
+                           ? unknown
+                           : made);
   const Class& cls = *made->cls;
   if (cls.isEnum) return anyFunction(cls.scope->module->name == "enum" ? unknown : made);
   const TypeVariables open = type->isBare ? cls.typeParameters : TypeVariables();
@@ -250,15 +277,22 @@ TypeRef Analyzer::constructorOf(TypeRef type) {
     const Symbol* method = owner.scope->find("__init__");
     const Symbol* allocator = owner.scope->find("__new__");
     // One that takes anything leaves the arguments to the other.
-    if (method && allocator && owner.fullName != "builtins.object" && !open.empty() && isFromTypeshed(owner) &&
-        std::ranges::all_of(signaturesIn(typeOf(*method)), [](TypeRef each) { return each->parameters.size() > 1 && each->parameters[1].collects(); }))
+    if (method && allocator && owner.fullName != "builtins.object" && !open.empty() &&
+        isFromTypeshed(owner) && std::ranges::all_of(signaturesIn(typeOf(*method)), [](TypeRef each) {
+          return each->parameters.size() > 1 && each->parameters[1].collects();
+        }))
       method = nullptr;
-    const bool makesInit = owner.isDataclass && std::ranges::none_of(owner.node.list("decorator_list"), [](Node each) { return hasFlag(each, "init", false); });
+    const bool makesInit =
+        owner.isDataclass && std::ranges::none_of(owner.node.list("decorator_list"),
+                                                  [](Node each) { return hasFlag(each, "init", false); });
     if (owner.fullName == "typing.NamedTuple" || owner.fullName == "typing_extensions.NamedTuple")
       found = &owner == &cls ? anyFunction(unknown) : constructorFromFields(cls, result, open);
-    else if (makesInit && !method) found = constructorFromFields(owner, result, open);
-    else if (method || allocator) found = constructorFrom(method ? *method : *allocator, result, open);
-    else continue;
+    else if (makesInit && !method)
+      found = constructorFromFields(owner, result, open);
+    else if (method || allocator)
+      found = constructorFrom(method ? *method : *allocator, result, open);
+    else
+      continue;
     break;
   }
   return constructors_[type] = found && !found->isDynamic() ? found : anyFunction(made);

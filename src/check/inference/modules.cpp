@@ -40,15 +40,19 @@ bool hasExtension(const std::string& stem) {
   std::vector<std::string> endings = suffixes.texts();
   endings.insert(endings.end(), {".pyx", ".pyc"});
   std::error_code ignored;
-  return std::ranges::any_of(endings, [&](const std::string& ending) { return fs::exists(stem + ending, ignored); });
+  return std::ranges::any_of(endings,
+                             [&](const std::string& ending) { return fs::exists(stem + ending, ignored); });
 }
 
-const std::string& keyOf(const Module& module) { return module.path.empty() ? module.directory : module.path; }
+const std::string& keyOf(const Module& module) {
+  return module.path.empty() ? module.directory : module.path;
+}
 
 /// The directory that its top package is in.
 std::string rootOf(const Module& module) {
   std::string root = module.directory;
-  for (auto levels = std::ranges::count(module.name, '.') + module.isPackage; levels > 0; --levels) root = parentOf(root);
+  for (auto levels = std::ranges::count(module.name, '.') + module.isPackage; levels > 0; --levels)
+    root = parentOf(root);
   return root;
 }
 
@@ -62,7 +66,8 @@ Modules::Modules(const std::vector<std::string>& searchPath) {
     const std::string& directory = installedPath_.emplace_back(normalPath(entry.text()));
     const std::string stubs = directory + "/typeshed_client/typeshed";
     if (typeshed_.empty() && isFile(stubs + "/builtins.pyi")) typeshed_ = stubs;
-    if (hastenPackage_.empty() && isDirectory(directory + "/hasten/vocabulary")) hastenPackage_ = directory + "/hasten";
+    if (hastenPackage_.empty() && isDirectory(directory + "/hasten/vocabulary"))
+      hastenPackage_ = directory + "/hasten";
   }
   if (PyObject* own = PyDict_GetItemString(sys["modules"].get(), "hasten"))
     if (const auto file = syntax::Object::attempt(PyObject_GetAttrString(own, "__file__")); file.isString())
@@ -108,14 +113,17 @@ const Module* Modules::open(const std::string& given) {
   const std::string path = normalPath(given);
   if (!isFile(path)) return nullptr;
   const auto isPackage = [&](const std::string& directory) {
-    return !directory.empty() && std::ranges::any_of(kSourceSuffixes, [&](const char* suffix) { return isFile(directory + "/__init__" + suffix); });
+    return !directory.empty() && std::ranges::any_of(kSourceSuffixes, [&](const char* suffix) {
+      return isFile(directory + "/__init__" + suffix);
+    });
   };
   std::string name = fs::path(path).stem().string();
   std::ranges::replace(name, '.', '_');
   for (std::string directory = parentOf(path); isPackage(directory); directory = parentOf(directory))
     name = fs::path(directory).filename().string() + "." + name;
   if (name.ends_with(".__init__")) name.resize(name.rfind('.'));
-  return load(path, name, !typeshed_.empty() && path.starts_with(typeshed_ + "/") ? Origin::Typeshed : Origin::Project);
+  return load(path, name,
+              !typeshed_.empty() && path.starts_with(typeshed_ + "/") ? Origin::Typeshed : Origin::Project);
 }
 
 Imported Modules::loadStem(const std::string& stem, const std::string& name, Origin origin) {
@@ -137,7 +145,8 @@ Imported Modules::searchVocabulary(const std::string& given) {
   const Imported direct = loadStem(hastenPackage_ + rest, name, Origin::Hasten);
   if (direct.exists) return direct;
   if (isOneOf(rest, "/native /parallel")) return {nullptr, true};
-  return loadStem(hastenPackage_ + "/vocabulary/modules" + rest, "hasten.vocabulary.modules" + name.substr(name.find('.')), Origin::Hasten);
+  return loadStem(hastenPackage_ + "/vocabulary/modules" + rest,
+                  "hasten.vocabulary.modules" + name.substr(name.find('.')), Origin::Hasten);
 }
 
 Imported Modules::searchInstalled(const std::string& name) {
@@ -145,7 +154,8 @@ Imported Modules::searchInstalled(const std::string& name) {
   const std::string rest = pathOfName(name.substr(top.size()));
   for (const std::string& directory : installedPath_) {
     const std::string package = directory + "/" + top;
-    if (isDirectory(package + "-stubs")) return {loadStem(package + "-stubs" + rest, name, Origin::Installed).module, true};
+    if (isDirectory(package + "-stubs"))
+      return {loadStem(package + "-stubs" + rest, name, Origin::Installed).module, true};
     if (isFile(package + "/py.typed") || isFile(package + "/__init__.pyi") || isFile(package + ".pyi"))
       return {loadStem(package + rest, name, Origin::Installed).module, true};
     if (isDirectory(package) || isFile(package + ".py") || isFile(package + ".ppy") || hasExtension(package))
@@ -157,7 +167,8 @@ Imported Modules::searchInstalled(const std::string& name) {
 Imported Modules::search(const std::string& root, const std::string& name, bool isForProject) {
   const std::string top = syntax::topLevelOf(name);
   // The interpreter has loaded these before it looks at a program's directory.
-  const bool isPreloaded = syntax::isBuiltIn(top) || isOneOf(top, "abc os io codecs typing typing_extensions");
+  const bool isPreloaded =
+      syntax::isBuiltIn(top) || isOneOf(top, "abc os io codecs typing typing_extensions");
   Imported namespacePackage;
   if (isForProject && !isPreloaded) {
     std::vector<std::string> directories = searchPath_;
@@ -165,8 +176,10 @@ Imported Modules::search(const std::string& root, const std::string& name, bool 
     for (const std::string& directory : directories) {
       if (directory.ends_with("-packages") || isFile(directory + "/_collections_abc.py")) continue;
       const Imported found = loadStem(directory + "/" + pathOfName(name), name, Origin::Project);
-      if (found.module && found.module->path.empty()) namespacePackage = found;
-      else if (found.exists) return found;
+      if (found.module && found.module->path.empty())
+        namespacePackage = found;
+      else if (found.exists)
+        return found;
     }
   }
   if (standardNames_.contains(top)) return {standard(name), true};
@@ -204,12 +217,14 @@ Imported Modules::sourceOf(const Module& from, Node statement) {
     if (step > 0) directory = parentOf(directory);
   }
   if (name.empty()) return noteUse(from, loadStem(directory, package, from.origin));
-  return noteUse(from, loadStem(directory + "/" + pathOfName(name), package.empty() ? name : package + "." + name, from.origin));
+  return noteUse(from, loadStem(directory + "/" + pathOfName(name),
+                                package.empty() ? name : package + "." + name, from.origin));
 }
 
 Imported Modules::submodule(const Module& package, const std::string& name) {
   if (!package.isPackage) return {};
-  return noteUse(package, loadStem(package.directory + "/" + name, package.name + "." + name, package.origin));
+  return noteUse(package,
+                 loadStem(package.directory + "/" + name, package.name + "." + name, package.origin));
 }
 
 void Modules::retire(const std::string& path) {
@@ -228,8 +243,10 @@ void Modules::retire(const std::string& path) {
 void Modules::replace(const std::string& given, std::optional<std::string> text) {
   const std::string path = normalPath(given);
   const bool wasKnown = sources_.erase(path) > 0;
-  if (text) overlays_[path] = std::move(*text);
-  else overlays_.erase(path);
+  if (text)
+    overlays_[path] = std::move(*text);
+  else
+    overlays_.erase(path);
   // Everything rests on a stub, so it keeps the text that it was first read with.
   if (path.starts_with(typeshed_ + "/")) return;
   retire(path);

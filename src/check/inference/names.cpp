@@ -40,7 +40,8 @@ std::optional<std::set<std::string, std::less<>>> listedExports(const Module& mo
 template <class Item>
 class Visiting {
 public:
-  Visiting(std::vector<Item>& stack, Item item) : isCycle(std::ranges::count(stack, item) > 0 || stack.size() > 64), stack_(stack) {
+  Visiting(std::vector<Item>& stack, Item item)
+      : isCycle(std::ranges::count(stack, item) > 0 || stack.size() > 64), stack_(stack) {
     stack.push_back(item);
   }
   Visiting(const Visiting&) = delete;
@@ -69,7 +70,8 @@ bool Analyzer::isExported(const Module& module, std::string_view name, const Sym
   if (!exports_.contains(&module)) exports_[&module] = listedExports(module);
   const auto& listed = exports_[&module];
   if (listed) return listed->contains(name);
-  return &symbol.module() != &module || isPublic(symbol) || (!module.exportStatements.empty() && !module.isStub);
+  return &symbol.module() != &module || isPublic(symbol) ||
+         (!module.exportStatements.empty() && !module.isStub);
 }
 
 const Symbol* Analyzer::starImported(const Module& module, std::string_view name) {
@@ -78,7 +80,8 @@ const Symbol* Analyzer::starImported(const Module& module, std::string_view name
   const bool isOutermost = searchedStars_.empty();
   searchedStars_.push_back(&module);
   const Symbol* found = nullptr;
-  for (auto statement = module.starImports.rbegin(); !found && statement != module.starImports.rend(); ++statement) {
+  for (auto statement = module.starImports.rbegin(); !found && statement != module.starImports.rend();
+       ++statement) {
     const Module* source = modules.sourceOf(module, *statement).module;
     if (!source || searchedStars_.size() > 200) continue;
     found = source->scope().find(name);
@@ -97,7 +100,8 @@ bool Analyzer::hasUnknownStar(const Module& module) {
     for (Node statement : importer.starImports) {
       const Module* source = modules.sourceOf(importer, statement).module;
       // The stub of a C module may leave out some of what it has.
-      if (!source || source->isOpen || (source->name.starts_with('_') && source->isStub && !module.isStub)) return true;
+      if (!source || source->isOpen || (source->name.starts_with('_') && source->isStub && !module.isStub))
+        return true;
       if (!std::ranges::count(reached, source)) reached.push_back(source);
     }
   }
@@ -113,7 +117,8 @@ const Symbol* Analyzer::lookUp(const Scope& start, std::string_view name, bool i
     if (symbol && scope->cls) {
       // In `date: date` and `def list(self) -> list[int]`, the annotation does not mean the member.
       const Declaration& first = symbol->declarations[0];
-      const bool isValue = first.kind == Declaration::Kind::Function || (first.annotation && lastName(first.annotation) != "TypeAlias");
+      const bool isValue = first.kind == Declaration::Kind::Function ||
+                           (first.annotation && lastName(first.annotation) != "TypeAlias");
       if (!seesClass || symbol->isInstanceAttribute || (isForAnnotation && isValue)) symbol = nullptr;
     }
     if (symbol) return symbol;
@@ -127,7 +132,8 @@ const Symbol* Analyzer::lookUp(const Scope& start, std::string_view name, bool i
 bool Analyzer::mayBeDefined(const Scope& scope, const std::string& name) {
   const Module& module = *scope.module;
   if (isDunder(name) || isOneOf(name, "reveal_type WindowsError _") || module.isOpen) return true;
-  if (module.absentNames.contains(name) || module.absentNames.contains("*") || hasUnknownStar(module)) return true;
+  if (module.absentNames.contains(name) || module.absentNames.contains("*") || hasUnknownStar(module))
+    return true;
   // Importing a submodule binds its name in the package.
   if (module.foreignAttributes.contains(name) || modules.submodule(module, name).exists) return true;
   if (!module.starImports.empty() && name.starts_with('_')) return true;
@@ -143,10 +149,14 @@ Target Analyzer::follow(const Declaration& import) {
   const Module& module = *import.scope->module;
   const std::string name = import.node.name("name");
   if (import.kind == Declaration::Kind::Import) {
-    const Imported found = modules.find(module, import.node.name("asname").empty() ? syntax::topLevelOf(name) : name);
+    const Imported found =
+        modules.find(module, import.node.name("asname").empty() ? syntax::topLevelOf(name) : name);
     return {nullptr, found.module, true};
   }
   const Module* source = modules.sourceOf(module, import.statement).module;
+  // A package that imports from itself means its submodule.
+  if (const Imported inner = source == &module ? modules.submodule(module, name) : Imported(); inner.exists)
+    return {nullptr, inner.module, true};
   return source ? moduleMember(*source, name) : Target{.exists = true};
 }
 
@@ -160,9 +170,12 @@ Target Analyzer::moduleMember(const Module& module, const std::string& name) {
   if (!symbol) symbol = starImported(module, name);
   if (symbol)
     if (const Target target = follow(*symbol); target.exists) return target;
-  if (const Imported inner = modules.submodule(module, name); inner.exists) return {nullptr, inner.module, true};
-  const bool isUnlisted = module.origin != Module::Origin::Project && module.origin != Module::Origin::Hasten && name.starts_with('_');
-  return {.exists = symbol || isUnlisted || module.scope().find("__getattr__") || (name != "_" && mayBeDefined(module.scope(), name))};
+  if (const Imported inner = modules.submodule(module, name); inner.exists)
+    return {nullptr, inner.module, true};
+  const bool isUnlisted = module.origin != Module::Origin::Project &&
+                          module.origin != Module::Origin::Hasten && name.starts_with('_');
+  return {.exists = symbol || isUnlisted || module.scope().find("__getattr__") ||
+                    (name != "_" && mayBeDefined(module.scope(), name))};
 }
 
 Target Analyzer::resolve(const Scope& scope, Node expression, bool isForAnnotation) {
@@ -184,7 +197,8 @@ Target Analyzer::resolve(const Scope& scope, Node expression, bool isForAnnotati
 
 std::string Analyzer::importedName(const Scope& scope, Node expression) {
   std::string rest;
-  for (; expression.is(Kind::Attribute); expression = expression["value"]) rest = "." + expression.name("attr") + rest;
+  for (; expression.is(Kind::Attribute); expression = expression["value"])
+    rest = "." + expression.name("attr") + rest;
   if (!expression.is(Kind::Name)) return "";
   const std::string name = expression.name("id");
   const Symbol* symbol = lookUp(scope, name);
@@ -226,7 +240,8 @@ std::vector<Completion> Analyzer::namesIn(const Module& module) {
   std::vector<const Module*> reached{&module};
   for (size_t next = 0; next < reached.size(); ++next) {
     for (const auto& [name, symbol] : reached[next]->scope().symbols) {
-      const bool isVisible = next > 0 ? starImported(module, name) != nullptr : !module.isStub || isPublic(symbol);
+      const bool isVisible =
+          next > 0 ? starImported(module, name) != nullptr : !module.isStub || isPublic(symbol);
       if (isVisible && seen.insert(name).second) names.push_back({name, follow(symbol).symbol});
     }
     for (Node statement : reached[next]->starImports) {
@@ -245,13 +260,15 @@ std::vector<Completion> Analyzer::namesIn(const Scope& start) {
   for (const Module* module : {start.module, modules.standard("builtins")})
     for (Completion& each : namesIn(*module)) {
       const Symbol* meant = lookUp(start, each.name);
-      if (meant && !meant->scope->parent && (module == start.module || &meant->module() == module)) names.push_back(std::move(each));
+      if (meant && !meant->scope->parent && (module == start.module || &meant->module() == module))
+        names.push_back(std::move(each));
     }
   return names;
 }
 
 const Class* Analyzer::classOfSymbol(const Symbol* symbol) {
-  if (!symbol || symbol->declarations.size() != 1 || symbol->declarations[0].kind != Declaration::Kind::Class) return nullptr;
+  if (!symbol || symbol->declarations.size() != 1 || symbol->declarations[0].kind != Declaration::Kind::Class)
+    return nullptr;
   return symbol->module().openedBy(symbol->declarations[0].node)->cls;
 }
 
@@ -259,7 +276,8 @@ const Class* Analyzer::findClass(const std::string& fullName) {
   if (const auto known = classes_.find(fullName); known != classes_.end()) return known->second;
   const size_t dot = fullName.rfind('.');
   const Module* module = dot == std::string::npos ? nullptr : modules.standard(fullName.substr(0, dot));
-  return classes_[fullName] = module ? classOfSymbol(moduleMember(*module, fullName.substr(dot + 1)).symbol) : nullptr;
+  return classes_[fullName] =
+             module ? classOfSymbol(moduleMember(*module, fullName.substr(dot + 1)).symbol) : nullptr;
 }
 
 } // namespace hasten::check::inference

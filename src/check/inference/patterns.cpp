@@ -23,9 +23,13 @@ void Walker::matchStatement(Node node) {
     const Node test = arm["pattern"];
     const Split split = pattern(test, left);
     narrowIn(flow_, subject, whole, split.passing);
-    // The items of a tuple that is written out, and the owner of a tag, are narrowed in ways not followed here.
-    for (Node part : subject.is(Kind::Tuple) ? subject.list("elts") : subject.is(Kind::Attribute, Kind::Subscript) ? Nodes{subject["value"]} : Nodes())
-      if (TypeRef type = recorded(part); subject.is(Kind::Tuple) || type->is(TypeKind::Union)) narrowIn(flow_, part, type, types_.unknown);
+    // The items of a tuple that is written out, and the owner of a tag, are narrowed in ways not followed
+    // here.
+    for (Node part : subject.is(Kind::Tuple)                        ? subject.list("elts")
+                     : subject.is(Kind::Attribute, Kind::Subscript) ? Nodes{subject["value"]}
+                                                                    : Nodes())
+      if (TypeRef type = recorded(part); subject.is(Kind::Tuple) || type->is(TypeKind::Union))
+        narrowIn(flow_, part, type, types_.unknown);
     if (const Node guard = arm["guard"]) {
       Branches branches = condition(guard);
       flow_ = std::move(branches.whenTrue);
@@ -41,9 +45,11 @@ void Walker::matchStatement(Node node) {
   }
   // Only where the values are listed is it sure that some are left.
   const bool areListed = std::ranges::all_of(left->members(), [](TypeRef each) {
-    return each->is(TypeKind::Literal, TypeKind::None) || each->isOf("builtins.int") || each->isOf("builtins.str");
+    return each->is(TypeKind::Literal, TypeKind::None) || each->isOf("builtins.int") ||
+           each->isOf("builtins.str");
   });
-  if (!areListed && declaredResult_ && joined.state == Flow::State::Ended) flow_.weaken(Flow::State::Impossible);
+  if (!areListed && declaredResult_ && joined.state == Flow::State::Ended)
+    flow_.weaken(Flow::State::Impossible);
   merge(flow_, joined);
 }
 
@@ -60,13 +66,18 @@ Walker::Split Walker::sequencePattern(Node node, TypeRef subject) {
       return each;
     }
     const bool isSequence = each->cls && each->cls->derivesFrom(*sequence);
-    if (each->is(TypeKind::None) || (each->cls && each->cls->scope->module->name == "builtins" && !isOneOf(each->cls->name, "list tuple range memoryview object"))) return nullptr;
-    for (Types& column : columns) column.push_back(isSequence ? types_.loosen(types_.itemsOfAny(each)) : types_.unknown);
+    if (each->is(TypeKind::None) || (each->cls && each->cls->scope->module->name == "builtins" &&
+                                     !isOneOf(each->cls->name, "list tuple range memoryview object")))
+      return nullptr;
+    for (Types& column : columns)
+      column.push_back(isSequence ? types_.loosen(types_.itemsOfAny(each)) : types_.unknown);
     return isSequence ? each : types_.unknown;
   });
   for (size_t i = 0; i < items.size(); ++i) {
-    if (i == star) capture(items[i], container("builtins.list", {columns[i]}));
-    else pattern(items[i], types_.unite(columns[i], true));
+    if (i == star)
+      capture(items[i], container("builtins.list", {columns[i]}));
+    else
+      pattern(items[i], types_.unite(columns[i], true));
   }
   return {passing, subject->is(TypeKind::Union) ? types_.loosen(subject) : subject};
 }
@@ -87,7 +98,9 @@ Walker::Split Walker::classPattern(Node node, TypeRef subject) {
   for (size_t i = 0; i < patterns.size(); ++i) {
     // `int(n)` captures the subject itself.
     const bool isWhole = i < positional.size() && cls && cls->scope->module->name == "builtins";
-    TypeRef part = isWhole ? split.passing : cls && !names[i].empty() ? types_.member(split.passing, names[i]).type : nullptr;
+    TypeRef part = isWhole                    ? split.passing
+                   : cls && !names[i].empty() ? types_.member(split.passing, names[i]).type
+                                              : nullptr;
     if (!pattern(patterns[i], part ? part : types_.unknown).failing->is(TypeKind::Never))
       split.failing = subject->is(TypeKind::Union) ? types_.loosen(subject) : subject;
   }
@@ -103,7 +116,9 @@ Walker::Split Walker::pattern(Node node, TypeRef subject) {
   case Kind::MatchSingleton: {
     const syntax::Object value = node.value("value");
     if (value.get() == Py_None) return byValue(subject, types_.none, true);
-    return byValue(subject, types_.literal(*types_.named("builtins.bool")->cls, value.isTrue() ? "True" : "False", false), true);
+    return byValue(
+        subject,
+        types_.literal(*types_.named("builtins.bool")->cls, value.isTrue() ? "True" : "False", false), true);
   }
   case Kind::MatchAs: {
     const Split split = node["pattern"] ? pattern(node["pattern"], subject) : Split{subject, types_.never};
@@ -130,7 +145,8 @@ Walker::Split Walker::pattern(Node node, TypeRef subject) {
     for (Node key : node.list("keys")) evaluate(key);
     for (Node value : node.list("patterns")) pattern(value, mapping ? mapping->arguments[1] : types_.unknown);
     capture(node, mapping ? mapping : types_.named("builtins.dict"));
-    return {mapping ? mapping : types_.unknown, subject->is(TypeKind::Union) ? types_.loosen(subject) : subject};
+    return {mapping ? mapping : types_.unknown,
+            subject->is(TypeKind::Union) ? types_.loosen(subject) : subject};
   }
   }
 }

@@ -11,10 +11,14 @@ std::string literalText(TypeRef literal) {
   std::string text = isBytes ? "b\"" : "\"";
   for (const char each : literal->text) {
     const auto byte = static_cast<uint8_t>(each);
-    if (each == '"' || each == '\\') text += {'\\', each};
-    else if (each == '\n') text += "\\n";
-    else if (byte < 0x20 || byte == 0x7F || (isBytes && byte > 0x7F)) text += {'\\', 'x', "0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
-    else text += each;
+    if (each == '"' || each == '\\')
+      text += {'\\', each};
+    else if (each == '\n')
+      text += "\\n";
+    else if (byte < 0x20 || byte == 0x7F || (isBytes && byte > 0x7F))
+      text += {'\\', 'x', "0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    else
+      text += each;
   }
   return text + "\"";
 }
@@ -24,8 +28,11 @@ std::string widthName(TypeRef type) {
   if (const Marker* width = type->marker("IntWidth"); width && width->arguments.size() == 2)
     return (width->arguments[1] == "True" ? "i" : "u") + width->arguments[0];
   const Marker* format = type->marker("FloatFormat");
-  if (!format || format->arguments.size() != 1 || !isOneOf(format->arguments[0], "float16 bfloat16 float32 float64")) return "";
-  return (format->arguments[0][0] == 'b' ? "bf" : "f") + format->arguments[0].substr(format->arguments[0].size() - 2);
+  if (!format || format->arguments.size() != 1 ||
+      !isOneOf(format->arguments[0], "float16 bfloat16 float32 float64"))
+    return "";
+  return (format->arguments[0][0] == 'b' ? "bf" : "f") +
+         format->arguments[0].substr(format->arguments[0].size() - 2);
 }
 
 /// Without a module it writes for people, and with one it writes an annotation.
@@ -44,14 +51,19 @@ public:
     case TypeKind::Never: return use("typing", "Never");
     case TypeKind::None: return "None";
     case TypeKind::Instance: return printInstance(type);
-    case TypeKind::Literal: return type->isLoose ? name(*type->cls) : use("typing", "Literal") + "[" + value(type) + "]";
-    case TypeKind::Tuple: return name(*type->cls) + "[" + (type->arguments.empty() ? "()" : list(type->arguments)) + "]";
+    case TypeKind::Literal:
+      return type->isLoose ? name(*type->cls) : use("typing", "Literal") + "[" + value(type) + "]";
+    case TypeKind::Tuple:
+      return name(*type->cls) + "[" + (type->arguments.empty() ? "()" : list(type->arguments)) + "]";
     case TypeKind::Union: return printUnion(type);
-    case TypeKind::Class: return use("builtins", "type") + "[" + (type->isBare ? name(*type->arguments[0]->cls) : print(type->arguments[0])) + "]";
+    case TypeKind::Class:
+      return use("builtins", "type") + "[" +
+             (type->isBare ? name(*type->arguments[0]->cls) : print(type->arguments[0])) + "]";
     case TypeKind::Function: return module ? printCallable(type) : printSignature(type);
     case TypeKind::Overloads: return fail("Overload[" + list(type->arguments) + "]");
     case TypeKind::Module: return module ? use("types", "ModuleType") : "module " + type->module->name;
-    case TypeKind::Guard: return module ? use("builtins", "bool") : type->text + "[" + print(type->arguments[0]) + "]";
+    case TypeKind::Guard:
+      return module ? use("builtins", "bool") : type->text + "[" + print(type->arguments[0]) + "]";
     case TypeKind::Variable:
       if (!type->variable->symbol) return use("typing", "Self");
       hasFailed |= module && &type->variable->symbol->module() != module;
@@ -72,7 +84,9 @@ private:
     return text;
   }
 
-  std::string value(TypeRef literal) { return literal->cls->isEnum ? name(*literal->cls) + "." + literal->text : literalText(literal); }
+  std::string value(TypeRef literal) {
+    return literal->cls->isEnum ? name(*literal->cls) + "." + literal->text : literalText(literal);
+  }
 
   /// A name from a module, imported if need be.
   std::string use(const std::string& home, const std::string& word, const Symbol* meant = nullptr) {
@@ -80,8 +94,10 @@ private:
     if (const Module* source = meant ? nullptr : analyzer->modules.find(*module, home).module)
       meant = analyzer->moduleMember(*source, word).symbol;
     const Symbol* present = analyzer->lookUp(module->scope(), word);
-    if (!present) annotation.imports.insert({home, word});
-    else hasFailed |= analyzer->follow(*present).symbol != meant;
+    if (!present)
+      annotation.imports.insert({home, word});
+    else
+      hasFailed |= analyzer->follow(*present).symbol != meant;
     return word;
   }
 
@@ -90,8 +106,11 @@ private:
     const std::string& home = cls.scope->module->name;
     if (cls.scope->module->origin == Module::Origin::Project) return home;
     const std::string top = home.substr(0, home.find('.'));
-    for (const std::string& candidate : {std::string("collections.abc"), top.substr(top.starts_with('_')), home}) {
-      if (candidate.starts_with('_') || candidate.find("._") != std::string::npos || cls.name.starts_with('_')) continue;
+    for (const std::string& candidate :
+         {std::string("collections.abc"), top.substr(top.starts_with('_')), home}) {
+      if (candidate.starts_with('_') || candidate.find("._") != std::string::npos ||
+          cls.name.starts_with('_'))
+        continue;
       const Module* source = analyzer->modules.find(*module, candidate).module;
       if (source && analyzer->moduleMember(*source, cls.name).symbol == cls.symbol) return candidate;
     }
@@ -101,7 +120,8 @@ private:
   std::string name(const Class& cls) {
     if (!module) return qualifies && cls.scope->module->name != "builtins" ? cls.fullName : cls.name;
     annotation.classes.push_back(&cls);
-    if (!cls.symbol || std::ranges::any_of(cls.node.list("decorator_list"), [](Node each) { return lastName(each) == "type_check_only"; }))
+    if (!cls.symbol || std::ranges::any_of(cls.node.list("decorator_list"),
+                                           [](Node each) { return lastName(each) == "type_check_only"; }))
       return fail(cls.name);
     if (const Class* outer = cls.symbol->scope->cls) return name(*outer) + "." + cls.name;
     if (cls.symbol->scope->parent) return fail(cls.name);
@@ -118,7 +138,9 @@ private:
     if (const std::string width = widthName(type); !width.empty()) return use("hasten", width);
     const std::string head = type->marker("Elements") ? use("hasten", "Buffer") : name(*type->cls);
     // For people, `list` says as much as `list[Unknown]`.
-    const bool isBare = !module && std::ranges::all_of(type->arguments, [](TypeRef each) { return each->is(TypeKind::Unknown); });
+    const bool isBare = !module && std::ranges::all_of(type->arguments, [](TypeRef each) {
+      return each->is(TypeKind::Unknown);
+    });
     if (type->arguments.empty() || isBare) return head;
     return head + "[" + list(type->arguments) + (type->isOf("builtins.tuple") ? ", ...]" : "]");
   }
@@ -131,7 +153,8 @@ private:
         literals += (literals.empty() ? "" : ", ") + value(member);
         continue;
       }
-      const std::string part = !module && member->is(TypeKind::Function) ? "(" + print(member) + ")" : print(member);
+      const std::string part =
+          !module && member->is(TypeKind::Function) ? "(" + print(member) + ")" : print(member);
       if (!std::ranges::count(parts, part)) parts.push_back(part);
     }
     std::string text = literals.empty() ? "" : use("typing", "Literal") + "[" + literals + "]";
@@ -149,12 +172,14 @@ private:
     // An inferred result may be the function itself.
     const Analyzer::Nesting nesting(functionDepth_);
     if (nesting.exceeds(4) || !type->typeParameters.empty()) return fail("");
-    return use("collections.abc", "Callable") + "[" + (isPlain ? "[" + list(taken) + "]" : "...") + ", " + print(analyzer->resultOf(type)) + "]";
+    return use("collections.abc", "Callable") + "[" + (isPlain ? "[" + list(taken) + "]" : "...") + ", " +
+           print(analyzer->resultOf(type)) + "]";
   }
 
   std::string printSignature(TypeRef type) {
     const std::vector<Parameter>& parameters = type->parameters;
-    const bool takesAnything = parameters.size() == 2 && parameters[0].collects() && !parameters[0].node && parameters[0].type->isDynamic();
+    const bool takesAnything = parameters.size() == 2 && parameters[0].collects() && !parameters[0].node &&
+                               parameters[0].type->isDynamic();
     std::string text = takesAnything ? "..." : "";
     bool hasStar = false;
     for (size_t i = 0; i < parameters.size() && !takesAnything; ++i) {
@@ -162,10 +187,16 @@ private:
       if (i > 0) text += ", ";
       if (parameter.kind == Parameter::Kind::KeywordOnly && !hasStar) text += "*, ";
       hasStar |= !parameter.isPositional();
-      text += (parameter.kind == Parameter::Kind::Rest ? "*" : parameter.kind == Parameter::Kind::Keywords ? "**" : "") + parameter.name;
-      const bool isObvious = parameter.type->is(TypeKind::Unknown) || (i == 0 && parameter.type->variable && !parameter.type->variable->symbol);
-      if (parameter.name.empty()) text += print(parameter.type);
-      else if (!isObvious) text += ": " + print(parameter.type);
+      text += (parameter.kind == Parameter::Kind::Rest       ? "*"
+               : parameter.kind == Parameter::Kind::Keywords ? "**"
+                                                             : "") +
+              parameter.name;
+      const bool isObvious = parameter.type->is(TypeKind::Unknown) ||
+                             (i == 0 && parameter.type->variable && !parameter.type->variable->symbol);
+      if (parameter.name.empty())
+        text += print(parameter.type);
+      else if (!isObvious)
+        text += ": " + print(parameter.type);
       if (parameter.hasDefault) text += isObvious ? "=..." : " = ...";
     }
     return "(" + text + ")" + (type->result ? " -> " + print(type->result) : "");

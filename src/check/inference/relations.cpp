@@ -13,10 +13,13 @@ constexpr size_t kDeepestProtocol = 3;
 bool isPromoted(const Class& source, const Class& target) {
   const std::string& wanted = target.fullName;
   if (wanted == "builtins.float") return source.derivesFrom("builtins.int");
-  if (wanted == "builtins.complex") return source.derivesFrom("builtins.int") || source.derivesFrom("builtins.float");
-  if (wanted == "builtins.bytes") return source.derivesFrom("builtins.bytearray") || source.derivesFrom("builtins.memoryview");
+  if (wanted == "builtins.complex")
+    return source.derivesFrom("builtins.int") || source.derivesFrom("builtins.float");
+  if (wanted == "builtins.bytes")
+    return source.derivesFrom("builtins.bytearray") || source.derivesFrom("builtins.memoryview");
   // They are registered when they run, which no stub shows.
-  return wanted.starts_with("numbers.") && (source.derivesFrom("builtins.int") || source.derivesFrom("builtins.float"));
+  return wanted.starts_with("numbers.") &&
+         (source.derivesFrom("builtins.int") || source.derivesFrom("builtins.float"));
 }
 
 } // namespace
@@ -44,8 +47,10 @@ bool Analyzer::isAssignable(TypeRef source, TypeRef target) {
 
 bool Analyzer::solveLower(Solver::Entry& entry, TypeRef source, Solver& solver) {
   const TypeVariable& variable = *entry.variable;
-  TypeRef value = variable.bound && variable.bound->members()[0]->is(TypeKind::Literal) ? source : widen(source);
-  if (!variable.constraints.empty() && !source->isDynamic() && !source->is(TypeKind::Variable, TypeKind::Never)) {
+  TypeRef value =
+      variable.bound && variable.bound->members()[0]->is(TypeKind::Literal) ? source : widen(source);
+  if (!variable.constraints.empty() && !source->isDynamic() &&
+      !source->is(TypeKind::Variable, TypeKind::Never)) {
     const auto fits = [&](TypeRef constraint) { return isAssignable(source, constraint); };
     if (entry.lower && fits(entry.lower)) return true;
     const auto chosen = std::ranges::find_if(variable.constraints, fits);
@@ -56,9 +61,12 @@ bool Analyzer::solveLower(Solver::Entry& entry, TypeRef source, Solver& solver) 
   }
   if (variable.bound && !isAssignable(source, variable.bound)) return false;
   solver.hasGuessed |= source->isDynamic() && (variable.bound || !variable.constraints.empty());
-  if (!entry.lower || entry.lower->plain == value->plain) entry.lower = value;
-  else if (value->is(TypeKind::Any) || entry.lower->is(TypeKind::Any)) entry.lower = any;
-  else entry.lower = unite({entry.lower, value}, true);
+  if (!entry.lower || entry.lower->plain == value->plain)
+    entry.lower = value;
+  else if (value->is(TypeKind::Any) || entry.lower->is(TypeKind::Any))
+    entry.lower = any;
+  else
+    entry.lower = unite({entry.lower, value}, true);
   return true;
 }
 
@@ -79,15 +87,18 @@ bool Analyzer::isAssignable(TypeRef source, TypeRef target, Solver& solver) {
     TypeVariables inner;
     if (isSolving) collectVariables(open, inner);
     for (const TypeVariable* variable : inner)
-      if (Solver::Entry* entry = solver.find(variable); entry && !entry->lower && !solver.isFlipped && !given->is(TypeKind::Never))
+      if (Solver::Entry* entry = solver.find(variable);
+          entry && !entry->lower && !solver.isFlipped && !given->is(TypeKind::Never))
         entry->lower = given;
     return true;
   }
   if (source->is(TypeKind::Union)) {
     size_t fitting = 0;
     for (TypeRef member : source->arguments) {
-      if (isAssignable(member, target, solver)) ++fitting;
-      else if (!source->isLoose) return false;
+      if (isAssignable(member, target, solver))
+        ++fitting;
+      else if (!source->isLoose)
+        return false;
     }
     solver.hasGuessed |= fitting < source->arguments.size();
     return fitting > 0;
@@ -100,13 +111,15 @@ bool Analyzer::isAssignable(TypeRef source, TypeRef target, Solver& solver) {
     if (!variable.constraints.empty()) return solver.hasGuessed = true;
     if (variable.bound) return isAssignable(variable.bound, target, solver);
   }
-  if (source->cls && source->cls->hasUnknownBase && !target->is(TypeKind::None) && !(target->cls && source->cls->derivesFrom(*target->cls)))
+  if (source->cls && source->cls->hasUnknownBase && !target->is(TypeKind::None) &&
+      !(target->cls && source->cls->derivesFrom(*target->cls)))
     return isAssignable(unknown, target, solver);
 
   switch (target->kind) {
   case TypeKind::Instance: return fitsInstance(source, target, solver);
   case TypeKind::Guard:
-    if (source->is(TypeKind::Guard)) return isAssignable(source->arguments[0], target->arguments[0], solver) || !isSolving;
+    if (source->is(TypeKind::Guard))
+      return isAssignable(source->arguments[0], target->arguments[0], solver) || !isSolving;
     return !isSolving && isAssignable(source, named("builtins.bool"));
   case TypeKind::Literal:
     if (source->cls != target->cls) return false;
@@ -126,16 +139,19 @@ bool Analyzer::isAssignable(TypeRef source, TypeRef target, Solver& solver) {
     TypeRef item = seen ? seen->argument(0) : nullptr;
     if (!item || !(item->isDynamic() || source->isLoose || !source->markers.empty())) return false;
     solver.hasGuessed = true;
-    return std::ranges::all_of(target->arguments, [&](TypeRef each) { return isAssignable(item, each, solver); });
+    return std::ranges::all_of(target->arguments,
+                               [&](TypeRef each) { return isAssignable(item, each, solver); });
   }
   case TypeKind::Class:
     if (source->is(TypeKind::Class)) return isAssignable(source->arguments[0], target->arguments[0], solver);
-    return source->cls && source->cls->derivesFrom("builtins.type") && isAssignable(unknown, target->arguments[0], solver);
+    return source->cls && source->cls->derivesFrom("builtins.type") &&
+           isAssignable(unknown, target->arguments[0], solver);
   case TypeKind::Function:
   case TypeKind::Overloads: return fitsFunction(source, target, solver);
   case TypeKind::Variable:
     // A body is checked once, not once for each constraint.
-    return target == self || !target->variable->constraints.empty() || target->variable->kind != TypeVariable::Kind::Plain;
+    return target == self || !target->variable->constraints.empty() ||
+           target->variable->kind != TypeVariable::Kind::Plain;
   case TypeKind::None: return source->isOf("types.NoneType");
   default: return false;
   }
@@ -143,7 +159,9 @@ bool Analyzer::isAssignable(TypeRef source, TypeRef target, Solver& solver) {
 
 bool Analyzer::fitsUnion(TypeRef source, TypeRef target, Solver& solver) {
   // A bare variable would take anything, so it comes last: `T | None` does not make None part of T.
-  const auto rank = [&](TypeRef each) { return solver.entries.empty() || solver.isFlipped ? 0 : each->hasVariables + each->is(TypeKind::Variable); };
+  const auto rank = [&](TypeRef each) {
+    return solver.entries.empty() || solver.isFlipped ? 0 : each->hasVariables + each->is(TypeKind::Variable);
+  };
   for (int wanted = 0; wanted < 3; ++wanted) {
     for (TypeRef member : target->arguments) {
       if (rank(member) != wanted) continue;
@@ -166,7 +184,8 @@ bool Analyzer::fitsBackwards(TypeRef source, TypeRef target, Solver& solver) {
 
 bool Analyzer::fitsArguments(TypeRef source, TypeRef target, bool isLoose, Solver& solver) {
   const TypeVariables& parameters = target->cls->typeParameters;
-  for (size_t i = 0; i < std::min({parameters.size(), source->arguments.size(), target->arguments.size()}); ++i) {
+  for (size_t i = 0; i < std::min({parameters.size(), source->arguments.size(), target->arguments.size()});
+       ++i) {
     TypeRef have = source->arguments[i];
     TypeRef want = target->arguments[i];
     const Variance variance = parameters[i]->variance;
@@ -176,7 +195,8 @@ bool Analyzer::fitsArguments(TypeRef source, TypeRef target, bool isLoose, Solve
       if (!fitsBackwards(have, want, solver) && !isLoose) return false;
     } else if (!isAssignable(have, want, solver)) {
       if (variance != Variance::Inferred || !fitsBackwards(have, want, solver)) return false;
-    } else if (variance == Variance::Invariant && !isLoose && !target->isLoose && !have->isLoose && !want->isLoose) {
+    } else if (variance == Variance::Invariant && !isLoose && !target->isLoose && !have->isLoose &&
+               !want->isLoose) {
       const bool isSolving = (solver.isFlipped ? have : want)->hasVariables && !solver.entries.empty();
       if (!isSolving && !isAssignable(want, have)) return false;
     }
@@ -192,16 +212,23 @@ bool Analyzer::fitsInstance(TypeRef source, TypeRef target, Solver& solver) {
   if (isPromoted(*instance->cls, wanted)) return true;
   if (wanted.isProtocol) return fitsProtocol(source, target, solver);
   if (wanted.isTypedDict) {
-    if (!instance->cls->isTypedDict) return instance->isOf("builtins.dict") && (source->isLoose || source->hasUnknown);
+    if (!instance->cls->isTypedDict)
+      return instance->isOf("builtins.dict") && (source->isLoose || source->hasUnknown);
     const std::vector<Field> fields = fieldsOf(wanted);
-    return std::ranges::all_of(fields, [&](const Field& field) { return field.hasDefault || findMember(*instance->cls, field.symbol->name); });
+    return std::ranges::all_of(fields, [&](const Field& field) {
+      return field.hasDefault || findMember(*instance->cls, field.symbol->name);
+    });
   }
   // `Buffer[T]` takes whatever lends its memory.
   if (target->marker("Elements"))
-    return findMember(*instance->cls, "__buffer__") || isOneOf(instance->cls->name, "array bytes bytearray list ndarray Vec") ||
+    return findMember(*instance->cls, "__buffer__") ||
+           isOneOf(instance->cls->name, "array bytes bytearray list ndarray Vec") ||
            instance->cls->scope->module->name.starts_with("hasten.");
-  if (source->is(TypeKind::Function, TypeKind::Overloads)) return wanted.scope->module->name == "types" && wanted.name.ends_with("Type") && wanted.name != "ModuleType";
-  if (source->is(TypeKind::Class)) return wanted.derivesFrom("builtins.type") || wanted.fullName == "types.GenericAlias";
+  if (source->is(TypeKind::Function, TypeKind::Overloads))
+    return wanted.scope->module->name == "types" && wanted.name.ends_with("Type") &&
+           wanted.name != "ModuleType";
+  if (source->is(TypeKind::Class))
+    return wanted.derivesFrom("builtins.type") || wanted.fullName == "types.GenericAlias";
   return wanted.hasUnknownBase || instance->isOf("types.NotImplementedType");
 }
 
@@ -211,7 +238,8 @@ const std::vector<std::string>& Analyzer::protocolMembers(const Class& protocol)
     if (!ancestor->cls->isProtocol) continue;
     for (const auto& [name, symbol] : ancestor->cls->scope->symbols)
       if (!symbol.isInstanceAttribute && !std::ranges::count(entry->second, name) &&
-          !isOneOf(name, "__slots__ __class_getitem__ __init__ __new__ __doc__ __module__ __dict__ __init_subclass__ __match_args__"))
+          !isOneOf(name, "__slots__ __class_getitem__ __init__ __new__ __doc__ __module__ __dict__ "
+                         "__init_subclass__ __match_args__"))
         entry->second.push_back(name);
   }
   return entry->second;
@@ -227,7 +255,8 @@ bool Analyzer::fitsProtocol(TypeRef source, TypeRef target, Solver& solver) {
   const auto key = std::pair(source, target);
   const bool isClosed = !source->hasVariables && !target->hasVariables;
   if (const auto known = conformances_.find(key); known != conformances_.end()) return known->second;
-  if (std::ranges::count(assumedConformances_, key) || assumedConformances_.size() >= kDeepestProtocol) return true;
+  if (std::ranges::count(assumedConformances_, key) || assumedConformances_.size() >= kDeepestProtocol)
+    return true;
   assumedConformances_.push_back(key);
   // What a method's own signature leaves open is no doubt about the value.
   const bool hadGuessed = solver.hasGuessed;
@@ -235,14 +264,17 @@ bool Analyzer::fitsProtocol(TypeRef source, TypeRef target, Solver& solver) {
     if (name == "__call__" && source->is(TypeKind::Class)) return true;
     TypeRef have = isDunder(name) ? specialMember(source, name).type : nullptr;
     if (!have) have = member(source, name).type;
-    if (!have) return isOneOf(name, "__dataclass_fields__") && (source->is(TypeKind::Class) || (source->cls && !fieldsOf(*source->cls).empty()));
+    if (!have)
+      return isOneOf(name, "__dataclass_fields__") &&
+             (source->is(TypeKind::Class) || (source->cls && !fieldsOf(*source->cls).empty()));
     if (name == "__hash__") return !have->is(TypeKind::None);
     TypeRef want = instanceMember(target, source, name).type;
     return !want || isAssignable(have, want, solver);
   };
   const bool fits = std::ranges::all_of(protocolMembers(*target->cls), hasMember);
   assumedConformances_.pop_back();
-  solver.hasGuessed = hadGuessed || (fits && target->hasVariables && (source->hasUnknown || source->hasAny) && solver.hasGuessed);
+  solver.hasGuessed = hadGuessed || (fits && target->hasVariables && (source->hasUnknown || source->hasAny) &&
+                                     solver.hasGuessed);
   if (isClosed && (!fits || assumedConformances_.empty())) conformances_[key] = fits;
   return fits;
 }
@@ -259,10 +291,17 @@ bool Analyzer::fitsFunction(TypeRef source, TypeRef target, Solver& solver) {
       Solver attempt = solver;
       if (!fitsSignature(candidate, wanted, attempt)) continue;
       // Without the arguments' types, nothing says that this overload is the one.
-      const bool isOpen = std::ranges::any_of(wanted->parameters, [](const Parameter& each) { return each.type->isDynamic() || each.type->hasVariables; });
-      const bool areAlike = std::ranges::all_of(candidates, [&](TypeRef each) { return each->result == candidate->result; });
-      const bool isSameClass = std::ranges::all_of(candidates, [&](TypeRef each) { return each->result && candidate->result && each->result->cls && each->result->cls == candidate->result->cls; });
-      if (isOpen && !areAlike && !isSameClass && assumedConformances_.empty()) return isAssignable(unknown, target, solver);
+      const bool isOpen = std::ranges::any_of(wanted->parameters, [](const Parameter& each) {
+        return each.type->isDynamic() || each.type->hasVariables;
+      });
+      const bool areAlike =
+          std::ranges::all_of(candidates, [&](TypeRef each) { return each->result == candidate->result; });
+      const bool isSameClass = std::ranges::all_of(candidates, [&](TypeRef each) {
+        return each->result && candidate->result && each->result->cls &&
+               each->result->cls == candidate->result->cls;
+      });
+      if (isOpen && !areAlike && !isSameClass && assumedConformances_.empty())
+        return isAssignable(unknown, target, solver);
       solver = std::move(attempt);
       return true;
     }
@@ -294,10 +333,12 @@ bool Analyzer::fitsSignature(TypeRef source, TypeRef target, Solver& solver) {
     if (!fitsBackwards(erase(type, own), wanted.type, solver)) return false;
   }
   TypeRef rest = restOf(target);
-  if (Solver::Entry* entry = rest && isParameterSpec(rest) && !solver.isFlipped ? solver.find(rest->variable) : nullptr)
+  if (Solver::Entry* entry =
+          rest && isParameterSpec(rest) && !solver.isFlipped ? solver.find(rest->variable) : nullptr)
     entry->lower = erase(function({have.begin() + used, have.end()}, none), own);
   for (size_t i = used; !rest && i < have.size(); ++i)
-    if (!have[i].hasDefault && !have[i].collects() && !std::ranges::count(target->parameters, have[i].name, &Parameter::name))
+    if (!have[i].hasDefault && !have[i].collects() &&
+        !std::ranges::count(target->parameters, have[i].name, &Parameter::name))
       return false;
   return isAssignable(substitute(result, solution(inner)), resultOf(target), solver);
 }

@@ -13,7 +13,8 @@ constexpr size_t kMostSteps = 20'000;
 /// An unknown function of such a name is likely never to return.
 bool soundsFinal(std::string name) {
   std::ranges::transform(name, name.begin(), [](char each) { return char(std::tolower(uint8_t(each))); });
-  for (const char* word : {"fail", "exit", "error", "abort", "die", "raise", "throw", "panic", "skip", "fatal", "never", "usage", "unreachable"})
+  for (const char* word : {"fail", "exit", "error", "abort", "die", "raise", "throw", "panic", "skip",
+                           "fatal", "never", "usage", "unreachable"})
     if (name.find(word) != std::string::npos) return true;
   return false;
 }
@@ -21,7 +22,8 @@ bool soundsFinal(std::string name) {
 } // namespace
 
 Walker::Walker(Analyzer& analyzer, const Scope& scope)
-    : types_(analyzer), host_(hostOf(scope)), module_(*scope.module), facts_(analyzer.factsOf(module_)), scope_(&scope) {}
+    : types_(analyzer), host_(hostOf(scope)), module_(*scope.module), facts_(analyzer.factsOf(module_)),
+      scope_(&scope) {}
 
 TypeRef Walker::evaluateAlone(Node expression) {
   isAlone_ = true;
@@ -43,7 +45,8 @@ void Walker::run() {
   const Function* function = host_.function;
   if (function && module_.isStub) return;
   // A function that calls itself starts from giving nothing, and is walked until its result stops growing.
-  const bool mayRecur = function && !function->node["returns"] && !types_.assumptions.contains(function->node);
+  const bool mayRecur =
+      function && !function->node["returns"] && !types_.assumptions.contains(function->node);
   for (int round = 1;; ++round) {
     TypeRef before = mayRecur && round == 1 ? types_.never : function ? function->inferredResult : nullptr;
     if (mayRecur) provisionalResult_ = round < kMostRounds ? before : types_.unknown;
@@ -52,26 +55,34 @@ void Walker::run() {
     const bool hasGrown = hasRecurred_ && function->inferredResult->plain != before->plain;
     if (round == kMostRounds || !(hasGrown || (wantsAnotherRound_ && steps_ < kMostSteps))) break;
   }
-  if (!isLost_) std::ranges::move(diagnostics_, std::back_inserter(facts_.diagnostics));
-  else if (function) function->inferredResult = types_.unknown;
+  if (!isLost_)
+    std::ranges::move(diagnostics_, std::back_inserter(facts_.diagnostics));
+  else if (function)
+    function->inferredResult = types_.unknown;
 }
 
 void Walker::finishFunction(const Function& function) {
   const Nodes body = function.node.list("body");
   statement_ = function.node;
   if (flow_.isLive()) returned_.push_back(types_.none);
-  if (declaredResult_ && flow_.isLive() && !function.isGenerator && !isPlaceholder(body) && !types_.isAssignable(types_.none, declaredResult_)) {
+  if (declaredResult_ && flow_.isLive() && !function.isGenerator && !isPlaceholder(body) &&
+      !types_.isAssignable(types_.none, declaredResult_)) {
     const std::string wanted = describe(declaredResult_);
     if (declaredResult_->is(TypeKind::Never))
-      report(Code::BadReturn, function.node["returns"].span(), backquoted(function.name) + " is declared never to return, but it can reach its end", "end it with a `raise`");
+      report(Code::BadReturn, function.node["returns"].span(),
+             backquoted(function.name) + " is declared never to return, but it can reach its end",
+             "end it with a `raise`");
     else
-      report(Code::BadReturn, function.node["returns"].span(), backquoted(function.name) + " must return " + backquoted(wanted) + ", but it can reach its end and return None",
+      report(Code::BadReturn, function.node["returns"].span(),
+             backquoted(function.name) + " must return " + backquoted(wanted) +
+                 ", but it can reach its end and return None",
              "add a `return` or a `raise` at the end, or declare " + backquoted("-> " + wanted + " | None"));
   }
   TypeRef result = types_.widen(types_.unite(returned_, true));
   if (function.isGenerator) {
     TypeRef item = yielded_.empty() ? types_.unknown : types_.widen(types_.unite(yielded_, true));
-    result = function.isAsync ? types_.named("typing.AsyncGenerator", {item, types_.any}) : types_.named("typing.Generator", {item, types_.any, result});
+    result = function.isAsync ? types_.named("typing.AsyncGenerator", {item, types_.any})
+                              : types_.named("typing.Generator", {item, types_.any, result});
   }
   function.inferredResult = result;
 }
@@ -90,8 +101,10 @@ void Walker::block(const Nodes& body) {
   }
   statement_ = outer;
   if (body.empty() || !body.back().is(Kind::Expr)) return;
-  const Node last = body.back()["value"].is(Kind::Await) ? body.back()["value"]["value"] : body.back()["value"];
-  if (last.is(Kind::Call) && recorded(last)->isDynamic() && soundsFinal(lastName(last)) && (declaredResult_ || outer))
+  const Node last =
+      body.back()["value"].is(Kind::Await) ? body.back()["value"]["value"] : body.back()["value"];
+  if (last.is(Kind::Call) && recorded(last)->isDynamic() && soundsFinal(lastName(last)) &&
+      (declaredResult_ || outer))
     flow_.weaken(Flow::State::Impossible);
 }
 
@@ -209,7 +222,8 @@ void Walker::loop(Node node) {
   }
   flow_ = isWhile ? std::move(exit) : entry;
   // Nothing but a `break` ends a loop over these.
-  if (!isWhile && node["iter"].is(Kind::Call) && isOneOf(types_.importedName(*scope_, node["iter"]["func"]), "itertools.count itertools.cycle"))
+  if (!isWhile && node["iter"].is(Kind::Call) &&
+      isOneOf(types_.importedName(*scope_, node["iter"]["func"]), "itertools.count itertools.cycle"))
     flow_.weaken(Flow::State::Impossible);
   flow_.adopt(entry, host_);
   block(node.list("orelse"));
@@ -264,7 +278,8 @@ void Walker::tryStatement(Node node) {
     block(cleanup);
     escaping = flow_;
     if (!hasTime) joined = {std::max(joined.state, flow_.state), flow_.entries};
-    for (Flow* exit : loops_.empty() ? std::vector<Flow*>() : std::vector{&loops_.back().breaks, &loops_.back().continues})
+    for (Flow* exit :
+         loops_.empty() ? std::vector<Flow*>() : std::vector{&loops_.back().breaks, &loops_.back().continues})
       exit->adopt(flow_, host_);
   }
   if (!raising_.empty()) merge(raising_.back(), escaping);
@@ -280,20 +295,26 @@ void Walker::withStatement(Node node) {
     const Node manager = item["context_expr"];
     const std::string maker = lastName(manager);
     if (maker.starts_with("assertRaises") || isOneOf(maker, "raises suppress")) caught_ = CatchesAll;
-    TypeRef entered = forEachMember(manager, evaluate(manager), "used in a `with`", [&](TypeRef each) -> TypeRef {
-      const auto result = [&](const char* method, size_t count) -> TypeRef {
-        TypeRef type = types_.callSpecial(each, std::string(isAsync ? "__a" : "__") + method, std::vector<Argument>(count, {types_.unknown})).type;
-        if (!type || !isAsync) return type;
-        TypeRef awaited = type->is(TypeKind::Union) ? nullptr : types_.awaitedType(type);
-        return awaited ? awaited : types_.unknown;
-      };
-      TypeRef swallows = result("exit__", 3);
-      if (swallows && swallows->isOf("builtins.bool") && swallows->text != "False" && !swallows->isLoose && !each->isOf("contextlib.ExitStack"))
-        resumption = std::min(resumption, caught_ == CatchesAll ? Flow::State::Live : Flow::State::Impossible);
-      else if (!swallows || !swallows->is(TypeKind::None))
-        resumption = std::min(resumption, Flow::State::Impossible);
-      return result("enter__", 0);
-    });
+    TypeRef entered =
+        forEachMember(manager, evaluate(manager), "used in a `with`", [&](TypeRef each) -> TypeRef {
+          const auto result = [&](const char* method, size_t count) -> TypeRef {
+            TypeRef type = types_
+                               .callSpecial(each, std::string(isAsync ? "__a" : "__") + method,
+                                            std::vector<Argument>(count, {types_.unknown}))
+                               .type;
+            if (!type || !isAsync) return type;
+            TypeRef awaited = type->is(TypeKind::Union) ? nullptr : types_.awaitedType(type);
+            return awaited ? awaited : types_.unknown;
+          };
+          TypeRef swallows = result("exit__", 3);
+          if (swallows && swallows->isOf("builtins.bool") && swallows->text != "False" &&
+              !swallows->isLoose && !each->isOf("contextlib.ExitStack"))
+            resumption =
+                std::min(resumption, caught_ == CatchesAll ? Flow::State::Live : Flow::State::Impossible);
+          else if (!swallows || !swallows->is(TypeKind::None))
+            resumption = std::min(resumption, Flow::State::Impossible);
+          return result("enter__", 0);
+        });
     if (const Node target = item["optional_vars"]) assign(target, entered);
   }
   raising_.push_back(flow_);
@@ -313,14 +334,19 @@ void Walker::returnStatement(Node node) {
   TypeRef type = value ? evaluate(value, wanted) : types_.none;
   if (wanted && !types_.isAssignable(type, wanted)) {
     if (!value)
-      report(Code::BadReturn, node.span(), backquoted(function->name) + " must return " + backquoted(describe(wanted)) + ", but this returns None",
+      report(Code::BadReturn, node.span(),
+             backquoted(function->name) + " must return " + backquoted(describe(wanted)) +
+                 ", but this returns None",
              "return a value, or declare " + backquoted("-> " + describe(wanted) + " | None"));
     else
-      reportMismatch(Code::BadReturn, value, type, wanted, backquoted(function->name) + " must return", function->node["returns"], &module_);
+      reportMismatch(Code::BadReturn, value, type, wanted, backquoted(function->name) + " must return",
+                     function->node["returns"], &module_);
   }
   // `return self` gives whatever subclass the method was called on.
-  const bool isMethod = function && function->owner && function->role == Function::Role::Plain && !function->signature->parameters.empty();
-  if (isMethod && value.is(Kind::Name) && value.name("id") == function->signature->parameters[0].name && type == types_.ownInstance(*function->owner))
+  const bool isMethod = function && function->owner && function->role == Function::Role::Plain &&
+                        !function->signature->parameters.empty();
+  if (isMethod && value.is(Kind::Name) && value.name("id") == function->signature->parameters[0].name &&
+      type == types_.ownInstance(*function->owner))
     type = types_.self;
   if (flow_.state != Flow::State::Ended) returned_.push_back(type);
   flow_.weaken(Flow::State::Ended);

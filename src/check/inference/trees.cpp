@@ -25,7 +25,9 @@ Diagnostic takeSyntaxError(const std::string& path) {
       found.message = Object::take(PyObject_Str(error.get())).text();
     return found;
   }
-  const auto number = [&](const char* field) { return PyLong_Check(error[field].get()) ? error[field].toInt() : 0; };
+  const auto number = [&](const char* field) {
+    return PyLong_Check(error[field].get()) ? error[field].toInt() : 0;
+  };
   const std::string text = error["text"].isString() ? error["text"].text() : "";
   // CPython counts characters from 1.
   const auto bytesBefore = [&](int offset) {
@@ -42,9 +44,11 @@ Diagnostic takeSyntaxError(const std::string& path) {
   return found;
 }
 
-Object runCompiler(const Object& source, const std::string& path, const char* start, int flags, std::optional<Diagnostic>& error) {
+Object runCompiler(const Object& source, const std::string& path, const char* start, int flags,
+                   std::optional<Diagnostic>& error) {
   const syntax::WarningTrap trap;
-  const Object arguments = Object::tuple({source, Object::path(path), Object::string(start), Object::integer(flags), Object::boolean(true)});
+  const Object arguments = Object::tuple(
+      {source, Object::path(path), Object::string(start), Object::integer(flags), Object::boolean(true)});
   // A tree has no cycles, so collecting while it grows only takes time.
   const bool wasCollecting = PyGC_Disable();
   PyObject* result = PyObject_CallObject(Object::import("builtins")["compile"].get(), arguments.get());
@@ -80,7 +84,9 @@ std::optional<bool> versionTruth(Node left, Kind comparison, Node right) {
   if (isPart) {
     const Node index = left["slice"];
     const bool isPrefix = index.is(Kind::Slice) && !index["lower"];
-    const auto length = isPrefix ? integerValue(index["upper"]) : integerValue(index) == 0 ? std::optional(1LL) : std::nullopt;
+    const auto length = isPrefix                   ? integerValue(index["upper"])
+                        : integerValue(index) == 0 ? std::optional(1LL)
+                                                   : std::nullopt;
     if (!length || *length < 1 || *length > 3) return std::nullopt;
     actual.resize(*length);
   }
@@ -96,7 +102,8 @@ std::optional<bool> truthAtDepth(Node test, int depth) {
   if (depth > kDeepestTest) return std::nullopt;
   switch (test.kind()) {
   case Kind::Name:
-  case Kind::Attribute: return isOneOf(lastName(test), "TYPE_CHECKING MYPY") ? std::optional(true) : std::nullopt;
+  case Kind::Attribute:
+    return isOneOf(lastName(test), "TYPE_CHECKING MYPY") ? std::optional(true) : std::nullopt;
   case Kind::UnaryOp: {
     const auto inner = test["op"].is(Kind::Not) ? truthAtDepth(test["operand"], depth + 1) : std::nullopt;
     return inner ? std::optional(!*inner) : std::nullopt;
@@ -142,12 +149,17 @@ std::string spellAtDepth(Node expression, int depth) {
   if (expression.is(Kind::Call)) return base + (expression.children().size() == 1 ? "()" : "(...)");
   const Node index = expression["slice"];
   const auto number = integerValue(index);
-  return base + "[" + (number ? std::to_string(*number) : index.is(Kind::Name) ? index.name("id") : "...") + "]";
+  return base + "[" +
+         (number                 ? std::to_string(*number)
+          : index.is(Kind::Name) ? index.name("id")
+                                 : "...") +
+         "]";
 }
 
 } // namespace
 
-Object parseText(const std::string& text, const std::string& path, const char* start, std::optional<Diagnostic>& error) {
+Object parseText(const std::string& text, const std::string& path, const char* start,
+                 std::optional<Diagnostic>& error) {
   return runCompiler(Object::bytes(text), path, start, PyCF_ONLY_AST, error);
 }
 
@@ -160,7 +172,9 @@ std::optional<Diagnostic> compileError(const Module& module) {
 std::set<int> ignoredLinesOf(const Module& module) {
   std::set<int> lines;
   const std::string_view text = module.text;
-  const auto afterBlanks = [&](size_t at) { return std::min(text.find_first_not_of(" \t", at), text.size()); };
+  const auto afterBlanks = [&](size_t at) {
+    return std::min(text.find_first_not_of(" \t", at), text.size());
+  };
   int line = 1;
   bool hasCode = false;
   for (size_t at = 0, start = 0; at < text.size(); ++at) {
@@ -170,7 +184,9 @@ std::set<int> ignoredLinesOf(const Module& module) {
       ++line;
       start = at + 1;
     } else if (text[at] == '#' && text.substr(afterBlanks(at + 1)).starts_with("type:")) {
-      if (!text.substr(afterBlanks(afterBlanks(at + 1) + std::string_view("type:").size())).starts_with("ignore")) continue;
+      if (!text.substr(afterBlanks(afterBlanks(at + 1) + std::string_view("type:").size()))
+               .starts_with("ignore"))
+        continue;
       lines.insert(!hasCode && afterBlanks(start) == at ? 0 : line);
     }
   }
@@ -181,7 +197,9 @@ std::optional<bool> staticTruth(Node test) { return truthAtDepth(test, 0); }
 
 std::string lastName(Node expression) {
   if (expression.is(Kind::Call)) expression = expression["func"];
-  return expression.is(Kind::Name) ? expression.name("id") : expression.is(Kind::Attribute) ? expression.name("attr") : "";
+  return expression.is(Kind::Name)        ? expression.name("id")
+         : expression.is(Kind::Attribute) ? expression.name("attr")
+                                          : "";
 }
 
 std::string spell(Node expression) { return spellAtDepth(expression, 0); }
@@ -201,9 +219,13 @@ std::optional<std::string> stringValue(Node expression) {
   return expression.isString() ? std::optional(expression.value("value").text()) : std::nullopt;
 }
 
-bool isNone(Node expression) { return expression.is(Kind::Constant) && expression.value("value").get() == Py_None; }
+bool isNone(Node expression) {
+  return expression.is(Kind::Constant) && expression.value("value").get() == Py_None;
+}
 
-bool isEllipsis(Node expression) { return expression.is(Kind::Constant) && expression.value("value").get() == Py_Ellipsis; }
+bool isEllipsis(Node expression) {
+  return expression.is(Kind::Constant) && expression.value("value").get() == Py_Ellipsis;
+}
 
 Nodes subscriptItems(Node subscript) {
   const Node index = subscript["slice"];
@@ -249,7 +271,9 @@ bool isPlaceholder(const Nodes& body) {
   });
 }
 
-bool isDunder(std::string_view name) { return name.size() > 4 && name.starts_with("__") && name.ends_with("__"); }
+bool isDunder(std::string_view name) {
+  return name.size() > 4 && name.starts_with("__") && name.ends_with("__");
+}
 
 bool isOneOf(std::string_view word, std::string_view list) {
   if (word.empty()) return false;

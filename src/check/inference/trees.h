@@ -8,7 +8,8 @@ namespace hasten::check::inference {
 using syntax::Kind;
 
 /// The tree of `text`, or null with `error` set. `start` is "exec" or "eval".
-syntax::Object parseText(const std::string& text, const std::string& path, const char* start, std::optional<Diagnostic>& error);
+syntax::Object parseText(const std::string& text, const std::string& path, const char* start,
+                         std::optional<Diagnostic>& error);
 /// What CPython finds only when it compiles, such as a `return` outside a function.
 std::optional<Diagnostic> compileError(const Module& module);
 

@@ -20,9 +20,11 @@ bool covers(TypeRef wide, TypeRef narrow) {
 
 size_t TypeStore::Hash::operator()(const Type& type) const {
   size_t hash = static_cast<size_t>(type.kind) * 2 + type.isLoose;
-  const auto mix = [&](const void* pointer) { hash = (hash ^ reinterpret_cast<size_t>(pointer)) * 0x9E3779B97F4A7C15 + (hash >> 29); };
-  for (const void* part : std::initializer_list<const void*>{type.cls, type.module, type.variable, type.result,
-                                                             type.function, type.receiver})
+  const auto mix = [&](const void* pointer) {
+    hash = (hash ^ reinterpret_cast<size_t>(pointer)) * 0x9E3779B97F4A7C15 + (hash >> 29);
+  };
+  for (const void* part : std::initializer_list<const void*>{type.cls, type.module, type.variable,
+                                                             type.result, type.function, type.receiver})
     mix(part);
   for (TypeRef argument : type.arguments) mix(argument);
   for (const Parameter& parameter : type.parameters) mix(parameter.type);
@@ -94,7 +96,9 @@ TypeRef TypeStore::classOf(TypeRef instance, bool isBare) {
   return intern({.kind = TypeKind::Class, .isBare = isBare, .arguments = {instance}});
 }
 
-TypeRef TypeStore::moduleType(const Module& module) { return intern({.kind = TypeKind::Module, .module = &module}); }
+TypeRef TypeStore::moduleType(const Module& module) {
+  return intern({.kind = TypeKind::Module, .module = &module});
+}
 
 TypeRef TypeStore::variable(const TypeVariable& variable) {
   return intern({.kind = TypeKind::Variable, .variable = &variable});
@@ -105,9 +109,11 @@ TypeRef TypeStore::function(std::vector<Parameter> parameters, TypeRef result) {
 }
 
 TypeRef TypeStore::overloads(Types functions) {
-  const bool areFunctions = std::ranges::all_of(functions, [](TypeRef each) { return each->is(TypeKind::Function); });
+  const bool areFunctions =
+      std::ranges::all_of(functions, [](TypeRef each) { return each->is(TypeKind::Function); });
   if (functions.empty() || !areFunctions) return unknown;
-  return functions.size() == 1 ? functions[0] : intern({.kind = TypeKind::Overloads, .arguments = std::move(functions)});
+  return functions.size() == 1 ? functions[0]
+                               : intern({.kind = TypeKind::Overloads, .arguments = std::move(functions)});
 }
 
 std::vector<Parameter> TypeStore::restParameters(TypeRef type) {
@@ -115,13 +121,16 @@ std::vector<Parameter> TypeStore::restParameters(TypeRef type) {
 }
 
 void TypeStore::dropCovered(Types& members) {
-  const auto isBoolean = [](TypeRef each) { return each->is(TypeKind::Literal) && each->isOf("builtins.bool"); };
+  const auto isBoolean = [](TypeRef each) {
+    return each->is(TypeKind::Literal) && each->isOf("builtins.bool");
+  };
   if (std::ranges::count_if(members, isBoolean) == 2) {
     TypeRef& first = *std::ranges::find_if(members, isBoolean);
     first = instance(*first->cls, {});
   }
   Types wide;
-  std::ranges::copy_if(members, std::back_inserter(wide), [](TypeRef each) { return each->is(TypeKind::Instance); });
+  std::ranges::copy_if(members, std::back_inserter(wide),
+                       [](TypeRef each) { return each->is(TypeKind::Instance); });
   std::erase_if(members, [&](TypeRef member) {
     return std::ranges::any_of(wide, [&](TypeRef other) { return other != member && covers(other, member); });
   });
@@ -137,8 +146,10 @@ TypeRef TypeStore::unite(const Types& types, bool isLoose) {
     const auto same = std::ranges::find(members, member->plain, &Type::plain);
     if (same == members.end()) return members.push_back(member);
     // What was declared says more than what was inferred, and a marker holds only if both have it.
-    if ((*same)->isEmpty || ((*same)->isLoose && !member->isLoose)) *same = member;
-    else if (!member->isLoose && (*same)->markers != member->markers) *same = member->plain;
+    if ((*same)->isEmpty || ((*same)->isLoose && !member->isLoose))
+      *same = member;
+    else if (!member->isLoose && (*same)->markers != member->markers)
+      *same = member->plain;
   };
   for (TypeRef type : types) {
     if (type->is(TypeKind::Unknown) || members.size() > kLargestType) return unknown;

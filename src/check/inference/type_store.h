@@ -70,7 +70,9 @@ inline bool hasNone(TypeRef type) {
   return false;
 }
 
-inline Types signaturesIn(TypeRef type) { return type->is(TypeKind::Overloads) ? type->arguments : Types{type}; }
+inline Types signaturesIn(TypeRef type) {
+  return type->is(TypeKind::Overloads) ? type->arguments : Types{type};
+}
 
 inline bool isParameterSpec(TypeRef type) {
   return type->variable && type->variable->kind == TypeVariable::Kind::Parameters;

@@ -33,7 +33,13 @@ private:
     Flow continues = Flow::ended();
   };
   /// The exceptions that an enclosing `try` or `with` expects, as a mask.
-  enum Caught : uint8_t { CatchesImport = 1, CatchesName = 2, CatchesAttribute = 4, CatchesType = 8, CatchesAll = 15 };
+  enum Caught : uint8_t {
+    CatchesImport = 1,
+    CatchesName = 2,
+    CatchesAttribute = 4,
+    CatchesType = 8,
+    CatchesAll = 15
+  };
 
   // ---- statements.cpp
   void walkOnce();
@@ -91,7 +97,8 @@ private:
   // ---- operators.cpp
   TypeRef booleanOperation(Node node, TypeRef expected);
   /// Null if they do not support it. Neither is a union.
-  TypeRef tryOperator(Kind op, bool isInPlace, const Argument& left, const Argument& right, std::vector<Callee>& callees);
+  TypeRef tryOperator(Kind op, bool isInPlace, const Argument& left, const Argument& right,
+                      std::vector<Callee>& callees);
   TypeRef unaryOperation(Node node);
   TypeRef comparison(Node node, Types& operands);
   TypeRef applyOperator(Node node, Kind op, const Argument& left, const Argument& right);
@@ -100,7 +107,8 @@ private:
   TypeRef typedDictItem(Node key, TypeRef receiver, TypeRef index, bool isCertain);
   TypeRef iterate(Node node, TypeRef iterable, bool isAsync = false);
   /// Does `use` for each member, and reports those for which it gives null. `what` is as in "indexed".
-  TypeRef forEachMember(Node node, TypeRef type, const std::string& what, const std::function<TypeRef(TypeRef)>& use);
+  TypeRef forEachMember(Node node, TypeRef type, const std::string& what,
+                        const std::function<TypeRef(TypeRef)>& use);
 
   // ---- call_sites.cpp
   TypeRef call(Node node);
@@ -136,12 +144,14 @@ private:
   Diagnostic* report(Code code, Span span, std::string message, std::string help = "");
   void reportNone(Node value, TypeRef type, const std::string& consequence);
   /// `place` is as in "`x` is declared as", and is followed by the type that is wanted.
-  void reportMismatch(Code code, Node value, TypeRef type, TypeRef wanted, const std::string& place, Node declaration = {}, const Module* home = nullptr);
+  void reportMismatch(Code code, Node value, TypeRef type, TypeRef wanted, const std::string& place,
+                      Node declaration = {}, const Module* home = nullptr);
   void reportUndefined(Node name);
   void reportMissingAttribute(Node node, TypeRef receiver, TypeRef lacking);
   void reportCall(Node call, const CallProblem& problem, const Arguments& arguments);
   void reportOperands(Node node, Kind op, const Argument& left, const Argument& right);
-  void suggestName(Diagnostic* diagnostic, Span span, const std::string& name, const std::vector<std::string>& candidates);
+  void suggestName(Diagnostic* diagnostic, Span span, const std::string& name,
+                   const std::vector<std::string>& candidates);
   std::string adviceFor(Node value, TypeRef type, TypeRef wanted);
   /// The type that was last recorded for it.
   TypeRef recorded(Node node) const;
