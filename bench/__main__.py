@@ -17,6 +17,7 @@ from bench import (
     arrays,
     calls,
     chart,
+    checking,
     contenders,
     incremental,
     owned,
@@ -45,6 +46,7 @@ STUDIES = {
     "ufuncs": (ufuncs.report, "time ppspecial's ufuncs beside postpyc's build"),
     "parallel": (parallel.report, "time parallel loops on one thread and on two"),
     "standalone": (standalone.report, "time executables beside `hasten run`, and hello-world beside C"),
+    "checking": (checking.report, "time `hasten check` beside mypy on a project of 10,000 lines"),
 }
 
 

@@ -188,6 +188,8 @@ public:
   static const Symbol* findMember(const Class& cls, std::string_view name, const Class* after = nullptr);
   /// `type` is no union.
   Member member(TypeRef type, const std::string& name);
+  /// `type(x)`, which is loose, since it may be any subclass.
+  TypeRef runtimeClassOf(TypeRef type);
   /// As an operator finds it: for a class, on its metaclass.
   Member specialMember(TypeRef type, const std::string& name);
   /// Looks in `instance`, past the class `after` if that is given, and binds to `receiver`.
@@ -263,7 +265,7 @@ private:
   CallResult callOverloads(TypeRef overloads, const Arguments& arguments, int& expansions);
 
   std::deque<TypeVariable> variables_;
-  std::map<std::string, const Class*> classes_;
+  std::unordered_map<std::string, const Class*> classes_;
   std::map<const Module*, std::optional<std::set<std::string, std::less<>>>> exports_;
   std::vector<const Module*> searchedStars_;
   std::vector<const Declaration*> followedImports_;

@@ -157,6 +157,7 @@ private:
   void bindClass(Node node) {
     Class& cls = module_.classes.emplace_back(Class{.name = node.name("name"), .node = node});
     for (const char* field : {"decorator_list", "bases", "keywords"}) visitAll(node.list(field));
+    for (Node decorator : node.list("decorator_list")) module_.isOpen |= lastName(decorator) == "global_enum";
     cls.symbol = declare(cls.name, Sort::Class, node);
     cls.fullName = cls.symbol ? cls.symbol->fullName() : module_.name + "." + cls.name;
     Scope* outer = scope_;
@@ -206,8 +207,7 @@ private:
       noteFiller(callee["value"]);
       if (spell(callee["value"]) == "__all__") module_.exportStatements.push_back(statement_);
     }
-    if (isOneOf(name, "globals exec global_enum _convert_") ||
-        (!scope_->parent && isOneOf(name, "vars locals")))
+    if (isOneOf(name, "globals exec _convert_") || (!scope_->parent && isOneOf(name, "vars locals")))
       module_.isOpen = true;
     if (!isOneOf(name, "setattr hasattr __setattr__ vars")) return;
     const Nodes arguments = call.list("args");

@@ -110,13 +110,7 @@ TypeRef Walker::specialCall(Node node, TypeRef callee, TypeRef receiver, const A
   if (callee->is(TypeKind::Class) && callee->arguments[0]->cls) {
     const std::string& cls = callee->arguments[0]->cls->fullName;
     if (cls == "builtins.type") {
-      if (list.size() != 1 || !arePlain) return types_.unknown;
-      return types_.map(types_.widen(list[0].type), [&](TypeRef each) {
-        return each->is(TypeKind::Class, TypeKind::Function, TypeKind::Overloads, TypeKind::Module,
-                        TypeKind::Tuple)
-                   ? types_.classOf(types_.unknown)
-                   : types_.classOf(each->is(TypeKind::Literal) ? types_.asInstance(each) : each->plain);
-      });
+      return list.size() == 1 && arePlain ? types_.runtimeClassOf(list[0].type) : types_.unknown;
     }
     if (isOneOf(cls,
                 "builtins.super builtins.property builtins.staticmethod builtins.classmethod enum.auto") ||
@@ -180,6 +174,11 @@ TypeRef Walker::call(Node node) {
   }
   CallResult result = types_.call(callee, arguments);
   if (special && !recurs) result.problem.reset();
+  // A class that is passed around may be a subclass, with parameters of its own.
+  if (result.problem && callee->is(TypeKind::Class) &&
+      !types_.classOfSymbol(types_.resolve(*scope_, function).symbol) &&
+      result.problem->kind != CallProblem::Kind::Mismatch)
+    result.problem.reset();
   for (const Argument& argument : arguments.list) {
     if (argument.type) continue;
     const auto expected = std::ranges::find(result.lambdas, argument.node, &std::pair<Node, TypeRef>::first);

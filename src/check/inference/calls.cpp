@@ -159,7 +159,14 @@ CallResult Analyzer::callOverloads(TypeRef overloads, const Arguments& arguments
     }
     if (isSure || chosen->type == unknown) break;
   }
-  if (chosen) return std::move(*chosen);
+  // A general overload that takes a whole `T | None` may hide one that is meant for None.
+  const auto isOptional = [](const Argument& each) {
+    return each.type && each.type->is(TypeKind::Union) && hasNone(each.type);
+  };
+  if (chosen && (mismatches.empty() ||
+                 !(hasNone(chosen->type) || std::ranges::any_of(chosen->type->arguments, hasNone)) ||
+                 std::ranges::none_of(arguments.list, isOptional)))
+    return std::move(*chosen);
 
   // Each member of a union may have an overload of its own.
   for (size_t i = 0; i < arguments.list.size() && !mismatches.empty(); ++i) {
@@ -180,6 +187,7 @@ CallResult Analyzer::callOverloads(TypeRef overloads, const Arguments& arguments
     if (!joined.problem) return joined;
     break;
   }
+  if (chosen) return std::move(*chosen);
   if (mismatches.size() == 1) return std::move(mismatches[0]);
   return {unknown, CallProblem{Problem::NoOverload, overloads}};
 }

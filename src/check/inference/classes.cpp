@@ -77,6 +77,7 @@ void Analyzer::readBase(const Class& cls, Node base, Types& bases) {
   cls.isProtocol |= special == "Protocol";
   cls.isTypedDict |= special == "TypedDict";
   cls.isNamedTuple |= special == "NamedTuple";
+  if (special == "Protocol" && !cls.metaclass) cls.metaclass = named("abc.ABCMeta")->cls;
   if (special == "Protocol" || special == "Generic") return;
   TypeRef type = special == "TypedDict" ? named("typing._TypedDict") : annotation(base, {&outer});
   if (type->is(TypeKind::Tuple)) cls.tupleBase = type;
@@ -122,8 +123,8 @@ void Analyzer::readDecorators(const Class& cls) {
     if (metaclass && metaclass->progress == Progress::Done) cls.metaclass = metaclass;
     cls.isOpen |= !metaclass || metaclass->scope->module->origin != Module::Origin::Typeshed;
   }
-  cls.isOpen |=
-      !isStandard && cls.scope->find("__init_subclass__") && !outer.module->name.starts_with("hasten.");
+  cls.isOpen |= !isStandard && cls.scope->find("__init_subclass__");
+  cls.isOpen &= !outer.module->name.starts_with("hasten.vocabulary.");
 }
 
 void Analyzer::completeClass(const Class& cls) {

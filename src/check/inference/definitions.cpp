@@ -23,8 +23,13 @@ void Walker::bindDefinition(Node node, TypeRef type) {
 void Walker::enterFunction(const Function& function) {
   if (const auto captured = facts_.captured.find(&host_); captured != facts_.captured.end())
     flow_ = captured->second;
-  flow_.state = Flow::State::Live;
+  const bool isSkipped =
+      hostOf(*host_.parent).progress == Progress::Done && !facts_.reached.contains(function.node);
+  flow_.state = isSkipped ? Flow::State::Impossible : Flow::State::Live;
   TypeRef signature = types_.signatureOf(function);
+  isUntyped_ = !module_.path.ends_with(".ppy") && !function.node["returns"] &&
+               std::ranges::none_of(syntax::parametersOf(function.node),
+                                    [](Node each) { return bool(each["annotation"]); });
   for (Node parameter : syntax::parametersOf(function.node)) {
     const auto bound = module_.bound.find(parameter);
     if (bound == module_.bound.end()) continue;

@@ -17,6 +17,7 @@ TypeRef Walker::evaluate(Node node, TypeRef expected) {
   isLost_ |= nesting.exceeds();
   if (isLost_) return types_.unknown;
   TypeRef type = dispatch(node, expected);
+  if (isUntyped_ && type->is(TypeKind::Union)) type = types_.loosen(type);
   return (isRecording() ? facts_.types : unrecorded_)[node] = type;
 }
 
@@ -117,7 +118,7 @@ TypeRef Walker::name(Node node) {
   }
 
   if (!symbol->scope->parent) {
-    const Symbol* builtin = types_.lookUp(types_.modules.standard("builtins")->scope(), id);
+    const Symbol* builtin = types_.lookUp(types_.modules.builtins().scope(), id);
     if (builtin || !module_.starImports.empty() || module_.isStub || types_.mayBeDefined(*scope_, id))
       return types_.unknown;
   }

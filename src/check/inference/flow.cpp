@@ -82,7 +82,12 @@ void Flow::merge(const Flow& other, const Scope& host, TypeStore& store) {
     } else if (type->is(TypeKind::Any) || theirs->second->is(TypeKind::Any)) {
       merged.emplace_back(reference, type->is(TypeKind::Any) ? type : theirs->second);
     } else {
-      merged.emplace_back(reference, store.unite({type, theirs->second}));
+      // A variable that is reused for another type is usually read under the same condition again.
+      TypeRef both = store.unite({type, theirs->second});
+      const bool isReused = !reference->base && !reference->symbol->declared &&
+                            reference->symbol->declarations.size() > 1 && both->is(TypeKind::Union) &&
+                            both->arguments.size() > 1U + hasNone(both);
+      merged.emplace_back(reference, isReused ? store.loosen(both) : both);
     }
   }
   entries = std::move(merged);

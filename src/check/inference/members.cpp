@@ -140,18 +140,39 @@ Member Analyzer::classMember(TypeRef type, const std::string& name, const Class*
   TypeRef instance = asInstance(made);
   TypeRef metaclass = asInstance(type);
   const Symbol* symbol = instance ? findMember(*instance->cls, name, after) : nullptr;
+  // Its first argument says what it makes.
+  if (name == "__new__") {
+    Type allocator{.kind = TypeKind::Function,
+                   .parameters = restParameters(any),
+                   .result = self,
+                   .typeParameters = {&selfVariable}};
+    allocator.parameters.insert(allocator.parameters.begin(),
+                                {"cls", Parameter::Kind::PositionalOnly, classOf(self)});
+    return {intern(std::move(allocator)), symbol};
+  }
   const bool isOfType = isOneOf(name, "__name__ __qualname__ __dict__ __class__ __module__ __doc__");
   if (symbol && !isOfType) {
     if (instance->cls->hasUnknownBase && isFromTypeshed(*symbol->scope->cls)) return {unknown};
     if (instance->cls->isOpen && !instance->cls->isEnum && !methodOf(*symbol)) return {unknown, symbol};
     return {accessed(*symbol, instance, nullptr, made), symbol};
   }
-  if (name == "__class__") return {unknown};
+  if (name == "__class__" || (!instance && !isOfType)) return {unknown};
   const Member onMetaclass = instanceMember(metaclass, type, name);
   if (onMetaclass.type) return onMetaclass;
-  const bool isAnything =
-      !instance || instance->cls->isOpen || instance->cls->hasUnknownBase || made->isOf("builtins.type");
+  const bool isAnything = type->isLoose || !instance || instance->cls->isOpen ||
+                          instance->cls->hasUnknownBase || made->isOf("builtins.type");
   return {isAnything ? unknown : nullptr};
+}
+
+TypeRef Analyzer::runtimeClassOf(TypeRef type) {
+  return map(type, [&](TypeRef each) {
+    TypeRef made = each->is(TypeKind::Variable, TypeKind::None) ? each
+                   : each->cls                                  ? asInstance(each)->plain
+                                                                : unknown;
+    return each->is(TypeKind::Never)
+               ? each
+               : intern({.kind = TypeKind::Class, .isLoose = true, .arguments = {made}});
+  });
 }
 
 Member Analyzer::member(TypeRef type, const std::string& name) {
@@ -166,7 +187,7 @@ Member Analyzer::member(TypeRef type, const std::string& name) {
   TypeRef instance = asInstance(type);
   if (!instance) return {unknown};
   TypeRef receiver = type->is(TypeKind::Literal) && type->isLoose ? instance : type;
-  if (name == "__class__") return {classOf(type->is(TypeKind::Variable) ? type : instance->plain)};
+  if (name == "__class__") return {runtimeClassOf(type)};
   if (type->is(TypeKind::Function, TypeKind::Overloads)) {
     if (name == "__call__") return {type};
     return {isOneOf(name, "__name__ __qualname__ __module__") ? named("builtins.str") : unknown};
@@ -260,6 +281,7 @@ TypeRef Analyzer::constructorFromFields(const Class& cls, TypeRef made, const Ty
 TypeRef Analyzer::constructorOf(TypeRef type) {
   if (const auto known = constructors_.find(type); known != constructors_.end()) return known->second;
   TypeRef made = type->arguments[0];
+  if (type->isLoose) return anyFunction(made);
   if (!made->is(TypeKind::Instance) || made->cls->isOpen || made->cls->hasUnknownBase ||
       made->cls->isTypedDict || made->cls->isProtocol)
     return anyFunction(made->cls && made->cls->metaclass &&

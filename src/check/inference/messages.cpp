@@ -40,6 +40,12 @@ std::string_view usualName(TypeRef type, std::string_view name) {
 
 } // namespace
 
+bool Walker::isDoubtful(TypeRef type) const {
+  if (!isUntyped_ || !type->cls || !type->cls->scope->module->isStub) return false;
+  return type->cls->scope->module->name != "builtins" || type->cls->name == "object" ||
+         type->cls->derivesFrom("builtins.BaseException");
+}
+
 Diagnostic* Walker::report(Code code, Span span, std::string message, std::string help) {
   const uint8_t excuse = code == Code::UnresolvedImport                                 ? CatchesImport
                          : code == Code::UndefinedName || code == Code::UnboundVariable ? CatchesName
@@ -140,7 +146,10 @@ std::string Walker::adviceFor(Node value, TypeRef type, TypeRef wanted) {
 
 void Walker::reportMismatch(Code code, Node value, TypeRef type, TypeRef wanted, const std::string& place,
                             Node declaration, const Module* home) {
-  if (!isReporting()) return;
+  // How two generic types relate may hang on narrowing of their variables, which is not followed.
+  const bool areGeneric =
+      type->hasVariables && wanted->hasVariables && !type->variable && !wanted->variable && !hasNone(type);
+  if (!isReporting() || areGeneric || isDoubtful(type) || isDoubtful(wanted)) return;
   const std::string start =
       place + " " + backquoted(describeBeside(wanted, type)) + ", but " + subjectOf(value);
   Diagnostic* diagnostic = nullptr;
@@ -198,12 +207,13 @@ void Walker::reportMissingAttribute(Node node, TypeRef receiver, TypeRef lacking
   TypeRef instance = lacking->is(TypeKind::Module)
                          ? nullptr
                          : types_.asInstance(lacking->is(TypeKind::Class) ? lacking->arguments[0] : lacking);
-  if (!isReporting() || isDunder(name) || module_.foreignAttributes.contains(name)) return;
+  if (!isReporting() || isDoubtful(lacking) || isDunder(name) || module_.foreignAttributes.contains(name))
+    return;
   for (TypeRef ancestor : instance ? instance->cls->ancestors : Types()) {
     const Module& home = *ancestor->cls->scope->module;
     // It may be set from outside, exist on another platform, or be private to a stub or through mangling.
     const bool isPlain = home.name == "builtins" || home.name == "typing";
-    if (home.foreignAttributes.contains(name) || (!isPlain && home.absentNames.contains(name)) ||
+    if (home.foreignAttributes.contains(name) || home.absentNames.contains(name) ||
         (home.foreignAttributes.contains("*") && !isPlain))
       return;
     if (name.starts_with('_') && ((home.isStub && !isPlain) || name.find("__") != std::string::npos)) return;
@@ -256,6 +266,7 @@ void Walker::reportOperands(Node node, Kind op, const Argument& left, const Argu
   const auto isNumber = [](TypeRef type) {
     return type->isOf("builtins.int") || type->isOf("builtins.float");
   };
+  if (isDoubtful(left.type) || isDoubtful(right.type)) return;
   std::string help;
   for (const auto& [text, number] : {std::pair(&left, &right), std::pair(&right, &left)}) {
     if (text->type->isOf("builtins.str") && isNumber(number->type))
@@ -350,6 +361,7 @@ void Walker::reportCall(Node call, const CallProblem& problem, const Arguments& 
     break;
   }
   case CallProblem::Kind::NoOverload: {
+    if (isUntyped_) return;
     std::string given;
     for (size_t i = 0; i < arguments.list.size(); ++i) {
       const Argument& each = arguments.list[i];

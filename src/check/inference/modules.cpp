@@ -257,6 +257,7 @@ void Modules::replace(const std::string& given, std::optional<std::string> text)
 }
 
 void Modules::clear() {
+  builtins_ = nullptr;
   loaded_.clear();
   stale_.clear();
   found_.clear();

@@ -18,6 +18,7 @@ public:
   bool hasTypeshed() const { return !typeshed_.empty(); }
   const Module* open(const std::string& path);
   const Module* standard(const std::string& name);
+  const Module& builtins() { return *(builtins_ ? builtins_ : builtins_ = standard("builtins")); }
   Imported find(const Module& from, const std::string& name);
   /// The module that an ImportFrom takes from.
   Imported sourceOf(const Module& from, Node statement);
@@ -52,6 +53,7 @@ private:
   std::vector<std::string> installedPath_;
   std::string typeshed_;
   std::string hastenPackage_;
+  const Module* builtins_ = nullptr;
   std::set<std::string> standardNames_;
   std::map<std::string, std::string> overlays_;
   std::map<std::string, Source> sources_;

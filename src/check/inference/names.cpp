@@ -125,7 +125,7 @@ const Symbol* Analyzer::lookUp(const Scope& start, std::string_view name, bool i
     seesClass &= scope->kind == Scope::Kind::TypeParameters;
   }
   if (const Symbol* symbol = starImported(module, name)) return symbol;
-  const Symbol* builtin = modules.standard("builtins")->scope().find(name);
+  const Symbol* builtin = modules.builtins().scope().find(name);
   return builtin && (isPublic(*builtin) || isDunder(name)) && name != "function" ? builtin : nullptr;
 }
 
@@ -257,7 +257,7 @@ std::vector<Completion> Analyzer::namesIn(const Scope& start) {
   for (const Scope* scope = &start; scope->parent; scope = scope->parent)
     for (const auto& [name, symbol] : scope->symbols)
       if (lookUp(start, name) == &symbol) names.push_back({name, follow(symbol).symbol});
-  for (const Module* module : {start.module, modules.standard("builtins")})
+  for (const Module* module : {start.module, &modules.builtins()})
     for (Completion& each : namesIn(*module)) {
       const Symbol* meant = lookUp(start, each.name);
       if (meant && !meant->scope->parent && (module == start.module || &meant->module() == module))

@@ -46,7 +46,12 @@ const Reference* Walker::referenceOf(Node node) {
 void Walker::narrowIn(Flow& flow, Node subject, TypeRef before, TypeRef after) {
   if (after == before) return;
   if (after->is(TypeKind::Never)) flow.weaken(Flow::State::Impossible);
-  if (const Reference* reference = referenceOf(subject)) flow.narrow(reference, after);
+  const Reference* reference = referenceOf(subject);
+  if (!reference) return;
+  // `if self.cache is None: self.load()` is expected to set it.
+  const bool isLoadedLazily =
+      after->is(TypeKind::None) && before->isLoose && (reference->base || reference->symbol->isShared);
+  if (!isLoadedLazily) flow.narrow(reference, after);
 }
 
 void Walker::narrow(Node subject, TypeRef type, Split split, Branches& branches) {
@@ -168,7 +173,12 @@ Walker::Split Walker::byInstance(TypeRef type, TypeRef instance) {
       mayBeBoth |=
           !(hasOwnLayout(cls) && hasOwnLayout(*seen->cls)) || each->is(TypeKind::Function, TypeKind::Class);
   }
-  TypeRef passed = types_.unite(passing, type->isLoose);
+  // A member that is of the class is more likely meant than one that could be.
+  const bool isMixed =
+      std::ranges::any_of(passing, [&](TypeRef each) { return !std::ranges::count(type->members(), each); });
+  if (cls.fullName == "builtins.type")
+    std::ranges::replace(passing, instance, types_.classOf(types_.unknown));
+  TypeRef passed = types_.unite(passing, type->isLoose || isMixed);
   // A subclass of both would have the members of both.
   return {passed->is(TypeKind::Never) && mayBeBoth ? types_.unknown : passed,
           types_.unite(failing, type->isLoose)};

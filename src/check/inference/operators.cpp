@@ -62,7 +62,7 @@ TypeRef Walker::forEachMember(Node node, TypeRef type, const std::string& what,
   if (failing && !isLoose && failing->is(TypeKind::None)) {
     reportNone(node, type, "cannot be " + what);
     if (!results.empty() && !(caught_ & CatchesType)) narrowIn(flow_, node, type, types_.withoutNone(type));
-  } else if (failing && !isLoose) {
+  } else if (failing && !isLoose && !isDoubtful(failing)) {
     const std::string subject = spell(node).empty() ? "this" : backquoted(spell(node));
     const bool isCount = what == "iterated" && failing->isOf("builtins.int");
     report(Code::UnsupportedOperation, node.span(),
@@ -278,9 +278,8 @@ TypeRef Walker::itemOf(Node node, TypeRef receiver, TypeRef index, std::vector<C
   if (receiver->is(TypeKind::Class) &&
       !(receiver->arguments[0]->cls && receiver->arguments[0]->cls->isEnum)) {
     const Class* cls = receiver->arguments[0]->cls;
-    TypeRef meaning = cls && !cls->isOpen && (receiver->isBare || cls->name == "Buffer")
-                          ? types_.annotation(node, {scope_})
-                          : types_.unknown;
+    TypeRef meaning = cls && (receiver->isBare || cls->name == "Buffer") ? types_.annotation(node, {scope_})
+                                                                         : types_.unknown;
     return meaning->is(TypeKind::Instance, TypeKind::Tuple) ? types_.classOf(meaning) : types_.unknown;
   }
   if (TypeRef function = typedFunction(node, receiver)) return function;

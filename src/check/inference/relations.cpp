@@ -59,7 +59,8 @@ bool Analyzer::solveLower(Solver::Entry& entry, TypeRef source, Solver& solver) 
     entry.lower = source->hasUnknown || source->hasAny || source->is(TypeKind::Union) ? unknown : *chosen;
     return true;
   }
-  if (variable.bound && !isAssignable(source, variable.bound)) return false;
+  if (variable.bound && !(entry.lower && entry.lower->isDynamic()) && !isAssignable(source, variable.bound))
+    return false;
   solver.hasGuessed |= source->isDynamic() && (variable.bound || !variable.constraints.empty());
   if (!entry.lower || entry.lower->plain == value->plain)
     entry.lower = value;
@@ -104,7 +105,9 @@ bool Analyzer::isAssignable(TypeRef source, TypeRef target, Solver& solver) {
     return fitting > 0;
   }
   if (target->is(TypeKind::Union) && fitsUnion(source, target, solver)) return true;
-  if (target->isOf("builtins.object")) return true;
+  // An inferred union lists what has been seen, not what is allowed.
+  if (target->isOf("builtins.object") || (target->is(TypeKind::Union) && target->isLoose && !hasNone(target)))
+    return true;
   if (source->is(TypeKind::Variable)) {
     const TypeVariable& variable = *source->variable;
     if (source == self || variable.kind != TypeVariable::Kind::Plain) return true;
@@ -210,6 +213,10 @@ bool Analyzer::fitsInstance(TypeRef source, TypeRef target, Solver& solver) {
   if (!instance) return true;
   if (TypeRef seen = asAncestor(source, &wanted)) return fitsArguments(seen, target, source->isLoose, solver);
   if (isPromoted(*instance->cls, wanted)) return true;
+  // 0 and 1 are the old way to write flags.
+  if (wanted.fullName == "builtins.bool" && source->isLoose && source->isOf("builtins.int") &&
+      isOneOf(source->text, "0 1"))
+    return solver.hasGuessed = true;
   if (wanted.isProtocol) return fitsProtocol(source, target, solver);
   if (wanted.isTypedDict) {
     if (!instance->cls->isTypedDict)
@@ -219,6 +226,8 @@ bool Analyzer::fitsInstance(TypeRef source, TypeRef target, Solver& solver) {
       return field.hasDefault || findMember(*instance->cls, field.symbol->name);
     });
   }
+  if (instance->cls->isTypedDict && wanted.fullName == "builtins.dict")
+    return target->arguments.back()->isDynamic();
   // `Buffer[T]` takes whatever lends its memory.
   if (target->marker("Elements"))
     return findMember(*instance->cls, "__buffer__") ||

@@ -141,6 +141,8 @@ private:
   // ---- messages.cpp
   bool isReporting() const { return flow_.isLive() && quiet_ == 0 && !isAlone_; }
   bool isRecording() const { return quiet_ == 0 && !isAlone_; }
+  /// In untyped code, whether a value of this type may well be of a subclass that can do more.
+  bool isDoubtful(TypeRef type) const;
   Diagnostic* report(Code code, Span span, std::string message, std::string help = "");
   void reportNone(Node value, TypeRef type, const std::string& consequence);
   /// `place` is as in "`x` is declared as", and is followed by the type that is wanted.
@@ -179,6 +181,8 @@ private:
   Types yielded_;
 
   bool isAlone_ = false;
+  /// A function of a `.py` file that has no annotation has promised nothing, so only what is sure counts.
+  bool isUntyped_ = false;
   int quiet_ = 0;
   int lambdaDepth_ = 0;
   size_t steps_ = 0;
