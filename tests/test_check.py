@@ -1,6 +1,5 @@
 """`hasten check`: the command, every code's examples, and the checks that are not about plain types."""
 
-import ast
 import json
 import re
 import textwrap
@@ -200,7 +199,8 @@ def test_json_has_everything_sorted_by_place(sandbox):
     [
         "import ppy\n@ppy.native(requier=False)\ndef f() -> None: ...\n",
         "def f(text: str) -> object:\n    return eval(text)\n",
-        '"""Doc."""\nfrom __future__ import annotations\nclass A:\n\t@staticmethod\n\tdef f() -> object:\n\t\treturn vars()\n',
+        '"""Doc."""\nfrom __future__ import annotations\n'
+        "class A:\n\t@staticmethod\n\tdef f() -> object:\n\t\treturn vars()\n",
         'import hasten as h\nwith h.dynamic:\n    print("é"); x: int = eval("1")\n',
     ],
 )
@@ -361,7 +361,6 @@ def test_the_examples_and_the_manual_have_no_errors(sandbox):
         text = (ROOT / "docs" / f"{page}.md").read_text()
         for number, program in enumerate(re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)):
             if re.search(r"^(from|import) hasten", program, re.M) and "myapp" not in program:
-                ast.parse(program)
                 sandbox.write(f"{page}_{number}.py", program)
     pytest.importorskip("numpy")
     assert findings(sandbox, ".", ROOT / "examples") == []

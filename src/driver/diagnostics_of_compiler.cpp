@@ -27,35 +27,35 @@ Job jobForModuleFile(const std::string& file, const Options& options) {
   return jobForSource({.name = importPathOf(file).name, .file = file}, fs::path(file).parent_path(), options);
 }
 
-struct Verdict {
+struct CompiledFunction {
   FunctionReport function;
   std::vector<Remark> remarks;
 };
 
 /// Each function as it is compiled when the file is run, or if that never calls it, when the file is
 /// imported.
-std::vector<Verdict> verdictsOn(const std::string& file, const Options& options) {
-  const auto verdictIn = [](const Report& report, const FunctionReport& function) {
-    Verdict verdict{function, remarksOn(function, report.remarks)};
+std::vector<CompiledFunction> compiledFunctionsOf(const std::string& file, const Options& options) {
+  const auto entryIn = [](const Report& report, const FunctionReport& function) {
+    CompiledFunction entry{function, remarksOn(function, report.remarks)};
     // A directive is above the lines of its function.
     for (const Remark& remark : report.remarks)
       if (remark.code.ends_with("-required") && remark.function == function.name &&
           remark.file == function.file)
-        verdict.remarks.push_back(remark);
-    return verdict;
+        entry.remarks.push_back(remark);
+    return entry;
   };
-  std::vector<Verdict> verdicts;
+  std::vector<CompiledFunction> functions;
   const Report asProgram = reportOnFile(jobForScript(file, options), file);
   std::optional<Report> asLibrary;
   for (const FunctionReport& function : asProgram.functions) {
-    verdicts.push_back(verdictIn(asProgram, function));
+    functions.push_back(entryIn(asProgram, function));
     if (!isUncalled(function)) continue;
     if (!asLibrary) asLibrary = reportOnFile(jobForModuleFile(file, options), file);
     for (const FunctionReport& same : asLibrary->functions)
       if (same.name == function.name && same.span == function.span)
-        verdicts.back() = verdictIn(*asLibrary, same);
+        functions.back() = entryIn(*asLibrary, same);
   }
-  return verdicts;
+  return functions;
 }
 
 std::optional<check::Code> errorCodeOf(const Remark& remark, const check::CompilerContracts& contracts) {
@@ -98,7 +98,7 @@ check::Diagnostics diagnosticsOfCompiler(const std::string& file, const check::C
   }
   if (!wantsRemarks && !contracts.hasRequirements && contracts.parallelLoops.empty()) return found;
 
-  for (const auto& [function, remarks] : verdictsOn(file, options)) {
+  for (const auto& [function, remarks] : compiledFunctionsOf(file, options)) {
     const bool isIdleBody = function.name == "<module>" && function.status == FunctionStatus::Python;
     if (wantsRemarks && !isIdleBody) found.push_back(remarkOnStatus(file, function));
     for (const Remark& remark : remarks) {
