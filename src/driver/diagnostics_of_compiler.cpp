@@ -69,6 +69,14 @@ std::optional<check::Code> errorCodeOf(const Remark& remark, const check::Compil
   return std::nullopt;
 }
 
+/// A module's body is mostly imports and definitions, so it is mentioned only if something stops it from
+/// compiling.
+bool isWorthARemark(const FunctionReport& function) {
+  if (function.name != "<module>") return true;
+  return function.status == FunctionStatus::Python && function.reason &&
+         !isOfKind(*function.reason, RemarkKind::NoGain) && !isOfKind(*function.reason, RemarkKind::TooSmall);
+}
+
 check::Diagnostic remarkOnStatus(const std::string& file, const FunctionReport& function) {
   const std::string subject = function.name == "<module>" ? "the module's body" : quote(function.name);
   const Span start{function.span.line, function.span.column, function.span.line, function.span.column};
@@ -99,8 +107,7 @@ check::Diagnostics diagnosticsOfCompiler(const std::string& file, const check::C
   if (!wantsRemarks && !contracts.hasRequirements && contracts.parallelLoops.empty()) return found;
 
   for (const auto& [function, remarks] : compiledFunctionsOf(file, options)) {
-    const bool isIdleBody = function.name == "<module>" && function.status == FunctionStatus::Python;
-    if (wantsRemarks && !isIdleBody) found.push_back(remarkOnStatus(file, function));
+    if (wantsRemarks && isWorthARemark(function)) found.push_back(remarkOnStatus(file, function));
     for (const Remark& remark : remarks) {
       const auto isRequiredHere = [&](const Remark& other) {
         return isOfKind(other, RemarkKind::ParallelRequired) && other.span == remark.span;
