@@ -298,6 +298,11 @@ def test_a_contract_holds_in_a_module_that_only_others_call(sandbox):
         def scaled(n: int) -> int:
             return n * STEP
 
+        @parallel(require=True)
+        def for_callers_with_arrays(xs, out):
+            for i in parallel.range(len(xs)):
+                out[i] = 2 * xs[i]
+
         def first(n: int) -> int:
             for i in parallel.range(n):
                 if i * i > n:
@@ -360,7 +365,7 @@ def test_the_examples_and_the_manual_have_no_errors(sandbox):
     for page in ("vocabulary", "parallel", "ufuncs", "foreign", "libraries"):
         text = (ROOT / "docs" / f"{page}.md").read_text()
         for number, program in enumerate(re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)):
-            if re.search(r"^(from|import) hasten", program, re.M) and "myapp" not in program:
+            if re.search(r"^(from|import) hasten", program, re.M) and "import geometry" not in program:
                 sandbox.write(f"{page}_{number}.py", program)
     pytest.importorskip("numpy")
     assert findings(sandbox, ".", ROOT / "examples") == []

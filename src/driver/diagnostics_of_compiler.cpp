@@ -30,7 +30,21 @@ Job jobForModuleFile(const std::string& file, const Options& options) {
 struct CompiledFunction {
   FunctionReport function;
   std::vector<Remark> remarks;
+  /// The loops that are serial only because no caller says what the arguments are.
+  std::set<Span> undecidedLoops = {};
 };
+
+/// A caller with arrays can still split such a loop, so only what its syntax rules out is an error.
+CompiledFunction withoutGuesses(CompiledFunction imported, const CompiledFunction& uncalled) {
+  for (const Remark& remark : imported.remarks)
+    if (isOfKind(remark, RemarkKind::SerialLoop)) imported.undecidedLoops.insert(remark.span);
+  for (const Remark& remark : uncalled.remarks)
+    if (isOfKind(remark, RemarkKind::SerialLoop)) imported.undecidedLoops.erase(remark.span);
+  if (!imported.undecidedLoops.empty() || imported.function.status == FunctionStatus::Python)
+    std::erase_if(imported.remarks,
+                  [](const Remark& remark) { return isOfKind(remark, RemarkKind::ParallelRequired); });
+  return imported;
+}
 
 /// Each function as it is compiled when the file is run, or if that never calls it, when the file is
 /// imported.
@@ -53,7 +67,7 @@ std::vector<CompiledFunction> compiledFunctionsOf(const std::string& file, const
     if (!asLibrary) asLibrary = reportOnFile(jobForModuleFile(file, options), file);
     for (const FunctionReport& same : asLibrary->functions)
       if (same.name == function.name && same.span == function.span)
-        functions.back() = entryIn(*asLibrary, same);
+        functions.back() = withoutGuesses(entryIn(*asLibrary, same), functions.back());
   }
   return functions;
 }
@@ -106,14 +120,15 @@ check::Diagnostics diagnosticsOfCompiler(const std::string& file, const check::C
   }
   if (!wantsRemarks && !contracts.hasRequirements && contracts.parallelLoops.empty()) return found;
 
-  for (const auto& [function, remarks] : compiledFunctionsOf(file, options)) {
+  for (const auto& [function, remarks, undecidedLoops] : compiledFunctionsOf(file, options)) {
     if (wantsRemarks && isWorthARemark(function)) found.push_back(remarkOnStatus(file, function));
     for (const Remark& remark : remarks) {
       const auto isRequiredHere = [&](const Remark& other) {
         return isOfKind(other, RemarkKind::ParallelRequired) && other.span == remark.span;
       };
       if (isOfKind(remark, RemarkKind::SerialLoop) && std::ranges::any_of(remarks, isRequiredHere)) continue;
-      if (const std::optional<check::Code> code = errorCodeOf(remark, contracts)) {
+      if (const std::optional<check::Code> code = errorCodeOf(remark, contracts);
+          code && !undecidedLoops.contains(remark.span)) {
         found.push_back({*code, file, remark.span, remark.message, remark.help});
         if (const auto& reason = function.reason;
             code == check::Code::NativeRequired && reason && reason->span.line > 0)

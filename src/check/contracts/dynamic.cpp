@@ -149,7 +149,10 @@ private:
     const TypeRef type = outline_.typeOf(value);
     if (!type->isDynamic() && !sources_.contains(value)) return false;
     switch (value.kind()) {
-    case Kind::Name: return holdsDynamic(outline_.symbolOf(value));
+    case Kind::Name: {
+      const Symbol* symbol = outline_.symbolOf(value);
+      return (type->marker("Dynamic") && symbol && symbol->declarations.size() == 1) || holdsDynamic(symbol);
+    }
     case Kind::Attribute: return isDeclaredDynamic(outline_.symbolOf(value)) || isDynamic(value["value"]);
     case Kind::Subscript:
       return type->marker("Dynamic") || isDynamic(value["value"]) || sources_.contains(value["value"]);

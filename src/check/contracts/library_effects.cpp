@@ -64,7 +64,7 @@ constexpr EffectRule kFunctionRules[] = {
     {"pathlib.Path", "cwd home", kSystem},
     {"sys.stdout sys.stderr logging warnings", "", kWrites},
     {"sys.stdin getpass", "", kReadsInput},
-    {"sys", "intern getsizeof", kHarmless},
+    {"sys", "intern getsizeof getdefaultencoding", kHarmless},
     {"sys gc atexit importlib", "", kInterpreter},
     {"os subprocess signal platform resource", "", kSystem},
     {"socket ssl select http.client urllib.request smtplib hasten.aio", "", kNetwork},

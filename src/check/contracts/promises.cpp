@@ -94,7 +94,8 @@ private:
       return static_cast<bool>(
           decoratorNamed(outline_.workspace, outline_.module, definition, "hasten.pure"));
     };
-    return function.scope->module == &outline_.module && isMarked(function.node);
+    return function.scope->module == &outline_.module &&
+           (isMarked(function.node) || (function.owner && isMarked(function.owner->node)));
   }
 
   void checkPurity(const Function& function, const Effect& effect) {
