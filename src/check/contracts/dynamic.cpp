@@ -64,7 +64,8 @@ std::string spellingOf(const Module& module, const std::string& member, std::vec
     const bool isDocstring = statement == body[0] && syntax::docstringOf(body);
     if (!first && !isDocstring && !syntax::isFutureImport(statement)) first = statement;
     for (const Node alias : isImport ? statement.list("names") : Nodes()) {
-      const std::string name = alias.name("name"), local = syntax::nameBoundBy(alias);
+      const std::string name = alias.name("name");
+      std::string local = syntax::nameBoundBy(alias);
       if (statement.is(Kind::Import) && vocabulary::isModule(name)) return local + "." + member;
       if (statement.is(Kind::ImportFrom) && vocabulary::isModule(statement.name("module")) && name == member)
         return local;
