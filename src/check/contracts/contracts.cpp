@@ -18,6 +18,29 @@ bool supersedes(const Diagnostic& contract, const Diagnostic& type) {
   return isSpecific && liesWithin(type.span, contract.span);
 }
 
+/// In the kernel language an int literal is an `int32`, and a file that `hasten kernel` starts at its `run`
+/// has the language's names without an import. `hasten kernel` checks both.
+void excuseKernel(const contracts::Outline& outline, Diagnostics& types) {
+  using syntax::Kind;
+  if (types.empty()) return;
+  bool hasImports = false, importsKernel = false;
+  for (const Node statement : outline.module.root().list("body")) {
+    hasImports |= statement.is(Kind::Import, Kind::ImportFrom);
+    importsKernel |= statement.is(Kind::ImportFrom) && statement.name("module") == "hasten.kernel";
+  }
+  const bool standsAlone = !hasImports && contracts::functionOf(outline.module.scope().find("run"));
+  const Module* language = standsAlone ? outline.workspace.import(outline.module, "hasten.kernel") : nullptr;
+  std::erase_if(types, [&](const Diagnostic& type) {
+    const std::string& text = type.message;
+    if (type.code == Code::UndefinedName)
+      return language && language->scope().find(text.substr(1, text.find('`', 1) - 1));
+    const bool isMismatch =
+        type.code == Code::TypeMismatch || type.code == Code::BadReturn || type.code == Code::BadCall;
+    return importsKernel && isMismatch &&
+           (text.find("int32") != std::string::npos || text.find("int64") != std::string::npos);
+  });
+}
+
 Diagnostics findingsIn(Workspace& workspace, const Module& module, const Policy& policy) {
   if (module.syntaxError) {
     Diagnostic error = *module.syntaxError;
@@ -31,6 +54,7 @@ Diagnostics findingsIn(Workspace& workspace, const Module& module, const Policy&
 
   Diagnostics types = workspace.check(module);
   contracts::Outline outline(workspace, module);
+  excuseKernel(outline, types);
   contracts::checkDirectives(outline);
   contracts::checkEffects(outline);
   const std::vector<contracts::Flow> flows = contracts::flowsIn(outline);
