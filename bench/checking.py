@@ -43,7 +43,8 @@ def markdown(runs: dict[str, Run]) -> str:
         [
             "## Checking a generated project",
             table(rows),
-            f"Hasten is {ratio:.1f} times as fast as mypy, start-up included. That {verdict} the goal of {GOAL}.",
+            f"Hasten is {ratio:.1f} times as fast as mypy, start-up included. "
+            f"That {verdict} the goal of {GOAL}.",
         ]
     )
 
