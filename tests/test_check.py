@@ -46,7 +46,6 @@ def outcomes(sandbox, *arguments):
 
 
 def write_example(sandbox, directory, example, suffix):
-    sandbox.write(f"{directory}/pyproject.toml", "")
     parts = re.split(r"^# file: (\S+)\n", example, flags=re.M)
     for name, text in (
         zip(parts[1::2], parts[2::2], strict=True) if len(parts) > 1 else [("main" + suffix, example)]
@@ -369,3 +368,9 @@ def test_the_examples_and_the_manual_have_no_errors(sandbox):
                 sandbox.write(f"{page}_{number}.py", program)
     pytest.importorskip("numpy")
     assert findings(sandbox, ".", ROOT / "examples") == []
+
+
+def test_only_a_kernel_has_the_kernel_names_without_an_import(sandbox):
+    sandbox.write("kernel.py", "def run() -> int32:\n    output_int64(now_mu())\n    return misspelt\n")
+    sandbox.write("plain.py", "print(now_mu())\n")
+    assert [(each["file"], each["line"]) for each in findings(sandbox)] == [("kernel.py", 3), ("plain.py", 1)]

@@ -32,8 +32,13 @@ void excuseKernel(const contracts::Outline& outline, Diagnostics& types) {
   const Module* language = standsAlone ? outline.workspace.import(outline.module, "hasten.kernel") : nullptr;
   std::erase_if(types, [&](const Diagnostic& type) {
     const std::string& text = type.message;
-    if (type.code == Code::UndefinedName)
-      return language && language->scope().find(text.substr(1, text.find('`', 1) - 1));
+    if (type.code == Code::UndefinedName) {
+      const std::string name = text.substr(1, text.find('`', 1) - 1);
+      const bool isOfSimulator =
+          name.starts_with("output_") ||
+          contracts::isAmong(name, "print_int32 print_int64 dbl_nan dbl_inf dbg_stack_address");
+      return language && (isOfSimulator || language->scope().find(name));
+    }
     const bool isMismatch =
         type.code == Code::TypeMismatch || type.code == Code::BadReturn || type.code == Code::BadCall;
     return importsKernel && isMismatch &&
