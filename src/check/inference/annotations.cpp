@@ -271,7 +271,7 @@ private:
 
   /// The vocabulary's classes that give an `Annotated` when they are subscripted. Null for any other.
   TypeRef readVocabulary(const Class& cls, const Nodes* items) {
-    if (cls.symbol == nullptr || cls.symbol->module().name != "hasten.vocabulary.markers") return nullptr;
+    if (!cls.symbol || cls.symbol->module().name != "hasten.vocabulary.markers") return nullptr;
     if (!isOneOf(cls.name, "Buffer Array Tensor")) return nullptr;
     if (!items || items->empty() || cls.name == "Tensor") return types_.unknown;
     TypeRef item = read(items->front());

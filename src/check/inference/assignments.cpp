@@ -81,10 +81,11 @@ TypeRef Walker::narrowedByAssignment(TypeRef declared, TypeRef type) {
     if (each->isDynamic() || ((*choice)->is(TypeKind::Literal) && each->is(TypeKind::Instance)))
       return each->isDynamic() ? each : types_.withoutNone(declared);
     const bool isSubclass = each->cls && (*choice)->is(TypeKind::Instance) && each->cls != (*choice)->cls &&
-                            each->cls->derivesFrom(*(*choice)->cls);
+                            (each->cls->derivesFrom(*(*choice)->cls) || (*choice)->cls->isProtocol);
     if (!isSubclass || (*choice)->cls->isTypedDict)
       return each->is(TypeKind::Class, TypeKind::Variable) && !each->hasUnknown ? each : *choice;
-    const bool isVague = each->is(TypeKind::Instance) && (each->isLoose || each->hasUnknown);
+    const bool isVague = each->is(TypeKind::Instance) && each->cls->derivesFrom(*(*choice)->cls) &&
+                         (each->isLoose || each->hasUnknown);
     return isVague ? types_.loosen(types_.asSubclass(*choice, *each->cls)) : types_.widen(each);
   });
 }
@@ -118,8 +119,7 @@ void Walker::assignVariable(const Symbol& symbol, Node target, TypeRef type, Nod
     if (isRecording() && held->isLoose && !held->arguments.empty()) facts_.types[target] = held;
   }
   if (!isAlone_) symbol.assigned[target] = type;
-  if (annotated != symbol.declarations.end() && !annotated->value.is(Kind::Absent) &&
-      annotated->node != target && target.is(Kind::Name) &&
+  if (annotated != symbol.declarations.end() && annotated->value && annotated->node != target &&
       types_.qualifierOf(annotated->annotation, *annotated->scope) == "Final" &&
       !statement_.is(Kind::AnnAssign))
     report(Code::ReadOnly, target.span(),

@@ -133,6 +133,7 @@ TypeRef Walker::specialCall(Node node, TypeRef callee, TypeRef receiver, const A
       flow_.weaken(Flow::State::Ended);
       return types_.never;
     }
+    if (function->name == "getattr" && !function->owner) return types_.any;
     if (isOneOf(function->name, "namedtuple make_dataclass isinstance issubclass") && !function->owner &&
         list.size() >= 2)
       return function->name.starts_with("is") ? types_.named("builtins.bool") : types_.unknown;

@@ -188,7 +188,12 @@ CallResult Analyzer::callOverloads(TypeRef overloads, const Arguments& arguments
     break;
   }
   if (chosen) return std::move(*chosen);
-  if (mismatches.size() == 1) return std::move(mismatches[0]);
+  const auto isLikeFirst = [&](const CallResult& each) {
+    const CallProblem& first = *mismatches[0].problem;
+    return each.problem->argument == first.argument &&
+           each.problem->parameters[0].type == first.parameters[0].type;
+  };
+  if (!mismatches.empty() && std::ranges::all_of(mismatches, isLikeFirst)) return std::move(mismatches[0]);
   return {unknown, CallProblem{Problem::NoOverload, overloads}};
 }
 

@@ -97,7 +97,9 @@ void Analyzer::readBase(const Class& cls, Node base, Types& bases) {
   cls.isNamedTuple |= parent.isNamedTuple;
   cls.isEnum |= parent.isEnum;
   if (parent.tupleBase && !cls.tupleBase) cls.tupleBase = substitute(parent.tupleBase, argumentsOf(type));
-  if (parent.metaclass && (!cls.metaclass || parent.metaclass->derivesFrom(*cls.metaclass)))
+  // Typeshed gives ABCMeta to classes that do not have it, such as `str`.
+  if (parent.metaclass &&
+      (!cls.metaclass || cls.metaclass->name == "ABCMeta" || parent.metaclass->derivesFrom(*cls.metaclass)))
     cls.metaclass = parent.metaclass;
 }
 

@@ -172,8 +172,9 @@ TypeRef Analyzer::inferVariable(const Symbol& symbol, bool& isFinal) {
     if (type) assigned.push_back(isConstant ? type : widen(type));
     isFinal &= type && (!isProject || isSettled(*declaration.scope));
   }
+  TypeRef type = unite(assigned);
+  if (!assigned.empty() && type != assigned[0]) type = unite(assigned, true);
   // Whoever really sets such a variable is out of sight.
-  TypeRef type = unite(assigned, true);
   if (assigned.empty() || type->is(TypeKind::None)) return unknown;
   if (!isProject || !(type->isLoose || type->is(TypeKind::Union))) return type;
 

@@ -352,8 +352,7 @@ TypeRef Walker::lambda(Node node, TypeRef expected) {
     const bool isGiven = wanted && i < wanted->parameters.size() && wanted->parameters[i].isPositional() &&
                          parameter.isPositional();
     parameter.type = isGiven ? wanted->parameters[i].type : types_.unknown;
-    if (const auto assumed = types_.assumptions.find(parameter.node);
-        assumed != types_.assumptions.end() && parameter.type->isDynamic())
+    if (const auto assumed = types_.assumptions.find(parameter.node); assumed != types_.assumptions.end())
       parameter.type = assumed->second;
     if (isRecording()) facts_.types[parameter.node] = parameter.type;
     bindDefinition(parameter.node, parameter.collects() ? types_.unknown : parameter.type);

@@ -7,8 +7,9 @@ namespace hasten::check::inference {
 namespace {
 
 std::string subjectOf(Node value) {
-  const std::string text = value.is(Kind::AugAssign) ? "" : spell(value);
-  return !text.empty() ? backquoted(text) : value.is(Kind::AugAssign) ? "the result" : "this";
+  if (const auto number = integerValue(value)) return backquoted(std::to_string(*number));
+  if (const std::string text = spell(value); !text.empty()) return backquoted(text);
+  return value.is(Kind::AugAssign, Kind::BinOp) ? "the result" : "this";
 }
 
 std::string counted(size_t count, const std::string& noun) {
@@ -41,7 +42,8 @@ std::string_view usualName(TypeRef type, std::string_view name) {
 } // namespace
 
 bool Walker::isDoubtful(TypeRef type) const {
-  if (!isUntyped_ || !type->cls || !type->cls->scope->module->isStub) return false;
+  if (!isUntyped_ || !type->cls)
+    return isUntyped_ && type->is(TypeKind::Class, TypeKind::Module, TypeKind::Function);
   return type->cls->scope->module->name != "builtins" || type->cls->name == "object" ||
          type->cls->derivesFrom("builtins.BaseException");
 }
@@ -101,7 +103,7 @@ std::string Walker::adviceFor(Node value, TypeRef type, TypeRef wanted) {
                                [&](TypeRef each) { return each->is(TypeKind::Instance) && each->isOf(cls); });
   };
   const bool isNumber = type->isOf("builtins.int") || type->isOf("builtins.float");
-  if (type->isOf("builtins.float") && wants("builtins.int"))
+  if (type->isOf("builtins.float") && (wants("builtins.int") || wants("typing.SupportsIndex")))
     return value.is(Kind::BinOp, Kind::AugAssign) && value["op"].is(Kind::Div)
                ? "`/` always gives a float; use `//` to divide whole numbers"
                : "convert it with " + backquoted("int(" + text + ")") + " or " +
@@ -127,6 +129,8 @@ std::string Walker::adviceFor(Node value, TypeRef type, TypeRef wanted) {
     if (rest != type) return "rule out " + backquoted(describe(rest)) + " first, with `isinstance`";
   }
   if (!wanted->is(TypeKind::Instance) || type->is(TypeKind::Union)) return "";
+  if (wanted->isOf("typing.Iterable") && wanted->argument(0)->isOf("builtins.str") && types_.itemType(type))
+    return "convert the items with " + backquoted("map(str, " + text + ")");
   if (const std::string missing = wanted->cls->isProtocol ? types_.missingMember(type, *wanted->cls) : "";
       !missing.empty())
     return backquoted(describe(type)) + " has no " + backquoted(missing) + ", which " +
@@ -207,7 +211,9 @@ void Walker::reportMissingAttribute(Node node, TypeRef receiver, TypeRef lacking
   TypeRef instance = lacking->is(TypeKind::Module)
                          ? nullptr
                          : types_.asInstance(lacking->is(TypeKind::Class) ? lacking->arguments[0] : lacking);
-  if (!isReporting() || isDoubtful(lacking) || isDunder(name) || module_.foreignAttributes.contains(name))
+  if (!isReporting() || isDunder(name) || module_.foreignAttributes.contains(name)) return;
+  if (isDoubtful(lacking) &&
+      (name.size() < 5 || closestName(name, namesOf(types_.membersOf(lacking))).empty()))
     return;
   for (TypeRef ancestor : instance ? instance->cls->ancestors : Types()) {
     const Module& home = *ancestor->cls->scope->module;
@@ -308,6 +314,9 @@ void Walker::reportCall(Node call, const CallProblem& problem, const Arguments& 
                                          : "");
     return;
   case CallProblem::Kind::Mismatch: {
+    if (isUntyped_ && function && function->scope->module->isStub &&
+        function->scope->module->name != "builtins")
+      return;
     const Parameter& parameter = problem.parameters[0];
     const bool isNamed =
         !parameter.name.empty() && !parameter.collects() &&

@@ -145,7 +145,12 @@ void Walker::statement(Node node) {
     return;
   }
   case Kind::Raise:
-    evaluate(node["exc"]);
+    if (TypeRef raised = evaluate(node["exc"]);
+        raised->cls && raised->cls->scope->module->name == "builtins" && !raised->isOf("builtins.object") &&
+        !raised->isOf("builtins.type") && !raised->cls->derivesFrom("builtins.BaseException"))
+      report(Code::UnsupportedOperation, node["exc"].span(),
+             "only an exception can be raised, but this is " + backquoted(describe(raised)),
+             "wrap it, as in `raise ValueError(...)`");
     evaluate(node["cause"]);
     return flow_.weaken(Flow::State::Ended);
   case Kind::Break:

@@ -49,11 +49,14 @@ Object runCompiler(const Object& source, const std::string& path, const char* st
   const syntax::WarningTrap trap;
   const Object arguments = Object::tuple(
       {source, Object::path(path), Object::string(start), Object::integer(flags), Object::boolean(true)});
-  // A tree has no cycles, so collecting while it grows only takes time.
+  // A tree has no cycles, so the collector would only waste time on it, now or later.
   const bool wasCollecting = PyGC_Disable();
   PyObject* result = PyObject_CallObject(Object::import("builtins")["compile"].get(), arguments.get());
+  if (!result)
+    error = takeSyntaxError(path);
+  else if (flags == PyCF_ONLY_AST)
+    Object::import("gc")["freeze"].call();
   if (wasCollecting) PyGC_Enable();
-  if (!result) error = takeSyntaxError(path);
   return Object::attempt(result);
 }
 
@@ -165,6 +168,9 @@ Object parseText(const std::string& text, const std::string& path, const char* s
 
 std::optional<Diagnostic> compileError(const Module& module) {
   std::optional<Diagnostic> error;
+  if (runCompiler(module.tree, module.path, "exec", 0, error)) return std::nullopt;
+  // Only the text gives the error exactly as running the file would.
+  error.reset();
   runCompiler(Object::bytes(module.text), module.path, "exec", 0, error);
   return error;
 }
