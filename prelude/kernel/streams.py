@@ -73,7 +73,7 @@ def held_items(values: Any, forms: Any, addresses: Any, start: int) -> Any:
 
 @model("kernel.note_lists")
 def held_lists(value: Any, form: str, addresses: Any) -> Any:
-    """Notes the address of each list in the value. While the result lives, no other list can get one of those."""
+    """Notes the address of each list in the value. While the result lives, no other list can get one."""
     if not mentions(form, "list"):
         return None
     if head_of(form) == "tuple":

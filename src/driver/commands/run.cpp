@@ -7,6 +7,7 @@
 #include "driver/memory_limit.h"
 #include "driver/prebuilt.h"
 #include "driver/profiler.h"
+#include "driver/python_backend.h"
 #include "driver/reports.h"
 #include "driver/vocabulary.h"
 #include "support/fault.h"
@@ -72,6 +73,7 @@ int runCommand(const Options& options) {
   if (options.prebuilt) launchPrebuilt(options);
   const LaunchKind kind = launchKind(options);
   const Job job = jobFor(kind, options);
+  if (options.backend == "python") launch(kind, job, options, prepareBytecode(job, options), {});
   LoadedProgram program = prepare(job, options);
   const py::Object bequest = bequestOf(program, job.request);
   if (options.profiles) startProfiling(profileFileOf(job, options));
