@@ -119,6 +119,7 @@ def test_cycles_and_depth_are_survived(sandbox):
         "cycle_a": "from cycle_b import *\nfrom cycle_b import B, v\nclass A(B): ...\nA().x\n",
         "cycle_b": "from cycle_a import *\nfrom cycle_a import A, v\nclass B(A): ...\nv.x\n",
         "aliases": "from typing import TypeAlias\nA: TypeAlias = 'B'\nB: TypeAlias = 'list[A]'\nx: A = []\n",
+        "metaclass": "class NoType: ...\nclass A(metaclass=NoType): ...\nA()\n",
         "growth": "def f(x: int):\n    y = x\n    while x:\n        y = (y, y, [y])\n    return f(x), y\n",
         "loops": "def f():\n x = 0\n" + nested_loops,
         "sum": "x = 1" + " + 1" * 900 + "\n",

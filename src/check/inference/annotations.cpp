@@ -239,7 +239,8 @@ private:
     const Symbol* symbol = item.is(Kind::Attribute) ? resolveAndRecord(item).symbol : nullptr;
     if (!symbol || !symbol->scope->cls) return read(item);
     types_.instanceOf(*symbol->scope->cls);
-    return types_.literal(*symbol->scope->cls, symbol->name, false);
+    return symbol->scope->cls->isEnum ? types_.literal(*symbol->scope->cls, symbol->name, false)
+                                      : types_.unknown;
   }
 
   /// Null if the name is an ordinary class or alias.

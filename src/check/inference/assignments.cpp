@@ -240,7 +240,8 @@ void Walker::assignItem(Node target, TypeRef type, Node value) {
     flow_.forget(reference);
     TypeRef item = receiver->is(TypeKind::Instance) && receiver->cls->isTypedDict
                        ? typedDictItem(key, receiver, index, false)
-                   : isOneOf(receiver->cls ? receiver->cls->name : "", "list dict defaultdict")
+                   : receiver->cls && isOneOf(receiver->cls->fullName,
+                                              "builtins.list builtins.dict collections.defaultdict")
                        ? receiver->arguments.back()
                        : nullptr;
     if (item && item->is(TypeKind::Union) && types_.isAssignable(type, item) && !hasNone(type))

@@ -282,14 +282,12 @@ TypeRef Analyzer::constructorOf(TypeRef type) {
   if (const auto known = constructors_.find(type); known != constructors_.end()) return known->second;
   TypeRef made = type->arguments[0];
   if (type->isLoose) return anyFunction(made);
-  if (!made->is(TypeKind::Instance) || made->cls->isOpen || made->cls->hasUnknownBase ||
-      made->cls->isTypedDict || made->cls->isProtocol)
-    return anyFunction(made->cls && made->cls->metaclass &&
-                               findMember(*made->cls->metaclass, "__call__")->module().origin !=
-                                   Module::Origin::Typeshed
-                           ? unknown
-                           : made);
+  if (!made->is(TypeKind::Instance)) return anyFunction(made);
   const Class& cls = *made->cls;
+  // A metaclass of the program's own may make anything.
+  const Symbol* maker = cls.metaclass ? findMember(*cls.metaclass, "__call__") : nullptr;
+  if (maker && maker->module().origin != Module::Origin::Typeshed) return anyFunction(unknown);
+  if (cls.isOpen || cls.hasUnknownBase || cls.isTypedDict || cls.isProtocol) return anyFunction(made);
   if (cls.isEnum) return anyFunction(cls.scope->module->name == "enum" ? unknown : made);
   const TypeVariables open = type->isBare ? cls.typeParameters : TypeVariables();
   TypeRef result = type->isBare ? ownInstance(cls) : made;

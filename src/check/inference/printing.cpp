@@ -136,7 +136,7 @@ private:
 
   std::string printInstance(TypeRef type) {
     if (const std::string width = widthName(type); !width.empty()) return use("hasten", width);
-    const std::string head = type->marker("Elements") ? use("hasten", "Buffer") : name(*type->cls);
+    std::string head = type->marker("Elements") ? use("hasten", "Buffer") : name(*type->cls);
     // For people, `list` says as much as `list[Unknown]`.
     const bool isBare = !module && std::ranges::all_of(type->arguments, [](TypeRef each) {
       return each->is(TypeKind::Unknown);
