@@ -14,8 +14,8 @@ constexpr int kMostChanges = 16;
 class Inferrer {
 public:
   Inferrer(const Program& program, const AnnotationReaders& readers, bool acrossCalls)
-      : program_(program), workspace_(program.workspace), readers_(readers), lattice_(program),
-        acrossCalls_(acrossCalls) {}
+      : program_(program), workspace_(program.workspace), readers_(readers), acrossCalls_(acrossCalls),
+        result_{Lattice(program)}, lattice_(result_.lattice) {}
 
   Inference run() {
     for (const auto& module : program_.modules) {
@@ -33,7 +33,9 @@ private:
   using Role = Slot::Role;
 
   Slot* slotAt(Node node) { return const_cast<Slot*>(result_.find(node)); }
-  const check::Scope* bodyOf(Node definition) const { return program_.analysisOf(*module_).openedBy(definition); }
+  const check::Scope* bodyOf(Node definition) const {
+    return program_.analysisOf(*module_).openedBy(definition);
+  }
 
   void addSlot(Role role, Node node, const check::Function* function) {
     result_.places[node] = result_.slots.size();
@@ -47,7 +49,8 @@ private:
     if (!call.is(Kind::Call)) return true;
     for (const check::Callee& callee : program_.calleesOf(*module_, call))
       for (const auto& binding : callee.bindings)
-        if (binding.argument == lambda && binding.parameter.node && !binding.parameter.node["annotation"]) return true;
+        if (binding.argument == lambda && binding.parameter.node && !binding.parameter.node["annotation"])
+          return true;
     return false;
   }
 
@@ -66,7 +69,8 @@ private:
       const Nodes parameters = syntax::parametersOf(node);
       const bool hasReceiver = body->function->owner && !isStatic(node);
       for (size_t i = 0; i < parameters.size(); ++i)
-        if (!parameters[i]["annotation"] && (i > 0 || !hasReceiver || parameters[i] == node["args"]["vararg"]))
+        if (!parameters[i]["annotation"] &&
+            (i > 0 || !hasReceiver || parameters[i] == node["args"]["vararg"]))
           addSlot(Role::Parameter, parameters[i], body->function);
       if (!node["returns"]) addSlot(Role::Result, node, body->function);
     }
@@ -76,7 +80,8 @@ private:
         (!isNone(node["value"]) && !hollowTypeOf(program_, *module_, node["value"])))
       return;
     const check::Symbol* symbol = program_.symbolOf(*module_, target);
-    if (!symbol || symbol->declarations[0].node != target || !readers_.allowsVariable(*module_, target)) return;
+    if (!symbol || symbol->declarations[0].node != target || !readers_.allowsVariable(*module_, target))
+      return;
     // A `global` or `nonlocal` name cannot be annotated, and a base has the say on its own fields.
     if (target.is(Kind::Name) && symbol->declarations[0].scope != symbol->scope) return;
     if (symbol->scope->cls && overridden(*symbol->scope->cls, symbol->name)) return;
@@ -89,7 +94,8 @@ private:
   const check::Symbol* overridden(const check::Class& cls, const std::string& name) const {
     workspace_.instance(cls);
     for (TypeRef ancestor : cls.ancestors)
-      if (const check::Symbol* found = ancestor->cls && ancestor->cls != &cls ? ancestor->cls->scope->find(name) : nullptr)
+      if (const check::Symbol* found =
+              ancestor->cls && ancestor->cls != &cls ? ancestor->cls->scope->find(name) : nullptr)
         return found;
     return nullptr;
   }
@@ -119,8 +125,11 @@ private:
     for (bool takesAll : {false, true}) {
       bool found = false;
       for (Slot& slot : result_.slots) {
-        const bool isEmpty = slot.type->is(TypeKind::Never) || (slot.role != Role::Result && slot.type->is(TypeKind::None));
-        if (takesAll ? !isEmpty && !Lattice::isHollow(slot.type) : !isEmpty || slot.role != Role::Parameter) continue;
+        const bool isEmpty =
+            slot.type->is(TypeKind::Never) || (slot.role != Role::Result && slot.type->is(TypeKind::None));
+        const bool isLost = takesAll ? isEmpty || Lattice::isHollow(slot.type)
+                                     : slot.role == Role::Parameter && (isEmpty || !slot.isReached);
+        if (!isLost || slot.type->is(TypeKind::Unknown)) continue;
         slot.type = slot.evidence = workspace_.unknown();
         found = true;
       }
@@ -142,8 +151,9 @@ private:
         for (const check::Class* base : lattice_.basesOf(*member->cls))
           if (std::ranges::all_of(uses, [&](Node use) {
                 const Node parent = module.parentOf(use);
-                return parent.is(Kind::Attribute) ? workspace_.findMember(*base, parent.name("attr")) != nullptr
-                                                  : parent.is(Kind::Compare) && isNone(parent.list("comparators")[0]);
+                return parent.is(Kind::Attribute)
+                           ? workspace_.findMember(*base, parent.name("attr")) != nullptr
+                           : parent.is(Kind::Compare) && isNone(parent.list("comparators")[0]);
               }))
             member = workspace_.instance(*base);
       result = lattice_.join(result, member);
@@ -157,10 +167,16 @@ private:
     if (countsUnknown_ || !type->is(TypeKind::Unknown)) slot->evidence = lattice_.join(slot->evidence, type);
   }
 
+  void pass(Slot* parameter, TypeRef type) {
+    if (parameter) parameter->isReached = true;
+    flow(parameter, type);
+  }
+
   /// As the analysis has it, except that an empty container has no items, and not unknown ones.
   TypeRef valueOf(Node expression) {
     if (TypeRef hollow = hollowTypeOf(program_, *module_, expression)) return hollow;
-    if (expression.is(Kind::IfExp)) return workspace_.unite({valueOf(expression["body"]), valueOf(expression["orelse"])});
+    if (expression.is(Kind::IfExp))
+      return workspace_.unite({valueOf(expression["body"]), valueOf(expression["orelse"])});
     if (!expression.is(Kind::Tuple) || syntax::hasStarred(expression.list("elts")))
       return program_.typeOf(*module_, expression);
     Types items;
@@ -184,8 +200,10 @@ private:
   /// Notes that the container which an expression gives also has the items of `type`.
   void widenContainer(Node expression, TypeRef type) {
     if (Slot* slot = slotOf(expression)) return flow(slot, type);
-    Node owner = expression.is(Kind::Subscript) && !expression["slice"].is(Kind::Slice) ? expression["value"] : Node();
-    if (expression.is(Kind::Call) && expression["func"].is(Kind::Attribute) && expression["func"].name("attr") == "setdefault")
+    Node owner =
+        expression.is(Kind::Subscript) && !expression["slice"].is(Kind::Slice) ? expression["value"] : Node();
+    if (expression.is(Kind::Call) && expression["func"].is(Kind::Attribute) &&
+        expression["func"].name("attr") == "setdefault")
       owner = expression["func"]["value"];
     if (owner) store(owner, lattice_.never(), type);
   }
@@ -195,15 +213,18 @@ private:
     if (Slot* slot = slotOf(container)) slot->isMutated = true;
     for (TypeRef member : program_.typeOf(*module_, container)->members()) {
       if (!Lattice::isMutableContainer(member)) continue;
-      const Types arguments = member->arguments.size() == 2 ? Types{key, item} : Types{Lattice::isMapping(member) ? key : item};
+      const Types arguments =
+          member->arguments.size() == 2 ? Types{key, item} : Types{Lattice::isMapping(member) ? key : item};
       widenContainer(container, lattice_.withArguments(member, arguments));
     }
   }
 
   void storeAll(Node container, Node source) {
     const TypeRef type = valueOf(source), item = workspace_.itemType(type);
-    const bool isDict = std::ranges::any_of(program_.typeOf(*module_, container)->members(),
-                                            [](TypeRef member) { return Lattice::isMapping(member) && member->arguments.size() == 2; });
+    const bool isDict =
+        std::ranges::any_of(program_.typeOf(*module_, container)->members(), [](TypeRef member) {
+          return Lattice::isMapping(member) && member->arguments.size() == 2;
+        });
     if (type->is(TypeKind::Never)) return;
     if (!isDict) return store(container, item, item);
     const TypeRef pair = Lattice::isMapping(type) ? type : item;
@@ -223,7 +244,8 @@ private:
   void observe(Node node) {
     if (isDefinition(node)) return observeDefinition(node);
     if (node.is(Kind::Lambda)) return observeDefaults(node);
-    if (node.is(Kind::Name, Kind::Attribute, Kind::Subscript) && node["ctx"].is(Kind::Store)) observeTarget(node);
+    if (node.is(Kind::Name, Kind::Attribute, Kind::Subscript) && node["ctx"].is(Kind::Store))
+      observeTarget(node);
     if (node.is(Kind::Return, Kind::Yield, Kind::YieldFrom)) observeResult(node);
     if (node.is(Kind::Call)) observeLibraryCall(node);
     if (acrossCalls_ && node.is(Kind::Call, Kind::BinOp, Kind::AugAssign, Kind::Compare, Kind::Subscript))
@@ -236,14 +258,15 @@ private:
 
   void observeArgument(const check::Callee::Binding& binding) {
     Slot* slot = binding.parameter.node ? slotAt(binding.parameter.node) : nullptr;
-    if (binding.isUnpacked || !binding.argument) return flow(slot, binding.type);
+    if (binding.isUnpacked || !binding.argument) return pass(slot, binding.type);
     const TypeRef hollow = hollowTypeOf(program_, *module_, binding.argument);
-    flow(slot, hollow ? hollow : binding.type);
+    pass(slot, hollow ? hollow : binding.type);
     if (!slot) return binding.parameter.type ? share(binding.argument, binding.parameter.type) : void();
     Slot* source = slotOf(binding.argument);
     if (source && slot->isMutated) source->isMutated = true;
     if (slot->isMutated || Lattice::isHollow(binding.type)) share(binding.argument, slot->type);
-    if (!countsUnknown_ || hollow || !binding.argument.is(Kind::Name, Kind::Attribute, Kind::Call, Kind::Subscript) ||
+    if (!countsUnknown_ || hollow ||
+        !binding.argument.is(Kind::Name, Kind::Attribute, Kind::Call, Kind::Subscript) ||
         Lattice::isHollow(binding.type) || workspace_.isAssignable(binding.type, slot->type))
       return;
     if (slot->isView && slot->type == lattice_.view(slot->evidence)) flow(slot, workspace_.unknown());
@@ -252,7 +275,8 @@ private:
 
   void observeTarget(Node target) {
     const Node statement = module_->parentOf(target);
-    const Node value = statement.is(Kind::Assign, Kind::AnnAssign, Kind::NamedExpr) ? statement["value"] : Node();
+    const Node value =
+        statement.is(Kind::Assign, Kind::AnnAssign, Kind::NamedExpr) ? statement["value"] : Node();
     const TypeRef type = value ? valueOf(value) : assignedTo(target);
     if (statement.is(Kind::AugAssign) && std::ranges::any_of(type->members(), Lattice::isMutableContainer))
       return storeAll(target, statement["value"]);
@@ -275,7 +299,9 @@ private:
     if (parent.is(Kind::AugAssign)) {
       const TypeRef own = program_.typeOf(*module_, target), other = valueOf(parent["value"]);
       const bool isNumber = own->isOf("builtins.int") || own->isOf("builtins.bool");
-      return isNumber && (parent["op"].is(Kind::Div) || other->isOf("builtins.float")) ? workspace_.instance("builtins.float") : own;
+      return isNumber && (parent["op"].is(Kind::Div) || other->isOf("builtins.float"))
+                 ? workspace_.instance("builtins.float")
+                 : own;
     }
     const Nodes targets = parent.is(Kind::Tuple, Kind::List) ? parent.list("elts") : Nodes();
     if (targets.empty() || syntax::hasStarred(targets)) return program_.typeOf(*module_, target);
@@ -289,20 +315,25 @@ private:
     const Node callee = call["func"];
     const Nodes arguments = call.list("args");
     if (syntax::hasStarred(arguments)) return;
-    const std::string name = module_->meaningOf(callee), method = callee.is(Kind::Attribute) ? callee.name("attr") : "";
-    if (arguments.size() == 2 && isOneOf(name, {"heapq.heappush", "heapq.heappushpop", "heapq.heapreplace", "bisect.insort"}))
+    const std::string name = module_->meaningOf(callee),
+                      method = callee.is(Kind::Attribute) ? callee.name("attr") : "";
+    if (arguments.size() == 2 &&
+        isOneOf(name, {"heapq.heappush", "heapq.heappushpop", "heapq.heapreplace", "bisect.insort"}))
       store(arguments[0], lattice_.never(), valueOf(arguments[1]));
     if (!arguments.empty() && isOneOf(method, {"append", "appendleft", "add", "insert", "setdefault"}))
       store(callee["value"], valueOf(arguments[0]), valueOf(arguments.back()));
     if (isOneOf(method, {"extend", "extendleft", "update"}))
       for (Node source : arguments) storeAll(callee["value"], source);
-    if (Slot* slot = isOneOf(method, {"sort", "pop", "remove", "clear", "reverse", "discard", "copy"}) ? slotOf(callee["value"]) : nullptr)
+    if (Slot* slot = isOneOf(method, {"sort", "pop", "remove", "clear", "reverse", "discard", "copy"})
+                         ? slotOf(callee["value"])
+                         : nullptr)
       slot->isMutated = true;
 
     if (!acrossCalls_) return;
     if (isOneOf(name, {"builtins.map", "builtins.filter"}))
       for (size_t i = 1; i < arguments.size(); ++i) callWithItems(arguments[0], i - 1, arguments[i]);
-    const bool isRanking = isOneOf(name, {"builtins.sorted", "builtins.min", "builtins.max"}) && arguments.size() == 1;
+    const bool isRanking =
+        isOneOf(name, {"builtins.sorted", "builtins.min", "builtins.max"}) && arguments.size() == 1;
     for (Node keyword : call.list("keywords"))
       if (keyword.name("arg") == "key" && (isRanking || method == "sort"))
         callWithItems(keyword["value"], 0, isRanking ? arguments[0] : callee["value"]);
@@ -311,14 +342,15 @@ private:
   void callWithItems(Node function, size_t position, Node iterable) {
     for (TypeRef member : program_.typeOf(*module_, function)->members())
       if (member->is(TypeKind::Function) && position < member->parameters.size())
-        flow(slotAt(member->parameters[position].node), workspace_.itemType(valueOf(iterable)));
+        pass(slotAt(member->parameters[position].node), workspace_.itemType(valueOf(iterable)));
   }
 
   void observeResult(Node node) {
     Slot* slot = slotAt(module_->scopeOf(node).node);
     const Node definition = module_->scopeOf(node).node, value = node["value"];
     if (!slot) {
-      const check::Scope* body = isDefinition(definition) && definition["returns"] && value ? bodyOf(definition) : nullptr;
+      const check::Scope* body =
+          isDefinition(definition) && definition["returns"] && value ? bodyOf(definition) : nullptr;
       return body && node.is(Kind::Return) ? share(value, workspace_.returnType(*body->function)) : void();
     }
     if (value && module_->meaningOf(value) == "builtins.NotImplemented") return;
@@ -332,15 +364,24 @@ private:
       return;
     }
     // A generator that takes or returns values is more than an iterator.
-    if (node.is(Kind::Return) ? bool(value) : !module_->parentOf(node).is(Kind::Expr)) return flow(slot, workspace_.unknown());
+    if (node.is(Kind::Return) ? bool(value) : !module_->parentOf(node).is(Kind::Expr))
+      return flow(slot, workspace_.unknown());
     if (node.is(Kind::YieldFrom)) type = workspace_.itemType(type);
     if (!node.is(Kind::Return))
-      flow(slot, workspace_.instance(slot->function->isAsync ? "typing.AsyncIterator" : "typing.Iterator", {type}));
+      flow(slot,
+           workspace_.instance(slot->function->isAsync ? "typing.AsyncIterator" : "typing.Iterator", {type}));
   }
 
   void observeDefaults(Node function) {
-    for (Node parameter : syntax::parametersOf(function))
-      if (const Node value = slotAt(parameter) ? defaultOf(function, parameter) : Node()) flow(slotAt(parameter), valueOf(value));
+    for (Node parameter : syntax::parametersOf(function)) {
+      Slot* slot = slotAt(parameter);
+      const Node value = slot ? defaultOf(function, parameter) : Node();
+      if (!value) continue;
+      // None and a bare `object()` stand for a missing argument, and say nothing of a real one.
+      const TypeRef type = valueOf(value);
+      isNone(value) ? flow(slot, type)
+                    : pass(slot, type->isOf("builtins.object") ? workspace_.unknown() : type);
+    }
   }
 
   void observeDefinition(Node node) {
@@ -352,19 +393,22 @@ private:
       const Nodes statements = node.list("body");
       // A placeholder says nothing of what the method gives.
       const bool isPlaceholder = !node.list("decorator_list").empty() && function.owner &&
-          std::ranges::any_of(node.list("decorator_list"), [&](Node decorator) { return module_->meaningOf(decorator) == "abc.abstractmethod"; });
+                                 std::ranges::any_of(node.list("decorator_list"), [&](Node decorator) {
+                                   return module_->meaningOf(decorator) == "abc.abstractmethod";
+                                 });
       if (!isPlaceholder && canReachEnd(program_, *module_, statements)) flow(slot, workspace_.none());
     }
     if (!function.owner) return;
     for (const check::Class* base : lattice_.basesOf(*function.owner)) subclassed_.insert(base);
     const Nodes parameters = syntax::parametersOf(node);
     if (parameters.size() > 1 && isOneOf(function.name, {"__getattr__", "__setattr__", "__delattr__"}))
-      flow(slotAt(parameters[1]), workspace_.instance("builtins.str"));
+      pass(slotAt(parameters[1]), workspace_.instance("builtins.str"));
     if (function.name == "__exit__" || function.name == "__aexit__")
       for (Node parameter : parameters)
-        if (std::ranges::all_of(module_->usesOf(module_->scopes().openedBy(node), parameter.name("arg")),
-                                [&](Node use) { return !module_->parentOf(use).is(Kind::Attribute, Kind::Call); }))
-          flow(slotAt(parameter), workspace_.instance("builtins.object"));
+        if (std::ranges::all_of(
+                module_->usesOf(module_->scopes().openedBy(node), parameter.name("arg")),
+                [&](Node use) { return !module_->parentOf(use).is(Kind::Attribute, Kind::Call); }))
+          pass(slotAt(parameter), workspace_.instance("builtins.object"));
     if (!isOneOf(function.name, {"__init__", "__new__", "__init_subclass__"})) observeOverride(function);
   }
 
@@ -379,8 +423,10 @@ private:
     const auto& own = workspace_.signatureOf(function)->parameters;
     for (size_t i = 1; i < std::min(own.size(), inherited.size()); ++i) {
       if (own[i].collects() || inherited[i].collects()) break;
-      flow(slotAt(own[i].node), inherited[i].type);
-      flow(slotAt(inherited[i].node), own[i].type);
+      for (const auto& [from, to] : {std::pair(inherited[i], own[i]), std::pair(own[i], inherited[i])}) {
+        const Slot* source = slotAt(from.node);
+        source && !source->isReached ? flow(slotAt(to.node), from.type) : pass(slotAt(to.node), from.type);
+      }
     }
     flow(slotAt(base), workspace_.returnType(function));
   }
@@ -388,9 +434,9 @@ private:
   const Program& program_;
   check::Workspace& workspace_;
   const AnnotationReaders& readers_;
-  const Lattice lattice_;
   const bool acrossCalls_;
   Inference result_;
+  const Lattice& lattice_;
   const Module* module_ = nullptr;
   std::set<const check::Class*> subclassed_;
   bool countsUnknown_ = false;

@@ -20,12 +20,15 @@ struct Slot {
   /// What `type` is derived from: the join of all that flows into it.
   TypeRef evidence = nullptr;
   int changes = 0;
+  /// Something says what a parameter is given, as against what its body assigns to it.
+  bool isReached = false;
   bool isMutated = false;
   /// Containers of different items are passed for it.
   bool isView = false;
 };
 
 struct Inference {
+  Lattice lattice;
   /// In the order of the source.
   std::vector<Slot> slots;
   /// The index of each by its node.

@@ -34,14 +34,15 @@ Lattice::Lattice(const Program& program) : program_(program), workspace_(program
       std::erase(annotations, Node());
       for (Node annotation : annotations)
         for (Node part : nodesUnder(annotation))
-          if (part.is(Kind::Name) || part.isString()) declaredNames_.insert(part.name(part.isString() ? "value" : "id"));
+          if (part.is(Kind::Name) || part.isString())
+            declaredNames_.insert(part.name(part.isString() ? "value" : "id"));
     }
 }
 
 bool Lattice::isMapping(TypeRef type) {
   return type->is(TypeKind::Instance) &&
-         isOneOf(type->cls->fullName,
-                 {"builtins.dict", "collections.defaultdict", "collections.OrderedDict", "collections.Counter"});
+         isOneOf(type->cls->fullName, {"builtins.dict", "collections.defaultdict", "collections.OrderedDict",
+                                       "collections.Counter"});
 }
 
 bool Lattice::isMutableContainer(TypeRef type) {
@@ -68,7 +69,8 @@ TypeRef Lattice::general(TypeRef type) const {
   case TypeKind::Module: return workspace_.instance("types.ModuleType");
   case TypeKind::Class: return type->hasUnknown || type->hasVariables ? workspace_.unknown() : type->plain;
   case TypeKind::Variable:
-    return !type->variable->symbol && type->variable->bound ? general(type->variable->bound) : workspace_.unknown();
+    return !type->variable->symbol && type->variable->bound ? general(type->variable->bound)
+                                                            : workspace_.unknown();
   case TypeKind::Unknown:
   case TypeKind::Any:
   case TypeKind::Overloads: return workspace_.unknown();
@@ -84,7 +86,8 @@ TypeRef Lattice::general(TypeRef type) const {
   const std::string& name = type->cls->fullName;
   const std::string home = name.substr(0, name.find('.'));
   if (name == "typing.Generator" || name == "types.GeneratorType" ||
-      (isOneOf(home, {"builtins", "itertools", "_collections_abc"}) && workspace_.findMember(*type->cls, "__next__")))
+      (isOneOf(home, {"builtins", "itertools", "_collections_abc"}) &&
+       workspace_.findMember(*type->cls, "__next__")))
     return general(workspace_.instance("typing.Iterator", {workspace_.itemType(type)}));
   Types arguments;
   for (TypeRef argument : type->arguments) {
@@ -100,7 +103,8 @@ TypeRef Lattice::general(TypeRef type) const {
 std::vector<const check::Class*> Lattice::basesOf(const check::Class& cls) const {
   std::vector<const check::Class*> bases;
   for (TypeRef ancestor : cls.ancestors)
-    if (ancestor->cls && ancestor->cls != &cls && program_.owns(*ancestor->cls) && ancestor->arguments.empty())
+    if (ancestor->cls && ancestor->cls != &cls && program_.owns(*ancestor->cls) &&
+        ancestor->arguments.empty())
       bases.push_back(ancestor->cls);
   return bases;
 }
@@ -111,7 +115,8 @@ bool Lattice::canStandFor(const check::Class& base, const check::Class& cls) con
     if (!ancestor->cls || base.derivesFrom(*ancestor->cls)) continue;
     if (declaredNames_.contains(ancestor->cls->name)) return false;
     for (const auto& [name, symbol] : ancestor->cls->scope->symbols)
-      if ((attributes_.contains(name) || (isDunder(name) && !isOneOf(name, {"__slots__", "__match_args__"}))) &&
+      if ((attributes_.contains(name) ||
+           (isDunder(name) && !isOneOf(name, {"__slots__", "__match_args__"}))) &&
           !workspace_.findMember(base, name))
         return false;
   }
@@ -122,9 +127,14 @@ TypeRef Lattice::merge(TypeRef first, TypeRef second) const {
   if (first->plain == second->plain) return first;
   // A lambda has a new type whenever more is known of its parameters.
   if (first->is(TypeKind::Function) && second->is(TypeKind::Function))
-    return originOf(first) == originOf(second) && (originOf(first) || (first->parameters.empty() && second->parameters.empty())) ? second : nullptr;
-  if (!first->is(TypeKind::Instance, TypeKind::Tuple) || !second->is(TypeKind::Instance, TypeKind::Tuple)) return nullptr;
-  if (numericRank(first) && numericRank(second)) return numericRank(first) > numericRank(second) ? first : second;
+    return originOf(first) == originOf(second) &&
+                   (originOf(first) || (first->parameters.empty() && second->parameters.empty()))
+               ? second
+               : nullptr;
+  if (!first->is(TypeKind::Instance, TypeKind::Tuple) || !second->is(TypeKind::Instance, TypeKind::Tuple))
+    return nullptr;
+  if (numericRank(first) && numericRank(second))
+    return numericRank(first) > numericRank(second) ? first : second;
   if (first->cls == second->cls) {
     Types arguments = first->arguments;
     if (first->kind == second->kind && arguments.size() == second->arguments.size()) {
@@ -140,7 +150,8 @@ TypeRef Lattice::merge(TypeRef first, TypeRef second) const {
   if (workspace_.isAssignable(second, first) && !isHollow(first)) return first;
   if (workspace_.isAssignable(first, second) && !isHollow(second)) return second;
   for (const check::Class* base : basesOf(*first->cls))
-    if (second->cls->derivesFrom(*base) && canStandFor(*base, *first->cls) && canStandFor(*base, *second->cls))
+    if (second->cls->derivesFrom(*base) && canStandFor(*base, *first->cls) &&
+        canStandFor(*base, *second->cls))
       return workspace_.instance(*base);
   return nullptr;
 }
@@ -169,10 +180,11 @@ TypeRef Lattice::join(TypeRef first, TypeRef second) const {
 TypeRef Lattice::view(TypeRef type) const {
   Types members;
   for (TypeRef member : type->members())
-    members.push_back(member->isOf("builtins.list")   ? workspace_.instance("typing.Sequence", member->arguments)
-                      : member->isOf("builtins.dict") ? workspace_.instance("typing.Mapping", member->arguments)
-                      : member->isOf("builtins.set")  ? workspace_.instance("typing.AbstractSet", member->arguments)
-                                                      : member);
+    members.push_back(
+        member->isOf("builtins.list")   ? workspace_.instance("typing.Sequence", member->arguments)
+        : member->isOf("builtins.dict") ? workspace_.instance("typing.Mapping", member->arguments)
+        : member->isOf("builtins.set")  ? workspace_.instance("typing.AbstractSet", member->arguments)
+                                        : member);
   return workspace_.unite(members);
 }
 

@@ -2,8 +2,6 @@
 
 #include "support/fault.h"
 
-#include <algorithm>
-
 namespace hasten::rewrite {
 
 std::unique_ptr<Module> Module::load(std::filesystem::path path, std::string name, const std::string& bytes) {
@@ -19,6 +17,13 @@ void Module::apply(const Edits& edits) {
   if (edits.empty()) return;
   text_ = text_.edited(edits);
   if (!parse()) throw InternalFault("the edits to " + path.string() + " are not valid Python");
+}
+
+bool Module::replace(const std::string& bytes) {
+  std::optional<Text> text = Text::decode(bytes);
+  if (!text) return false;
+  text_ = std::move(*text);
+  return parse();
 }
 
 bool Module::parse() {
@@ -73,9 +78,9 @@ void Module::index(Node node, Place place) {
       if (candidate.node == node && candidate.kind < Scope::Kind::TypeParameters) inner = &candidate;
   Nodes inside;
   if (inner != &scope)
-    inside = node.is(Kind::Lambda)                         ? Nodes{node["body"]}
+    inside = node.is(Kind::Lambda)                           ? Nodes{node["body"]}
              : isDefinition(node) || node.is(Kind::ClassDef) ? node.list("body")
-                                                           : node.children();
+                                                             : node.children();
   // The first iterable of a comprehension is evaluated outside it.
   const Node outer = place.parent.is(Kind::ListComp, Kind::SetComp, Kind::DictComp, Kind::GeneratorExp) &&
                              scope.node == place.parent && place.parent.list("generators")[0] == node

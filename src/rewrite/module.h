@@ -4,6 +4,7 @@
 #include "rewrite/text.h"
 #include "syntax/source_file.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace hasten::rewrite {
@@ -19,6 +20,8 @@ public:
   static std::unique_ptr<Module> load(std::filesystem::path path, std::string name, const std::string& bytes);
   /// Parses the edited text, which ends the life of every Node of the old one.
   void apply(const Edits& edits);
+  /// The same with new bytes. False if `load` would refuse them.
+  bool replace(const std::string& bytes);
   /// Takes another tree of the same text, so as to share nodes with its owner.
   void adopt(const syntax::Object& tree);
 

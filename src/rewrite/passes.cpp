@@ -116,7 +116,8 @@ private:
         const Nodes block = parent.list(field);
         const auto end = std::ranges::find(block, node);
         if (end == block.end()) continue;
-        if (parent.is(Kind::For) && block == parent.list("body") && isNamed(parent["target"], name)) return true;
+        if (parent.is(Kind::For) && block == parent.list("body") && isNamed(parent["target"], name))
+          return true;
         if (std::any_of(block.begin(), end, [&](Node earlier) { return binds(earlier, name); })) return true;
       }
     }
@@ -125,7 +126,9 @@ private:
            });
   }
 
-  static bool isNamed(Node node, const std::string& name) { return node.is(Kind::Name) && node.name("id") == name; }
+  static bool isNamed(Node node, const std::string& name) {
+    return node.is(Kind::Name) && node.name("id") == name;
+  }
 
   static bool binds(Node statement, const std::string& name) {
     if (isDefinition(statement) || statement.is(Kind::ClassDef)) return statement.name("name") == name;
@@ -133,7 +136,8 @@ private:
       return std::ranges::any_of(statement.list("names"),
                                  [&](Node alias) { return syntax::nameBoundBy(alias) == name; });
     return statement.is(Kind::Assign, Kind::AnnAssign) && statement["value"] &&
-           std::ranges::any_of(syntax::targetsOf(statement), [&](Node target) { return isNamed(target, name); });
+           std::ranges::any_of(syntax::targetsOf(statement),
+                               [&](Node target) { return isNamed(target, name); });
   }
 
   /// True if evaluating it cannot fail, and gives the same object before and after any other code.
@@ -151,13 +155,15 @@ private:
     const Node call = statement["value"];
     if (const Nodes arguments = argumentsOf(call, "builtins.delattr", 2);
         !arguments.empty() && !literalName(arguments[1]).empty())
-      replace("literal-attributes", statement, "del ", {asOwner(arguments[0], "." + literalName(arguments[1]))});
+      replace("literal-attributes", statement, "del ",
+              {asOwner(arguments[0], "." + literalName(arguments[1]))});
     const Nodes arguments = argumentsOf(call, "builtins.setattr", 3);
     if (arguments.empty() || literalName(arguments[1]).empty()) return;
     // An assignment evaluates its value first, and the call its object.
     const Node value = arguments[2];
     if (!isSettled(arguments[0]) && !isSettled(value)) return;
-    const bool needsParentheses = value.is(Kind::NamedExpr) || (isMultiline(value) && !value.is(Kind::List, Kind::Dict, Kind::Set));
+    const bool needsParentheses =
+        value.is(Kind::NamedExpr) || (isMultiline(value) && !value.is(Kind::List, Kind::Dict, Kind::Set));
     replace("literal-attributes", statement, "",
             {asOwner(arguments[0], "." + literalName(arguments[1]) + " = "), {value, "", needsParentheses}});
   }
@@ -186,9 +192,11 @@ private:
     for (size_t start = 0, dot = 0; dot != std::string::npos; start = dot + 1) {
       dot = name.find('.', start);
       const std::string part = name.substr(start, dot - start);
-      if (!isSpellable(part, statement) || (start > 0 && !keepsSubmodule(name.substr(0, start - 1), part))) return;
+      if (!isSpellable(part, statement) || (start > 0 && !keepsSubmodule(name.substr(0, start - 1), part)))
+        return;
     }
-    if (!replace("static-imports", statement, "import " + name + (name == variable ? "" : " as " + variable), {}))
+    if (!replace("static-imports", statement, "import " + name + (name == variable ? "" : " as " + variable),
+                 {}))
       return;
     const Nodes parts = nodesUnder(call["func"]);
     spent_.insert(parts.back());

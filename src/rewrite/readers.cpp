@@ -17,8 +17,8 @@ bool ignoresAnnotations(const Module& module, Node decorator) {
                  {"builtins.staticmethod", "builtins.classmethod", "builtins.property", "abc.abstractmethod",
                   "functools.cache", "functools.lru_cache", "functools.cached_property",
                   "functools.total_ordering", "contextlib.contextmanager", "contextlib.asynccontextmanager",
-                  "typing.final", "typing.override", "enum.unique", "hasten.pure", "hasten.opt", "hasten.inline",
-                  "hasten.noinline", "hasten.fastmath", "hasten.dynamic", "hasten.parallel",
+                  "typing.final", "typing.override", "enum.unique", "hasten.pure", "hasten.opt",
+                  "hasten.inline", "hasten.noinline", "hasten.fastmath", "hasten.dynamic", "hasten.parallel",
                   // It reads the fields, which are never annotated here.
                   "dataclasses.dataclass"});
 }
@@ -42,7 +42,8 @@ bool isInReflective(const Module& module, Node node) {
 bool hasTypeComment(const Module& module, int firstLine, int lastLine) {
   for (int number = firstLine; number <= lastLine; ++number) {
     const std::string line = module.text().line(number);
-    if (const size_t at = line.find("# type:"); at != std::string::npos && line.find("ignore", at) == std::string::npos)
+    if (const size_t at = line.find("# type:");
+        at != std::string::npos && line.find("ignore", at) == std::string::npos)
       return true;
   }
   return false;
@@ -52,7 +53,8 @@ bool hasTypeComment(const Module& module, int firstLine, int lastLine) {
 bool isPassedOn(const Module& module, Node node) {
   Node parent = module.parentOf(node);
   if (parent.is(Kind::Call) && parent["func"] == node) return false;
-  if (parent.is(Kind::Attribute)) return isDunder(parent.name("attr")) && !isOneOf(parent.name("attr"), {"__name__", "__init__"});
+  if (parent.is(Kind::Attribute))
+    return isDunder(parent.name("attr")) && !isOneOf(parent.name("attr"), {"__name__", "__init__"});
   if (parent.is(Kind::Tuple)) parent = module.parentOf(parent);
   if (parent.is(Kind::Call))
     return !isOneOf(module.meaningOf(parent["func"]),
@@ -86,43 +88,50 @@ void AnnotationReaders::scan(const Module& module, Node node) {
   if (node.is(Kind::Import))
     for (Node alias : node.list("names")) noteImport(alias.name("name"));
   if (!node.is(Kind::Name, Kind::Attribute) || !node["ctx"].is(Kind::Load)) return;
-  const std::string meaning = module.meaningOf(node), written = node.name(node.is(Kind::Name) ? "id" : "attr");
+  const std::string meaning = module.meaningOf(node),
+                    written = node.name(node.is(Kind::Name) ? "id" : "attr");
   const std::string name = meaning.empty() ? written : meaning.substr(meaning.rfind('.') + 1);
   if (isPassedOn(module, node)) values_.insert(name);
   if (reader_.empty() &&
-      (isOneOf(name, {"__annotations__", "__annotate__", "get_type_hints", "get_annotations", "getfullargspec",
-                      "singledispatch", "singledispatchmethod", "from_callable"}) ||
+      (isOneOf(name, {"__annotations__", "__annotate__", "get_type_hints", "get_annotations",
+                      "getfullargspec", "singledispatch", "singledispatchmethod", "from_callable"}) ||
        (name == "signature" && (meaning.empty() || meaning == "inspect.signature")) ||
-       isOneOf(meaning, {"builtins.help", "inspect.getsource", "inspect.getsourcelines"}) || meaning.starts_with("pydoc.")))
+       isOneOf(meaning, {"builtins.help", "inspect.getsource", "inspect.getsourcelines"}) ||
+       meaning.starts_with("pydoc.")))
     reader_ = name;
   const Node call = module.parentOf(node);
-  const bool isComputed = meaning == "builtins.getattr" &&
-                          (!call.is(Kind::Call) || call.list("args").size() < 2 || !call.list("args")[1].isString());
-  enumerates_ |= isComputed || isOneOf(name, {"__dict__", "getmembers", "__subclasses__", "__init_subclass__"}) ||
+  const bool isComputed =
+      meaning == "builtins.getattr" &&
+      (!call.is(Kind::Call) || call.list("args").size() < 2 || !call.list("args")[1].isString());
+  enumerates_ |= isComputed ||
+                 isOneOf(name, {"__dict__", "getmembers", "__subclasses__", "__init_subclass__"}) ||
                  isOneOf(meaning, {"builtins.globals", "builtins.vars", "builtins.locals", "builtins.eval"});
 }
 
 std::string AnnotationReaders::objectionToClass(const Module& module, const check::Class& cls) const {
   if (std::string objection = objectionToDecorators(module, cls.node); !objection.empty()) return objection;
   program_.workspace.instance(cls);
-  if (cls.metaclass && !isOneOf(cls.metaclass->fullName,
-                                {"builtins.type", "abc.ABCMeta", "enum.EnumMeta", "enum.EnumType"}))
+  if (cls.metaclass &&
+      !isOneOf(cls.metaclass->fullName, {"builtins.type", "abc.ABCMeta", "enum.EnumMeta", "enum.EnumType"}))
     return "the metaclass `" + cls.metaclass->name + "` may read its annotations";
   const bool hasLostMetaclass = !cls.metaclass && !cls.node.list("keywords").empty();
   const bool isForeign = std::ranges::any_of(cls.ancestors, [](TypeRef ancestor) {
     return ancestor->cls && ancestor->cls->scope->module->origin == check::Module::Origin::Installed;
   });
-  return cls.hasUnknownBase || hasLostMetaclass || isForeign ? "a base of its class may read its annotations" : "";
+  return cls.hasUnknownBase || hasLostMetaclass || isForeign ? "a base of its class may read its annotations"
+                                                             : "";
 }
 
 std::string AnnotationReaders::objectionTo(const Module& module, const check::Function& function) const {
   const Node node = function.node;
   if (std::string objection = objectionToDecorators(module, node); !objection.empty()) return objection;
   if (isInReflective(module, node)) return "it is inside `@reflective`";
-  if (hasTypeComment(module, node.span().line, std::max(node.span().line, node.list("body")[0].span().line - 1)))
+  if (hasTypeComment(module, node.span().line,
+                     std::max(node.span().line, node.list("body")[0].span().line - 1)))
     return "it has a type comment";
   if (function.owner)
-    if (std::string objection = objectionToClass(module, *function.owner); !objection.empty()) return objection;
+    if (std::string objection = objectionToClass(module, *function.owner); !objection.empty())
+      return objection;
   // An instance stands for its `__call__`, and `type(x)` for its constructor.
   const bool isImplied = isOneOf(function.name, {"__call__", "__init__", "__new__"});
   const bool escapes = isValue(function.name) || (function.owner && isValue(function.owner->name));

@@ -29,8 +29,9 @@ void Rebindings::scan(const Module& module, Node node) {
       (arguments.size() < 2 || !arguments[1].isString()))
     open_.insert(module.meaningOf(arguments[0]));
   const bool isTopLevel = &module.scopeOf(node) == &module.scopes().module();
-  const bool isNamespace = callee == "builtins.globals" || (isTopLevel && arguments.empty() &&
-                                                            isOneOf(callee, {"builtins.locals", "builtins.vars"}));
+  const bool isNamespace =
+      callee == "builtins.globals" ||
+      (isTopLevel && arguments.empty() && isOneOf(callee, {"builtins.locals", "builtins.vars"}));
   const Node parent = module.parentOf(node);
   const bool isIndexed = parent.is(Kind::Subscript) && parent["value"] == node &&
                          (parent["slice"].isString() || parent["ctx"].is(Kind::Load));

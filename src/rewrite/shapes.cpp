@@ -20,10 +20,14 @@ bool breaksOut(const Module& module, Node loop) {
   });
 }
 
-bool isConstantly(Node test, bool truth) { return test.is(Kind::Constant) && test.value("value").isTrue() == truth; }
+bool isConstantly(Node test, bool truth) {
+  return test.is(Kind::Constant) && test.value("value").isTrue() == truth;
+}
 
 bool canPass(const Program& program, const Module& module, Node statement) {
-  auto passes = [&](Node owner, const char* field) { return canReachEnd(program, module, owner.list(field)); };
+  auto passes = [&](Node owner, const char* field) {
+    return canReachEnd(program, module, owner.list(field));
+  };
   auto anyPasses = [&](const Nodes& clauses) {
     return std::ranges::any_of(clauses, [&](Node clause) { return passes(clause, "body"); });
   };
@@ -33,7 +37,8 @@ bool canPass(const Program& program, const Module& module, Node statement) {
   case Kind::Assert: return !isConstantly(statement["test"], false);
   case Kind::If: return passes(statement, "body") || passes(statement, "orelse");
   case Kind::While:
-    return breaksOut(module, statement) || (!isConstantly(statement["test"], true) && passes(statement, "orelse"));
+    return breaksOut(module, statement) ||
+           (!isConstantly(statement["test"], true) && passes(statement, "orelse"));
   case Kind::For:
   case Kind::AsyncFor: return breaksOut(module, statement) || passes(statement, "orelse");
   case Kind::With:
@@ -44,11 +49,12 @@ bool canPass(const Program& program, const Module& module, Node statement) {
            });
   case Kind::Try:
   case Kind::TryStar:
-    return passes(statement, "finalbody") &&
-           ((passes(statement, "body") && passes(statement, "orelse")) || anyPasses(statement.list("handlers")));
+    return passes(statement, "finalbody") && ((passes(statement, "body") && passes(statement, "orelse")) ||
+                                              anyPasses(statement.list("handlers")));
   case Kind::Match: {
     const Node last = statement.list("cases").back(), pattern = last["pattern"];
-    return anyPasses(statement.list("cases")) || last["guard"] || !pattern.is(Kind::MatchAs) || pattern["pattern"];
+    return anyPasses(statement.list("cases")) || last["guard"] || !pattern.is(Kind::MatchAs) ||
+           pattern["pattern"];
   }
   case Kind::Expr: {
     if (!statement["value"].is(Kind::Call)) return true;
@@ -64,14 +70,17 @@ bool canPass(const Program& program, const Module& module, Node statement) {
 
 TypeRef hollowTypeOf(const Program& program, const Module& module, Node value) {
   check::Workspace& workspace = program.workspace;
-  auto itemOf = [&](Node item) { return isNone(item) ? workspace.none() : hollowTypeOf(program, module, item); };
+  auto itemOf = [&](Node item) {
+    return isNone(item) ? workspace.none() : hollowTypeOf(program, module, item);
+  };
   auto listOf = [&](TypeRef item) { return item ? workspace.instance("builtins.list", {item}) : nullptr; };
   switch (value.kind()) {
   case Kind::List: {
     const Nodes items = value.list("elts");
     if (items.empty()) return emptyInstance(workspace, "builtins.list");
     const TypeRef first = itemOf(items[0]);
-    return std::ranges::all_of(items, [&](Node item) { return itemOf(item) == first; }) ? listOf(first) : nullptr;
+    return std::ranges::all_of(items, [&](Node item) { return itemOf(item) == first; }) ? listOf(first)
+                                                                                        : nullptr;
   }
   case Kind::ListComp: return listOf(itemOf(value["elt"]));
   case Kind::BinOp:

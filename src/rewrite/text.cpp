@@ -1,6 +1,9 @@
 #include "rewrite/text.h"
 
+#include "support/fault.h"
+
 #include <algorithm>
+#include <map>
 
 namespace hasten::rewrite {
 
@@ -36,14 +39,16 @@ std::optional<std::string> Text::encode() const {
   return bytes.text();
 }
 
-Text Text::edited(Edits edits) const {
-  std::ranges::stable_sort(edits, {},
-                           [](const Edit& edit) { return std::pair(edit.range.begin, edit.range.end); });
+Text Text::edited(const Edits& edits) const {
+  std::multimap<std::pair<size_t, size_t>, std::string_view> sorted;
+  for (const Edit& edit : edits)
+    sorted.emplace(std::pair(edit.range.begin, edit.range.end), edit.replacement);
   std::string result;
   size_t copied = 0;
-  for (const Edit& edit : edits) {
-    result += of(Range{copied, edit.range.begin}) + edit.replacement;
-    copied = edit.range.end;
+  for (const auto& [range, replacement] : sorted) {
+    HASTEN_ASSERT(range.first >= copied, "two edits overlap");
+    result.append(utf8_, copied, range.first - copied).append(replacement);
+    copied = range.second;
   }
   return {result + utf8_.substr(copied), encoding_};
 }

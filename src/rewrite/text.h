@@ -25,8 +25,9 @@ public:
   static std::optional<Text> decode(const std::string& bytes);
   /// Absent if the file's encoding lacks a character.
   std::optional<std::string> encode() const;
+  bool canEncode(const std::string& utf8) const { return Text(utf8, encoding_).encode().has_value(); }
   /// The edits must not overlap. Insertions at one place keep their order.
-  Text edited(Edits edits) const;
+  Text edited(const Edits& edits) const;
 
   const std::string& utf8() const { return utf8_; }
   std::string of(Range range) const { return utf8_.substr(range.begin, range.end - range.begin); }

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
-#include <ranges>
 #include <system_error>
 
 namespace hasten::rewrite {
@@ -40,7 +40,8 @@ public:
     if (file < 0) fail(step, errno);
     step.staged = name;
     // Only the superuser may give a file away, but anyone may keep a group of theirs.
-    if (hasModel && fchown(file, model.st_uid, model.st_gid) != 0) std::ignore = fchown(file, -1, model.st_gid);
+    if (hasModel && fchown(file, model.st_uid, model.st_gid) != 0)
+      std::ignore = fchown(file, -1, model.st_gid);
     const bool isWritten = writeAll(file, *change.content) &&
                            (!hasModel || fchmod(file, model.st_mode & 07777) == 0) && fsync(file) == 0;
     const int error = errno;
@@ -108,7 +109,8 @@ private:
   /// Says what could not be put back.
   std::string undo() {
     std::string lost;
-    for (Step& step : steps_ | std::views::reverse) {
+    std::ranges::reverse(steps_);
+    for (Step& step : steps_) {
       if (!step.hasChanged) continue;
       if (step.backup.empty()) {
         if (unlink(step.path.c_str()) != 0) lost += step.path + " is left behind; ";

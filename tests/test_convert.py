@@ -1,0 +1,653 @@
+"""`hasten convert` and `hasten migrate`: what they write, and that the program then does the same."""
+
+import json
+import resource
+import shutil
+import stat
+import subprocess
+import textwrap
+
+import pytest
+
+from test_workloads import SMALL_SIZES, WORKLOADS
+
+PLAIN = {"HASTEN_IMPORT": "python", "PYTHONDONTWRITEBYTECODE": "1"}
+DOUBLE = "def double(x):\n    return 2 * x\n\n\nprint(double(4))\n"
+DOUBLE_ANNOTATED = DOUBLE.replace("(x):", "(x: int) -> int:")
+
+
+def tree_of(sandbox):
+    paths = [path for path in sandbox.directory.rglob("*") if path.is_file()]
+    return {
+        str(path.relative_to(sandbox.directory)): (path.read_bytes(), path.stat().st_mode) for path in paths
+    }
+
+
+def succeed(sandbox, *arguments):
+    result = sandbox.hasten(*arguments)
+    assert result.status == 0, result.stderr
+    return result
+
+
+def rewritten(sandbox, source, *flags, command="migrate", **others):
+    """Rewrites main.py where it is. The program must show the same, and a second run must change nothing."""
+    for name, text in {"main": source, **others}.items():
+        sandbox.write(name.replace("__", "/", 1) + ".py", text)
+    before = sandbox.python("main.py", env=PLAIN)
+    assert before.status == 0, before.stderr
+    succeed(sandbox, command, ".", "--keep-extension", *flags)
+    after = sandbox.python("main.py", env=PLAIN)
+    assert (after.stdout, after.stderr) == (before.stdout, before.stderr)
+    assert succeed(sandbox, command, ".", "--keep-extension", "--diff", *flags).stdout == ""
+    return (sandbox.directory / "main.py").read_text(errors="replace")
+
+
+def assert_lines(text, expected):
+    lines = [line.strip() for line in text.splitlines()]
+    missing = [line for line in textwrap.dedent(expected).strip().splitlines() if line not in lines]
+    assert not missing, text
+
+
+# Inference.
+
+
+def test_types_flow_through_calls_containers_and_fields(sandbox):
+    source = """
+        from collections import defaultdict
+
+        CACHE = {}
+
+
+        class Stack:
+            def __init__(self, name, limit=None):
+                self.name = name
+                self.items = []
+                self.top = None
+
+            def push(self, item):
+                self.items.append(item)
+                self.top = item
+
+
+        def fill(out, count, *extra, step=1, **labels):
+            for i in range(0, count, step):
+                out.append(i / 2)
+
+
+        def fib(n):
+            if n not in CACHE:
+                CACHE[n] = n if n < 2 else fib(n - 1) + fib(n - 2)
+            return CACHE[n]
+
+
+        def find(words, letter):
+            for word in words:
+                if word.startswith(letter):
+                    return word
+
+
+        def pairs(words):
+            for word in words:
+                yield word, len(word)
+
+
+        def scale(x):
+            return x * 2
+
+
+        def main():
+            halves = []
+            fill(halves, 3, b"a", size="big")
+            groups = defaultdict(list)
+            best = None
+            for word, size in pairs(["a", "bc"]):
+                groups[size].append(word)
+                best = word
+            stack = Stack("s", 3)
+            stack.push(1.5)
+            print(halves, fib(9), find(["x"], "y"), dict(groups), best, scale(1), scale(0.5), stack.top)
+
+
+        main()
+        """
+    assert_lines(
+        rewritten(sandbox, source, command="convert"),
+        """
+        from collections.abc import Iterator
+        CACHE: dict[int, int] = {}
+        def __init__(self, name: str, limit: int | None = None) -> None:
+        self.name = name
+        self.items: list[float] = []
+        self.top: float | None = None
+        def fib(n: int) -> int:
+        def find(words: list[str], letter: str) -> str | None:
+        def pairs(words: list[str]) -> Iterator[tuple[str, int]]:
+        def scale(x: float) -> float:
+        halves: list[float] = []
+        groups: defaultdict[int, list[str]] = defaultdict(list)
+        best: str | None = None
+        """,
+    )
+
+
+def test_classes_are_generalized_and_overrides_agree(sandbox):
+    source = """
+        class Shape:
+            def area(self, scale):
+                raise NotImplementedError
+
+
+        class Circle(Shape):
+            radius = 2.0
+
+            def area(self, scale):
+                return self.radius * scale
+
+            def __eq__(self, other):
+                return self is other
+
+
+        def describe(shape):
+            return str(shape.area(2))
+
+
+        def width(circle):
+            return 2 * circle.radius
+
+
+        print(describe(Circle()), width(Circle()))
+        """
+    text = rewritten(sandbox, source, command="convert")
+    assert text.count("def area(self, scale: int) -> float:") == 2
+    assert_lines(
+        text,
+        """
+        def __eq__(self, other: object) -> bool:
+        def describe(shape: Shape) -> str:
+        def width(circle: Circle) -> float:
+        """,
+    )
+
+
+def test_what_is_not_known_is_not_guessed(sandbox):
+    source = """
+        import json
+
+
+        def mixed(value):
+            return 1
+
+
+        def uncalled(text, mode=None, strict=False):
+            text = str(text)
+            unused = []
+            return mode
+
+
+        def kept(x: "anything", y):
+            return y
+
+
+        mixed(1), mixed(json.loads("2")), kept(1, 2)
+        """
+    assert_lines(
+        rewritten(sandbox, source),
+        """
+        def mixed(value) -> int:
+        def uncalled(text, mode=None, strict: bool = False):
+        unused = []
+        def kept(x: "anything", y: int) -> int:
+        """,
+    )
+
+
+def test_a_class_of_another_module_makes_no_cycle(sandbox):
+    main = "import shapes, report\nprint(report.show(shapes.Point()))\n"
+    shapes = "import report\n\n\nclass Point:\n    x = 1\n"
+    rewritten(
+        sandbox, main, shapes=shapes, report="def show(point):\n    return point.x\n", command="convert"
+    )
+    assert (sandbox.directory / "report.py").read_text() == (
+        "from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    from shapes import Point\n\n\n"
+        'def show(point: "Point") -> int:\n    return point.x\n'
+    )
+
+
+def test_an_annotation_means_its_type_where_it_stands(sandbox):
+    source = """
+        Iterator = "taken"
+
+
+        class Box:
+            def list(self):
+                return 1
+
+            def items(self):
+                return [1]
+
+            def copy(self):
+                return Box()
+
+
+        def count():
+            yield 1
+
+
+        print(Box().items(), Box().copy().list(), *count(), Iterator)
+        """
+    assert_lines(
+        rewritten(sandbox, source),
+        """
+        def items(self) -> "builtins.list[int]":
+        def copy(self) -> "Box":
+        def count() -> "collections.abc.Iterator[int]":
+        """,
+    )
+
+
+def test_signatures_that_may_be_read_are_left_alone(sandbox):
+    source = """
+        import dataclasses
+        import functools
+        import inspect
+
+        import hasten
+
+
+        def logged(function):
+            print(function.__name__)
+            return function
+
+
+        @hasten.reflective
+        def one(a):
+            return a
+
+
+        @logged
+        def two(a):
+            return a
+
+
+        @functools.singledispatch
+        def three(a):
+            return a
+
+
+        def four(a):
+            return a
+
+
+        def five(a):
+            # type: (int) -> int
+            return a
+
+
+        @functools.cache
+        def six(a):
+            return a
+
+
+        @dataclasses.dataclass
+        class Record:
+            x: int
+            default = None
+
+
+        print(one(1), two(1), three(1), four(1), five(1), six(1), inspect.signature(four), Record(1))
+        """
+    text = rewritten(sandbox, source)
+    assert text == textwrap.dedent(source[1:]).replace("def six(a):", "def six(a: int) -> int:")
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("interprocedural = false", "def f(a, b: int = 1) -> int:\n    seen: list[int] = []\n"),
+        ("write-local-annotations = false", "def f(a: str, b: int = 1) -> int:\n    seen = []\n"),
+    ],
+)
+def test_inference_settings(sandbox, setting, expected):
+    sandbox.write("pyproject.toml", f"[tool.hasten.inference]\n{setting}\n")
+    source = "def f(a, b=1):\n    seen = []\n    seen.append(b)\n    return b\nf('x')\n"
+    assert rewritten(sandbox, source).startswith(expected)
+
+
+# Hoisting and buffers.
+
+LATE_CLASS = """
+    def use(thing):
+        return thing.size
+    {between}
+
+    # A thing.
+    class Thing:
+        size = 3
+        # The end of it.
+
+
+    print(use(Thing()))
+    """
+
+
+@pytest.mark.parametrize(
+    ("mode", "between", "moves"),
+    [
+        ("safe", "LIMIT = 3", True),
+        ("off", "LIMIT = 3", False),
+        ("safe", "print('first')", False),
+        ("aggressive", "print('first')", True),
+        ("aggressive", "try: Thing\n    except NameError: print('not yet')", False),
+    ],
+)
+def test_hoisting(sandbox, mode, between, moves):
+    sandbox.write("pyproject.toml", f'[tool.hasten.convert]\nhoist-classes = "{mode}"\n')
+    text = rewritten(sandbox, "\n    import sys\n\n" + LATE_CLASS.format(between=between))
+    moved = "# A thing.\nclass Thing:\n    size = 3\n    # The end of it.\n\n\ndef use(thing: Thing) -> int:"
+    assert (moved if moves else 'def use(thing: "Thing") -> int:') in text
+
+
+BUFFERED = """
+    def total(values):
+        {body}
+        return sum(values[i] for i in range(len(values)))
+
+
+    def main():
+        data = {data}
+        print(total(data), {shown})
+
+
+    main()
+    """
+
+
+@pytest.mark.parametrize(
+    ("change", "promoted"),
+    [
+        ({}, 'array.array("d", [i / 4 for i in range(9)])'),
+        ({"data": "[i * i % 7 for i in range(9)]"}, 'array.array("q", '),
+        ({"data": "[1 << 70, 2]"}, None),
+        ({"data": "[1, 2.5]"}, None),
+        ({"body": "values[0] = 1.0"}, None),
+        ({"body": "print(values[1:])"}, None),
+        ({"shown": "data"}, None),
+        ({"shown": "total([1.0])"}, None),
+    ],
+)
+def test_buffers(sandbox, change, promoted):
+    source = BUFFERED.format(
+        **{"body": "pass", "data": "[i / 4 for i in range(9)]", "shown": "len(data)"} | change
+    )
+    text = rewritten(sandbox, source, "--promote-buffers", command="convert")
+    assert ("values: hasten.Buffer[" in text) == bool(promoted)
+    assert promoted in text if promoted else "array" not in text
+
+
+# The passes.
+
+
+def test_passes_rewrite_only_what_is_equal(sandbox):
+    source = """
+        import importlib as il
+        from importlib import import_module
+
+
+        class Thing:
+            def private(self):
+                setattr(self, "__hidden", 1)
+                return getattr(self, "__hidden")
+
+
+        def noisy(value):
+            print("evaluated", type(value).__name__)
+            return value
+
+
+        def shadowed(getattr):
+            return getattr(1, "real")
+
+
+        thing = Thing()
+        setattr(thing, "a", noisy(1))  # Kept.
+        setattr(noisy(thing), "b", noisy(2))
+        setattr(thing, "class", 3)
+        result = setattr(thing, "c", 4)
+        print(getattr(getattr(thing, "a"), "real"), getattr(1 + 2, "imag"), getattr(thing, "z", 0))
+        print(f"{getattr(thing, 'a')=}", getattr(thing,  # Why.
+                                                 "a"))
+        delattr(thing, "a")
+        decoder = import_module("json.decoder")
+        program = il.import_module("package.shadow")
+        globals()["LIMIT"] = 5
+
+
+        def later():
+            globals()["OTHER"] = 6
+
+
+        later()
+        print(thing.private(), shadowed(max.__eq__ and (lambda a, b: b)), vars(thing), LIMIT, OTHER)
+        print(decoder.__name__, program.__name__)
+        """
+    others = {"package____init__": "from .shadow import shadow\n", "package__shadow": "shadow = len\n"}
+    text = rewritten(sandbox, source, **others)
+    assert "from importlib" not in text
+    assert_lines(
+        text,
+        """
+        import importlib as il
+        setattr(self, "__hidden", 1)
+        return getattr(self, "__hidden")
+        return getattr(1, "real")
+        thing.a = noisy(1)  # Kept.
+        setattr(noisy(thing), "b", noisy(2))
+        setattr(thing, "class", 3)
+        result = setattr(thing, "c", 4)
+        print(thing.a.real, (1 + 2).imag, getattr(thing, "z", 0))
+        print(f"{getattr(thing, 'a')=}", getattr(thing,  # Why.
+        del thing.a
+        import json.decoder as decoder
+        program = il.import_module("package.shadow")
+        LIMIT = 5
+        globals()["OTHER"] = 6
+        """,
+    )
+
+
+@pytest.mark.parametrize(
+    "patch",
+    ["import builtins; builtins.getattr = max", "globals().update(getattr=max)", "from other import *"],
+)
+def test_a_rebound_builtin_is_not_rewritten(sandbox, patch):
+    source = f"{patch}\nprint(getattr('a', 'upper'))\n"
+    assert rewritten(sandbox, source, other="getattr = max\n") == source
+
+
+# Bytes and files.
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding", "newline"),
+    [("", "utf-8-sig", "\r\n"), ("# coding: latin-1\n", "latin-1", "\n"), ("", "utf-8", "\r")],
+)
+def test_every_other_byte_is_kept(sandbox, head, encoding, newline):
+    source = head + "import sys\n\f\ndef é(à='ü', # ç )\n\tb=(1)  ,\n ) :  # x\n\tyield b  \n\nprint(*é('ß'))"
+    expected = (
+        source.replace("sys\n", "sys\nfrom collections.abc import Iterator\n")
+        .replace("à=", "à: str = ")
+        .replace("b=", "b: int = ")
+        .replace(" ) :", " ) -> Iterator[int] :")
+    )
+    path = sandbox.write("main.py", source.replace("\n", newline).encode(encoding))
+    succeed(sandbox, "convert", "main.py", "--keep-extension")
+    assert path.read_bytes() == expected.replace("\n", newline).encode(encoding)
+
+
+def test_outputs_and_their_flags(sandbox):
+    sandbox.write("a.py", DOUBLE).chmod(0o750)
+    original = tree_of(sandbox)
+    assert succeed(sandbox, "convert", "a.py", "--dry-run").stdout == DOUBLE_ANNOTATED
+    assert tree_of(sandbox) == original
+
+    assert "beside it" in succeed(sandbox, "convert", "a.py").stderr
+    output = sandbox.directory / "a.ppy"
+    assert output.read_text() == DOUBLE_ANNOTATED
+    assert stat.S_IMODE(output.stat().st_mode) == 0o750
+    assert succeed(sandbox, "convert", "a.py").stdout == "Nothing to change.\n"
+
+    output.write_text("edited = True\n")
+    refused = sandbox.hasten("convert", "a.py", "--in-place")
+    assert refused.status == 2
+    assert "--force" in refused.stderr
+    assert output.read_text() == "edited = True\n"
+    succeed(sandbox, "convert", "a.py", "--in-place", "--force")
+    assert tree_of(sandbox) == {"a.ppy": (DOUBLE_ANNOTATED.encode(), original["a.py"][1])}
+    assert succeed(sandbox, "convert", ".", "--in-place").stdout == "Nothing to change.\n"
+
+
+def test_a_link_stays_a_link(sandbox):
+    real = sandbox.write("elsewhere/real.py", DOUBLE)
+    (sandbox.directory / "link.py").symlink_to(real)
+    succeed(sandbox, "convert", "link.py", "--keep-extension")
+    assert (sandbox.directory / "link.py").is_symlink()
+    assert real.read_text() == DOUBLE_ANNOTATED
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_the_diff_applies(sandbox):
+    path = sandbox.write("a.py", DOUBLE.rstrip().replace("\n", "\r\n").encode())
+    process = sandbox.start("-m", "hasten", "migrate", ".", "--keep-extension", "--diff")
+    diff, _ = process.communicate()
+    subprocess.run(["git", "apply", "-p0"], input=diff, cwd=sandbox.directory, check=True)
+    assert path.read_bytes() == DOUBLE_ANNOTATED.rstrip().replace("\n", "\r\n").encode()
+
+
+def test_format_runs_the_projects_formatter(sandbox):
+    pytest.importorskip("ruff")
+    assert rewritten(sandbox, DOUBLE.replace("2 * x", "2*x"), "--format") == DOUBLE_ANNOTATED
+
+
+@pytest.mark.parametrize("mode", ["--in-place", "--keep-extension"])
+def test_a_write_that_fails_changes_nothing(sandbox, mode):
+    sandbox.write("a.py", DOUBLE)
+    sandbox.write("b.py", DOUBLE + "#" * 5000)
+    original = tree_of(sandbox)
+    result = sandbox.hasten(
+        "convert",
+        ".",
+        mode,
+        env=PLAIN,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
+    assert result.status == 2
+    assert "b.p" in result.stderr and "File too large" in result.stderr
+    assert tree_of(sandbox) == original
+
+
+def test_a_rename_that_fails_is_undone(sandbox):
+    for name in "abc":
+        sandbox.write(f"{name}.py", DOUBLE)
+    sandbox.write("a.ppy", "old = 1\n").chmod(0o600)
+    sandbox.write("c.ppy/in_the_way", "")
+    original = tree_of(sandbox)
+    result = sandbox.hasten("convert", ".", "--in-place", "--force")
+    assert result.status == 2
+    assert "no file was changed" in result.stderr and "c.ppy" in result.stderr
+    assert tree_of(sandbox) == original
+
+
+@pytest.mark.parametrize(
+    ("command", "source", "said"),
+    [
+        ("migrate", "def f(:\n", "SyntaxError"),
+        ("convert", "def f(x):\n    return x\n", "E1201"),
+        ("convert", "print(eval('1'))\n", "hasten migrate"),
+    ],
+)
+def test_one_bad_file_stops_them_all(sandbox, command, source, said):
+    sandbox.write("a.py", DOUBLE)
+    sandbox.write("b.py", source)
+    original = tree_of(sandbox)
+    result = sandbox.hasten(command, ".", "--in-place")
+    assert result.status == 1
+    assert said in result.stderr
+    assert tree_of(sandbox) == original
+
+
+def test_implicit_any_may_be_allowed_but_strictness_stays(sandbox):
+    sandbox.write("pyproject.toml", '[tool.hasten.inference]\nimplicit-any = "warn"\n')
+    sandbox.write("a.py", "def f(x):\n    return x\n")
+    assert "a.py:1" in succeed(sandbox, "convert", ".", "--keep-extension").stderr
+    assert sandbox.hasten("convert", ".", "--no-strict").status == 2
+
+
+def test_the_hook_comes_before_a_sibling(sandbox):
+    sandbox.write(
+        "main.py", '"""Text."""\nimport sys\nimport helper\n\nprint(helper.double(len(sys.argv)))\n'
+    )
+    sandbox.write("helper.py", "def double(x):\n    return 2 * x\n")
+    succeed(sandbox, "convert", ".", "--in-place")
+    assert "import hasten" not in (sandbox.directory / "helper.ppy").read_text()
+    assert sandbox.python("main.ppy", env=PLAIN).stdout == "2\n"
+
+
+def test_the_report_classifies_what_remains(sandbox):
+    source = """
+        import sys
+
+
+        def unreached(x):
+            return getattr(sys, x)
+
+
+        def total(values):
+            return sum(values)
+
+
+        def main():
+            data = [1.0, 2.0]
+            print(total(data), getattr(sys, "argv"))
+
+
+        def calculate(text: str):
+            print(eval(text))
+        """
+    sandbox.write("a.py", source)
+    sandbox.write(
+        "b.py", "def total(values):\n    return sum(values)\ndef f():\n    v = [0.5]\n    total(v)\n"
+    )
+    result = succeed(sandbox, "migrate", ".", "--in-place", "--report", "report.json")
+    report = json.loads((sandbox.directory / "report.json").read_text())
+    assert [(found["classification"], found["file"], found["line"]) for found in report["findings"]] == [
+        ("AUTOFIXED", "a.ppy", 14),
+        ("REQUIRES_REWRITE", "a.ppy", 4),
+        ("DYNAMIC_BOUNDARY", "a.ppy", 5),
+        ("UNSUPPORTED", "a.ppy", 18),
+        ("OPTIMIZATION_OPPORTUNITY", "b.ppy", 1),
+    ]
+    assert (report["version"], report["strict_ready"], report["strict_errors"]) == (1, False, 3)
+    assert report["annotations"] == {"parameters": 2, "results": 5, "variables": 0}
+    assert set(report["summary"].values()) == {1}
+    assert all(name in result.stdout for name in report["summary"])
+
+
+# The workloads.
+
+
+@pytest.mark.parametrize("workload", WORKLOADS, ids=lambda path: path.stem)
+def test_a_workload_converts_and_checks(sandbox, workload):
+    shutil.copy(workload, sandbox.directory)
+    succeed(sandbox, "convert", workload.name, "--in-place")
+    succeed(sandbox, "check", workload.stem + ".ppy")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("workload", WORKLOADS, ids=lambda path: path.stem)
+def test_a_converted_workload_prints_the_same(sandbox, workload):
+    size = str(SMALL_SIZES[workload.stem])
+    shutil.copy(workload, sandbox.directory)
+    succeed(sandbox, "convert", workload.name, "--in-place", "--promote-buffers")
+    result = sandbox.run([workload.stem + ".ppy"], args=[size])
+    assert (result.status, result.stdout) == (0, sandbox.python(workload, size).stdout)
+    assert result.native_entries > 0
