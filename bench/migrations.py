@@ -1,4 +1,4 @@
-"""Migrates unannotated published packages, both ways, and checks that no test of theirs changes its outcome."""
+"""Migrates unannotated published packages, both ways, and checks that their tests end as before."""
 
 import argparse
 import json

@@ -20,4 +20,12 @@ const Module* Program::sourceOf(const check::Module& analysis) const {
   return nullptr;
 }
 
+const check::Symbol* Program::overridden(const check::Class& cls, const std::string& name) const {
+  workspace.instance(cls);
+  for (TypeRef ancestor : cls.ancestors)
+    if (ancestor->cls && ancestor->cls != &cls && ancestor->cls->scope->find(name))
+      return ancestor->cls->scope->find(name);
+  return nullptr;
+}
+
 } // namespace hasten::rewrite

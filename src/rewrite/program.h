@@ -20,6 +20,9 @@ public:
   const Module* sourceOf(const check::Module& analysis) const;
   bool owns(const check::Class& cls) const { return sourceOf(*cls.scope->module) != nullptr; }
 
+  /// The member of that name in the nearest base that has one, or null.
+  const check::Symbol* overridden(const check::Class& cls, const std::string& name) const;
+
   TypeRef typeOf(const Module& module, Node node) const { return workspace.typeOf(analysisOf(module), node); }
   const check::Symbol* symbolOf(const Module& module, Node node) const {
     return workspace.symbolOf(analysisOf(module), node);

@@ -20,9 +20,7 @@ public:
   int run() {
     load();
     check::Workspace workspace({.searchPath = searchPath_});
-    if (!workspace.hasTypeshed())
-      throw Failure("the package `typeshed_client` is not installed",
-                    "install it with `pip install typeshed_client`");
+    requireTypeshed(workspace);
     const std::vector<rewrite::Rewrite> rewrites =
         isMigration_ ? rewrite::runPasses(modules_, importPath()) : std::vector<rewrite::Rewrite>();
     rewrite::Outcome outcome = rewrite::annotate(modules_, workspace, settings());
