@@ -1,6 +1,8 @@
 """`hasten convert` and `hasten migrate`: what they write, and that the program then does the same."""
 
+import ctypes
 import json
+import os
 import resource
 import shutil
 import stat
@@ -165,6 +167,68 @@ def test_classes_are_generalized_and_overrides_agree(sandbox):
         def __eq__(self, other: object) -> bool:
         def describe(shape: Shape) -> str:
         def width(circle: Circle) -> float:
+        """,
+    )
+
+
+def test_arguments_arrive_by_operators_properties_and_callbacks(sandbox):
+    source = """
+        import asyncio
+
+
+        class Bag:
+            size = 0
+
+            @property
+            def weight(self):
+                return self.size
+
+            @weight.setter
+            def weight(self, grams):
+                self.size = grams
+
+            def __contains__(self, name):
+                return name == "a"
+
+            def __lt__(self, other):
+                return self.size < other.size
+
+
+        def count(words, into=None):
+            if into is None:
+                into = {}
+            for word in words:
+                into[word] = into.get(word, 0) + 1
+            return into
+
+
+        def rank(word):
+            return -len(word)
+
+
+        def apply(function, x):
+            return function(x)
+
+
+        async def later(n):
+            return n + 1
+
+
+        bag = Bag()
+        bag.weight = 3
+        print("a" in bag, min(bag, Bag()).size, count(["a"]), sorted(["a", "bc"], key=rank))
+        print(apply(lambda v: v / 2, 1), asyncio.run(later(1)))
+        """
+    assert_lines(
+        rewritten(sandbox, source, command="convert"),
+        """
+        def weight(self, grams: int) -> None:
+        def __contains__(self, name: str) -> bool:
+        def __lt__(self, other: "Bag") -> bool:
+        def count(words: list[str], into: dict[str, int] | None = None) -> dict[str, int]:
+        def rank(word: str) -> int:
+        def apply(function: Callable[[int], float], x: int) -> float:
+        async def later(n: int) -> int:
         """,
     )
 
@@ -543,6 +607,29 @@ def test_a_write_that_fails_changes_nothing(sandbox, mode):
     assert result.status == 2
     assert "b.p" in result.stderr and "File too large" in result.stderr
     assert tree_of(sandbox) == original
+
+
+def obey_file_modes():
+    """Takes from root, in the child that calls this, its power to ignore them."""
+    drop_from_bounding_set, override_file_modes = 24, 1
+    if os.geteuid() == 0:
+        ctypes.CDLL(None).prctl(drop_from_bounding_set, override_file_modes, 0, 0, 0)
+
+
+def test_a_directory_that_is_read_only_stops_it_but_a_file_does_not(sandbox):
+    sandbox.write("a.py", DOUBLE).chmod(0o444)
+    locked = sandbox.write("locked/b.py", DOUBLE).parent
+    locked.chmod(0o555)
+    original = tree_of(sandbox)
+    if sandbox.python("-c", "open('a.py', 'a')", preexec_fn=obey_file_modes).status == 0:
+        pytest.skip("file modes do not bind this user")
+    result = sandbox.hasten("convert", ".", "--keep-extension", preexec_fn=obey_file_modes)
+    locked.chmod(0o755)
+    assert result.status == 2
+    assert "locked/b.py: Permission denied" in result.stderr
+    assert tree_of(sandbox) == original
+    assert sandbox.hasten("convert", ".", "--keep-extension", preexec_fn=obey_file_modes).status == 0
+    assert tree_of(sandbox)["a.py"] == (DOUBLE_ANNOTATED.encode(), original["a.py"][1])
 
 
 def test_a_rename_that_fails_is_undone(sandbox):

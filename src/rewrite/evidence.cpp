@@ -81,6 +81,8 @@ private:
   /// A mapping gets the key and the item, and any other container just the item.
   void store(Node container, TypeRef key, TypeRef item) {
     if (Slot* slot = slotOf(container)) slot->isMutated = true;
+    // In `d[k] = d.get(k, 0) + 1`, the item has no type until the key has one.
+    if (!countsUnknown_ && item->hasUnknown) item = lattice_.never();
     for (TypeRef member : program_.typeOf(*module_, container)->members()) {
       if (!Lattice::isMutableContainer(member)) continue;
       const Types arguments =
@@ -124,12 +126,44 @@ private:
         program_.typeOf(*module_, node["value"])->isOf("typing.Iterator"))
       for (Slot& slot : inference_.slots)
         if (slot.role == Role::Result && slot.function->isGenerator) flow(&slot, workspace_.unknown());
-    if (acrossCalls_ && node.is(Kind::Call, Kind::BinOp, Kind::AugAssign, Kind::Compare, Kind::Subscript))
-      for (const check::Callee& callee : program_.calleesOf(*module_, node))
-        for (const auto& binding : callee.bindings) observeArgument(binding);
+    if (acrossCalls_ && node.is(Kind::Call, Kind::BinOp, Kind::AugAssign, Kind::Subscript))
+      for (const check::Callee& callee : program_.calleesOf(*module_, node)) observeCallee(callee);
+    if (acrossCalls_ && node.is(Kind::Compare)) observeComparison(node);
     // Reading a missing key adds it.
     if (node.is(Kind::Subscript) && program_.typeOf(*module_, node["value"])->isOf("collections.defaultdict"))
       store(node["value"], valueOf(node["slice"]), lattice_.never());
+  }
+
+  void observeCallee(const check::Callee& callee) {
+    for (const auto& binding : callee.bindings) observeArgument(binding);
+    if (!callee.function || callee.function->scope->module->origin != check::Module::Origin::Project) return;
+    // A call that leaves out an argument does pass the default, even None.
+    for (Node parameter : syntax::parametersOf(callee.function->node))
+      if (Slot* slot = slotAt(parameter);
+          slot && !slot->isReached && defaultOf(callee.function->node, parameter))
+        slot->isReached = true;
+  }
+
+  void observeComparison(Node node) {
+    static constexpr std::pair<Kind, const char*> kMethods[] = {
+        {Kind::Lt, "__lt__"},  {Kind::LtE, "__le__"},      {Kind::Gt, "__gt__"},
+        {Kind::GtE, "__ge__"}, {Kind::In, "__contains__"}, {Kind::NotIn, "__contains__"}};
+    const Nodes operators = node.list("ops"), operands = node.list("comparators");
+    for (size_t i = 0; i < operators.size(); ++i) {
+      const auto method =
+          std::ranges::find(kMethods, operators[i].kind(), &std::pair<Kind, const char*>::first);
+      if (method == std::end(kMethods)) continue;
+      Node receiver = i == 0 ? node["left"] : operands[i - 1], argument = operands[i];
+      if (operators[i].is(Kind::In, Kind::NotIn)) std::swap(receiver, argument);
+      for (TypeRef member : program_.typeOf(*module_, receiver)->members()) {
+        const check::Symbol* symbol =
+            member->cls ? workspace_.findMember(*member->cls, method->second) : nullptr;
+        if (symbol && isDefinition(symbol->declarations[0].node))
+          if (const Nodes parameters = syntax::parametersOf(symbol->declarations[0].node);
+              parameters.size() == 2)
+            pass(slotAt(parameters[1]), valueOf(argument));
+      }
+    }
   }
 
   void observeArgument(const check::Callee::Binding& binding) {
@@ -267,7 +301,9 @@ private:
     TypeRef type = value ? valueOf(value) : workspace_.none();
     if (node.is(Kind::Return) && !slot->function->isGenerator) {
       // What a subclass inherits would be declared to give only the base.
-      if (value.is(Kind::Name) && value.name("id") == "self" && subclassed_.contains(slot->function->owner))
+      const Node source = value.is(Kind::Call) ? value["func"] : value;
+      if (source.is(Kind::Name) && isOneOf(source.name("id"), {"self", "cls"}) &&
+          subclassed_.contains(slot->function->owner))
         type = workspace_.unknown();
       flow(slot, type);
       if (value && Lattice::isHollow(type)) share(value, slot->type);
@@ -302,7 +338,7 @@ private:
     if (Slot* slot = slotAt(node); slot && !function.isGenerator) {
       const Nodes statements = node.list("body");
       // A placeholder says nothing of what the method gives.
-      const bool isPlaceholder = !node.list("decorator_list").empty() && function.owner &&
+      const bool isPlaceholder = (function.owner && function.owner->isProtocol) ||
                                  std::ranges::any_of(node.list("decorator_list"), [&](Node decorator) {
                                    return module_->meaningOf(decorator) == "abc.abstractmethod";
                                  });
@@ -313,6 +349,15 @@ private:
     const Nodes parameters = syntax::parametersOf(node);
     if (parameters.size() > 1 && isOneOf(function.name, {"__getattr__", "__setattr__", "__delattr__"}))
       pass(slotAt(parameters[1]), workspace_.instance("builtins.str"));
+    // Sorting calls it with two of a kind.
+    if (parameters.size() == 2 && isOneOf(function.name, {"__lt__", "__le__", "__gt__", "__ge__"}) &&
+        std::ranges::all_of(module_->usesOf(module_->scopes().openedBy(node), parameters[1].name("arg")),
+                            [&](Node use) {
+                              const Node parent = module_->parentOf(use);
+                              return parent.is(Kind::Attribute) &&
+                                     workspace_.findMember(*function.owner, parent.name("attr"));
+                            }))
+      pass(slotAt(parameters[1]), workspace_.instance(*function.owner));
     if (function.name == "__exit__" || function.name == "__aexit__")
       for (Node parameter : parameters)
         if (std::ranges::all_of(

@@ -23,8 +23,8 @@ std::pair<std::set<std::string>, std::set<std::string>> StatementOrder::namesOf(
     if (node.is(Kind::Name) && (isGlobal || node["ctx"].is(Kind::Load)))
       (node["ctx"].is(Kind::Load) ? read : bound).insert(node.name("id"));
     if (isGlobal && (isDefinition(node) || node.is(Kind::ClassDef))) bound.insert(node.name("name"));
-    if (node.is(Kind::Import, Kind::ImportFrom))
-      for (Node alias : node.list("names")) bound.insert(syntax::nameBoundBy(alias));
+    // The annotations that are about to be written may need whatever it binds.
+    if (node.is(Kind::Import, Kind::ImportFrom)) bound.insert("*");
   }
   return {read, bound};
 }

@@ -83,7 +83,7 @@ private:
       result_.isForCheckers = true;
       return nameOf(*home.cls) + "." + cls.name;
     }
-    if (home.kind != check::Scope::Kind::Module) return fail();
+    if (home.kind != check::Scope::Kind::Module || scope_.mangle(cls.name) != cls.name) return fail();
     if (const Module* owner = program_.sourceOf(*home.module)) {
       if (owner->scopes().module().bindingsOf(cls.name) != 1) return fail();
       // A decorator or a metaclass decides what `|` and `[]` do with it.
@@ -112,13 +112,14 @@ private:
     const bool isSound =
         source == "builtins"
             ? cls.typeParameters.empty() || isOneOf(cls.name, {"list", "dict", "set", "frozenset", "tuple"})
-            : isOneOf(source, {"collections", "collections.abc", "typing"});
+            : isOneOf(source, {"collections", "collections.abc", "typing", "datetime", "decimal", "fractions",
+                               "pathlib", "random", "re"});
     result_.isForCheckers |= !isSound;
     return nameOf(source, cls.name, isSound);
   }
 
   /// Through the module's own imports if it can, and otherwise through a new one.
-  std::string nameOf(const std::string& source, const std::string& name, bool importsSafely = true) {
+  std::string nameOf(const std::string& source, const std::string& name, bool isSound = true) {
     const std::string wanted = source + "." + name;
     if (source == "builtins") {
       if (module_.meaningOf(scope_, name) == wanted) return name;
@@ -134,15 +135,17 @@ private:
         if (!isDirect && meaning != source) continue;
         // In a cycle of imports, a module may not have defined the class yet.
         result_.isForCheckers |= !module_.parentOf(statement).is(Kind::Module) ||
-                                 module_.positionOf(statement) > position_ || (!isDirect && !importsSafely);
+                                 module_.positionOf(statement) > position_ || (!isDirect && !isSound) ||
+                                 scope_.mangle(bound) != bound;
         return isDirect ? bound : bound + "." + name;
       }
     }
     if (!isFreeName(program_.modules, module_, name, wanted)) return prefixFor(source) + "." + name;
     if (source == "__main__" || source.find_first_of("- ") != std::string::npos) return fail();
-    const bool isShadowed = findModule(program_.modules, source.substr(0, source.find('.'))) != nullptr;
-    result_.isForCheckers |= !importsSafely || isShadowed;
-    return bind({source, name, !importsSafely || isShadowed}, name);
+    const std::string top = source.substr(0, source.find('.'));
+    const bool isForCheckers = !isOneOf(top, {"collections", "typing"}) || findModule(program_.modules, top);
+    result_.isForCheckers |= isForCheckers;
+    return bind({source, name, isForCheckers}, name);
   }
 
   bool isReexport(Node alias, const std::string& meaning, const std::string& wanted) const {

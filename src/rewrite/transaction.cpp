@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <system_error>
 
@@ -109,8 +108,8 @@ private:
   /// Says what could not be put back.
   std::string undo() {
     std::string lost;
-    std::ranges::reverse(steps_);
-    for (Step& step : steps_) {
+    for (size_t i = steps_.size(); i-- > 0;) {
+      Step& step = steps_[i];
       if (!step.hasChanged) continue;
       if (step.backup.empty()) {
         if (unlink(step.path.c_str()) != 0) lost += step.path + " is left behind; ";
