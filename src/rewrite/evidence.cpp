@@ -7,11 +7,11 @@ namespace {
 
 class Evidence {
 public:
-  Evidence(const Program& program, Inference& inference, Round round)
+  Evidence(const Program& program, Inference& inference, const Round& round)
       : program_(program), workspace_(program.workspace), inference_(inference), lattice_(inference.lattice),
         acrossCalls_(round.acrossCalls), countsUnknown_(round.countsUnknown) {}
 
-  void gather() {
+  void gather(const std::set<const Module*>& skipped) {
     for (const auto& module : program_.modules)
       for (const check::Class& cls : program_.analysisOf(*module).classes) {
         workspace_.instance(cls);
@@ -19,6 +19,7 @@ public:
       }
     for (const auto& module : program_.modules) {
       module_ = module.get();
+      if (skipped.contains(module_)) continue;
       for (Node node : module->nodes()) observe(node);
     }
   }
@@ -397,8 +398,8 @@ private:
 
 } // namespace
 
-void gatherEvidence(const Program& program, Inference& inference, Round round) {
-  Evidence(program, inference, round).gather();
+void gatherEvidence(const Program& program, Inference& inference, const Round& round) {
+  Evidence(program, inference, round).gather(round.skipped);
 }
 
 } // namespace hasten::rewrite

@@ -25,6 +25,7 @@ public:
     }
     settle();
     round_.countsUnknown = true;
+    round_.skipped.clear();
     do settle();
     while (giveUpHollowSlots());
     return std::move(result_);
@@ -97,12 +98,20 @@ private:
         workspace_.assume(slot.node, slot.type->is(TypeKind::Unknown) ? nullptr : slot.type);
       workspace_.reanalyze();
       gatherEvidence(program_, result_, round_);
+      // A module of plain data, such as a generated table, depends on nothing but its own slots.
+      for (const auto& module : program_.modules)
+        if (module->scopes().imports.empty() &&
+            std::ranges::none_of(module->scopes().all, [](const Scope& scope) {
+              return scope.kind == Scope::Kind::Function || scope.kind == Scope::Kind::Lambda;
+            }))
+          round_.skipped.insert(module.get());
       hasChanged = false;
       for (Slot& slot : result_.slots) {
         const TypeRef type = declaredFor(slot);
         if (type == slot.type) continue;
         if (++slot.changes > kMostChanges) slot.evidence = workspace_.unknown();
         slot.type = declaredFor(slot);
+        round_.skipped.erase(slot.module);
         hasChanged = true;
       }
     }
@@ -119,6 +128,7 @@ private:
                                      : slot.role == Role::Parameter && (isEmpty || !slot.isReached);
         if (!isLost || slot.type->is(TypeKind::Unknown)) continue;
         slot.type = slot.evidence = workspace_.unknown();
+        round_.skipped.erase(slot.module);
         found = true;
       }
       if (found) return true;

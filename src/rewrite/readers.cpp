@@ -96,8 +96,7 @@ void AnnotationReaders::scan(const Module& module, Node node) {
       (isOneOf(name, {"__annotations__", "__annotate__", "get_type_hints", "get_annotations",
                       "getfullargspec", "singledispatch", "singledispatchmethod", "from_callable"}) ||
        (name == "signature" && (meaning.empty() || meaning == "inspect.signature")) ||
-       isOneOf(meaning, {"builtins.help", "inspect.getsource", "inspect.getsourcelines"}) ||
-       meaning.starts_with("pydoc.")))
+       meaning == "builtins.help" || meaning.starts_with("pydoc.")))
     reader_ = name;
   const Node call = module.parentOf(node);
   const bool isComputed =
