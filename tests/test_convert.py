@@ -265,6 +265,44 @@ def test_what_is_not_known_is_not_guessed(sandbox):
     )
 
 
+def test_no_annotation_makes_an_error(sandbox):
+    source = """
+        def collect(*values, **options):
+            options["size"] = len(values)
+            values = values[1:]
+            return len(options) + len(values)
+
+
+        def numbers():
+            return [1]
+
+
+        def either(flag):
+            if flag:
+                return numbers()
+            return ["a"]
+
+
+        def size(items):
+            return len(items)
+
+
+        def words():
+            return ["a"]
+
+
+        print(collect(1.5, depth=2), either(True), size(numbers()), size(words()))
+        """
+    assert_lines(
+        rewritten(sandbox, source, command="convert"),
+        """
+        def collect(*values: float, **options: int) -> int:
+        def either(flag: bool):
+        def size(items: Sequence[int | str]) -> int:
+        """,
+    )
+
+
 def test_a_class_of_another_module_makes_no_cycle(sandbox):
     main = "import shapes, report\nprint(report.show(shapes.Point()))\n"
     shapes = "import report\n\n\nclass Point:\n    x = 1\n"

@@ -55,17 +55,24 @@ private:
     return workspace_.tuple(items);
   }
 
+  /// The slot of `*rest` or `**keywords` is for one item, and not for the variable.
+  Slot* variableAt(Node declaration) {
+    Slot* slot = slotAt(declaration);
+    if (!slot || slot->role != Role::Parameter) return slot && slot->role == Role::Variable ? slot : nullptr;
+    const Node arguments = slot->module->parentOf(declaration);
+    return arguments["vararg"] == declaration || arguments["kwarg"] == declaration ? nullptr : slot;
+  }
+
   Slot* slotOf(Node expression) {
     const check::Symbol* symbol =
         expression.is(Kind::Name, Kind::Attribute) ? program_.symbolOf(*module_, expression) : nullptr;
     if (!symbol) return nullptr;
     const check::Declaration& first = symbol->declarations[0];
-    Slot* slot = slotAt(first.node);
-    if (slot) return slot->role == Role::Result ? nullptr : slot;
+    if (Slot* slot = variableAt(first.node)) return slot;
     // After `self.items = items`, what is done to the field is done to the parameter's container.
     if (!symbol->isInstanceAttribute || first.annotation || !first.value.is(Kind::Name)) return nullptr;
     const check::Symbol* source = first.scope->find(first.value.name("id"));
-    return source ? slotAt(source->declarations[0].node) : nullptr;
+    return source ? variableAt(source->declarations[0].node) : nullptr;
   }
 
   /// Notes that the container which an expression gives also has the items of `type`.
@@ -135,6 +142,14 @@ private:
       store(node["value"], valueOf(node["slice"]), lattice_.never());
   }
 
+  /// True if the value has the join's type but for invariance, as a `list[Cat]` has `list[Animal]`'s. A
+  /// display
+  /// takes whichever is asked of it.
+  bool clashes(Node value, TypeRef type, TypeRef joined) const {
+    return countsUnknown_ && value.is(Kind::Name, Kind::Attribute, Kind::Call, Kind::Subscript) &&
+           !Lattice::isHollow(type) && !workspace_.isAssignable(type, joined);
+  }
+
   void observeCallee(const check::Callee& callee) {
     for (const auto& binding : callee.bindings) observeArgument(binding);
     if (!callee.function || callee.function->scope->module->origin != check::Module::Origin::Project) return;
@@ -176,10 +191,7 @@ private:
     Slot* source = slotOf(binding.argument);
     if (source && slot->isMutated) source->isMutated = true;
     if (slot->isMutated || Lattice::isHollow(binding.type)) share(binding.argument, slot->type);
-    if (!countsUnknown_ || hollow ||
-        !binding.argument.is(Kind::Name, Kind::Attribute, Kind::Call, Kind::Subscript) ||
-        Lattice::isHollow(binding.type) || workspace_.isAssignable(binding.type, slot->type))
-      return;
+    if (!clashes(binding.argument, binding.type, slot->type)) return;
     if (slot->isView && slot->type == lattice_.view(slot->evidence)) flow(slot, workspace_.unknown());
     slot->isView = true;
   }
@@ -308,6 +320,7 @@ private:
         type = workspace_.unknown();
       flow(slot, type);
       if (value && Lattice::isHollow(type)) share(value, slot->type);
+      if (value && clashes(value, type, slot->type)) flow(slot, workspace_.unknown());
       return;
     }
     // A generator that takes or returns values is more than an iterator.

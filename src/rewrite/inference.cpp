@@ -92,11 +92,18 @@ private:
       addSlot(Role::Variable, target, nullptr);
   }
 
+  void updateAssumptions() {
+    Types types;
+    for (const Slot& slot : result_.slots) types.push_back(slot.type);
+    if (std::exchange(assumed_, types) == types) return;
+    for (const Slot& slot : result_.slots)
+      workspace_.assume(slot.node, slot.type->is(TypeKind::Unknown) ? nullptr : slot.type);
+    workspace_.reanalyze();
+  }
+
   void settle() {
     for (bool hasChanged = true; hasChanged;) {
-      for (const Slot& slot : result_.slots)
-        workspace_.assume(slot.node, slot.type->is(TypeKind::Unknown) ? nullptr : slot.type);
-      workspace_.reanalyze();
+      updateAssumptions();
       gatherEvidence(program_, result_, round_);
       // A module of plain data, such as a generated table, depends on nothing but its own slots.
       for (const auto& module : program_.modules)
@@ -163,6 +170,7 @@ private:
   check::Workspace& workspace_;
   const AnnotationReaders& readers_;
   Round round_;
+  Types assumed_;
   Inference result_;
   const Lattice& lattice_;
   const Module* module_ = nullptr;

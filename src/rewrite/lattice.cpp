@@ -5,13 +5,19 @@ namespace {
 
 /// Past these an annotation is no help to a reader. They also end the growth of a recursive type.
 constexpr size_t kMostMembers = 5;
-constexpr unsigned kLargestType = 24;
+constexpr unsigned kLargestType = 24, kDeepestType = 5;
 
 int numericRank(TypeRef type) {
   int rank = 0;
   for (const char* name : {"builtins.bool", "builtins.int", "builtins.float", "builtins.complex"})
     if (++rank; type->isOf(name)) return rank;
   return 0;
+}
+
+unsigned depthOf(TypeRef type) {
+  unsigned depth = 0;
+  for (TypeRef argument : type->arguments) depth = std::max(depth, depthOf(argument));
+  return type->is(TypeKind::Union) ? depth : depth + 1;
 }
 
 Node originOf(TypeRef function) {
@@ -174,7 +180,7 @@ TypeRef Lattice::join(TypeRef first, TypeRef second) const {
   }
   if (members.size() > kMostMembers) return workspace_.unknown();
   const TypeRef result = workspace_.unite(members);
-  return result->size > kLargestType ? workspace_.unknown() : result;
+  return result->size > kLargestType || depthOf(result) > kDeepestType ? workspace_.unknown() : result;
 }
 
 TypeRef Lattice::view(TypeRef type) const {
