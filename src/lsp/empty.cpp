@@ -1,1 +1,0 @@
-// Remove this once the directory has sources.
