@@ -18,6 +18,7 @@ from bench import (
     calls,
     chart,
     contenders,
+    editing,
     incremental,
     owned,
     parallel,
@@ -38,6 +39,7 @@ START_RUNS = 30
 STUDIES = {
     "scaling": (scaling.report, "time compiling projects of 1,000 and 10,000 lines"),
     "incremental": (incremental.report, "time rebuilding a project of 50 modules"),
+    "editing": (editing.report, "time the language server on each keystroke in a file of 1,000 lines"),
     "threads": (threads.report, "time numeric functions in one thread and in two"),
     "calls": (calls.report, "time a call from Python to a compiled function"),
     "owned": (owned.report, "time a library on data that its caller owns"),

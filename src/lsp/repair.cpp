@@ -125,7 +125,6 @@ private:
 
   bool commit() {
     if (edits_.empty()) return false;
-    std::ranges::stable_sort(edits_, {}, &Edit::offset);
     std::string edited;
     size_t copied = 0;
     for (const Edit& edit : std::exchange(edits_, {})) {
@@ -231,6 +230,7 @@ private:
   std::string source_;
   /// Views of `source_`.
   std::vector<Statement> statements_;
+  /// In the order of the source.
   std::vector<Edit> edits_;
   std::set<int> damaged_;
 };
