@@ -4,6 +4,7 @@ import sys
 import textwrap
 
 import pytest
+
 import sanitizers
 from harness import LAUNCHER, TIMEOUT
 
@@ -57,7 +58,10 @@ class Desk(Editor):
     def at(self, uri, context):
         """The place of the cursor in a piece of the document's text."""
         offset = self.texts[uri].index(context.replace(CURSOR, "")) + context.index(CURSOR)
-        return {"text_document": types.TextDocumentIdentifier(uri), "position": position_in(self.texts[uri], offset)}
+        return {
+            "text_document": types.TextDocumentIdentifier(uri),
+            "position": position_in(self.texts[uri], offset),
+        }
 
     def hover(self, uri, context):
         answer = self.ask("textDocument/hover", types.HoverParams(**self.at(uri, context)))
@@ -76,7 +80,9 @@ class Desk(Editor):
         return {item.label: item for item in sorted(items, key=lambda item: item.sort_text)}
 
     def hints(self, uri):
-        return self.ask("textDocument/inlayHint", types.InlayHintParams(types.TextDocumentIdentifier(uri), WHOLE))
+        return self.ask(
+            "textDocument/inlayHint", types.InlayHintParams(types.TextDocumentIdentifier(uri), WHOLE)
+        )
 
     def fixes(self, uri, span=WHOLE):
         asked = types.CodeActionParams(types.TextDocumentIdentifier(uri), span, types.CodeActionContext([]))

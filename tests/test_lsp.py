@@ -8,10 +8,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from harness import LAUNCHER, TIMEOUT
-from lsp_client import CURSOR, Desk, position_in, text_in, types
 
 from bench import editing
+from harness import LAUNCHER, TIMEOUT
+from lsp_client import CURSOR, Desk, position_in, text_in, types
 
 SHAPES = '''
     """Plane figures."""
@@ -114,7 +114,9 @@ def apply(desk, uri, action):
         front = lines[position.line].encode("utf-16-le")[: 2 * position.character].decode("utf-16-le")
         return len("".join(lines[: position.line]) + front)
 
-    edits = [(offset(each.range.start), offset(each.range.end), each.new_text) for each in action.edit.changes[uri]]
+    edits = [
+        (offset(each.range.start), offset(each.range.end), each.new_text) for each in action.edit.changes[uri]
+    ]
     for edit in sorted(edits, reverse=True):
         desk.edit(uri, *edit)
 
@@ -464,7 +466,10 @@ def test_a_broken_definition_causes_no_errors_where_it_is_used(desk):
 
 
 def ask_everything(desk, uri, offset):
-    where = {"text_document": types.TextDocumentIdentifier(uri), "position": position_in(desk.texts[uri], offset)}
+    where = {
+        "text_document": types.TextDocumentIdentifier(uri),
+        "position": position_in(desk.texts[uri], offset),
+    }
     desk.ask("textDocument/completion", types.CompletionParams(**where))
     desk.ask("textDocument/hover", types.HoverParams(**where))
     desk.ask("textDocument/definition", types.DefinitionParams(**where))
@@ -495,7 +500,17 @@ def test_typing_a_file_character_by_character(sandbox, desk):
 @pytest.mark.parametrize("rounds", [150, pytest.param(5000, marks=pytest.mark.long)])
 def test_random_edits(desk, rounds):
     chance = random.Random(rounds)
-    pieces = [*"()[]{}:.,'\"\\#@=*\n\t 😀", '"""', "\n    ", "def ", "class ", " lambda ", "f'{", "import ", ""]
+    pieces = [
+        *"()[]{}:.,'\"\\#@=*\n\t 😀",
+        '"""',
+        "\n    ",
+        "def ",
+        "class ",
+        " lambda ",
+        "f'{",
+        "import ",
+        "",
+    ]
     for number in range(rounds):
         if number % 10 == 0:
             uri = desk.show(chance.choice([SHAPES, MAIN, BOXING]))
@@ -541,6 +556,25 @@ def test_the_specializers_facts(sandbox, desk):
     assert not (sandbox.directory / "ran").exists()
 
 
+def test_errors_that_only_the_compiler_finds_come_with_a_save(desk):
+    source = """
+        import hasten
+
+        @hasten.native(require=True)
+        def peek(n: int) -> int:
+            return len(locals())
+
+        print(peek(3))
+    """
+    uri = desk.show(source, on_disk=True)
+    desk.wait_until(lambda: desk.problems(uri) == [("E1702", 3)])
+    desk.edit(uri, 0, 0, "\n")
+    assert desk.problems(uri) == [("E1702", 4)]
+    desk.replace(uri, "len(locals())", "n")
+    desk.save(uri)
+    desk.wait_until(lambda: desk.refreshes == 2 and not desk.published[uri].diagnostics)
+
+
 def test_a_library_is_seen_through_its_importer(sandbox, desk):
     sandbox.write("main.py", "import work\nprint(work.count(1000.0))\n")
     source = "def count(n):\n    while n > 1:\n        n /= 2\n    return n\n"
@@ -573,7 +607,10 @@ def test_a_compiler_that_crashes_costs_only_its_facts(sandbox, desks):
 
 
 def test_a_compiler_that_hangs_delays_nothing_and_is_ended(sandbox):
-    desk = Desk(sandbox, env=with_faulty_compiler(sandbox, "open('.pid', 'w').write(str(os.getpid())); time.sleep(999)"))
+    desk = Desk(
+        sandbox,
+        env=with_faulty_compiler(sandbox, "open('.pid', 'w').write(str(os.getpid())); time.sleep(999)"),
+    )
     uri = desk.show(BOXING, on_disk=True)
     record = sandbox.directory / ".pid"
     while not record.exists() or not record.read_text():

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+
 from harness import LAUNCHER, TIMEOUT
 
 pytest.importorskip("typeshed_client")
@@ -43,7 +44,9 @@ def converse(sandbox, *parts, status=0):
 
 def outcomes(messages):
     """By the id of each request, its error's code, or "ok"."""
-    return {each["id"]: each["error"]["code"] if "error" in each else "ok" for each in messages if "id" in each}
+    return {
+        each["id"]: each["error"]["code"] if "error" in each else "ok" for each in messages if "id" in each
+    }
 
 
 def hovered(messages):
@@ -51,7 +54,9 @@ def hovered(messages):
 
 
 def change(*edits):
-    return message("textDocument/didChange", {"textDocument": {"uri": URI, "version": 2}, "contentChanges": edits})
+    return message(
+        "textDocument/didChange", {"textDocument": {"uri": URI, "version": 2}, "contentChanges": edits}
+    )
 
 
 def edit(start, end, text):
@@ -77,7 +82,15 @@ def test_life_cycle(sandbox):
         message("exit"),
         message("shutdown", id=7),
     )
-    assert outcomes(messages) == {1: -32002, "start": "ok", 2: -32600, 3: -32602, 4: -32601, 5: "ok", 6: -32600}
+    assert outcomes(messages) == {
+        1: -32002,
+        "start": "ok",
+        2: -32600,
+        3: -32602,
+        4: -32601,
+        5: "ok",
+        6: -32600,
+    }
 
 
 @pytest.mark.parametrize("ending", [message("exit"), b"", b"Content-Length: 50\r\n\r\n{"])
@@ -98,7 +111,9 @@ def test_a_malformed_message_is_refused_and_the_next_is_served(sandbox):
         (b"Content-Length: 99999999999999999999999\r\n\r\n", -32700),
         (b'Content-Length: 4\r\n\r\n{"method": "exit"}', -32700),
     ]
-    parts = [text + message("textDocument/hover", HERE, id=number) for number, (text, _) in enumerate(malformed)]
+    parts = [
+        text + message("textDocument/hover", HERE, id=number) for number, (text, _) in enumerate(malformed)
+    ]
     messages = converse(sandbox, START, OPEN, *parts, b"x" * 50_000, END)
     refusals = [each["error"]["code"] for each in messages if each.get("id", 0) is None]
     assert refusals == [code for _, code in malformed]
@@ -126,7 +141,10 @@ def test_wrong_parameters_are_named(sandbox):
 def test_edits_apply_in_order_and_are_clamped(sandbox):
     edits = [{"text": "x = (1\n"}, edit((0, 99), (0, 2**31), ", 2.0"), edit((9, 0), (9, 9), ", '\ud800')")]
     not_utf8 = change(edit((9, 0), (9, 0), "#?")).replace(b"#?", b"#\xff")
-    assert hovered(converse(sandbox, START, OPEN, change(*edits), not_utf8, HOVER, END)) == "x: tuple[int, float, str]"
+    assert (
+        hovered(converse(sandbox, START, OPEN, change(*edits), not_utf8, HOVER, END))
+        == "x: tuple[int, float, str]"
+    )
 
 
 def test_cancellation(sandbox):

@@ -1,5 +1,5 @@
-// Shows the specializer's report in a document that may have been edited since it was saved. A fact moves with
-// its lines, and is dropped once its function has changed.
+// Shows the specializer's report in a document that may have been edited since it was saved. A fact moves
+// with its lines, and is dropped once its function has changed.
 #include "lsp/features.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -20,7 +20,9 @@ public:
   const Report& report() const { return report_; }
 
   /// 0 if the line has changed.
-  int lineNow(int line) const { return line > 0 && line < static_cast<int>(lines_.size()) ? lines_[line] : 0; }
+  int lineNow(int line) const {
+    return line > 0 && line < static_cast<int>(lines_.size()) ? lines_[line] : 0;
+  }
 
   bool isIntact(Span span) const {
     const int first = lineNow(span.line);
@@ -31,8 +33,9 @@ public:
 
   bool isCurrent(const Remark& remark) const {
     return isIntact(remark.span) && llvm::all_of(report_.functions, [&](const FunctionReport& function) {
-             const bool isConcerned = function.name == remark.function ||
-                                      (function.span.line <= remark.span.line && remark.span.line <= function.span.endLine);
+             const bool isConcerned =
+                 function.name == remark.function ||
+                 (function.span.line <= remark.span.line && remark.span.line <= function.span.endLine);
              return function.name == kModuleBody || !isConcerned || isIntact(function.span);
            });
   }
@@ -40,10 +43,10 @@ public:
   /// The one whose definition now takes up these lines. With none, the module's body.
   const FunctionReport* functionAt(std::optional<Span> span) const {
     for (const FunctionReport& function : report_.functions) {
-      if (function.name == kModuleBody ? !span
-                                       : span && isIntact(function.span) && lineNow(function.span.line) <= span->line &&
-                                             lineNow(function.span.endLine) == span->endLine &&
-                                             function.span.column == span->column)
+      if (function.name == kModuleBody
+              ? !span
+              : span && isIntact(function.span) && lineNow(function.span.line) <= span->line &&
+                    lineNow(function.span.endLine) == span->endLine && function.span.column == span->column)
         return &function;
     }
     return nullptr;
@@ -52,14 +55,15 @@ public:
   /// With any line that it mentions renumbered.
   std::string messageOf(const Remark& remark) const {
     constexpr llvm::StringLiteral kMention = " line ";
-    const bool isOwn = llvm::any_of(report_.functions,
-                                    [&](const FunctionReport& function) { return function.name == remark.function; });
+    const bool isOwn = llvm::any_of(
+        report_.functions, [&](const FunctionReport& function) { return function.name == remark.function; });
     llvm::StringRef rest = remark.message;
     std::string message;
     for (size_t at = 0; isOwn && (at = rest.find(kMention)) != llvm::StringRef::npos;) {
       message += rest.take_front(at + kMention.size());
       rest = rest.drop_front(at + kMention.size());
-      if (int line = 0; !rest.consumeInteger(10, line)) message += std::to_string(lineNow(line) ? lineNow(line) : line);
+      if (int line = 0; !rest.consumeInteger(10, line))
+        message += std::to_string(lineNow(line) ? lineNow(line) : line);
     }
     return message + rest.str();
   }
@@ -116,13 +120,46 @@ std::vector<std::string> variableNotes(const FunctionReport& function, const std
 
 } // namespace
 
+Report compileSavedFile(const Document& document, const Host& host) {
+  const auto paths = llvm::make_first_range(document.project->files);
+  Report report = host.reportOn(document.path, {paths.begin(), paths.end()});
+  check::Workspace& workspace = *document.project->workspace;
+  workspace.forget(document.path);
+  const check::Module* module = workspace.open(document.path);
+  if (module == nullptr || module->syntaxError) return report;
+  // They travel as remarks, under their own codes.
+  for (const check::Diagnostic& error :
+       host.testContracts(document.path, check::compilerContractsOf(workspace, *module)))
+    if (!workspace.isIgnored(*module, error.span.line))
+      report.remarks.push_back(
+          {std::string(check::infoOf(error.code).id), error.file, error.span, error.message, error.help});
+  return report;
+}
+
+check::Diagnostics compilerErrors(const Document& document) {
+  const auto isError = [](const Remark& remark) { return check::findCode(remark.code) != nullptr; };
+  if (!document.saved || llvm::none_of(document.saved->report.remarks, isError)) return {};
+  const CurrentFacts facts(document);
+  check::Diagnostics errors;
+  for (const Remark& remark : facts.report().remarks) {
+    if (!isError(remark) || !facts.isCurrent(remark)) continue;
+    const Span span{facts.lineNow(remark.span.line), remark.span.column, facts.lineNow(remark.span.endLine),
+                    remark.span.endColumn};
+    errors.push_back({check::findCode(remark.code)->code, document.path, span, remark.message, remark.help});
+  }
+  return errors;
+}
+
 json::Value inlayHints(const Document& document, const Params& range) {
-  const int first = document.text.placeOf(range["start"]).line, last = document.text.placeOf(range["end"]).line;
+  const int first = document.text.placeOf(range["start"]).line,
+            last = document.text.placeOf(range["end"]).line;
   if (!document.saved) return json::Array();
   const CurrentFacts facts(document);
   // One label at one place may have several reasons.
   std::map<std::pair<Place, std::string>, std::vector<std::string>> hints;
-  const auto endOfLine = [&](int line) { return Place{line, static_cast<int>(document.text.line(line).size())}; };
+  const auto endOfLine = [&](int line) {
+    return Place{line, static_cast<int>(document.text.line(line).size())};
+  };
 
   for (const FunctionReport& function : facts.report().functions) {
     if (function.status != FunctionStatus::Python || !function.reason ||

@@ -1,5 +1,5 @@
-// Completion. Imports are read from the tokens before the cursor. For anything else a name is put at the cursor,
-// if there is none yet, and the tree of that source says what may stand there.
+// Completion. Imports are read from the tokens before the cursor. For anything else a name is put at the
+// cursor, if there is none yet, and the tree of that source says what may stand there.
 #include "lsp/features.h"
 #include "lsp/statements.h"
 
@@ -99,7 +99,8 @@ private:
 
   void add(const std::string& name, ItemKind kind, Rank rank, const check::Symbol* symbol = nullptr) {
     if (name == kBlank || items_.contains(name)) return;
-    if (name.starts_with('_') && rank != Rank::Argument) rank = name.ends_with("__") ? Rank::Special : Rank::Private;
+    if (name.starts_with('_') && rank != Rank::Argument)
+      rank = name.ends_with("__") ? Rank::Special : Rank::Private;
     json::Object item{{"label", jsonText(name)},
                       {"kind", static_cast<int>(kind)},
                       {"sortText", jsonText(std::to_string(static_cast<int>(rank)) + name)}};
@@ -141,7 +142,8 @@ private:
     const auto keyword = std::ranges::find(tokens, "import", &Token::text);
     const bool isFrom = tokens[0].text == "from";
     if (isFrom && keyword != tokens.end()) {
-      if (last == "import" || last == "," || last == "(") addMembersOfModule(spell(tokens.begin() + 1, keyword));
+      if (last == "import" || last == "," || last == "(")
+        addMembersOfModule(spell(tokens.begin() + 1, keyword));
     } else if (last == "." || last == "," || tokens.size() == 1) {
       auto start = tokens.end();
       while (start - 1 != tokens.begin() && start[-1].text != ",") --start;
@@ -170,7 +172,8 @@ private:
     std::ranges::replace(below, '.', '/');
     fs::path own = fs::path(document_.path).parent_path();
     if (prefix.starts_with(".")) {
-      for (size_t level = 1; level < prefix.size() - prefix.ltrim('.').size(); ++level) own = own.parent_path();
+      for (size_t level = 1; level < prefix.size() - prefix.ltrim('.').size(); ++level)
+        own = own.parent_path();
       return addModulesIn(own / below, Rank::Own);
     }
     for (std::error_code ignored; own != own.root_path() && fs::exists(own / "__init__.py", ignored);)
@@ -182,7 +185,8 @@ private:
     for (const Object& entry : sys["path"].items())
       if (entry.isString()) addModulesIn(fs::path(entry.text()) / below, Rank::Library);
     if (named.empty()) {
-      for (const std::string& name : sys["builtin_module_names"].texts()) add(name, ItemKind::Module, Rank::Library);
+      for (const std::string& name : sys["builtin_module_names"].texts())
+        add(name, ItemKind::Module, Rank::Library);
     } else if (const check::Module* package = workspace_.import(from, named.str());
                package && package->isPackage && !package->path.empty()) {
       addModulesIn(fs::path(package->path).parent_path(), Rank::Library);
@@ -191,13 +195,17 @@ private:
 
   void addModulesIn(const fs::path& directory, Rank rank) {
     std::error_code error, ignored;
-    for (fs::directory_iterator walk(directory, error); !error && walk != fs::end(walk); walk.increment(error)) {
+    for (fs::directory_iterator walk(directory, error); !error && walk != fs::end(walk);
+         walk.increment(error)) {
       const fs::path& path = walk->path();
       const std::string file = path.filename();
-      const std::string name = walk->is_directory(ignored)                       ? file
-                               : isSourceName(path) || path.extension() == ".so" ? file.substr(0, file.find('.'))
-                                                                                 : "";
-      if (isIdentifier(name) && !llvm::is_contained({"__init__", "__main__", "__pycache__"}, name) && path != document_.path) add(name, ItemKind::Module, rank);
+      const std::string name = walk->is_directory(ignored) ? file
+                               : isSourceName(path) || path.extension() == ".so"
+                                   ? file.substr(0, file.find('.'))
+                                   : "";
+      if (isIdentifier(name) && !llvm::is_contained({"__init__", "__main__", "__pycache__"}, name) &&
+          path != document_.path)
+        add(name, ItemKind::Module, rank);
     }
   }
 

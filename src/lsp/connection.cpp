@@ -128,7 +128,8 @@ bool Connection::takeFrame() {
 void Connection::accept(llvm::StringRef body) {
   if (isTooDeep(body)) return refuse(nullptr, {ErrorCode::ParseError, "a message is nested too deeply"});
   // Neovim sends a buffer's bytes as they are, and to drop that message would lose an edit.
-  llvm::Expected<json::Value> parsed = json::isUTF8(body) ? json::parse(body) : json::parse(json::fixUTF8(body));
+  llvm::Expected<json::Value> parsed =
+      json::isUTF8(body) ? json::parse(body) : json::parse(json::fixUTF8(body));
   if (!parsed)
     return refuse(nullptr,
                   {ErrorCode::ParseError, "a message is not JSON: " + llvm::toString(parsed.takeError())});

@@ -1,12 +1,12 @@
 // Diagnostics, and the quick fixes that come with them.
-#include "check/contracts/contracts.h"
 #include "lsp/features.h"
 
 namespace hasten::lsp {
 namespace {
 
 /// Whether a diagnostic may only be a consequence of the repair.
-bool isDueToRepair(const check::Diagnostic& diagnostic, const Document& document, const check::Module& module) {
+bool isDueToRepair(const check::Diagnostic& diagnostic, const Document& document,
+                   const check::Module& module) {
   const std::set<int>& repaired = document.repairedLines;
   const auto isRepaired = [&](Span span) {
     const auto first = repaired.lower_bound(span.line);
@@ -35,8 +35,10 @@ bool isDueToRepair(const check::Diagnostic& diagnostic, const Document& document
 check::Diagnostics diagnosticsOf(Session& session, Document& document) {
   if (document.isLibrary) return {};
   const check::Module& module = session.moduleOf(document);
-  check::Diagnostics found =
-      check::checkModule(*document.project->workspace, module, document.project->settings.policy);
+  const check::Policy& policy = document.project->settings.policy;
+  check::Diagnostics found = compilerErrors(document);
+  check::settle(found, policy);
+  llvm::append_range(found, check::checkModule(*document.project->workspace, module, policy));
   if (!document.syntaxError) return found;
   std::erase_if(found, [&](const check::Diagnostic& each) { return isDueToRepair(each, document, module); });
   found.insert(found.begin(), *document.syntaxError);
@@ -51,8 +53,8 @@ int severityNumber(check::Severity severity) {
   }
 }
 
-json::Value diagnosticJson(const check::Diagnostic& diagnostic, const Session& session, const Document& document,
-                           const Abilities& abilities) {
+json::Value diagnosticJson(const check::Diagnostic& diagnostic, const Session& session,
+                           const Document& document, const Abilities& abilities) {
   std::string message = diagnostic.message;
   json::Array related;
   for (const check::Note& note : diagnostic.notes) {
@@ -76,7 +78,8 @@ json::Value diagnosticJson(const check::Diagnostic& diagnostic, const Session& s
 
 json::Value editJson(const check::TextEdit& edit, const Text& text) {
   std::string replacement;
-  for (const char byte : edit.text) replacement += byte == '\n' ? text.lineEnding() : std::string_view(&byte, 1);
+  for (const char byte : edit.text)
+    replacement += byte == '\n' ? text.lineEnding() : std::string_view(&byte, 1);
   return json::Object{{"range", text.range(edit.span)}, {"newText", jsonText(replacement)}};
 }
 
@@ -89,9 +92,11 @@ json::Value diagnose(Session& session, Document& document, const Abilities& abil
   return list;
 }
 
-json::Value quickFixes(Session& session, Document& document, const Params& range, const Abilities& abilities) {
+json::Value quickFixes(Session& session, Document& document, const Params& range,
+                       const Abilities& abilities) {
   // A cursor anywhere on the line will do, since some editors send just that.
-  const int first = document.text.placeOf(range["start"]).line, last = document.text.placeOf(range["end"]).line;
+  const int first = document.text.placeOf(range["start"]).line,
+            last = document.text.placeOf(range["end"]).line;
   json::Array actions;
   for (const check::Diagnostic& diagnostic : diagnosticsOf(session, document)) {
     if (!diagnostic.fix || diagnostic.span.endLine < first || diagnostic.span.line > last) continue;

@@ -30,6 +30,10 @@ json::Value complete(Session& session, Document& document, Place place);
 /// Adds the documentation to an item that `complete` gave.
 json::Value resolveCompletion(Session& session, const json::Value& item, const Abilities& abilities);
 
+/// For a child process: it loads the compiler, and leaves the workspace with the file as it is on disk.
+Report compileSavedFile(const Document& document, const Host& host);
+/// The errors that only the compiler finds, not yet settled.
+check::Diagnostics compilerErrors(const Document& document);
 json::Value inlayHints(const Document& document, const Params& range);
 /// What the specializer found of a function or variable, as paragraphs.
 std::vector<std::string> compilerNotes(const Document& document, const check::Symbol& symbol);

@@ -77,7 +77,8 @@ Object docstringInInterpreter(const check::Module& module, llvm::StringRef path)
   if (module.origin != check::Module::Origin::Typeshed || !isAtHand) return {};
   Object owner = Object::attempt(PyImport_ImportModule(module.name.c_str()));
   for (const llvm::StringRef name : llvm::split(path, '.'))
-    if (owner && !name.empty()) owner = Object::attempt(PyObject_GetAttrString(owner.get(), name.str().c_str()));
+    if (owner && !name.empty())
+      owner = Object::attempt(PyObject_GetAttrString(owner.get(), name.str().c_str()));
   return owner ? Object::attempt(PyObject_GetAttrString(owner.get(), "__doc__")) : Object();
 }
 
@@ -89,7 +90,8 @@ Object rawDocstring(const Meaning& meaning) {
   if (meaning.symbol == nullptr) return {};
   bool isDefinition = false;
   for (const Declaration& declaration : meaning.symbol->declarations) {
-    if (declaration.kind != Declaration::Kind::Function && declaration.kind != Declaration::Kind::Class) continue;
+    if (declaration.kind != Declaration::Kind::Function && declaration.kind != Declaration::Kind::Class)
+      continue;
     isDefinition = true;
     if (const Node text = syntax::docstringOf(declaration.node.list("body"))) return text.value("value");
   }

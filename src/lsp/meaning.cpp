@@ -7,7 +7,9 @@ using syntax::Kind;
 using syntax::Node;
 using syntax::Nodes;
 
-bool isDefinitionNode(Node node) { return node.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef); }
+bool isDefinitionNode(Node node) {
+  return node.is(Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::ClassDef);
+}
 
 bool descendTo(Span wanted, Node node, Nodes& path) {
   // A few nodes, such as `arguments` and `comprehension`, have no place but that of their children.
@@ -17,7 +19,8 @@ bool descendTo(Span wanted, Node node, Nodes& path) {
     Place start = startOf(span);
     if (endOf(span) < endOf(wanted)) return false;
     if (isDefinitionNode(node))
-      for (const Node decorator : node.list("decorator_list")) start = std::min(start, startOf(decorator.span()));
+      for (const Node decorator : node.list("decorator_list"))
+        start = std::min(start, startOf(decorator.span()));
     if (startOf(wanted) < start) return false;
   }
   path.push_back(node);
@@ -35,7 +38,8 @@ bool isInAnnotation(const Nodes& path) {
   for (size_t index = 1; index < path.size(); ++index) {
     const Node parent = path[index - 1];
     if (parent.is(Kind::FunctionDef, Kind::AsyncFunctionDef) && parent["returns"] == path[index]) return true;
-    if ((parent.is(Kind::AnnAssign) || isOfClass(parent, "arg")) && parent["annotation"] == path[index]) return true;
+    if ((parent.is(Kind::AnnAssign) || isOfClass(parent, "arg")) && parent["annotation"] == path[index])
+      return true;
   }
   return false;
 }
@@ -53,7 +57,8 @@ public:
     if (node.is(Kind::Name) || (node.is(Kind::Attribute) && endOf(node.span()) == endOf(meaning_.span))) {
       asExpression(node);
     } else if (isOfClass(node, "arg") || isOfClass(node, "keyword")) {
-      if (startOf(node.span()) == startOf(meaning_.span)) meaning_.symbol = workspace_.symbolOf(module_, node);
+      if (startOf(node.span()) == startOf(meaning_.span))
+        meaning_.symbol = workspace_.symbolOf(module_, node);
     } else if (isDefinitionNode(node)) {
       if (follows("def") || follows("class")) meaning_.symbol = workspace_.symbolOf(module_, node);
     } else if (isOfClass(node, "alias")) {
@@ -71,7 +76,8 @@ public:
 private:
   bool follows(llvm::StringRef keyword) const {
     llvm::StringRef front = before_.rtrim();
-    return front.consume_back(keyword) && (front.empty() || !isNameByte(front.back())) && !front.contains('#');
+    return front.consume_back(keyword) && (front.empty() || !isNameByte(front.back())) &&
+           !front.contains('#');
   }
 
   /// The word with the names and dots that lead up to it.
@@ -86,15 +92,16 @@ private:
     if (node.is(Kind::Global, Kind::Nonlocal)) return llvm::is_contained(node.value("names").texts(), word_);
     if (node.is(Kind::ExceptHandler)) return follows("as") && node.name("name") == word_;
     if (node.is(Kind::MatchMapping)) return node.name("rest") == word_;
-    if (node.is(Kind::MatchAs, Kind::MatchStar) || isOfClass(node, "TypeVar") || isOfClass(node, "ParamSpec") ||
-        isOfClass(node, "TypeVarTuple"))
+    if (node.is(Kind::MatchAs, Kind::MatchStar) || isOfClass(node, "TypeVar") ||
+        isOfClass(node, "ParamSpec") || isOfClass(node, "TypeVarTuple"))
       return node.name("name") == word_;
     return node.isString() && !before_.ends_with(".") && isInAnnotation(path_) && !isLiteralValue();
   }
 
   bool isLiteralValue() const {
     return llvm::any_of(path_, [&](Node node) {
-      return node.is(Kind::Subscript) && workspace_.importedName(module_, node["value"]).ends_with(".Literal");
+      return node.is(Kind::Subscript) &&
+             workspace_.importedName(module_, node["value"]).ends_with(".Literal");
     });
   }
 
@@ -141,7 +148,9 @@ private:
 
 } // namespace
 
-bool isOfClass(Node node, std::string_view name) { return node && Py_TYPE(node.object().get())->tp_name == name; }
+bool isOfClass(Node node, std::string_view name) {
+  return node && Py_TYPE(node.object().get())->tp_name == name;
+}
 
 Nodes nodesAround(const check::Module& module, Span span) {
   Nodes path;

@@ -28,7 +28,8 @@ public:
 /// An owning string. A file's name or content need not be UTF-8, but JSON has to be.
 json::Value jsonText(std::string_view text);
 
-/// A part of a message, which may be absent. Reading it as what it is not throws a RequestError that names it.
+/// A part of a message, which may be absent. Reading it as what it is not throws a RequestError that names
+/// it.
 class Params {
 public:
   Params(const json::Value* value, std::string name) : value_(value), name_(std::move(name)) {}

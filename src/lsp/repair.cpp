@@ -1,5 +1,5 @@
-// Each round tries the gentlest remedy that changes anything: complete the broken statement, then even out the
-// blocks, then put a stand-in for the statement, and at last drop the top-level statement around it.
+// Each round tries the gentlest remedy that changes anything: complete the broken statement, then even out
+// the blocks, then put a stand-in for the statement, and at last drop the top-level statement around it.
 #include "lsp/repair.h"
 
 #include "lsp/statements.h"
@@ -54,9 +54,9 @@ std::string spellTokens(std::span<const Token> tokens) {
   const char* start = tokens.front().text.data();
   std::string code(start, tokens.back().end());
   for (size_t index = 1; index < tokens.size(); ++index) {
-    const bool isDangling = tokens[index].text == "." && tokens[index - 1].text != "." &&
-                            (index + 1 == tokens.size() || llvm::StringRef(",:)]}=+-*/%<>").contains(
-                                                               tokens[index + 1].text[0]));
+    const bool isDangling =
+        tokens[index].text == "." && tokens[index - 1].text != "." &&
+        (index + 1 == tokens.size() || llvm::StringRef(",:)]}=+-*/%<>").contains(tokens[index + 1].text[0]));
     if (isDangling && tokens.front().text != "from") code[tokens[index].text.data() - start] = ' ';
   }
   const Token& last = tokens.back();
@@ -78,7 +78,9 @@ std::optional<std::string> completeTokens(std::span<const Token> tokens) {
 
 class Repairer {
 public:
-  explicit Repairer(std::string source) : source_(std::move(source)) { std::ranges::replace(source_, '\0', ' '); }
+  explicit Repairer(std::string source) : source_(std::move(source)) {
+    std::ranges::replace(source_, '\0', ' ');
+  }
 
   std::set<int> run(int errorLine, const SyntaxJudge& judge) {
     for (int round = 0; round < kMostRounds; ++round) {
@@ -141,7 +143,8 @@ private:
     for (size_t index = 0; index < statements_.size(); ++index) {
       const Statement& statement = statements_[index];
       const bool isOpen = statement.lacksBracket || !statement.tokens.back().missingQuotes.empty();
-      if ((isOpen || testsAll || index == blamed) && !parsesAlone(statement.text())) complete(index, errorLine);
+      if ((isOpen || testsAll || index == blamed) && !parsesAlone(statement.text()))
+        complete(index, errorLine);
     }
   }
 
@@ -172,8 +175,10 @@ private:
       if (!code) continue;
       // An open bracket may have swallowed lines that are statements of their own.
       const bool sparesRest = statement.lacksBracket && count < tokens.size() && breaksAfter(count) > 0;
-      const std::string_view old(statement.text().data(), tokens[sparesRest ? count - 1 : tokens.size() - 1].end());
-      if (code->ends_with(':') || sparesRest || !hasBlock(index)) return replace(statement, old, std::move(*code));
+      const std::string_view old(statement.text().data(),
+                                 tokens[sparesRest ? count - 1 : tokens.size() - 1].end());
+      if (code->ends_with(':') || sparesRest || !hasBlock(index))
+        return replace(statement, old, std::move(*code));
     }
     replaceWhole(statement, standInFor(index));
   }

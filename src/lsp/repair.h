@@ -12,7 +12,8 @@ namespace hasten::lsp {
 /// Gives the line of a source's syntax error, or nothing if it has none.
 using SyntaxJudge = std::function<std::optional<int>(const std::string& source)>;
 
-/// The last source that `judge` is given is the repaired one. Gives the lines of the statements that it changed.
+/// The last source that `judge` is given is the repaired one. Gives the lines of the statements that it
+/// changed.
 std::set<int> repair(std::string source, int errorLine, const SyntaxJudge& judge);
 
 } // namespace hasten::lsp

@@ -39,7 +39,8 @@ constexpr char kFailedMark = '-';
 
 ReportProcess::ReportProcess(const std::function<std::string()>& work) {
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) < 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  if (pipe2(ends, O_CLOEXEC) < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
   const pid_t parent = getpid();
   PyOS_BeforeFork();
   child_ = fork();
@@ -70,7 +71,8 @@ std::optional<ReportProcess::Outcome> ReportProcess::poll() {
   const bool isRunning = readAvailable(output_, received_);
   if (isRunning && Clock::now() < deadline_) return std::nullopt;
   const int status = reap();
-  if (isRunning) return Outcome{false, "it took more than " + std::to_string(kTimeLimit.count()) + " seconds"};
+  if (isRunning)
+    return Outcome{false, "it took more than " + std::to_string(kTimeLimit.count()) + " seconds"};
   if (WIFSIGNALED(status)) return Outcome{false, std::string("it died: ") + strsignal(WTERMSIG(status))};
   if (WEXITSTATUS(status) != 0 || received_.empty()) return Outcome{false, "it gave no answer"};
   const bool hasSucceeded = received_.back() == kSucceededMark;

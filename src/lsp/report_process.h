@@ -1,4 +1,5 @@
-// Runs the specializer in a child process, so that its time, its memory and its faults stay out of the server.
+// Runs the specializer in a child process, so that its time, its memory and its faults stay out of the
+// server.
 #pragma once
 
 #include <chrono>

@@ -1,5 +1,5 @@
-// The life cycle and the event loop. There is one thread: it answers whatever has arrived, and only then checks
-// a document, so a burst of edits is checked once.
+// The life cycle and the event loop. There is one thread: it answers whatever has arrived, and only then
+// checks a document, so a burst of edits is checked once.
 #include "lsp/features.h"
 
 #include "lsp/connection.h"
@@ -25,7 +25,8 @@ json::Value serverCapabilities(Units units) {
       {"hoverProvider", true},
       {"definitionProvider", true},
       {"referencesProvider", true},
-      {"completionProvider", json::Object{{"triggerCharacters", json::Array{"."}}, {"resolveProvider", true}}},
+      {"completionProvider",
+       json::Object{{"triggerCharacters", json::Array{"."}}, {"resolveProvider", true}}},
       {"inlayHintProvider", true},
       {"codeActionProvider", json::Object{{"codeActionKinds", json::Array{"quickfix"}}}}};
 }
@@ -65,7 +66,8 @@ private:
   };
 
   void tell(const char* method, Urgency urgency, const std::string& message) {
-    connection_.notify(method, json::Object{{"type", static_cast<int>(urgency)}, {"message", jsonText(message)}});
+    connection_.notify(method,
+                       json::Object{{"type", static_cast<int>(urgency)}, {"message", jsonText(message)}});
   }
   void log(const std::string& message) { tell("window/logMessage", Urgency::Error, message); }
 
@@ -92,10 +94,10 @@ private:
     if (session_) throw RequestError(ErrorCode::InvalidRequest, "the server is already initialized");
     const Params client = params["capabilities"], text = client["textDocument"];
     const Units units = client["general"]["positionEncodings"].lists("utf-8") ? Units::Utf8 : Units::Utf16;
-    abilities_ = {
-        .hoversInMarkdown = text["hover"]["contentFormat"].lists("markdown"),
-        .completesInMarkdown = text["completion"]["completionItem"]["documentationFormat"].lists("markdown"),
-        .showsRelatedPlaces = text["publishDiagnostics"]["relatedInformation"].isTrue()};
+    abilities_ = {.hoversInMarkdown = text["hover"]["contentFormat"].lists("markdown"),
+                  .completesInMarkdown =
+                      text["completion"]["completionItem"]["documentationFormat"].lists("markdown"),
+                  .showsRelatedPlaces = text["publishDiagnostics"]["relatedInformation"].isTrue()};
     refreshesHints_ = client["workspace"]["inlayHint"]["refreshSupport"].isTrue();
     watchesFiles_ = client["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"].isTrue();
     session_.emplace(host_, units, foldersOf(params));
@@ -115,11 +117,14 @@ private:
       return nullptr;
     }
     const auto checkpoint = [this] {
-      if (connection_.isCancelled()) throw RequestError(ErrorCode::RequestCancelled, "the request was cancelled");
+      if (connection_.isCancelled())
+        throw RequestError(ErrorCode::RequestCancelled, "the request was cancelled");
     };
     checkpoint();
     Session& session = *session_;
-    const auto document = [&]() -> Document& { return session.document(params["textDocument"]["uri"].string()); };
+    const auto document = [&]() -> Document& {
+      return session.document(params["textDocument"]["uri"].string());
+    };
     const auto place = [&] { return document().text.placeOf(params["position"]); };
     if (method == "textDocument/hover") return hover(session, document(), place(), abilities_);
     if (method == "textDocument/definition") return definition(session, document(), place());
@@ -128,7 +133,8 @@ private:
     if (method == "textDocument/inlayHint") return inlayHints(document(), params["range"]);
     if (method == "textDocument/references") {
       rescan(*document().project);
-      return references(session, document(), place(), params["context"]["includeDeclaration"].isTrue(), checkpoint);
+      return references(session, document(), place(), params["context"]["includeDeclaration"].isTrue(),
+                        checkpoint);
     }
     if (method == "textDocument/codeAction") {
       const Params only = params["context"]["only"];
@@ -145,7 +151,8 @@ private:
     if (method == "initialized") {
       if (watchesFiles_) askToWatchFiles();
     } else if (method == "textDocument/didOpen") {
-      Document& document = session_->open(item["uri"].string(), item["version"].count(), item["text"].string());
+      Document& document =
+          session_->open(item["uri"].string(), item["version"].count(), item["text"].string());
       rescan(*document.project);
       noteEdit(document);
       askForReport(document);
@@ -205,7 +212,8 @@ private:
     affected_.erase(uri);
     std::erase(toCompile_, uri);
     if (compilation_ && compilation_->uri == uri) compilation_.reset();
-    connection_.notify("textDocument/publishDiagnostics", json::Object{{"uri", uri}, {"diagnostics", json::Array()}});
+    connection_.notify("textDocument/publishDiagnostics",
+                       json::Object{{"uri", uri}, {"diagnostics", json::Array()}});
     noteChangeIn(project);
   }
 
@@ -258,7 +266,8 @@ private:
   void wait() {
     std::optional<Clock::time_point> until;
     if (!affected_.empty() && !isShutDown_) until = pauseEnd_;
-    if (compilation_) until = std::min(until.value_or(Clock::time_point::max()), compilation_->process->deadline());
+    if (compilation_)
+      until = std::min(until.value_or(Clock::time_point::max()), compilation_->process->deadline());
     const auto left = until ? std::chrono::ceil<std::chrono::milliseconds>(*until - Clock::now()).count() : 0;
     pollfd streams[] = {{connection_.input(), POLLIN, 0},
                         {compilation_ ? compilation_->process->output() : -1, POLLIN, 0}};
@@ -272,11 +281,13 @@ private:
     const bool wasEdited = edited_.erase(uri) > 0;
     affected_.erase(uri);
     json::Value diagnostics = diagnose(*session_, document, abilities_);
-    if (const auto last = published_.find(uri); !wasEdited && last != published_.end() && last->second == diagnostics)
+    if (const auto last = published_.find(uri);
+        !wasEdited && last != published_.end() && last->second == diagnostics)
       return;
     published_.insert_or_assign(uri, diagnostics);
-    connection_.notify("textDocument/publishDiagnostics",
-                       json::Object{{"uri", uri}, {"version", document.version}, {"diagnostics", std::move(diagnostics)}});
+    connection_.notify(
+        "textDocument/publishDiagnostics",
+        json::Object{{"uri", uri}, {"version", document.version}, {"diagnostics", std::move(diagnostics)}});
   }
 
   void startCompilation() {
@@ -286,10 +297,10 @@ private:
     if (!bytes) return;
     const auto work = [&] {
       connection_.closeStreams();
-      const auto paths = llvm::make_first_range(document.project->files);
-      return host_.writeReport(document.path, {paths.begin(), paths.end()});
+      return host_.writeReport(compileSavedFile(document, host_));
     };
-    compilation_ = {document.uri, Text::ofFile(*bytes, session_->units()), std::make_unique<ReportProcess>(work)};
+    compilation_ = {document.uri, Text::ofFile(*bytes, session_->units()),
+                    std::make_unique<ReportProcess>(work)};
   }
 
   bool finishCompilation() {
@@ -308,6 +319,7 @@ private:
       else
         askForReport(document);
     }
+    affected_.insert(document.uri);
     if (refreshesHints_) connection_.request("workspace/inlayHint/refresh", std::nullopt);
     return true;
   }

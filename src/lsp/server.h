@@ -1,7 +1,7 @@
 // The language server, and what it needs from the command that starts it.
 #pragma once
 
-#include "check/diagnostic.h"
+#include "check/contracts/contracts.h"
 
 #include <functional>
 
@@ -23,9 +23,11 @@ struct Host {
   std::function<ProjectSettings(const std::string& directory)> settingsOf;
   /// Whether a search for the project's files should pass over a directory.
   std::function<bool(const std::string& directory)> isForeign;
-  /// The specializer's report on a file, in a form that `readReport` takes. It is called in a child process.
-  /// `others` are the project's files, through which a library's functions get their types.
-  std::function<std::string(const std::string& file, const std::vector<std::string>& others)> writeReport;
+  /// These two load the compiler, and are called only in a child process. `others` are the project's files,
+  /// through which a library's functions get their types.
+  std::function<Report(const std::string& file, const std::vector<std::string>& others)> reportOn;
+  std::function<check::Diagnostics(const std::string& file, const check::CompilerContracts&)> testContracts;
+  std::function<std::string(const Report&)> writeReport;
   std::function<Report(const std::string& written)> readReport;
 };
 

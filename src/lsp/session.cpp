@@ -61,8 +61,8 @@ bool isSourceName(const fs::path& file) {
 void Session::configure(OpenProject& project, ProjectSettings settings) {
   if (!settings.problem.empty()) warnings_.push_back(settings.problem);
   project.settings = std::move(settings);
-  project.workspace =
-      std::make_unique<check::Workspace>(check::WorkspaceSettings{.searchPath = project.settings.sourceRoots});
+  project.workspace = std::make_unique<check::Workspace>(
+      check::WorkspaceSettings{.searchPath = project.settings.sourceRoots});
   for (auto& [uri, document] : documents_)
     if (document.project == &project) document.isLoaded = false;
 }
@@ -97,9 +97,10 @@ Document& Session::open(const std::string& uri, int version, std::string content
   const std::string base = !host_.root.empty() ? host_.root
                            : folders_.empty()  ? fs::current_path().string()
                                                : folders_.front();
-  const std::string path = file ? resolvedPath(*file) : base + "/untitled-" + std::to_string(++unnamedCount_) + ".py";
-  const bool isLibrary = llvm::StringRef(path).contains("/site-packages/") ||
-                         llvm::StringRef(path).contains("/dist-packages/");
+  const std::string path =
+      file ? resolvedPath(*file) : base + "/untitled-" + std::to_string(++unnamedCount_) + ".py";
+  const bool isLibrary =
+      llvm::StringRef(path).contains("/site-packages/") || llvm::StringRef(path).contains("/dist-packages/");
   Document document{.uri = uri,
                     .path = path,
                     .isFile = file.has_value(),

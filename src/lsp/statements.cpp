@@ -8,10 +8,9 @@ namespace hasten::lsp {
 namespace {
 
 /// No expression has one of these in it, so a line that starts with one is not inside brackets.
-constexpr std::string_view kStatementWords[] = {"assert", "break",  "class",    "continue", "def",
-                                                "del",    "elif",   "except",   "finally",  "global",
-                                                "import", "pass",   "nonlocal", "raise",    "return",
-                                                "try",    "while",  "with"};
+constexpr std::string_view kStatementWords[] = {
+    "assert", "break",  "class", "continue", "def",   "del",    "elif", "except", "finally",
+    "global", "import", "pass",  "nonlocal", "raise", "return", "try",  "while",  "with"};
 
 class StatementSplitter {
 public:
@@ -97,7 +96,8 @@ private:
   Token tokenAt(size_t at) {
     const llvm::StringRef rest = source_.substr(at);
     if (rest[0] == '"' || rest[0] == '\'') return stringAt(at);
-    if (llvm::isDigit(rest[0])) return {rest.take_while([](char byte) { return isNameByte(byte) || byte == '.'; })};
+    if (llvm::isDigit(rest[0]))
+      return {rest.take_while([](char byte) { return isNameByte(byte) || byte == '.'; })};
     return {isNameByte(rest[0]) ? rest.take_while(isNameByte) : rest.take_front()};
   }
 

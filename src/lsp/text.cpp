@@ -98,7 +98,8 @@ json::Value Text::position(Place place) const {
   if (place.line < 1) place = {1, 0};
   if (place.line > lineCount()) place = {lineCount(), static_cast<int>(line(lineCount()).size())};
   int character = 0;
-  for (const char byte : wholeLine(place.line - 1).substr(0, std::max(place.column, 0) + marginOf(place.line)))
+  for (const char byte :
+       wholeLine(place.line - 1).substr(0, std::max(place.column, 0) + marginOf(place.line)))
     character += unitsOfByte(byte, units_);
   return json::Object{{"line", place.line - 1}, {"character", character}};
 }
@@ -148,7 +149,8 @@ std::vector<int> matchLines(const Text& before, const Text& after) {
   if (rows == 0 || columns == 0 || rows * columns > kMostCells) return matches;
   const auto linesOf = [first](const Text& text, size_t count) {
     std::vector<std::string_view> lines;
-    for (size_t index = 0; index < count; ++index) lines.push_back(text.line(first + static_cast<int>(index)));
+    for (size_t index = 0; index < count; ++index)
+      lines.push_back(text.line(first + static_cast<int>(index)));
     return lines;
   };
   const std::vector<std::string_view> old = linesOf(before, rows), now = linesOf(after, columns);
@@ -158,8 +160,9 @@ std::vector<int> matchLines(const Text& before, const Text& after) {
   };
   for (size_t row = rows; row-- > 0;)
     for (size_t column = columns; column-- > 0;)
-      length(row, column) = old[row] == now[column] ? length(row + 1, column + 1) + 1
-                                                    : std::max(length(row + 1, column), length(row, column + 1));
+      length(row, column) = old[row] == now[column]
+                                ? length(row + 1, column + 1) + 1
+                                : std::max(length(row + 1, column), length(row, column + 1));
   for (size_t row = 0, column = 0; row < rows && column < columns;) {
     if (old[row] == now[column])
       matches[first + row++] = first + static_cast<int>(column++);

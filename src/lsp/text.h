@@ -34,7 +34,8 @@ public:
   std::string_view line(int number) const;
   /// That of the first line.
   std::string_view lineEnding() const;
-  /// What Python is given to parse: lines end in LF, and nothing claims another encoding. Places are the same.
+  /// What Python is given to parse: lines end in LF, and nothing claims another encoding. Places are the
+  /// same.
   std::string source() const;
 
   Place placeOf(const Params& position) const;

@@ -1,8 +1,8 @@
 // `hasten lsp`: gives the server in src/lsp the project's configuration and a way to the compiler.
-#include "check/workspace.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
 #include "driver/diagnostics.h"
+#include "driver/diagnostics_of_compiler.h"
 #include "driver/host.h"
 #include "driver/reports.h"
 #include "lsp/server.h"
@@ -29,7 +29,7 @@ lsp::ProjectSettings serverSettingsOf(const std::string& directory, const Option
     project.sourceRoots = {project.root};
   }
   settings.root = project.root;
-  settings.sourceRoots.assign(project.sourceRoots.begin(), project.sourceRoots.end());
+  settings.sourceRoots = workspaceSettingsOf(project).searchPath;
   settings.policy = policyOf(project, options);
   return settings;
 }
@@ -70,7 +70,8 @@ bool mayImportModule(const std::string& file, llvm::StringRef module) {
 }
 
 /// As for `explain`, a library's functions get their types from the files that import it.
-Report reportForEditor(const std::string& file, const std::vector<std::string>& others, const Options& options) {
+Report reportForEditor(const std::string& file, const std::vector<std::string>& others,
+                       const Options& options) {
   constexpr int kMostImporters = 8;
   const fs::path path = file;
   const std::string module = path.stem() == "__init__" ? path.parent_path().filename() : path.stem();
@@ -91,17 +92,21 @@ Report reportForEditor(const std::string& file, const std::vector<std::string>& 
 int lspCommand(const Options& options) {
   if (options.has("--root") && !isDirectory(options.target))
     throw Failure("--root is " + quote(options.target) + ", which is not a directory");
-  if (!check::Workspace({}).hasTypeshed())
-    throw Failure("the language server needs typeshed's stubs", "pip install typeshed-client");
+  requireTypeshed(check::Workspace({}));
   return lsp::serve({
       .version = std::string(version()),
       .root = options.has("--root") ? resolved(fs::absolute(options.target)).string() : "",
       .settingsOf = [&](const std::string& directory) { return serverSettingsOf(directory, options); },
       .isForeign = [](const std::string& directory) { return holdsNoProjectSource(directory); },
-      .writeReport =
+      .reportOn =
           [&](const std::string& file, const std::vector<std::string>& others) {
-            return reportToJson(reportForEditor(file, others, options));
+            return reportForEditor(file, others, options);
           },
+      .testContracts =
+          [&](const std::string& file, const check::CompilerContracts& contracts) {
+            return diagnosticsOfCompiler(file, contracts, false, options);
+          },
+      .writeReport = reportToJson,
       .readReport = reportFromJson,
   });
 }
