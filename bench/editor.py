@@ -122,6 +122,6 @@ class Editor(LanguageClient):
         finally:
             if self.process.returncode is None:
                 self.process.kill()
-            self._loop.run_until_complete(self.stop())
+            self._loop.run_until_complete(self.stop())  # type: ignore[no-untyped-call]
             self._loop.close()
         return self.process.returncode

@@ -1,9 +1,10 @@
-"""The language server's features, through pygls's client. test_lsp_protocol.py has what no client would send."""
+"""The language server's features, through pygls. test_lsp_protocol.py has what no client would send."""
 
 import ast
 import random
 import re
 import sys
+import textwrap
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -429,6 +430,7 @@ HALF_TYPED = [
     "x = 1 if",
     "lambda",
     "        x = 1",
+    "x = 1\nstray",
     "x = $ 1",
     "x = 1 \\ 2",
     "x = \0",
@@ -451,7 +453,7 @@ def test_the_rest_of_a_file_is_checked_around_a_syntax_error(desk):
             return broken(1)
     '''
     for typed in HALF_TYPED:
-        uri = desk.show(source.replace("HERE", typed.replace("\n", "\n        ")))
+        uri = desk.show(textwrap.dedent(source).lstrip().replace("HERE", typed))
         with pytest.raises((SyntaxError, ValueError)) as raised:
             ast.parse(desk.texts[uri])
         problems = desk.problems(uri)

@@ -21,6 +21,8 @@ constexpr size_t kMostCuts = 16;
 constexpr std::string_view kInnerEndings[] = {"", " _", " in _", " _ in _", " else _", " _ else _", ": _"};
 constexpr std::string_view kOuterEndings[] = {"", ":", "():", " import _"};
 
+constexpr std::string_view kHeaderWords[] = {"async", "case", "class", "def", "elif", "else", "except", "finally", "for", "if", "match", "try", "while", "with"};
+
 /// Whether Python accepts one logical line, given the lines that it needs around it.
 bool parsesAlone(llvm::StringRef code) {
   const auto parses = [](const std::string& text) { return static_cast<bool>(syntax::parse(text, "")); };
@@ -78,16 +80,23 @@ std::optional<std::string> completeTokens(std::span<const Token> tokens) {
 
 class Repairer {
 public:
-  explicit Repairer(std::string source) : source_(std::move(source)) {
-    std::ranges::replace(source_, '\0', ' ');
-  }
+  explicit Repairer(std::string source) : source_(std::move(source)) {}
 
   std::set<int> run(int errorLine, const SyntaxJudge& judge) {
+    // Python names no line for this error.
+    if (source_.find('\0') != std::string::npos) {
+      std::ranges::replace(source_, '\0', ' ');
+      const std::optional<int> nextError = judge(source_);
+      if (!nextError) return {};
+      errorLine = *nextError;
+    }
     for (int round = 0; round < kMostRounds; ++round) {
       statements_ = splitStatements(source_);
       if (statements_.empty()) break;
       completeStatements(errorLine, round >= kRoundsOfSingleErrors);
       bool hasChanged = commit();
+      dropStrayLines();
+      hasChanged |= commit();
       evenOutBlocks();
       hasChanged |= commit();
       if (!hasChanged) {
@@ -177,7 +186,7 @@ private:
       const bool sparesRest = statement.lacksBracket && count < tokens.size() && breaksAfter(count) > 0;
       const std::string_view old(statement.text().data(),
                                  tokens[sparesRest ? count - 1 : tokens.size() - 1].end());
-      if (code->ends_with(':') || sparesRest || !hasBlock(index))
+      if (code->ends_with(':') || sparesRest || !isHeader(index))
         return replace(statement, old, std::move(*code));
     }
     replaceWhole(statement, standInFor(index));
@@ -187,7 +196,12 @@ private:
     return index + 1 < statements_.size() && statements_[index + 1].indent > statements_[index].indent;
   }
 
-  std::string standInFor(size_t index) const { return hasBlock(index) ? "if _:" : "pass"; }
+  bool isHeader(size_t index) const {
+    const Statement& statement = statements_[index];
+    return hasBlock(index) && (statement.opensBlock() || llvm::is_contained(kHeaderWords, statement.firstWord()));
+  }
+
+  std::string standInFor(size_t index) const { return isHeader(index) ? "if _:" : "pass"; }
 
   bool hasHandler(size_t index) const {
     const int indent = statements_[index].indent;
@@ -195,6 +209,18 @@ private:
       if (next.indent <= indent)
         return next.indent == indent && (next.firstWord() == "except" || next.firstWord() == "finally");
     return false;
+  }
+
+  /// One line that is indented too little would cost all the rest of its block.
+  void dropStrayLines() {
+    for (size_t index = 1; index < statements_.size(); ++index) {
+      const Statement &before = statements_[index - 1], &statement = statements_[index];
+      if (statement.opensBlock() || !hasBlock(index)) continue;
+      const bool nextIsDeeper = statements_[index + 1].indent > before.indent;
+      if (before.opensBlock() ? statement.indent <= before.indent && nextIsDeeper
+                              : statement.indent < before.indent && !nextIsDeeper)
+        replaceWhole(statement, "");
+    }
   }
 
   void evenOutBlocks() {
