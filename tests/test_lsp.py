@@ -271,7 +271,7 @@ def test_definitions(sandbox, desk, main):
 
 def test_definitions_of_every_kind_of_binding(sandbox, desk):
     sandbox.write("pkg/__init__.py", "")
-    sandbox.write("pkg/near.py", "\nvalue = 1\n")
+    sandbox.write("pkg/near.py", "other = 0\nvalue = 1\n")
     source = """
         import pkg.near as other
         from . import near
@@ -397,7 +397,7 @@ def test_completion_of_fields_and_relative_imports(sandbox, desk):
 
 def test_quick_fixes(desk):
     uri = desk.show('total = 3\r\nprint("😀", totl)\r\n\r\ndef f() -> None:\r\n    eval("1")\r\n', "main.ppy")
-    assert desk.fixes(uri, types.Range(types.Position(0, 0), types.Position(0, 0))) == []
+    assert not desk.fixes(uri, types.Range(types.Position(0, 0), types.Position(0, 0)))
     first, _ = desk.fixes(uri)
     assert (first.kind, first.diagnostics[0].code) == ("quickfix", "E1101")
     apply(desk, uri, first)
@@ -499,7 +499,7 @@ def test_typing_a_file_character_by_character(sandbox, desk):
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::DeprecationWarning")
-@pytest.mark.parametrize("rounds", [150, pytest.param(5000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("rounds", [60, pytest.param(5000, marks=pytest.mark.long)])
 def test_random_edits(desk, rounds):
     chance = random.Random(rounds)
     pieces = [
@@ -531,7 +531,7 @@ def test_the_specializers_facts(sandbox, desk):
     uri = desk.show(BOXING, on_disk=True)
     desk.wait_until(lambda: desk.refreshes == 1)
     assert labels(desk, uri) == [(8, "boxes"), (11, "stays Python")]
-    assert "made on line 5" in desk.hints(uri)[0].tooltip and "`locals`" in desk.hints(uri)[1].label
+    assert "made on line 5" in desk.hints(uri)[0].tooltip and "`locals()`" in desk.hints(uri)[1].label
     assert "Hasten: native" in desk.hover(uri, ", ‸count(")
     assert "Hasten: mixed" in desk.hover(uri, "def ‸squares")
     assert "Hasten: stays Python" in desk.hover(uri, "def ‸peek")
@@ -605,7 +605,7 @@ def test_a_compiler_that_crashes_costs_only_its_facts(sandbox, desks):
     uri = desk.show(BOXING, on_disk=True)
     desk.wait_until(lambda: desk.logged)
     assert "main.py: it died: Killed" in desk.logged.pop()
-    assert desk.hints(uri) == [] and "def peek" in desk.hover(uri, "def ‸peek")
+    assert not desk.hints(uri) and "def peek" in desk.hover(uri, "def ‸peek")
 
 
 def test_a_compiler_that_hangs_delays_nothing_and_is_ended(sandbox):

@@ -26,8 +26,12 @@ bool isDueToRepair(const check::Diagnostic& diagnostic, const Document& document
   for (llvm::StringRef rest = diagnostic.message, name; (rest = rest.split('`').second, !rest.empty());) {
     std::tie(name, rest) = rest.split('`');
     name = name.substr(name.rfind('.') + 1).take_while(isNameByte);
-    for (const Place place : document.text.findWord(name))
-      if (repaired.contains(place.line)) return true;
+    for (const Place place : document.text.findWord(name)) {
+      const llvm::StringRef before = llvm::StringRef(document.text.line(place.line)).take_front(place.column);
+      if (repaired.contains(place.line) &&
+          (diagnostic.code != Code::BadCall || before.ends_with("def ") || before.ends_with("class ")))
+        return true;
+    }
   }
   return false;
 }

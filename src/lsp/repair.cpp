@@ -235,7 +235,11 @@ private:
       }
       while (levels.back() != statement.indent) levels.pop_back();
       const std::string_view word = statement.firstWord();
-      if (word == "try" && !hasHandler(index)) replace(statement, word, "if _");
+      if (word == "try" && !hasHandler(index)) {
+        // Taking the blank too keeps a body on the same line in its columns.
+        const bool hasBlank = statement.text().starts_with("try: ");
+        replace(statement, hasBlank ? statement.text().substr(0, 5) : word, hasBlank ? "if _:" : "if _");
+      }
       if (!statement.opensBlock()) continue;
       expectsBlock = hasBlock(index);
       if (word == "match" && (!expectsBlock || statements_[index + 1].firstWord() != "case"))
