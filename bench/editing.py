@@ -27,6 +27,13 @@ class Waits:
     valid: list[float] = field(default_factory=list)
     broken: list[float] = field(default_factory=list)
     completion: list[float] = field(default_factory=list)
+    # The server's processor time for each key, which a busy machine distorts much less.
+    work: list[float] = field(default_factory=list)
+
+
+def cpu_seconds(process: int) -> float:
+    # The clock that `clock_getcpuclockid` gives on Linux.
+    return time.clock_gettime(~process << 3 | 2)
 
 
 def one_module(lines: int) -> str:
@@ -69,10 +76,11 @@ def measure(hasten: Sequence[str], lines: int, repeat: int, timeout: int) -> Wai
                 editor.edit(uri, start, start, "\n")
                 editor.diagnostics(uri)
                 for offset, character in enumerate(TYPED, start):
-                    before = time.perf_counter()
+                    worked, before = cpu_seconds(editor.process.pid), time.perf_counter()
                     editor.edit(uri, offset, offset, character)
                     codes = [each.code for each in editor.diagnostics(uri)]
                     (waits.broken if "E1001" in codes else waits.valid).append(time.perf_counter() - before)
+                    waits.work.append(cpu_seconds(editor.process.pid) - worked)
                     if character == ".":
                         place = position_in(editor.texts[uri], offset + 1)
                         before = time.perf_counter()
@@ -95,6 +103,7 @@ def markdown(waits: Waits) -> str:
         "Diagnostics after a key, valid syntax": waits.valid,
         "Diagnostics after a key, syntax error": waits.broken,
         "Completion after a dot": waits.completion,
+        "The server's CPU time for a key": waits.work,
     }
     rows = [["Wait", "Count", "Median ms", "Worst ms"]]
     rows += [

@@ -558,6 +558,12 @@ def test_the_specializers_facts(sandbox, desk):
     assert not (sandbox.directory / "ran").exists()
 
 
+def test_an_editor_that_cannot_refresh_hints_gets_them_by_waiting(desks):
+    desk = desks(abilities=types.ClientCapabilities())
+    uri = desk.show(BOXING, on_disk=True)
+    assert labels(desk, uri) == [(8, "boxes"), (11, "stays Python")]
+
+
 def test_errors_that_only_the_compiler_finds_come_with_a_save(desk):
     source = """
         import hasten

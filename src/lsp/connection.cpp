@@ -86,9 +86,9 @@ std::optional<Message> Connection::next() {
   return message;
 }
 
-bool Connection::isCancelled() {
+bool Connection::isCancelled(const json::Value& id) {
   receive();
-  return isCurrentCancelled_;
+  return isCurrentCancelled_ && *currentId_ == id;
 }
 
 void Connection::receive() {

@@ -33,8 +33,8 @@ public:
 
   /// Does not wait.
   std::optional<Message> next();
-  /// Whether the editor has by now cancelled the request that `next` last gave.
-  bool isCancelled();
+  /// Whether it is the request that `next` last gave, and the editor has by now cancelled it.
+  bool isCancelled(const json::Value& id);
 
   void reply(const json::Value& id, json::Value result);
   void refuse(const json::Value& id, const RequestError& error);

@@ -21,7 +21,8 @@ constexpr size_t kMostCuts = 16;
 constexpr std::string_view kInnerEndings[] = {"", " _", " in _", " _ in _", " else _", " _ else _", ": _"};
 constexpr std::string_view kOuterEndings[] = {"", ":", "():", " import _"};
 
-constexpr std::string_view kHeaderWords[] = {"async", "case", "class", "def", "elif", "else", "except", "finally", "for", "if", "match", "try", "while", "with"};
+constexpr std::string_view kHeaderWords[] = {"async",   "case", "class", "def",   "elif", "else",  "except",
+                                             "finally", "for",  "if",    "match", "try",  "while", "with"};
 
 /// Whether Python accepts one logical line, given the lines that it needs around it.
 bool parsesAlone(llvm::StringRef code) {
@@ -198,7 +199,8 @@ private:
 
   bool isHeader(size_t index) const {
     const Statement& statement = statements_[index];
-    return hasBlock(index) && (statement.opensBlock() || llvm::is_contained(kHeaderWords, statement.firstWord()));
+    return hasBlock(index) &&
+           (statement.opensBlock() || llvm::is_contained(kHeaderWords, statement.firstWord()));
   }
 
   std::string standInFor(size_t index) const { return isHeader(index) ? "if _:" : "pass"; }

@@ -48,12 +48,20 @@ public:
 
   int run() {
     while (!hasExited_) {
-      if (const std::optional<Message> message = connection_.next())
-        handle(*message);
-      else if (connection_.hasEnded())
+      if (std::optional<Message> message = connection_.next()) {
+        // What is held was asked about the text as it is now.
+        if (llvm::is_contained({"textDocument/didChange", "textDocument/didClose", "shutdown"},
+                               message->method))
+          answerHeld();
+        if (shouldHold(*message))
+          held_.push_back(std::move(*message));
+        else
+          handle(*message);
+      } else if (connection_.hasEnded()) {
         break;
-      else if (!doBackgroundWork())
+      } else if (!doBackgroundWork()) {
         wait();
+      }
     }
     return isShutDown_ ? 0 : 1;
   }
@@ -70,6 +78,18 @@ private:
                        json::Object{{"type", static_cast<int>(urgency)}, {"message", jsonText(message)}});
   }
   void log(const std::string& message) { tell("window/logMessage", Urgency::Error, message); }
+
+  bool isCompiling() const { return compilation_ || !toCompile_.empty(); }
+
+  /// An editor that cannot be told to ask for hints again has to wait for them.
+  bool shouldHold(const Message& message) const {
+    return message.method == "textDocument/inlayHint" && message.id && !message.isCancelled &&
+           !refreshesHints_ && !isShutDown_ && isCompiling();
+  }
+
+  void answerHeld() {
+    for (const Message& message : std::exchange(held_, {})) handle(message);
+  }
 
   void handle(const Message& message) {
     std::optional<RequestError> failure;
@@ -116,8 +136,8 @@ private:
       compilation_.reset();
       return nullptr;
     }
-    const auto checkpoint = [this] {
-      if (connection_.isCancelled())
+    const auto checkpoint = [&] {
+      if (connection_.isCancelled(*message.id))
         throw RequestError(ErrorCode::RequestCancelled, "the request was cancelled");
     };
     checkpoint();
@@ -255,6 +275,7 @@ private:
       if (!edited_.empty()) return publish(*edited_.begin()), true;
       if (compilation_ && finishCompilation()) return true;
       if (!compilation_ && !toCompile_.empty()) return startCompilation(), true;
+      if (!held_.empty() && !isCompiling()) return answerHeld(), true;
       if (!affected_.empty() && Clock::now() >= pauseEnd_) return publish(*affected_.begin()), true;
       return false;
     } catch (const std::exception& error) {
@@ -332,6 +353,7 @@ private:
   bool watchesFiles_ = false;
   bool isShutDown_ = false;
   bool hasExited_ = false;
+  std::vector<Message> held_;
 
   // All of these go by the URIs of open documents.
   std::set<std::string> edited_;
