@@ -87,11 +87,10 @@ def test_which_words_reach_the_program(sandbox, words, arguments):
         ("doctor extra", "extra"),
         ("doctor -- extra", "only `run` and `test`"),
         ("build --warm --compile-all main.py", "--compile-all"),
-        ("check main.py", "`hasten check` is not implemented yet"),
         ("emit header --standalone main.py", "only a C library has a header"),
         ("build --library --ext-module main.py", "excludes"),
         ("test --backend pytest --unsafe", "takes neither"),
-        ("run --pgo=x main.py", "`--pgo` is not implemented yet"),
+        ("run --pgo=x main.py", "cannot read the profile x"),
         ("emit ptx main.py", "`emit ptx` is not implemented yet"),
         ("emit ir missing.py", "cannot read missing.py"),
         ("build --warm missing.py", "cannot read missing.py"),
@@ -109,10 +108,10 @@ def test_refusals(sandbox, command, message):
     assert message in result.stderr
 
 
-def test_no_strict_says_that_it_does_nothing(sandbox):
+def test_no_strict_does_not_concern_run(sandbox):
     sandbox.write("main.py", ARGV)
-    assert "no effect" in sandbox.hasten("--no-strict", "main.py").stderr
-    assert sandbox.hasten("--no-strict", "-q", "main.py").stderr == ""
+    result = sandbox.hasten("--no-strict", "main.py")
+    assert (result.status, result.stdout, result.stderr) == (0, "[]\n", "")
 
 
 def test_colour(sandbox):

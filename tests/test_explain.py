@@ -156,3 +156,10 @@ def test_bad_location(sandbox, location, message):
     result = sandbox.hasten("explain", location)
     assert (result.status, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_a_code_of_the_checker(sandbox):
+    result = sandbox.hasten("explain", "E1301")
+    assert (result.status, "E1301" in result.stdout) == (0, True)
+    assert sandbox.hasten("explain", "e1301").stdout == result.stdout
+    assert "did you mean `E1301`?" in sandbox.hasten("explain", "E13011").stderr

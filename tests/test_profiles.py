@@ -67,7 +67,9 @@ def test_time_goes_to_the_line_that_spends_it(sandbox):
     """
     record(sandbox, program=program)
     functions = profile_of(sandbox)["functions"]
-    seconds = {name: sum(line["seconds"] for line in seen["lines"].values()) for name, seen in functions.items()}
+    seconds = {
+        name: sum(line["seconds"] for line in seen["lines"].values()) for name, seen in functions.items()
+    }
     assert max(seconds, key=seconds.get).startswith("__main__:spin")
 
 
@@ -78,7 +80,9 @@ def test_a_profile_weighs_branches_and_inlines_what_is_called_often(sandbox):
     assert "branch<1000>" in guided and "branch<" not in plain
     result = sandbox.compare(sandbox.directory / "main.py", "--pgo", "main.hprof", args=["70"])
     assert result.function("step")["status"] == "native" and result.native_entries
-    assert [(x["code"], x["function"]) for x in result.report["optimizations"]] == [("function inlined", "step")]
+    assert [(x["code"], x["function"]) for x in result.report["optimizations"]] == [
+        ("function inlined", "step")
+    ]
 
 
 def test_llvm_gets_the_odds(sandbox):
@@ -102,11 +106,16 @@ def test_the_types_that_were_seen_seed_a_function_that_python_calls(sandbox):
         print(eval("orbit")(*ast.literal_eval(sys.argv[1])))
     """
     record(sandbox, "1.0, 1e9", program=program)
-    assert profile_of(sandbox)["functions"]["__main__:orbit"]["arguments"] == {"x": {"float": 1}, "y": {"float": 1}}
+    assert profile_of(sandbox)["functions"]["__main__:orbit"]["arguments"] == {
+        "x": {"float": 1},
+        "y": {"float": 1},
+    }
     main = sandbox.directory / "main.py"
 
     def signatures(*flags, args=("1.0, 1e9",)):
-        return [x["signature"] for x in sandbox.compare(main, *flags, args=args).function("orbit")["instances"]]
+        return [
+            x["signature"] for x in sandbox.compare(main, *flags, args=args).function("orbit")["instances"]
+        ]
 
     assert "(x: float, y: float) -> int" not in signatures()
     assert "(x: float, y: float) -> int" in signatures("--pgo", "main.hprof")
@@ -121,7 +130,10 @@ def test_only_a_changed_function_is_stale(sandbox):
         result = sandbox.hasten("run", "--pgo", "main.hprof", "main.py", "--", "10")
         assert (result.status, result.stdout) == (0, "13\n'caught'\n")
         assert re.findall(r"main.py:\d+: `(.*)` has changed", result.stderr) == ["<module>", "step"]
-    assert "main.py:5: `step`" in sandbox.hasten("build", "--standalone", "--pgo", "main.hprof", "main.py").stderr
+    assert (
+        "main.py:5: `step`"
+        in sandbox.hasten("build", "--standalone", "--pgo", "main.hprof", "main.py").stderr
+    )
     assert sandbox.hasten("run", "--profile", "main.py", "--", "10").status == 0
     calls = {name: seen["calls"] for name, seen in profile_of(sandbox)["functions"].items()}
     assert calls == {"__main__:<module>": 1, "__main__:step": 10, "__main__:total": 2}
@@ -130,7 +142,10 @@ def test_only_a_changed_function_is_stale(sandbox):
 def test_the_configuration_names_a_profile_and_a_flag_its_file(sandbox):
     sandbox.write("main.py", PROGRAM)
     sandbox.write("pyproject.toml", "[tool.hasten.llvm]\npgo = 'data/runs.json'\n")
-    assert sandbox.hasten("run", "--profile", "--profile-out", "data/runs.json", "main.py", "--", "100").status == 0
+    assert (
+        sandbox.hasten("run", "--profile", "--profile-out", "data/runs.json", "main.py", "--", "100").status
+        == 0
+    )
     assert "branch<1000>" in sandbox.hasten("emit", "ir", "main.py").stdout
 
 
@@ -141,7 +156,10 @@ def test_the_configuration_names_a_profile_and_a_flag_its_file(sandbox):
         ("{", "bad.hprof is not a profile"),
         ('{"runs": 1}', "bad.hprof is not a profile of Hasten's"),
         ('{"format": "hasten-profile", "version": 2}', "version 2, and this Hasten reads version 1"),
-        ('{"format": "hasten-profile", "version": 1, "runs": 1, "functions": {"f": {}}}', "bad.hprof is damaged"),
+        (
+            '{"format": "hasten-profile", "version": 1, "runs": 1, "functions": {"f": {}}}',
+            "bad.hprof is damaged",
+        ),
     ],
 )
 def test_a_bad_profile_is_refused_and_never_overwritten(sandbox, text, message):

@@ -71,7 +71,8 @@ def test_pointers_from_c_are_checked(sandbox):
 
 
 @pytest.mark.parametrize(
-    ("kinds", "message"), [("lifetime", "keeps its memory alive"), ("bounds,overflw", "`overflow`"), ("alias", "shared")]
+    ("kinds", "message"),
+    [("lifetime", "keeps its memory alive"), ("bounds,overflw", "`overflow`"), ("alias", "shared")],
 )
 def test_an_unknown_sanitizer_is_refused(sandbox, kinds, message):
     result = sandbox.hasten("run", "--sanitize", kinds, sandbox.write("main.py", "print(1)"))
@@ -124,7 +125,9 @@ def test_a_check_goes_only_with_a_proof(sandbox):
     removed = {(x["function"], x["code"], x["line"]) for x in result.report["optimizations"]}
     lines = (sandbox.directory / "main.py").read_text().splitlines()
     marked = [number for number, line in enumerate(lines, 1) if line.endswith("# proved")]
-    assert {(name, line) for name, code, line in removed if code == "bounds guard removed"} == {("middle", marked[0])}
+    assert {(name, line) for name, code, line in removed if code == "bounds guard removed"} == {
+        ("middle", marked[0])
+    }
     assert [line for name, code, line in removed if name == "gap"] == [marked[1]]
     sandbox.compare(SEARCH, "--prover", "z3", EVERY_SANITIZER, args=["12"])
     assert not sandbox.run(SEARCH, args=["12"]).report["optimizations"]

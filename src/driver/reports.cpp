@@ -1,10 +1,12 @@
 #include "driver/reports.h"
 
 #include "driver/files.h"
+#include "driver/report_profile.h"
 #include "support/fault.h"
 #include "support/remarks.h"
 
 #include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/JSON.h>
 #include <map>
 
@@ -122,23 +124,114 @@ std::string listRemarks(const FunctionReport& function, const std::vector<Remark
   return text;
 }
 
+/// One line for all that the optimizer did of one kind on a line of the source.
+std::string listOptimizations(std::vector<Remark> done) {
+  std::ranges::sort(done, {},
+                    [](const Remark& each) { return std::tie(each.span.line, each.code, each.message); });
+  std::string text;
+  for (auto first = done.begin(); first != done.end();) {
+    const auto last = std::find_if(first, done.end(), [&](const Remark& other) {
+      return other.span.line != first->span.line || other.code != first->code ||
+             other.message != first->message;
+    });
+    text += "            line " + std::to_string(std::max(first->span.line, 1)) + ": " + first->message +
+            (last - first > 1 ? ", " + std::to_string(last - first) + " times" : "") + " [" + first->code +
+            "]\n";
+    first = last;
+  }
+  return text;
+}
+
+/// A generator expression's belong to the function around it.
+std::map<const FunctionReport*, std::vector<Remark>> optimizationsByFunction(const Report& report) {
+  std::map<const FunctionReport*, std::vector<Remark>> owned;
+  for (const Remark& done : report.optimizations) {
+    const auto rank = [&](const FunctionReport& function) {
+      const bool isAround = function.file == done.file && covers(function, done.span.line);
+      return std::tuple(isAround, function.name == done.function, function.name != "<module>", function.span);
+    };
+    const auto owner = std::ranges::max_element(report.functions, {}, rank);
+    if (owner != report.functions.end() && owner->file == done.file) owned[&*owner].push_back(done);
+  }
+  return owned;
+}
+
+std::map<std::string, int> countsByCategory(const Report& report) {
+  std::map<std::string, int> counts;
+  for (const Remark& done : report.optimizations) ++counts[done.code];
+  return counts;
+}
+
+std::string hotnessOf(const ProfiledFunction& profiled) {
+  return profiled.isStale ? "stale" : profiled.isHot ? "hot" : "warm";
+}
+
+std::string profileToText(const ProfileInUse& profile, Stream stream) {
+  std::string text = paint(stream, Style::Strong, "profile " + displayPath(profile.file)) + " (" +
+                     counted(profile.runs, "run") + ")\n";
+  for (const ProfiledFunction& profiled : profile.functions) {
+    const std::string hotness = hotnessOf(profiled);
+    const uint64_t calls = profiled.seen->calls;
+    text += "  " + hotness + std::string(8 - hotness.size(), ' ') + profiled.key + ", " +
+            withSeparators(calls) + (calls == 1 ? " call, " : " calls, ") + durationText(profiled.seconds) +
+            "\n";
+    if (!profiled.seen->arguments.empty()) text += "            " + argumentsText(*profiled.seen) + "\n";
+  }
+  return text;
+}
+
+json::Value profileToReportJson(const ProfileInUse& profile) {
+  json::Array functions;
+  for (const ProfiledFunction& profiled : profile.functions) {
+    json::Object arguments;
+    for (const auto& [name, types] : profiled.seen->arguments) {
+      json::Object counts;
+      for (const auto& [type, count] : types) counts[type] = count;
+      arguments[name] = std::move(counts);
+    }
+    functions.push_back(json::Object{{"name", profiled.key},
+                                     {"calls", profiled.seen->calls},
+                                     {"seconds", profiled.seconds},
+                                     {"hotness", hotnessOf(profiled)},
+                                     {"arguments", std::move(arguments)}});
+  }
+  return json::Object{
+      {"file", text(resolved(profile.file))}, {"runs", profile.runs}, {"functions", std::move(functions)}};
+}
+
 std::string reportToText(const Report& report, Stream stream) {
   std::map<std::string, std::string> sections;
   std::map<FunctionStatus, int> counts;
+  std::map<const FunctionReport*, std::vector<Remark>> optimizations = optimizationsByFunction(report);
   for (const FunctionReport& function : report.functions) {
     ++counts[function.status];
     const std::string padding(8 - statusName(function.status).size(), ' ');
     std::string& section = sections[function.file];
     section += "  " + paintStatus(stream, function.status) + padding + function.name + "\n";
     section += listRemarks(function, remarksOn(function, report.remarks));
+    section += listOptimizations(std::move(optimizations[&function]));
   }
 
   std::string result;
   for (const auto& [file, section] : sections)
     result += paint(stream, Style::Strong, displayPath(file)) + "\n" + section;
+  if (!report.optimizations.empty()) result += paint(stream, Style::Strong, "optimizations") + "\n";
+  for (const auto& [category, count] : countsByCategory(report))
+    result += "  " + category + ": " + std::to_string(count) + "\n";
   return result + std::to_string(counts[FunctionStatus::Native]) + " native, " +
          std::to_string(counts[FunctionStatus::Mixed]) + " mixed, " +
          std::to_string(counts[FunctionStatus::Python]) + " python\n";
+}
+
+/// `fields` go beside the report's own.
+std::string jsonWith(const Report& report, json::Object fields) {
+  fields["functions"] = report.functions;
+  fields["remarks"] = report.remarks;
+  fields["optimizations"] = report.optimizations;
+  std::string result;
+  llvm::raw_string_ostream stream(result);
+  json::OStream(stream, 2).value(std::move(fields));
+  return result + "\n";
 }
 
 } // namespace
@@ -178,13 +271,29 @@ std::vector<Remark> remarksOn(const FunctionReport& function, const std::vector<
   return remarks;
 }
 
-std::string reportToJson(const Report& report) {
-  std::string result;
-  llvm::raw_string_ostream stream(result);
-  json::OStream(stream, 2).value(json::Object{
-      {"functions", report.functions}, {"remarks", report.remarks}, {"optimizations", report.optimizations}});
-  return result + "\n";
+bool isWorthListing(const VariableReport& variable) {
+  const bool isSpecial = variable.name.starts_with("__") && variable.name.ends_with("__");
+  const bool isModule = variable.form == "object" && variable.type == variable.name;
+  return !isSpecial && !isModule && variable.type != "function " + variable.name;
 }
+
+std::string describeFunction(const FunctionReport& function, const std::vector<std::string>& facts) {
+  std::string text = paint(Stream::Out, Style::Strong, function.name) + " (" + displayPath(function.file) +
+                     ":" + std::to_string(std::max(function.span.line, 1)) +
+                     "): " + paintStatus(Stream::Out, function.status) + "\n";
+  for (const InstanceReport& instance : function.instances) {
+    if (function.name != "<module>") text += "  " + function.name + instance.signature + "\n";
+    for (const VariableReport& variable : instance.variables) {
+      if (!isWorthListing(variable)) continue;
+      const std::string form = variable.form == variable.type ? "" : "  (" + variable.form + ")";
+      text += "    " + variable.name + ": " + variable.type + form + "\n";
+    }
+  }
+  for (const std::string& fact : facts) text += "  " + fact + "\n";
+  return text;
+}
+
+std::string reportToJson(const Report& report) { return jsonWith(report, {}); }
 
 Report reportFromJson(const std::string& text) {
   llvm::Expected<Report> report = json::parse<Report>(text);
@@ -208,9 +317,18 @@ void warnOfLimits(const Report& report) {
   }
 }
 
-void deliverReport(const Report& report, const Options& options, Stream stream) {
-  if (options.reportText) (stream == Stream::Out ? print : printToStderr)(reportToText(report, stream));
-  if (!options.reportJsonFile.empty()) writeFile(options.reportJsonFile, reportToJson(report));
+void deliverReport(const Report& report, const Options& options, Stream stream, const Job* job) {
+  if (!options.reportText && options.reportJsonFile.empty()) return;
+  const std::optional<ProfileInUse> profile = job ? profileInUse(report, *job, options) : std::nullopt;
+  if (options.reportText)
+    (stream == Stream::Out ? print : printToStderr)((profile ? profileToText(*profile, stream) : "") +
+                                                    reportToText(report, stream));
+  if (options.reportJsonFile.empty()) return;
+  json::Object categories;
+  for (const auto& [category, count] : countsByCategory(report)) categories[category] = count;
+  writeFile(options.reportJsonFile,
+            jsonWith(report, json::Object{{"categories", std::move(categories)},
+                                          {"profile", profile ? profileToReportJson(*profile) : nullptr}}));
 }
 
 } // namespace hasten::driver

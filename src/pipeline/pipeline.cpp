@@ -77,7 +77,10 @@ CompileResult compile(const CompileRequest& request) {
   const Form form = !program->isStandalone ? Form::Hosted
                     : program->cLibrary    ? Form::Library
                                            : Form::Executable;
-  program->namesValues = form != Form::Hosted || request.usesCBackend || request.product == Product::CSource;
+  const bool showsTypedIr =
+      request.product == Product::SpecializedIr || request.product == Product::CanonicalIr;
+  program->namesValues =
+      form != Form::Hosted || request.usesCBackend || request.product == Product::CSource || showsTypedIr;
   if (form != Form::Hosted)
     program->hostSymbols = backend::symbolsOfRuntime(runtimeDirectoryOf(request, form));
   request.services.report("inferring types");
@@ -89,6 +92,11 @@ CompileResult compile(const CompileRequest& request) {
   llvm::append_range(result.report.remarks, stale);
   phases.finished("specialize", module, ir::Stage::Specialized);
   if (request.product == Product::Report || !result.report.refusals.empty()) return result;
+  if (showsTypedIr) {
+    if (request.product == Product::CanonicalIr) optimize::simplify(module);
+    result.text = ir::print(module, ir::Names::Keep);
+    return result;
+  }
   std::vector<optimize::RemovedCheck> removed;
   if (!request.prover.empty()) {
     optimize::simplify(module);

@@ -12,14 +12,16 @@ namespace hasten {
 
 struct CompileRequest {
   enum class Product : uint8_t {
-    Report,    ///< Analysis only.
-    LoweredIr, ///< Text of the generic IR.
-    Ir,        ///< Text of a `.hir` file, which has all that a backend receives.
-    IrView,    ///< The same as JSON, for an installed backend.
-    LlvmIr,    ///< Text of the optimized LLVM IR.
-    CSource,   ///< Text of a translation unit of C or C++.
-    CHeader,   ///< Text of a library's header.
-    Artifact,  ///< A shared library at `artifactPath`, or an executable if the program is standalone.
+    Report,        ///< Analysis only.
+    LoweredIr,     ///< Text of the generic IR.
+    SpecializedIr, ///< Text of the typed IR, before any pass.
+    CanonicalIr,   ///< The same after the first simplification.
+    Ir,            ///< Text of a `.hir` file, which has all that a backend receives.
+    IrView,        ///< The same as JSON, for an installed backend.
+    LlvmIr,        ///< Text of the optimized LLVM IR.
+    CSource,       ///< Text of a translation unit of C or C++.
+    CHeader,       ///< Text of a library's header.
+    Artifact,      ///< A shared library at `artifactPath`, or an executable if the program is standalone.
   };
   Product product = Product::Artifact;
   ProgramRequest program;

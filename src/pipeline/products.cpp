@@ -47,7 +47,9 @@ void makeProduct(const backend::Input& input, const CompileRequest& request, Com
   result.form = input.form;
   switch (request.product) {
   case Product::Report:
-  case Product::LoweredIr: break;
+  case Product::LoweredIr:
+  case Product::SpecializedIr:
+  case Product::CanonicalIr: break;
   case Product::Ir: result.text = printIrFile(input, request.packaging); break;
   case Product::IrView: result.text = viewOfIr(input, request.packaging); break;
   case Product::LlvmIr:

@@ -1,7 +1,10 @@
 // `hasten explain`: presents what the compiler learned about a file, a line or a function.
+#include "check/diagnostic.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
 #include "driver/excerpt.h"
+#include "driver/html_page.h"
+#include "driver/instruments.h"
 #include "driver/reports.h"
 #include "driver/syntax_errors.h"
 
@@ -39,6 +42,7 @@ bool explainCode(const std::string& code) {
         paint(Stream::Out, Style::Warning, "remark[" + code + "]:") + " " + withBlanks(remark.message) + "\n";
     if (!remark.help.empty()) text += "  help: " + withBlanks(remark.help) + "\n";
   }
+  if (const check::CodeInfo* info = check::findCode(code)) text += check::explanationOf(*info);
   print(text);
   return !text.empty();
 }
@@ -84,8 +88,11 @@ using FunctionFilter = std::function<void(std::vector<FunctionReport>&)>;
 struct Explanation {
   /// The main file of the program that was analysed.
   fs::path program;
+  /// Those that were asked about.
   std::vector<FunctionReport> functions;
-  std::vector<Remark> remarks;
+  Job job;
+  /// Of the whole program.
+  Report report;
 
   /// How many of the functions nothing calls, and then how many have only arguments of unknown types.
   std::pair<int, int> gaps() const {
@@ -107,17 +114,18 @@ struct Explanation {
 std::optional<Explanation> analyse(const fs::path& program, const fs::path& file,
                                    const FunctionFilter& select, const Options& options) {
   Job job = jobForScript(program, options);
-  job.request.product = CompileRequest::Product::Report;
+  // A page also says what the optimizer did.
+  job.request.product = options.has("--html") ? CompileRequest::Product::Ir : CompileRequest::Product::Report;
   CompileResult result = invokeCompiler(job);
   if (!result.valid) return std::nullopt;
   if (program == file) warnOfBrokenModules(dependenciesOf(result), result.report);
-  std::vector<FunctionReport>& functions = result.report.functions;
+  std::vector<FunctionReport> functions = result.report.functions;
   std::erase_if(functions, [&](const FunctionReport& function) { return !isSameFile(function.file, file); });
   std::ranges::sort(functions, {}, [](const FunctionReport& function) {
     return std::tuple(function.name != "<module>", function.span, function.name);
   });
   select(functions);
-  return Explanation{program, std::move(functions), std::move(result.report.remarks)};
+  return Explanation{program, std::move(functions), std::move(job), std::move(result.report)};
 }
 
 /// A library's functions get their types from callers, so look at it through the files that import it too.
@@ -144,9 +152,10 @@ public:
     if (!isSameFile(explanation.program, file))
       paragraph(displayPath(file) + ", as " + displayPath(explanation.program) + " uses it\n");
     for (const FunctionReport& function : explanation.functions) {
-      const std::vector<Remark> remarks = remarksOn(function, explanation.remarks);
+      const std::vector<Remark> remarks = remarksOn(function, explanation.report.remarks);
       const bool isAllCold = function.status == FunctionStatus::Mixed && remarks.empty();
-      paragraph(summary(function) + (isAllCold ? "  It uses CPython only outside its loops.\n" : ""));
+      paragraph(describeFunction(function) +
+                (isAllCold ? "  It uses CPython only outside its loops.\n" : ""));
       for (auto first = remarks.begin(); first != remarks.end();) {
         const auto last = std::find_if(first, remarks.end(), [&](const Remark& other) {
           return other.code != first->code || other.help != first->help ||
@@ -159,28 +168,6 @@ public:
   }
 
 private:
-  /// Listing every import and definition of a module would bury its data.
-  static bool isWorthListing(const VariableReport& variable) {
-    const bool isSpecial = variable.name.starts_with("__") && variable.name.ends_with("__");
-    const bool isModule = variable.form == "object" && variable.type == variable.name;
-    return !isSpecial && !isModule && variable.type != "function " + variable.name;
-  }
-
-  static std::string summary(const FunctionReport& function) {
-    std::string text = paint(Stream::Out, Style::Strong, function.name) + " (" + displayPath(function.file) +
-                       ":" + std::to_string(std::max(function.span.line, 1)) +
-                       "): " + paintStatus(Stream::Out, function.status) + "\n";
-    for (const InstanceReport& instance : function.instances) {
-      if (function.name != "<module>") text += "  " + function.name + instance.signature + "\n";
-      for (const VariableReport& variable : instance.variables) {
-        if (!isWorthListing(variable)) continue;
-        const std::string form = variable.form == variable.type ? "" : "  (" + variable.form + ")";
-        text += "    " + variable.name + ": " + variable.type + form + "\n";
-      }
-    }
-    return text;
-  }
-
   /// They share one excerpt, and a piece of help is given only once.
   std::string remarksAtLine(const std::vector<Remark>& remarks, const FunctionReport& function) {
     const Remark& first = remarks.front();
@@ -209,6 +196,17 @@ private:
   bool started_ = false;
 };
 
+void writePage(const Explanation& explanation, const std::string& file, const Options& options) {
+  for (const FunctionReport& function : explanation.report.functions)
+    if (function.name == "<module>" && isSameFile(function.file, options.output))
+      throw Failure("`--html` would overwrite " + options.output);
+  const Report& report = explanation.report;
+  warnOfStaleProfile(report, explanation.job.request);
+  writeFile(options.output, htmlPage(viewOfProgram(report, file, explanation.program,
+                                                   profileInUse(report, explanation.job, options))));
+  printProgress("wrote " + options.output);
+}
+
 int explainFile(const std::string& file, std::optional<int> line, const Options& options) {
   if (isDirectory(file)) throw Failure(file + " is a directory", "name a file, or a function");
   sourcesOfTarget(file);
@@ -226,7 +224,10 @@ int explainFile(const std::string& file, std::optional<int> line, const Options&
   if (const size_t lines = SourceFile(file).lineCount();
       line && (*line < 1 || static_cast<size_t>(*line) > lines))
     throw Failure(file + " has no line " + std::to_string(*line), "it has " + counted(lines, "line"));
-  Presenter().present(*explanation, file);
+  if (options.has("--html"))
+    writePage(*explanation, file, options);
+  else
+    Presenter().present(*explanation, file);
   return 0;
 }
 
@@ -263,6 +264,7 @@ int explainName(const std::string& name, const Options& options) {
   if (found || status != 0) return status;
   std::vector<std::string> codes;
   for (const RemarkTemplate& remark : kRemarkTemplates) codes.emplace_back(remark.code);
+  for (const check::CodeInfo& info : check::allCodes()) codes.emplace_back(info.id);
   throw Failure(
       "there is no file, function or remark called " + quote(name),
       suggest(name, codes,
@@ -273,7 +275,16 @@ int explainName(const std::string& name, const Options& options) {
 
 int explainCommand(const Options& options) {
   const std::string& location = options.target;
-  if (isFile(location)) return explainFile(location, std::nullopt, options);
+  if (options.has("--html")) {
+    // With the two names the wrong way round, the page would replace the program.
+    if (const fs::path extension = fs::path(options.output).extension();
+        extension == ".py" || extension == ".ppy")
+      throw Failure("`--html` names the page to write, and " + options.output + " is Python source",
+                    "write `hasten explain --html PAGE.html FILE`");
+    if (!isFile(location) && !location.ends_with(".py"))
+      throw Failure("`--html` explains a whole file, and " + quote(location) + " is not one");
+  }
+  if (isFile(location) || options.has("--html")) return explainFile(location, std::nullopt, options);
   if (const size_t colon = location.rfind(':'); colon != std::string::npos) {
     int line = 0;
     const char* last = location.data() + location.size();
