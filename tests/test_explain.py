@@ -163,3 +163,20 @@ def test_a_code_of_the_checker(sandbox):
     assert (result.status, "E1301" in result.stdout) == (0, True)
     assert sandbox.hasten("explain", "e1301").stdout == result.stdout
     assert "did you mean `E1301`?" in sandbox.hasten("explain", "E13011").stderr
+
+
+def test_effects_and_purity(sandbox):
+    pytest.importorskip("typeshed_client")
+    program = """
+    def square(x: int) -> int:
+        return x * x
+
+    def show(x: int) -> None:
+        print(square(x))
+
+    show(3)
+    """
+    sandbox.write("main.py", program)
+    assert "  effects: none, so it is pure\n" in sandbox.hasten("explain", "square").stdout
+    for command in ["explain show", "inspect --stage analysis main.py"]:
+        assert re.search(r"^  effect: .*`print`, on line 5$", sandbox.hasten(*command.split()).stdout, re.M)

@@ -47,7 +47,7 @@ def test_analysis(sandbox):
     text = inspect(sandbox, "--stage", "analysis", target="user.py")
     assert text.startswith("<module> (user.py:1): ")
     assert "peek (main.py:10): python\n" in text
-    assert "  reason: `locals` needs a real Python frame [inspects-frames]\n" in text
+    assert "  reason: `locals()` needs a real Python frame [inspects-frames]\n" in text
     text = inspect(sandbox, "--stage", "analysis")
     assert "triangle (main.py:4): native\n  triangle(n: int) -> int\n" in text
     assert "    total: int  (scalar)\n" in text

@@ -18,12 +18,12 @@ constexpr std::string_view kPageStyle = R"css(
   scroll-padding-top: 7rem;
 }
 .profiled { --margin: 8.4rem }
-.native { --tone: var(--native); --fill: var(--native); --dot: var(--native); --rail: solid }
+.native { --tone: var(--native); --fill: var(--native); --dot: var(--native); --rail: solid; --on: 1px; --period: 1px }
 .mixed {
-  --tone: var(--mixed); --rail: dashed; --dot: linear-gradient(90deg, var(--mixed) 50%, transparent 50%);
+  --tone: var(--mixed); --rail: dashed; --on: 5px; --period: 7px; --dot: linear-gradient(90deg, var(--mixed) 50%, transparent 50%);
   --fill: repeating-linear-gradient(135deg, var(--mixed) 0 3px, transparent 3px 6px);
 }
-.python { --tone: var(--python); --fill: transparent; --dot: transparent; --rail: dotted }
+.python { --tone: var(--python); --fill: transparent; --dot: transparent; --rail: dotted; --on: 1px; --period: 3px }
 * { box-sizing: border-box; print-color-adjust: exact }
 [hidden] { display: none !important }
 body { margin: 0; background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
@@ -67,7 +67,8 @@ nav small { margin-left: auto; white-space: nowrap }
 .findings a { display: grid; grid-template-columns: 1fr auto; gap: 0 1rem; padding: .5rem .8rem; color: inherit }
 .where { color: var(--dim); font-size: .9rem }
 .where b { margin-right: .3rem; color: var(--link); font-family: var(--mono) }
-.cost { color: var(--slow); font-size: .85rem; font-weight: 600 }
+.cost { color: var(--dim); font-size: .85rem }
+.cost b { color: var(--slow); font-weight: 600 }
 .why { grid-column: 1 / -1 }
 table { border-collapse: collapse; text-align: left }
 th, td { padding: .2rem 1.2rem .2rem 0; vertical-align: baseline }
@@ -81,13 +82,16 @@ th[scope] { font: .85rem var(--mono) }
 
 .module h2 { margin: 2.5rem 0 .5rem; font-family: var(--mono) }
 .listing { padding-bottom: .4rem; border: 1px solid var(--rule); border-radius: 8px; overflow: clip }
-.line { display: grid; grid-template-columns: var(--number) minmax(0, 1fr); font: 13px/1.6 var(--mono) }
+.line { display: grid; grid-template-columns: var(--number) minmax(0, 1fr); font: 13px/21px var(--mono) }
 .profiled .line { grid-template-columns: 3.9rem 4.5rem var(--number) minmax(0, 1fr) }
-.line > a, .count, .time { padding-right: .5rem; color: var(--dim); font-size: 12px; line-height: 20.8px; text-align: right; white-space: nowrap; user-select: none }
-.time { height: 20.8px; color: var(--text) }
+.line > a, .count, .time { padding-right: .5rem; color: var(--dim); font-size: 12px; line-height: 21px; text-align: right; white-space: nowrap; user-select: none }
+.time { height: 21px; color: var(--text) }
 .heading .count, .heading .time { color: var(--dim); font-family: system-ui, sans-serif }
 .line > code, .notes { border-left: 4px var(--rail, solid) var(--tone, transparent); background: color-mix(in srgb, var(--tone, transparent) 7%, transparent) }
-.line > code { padding: 0 .5rem 0 calc(.7rem + 4ch); font: inherit; text-indent: -4ch; white-space: pre-wrap; tab-size: 4 }
+.line > code, .notes, .card + .card, .line + .card, .notes .card {
+  border-image: repeating-linear-gradient(var(--tone) 0 var(--on), transparent 0 var(--period)) 0 0 0 4;
+}
+.line > code { --hang: calc(var(--indent, 0ch) + 2ch); padding: 0 .5rem 0 calc(.7rem + var(--hang)); font: inherit; text-indent: calc(-1 * var(--hang)); white-space: pre-wrap; tab-size: 4 }
 .slow > code { background: color-mix(in srgb, var(--slow) 14%, transparent) }
 .slow > a { color: var(--slow); font-weight: 700 }
 .slow > a::before { content: "▲"; margin-right: .3em; font-size: .8em }
@@ -109,7 +113,8 @@ code [title]:hover { background: var(--rule); cursor: help }
 .gain b { color: var(--native); font-weight: 600 }
 .gain b::before { content: "✓ " }
 .card { margin-left: calc(var(--margin) + var(--number)); padding: .35rem .7rem; background: color-mix(in srgb, var(--tone) 14%, var(--page)); border-left: 4px var(--rail) var(--tone); font-size: .85rem }
-.card:first-child { margin: 0 0 .4rem; background: var(--panel); border: 0; border-bottom: 1px solid var(--rule) }
+.notes .card { max-width: 52rem; margin: .2rem 0 0; padding: .15rem .6rem; border-radius: 0 6px 6px 0 }
+.listing > .card:first-child { margin: 0 0 .4rem; background: var(--panel); border: 0; border-bottom: 1px solid var(--rule) }
 .head { display: flex; flex-wrap: wrap; gap: 0 .7rem; align-items: baseline }
 .head h3 { margin: 0; font: 700 .9rem var(--mono) }
 .head small { margin-left: auto; font-size: inherit }
@@ -137,7 +142,7 @@ code [title]:hover { background: var(--rule); cursor: help }
   .profiled .line { grid-template-columns: 3.1rem var(--number) minmax(0, 1fr) }
   .count { display: none }
   .line > a, .time { padding-right: .25rem; font-size: 11px }
-  .line > code { padding-left: calc(.3rem + 2ch); text-indent: -2ch }
+  .line > code { padding-left: calc(.3rem + var(--hang)) }
   .card { margin-left: 0 }
 }
 @media print { .bar, nav { display: none } .page { display: block } }

@@ -39,6 +39,14 @@ std::string shortCount(uint64_t count) {
   return fill(scaled < 99.95 ? "{0:F1}{1}" : "{0:F0}{1}", scaled, *unit);
 }
 
+/// An attribute that keeps the rest of a wrapped line to the right of its start.
+std::string hangingIndent(std::string_view text) {
+  constexpr size_t kWidest = 20;
+  const std::string_view indent = text.substr(0, text.find_first_not_of(" \t"));
+  const size_t width = indent.size() + 3 * std::ranges::count(indent, '\t');
+  return width == 0 ? "" : fill(R"( style="--indent:{0}ch")", std::min(width, kWidest));
+}
+
 /// For each variable, its types in all of the specializations.
 std::map<std::string, std::string> tipsOf(const FunctionReport& function) {
   std::map<std::string, std::set<std::string>> types;
@@ -73,19 +81,17 @@ std::string variablesOf(const FunctionReport& function) {
   return html;
 }
 
-/// Those with the same code and help share a paragraph.
+/// Those with the same help share a box.
 std::string notesOf(const LineView& line) {
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> groups;
-  for (const Remark& remark : line.problems)
-    if (auto& messages = groups[{remark.code, remark.help}]; !llvm::is_contained(messages, remark.message))
-      messages.push_back(remark.message);
   std::string html;
-  for (const auto& [key, messages] : groups) {
+  for (auto first = line.problems.begin(), last = first; first != line.problems.end(); first = last) {
     html += R"(<div class="note problem">)";
-    for (const std::string& message : messages) html += "<p>" + proseToHtml(message) + "</p>";
+    std::set<std::string> messages;
+    for (; last != line.problems.end() && last->code == first->code && last->help == first->help; ++last)
+      if (messages.insert(last->message).second) html += "<p>" + proseToHtml(last->message) + "</p>";
     html += fill(R"(<p class="help">{0}<span class="code">{1}</span></p></div>)",
-                 key.second.empty() ? "" : "<b>Help:</b> " + proseToHtml(key.second) + " ",
-                 escapeHtml(key.first));
+                 first->help.empty() ? "" : "<b>Help:</b> " + proseToHtml(first->help) + " ",
+                 escapeHtml(first->code));
   }
   std::set<std::string> shown;
   for (const Remark& done : line.optimizations)
@@ -206,10 +212,12 @@ private:
     const LineView& line = module.lines[found.line];
     const FunctionReport& function = *module.functions[line.function].report;
     const Remark& lead = found.concernsFunction && function.reason ? *function.reason : line.problems.front();
-    const std::string cost = found.seconds > 0     ? share(found.seconds) + " of the time"
-                             : found.loopDepth > 1 ? fill("{0} loops deep", found.loopDepth)
-                             : found.loopDepth > 0 ? "in a loop"
-                                                   : "";
+    const bool isTimed = view_.seconds > 0 && line.seen.count > 0;
+    const std::string cost = found.seconds > 0     ? "<b>" + share(found.seconds) + " of the time</b>"
+                             : isTimed             ? "too brief to time"
+                             : found.loopDepth > 1 ? fill("<b>{0} loops deep</b>", found.loopDepth)
+                             : found.loopDepth > 0 ? "<b>in a loop</b>"
+                                                   : "in no loop of its own";
     return fill(
         R"(<li><a href="#{0}"><span class="where"><b>{1}</b> {2}:{3}</span><span class="cost">{4}</span>)"
         R"(<span class="why">{5}{6}{7}</span></a></li>)",
@@ -236,7 +244,7 @@ private:
     std::ranges::sort(rows, std::greater());
     rows.resize(std::min(rows.size(), kFunctionsTimed));
     return fill(
-        R"(<h2>Where the time goes</h2><p class="facts">Without the compiled functions that each calls. )"
+        R"(<h2>Where the time goes</h2><p class="facts">Each includes what it calls, unless that was compiled too. )"
         R"(Counting slows a profiled run, and cheap lines most.</p><table class="times"><tr><th>Function</th>)"
         R"(<th>Status</th><th class="figure">Calls</th><th class="figure">Time</th><th class="figure">Share</th></tr>)"
         "{0}</table>",
@@ -296,7 +304,8 @@ private:
                         100 * seen.seconds / longestLine_, durationText(seen.seconds));
   }
 
-  std::string row(size_t index, int number, const std::map<std::string, std::string>& tips) const {
+  std::string row(size_t index, int number, const std::map<std::string, std::string>& tips,
+                  const std::string& lambdas) const {
     const ModuleView& module = view_.modules[index];
     const LineView& line = module.lines[number];
     std::vector<Span> marked;
@@ -304,14 +313,15 @@ private:
     const bool isBetween = line.function == 0 && !module.source.hasCode(number);
     const std::string status =
         isBetween ? "" : " " + statusName(module.functions[line.function].report->status);
-    const std::string notes = notesOf(line);
+    const std::string notes = notesOf(line) + lambdas;
     return fill(
-        R"(<div class="line{0}{1}" id="{2}"{3}>{4}<a href="#{2}" tabindex="-1">{5}</a><code>{6}</code>{7}</div>)"
+        R"(<div class="line{0}{1}" id="{2}"{3}>{4}<a href="#{2}" tabindex="-1">{5}</a><code{8}>{6}</code>{7}</div>)"
         "\n",
         status, marked.empty() ? "" : " slow", lineId(index, number),
         marked.empty() ? "" : R"( tabindex="0")", margin(line.seen), number,
         module.source.html(number, marked, tips),
-        notes.empty() ? "" : R"(<div class="notes">)" + notes + "</div>");
+        notes.empty() ? "" : R"(<div class="notes">)" + notes + "</div>",
+        hangingIndent(module.source.text(number)));
   }
 
   std::string listing(size_t index) const {
@@ -326,9 +336,10 @@ private:
           R"(<div class="line heading"><span class="count">Count</span><span class="time">Time</span></div>)";
     size_t next = 1;
     for (int number = 1; number <= module.source.lineCount(); ++number) {
+      std::string lambdas;
       for (; next < module.functions.size() && module.functions[next].firstLine == number; ++next)
-        html += card(index, next);
-      html += row(index, number, tips[module.lines[number].function]);
+        (isLambda(*module.functions[next].report) ? lambdas : html) += card(index, next);
+      html += row(index, number, tips[module.lines[number].function], lambdas);
     }
     return html + "</div></section>\n";
   }

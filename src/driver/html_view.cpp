@@ -9,17 +9,25 @@
 namespace hasten::driver {
 namespace {
 
-bool isBody(const FunctionReport& function) { return function.name == "<module>"; }
+bool isModuleBody(const FunctionReport& function) { return function.name == "<module>"; }
+
+/// False for a reason that leaves nothing to gain, such as that nothing calls the function.
+bool isProblem(const Remark& remark) {
+  return llvm::none_of(std::array{RemarkKind::NeverCalled, RemarkKind::TooSmall, RemarkKind::ImportedBody,
+                                  RemarkKind::StaleProfile},
+                       [&](RemarkKind kind) { return makeRemark(kind, {}).code == remark.code; });
+}
 
 bool isLineOf(const ModuleView& module, int line) { return line >= 1 && line <= module.source.lineCount(); }
 
 ModuleView viewOfModule(const FunctionReport& body, const Report& report) {
   ModuleView module{body.file, HighlightedSource(body.file), {{&body}}};
   for (const FunctionReport& function : report.functions) {
-    if (function.module != body.module || isBody(function) || !isLineOf(module, function.span.line)) continue;
+    if (function.module != body.module || isModuleBody(function) || !isLineOf(module, function.span.line))
+      continue;
     int first = function.span.line;
     while (llvm::StringRef(module.source.text(first - 1)).ltrim().starts_with("@")) --first;
-    module.functions.push_back({&function, function.name.ends_with("<lambda>") ? function.span.line : first});
+    module.functions.push_back({&function, isLambda(function) ? function.span.line : first});
   }
   std::ranges::sort(module.functions, {},
                     [](const FunctionView& each) { return std::pair(each.firstLine, each.report->span); });
@@ -27,7 +35,7 @@ ModuleView viewOfModule(const FunctionReport& body, const Report& report) {
   for (size_t index = 1; index < module.functions.size(); ++index) {
     const FunctionView& function = module.functions[index];
     // A lambda is a small part of its lines.
-    if (function.report->name.ends_with("<lambda>")) continue;
+    if (isLambda(*function.report)) continue;
     for (int line = function.firstLine; line <= function.report->span.endLine && isLineOf(module, line);
          ++line)
       module.lines[line].function = index;
@@ -48,14 +56,42 @@ void addOnce(std::vector<Remark>& remarks, const Remark& remark) {
   if (llvm::none_of(remarks, isSame)) remarks.push_back(remark);
 }
 
+int deepestLoopOf(const ModuleView& module, size_t function) {
+  int depth = 0;
+  for (int line = 1; line <= module.source.lineCount(); ++line)
+    if (module.lines[line].function == function) depth = std::max(depth, module.source.loopDepth(line));
+  return depth;
+}
+
+/// Causes come before the operations that follow from them, and a method's call stands for its lookup too.
+void tidyProblems(std::vector<Remark>& problems) {
+  const std::string operation = makeRemark(RemarkKind::ObjectOperation, {}).code;
+  std::set<std::string> messages;
+  for (const Remark& remark : problems) messages.insert(remark.message);
+  std::erase_if(problems, [&](const Remark& remark) {
+    llvm::StringRef rest = remark.message;
+    return rest.consume_front("the attribute ") && messages.contains("the call of " + rest.str());
+  });
+  std::ranges::sort(problems, {}, [&](const Remark& remark) {
+    return std::tuple(remark.code == operation, remark.code, remark.help, remark.span, remark.message);
+  });
+}
+
 void placeRemarks(ProgramView& view, const Report& report) {
-  for (const Remark& remark : report.remarks)
+  const auto place = [&](const Remark& remark) {
     if (LineView* line = lineOfRemark(view, remark); line && isProblem(remark))
       addOnce(line->problems, remark);
-  for (const FunctionReport& function : report.functions)
-    for (const Remark& remark : remarksOn(function, {}))
-      if (LineView* line = lineOfRemark(view, remark); line && isProblem(remark))
-        addOnce(line->problems, remark);
+  };
+  std::ranges::for_each(report.remarks, place);
+  const std::string noGain = makeRemark(RemarkKind::NoGain, {}).code;
+  for (const ModuleView& module : view.modules)
+    for (const FunctionView& function : module.functions)
+      for (const Remark& reason : remarksOn(*function.report, {}))
+        // A module's body runs once.
+        if (!isModuleBody(*function.report) || reason.code != noGain || deepestLoopOf(module, 0) > 0)
+          place(reason);
+  for (ModuleView& module : view.modules)
+    for (LineView& line : module.lines) tidyProblems(line.problems);
   for (const Remark& done : report.optimizations)
     if (LineView* line = lineOfRemark(view, done)) addOnce(line->optimizations, done);
 }
@@ -73,7 +109,7 @@ bool addLines(ModuleView& module, size_t index, const FunctionProfile& seen, int
     const bool isInAnother = module.lines[line].function > index && line == inner.report->span.endLine &&
                              line != inner.report->span.line;
     return module.source.hasCode(line) && line >= module.functions[index].firstLine &&
-           (isBody(function) || line <= function.span.endLine) && !isInAnother;
+           (isModuleBody(function) || line <= function.span.endLine) && !isInAnother;
   };
   if (!llvm::all_of(llvm::make_first_range(seen.lines), fits)) return false;
   for (const auto& [distance, counted] : seen.lines) {
@@ -121,9 +157,7 @@ Finding findingAt(const ProgramView& view, size_t index, int number) {
     return finding;
   finding.concernsFunction = true;
   finding.seconds = std::max(finding.seconds, function.seconds);
-  for (int other = 1; other <= module.source.lineCount(); ++other)
-    if (module.lines[other].function == line.function)
-      finding.loopDepth = std::max(finding.loopDepth, module.source.loopDepth(other));
+  finding.loopDepth = deepestLoopOf(module, line.function);
   return finding;
 }
 
@@ -140,12 +174,6 @@ void rankFindings(ProgramView& view) {
 
 } // namespace
 
-bool isProblem(const Remark& remark) {
-  return llvm::none_of(std::array{RemarkKind::NeverCalled, RemarkKind::TooSmall, RemarkKind::ImportedBody,
-                                  RemarkKind::StaleProfile},
-                       [&](RemarkKind kind) { return makeRemark(kind, {}).code == remark.code; });
-}
-
 ProgramView viewOfProgram(const Report& report, const fs::path& file, const fs::path& main,
                           std::optional<ProfileInUse> profile) {
   ProgramView view{.profile = std::move(profile)};
@@ -153,7 +181,7 @@ ProgramView viewOfProgram(const Report& report, const fs::path& file, const fs::
   if (resolved(main) != first) view.user = main;
   // A main file that imports itself is two modules.
   for (const FunctionReport& function : report.functions)
-    if (isBody(function) && std::ranges::count(view.modules, function.file, &ModuleView::file) == 0)
+    if (isModuleBody(function) && std::ranges::count(view.modules, function.file, &ModuleView::file) == 0)
       view.modules.push_back(viewOfModule(function, report));
   std::ranges::sort(view.modules, {}, [&](const ModuleView& module) {
     return std::pair(resolved(module.file) != first, module.file);

@@ -6,6 +6,8 @@
 
 namespace hasten::driver {
 
+inline bool isLambda(const FunctionReport& function) { return function.name.ends_with("<lambda>"); }
+
 struct FunctionView {
   const FunctionReport* report = nullptr;
   /// That of its first decorator, if it has any. 0 for a module's body.
@@ -61,8 +63,5 @@ struct ProgramView {
 /// `file` becomes the first module. `main` is the one that was compiled as the program.
 ProgramView viewOfProgram(const Report& report, const fs::path& file, const fs::path& main,
                           std::optional<ProfileInUse> profile);
-
-/// False for a reason that leaves nothing to gain, such as that nothing calls the function.
-bool isProblem(const Remark& remark);
 
 } // namespace hasten::driver

@@ -2,6 +2,7 @@
 #include "check/diagnostic.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
+#include "driver/effects.h"
 #include "driver/excerpt.h"
 #include "driver/html_page.h"
 #include "driver/instruments.h"
@@ -151,10 +152,11 @@ public:
   void present(const Explanation& explanation, const fs::path& file) {
     if (!isSameFile(explanation.program, file))
       paragraph(displayPath(file) + ", as " + displayPath(explanation.program) + " uses it\n");
+    EffectFinder effects(explanation.job.project);
     for (const FunctionReport& function : explanation.functions) {
       const std::vector<Remark> remarks = remarksOn(function, explanation.report.remarks);
       const bool isAllCold = function.status == FunctionStatus::Mixed && remarks.empty();
-      paragraph(describeFunction(function) +
+      paragraph(describeFunction(function, effects.describe(function)) +
                 (isAllCold ? "  It uses CPython only outside its loops.\n" : ""));
       for (auto first = remarks.begin(); first != remarks.end();) {
         const auto last = std::find_if(first, remarks.end(), [&](const Remark& other) {

@@ -1,6 +1,7 @@
 // `hasten inspect`: prints a program as one stage of the compiler holds it.
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
+#include "driver/effects.h"
 #include "driver/instruments.h"
 #include "driver/python_backend.h"
 #include "driver/reports.h"
@@ -40,14 +41,15 @@ const InspectedStage& stageNamed(const std::string& name) {
   throw Failure("there is no stage " + quote(name), suggest(name, names, choices));
 }
 
-std::string analysisText(Report report) {
+std::string analysisText(Report report, const Project& project) {
   std::ranges::sort(report.functions, {}, [](const FunctionReport& function) {
     return std::tuple(function.module != "__main__", function.file, function.name != "<module>",
                       function.span);
   });
+  EffectFinder effects(project);
   std::vector<std::string> paragraphs;
   for (const FunctionReport& function : report.functions) {
-    std::vector<std::string> facts;
+    std::vector<std::string> facts = effects.describe(function);
     if (const std::optional<Remark>& reason = function.reason)
       facts.push_back("reason: " + reason->message + " [" + reason->code + "]");
     paragraphs.push_back(describeFunction(function, facts));
@@ -67,7 +69,7 @@ int inspectStage(const InspectedStage& stage, const Options& options) {
   if (!result.valid) return printSyntaxError(job), kExitProblemFound;
   if (stage.product != Product::LoweredIr) warnOfBrokenModules(dependenciesOf(result), result.report);
   warnOfStaleProfile(result.report, job.request);
-  print(stage.product == Product::Report ? analysisText(std::move(result.report)) : result.text);
+  print(stage.product == Product::Report ? analysisText(std::move(result.report), job.project) : result.text);
   return 0;
 }
 
