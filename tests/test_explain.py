@@ -177,6 +177,8 @@ def test_effects_and_purity(sandbox):
     show(3)
     """
     sandbox.write("main.py", program)
-    assert "  effects: none, so it is pure\n" in sandbox.hasten("explain", "square").stdout
+    assert (
+        "  effects: none found, so `check` accepts it as pure\n" in sandbox.hasten("explain", "square").stdout
+    )
     for command in ["explain show", "inspect --stage analysis main.py"]:
         assert re.search(r"^  effect: .*`print`, on line 5$", sandbox.hasten(*command.split()).stdout, re.M)

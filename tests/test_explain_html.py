@@ -137,6 +137,8 @@ def test_the_page_stands_alone(sandbox):
 
 
 def test_a_library_is_seen_through_its_user(sandbox):
+    sandbox.write("copy/lib.py", LIBRARY)
+    sandbox.write("copy/main.py", MAIN)
     page = page_of(sandbox, "lib.py")
     assert "As main.py uses it" in page.by_id("summary").text
     assert page.by_id("m0-L6").classes == ["line", "native"]

@@ -24,7 +24,7 @@ std::vector<std::string> EffectFinder::describe(const FunctionReport& function) 
   const FileEffects& all = files_[function.file];
   const auto found = all.find(function.span.line);
   if (found == all.end()) return {};
-  if (found->second.empty()) return {"effects: none, so it is pure"};
+  if (found->second.empty()) return {"effects: none found, so `check` accepts it as pure"};
   std::vector<std::string> lines;
   for (const std::string& effect : found->second) lines.push_back("effect: " + effect);
   return lines;

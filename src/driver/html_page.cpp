@@ -207,22 +207,24 @@ private:
                 order, first, rest);
   }
 
+  std::string costOf(const Finding& found, const FunctionView& function) const {
+    if (found.seconds > 0) return "<b>" + share(found.seconds) + " of the time</b>";
+    if (view_.seconds > 0) return function.seen && !function.hasShifted ? "no time seen" : "not measured";
+    if (found.loopDepth == 0) return "in no loop of its own";
+    return found.loopDepth == 1 ? "<b>in a loop</b>" : fill("<b>{0} loops deep</b>", found.loopDepth);
+  }
+
   std::string finding(const Finding& found) const {
     const ModuleView& module = view_.modules[found.module];
     const LineView& line = module.lines[found.line];
     const FunctionReport& function = *module.functions[line.function].report;
     const Remark& lead = found.concernsFunction && function.reason ? *function.reason : line.problems.front();
-    const bool isTimed = view_.seconds > 0 && line.seen.count > 0;
-    const std::string cost = found.seconds > 0     ? "<b>" + share(found.seconds) + " of the time</b>"
-                             : isTimed             ? "too brief to time"
-                             : found.loopDepth > 1 ? fill("<b>{0} loops deep</b>", found.loopDepth)
-                             : found.loopDepth > 0 ? "<b>in a loop</b>"
-                                                   : "in no loop of its own";
     return fill(
         R"(<li><a href="#{0}"><span class="where"><b>{1}</b> {2}:{3}</span><span class="cost">{4}</span>)"
         R"(<span class="why">{5}{6}{7}</span></a></li>)",
-        lineId(found.module, found.line), escapeHtml(function.name), pathHtml(module.file), found.line, cost,
-        found.concernsFunction ? "<b>Stays Python:</b> " : "", proseToHtml(lead.message),
+        lineId(found.module, found.line), escapeHtml(function.name), pathHtml(module.file), found.line,
+        costOf(found, module.functions[line.function]), found.concernsFunction ? "<b>Stays Python:</b> " : "",
+        proseToHtml(lead.message),
         line.problems.size() > 1 ? fill(", and {0} more", line.problems.size() - 1) : "");
   }
 

@@ -141,7 +141,8 @@ std::optional<Explanation> analyseInContext(const fs::path& file, const Function
   for (const fs::path& importer : projectSources(directory)) {
     if (isSameFile(importer, file) || !mentions(importer, "import", module)) continue;
     std::optional<Explanation> other = analyse(importer, file, select, options);
-    if (other && other->gaps() < best->gaps()) best = std::move(other);
+    // It may import another file of that name, such as a built copy.
+    if (other && !other->functions.empty() && other->gaps() < best->gaps()) best = std::move(other);
     if (best->isComplete() || ++tried == kMostImporters) break;
   }
   return best;
