@@ -50,6 +50,22 @@ def test_runs_add_up_their_calls_branches_lines_and_types(sandbox):
     assert {line: seen["count"] for line, seen in step["lines"].items()} == {"1": 150, "2": 15, "3": 135}
 
 
+def test_a_line_with_several_branches_counts_once_and_an_instance_has_its_class(sandbox):
+    program = """
+        class Box:
+            def __init__(self): self.seen = 0
+        def note(box, n):
+            box.seen += 1 if n % 2 and n % 3 else 2
+        box = Box()
+        for n in range(60): note(box, n)
+        print(box.seen)
+    """
+    record(sandbox, program=program)
+    note = profile_of(sandbox)["functions"]["__main__:note"]
+    assert note["lines"]["1"]["count"] == 60
+    assert note["arguments"]["box"] == {"Box": 60}
+
+
 def test_time_goes_to_the_line_that_spends_it(sandbox):
     program = """
         import time

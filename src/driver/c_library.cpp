@@ -124,7 +124,7 @@ int buildCLibrary(const Options& options) {
   // It only imports the entry module.
   std::erase_if(result.report.functions,
                 [](const FunctionReport& function) { return function.module == "__main__"; });
-  deliverReport(result.report, options, Stream::Out);
+  deliverReport(result.report, options, Stream::Out, &job);
   return 0;
 }
 

@@ -74,6 +74,14 @@ bool takesNextWord(const CLI::App* command, const std::string& word) {
                 suggest(name, subcommandNames(parent), pointerToHelp(&parent)));
 }
 
+CLI::Validator notEmpty(const std::string& option) {
+  return {[option](const std::string& text) -> std::string {
+            if (text.empty()) throw Failure(quote(option) + " is empty");
+            return {};
+          },
+          ""};
+}
+
 CLI::Validator oneOf(const std::string& option, const Words& choices) {
   const auto check = [=](const std::string& value) -> std::string {
     if (std::ranges::count(choices, value) != 0) return {};
@@ -168,7 +176,9 @@ Parser::Parser() {
   emit->add_option("--int-width", options_.c.intWidth, "32 or 64: the ints of unsafe standalone C")
       ->check(oneOf("--int-width", {"32", "64"}))
       ->option_text("BITS");
-  emit->add_option("--target", options_.triple, "Compile for another machine")->option_text("TRIPLE");
+  emit->add_option("--target", options_.triple, "Compile for another machine")
+      ->check(notEmpty("--target"))
+      ->option_text("TRIPLE");
   addCompilerFlags(emit);
 
   addBindCommands();
@@ -279,6 +289,7 @@ void Parser::addBuildCommand() {
             ->option_text("DIR")})
     library->excludes("--warm", "--python-extension", "--ext-module", "--standalone");
   build->add_option("--target", options_.triple, "Compile for another machine")
+      ->check(notEmpty("--target"))
       ->excludes("--warm", "--host-cpu")
       ->option_text("TRIPLE");
   build->add_option("--backend", options_.backend, "llvm, c, python, or one that is installed")

@@ -17,6 +17,7 @@ using Libraries = std::set<std::pair<std::string, std::string>>;
 void keepOnly(const std::string& file, Report& report) {
   std::erase_if(report.functions, [&](const FunctionReport& function) { return function.file != file; });
   std::erase_if(report.remarks, [&](const Remark& remark) { return remark.file != file; });
+  std::erase_if(report.optimizations, [&](const Remark& remark) { return remark.file != file; });
 }
 
 /// The same module, seen from a directory further up, as when it is in a namespace package.
@@ -108,6 +109,7 @@ int warmCache(const Options& options) {
     warnOfLimits(report);
     std::ranges::move(report.functions, std::back_inserter(combined.functions));
     std::ranges::move(report.remarks, std::back_inserter(combined.remarks));
+    std::ranges::move(report.optimizations, std::back_inserter(combined.optimizations));
   }
   for (const auto& [name, root] : librariesOf(options.targets)) warmLibrary(name, root);
   deliverReport(combined, options, Stream::Out);

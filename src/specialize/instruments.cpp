@@ -1,6 +1,7 @@
 // The code that `--profile` and `--sanitize` add, and what `--pgo` says of a branch. Each addition is a call
 // of the runtime, which no later pass can see into or remove.
 
+#include "specialize/describe.h"
 #include "specialize/interpreter.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -9,6 +10,29 @@ namespace hasten::specialize {
 
 using ir::Op;
 using ir::Operator;
+
+namespace {
+
+bool isBookkeeping(const ir::Inst& inst) {
+  return !inst.location || ir::has(inst.op, ir::Terminator) || inst.op == Op::ClearLocal ||
+         inst.op == Op::Resumed;
+}
+
+/// The block goes on with a line that has begun, as after an `and`.
+bool continuesLine(const ir::Function& function, ir::BlockId block, int line) {
+  bool hasPredecessor = false;
+  for (const ir::BlockId other : function.blocks.ids()) {
+    const auto& insts = function.blocks[other].insts;
+    const auto leadsHere = [&](const ir::Edge& edge) { return edge.target == block; };
+    if (insts.empty() || std::ranges::none_of(insts.back().edges, leadsHere)) continue;
+    const auto last = std::find_if_not(insts.rbegin(), insts.rend(), isBookkeeping);
+    if (last == insts.rend() || function.locations[last->location].span.line != line) return false;
+    hasPredecessor = true;
+  }
+  return hasPredecessor;
+}
+
+} // namespace
 
 bool Interpreter::isProfiled() const {
   return !inPrelude() && !instance_.isEntry && !program_.functions[root_.source].eventPrefix.empty();
@@ -36,6 +60,7 @@ void Interpreter::countCall(Values arguments) {
 }
 
 std::string Interpreter::typeInProfile(const Type& member) const {
+  if (member.is(Kind::Struct) || member.is(Kind::Known)) return describe(world_, member);
   const std::string name =
       member.is(Kind::Record) ? constants_[member.record.name].text : modelPrefix(member);
   if (llvm::StringRef form = name; form.consume_front("numpy array")) return "ndarray" + form.str();
@@ -43,15 +68,17 @@ std::string Interpreter::typeInProfile(const Type& member) const {
 }
 
 void Interpreter::countLine(const ir::Inst& inst) {
+  if (!isProfiled()) return;
+  const ir::Function& function = root_.body->function;
+  const ir::Block& block = function.blocks[root_.block];
   // Nothing may come between an exception and the code that takes it.
-  if (!isProfiled() || !inst.location || root_.body->function.blocks[root_.block].cold) return;
-  const int line = root_.body->function.locations[inst.location].span.line;
-  const bool startsBlock = &inst == &root_.body->function.blocks[root_.block].insts.front();
-  if (startsBlock) countedLine_ = 0;
-  const bool isBookkeeping =
-      ir::has(inst.op, ir::Terminator) || inst.op == Op::ClearLocal || inst.op == Op::Resumed;
-  if (isBookkeeping || (line == countedLine_ && product_.calls.size() == countedCalls_)) return;
-  const ProfileEvent event = line == countedLine_ ? ProfileEvent::Return : ProfileEvent::Line;
+  if (block.cold) return;
+  if (&inst == &block.insts.front()) countedLine_ = 0;
+  if (isBookkeeping(inst)) return;
+  const int line = function.locations[inst.location].span.line;
+  if (line == countedLine_ && product_.calls.size() == countedCalls_) return;
+  const bool goesOn = countedLine_ == 0 ? continuesLine(function, root_.block, line) : line == countedLine_;
+  const ProfileEvent event = goesOn ? ProfileEvent::Return : ProfileEvent::Line;
   callRuntime("count_event",
               eventName(event, std::to_string(line - program_.functions[root_.source].span.line)));
   countedLine_ = line;

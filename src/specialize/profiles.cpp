@@ -1,5 +1,6 @@
 #include "specialize/profiles.h"
 
+#include "support/hotness.h"
 #include "support/remarks.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -9,8 +10,8 @@
 namespace hasten::specialize {
 namespace {
 
-/// A function is called often if it has at least this share of the calls that the most called one has.
-constexpr uint64_t kOftenDivisor = 20;
+/// A type is usual if it has at least this share of a parameter's arguments.
+constexpr uint64_t kUsualDivisor = 20;
 
 std::string shortDigest(const std::string& text) {
   return llvm::utohexstr(llvm::xxh3_64bits(text), true, 16);
@@ -72,7 +73,7 @@ void seedParameter(Parameter& parameter, const std::map<std::string, uint64_t>& 
   for (const uint64_t count : llvm::make_second_range(seen)) total += count;
   std::vector<std::string> usual;
   for (const auto& [type, count] : seen)
-    if (count * kOftenDivisor >= total) usual.push_back(type);
+    if (count * kUsualDivisor >= total) usual.push_back(type);
   parameter.annotation = llvm::join(usual, " | ");
 }
 
@@ -89,9 +90,7 @@ void prepareForProfiling(Program& program) {
 }
 
 std::vector<Remark> followProfile(Program& program, const Profile& profile) {
-  uint64_t mostCalls = 0;
-  for (const FunctionProfile& seen : llvm::make_second_range(profile.functions))
-    mostCalls = std::max(mostCalls, seen.calls);
+  const uint64_t mostCalls = mostCallsIn(profile);
   std::vector<Remark> stale;
   for (const auto& [id, name] : profileNames(program)) {
     SourceFunction& function = program.functions[id];
@@ -107,7 +106,7 @@ std::vector<Remark> followProfile(Program& program, const Profile& profile) {
       continue;
     }
     if (seen.digest == digest) function.profile = &seen;
-    function.isCalledOften = seen.calls >= 2 && seen.calls >= mostCalls / kOftenDivisor;
+    function.isCalledOften = isCalledOften(seen, mostCalls);
     for (Parameter& parameter : function.parameters)
       if (const auto types = seen.arguments.find(parameter.name); types != seen.arguments.end())
         seedParameter(parameter, types->second);

@@ -91,7 +91,7 @@ int buildCommand(const Options& options) {
                                               : writePrebuilt(target, *build, modules, bundle);
   printProgress("built " + displayPath(bundle.directory() / place) + " (" +
                 summaryOf(report, modules.size()) + ")");
-  deliverReport(report, options, Stream::Out);
+  deliverReport(report, options, Stream::Out, &target.job);
   return 0;
 }
 

@@ -63,7 +63,7 @@ LoadedProgram prepare(const Job& job, const Options& options) {
   } catch (const Failure& failure) {
     printWarning(std::string("running as plain Python: ") + failure.what());
   }
-  deliverReport(report, options, Stream::Err);
+  deliverReport(report, options, Stream::Err, &job);
   return program;
 }
 
