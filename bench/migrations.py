@@ -29,6 +29,7 @@ UNANNOTATED = [
 
 def run_python(arguments: Sequence[str], tree: Path, *, native: bool = False) -> tuple[int, str]:
     variables = os.environ | {"PYTHONHASHSEED": "0", "HASTEN_CACHE_DIR": str(tree.with_name("cache"))}
+    variables["PYTHONPATH"] = ":".join(filter(None, [str(tree.with_name("site")), os.getenv("PYTHONPATH")]))
     if not native:
         variables["HASTEN_IMPORT"] = "python"
     result = subprocess.run(
@@ -39,8 +40,10 @@ def run_python(arguments: Sequence[str], tree: Path, *, native: bool = False) ->
 
 def outcomes_of_suite(package: Package, tree: Path, *, native: bool = False) -> dict[str, str]:
     record = tree.with_name("outcomes.xml")
-    # As a plugin, `hasten` only puts in the hook that finds `.ppy` modules.
-    options = ["-q", "-p", "hasten", "-o", "addopts=", f"--junit-xml={record}"]
+    # The hook that finds `.ppy` modules has to be in the suite's child processes too.
+    tree.with_name("site").mkdir()
+    (tree.with_name("site") / "sitecustomize.py").write_text("import hasten\n")
+    options = ["-q", "-o", "addopts=", f"--junit-xml={record}"]
     status, log = run_python(["-m", "pytest", *options, package.suite], tree, native=native)
     tree.with_name("suite.log").write_text(log)
     if status not in (0, 1):

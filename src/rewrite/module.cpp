@@ -141,7 +141,7 @@ std::string Module::meaningOf(Node expression) const {
 
 std::string Module::sourceOf(Node importFrom) const {
   const int level = importFrom.value("level").toInt();
-  const std::string tail = importFrom.name("module");
+  std::string tail = importFrom.name("module");
   if (level == 0) return tail;
   std::string package = name;
   for (int step = isPackage() ? 1 : 0; step < level; ++step)

@@ -92,11 +92,14 @@ void AnnotationReaders::scan(const Module& module, Node node) {
                     written = node.name(node.is(Kind::Name) ? "id" : "attr");
   const std::string name = meaning.empty() ? written : meaning.substr(meaning.rfind('.') + 1);
   if (isPassedOn(module, node)) values_.insert(name);
+  // A global has no one meaning if it has a fallback, or comes with `*`.
+  const bool isSignature = meaning == "inspect.signature" || module.text().of(node) == "inspect.signature" ||
+                           (node.is(Kind::Name) && name == "signature" && !module.scopeOf(node).owner(name) &&
+                            !meaning.starts_with(module.name + "."));
   if (reader_.empty() &&
       (isOneOf(name, {"__annotations__", "__annotate__", "get_type_hints", "get_annotations",
                       "getfullargspec", "singledispatch", "singledispatchmethod", "from_callable"}) ||
-       (name == "signature" && (meaning.empty() || meaning == "inspect.signature")) ||
-       meaning == "builtins.help" || meaning.starts_with("pydoc.")))
+       isSignature || meaning == "builtins.help" || meaning.starts_with("pydoc.")))
     reader_ = name;
   const Node call = module.parentOf(node);
   const bool isComputed =
