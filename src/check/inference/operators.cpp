@@ -295,7 +295,7 @@ TypeRef Walker::itemOf(Node node, TypeRef receiver, TypeRef index, std::vector<C
   const bool isMapping = types_.asAncestor(receiver, types_.findClass("typing.Mapping")) != nullptr;
   if ((isMapping && (receiver->isLoose || index->is(TypeKind::Union))) ||
       recorded(node["value"])->members().size() > 1)
-    return result.type;
+    return types_.unknown;
   if (hasNone(index) &&
       !types_.callSpecial(receiver, "__getitem__", {{types_.withoutNone(index), key}}).problem)
     reportNone(key, index, "is no index");
@@ -303,7 +303,7 @@ TypeRef Walker::itemOf(Node node, TypeRef receiver, TypeRef index, std::vector<C
     report(Code::UnsupportedOperation, key.span(),
            backquoted(describe(receiver)) + " cannot be indexed by " + backquoted(describe(index)),
            index->isOf("builtins.float") ? "use `//` in place of `/`, or convert it with `int(...)`" : "");
-  return result.type;
+  return types_.unknown;
 }
 
 TypeRef Walker::subscript(Node node, TypeRef receiver) {
