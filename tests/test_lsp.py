@@ -467,6 +467,11 @@ def test_a_broken_definition_causes_no_errors_where_it_is_used(desk):
     assert [code for code, _ in desk.problems(uri)] == ["E1001", "E1101"]
 
 
+def test_a_statement_that_is_too_much_for_python(desk):
+    uri = desk.show("x = 1\ny = " + "x + " * 100_000 + "x\nprint(missing)\n")
+    assert desk.problems(uri)[-1] == ("E1101", 3)
+
+
 def ask_everything(desk, uri, offset):
     where = {
         "text_document": types.TextDocumentIdentifier(uri),

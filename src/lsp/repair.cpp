@@ -16,6 +16,8 @@ constexpr int kMostRounds = 24;
 /// A file with more errors than this has all of its statements tested in one round.
 constexpr int kRoundsOfSingleErrors = 2;
 constexpr size_t kMostCuts = 16;
+/// How much source may be parsed in the attempts to complete one statement.
+constexpr size_t kMostBytesTried = 200'000;
 
 /// What a statement may lack before its closing brackets, and after them. `_` stands for any name.
 constexpr std::string_view kInnerEndings[] = {"", " _", " in _", " _ in _", " else _", " _ else _", ": _"};
@@ -68,14 +70,16 @@ std::string spellTokens(std::span<const Token> tokens) {
   return code + (content.count('{') > content.count('}') ? "}" : " ") + std::string(last.missingQuotes);
 }
 
-std::optional<std::string> completeTokens(std::span<const Token> tokens) {
+std::optional<std::string> completeTokens(std::span<const Token> tokens, size_t& bytesTried) {
   const std::optional<std::string> closers = closingBrackets(tokens);
   if (!closers) return std::nullopt;
   const std::string code = spellTokens(tokens);
   for (const std::string_view inner : kInnerEndings)
-    for (const std::string_view outer : kOuterEndings)
+    for (const std::string_view outer : kOuterEndings) {
+      if ((bytesTried += code.size()) > kMostBytesTried) return std::nullopt;
       if (std::string whole = (code + std::string(inner) + *closers).append(outer); parsesAlone(whole))
         return whole;
+    }
   return std::nullopt;
 }
 
@@ -176,12 +180,13 @@ private:
       line += static_cast<int>(breaks);
     }
     cuts.push_back(tokens.size());
-    for (size_t count = cuts.front(); --count > 0;) cuts.insert(cuts.begin(), count);
     std::ranges::reverse(cuts);
+    while (cuts.back() > 1 && cuts.size() < kMostCuts) cuts.push_back(cuts.back() - 1);
     cuts.resize(std::min(cuts.size(), kMostCuts));
 
+    size_t bytesTried = 0;
     for (const size_t count : cuts) {
-      std::optional<std::string> code = completeTokens(tokens.first(count));
+      std::optional<std::string> code = completeTokens(tokens.first(count), bytesTried);
       if (!code) continue;
       // An open bracket may have swallowed lines that are statements of their own.
       const bool sparesRest = statement.lacksBracket && count < tokens.size() && breaksAfter(count) > 0;
