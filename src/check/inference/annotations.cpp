@@ -239,7 +239,8 @@ private:
     const Symbol* symbol = item.is(Kind::Attribute) ? resolveAndRecord(item).symbol : nullptr;
     if (!symbol || !symbol->scope->cls) return read(item);
     types_.instanceOf(*symbol->scope->cls);
-    return types_.literal(*symbol->scope->cls, symbol->name, false);
+    return symbol->scope->cls->isEnum ? types_.literal(*symbol->scope->cls, symbol->name, false)
+                                      : types_.unknown;
   }
 
   /// Null if the name is an ordinary class or alias.
@@ -271,7 +272,7 @@ private:
 
   /// The vocabulary's classes that give an `Annotated` when they are subscripted. Null for any other.
   TypeRef readVocabulary(const Class& cls, const Nodes* items) {
-    if (cls.symbol == nullptr || cls.symbol->module().name != "hasten.vocabulary.markers") return nullptr;
+    if (!cls.symbol || cls.symbol->module().name != "hasten.vocabulary.markers") return nullptr;
     if (!isOneOf(cls.name, "Buffer Array Tensor")) return nullptr;
     if (!items || items->empty() || cls.name == "Tensor") return types_.unknown;
     TypeRef item = read(items->front());
