@@ -71,7 +71,7 @@ def test_source_roots_say_which_modules_are_compiled(sandbox, roots, compiled):
         ("source-roots = 'src'", "must be a list"),
         ("source-roots = ['missing']", "missing, which is no directory"),
         ("strict = 'no'", "must be true or false"),
-        ("llvm.lto = 'full'", "`llvm` in [tool.hasten] is not implemented yet"),
+        ("llvm.lto = 'full'", "`llvm.lto` in [tool.hasten] is not implemented yet"),
         ("opt-level = = 2", "invalid TOML"),
         ("[=tool]", "invalid TOML"),
         ("é = 2", "invalid TOML"),
