@@ -8,7 +8,8 @@ namespace hasten::check {
 namespace {
 
 /// With more stale modules than this, starting afresh is cheaper than keeping them.
-constexpr size_t kMostStaleModules = 40;
+/// The keystroke that does so pays for freeing them all.
+constexpr size_t kMostStaleModules = 6;
 
 void replaceText(std::unique_ptr<inference::Analyzer>& analyzer, const std::string& path,
                  std::optional<std::string> text) {

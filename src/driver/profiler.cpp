@@ -97,7 +97,7 @@ void countEvent(PyObject* name) {
 /// As an annotation would give it. None of the program's code runs.
 std::string typeOfArgument(PyObject* value) {
   if (value == Py_None) return "None";
-  const std::string name = Py_TYPE(value)->tp_name;
+  std::string name = Py_TYPE(value)->tp_name;
   const bool isOwnClass =
       PyType_HasFeature(Py_TYPE(value), Py_TPFLAGS_HEAPTYPE) && name.find('.') == std::string::npos;
   if (name != "numpy.ndarray") return isOwnClass ? "class " + name : name;

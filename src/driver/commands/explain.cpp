@@ -5,6 +5,7 @@
 #include "driver/effects.h"
 #include "driver/excerpt.h"
 #include "driver/html_page.h"
+#include "driver/importers.h"
 #include "driver/instruments.h"
 #include "driver/reports.h"
 #include "driver/syntax_errors.h"
@@ -48,34 +49,6 @@ bool explainCode(const std::string& code) {
   return !text.empty();
 }
 
-bool isSameFile(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
-}
-
-bool isIdentifierByte(char byte) {
-  return std::isalnum(static_cast<unsigned char>(byte)) || byte == '_' || byte & 0x80;
-}
-
-/// Whether some line has both words. This only picks files worth compiling, so it may say yes too often.
-bool mentions(const fs::path& file, llvm::StringRef keyword, llvm::StringRef word) {
-  const std::string source = asIdentifiers(decodedSource(file));
-  const auto hasWord = [](llvm::StringRef line, llvm::StringRef wanted) {
-    for (size_t at = line.find(wanted); at != llvm::StringRef::npos; at = line.find(wanted, at + 1)) {
-      const size_t end = at + wanted.size();
-      if ((at == 0 || !isIdentifierByte(line[at - 1])) &&
-          (end == line.size() || !isIdentifierByte(line[end])))
-        return true;
-    }
-    return false;
-  };
-  for (llvm::StringRef rest = source, line; !rest.empty();) {
-    std::tie(line, rest) = rest.split('\n');
-    if (hasWord(line, keyword) && hasWord(line, word)) return true;
-  }
-  return false;
-}
-
 std::vector<fs::path> projectSources(const fs::path& directory) {
   std::set<fs::path> files;
   for (const fs::path& root : findProject(directory).sourceRoots)
@@ -94,21 +67,6 @@ struct Explanation {
   Job job;
   /// Of the whole program.
   Report report;
-
-  /// How many of the functions nothing calls, and then how many have only arguments of unknown types.
-  std::pair<int, int> gaps() const {
-    const auto isTyped = [](const InstanceReport& instance) {
-      return instance.signature.find(": object") == std::string::npos;
-    };
-    std::pair<int, int> counts;
-    for (const FunctionReport& function : functions) {
-      if (function.name == "<module>") continue;
-      counts.first += function.reason && function.reason->code == "never-called";
-      counts.second += std::ranges::none_of(function.instances, isTyped);
-    }
-    return counts;
-  }
-  bool isComplete() const { return gaps() == std::pair(0, 0); }
 };
 
 /// What compiling `program` shows of `file`. Absent when `program` has a syntax error.
@@ -129,23 +87,11 @@ std::optional<Explanation> analyse(const fs::path& program, const fs::path& file
   return Explanation{program, std::move(functions), std::move(job), std::move(result.report)};
 }
 
-/// A library's functions get their types from callers, so look at it through the files that import it too.
 std::optional<Explanation> analyseInContext(const fs::path& file, const FunctionFilter& select,
                                             const Options& options) {
-  constexpr int kMostImporters = 8;
-  std::optional<Explanation> best = analyse(file, file, select, options);
-  if (!best || best->isComplete()) return best;
-  const fs::path directory = resolved(file).parent_path();
-  const std::string module = file.stem() == "__init__" ? directory.filename() : file.stem();
-  int tried = 0;
-  for (const fs::path& importer : projectSources(directory)) {
-    if (isSameFile(importer, file) || !mentions(importer, "import", module)) continue;
-    std::optional<Explanation> other = analyse(importer, file, select, options);
-    // It may import another file of that name, such as a built copy.
-    if (other && !other->functions.empty() && other->gaps() < best->gaps()) best = std::move(other);
-    if (best->isComplete() || ++tried == kMostImporters) break;
-  }
-  return best;
+  return throughBestImporter(
+      file, [&] { return projectSources(resolved(file).parent_path()); },
+      [&](const fs::path& program) { return analyse(program, file, select, options); });
 }
 
 class Presenter {

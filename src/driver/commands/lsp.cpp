@@ -4,12 +4,9 @@
 #include "driver/diagnostics.h"
 #include "driver/diagnostics_of_compiler.h"
 #include "driver/host.h"
+#include "driver/importers.h"
 #include "driver/reports.h"
 #include "lsp/server.h"
-
-#include <algorithm>
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace hasten::driver {
 namespace {
@@ -34,57 +31,25 @@ lsp::ProjectSettings serverSettingsOf(const std::string& directory, const Option
   return settings;
 }
 
-/// What compiling `program` shows of `file`. Empty when `program` has a syntax error.
-Report reportThrough(const std::string& program, const std::string& file, const Options& options) {
+/// What compiling `program` shows of `file`. Absent when `program` has a syntax error.
+std::optional<Report> reportThrough(const std::string& program, const std::string& file,
+                                    const Options& options) {
   Job job = jobForScript(program, options);
   job.request.product = CompileRequest::Product::Report;
   CompileResult result = invokeCompiler(job);
-  if (!result.valid) return {};
-  const auto isElsewhere = [&](const auto& item) {
-    std::error_code ignored;
-    return !fs::equivalent(item.file, file, ignored);
-  };
+  if (!result.valid) return std::nullopt;
+  const auto isElsewhere = [&](const auto& item) { return !isSameFile(item.file, file); };
   std::erase_if(result.report.functions, isElsewhere);
   std::erase_if(result.report.remarks, isElsewhere);
   return std::move(result.report);
 }
 
-/// How many of the functions nothing calls, and then how many have only arguments of unknown types.
-std::pair<int, int> gapsInReport(const Report& report) {
-  std::pair<int, int> gaps;
-  for (const FunctionReport& function : report.functions) {
-    if (function.name == "<module>") continue;
-    gaps.first += function.reason && function.reason->code == "never-called";
-    gaps.second += std::ranges::all_of(function.instances, [](const InstanceReport& instance) {
-      return instance.signature.find(": object") != std::string::npos;
-    });
-  }
-  return gaps;
-}
-
-/// This only picks files worth compiling, so it may say yes too often.
-bool mayImportModule(const std::string& file, llvm::StringRef module) {
-  const std::string source = readFile(file).value_or("");
-  return llvm::any_of(llvm::split(source, '\n'),
-                      [&](llvm::StringRef line) { return line.contains("import") && line.contains(module); });
-}
-
-/// As for `explain`, a library's functions get their types from the files that import it.
 Report reportForEditor(const std::string& file, const std::vector<std::string>& others,
                        const Options& options) {
-  constexpr int kMostImporters = 8;
-  const fs::path path = file;
-  const std::string module = path.stem() == "__init__" ? path.parent_path().filename() : path.stem();
-  Report best = reportThrough(file, file, options);
-  int tried = 0;
-  for (const std::string& importer : others) {
-    if (gapsInReport(best) == std::pair(0, 0) || tried == kMostImporters) break;
-    if (importer == file || importer.ends_with(".pyi") || !mayImportModule(importer, module)) continue;
-    ++tried;
-    Report other = reportThrough(importer, file, options);
-    if (!other.functions.empty() && gapsInReport(other) < gapsInReport(best)) best = std::move(other);
-  }
-  return best;
+  return throughBestImporter(
+             file, [&] { return std::vector<fs::path>(others.begin(), others.end()); },
+             [&](const fs::path& program) { return reportThrough(program, file, options); })
+      .value_or(Report());
 }
 
 } // namespace
