@@ -189,3 +189,12 @@ def test_doctor_finds_an_unusable_cache(sandbox):
     result = sandbox.hasten("doctor")
     assert result.status == 1
     assert re.search(r"cache +problem", result.stdout)
+
+
+def test_a_report_does_not_replace_a_source_file(sandbox):
+    sandbox.write("a.py", "print(1)\n")
+    sandbox.write("b.py", "print(2)\n")
+    result = sandbox.hasten("run", "--report-opt-json", "a.py", "b.py")
+    assert result.status == 2
+    assert "the report would replace a.py" in result.stderr
+    assert (sandbox.directory / "a.py").read_text() == "print(1)\n"

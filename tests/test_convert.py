@@ -53,6 +53,81 @@ def assert_lines(text, expected):
 # Inference.
 
 
+def test_a_variable_that_other_code_widens_is_annotated(sandbox):
+    source = """
+        class Account:
+            def __init__(self):
+                self.rate = 0
+            def get_rate(self):
+                return self.rate
+            def __eq__(self, other):
+                return self.rate == other.rate
+        def table(n):
+            cells = [[0] * n for _ in range(n)]
+            cells[0][0] = 0.5
+            return cells
+        def label(items):
+            items.append("a")
+        def labelled():
+            mixed = [1]
+            label(mixed)
+            return mixed
+        def parents(start, other):
+            previous = {start: None}
+            previous[other] = start
+            return previous
+        def tally(numbers):
+            best = None
+            total = 0
+            def see(x):
+                nonlocal best, total
+                best = x
+                total += x / 2
+            for number in numbers:
+                see(number)
+            return best, total
+        account = Account()
+        account.rate = 0.5
+        print(account.get_rate(), account == account, table(2), labelled(), parents("a", "b"), tally([1, 2]))
+    """
+    expected = """
+        self.rate: float = 0
+        def get_rate(self) -> float:
+        def __eq__(self, other: "Account") -> bool:
+        def table(n: int) -> list[list[float]]:
+        def labelled() -> list[int | str]:
+        def parents(start: str, other: str) -> dict[str, str | None]:
+        def tally(numbers: list[int]) -> tuple[int | None, float]:
+    """
+    assert_lines(rewritten(sandbox, source, command="convert"), expected)
+
+
+def test_a_module_that_lists_its_globals_gets_no_new_one(sandbox):
+    source = """
+        def evens(n):
+            yield from range(0, n, 2)
+        print([name for name in dir() if not name.startswith("_")], list(evens(5)))
+    """
+    assert "def evens(n: int):" in rewritten(sandbox, source)
+
+
+def test_a_computed_import_finds_a_renamed_module_and_a_renamed_test_is_a_warning(sandbox):
+    sandbox.write(
+        "main.py", "import importlib\nfor name in ['plug']: print(importlib.import_module(name).VALUE)\n"
+    )
+    sandbox.write("plug.py", "VALUE = 7\n")
+    sandbox.write("test_plug.py", "def test_it(): assert 1\n")
+    assert "pytest does not find test_plug.ppy" in succeed(sandbox, "migrate", ".", "--in-place").stderr
+    assert sandbox.python("main.ppy", env=PLAIN).stdout == "7\n"
+
+
+def test_the_sources_of_a_built_program_are_left_alone(sandbox):
+    sandbox.write("main.py", DOUBLE)
+    succeed(sandbox, "build", "main.py", "-o", "out")
+    succeed(sandbox, "migrate", ".", "--in-place")
+    assert (sandbox.directory / "out" / "main.src" / "main.py").read_text() == DOUBLE
+
+
 def test_types_flow_through_calls_containers_and_fields(sandbox):
     source = """
         from collections import defaultdict

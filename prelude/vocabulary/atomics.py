@@ -73,7 +73,7 @@ def is_aligned(pointer: Any) -> bool:
     return False
 
 
-def is_storable(value: Any, dtype: str) -> bool:
+def fits_atomically(value: Any, dtype: str) -> bool:
     """Python has rules for a float that is out of range. Without it, a store rounds as C's does."""
     return (is_standalone() and has_kind(dtype, "f")) or not rarely(not weak_fits(value, dtype))
 
@@ -98,7 +98,7 @@ def is_float_access(pointer: Any, order: Any) -> bool:
 
 def is_plain_real(value: Any) -> bool:
     """An int that a float may not hold is left to Python."""
-    return is_a(value, "bool int float") and is_storable(value, "float64")
+    return is_a(value, "bool int float") and fits_atomically(value, "float64")
 
 
 def float_bits_at(pointer: Any) -> int:
@@ -120,7 +120,7 @@ def update_float(pointer: Any, operation: int, value: float) -> Any:
         new = (
             value if operation == ATOMIC_EXCHANGE else old + value if operation == ATOMIC_ADD else old - value
         )
-        if not is_storable(new, dtype_of(pointer)):
+        if not fits_atomically(new, dtype_of(pointer)):
             return None
         if replace_float(pointer, bits, new):
             return old
@@ -150,7 +150,7 @@ def atomic_load(_form: str, pointer: Any, order: Any = "seq_cst") -> Any:
 
 
 def is_storable_int(pointer: Any, value: Any) -> bool:
-    return is_a(value, "bool int") and is_storable(value, dtype_of(pointer))
+    return is_a(value, "bool int") and fits_atomically(value, dtype_of(pointer))
 
 
 @model("hasten.atomic.store")
@@ -204,7 +204,7 @@ def atomic_compare_exchange(
     expected, desired = expect(expected, "int float"), expect(desired, "int float")
     is_plain = is_memory_order(order) and is_aligned(pointer) and not rarely(not fields(pointer)[5])
     if is_plain and has_kind(dtype_of(pointer), "f") and is_plain_real(expected) and is_plain_real(desired):
-        if is_storable(desired, dtype_of(pointer)):
+        if fits_atomically(desired, dtype_of(pointer)):
             return swap_float(pointer, real(expected), real(desired))
     if not (
         is_plain

@@ -146,6 +146,7 @@ struct Class {
   mutable bool isProtocol = false;
   mutable bool isDataclass = false;
   mutable bool isFrozen = false;
+  mutable bool isOrdered = false;
   mutable bool isNamedTuple = false;
   mutable bool isTypedDict = false;
   mutable bool isEnum = false;

@@ -1,5 +1,6 @@
 #include "driver/files.h"
 
+#include "driver/build_record.h"
 #include "driver/console.h"
 #include "support/module_files.h"
 
@@ -22,7 +23,8 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 
 bool holdsNoProjectSource(const fs::path& directory) {
   const std::string name = directory.filename();
-  return name.starts_with('.') || name == "__pycache__" || name == "site-packages" ||
+  const bool isBuiltCopy = name.ends_with(".src") && isFile(directory.parent_path() / BuildRecord::kFileName);
+  return isBuiltCopy || name.starts_with('.') || name == "__pycache__" || name == "site-packages" ||
          name == "node_modules" || isFile(directory / "pyvenv.cfg") || isDirectory(directory / "conda-meta");
 }
 

@@ -5,6 +5,7 @@
 #include "driver/host.h"
 #include "driver/stored_ir.h"
 #include "support/devices.h"
+#include "support/module_files.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/StringExtras.h>
@@ -251,6 +252,10 @@ void Parser::addReportFlags(CLI::App* command) {
   command->add_flag("--report-opt", options_.reportText,
                     "Print what became native, and why the rest did not");
   command->add_option("--report-opt-json", options_.reportJsonFile, "Write the same as JSON")
+      ->each([](const std::string& file) {
+        if (isSourceFile(file) || isSourceFile(resolved(file)))
+          throw Failure("the report would replace " + file, "name a .json file");
+      })
       ->option_text("FILE");
 }
 

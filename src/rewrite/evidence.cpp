@@ -75,9 +75,32 @@ private:
     return source ? variableAt(source->declarations[0].node) : nullptr;
   }
 
+  /// The analysis has `known` for a variable with no slot, which is also given `type`.
+  void noteGrowth(Node variable, TypeRef known, TypeRef type) {
+    const check::Symbol* symbol =
+        variable.is(Kind::Name, Kind::Attribute) ? program_.symbolOf(*module_, variable) : nullptr;
+    if (!symbol || known->hasUnknown || type->hasUnknown) return;
+    known = lattice_.general(known);
+    if (lattice_.join(known, lattice_.general(type))->plain != known->plain)
+      inference_.outgrown.insert(symbol->declarations[0].node);
+  }
+
+  /// The analysis does not follow a store to a field from outside its class, or to another function's
+  /// variable.
+  void observeDistantStore(Node target, TypeRef type) {
+    const check::Symbol* symbol = program_.symbolOf(*module_, target);
+    if (!symbol || symbol->declarations[0].kind != check::Declaration::Kind::Variable) return;
+    if (symbol->isInstanceAttribute &&
+        !std::ranges::count(symbol->declarations, target, &check::Declaration::node))
+      noteGrowth(target, workspace_.typeOf(*symbol), type);
+    else if (symbol->isShared && &symbol->module() == &program_.analysisOf(*module_))
+      noteGrowth(target, assignedTo(symbol->declarations[0].node), type);
+  }
+
   /// Notes that the container which an expression gives also has the items of `type`.
   void widenContainer(Node expression, TypeRef type) {
     if (Slot* slot = slotOf(expression)) return flow(slot, type);
+    noteGrowth(expression, program_.typeOf(*module_, expression), type);
     Node owner =
         expression.is(Kind::Subscript) && !expression["slice"].is(Kind::Slice) ? expression["value"] : Node();
     if (expression.is(Kind::Call) && expression["func"].is(Kind::Attribute) &&
@@ -143,8 +166,7 @@ private:
   }
 
   /// True if the value has the join's type but for invariance, as a `list[Cat]` has `list[Animal]`'s. A
-  /// display
-  /// takes whichever is asked of it.
+  /// display takes whichever is asked of it.
   bool clashes(Node value, TypeRef type, TypeRef joined) const {
     return countsUnknown_ && value.is(Kind::Name, Kind::Attribute, Kind::Call, Kind::Subscript) &&
            !Lattice::isHollow(type) && !workspace_.isAssignable(type, joined);
@@ -242,6 +264,7 @@ private:
     }
     if (target.is(Kind::Attribute) && acrossCalls_) observeSetter(target, type);
     Slot* slot = slotOf(target);
+    if (!slot) observeDistantStore(target, type);
     // A parameter has to admit what the body assigns to it.
     flow(slot, type);
     if (slot && value) share(value, slot->type);
@@ -363,15 +386,20 @@ private:
     const Nodes parameters = syntax::parametersOf(node);
     if (parameters.size() > 1 && isOneOf(function.name, {"__getattr__", "__setattr__", "__delattr__"}))
       pass(slotAt(parameters[1]), workspace_.instance("builtins.str"));
-    // Sorting calls it with two of a kind.
-    if (parameters.size() == 2 && isOneOf(function.name, {"__lt__", "__le__", "__gt__", "__ge__"}) &&
-        std::ranges::all_of(module_->usesOf(module_->scopes().openedBy(node), parameters[1].name("arg")),
-                            [&](Node use) {
-                              const Node parent = module_->parentOf(use);
-                              return parent.is(Kind::Attribute) &&
-                                     workspace_.findMember(*function.owner, parent.name("attr"));
-                            }))
-      pass(slotAt(parameters[1]), workspace_.instance(*function.owner));
+    const bool isEquality = isOneOf(function.name, {"__eq__", "__ne__"});
+    // Sorting calls it with two of a kind, and so must whatever compares with an `__eq__` that makes no test.
+    if (parameters.size() == 2 &&
+        (isEquality || isOneOf(function.name, {"__lt__", "__le__", "__gt__", "__ge__"}))) {
+      const Nodes& uses = module_->usesOf(module_->scopes().openedBy(node), parameters[1].name("arg"));
+      const auto readsMember = [&](Node use) {
+        const Node parent = module_->parentOf(use);
+        return parent.is(Kind::Attribute) && workspace_.findMember(*function.owner, parent.name("attr"));
+      };
+      if (std::ranges::all_of(uses, readsMember) && !(isEquality && uses.empty())) {
+        pass(slotAt(parameters[1]), workspace_.instance(*function.owner));
+        if (isEquality) return;
+      }
+    }
     if (function.name == "__exit__" || function.name == "__aexit__")
       for (Node parameter : parameters)
         if (std::ranges::all_of(

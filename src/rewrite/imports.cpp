@@ -84,11 +84,48 @@ bool needsHook(const Modules& modules, const Module& module, Node statement,
   return false;
 }
 
+/// As by `dir()` or a loop over `globals()`, where a new name would show.
+bool listsItsGlobals(const Module& module) {
+  const Scope& top = module.scopes().module();
+  for (const std::string name : {"globals", "dir", "vars", "locals"})
+    for (Node use : module.usesOf(top, name)) {
+      const Node call = module.parentOf(use);
+      if (call.is(Kind::Call) && call["func"] == use && call.list("args").empty() &&
+          !module.parentOf(call).is(Kind::Subscript) && (name == "globals" || &module.scopeOf(use) == &top))
+        return true;
+    }
+  return false;
+}
+
+/// A script that imports by a computed name may mean any of the modules that became `.ppy`.
+bool mayImportAnyModule(const Modules& modules, const Module& module) {
+  const auto isOtherPpy = [&](const auto& other) {
+    return other.get() != &module && other->path.extension() == ".ppy";
+  };
+  return !module.isPackage() && module.name.find('.') == std::string::npos &&
+         std::ranges::any_of(modules, isOtherPpy) && std::ranges::any_of(module.nodes(), [&](Node node) {
+           return node.is(Kind::Call) &&
+                  isOneOf(module.meaningOf(node["func"]), {"importlib.import_module", "builtins.__import__"});
+         });
+}
+
+Edits editsToImportHasten(const Modules& modules, const Module& module, size_t position) {
+  while (position > preambleOf(module) && !startsLine(module, position)) --position;
+  if (!startsLine(module, position)) return {};
+  const bool isOwn = module.meaningOf(module.scopes().module(), "hasten") == "hasten";
+  if (position == endOfImports(module) && isFreeName(modules, module, "hasten", "hasten"))
+    return editsToImport(module, {{"hasten", ""}});
+  const size_t start = module.text().startOfLine(firstLineOf(module, position));
+  const bool isFree = isOwn || isFreeName(modules, module, "hasten", "hasten");
+  return {{{start, start},
+           (isFree ? "import hasten" : "import hasten as _hasten_hook") + module.text().newline()}};
+}
+
 } // namespace
 
 bool isFreeName(const Modules& modules, const Module& module, const std::string& name,
                 const std::string& meaning) {
-  if (module.identifiers.contains(name)) return false;
+  if (module.identifiers.contains(name) || listsItsGlobals(module)) return false;
   return std::ranges::none_of(modules, [&](const auto& other) {
     return other->hasStarImport() && other->identifiers.contains(name) &&
            other->meaningOf(other->scopes().module(), name) != meaning;
@@ -131,19 +168,12 @@ Edits editsToInstallHook(const Modules& modules, const Module& module,
     const std::string first =
         statement.is(Kind::ImportFrom) ? module.sourceOf(statement) : statement.list("names")[0].name("name");
     if (isOneOf(topOf(first), {"hasten", "ppy"}) && module.parentOf(statement).is(Kind::Module)) return {};
-    if (!needsHook(modules, module, statement, searchPath)) continue;
-    size_t position = std::min(module.positionOf(statement), endOfImports(module));
-    while (position > preambleOf(module) && !startsLine(module, position)) --position;
-    if (!startsLine(module, position)) return {};
-    const bool isOwn = module.meaningOf(module.scopes().module(), "hasten") == "hasten";
-    if (position == endOfImports(module) && isFreeName(modules, module, "hasten", "hasten"))
-      return editsToImport(module, {{"hasten", ""}});
-    const size_t start = module.text().startOfLine(firstLineOf(module, position));
-    const bool isFree = isOwn || isFreeName(modules, module, "hasten", "hasten");
-    return {{{start, start},
-             (isFree ? "import hasten" : "import hasten as _hasten_hook") + module.text().newline()}};
+    if (needsHook(modules, module, statement, searchPath))
+      return editsToImportHasten(modules, module,
+                                 std::min(module.positionOf(statement), endOfImports(module)));
   }
-  return {};
+  return mayImportAnyModule(modules, module) ? editsToImportHasten(modules, module, endOfImports(module))
+                                             : Edits();
 }
 
 } // namespace hasten::rewrite

@@ -17,7 +17,8 @@ struct Import {
 };
 using Imports = std::set<Import>;
 
-/// True if binding the global to `meaning` would hide nothing, there or in a module that imports `*`.
+/// True if binding the global to `meaning` would hide nothing, there or in a module that imports `*`, and
+/// the module does not list its globals.
 bool isFreeName(const Modules& modules, const Module& module, const std::string& name,
                 const std::string& meaning);
 /// False if other code shares a line with the docstring or the last `__future__` import.

@@ -23,7 +23,8 @@ public:
       module_ = module.get();
       for (Node node : module->nodes()) addSlots(node);
     }
-    settle();
+    do settle();
+    while (addOutgrownSlots());
     round_.countsUnknown = true;
     round_.skipped.clear();
     do settle();
@@ -75,11 +76,29 @@ private:
           addSlot(Role::Parameter, parameters[i], body->function);
       if (!node["returns"]) addSlot(Role::Result, node, body->function);
     }
-    if (!node.is(Kind::Assign) || node.list("targets").size() != 1) return;
+    if (node.is(Kind::Assign) && (isNone(node["value"]) || hollowTypeOf(program_, *module_, node["value"])))
+      addVariableSlot(node);
+  }
+
+  /// Only once types have settled is it known which variables need more than their first value gives.
+  bool addOutgrownSlots() {
+    const size_t before = result_.slots.size();
+    for (const auto& module : program_.modules) {
+      module_ = module.get();
+      if (module_->isRewritten && !result_.outgrown.empty())
+        for (Node node : module->nodes())
+          if (result_.outgrown.contains(node) && !result_.find(node) &&
+              module->parentOf(node).is(Kind::Assign))
+            addVariableSlot(module->parentOf(node));
+    }
+    round_.skipped.clear();
+    return result_.slots.size() > before;
+  }
+
+  void addVariableSlot(Node node) {
+    if (node.list("targets").size() != 1) return;
     const Node target = node.list("targets")[0];
-    if (!target.is(Kind::Name, Kind::Attribute) || module_->scopeOf(node).kind == Scope::Kind::Class ||
-        (!isNone(node["value"]) && !hollowTypeOf(program_, *module_, node["value"])))
-      return;
+    if (!target.is(Kind::Name, Kind::Attribute) || module_->scopeOf(node).kind == Scope::Kind::Class) return;
     const check::Symbol* symbol = program_.symbolOf(*module_, target);
     if (!symbol || symbol->declarations[0].node != target || !readers_.allowsVariable(*module_, target))
       return;
@@ -104,6 +123,7 @@ private:
   void settle() {
     for (bool hasChanged = true; hasChanged;) {
       updateAssumptions();
+      result_.outgrown.clear();
       gatherEvidence(program_, result_, round_);
       // A module of plain data, such as a generated table, depends on nothing but its own slots.
       for (const auto& module : program_.modules)

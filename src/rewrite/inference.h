@@ -33,6 +33,8 @@ struct Inference {
   std::vector<Slot> slots;
   /// The index of each by its node.
   std::map<Node, size_t> places;
+  /// The first targets of variables that have no slot, and get more from elsewhere than the analysis sees.
+  std::set<Node> outgrown;
 
   const Slot* find(Node node) const { return places.contains(node) ? &slots[places.at(node)] : nullptr; }
 };

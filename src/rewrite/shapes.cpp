@@ -85,7 +85,18 @@ TypeRef hollowTypeOf(const Program& program, const Module& module, Node value) {
   case Kind::ListComp: return listOf(itemOf(value["elt"]));
   case Kind::BinOp:
     return value["op"].is(Kind::Mult) && value["left"].is(Kind::List) ? itemOf(value["left"]) : nullptr;
-  case Kind::Dict: return value.list("keys").empty() ? emptyInstance(workspace, "builtins.dict") : nullptr;
+  case Kind::Dict: {
+    const Nodes keys = value.list("keys"), items = value.list("values");
+    if (items.empty()) return emptyInstance(workspace, "builtins.dict");
+    const TypeRef first = itemOf(items[0]);
+    if (!first || keys.size() != items.size()) return nullptr;
+    Types keyTypes;
+    for (size_t i = 0; i < items.size(); ++i) {
+      if (!keys[i] || itemOf(items[i]) != first) return nullptr;
+      keyTypes.push_back(program.typeOf(module, keys[i]));
+    }
+    return workspace.instance("builtins.dict", {workspace.unite(keyTypes), first});
+  }
   case Kind::DictComp: {
     const TypeRef item = itemOf(value["value"]);
     return item ? workspace.instance("builtins.dict", {program.typeOf(module, value["key"]), item}) : nullptr;

@@ -98,6 +98,8 @@ void Walker::assignVariable(const Symbol& symbol, Node target, TypeRef type, Nod
                                               [](const Declaration& each) { return bool(each.annotation); });
   if (declared && types_.isAssignable(type, declared)) {
     held = type->is(TypeKind::Never) ? type : narrowedByAssignment(declared, type);
+    // Any call may set it.
+    if (symbol.isShared && held->is(TypeKind::None)) held = types_.loosen(declared);
   } else if (declared && annotated != symbol.declarations.end()) {
     // `x: T = None` in a class is a placeholder, and `args = list(args)` a habit.
     const bool isHabit = (scope_->cls && type->is(TypeKind::None)) ||

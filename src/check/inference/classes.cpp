@@ -115,6 +115,7 @@ void Analyzer::readDecorators(const Class& cls) {
     if (imported == "dataclasses.dataclass") {
       cls.isDataclass = true;
       cls.isFrozen = hasFlag(decorator, "frozen", true);
+      cls.isOrdered = hasFlag(decorator, "order", true);
     } else if (!isStandard && !imported.starts_with("hasten.")) {
       cls.isOpen = true;
     }

@@ -122,6 +122,11 @@ Member Analyzer::instanceMember(TypeRef instance, TypeRef receiver, const std::s
     return {accessed(*symbol, instance, receiver, receiver), symbol};
   }
   if (cls.isOpen) return {unknown};
+  if (isOneOf(name, "__lt__ __le__ __gt__ __ge__"))
+    for (TypeRef ancestor : cls.ancestors)
+      if (ancestor->cls->isOrdered)
+        return {function({{"other", Parameter::Kind::PositionalOnly, erase(ancestor, cls.typeParameters)}},
+                         named("builtins.bool"))};
   for (const char* hook : {"__getattr__", "__getattribute__"}) {
     const Symbol* fallback =
         isDunder(name) && name.starts_with("__getattr") ? nullptr : findMember(cls, hook);

@@ -315,7 +315,11 @@ bool Analyzer::fitsFunction(TypeRef source, TypeRef target, Solver& solver) {
       return true;
     }
   }
-  return false;
+  // In `max(counts, key=counts.get)` no key is missing, which types cannot say.
+  TypeRef first = candidates.size() > 1 ? candidates[0] : nullptr;
+  if (!first || !first->result || !first->result->is(TypeKind::Union) || !hasNone(first->result))
+    return false;
+  return fitsFunction(function(first->parameters, withoutNone(first->result)), target, solver);
 }
 
 bool Analyzer::fitsSignature(TypeRef source, TypeRef target, Solver& solver) {

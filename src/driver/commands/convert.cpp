@@ -44,6 +44,7 @@ public:
     if (writes_ && !keepsExtension_ && !options_.has("--in-place") && !files_.empty())
       printWarning(
           "each .ppy now has a .py beside it, which `hasten check` refuses: remove one, or use `--in-place`");
+    if (writes_ && options_.has("--in-place")) warnOfToolFiles();
     return 0;
   }
 
@@ -127,6 +128,14 @@ private:
       if (bytes != module->bytes() && !module->replace(bytes))
         throw Failure("the formatter spoiled " + displayPath(file.source) + ", so no file was changed");
     }
+  }
+
+  void warnOfToolFiles() const {
+    for (const ConvertedFile& file : files_)
+      if (const std::string stem = file.source.stem();
+          stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest" || stem == "setup")
+        printWarning((stem == "setup" ? "pip does not find " : "pytest does not find ") +
+                     displayPath(file.module->path) + ": rename it to .py");
   }
 
   void gate(const rewrite::Account& account) const {

@@ -148,7 +148,7 @@ int testCommand(const Options& options) {
   const std::string target = options.target.empty() ? "." : options.target;
   std::vector<fs::path> files = sourcesOfTarget(target);
   if (isDirectory(target))
-    std::erase_if(files, [](const fs::path& file) { return file.filename() == "__init__.py"; });
+    std::erase_if(files, [](const fs::path& file) { return file.stem() == "__init__"; });
   if (files.empty()) throw Failure("there is no program under " + target);
   // A wrong configuration is an error of this command, and not a difference in every program.
   for (const fs::path& file : files) jobForScript(file, options);
