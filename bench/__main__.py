@@ -21,6 +21,7 @@ from bench import (
     contenders,
     editing,
     incremental,
+    kernels,
     owned,
     parallel,
     report,
@@ -48,6 +49,7 @@ STUDIES = {
     "ufuncs": (ufuncs.report, "time ppspecial's ufuncs beside postpyc's build"),
     "parallel": (parallel.report, "time parallel loops on one thread and on two"),
     "standalone": (standalone.report, "time executables beside `hasten run`, and hello-world beside C"),
+    "kernels": (kernels.report, "time compiling a real-time experiment for each device"),
     "checking": (checking.report, "time `hasten check` beside mypy on a project of 10,000 lines"),
 }
 
