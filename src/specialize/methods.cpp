@@ -200,7 +200,9 @@ std::optional<Val> Interpreter::methodClosure(const Val& self, SourceFunctionId 
 
 std::optional<Val> Interpreter::callClosure(const Val& closure, SourceFunctionId function,
                                             const Arguments& arguments) {
-  if (!program_.functions[program_.functions[function].parent].shape)
+  // A lambda in a class's body is no bound method.
+  const SourceFunction& source = program_.functions[function];
+  if (source.kind == SourceFunction::Kind::Lambda || !program_.functions[source.parent].shape)
     return callSource(function, closure, arguments);
   Arguments all = arguments;
   const Val self = loadField(closure, fieldOf(function, "receiver"));
