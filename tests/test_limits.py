@@ -69,6 +69,9 @@ def test_a_file_that_nests_too_deeply_stays_python(sandbox):
         pytest.skip("this CPython cannot compile it either")
     assert sandbox.compare(["deep.py"]).native_entries == 0
     built = sandbox.hasten("build", "--python-extension", "deep.py", "-o", "out")
+    if sandbox.python("-c", "import ast; compile(ast.parse(open('deep.py').read()), '', 'exec')").status != 0:
+        assert "deep.py is nested too deeply to compile" in built.stderr
+        return
     assert "deep.py:4: the whole program stays Python, because it nests more than 1500 deep" in built.stderr
     imported = sandbox.python("-c", "import deep; print(deep.__spec__.name)", cwd=sandbox.directory / "out")
     assert imported.stdout == "4800\ndeep\n"

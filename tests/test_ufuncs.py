@@ -1,6 +1,7 @@
 """`@vectorize` and `@guvectorize`: under `run`, on plain CPython, and built with `--ext-module`."""
 
 import importlib.util
+import sys
 import textwrap
 
 import pytest
@@ -237,7 +238,9 @@ def test_a_package_gives_its_exports(sandbox, flag, target):
     result = sandbox.application(USE_PACKAGE)
     assert result.stdout == "['bell', 'ramp', 'slope'] 6.0 [0.12262648 0.00305261] False\n"
     assert result.last_error_line.startswith("ZeroDivisionError")
-    assert '_curves.py", line 13, in bell\n    return exp(-square(x)) / ramp(x)' in result.stderr
+    # Before 3.13 the interpreter quotes only from real files.
+    quoted = "    return exp(-square(x)) / ramp(x)" if sys.version_info >= (3, 13) else ""
+    assert '_curves.py", line 13, in bell\n' + quoted in result.stderr
     assert result.native_entries == 3
 
 

@@ -41,8 +41,9 @@ void excuseKernel(const contracts::Outline& outline, Diagnostics& types) {
     }
     const bool isMismatch =
         type.code == Code::TypeMismatch || type.code == Code::BadReturn || type.code == Code::BadCall;
-    return importsKernel && isMismatch &&
-           (text.find("int32") != std::string::npos || text.find("int64") != std::string::npos);
+    // In older stubs of NumPy both are aliases of `signedinteger`.
+    const auto isNamed = [&](const char* name) { return text.find(name) != std::string::npos; };
+    return importsKernel && isMismatch && (isNamed("int32") || isNamed("int64") || isNamed("signedinteger"));
   });
 }
 
