@@ -241,7 +241,7 @@ def unpack_with_rest(source: Any, before: int, after: int) -> Any:
 @model("*.__unpack_excess__")
 def raise_excess_with_length(source: Any, count: int) -> None:
     """From 3.14 on, the error gives the length of a list, tuple or dict."""
-    if is_a(source, "list") or is_named(source, "dict") or is_long_tuple(source):
+    if is_a(source, "list tuple") or is_named(source, "dict") or is_long_tuple(source):
         raise ValueError(f"too many values to unpack (expected {count}, got {len(source)})")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sysconfig
 import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ import pytest
 from harness import ROOT, Sandbox
 
 CASES = ROOT / "tests" / "check_cases"
+# There every parallel loop runs on one thread, and `check` says so.
+EXPECTED_HERE = {"E1650", "E1701"} if sysconfig.get_config_var("Py_GIL_DISABLED") else set()
 
 
 @dataclass
@@ -76,7 +79,7 @@ def test_each_code_has_an_example_that_gives_it_and_one_that_passes(codes_of_exa
     if code.level != "Remark":
         # `await` and its like can only be inside an `async def`.
         assert found - {"PP011"} <= {code.id}
-        assert codes_of_examples[code.id, "corrected"] == set()
+        assert codes_of_examples[code.id, "corrected"] <= EXPECTED_HERE
     assert code.corrected or not code.id.startswith("E")
 
 
@@ -280,6 +283,7 @@ def test_only_a_contract_or_remarks_load_the_compiler(sandbox, package_copy):
     assert sandbox.hasten("check", env=environment).status > 1
 
 
+@pytest.mark.skipif(bool(EXPECTED_HERE), reason="no loop is parallel")
 def test_a_contract_holds_in_a_module_that_only_others_call(sandbox):
     sandbox.write("tools/__init__.py", "")
     sandbox.write("tools/sizes.py", "STEP = 2\n")
@@ -367,7 +371,9 @@ def test_the_examples_and_the_manual_have_no_errors(sandbox):
             if re.search(r"^(from|import) hasten", program, re.M) and "import geometry" not in program:
                 sandbox.write(f"{page}_{number}.py", program)
     pytest.importorskip("numpy")
-    assert findings(sandbox, ".", ROOT / "examples") == []
+    assert [
+        each for each in findings(sandbox, ".", ROOT / "examples") if each["code"] not in EXPECTED_HERE
+    ] == []
 
 
 def test_only_a_kernel_has_the_kernel_names_without_an_import(sandbox):

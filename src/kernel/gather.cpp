@@ -13,6 +13,18 @@ namespace {
 /// This version of the format does not depend on the identity of what it writes.
 constexpr int kPlainMarshal = 2;
 
+/// From 3.14 on a constant may be a slice, which that version cannot write.
+Object withoutSlices(const Object& constant) {
+  if (PySlice_Check(constant.get()))
+    return Object::list({constant["start"], constant["stop"], constant["step"]});
+  if (PyCode_Check(constant.get()))
+    return constant["replace"].call({}, {{"co_consts", withoutSlices(constant["co_consts"])}});
+  if (!PyTuple_Check(constant.get())) return constant;
+  std::vector<Object> items = constant.items();
+  for (Object& item : items) item = withoutSlices(item);
+  return Object::tuple(items);
+}
+
 std::string spelledPlace(const WrittenPlace& place) { return place.file + ":" + std::to_string(place.line); }
 
 /// Puts `context` before the message of a refusal.
@@ -35,7 +47,8 @@ std::string Gathered::identity() const {
   if (!code)
     throw Refusal(spelledPlace(entry) + ": the kernel's code is not valid outside the place where it stands");
   std::string text =
-      Object::take(PyMarshal_WriteObjectToString(code.get(), kPlainMarshal)).text() + lines.identity();
+      Object::take(PyMarshal_WriteObjectToString(withoutSlices(code).get(), kPlainMarshal)).text() +
+      lines.identity();
   for (const auto& [name, facts] : classes) {
     text += "\n" + name + char('0' + facts.isGeneric) + char('0' + facts.isConstructed);
     for (const auto& [field, declared] : facts.fields)
