@@ -28,6 +28,11 @@ bool holdsNoProjectSource(const fs::path& directory) {
          name == "node_modules" || isFile(directory / "pyvenv.cfg") || isDirectory(directory / "conda-meta");
 }
 
+bool isSameFile(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return fs::equivalent(a, b, absent);
+}
+
 void throwErrno(const std::string& what) { throw std::system_error(errno, std::generic_category(), what); }
 
 std::optional<std::string> readFile(const fs::path& path) {

@@ -33,6 +33,8 @@ std::string displayPath(const fs::path& path);
 
 /// A hidden directory, an environment or a cache.
 bool holdsNoProjectSource(const fs::path& directory);
+/// False if either is absent.
+bool isSameFile(const fs::path& a, const fs::path& b);
 /// The `.py` and `.ppy` files under a directory, sorted, outside hidden directories and environments.
 std::vector<fs::path> pythonFilesUnder(const fs::path& directory);
 /// The file, or the `.py` files under the directory. Throws Failure when there is nothing to read.

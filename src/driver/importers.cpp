@@ -13,11 +13,6 @@ bool isIdentifierByte(char byte) {
 
 } // namespace
 
-bool isSameFile(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
-}
-
 bool mentions(const fs::path& file, llvm::StringRef keyword, llvm::StringRef word) {
   const std::string source = asIdentifiers(decodedSource(file));
   const auto hasWord = [](llvm::StringRef line, llvm::StringRef wanted) {

@@ -2,14 +2,12 @@
 // it.
 #pragma once
 
-#include "driver/host.h"
+#include "driver/files.h"
 #include "support/report.h"
 
 #include <llvm/ADT/StringRef.h>
 
 namespace hasten::driver {
-
-bool isSameFile(const fs::path& a, const fs::path& b);
 
 /// Whether some line has both words. This only picks files worth compiling, so it may say yes too often.
 bool mentions(const fs::path& file, llvm::StringRef keyword, llvm::StringRef word);

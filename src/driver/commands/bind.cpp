@@ -22,8 +22,7 @@ std::vector<std::string> compilerFlagsOf(const Options& options) {
 int bindHeaderCommand(const Options& options) {
   const fs::path header = options.target;
   if (!readFile(header)) throw Failure("cannot read " + header.string() + ": " + std::strerror(errno));
-  if (std::error_code absent; fs::equivalent(header, options.output, absent))
-    throw Failure("`-o` would overwrite " + header.string());
+  if (isSameFile(header, options.output)) throw Failure("`-o` would overwrite " + header.string());
   const Bindings bindings = readHeader(header, compilerFlagsOf(options));
 
   std::string library = options.boundLibrary;

@@ -17,9 +17,7 @@ namespace {
 fs::path outputFor(const fs::path& source, std::string_view extension, const Options& options) {
   const bool fromDirectory = isDirectory(options.target);
   if (!fromDirectory && !isDirectory(options.output) && !options.output.ends_with('/')) {
-    std::error_code ignored;
-    if (fs::equivalent(source, options.output, ignored))
-      throw Failure("`-o` would overwrite " + source.string());
+    if (isSameFile(source, options.output)) throw Failure("`-o` would overwrite " + source.string());
     return options.output;
   }
   fs::path output =
@@ -28,7 +26,7 @@ fs::path outputFor(const fs::path& source, std::string_view extension, const Opt
   fs::create_directories(output.parent_path(), error);
   if (error) throw Failure("cannot create " + output.parent_path().string() + ": " + error.message());
   output.replace_extension(extension);
-  if (fs::equivalent(source, output, error)) throw Failure("`-o` would overwrite " + source.string());
+  if (isSameFile(source, output)) throw Failure("`-o` would overwrite " + source.string());
   return output;
 }
 

@@ -32,7 +32,7 @@ std::string readKernelInput(const std::string& file) {
 
 py::Object compileKernelOf(const Options& options, const std::string& product) {
   readKernelInput(options.target);
-  if (std::error_code absent; fs::equivalent(options.target, options.output, absent))
+  if (isSameFile(options.target, options.output))
     throw Failure("the output would overwrite " + options.target);
   return callForKernel("hasten._driver", "compile_kernel_file", py::str(options.device),
                        py::str(options.target), py::str(product));
