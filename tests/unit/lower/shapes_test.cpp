@@ -343,11 +343,14 @@ TEST_F(Shapes, Enums) {
   EXPECT_EQ(program_->functions[idOf("C")].shape.value().sort, ClassShape::Sort::IntEnum);
   EXPECT_EQ(describe("class C(Enum):\n A = 1\n B = (0, 'x')\n D = A\n E = 1.0"),
             "C A=1@0 B=(0, 'x')@1 D=1@0 E=1@0");
+  // Earlier versions disagree on what follows values that are out of order.
+  EXPECT_EQ(describe("class C(Enum):\n A = 5\n B = 1\n D = auto()"),
+            syntax::kPythonVersion >= 313 ? "C A=5@0 B=1@1 D=6@2" : "refused");
   expectRefused({"class C(Enum):\n A = []", "class C(Enum):\n A = 1\n def __init__(s, v): pass",
                  "class C(str, Enum):\n A = 'a'", "class C(enum.Flag):\n A = 1",
                  "class C(Enum):\n A = 1\n @classmethod\n def _missing_(c, v): pass",
-                 "class C(Enum):\n A = 5\n B = 1\n D = auto()", "class C(IntEnum):\n A = '1'",
-                 "class C(Enum):\n A = 1\n class B: pass", "class C(Enum):\n A = 1\nC.A._value_ = 2",
+                 "class C(IntEnum):\n A = '1'", "class C(Enum):\n A = 1\n class B: pass",
+                 "class C(Enum):\n A = 1\nC.A._value_ = 2",
                  "class C(Enum):\n A = 1\n def __hash__(s): pass"});
 }
 
