@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from ..dialect.primitives import ask, refuse
 from ..primitives import fields, is_a, is_record, model, value_record
 from .forms import declared, spelled_type
 from .numbers import kernel_number, raw_number
-from .primitives import ask, refuse
 from .runtime import (
     advance_cursor,
     advance_pinned_cursor,

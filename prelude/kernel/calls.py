@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..dialect.primitives import ask, ask_for_bytes, call_firmware, refuse
 from ..ndarrays.primitives import is_among, wrapping_add
 from ..primitives import (
     arguments_of,
@@ -20,7 +21,6 @@ from ..standalone.runtime import replaced_name
 from .forms import declared, spelled_type
 from .numbers import kernel_number, raw_number, wrapped_raw
 from .operators import plain_value
-from .primitives import ask, ask_for_bytes, call_firmware, refuse
 from .runtime import (
     check_device,
     count_references,

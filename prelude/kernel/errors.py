@@ -2,8 +2,8 @@
 
 from typing import Any, NoReturn
 
+from ..dialect.primitives import ask, program_class
 from ..primitives import address_of, model
-from .primitives import ask, program_class
 from .runtime import give_exception_number
 
 

@@ -16,9 +16,9 @@ The front end answers these questions:
 
 from typing import Any
 
+from ..dialect.primitives import ask, blank_instance
 from ..primitives import is_a, model
 from .numbers import kernel_number, wrapped_raw
-from .primitives import ask, blank_instance, refuse
 
 
 def spelled_type(value: Any) -> str:
@@ -37,11 +37,6 @@ def declared(value: Any, form: str, what: str) -> Any:
 def declared_field(instance: Any, name: str, value: Any, is_initializing: bool) -> Any:
     form = ask("field", instance, name, "initial" if is_initializing else "later")
     return declared(value, form, ask("field name", name))
-
-
-@model("kernel.refuse")
-def refuse_if_reached(cause: str) -> Any:
-    refuse(cause)
 
 
 @model("kernel.blank")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..dialect.primitives import ask, refuse
 from ..ndarrays.primitives import has_kind, is_among
 from ..primitives import fallback, is_a, model, nothing, pack, tuple_at, with_members
 from ..standalone.runtime import replaced_name
@@ -21,7 +22,6 @@ from .numbers import (
     scalar_operation,
     scalar_unary,
 )
-from .primitives import ask, refuse
 
 
 def operator_sign(name: str) -> str:

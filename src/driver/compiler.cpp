@@ -130,6 +130,14 @@ KernelResult invokeKernelCompiler(KernelRequest request) {
   return result;
 }
 
+FunctionResult invokeFunctionCompiler(FunctionRequest request) {
+  const Undisturbed undisturbed;
+  request.services.jobs = jobsAskedFor();
+  FunctionResult result = finished(api().compileFunction(request)).function;
+  if (isSwitchedOn("HASTEN_TIMINGS")) printTimings({.timings = result.timings});
+  return result;
+}
+
 KernelResult invokeSymbolizer(std::string_view image, uint64_t offset) {
   return finished(api().symbolizeKernel(image, offset)).kernel;
 }

@@ -5,6 +5,8 @@
 #include "driver/job.h"
 
 namespace hasten {
+struct FunctionRequest;
+struct FunctionResult;
 struct KernelRequest;
 struct KernelResult;
 } // namespace hasten
@@ -21,6 +23,7 @@ public:
 CompileResult invokeCompiler(const Job& job);
 /// These throw Failure too.
 KernelResult invokeKernelCompiler(KernelRequest request);
+FunctionResult invokeFunctionCompiler(FunctionRequest request);
 KernelResult invokeSymbolizer(std::string_view image, uint64_t offset);
 std::vector<Dependency> dependenciesOf(const CompileResult& result);
 std::string llvmVersion();

@@ -37,7 +37,11 @@ CompileOutcome symbolizeForDevice(std::string_view image, uint64_t offset) noexc
   return withoutThrowing([&] { return CompileOutcome{.kernel = symbolizeKernel(image, offset)}; });
 }
 
-CompilerApi api{compileProgram, compileForDevice, symbolizeForDevice, LLVM_VERSION_STRING};
+CompileOutcome compileExtracted(const FunctionRequest& request) noexcept {
+  return withoutThrowing([&] { return CompileOutcome{.function = compileFunction(request)}; });
+}
+
+CompilerApi api{compileProgram, compileForDevice, symbolizeForDevice, compileExtracted, LLVM_VERSION_STRING};
 
 int initialize(PyObject* module) {
   PyObject* capsule = PyCapsule_New(&api, kCompilerCapsule, nullptr);

@@ -1,6 +1,7 @@
 #include "driver/hook_functions.h"
 
 #include "driver/digest.h"
+#include "driver/extracted_functions.h"
 #include "driver/host.h"
 #include "driver/import_hook.h"
 #include "driver/jit_switch.h"
@@ -134,6 +135,7 @@ PyMethodDef functions[] = {{"find_ppy", fromPython<findPpy>, METH_VARARGS},
                            {"suggest", fromPython<suggestion>, METH_VARARGS},
                            {"counters", fromPython<counters>, METH_VARARGS},
                            {"live_bytes", fromPython<liveBytes>, METH_VARARGS},
+                           {"compile_function", fromPython<compileLiveFunction>, METH_VARARGS},
                            {"compile_kernel", fromPython<compileLiveKernel>, METH_VARARGS},
                            {"compile_kernel_file", fromPython<compileKernelFile>, METH_VARARGS},
                            {"symbolize_kernel", fromPython<symbolizeKernelAddress>, METH_VARARGS},

@@ -15,15 +15,6 @@ Role roleNamed(const std::string& name) {
 
 } // namespace
 
-Object takeError() {
-  PyObject *type, *value, *traceback;
-  PyErr_Fetch(&type, &value, &traceback);
-  PyErr_NormalizeException(&type, &value, &traceback);
-  Py_XDECREF(type);
-  Py_XDECREF(traceback);
-  return Object::take(value);
-}
-
 Marked markedOf(Object thing) {
   Marked marked;
   for (;;) {
@@ -44,14 +35,6 @@ Marked markedOf(Object thing) {
     if (!isOurs) return marked.function = thing, marked;
     thing = inner;
   }
-}
-
-Object attributeOf(const Object& owner, const std::string& name) {
-  return Object::attempt(PyObject_GetAttrString(owner.get(), name.c_str()));
-}
-
-Object entryOf(const Object& mapping, const std::string& key) {
-  return mapping ? Object::attempt(PyMapping_GetItemString(mapping.get(), key.c_str())) : Object();
 }
 
 std::string vocabularyName(const Object& thing) {
@@ -77,10 +60,6 @@ std::vector<Object> firmwareExceptions() { return marks()["FIRMWARE_EXCEPTIONS"]
 Object typeOf(const Object& value) { return Object::take(PyObject_Type(value.get())); }
 
 std::string typeNameOf(const Object& value) { return typeOf(value)["__name__"].text(); }
-
-std::string quoted(const std::string& text) {
-  return Object::take(PyObject_ASCII(Object::string(text).get())).text();
-}
 
 std::string encoded(const std::string& tag, const Object& value) {
   PyObject* stream = PyObject_CallFunctionObjArgs(Object::import("hasten.kernel._wire")["encode"].get(),

@@ -1,11 +1,15 @@
 // What the live objects of the host say of themselves. python/hasten/kernel/_marks.py is the other side.
 #pragma once
 
-#include "syntax/python.h"
+#include "syntax/trees.h"
 
 namespace hasten::kernel {
 
+using syntax::attributeOf;
+using syntax::entryOf;
 using syntax::Object;
+using syntax::quoted;
+using syntax::takeError;
 
 /// The globals that stand for builtins start with these.
 constexpr const char* kBuiltinPrefix = "hasten_kernel_";
@@ -24,11 +28,6 @@ struct Marked {
 };
 
 Marked markedOf(Object thing);
-/// Takes the pending exception.
-Object takeError();
-/// Null where there is none.
-Object attributeOf(const Object& owner, const std::string& name);
-Object entryOf(const Object& mapping, const std::string& key);
 /// The standalone spelling of one of the vocabulary's objects. Otherwise empty.
 std::string vocabularyName(const Object& thing);
 /// Empty unless the object is a member of that module, under its own name.
@@ -38,8 +37,6 @@ bool isHostException(const Object& thing);
 std::vector<Object> firmwareExceptions();
 Object typeOf(const Object& value);
 std::string typeNameOf(const Object& value);
-/// Source text for a str.
-std::string quoted(const std::string& text);
 /// The stream of runtime/bare.h. Throws Refusal if the value does not fit the tag.
 std::string encoded(const std::string& tag, const Object& value);
 

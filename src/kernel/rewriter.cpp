@@ -53,18 +53,7 @@ Object Rewriter::refusal(const std::string& cause, Span span) {
 }
 
 void Rewriter::rewriteChildren(Node node) {
-  const auto isNode = [](const Object& value) {
-    return PyType_HasFeature(Py_TYPE(value.get()), Py_TPFLAGS_HEAPTYPE) != 0;
-  };
-  for (const std::string& field : node.value("_fields").texts()) {
-    const Object value = node.value(field.c_str());
-    if (isNode(value)) node.object().set(field.c_str(), rewrite(nodeOf(value)));
-    if (!PyList_Check(value.get())) continue;
-    std::vector<Object> items = value.items();
-    for (Object& item : items)
-      if (isNode(item)) item = rewrite(nodeOf(item));
-    node.object().set(field.c_str(), Object::list(items));
-  }
+  syntax::replaceChildren(node, [&](Node child) { return rewrite(child); });
 }
 
 Object Rewriter::rewrite(Node node) { return isStatement(node) ? statement(node) : expression(node); }

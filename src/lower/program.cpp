@@ -396,7 +396,8 @@ private:
     if (!usesNumpy_)
       for (const char* file : {"numbers.py", "primitives.py", "runtime.py"})
         addPreludeFile(directory / "ndarrays" / file);
-    if (dialect) return addPreludeTree(directory / dialect->name());
+    if (dialect)
+      return addPreludeDirectory(directory / "dialect"), addPreludeTree(directory / dialect->name());
     addPreludeDirectory(directory / "vocabulary");
     addPreludeDirectory(directory.parent_path() / "vocabulary" / "portable");
     preludeClasses_.markModels(*this);

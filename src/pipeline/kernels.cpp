@@ -3,14 +3,11 @@
 #include "backend/llvm/device_image.h"
 #include "ir/text.h"
 #include "kernel/front_end.h"
+#include "pipeline/dialects.h"
 #include "pipeline/image.h"
-#include "pipeline/phases.h"
-#include "specialize/specialize.h"
-#include "support/fault.h"
 #include "support/refusal.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/BLAKE3.h>
 
 #include <bit>
 
@@ -28,63 +25,13 @@ const Device& deviceNamed(const std::string& name) {
   throw Refusal("there is no target `" + name + "`; the targets are " + llvm::join(names, ", "));
 }
 
-void requireNoRefusal(const Report& report, const kernel::Gathered& gathered) {
-  std::vector<std::string> messages;
-  for (const Remark& refusal : report.refusals) {
-    // One that has a code is the core's, and has the program's line.
-    const bool isPlaced = refusal.code.empty() && !refusal.file.empty();
-    WrittenPlace place =
-        isPlaced ? WrittenPlace{refusal.file, refusal.span.line} : gathered.lines.placeOf(refusal.span.line);
-    if (place.isGenerated) place = gathered.entry;
-    messages.push_back(place.file + ":" + std::to_string(place.line) + ": " + refusal.message +
-                       (isPlaced ? refusal.help : ""));
-  }
-  if (!messages.empty()) throw Refusal(llvm::join(messages, "\n"));
-}
-
-/// Gives the sites and functions the lines that the user wrote them on.
-std::vector<image::Place> restorePlaces(backend::Input& input, const kernel::LineMap& lines) {
-  for (backend::Origin& origin : input.origins) {
-    if (origin.isPrelude) continue;
-    const WrittenPlace written = lines.placeOf(origin.line);
-    origin = written.isGenerated ? backend::Origin() : backend::Origin{"", written.file, written.line};
-  }
-  for (ir::Function& function : input.module.functions)
-    for (ir::Location& location : function.locations) {
-      const WrittenPlace written = lines.placeOf(location.span.line);
-      location.span.line = location.span.endLine = written.isGenerated ? 0 : written.line;
-    }
-  std::vector<image::Place> places;
-  for (ir::Site& site : input.module.sites) {
-    Span& span = site.location.span;
-    const WrittenPlace written = lines.placeOf(span.line);
-    span.line = span.endLine = written.isGenerated ? 0 : written.line;
-    places.push_back({input.module.constants.string(written.isGenerated ? "" : written.file).index,
-                      site.location.scope.index, uint32_t(span.line), uint32_t(span.column + 1)});
-  }
-  return places;
-}
-
 std::string translateKernel(const KernelRequest& request, const kernel::Gathered& gathered,
                             const backend::DeviceOptions& options, Phases& phases) {
   kernel::KernelFrontEnd frontEnd(gathered, request.device);
-  const std::unique_ptr<Program> program = loadProgram({.file = "<kernel>",
-                                                        .preludeDirectory = request.preludeDirectory,
-                                                        .isStandalone = true,
-                                                        .frontEnd = &frontEnd});
-  HASTEN_ASSERT(program, "the kernel's program does not compile");
-  if (program->staysPython) requireNoRefusal({.refusals = {*program->staysPython}}, gathered);
-  program->hostSymbols = backend::symbolsOfBareHost(options.runtimeDirectory);
-  phases.finished("read");
-  auto [module, report, sources] = specialize::specialize(*program, true);
-  requireNoRefusal(report, gathered);
-  if (module.entries.empty()) requireNoRefusal({.refusals = report.remarks}, gathered);
-  phases.finished("specialize", module, ir::Stage::Specialized);
-  optimizeModule(module, 0, phases);
-  backend::Input input{.module = std::move(module),
-                       .origins = originsOf(*program, sources),
-                       .form = backend::Form::Executable};
-  const std::vector<image::Place> places = restorePlaces(input, gathered.lines);
+  auto [input, places, body] = specializeDialect(
+      {.file = "<kernel>", .preludeDirectory = request.preludeDirectory, .frontEnd = &frontEnd},
+      backend::symbolsOfBareHost(options.runtimeDirectory), gathered.entry, phases);
+  optimizeModule(input.module, 0, phases);
   input.payload = makeImage(input.module, places);
   if (request.product == "ir") return ir::print(input.module);
   if (request.product == "llvm-ir") return backend::emitLlvmIrForDevice(input, options);
@@ -112,7 +59,7 @@ KernelResult compileKernel(const KernelRequest& request) {
                                        .isRelocatable = request.product == "object"};
   const std::string identity = llvm::join_items(' ', "kernel", request.device, request.product,
                                                 std::to_string(options.dataCapacity), gathered.identity());
-  const std::string key = llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(identity)), true);
+  const std::string key = storeKeyOf(identity);
   phases.finished("gather");
 
   UnitStore* store = request.services.store;

@@ -1,11 +1,12 @@
-// The user's code in a dialect. With D for its name, these models are consulted first:
+// The user's code in a dialect. With D for its name, whichever of these models it has are consulted
+// first:
 //   D.builtins.len and the like   replace a builtin.
 //   D.__operator__                (name, is in place, *operands), for each member of a union. `nothing()`
 //                                 leaves the operator its usual meaning.
 //   D.__plain__                   (value) gives what a record stands for as a list's index or in an f-string.
 //   D.__field__                   (instance, name, value, is being initialized) gives what to store.
 //   D.slice.__new__               (start, stop, step)
-// prelude/kernel/primitives.py documents the primitives.
+// prelude/dialect/primitives.py documents the primitives.
 
 #include "specialize/interpreter.h"
 #include "specialize/sketch.h"
@@ -62,16 +63,21 @@ Val Interpreter::dialectOperator(const ir::Inst& inst, Values operands) {
 
 bool Interpreter::runInDialect(const ir::Inst& inst) {
   using ir::Op;
+  const auto defines = [&](std::string_view name) { return !dialectKey(name).empty(); };
   const auto makePlain = [&](size_t index) {
-    if (operand(inst, index).type.has(Kind::Record))
+    if (operand(inst, index).type.has(Kind::Record) && defines("__plain__"))
       frame_->values[inst.operands[index]] = callHook(dialectKey("__plain__"), operand(inst, index));
   };
   switch (inst.op) {
   case Op::Binary:
   case Op::InPlace:
   case Op::Compare:
-  case Op::Unary: return define(inst, dialectOperator(inst, operands(inst))), true;
-  case Op::MakeSlice: return define(inst, callHook(dialectKey("slice.__new__"), operands(inst))), true;
+  case Op::Unary:
+    if (!defines("__operator__")) return false;
+    return define(inst, dialectOperator(inst, operands(inst))), true;
+  case Op::MakeSlice:
+    if (!defines("slice.__new__")) return false;
+    return define(inst, callHook(dialectKey("slice.__new__"), operands(inst))), true;
   case Op::Format: return makePlain(0), false;
   case Op::GetItem:
   case Op::SetItem:
@@ -79,7 +85,7 @@ bool Interpreter::runInDialect(const ir::Inst& inst) {
     return false;
   case Op::SetAttribute: {
     std::vector<Val> values = operands(inst);
-    if (!values[0].type.is(Kind::Struct)) return false;
+    if (!values[0].type.is(Kind::Struct) || !defines("__field__")) return false;
     const SourceFunction& source = program_.functions[root_.source];
     values.push_back(boolVal(emit_.boolConstant(source.name == "__init__" || !source.parent)));
     values[2] = callHook(dialectKey("__field__"), values);

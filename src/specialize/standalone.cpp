@@ -60,6 +60,8 @@ void Interpreter::reject(std::string_view error, const std::string& message) {
 }
 
 void Interpreter::requireOfHost(std::string_view symbol) {
+  // A dialect's backend defines its own.
+  if (program_.dialect != nullptr && symbol.starts_with("hasten_" + program_.dialect->name() + "_")) return;
   if (program_.isStandalone && symbol.starts_with("hasten_") && !program_.hostSymbols.contains(symbol))
     refuseWithoutCPython();
 }

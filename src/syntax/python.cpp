@@ -101,6 +101,23 @@ std::vector<std::string> Object::texts() const {
   return result;
 }
 
+Object takeError() {
+  PyObject *type, *value, *traceback;
+  PyErr_Fetch(&type, &value, &traceback);
+  PyErr_NormalizeException(&type, &value, &traceback);
+  Py_XDECREF(type);
+  Py_XDECREF(traceback);
+  return Object::take(value);
+}
+
+Object attributeOf(const Object& owner, const std::string& name) {
+  return Object::attempt(PyObject_GetAttrString(owner.get(), name.c_str()));
+}
+
+Object entryOf(const Object& mapping, const std::string& key) {
+  return mapping ? Object::attempt(PyMapping_GetItemString(mapping.get(), key.c_str())) : Object();
+}
+
 int optimizationLevel() { return Object::borrow(PySys_GetObject("flags"))["optimize"].toInt(); }
 
 } // namespace hasten::syntax

@@ -71,6 +71,12 @@ private:
   PyObject* pointer_ = nullptr;
 };
 
+/// Takes the pending exception.
+Object takeError();
+/// Null where there is none.
+Object attributeOf(const Object& owner, const std::string& name);
+Object entryOf(const Object& mapping, const std::string& key);
+
 /// `sys.flags.optimize`
 int optimizationLevel();
 

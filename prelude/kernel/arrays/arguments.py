@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ...dialect.primitives import refuse
 from ...ndarrays.primitives import dtype_of, has_kind
 from ...primitives import is_a, is_constant, load, may_be, pack, tuple_at, tuple_join, tuple_length
 from ..forms import spelled_type
 from ..numbers import cast_raw, dtype_named, kernel_dtype, raw_number
-from ..primitives import refuse
 from .primitives import display_length
 from .views import is_kernel_array
 

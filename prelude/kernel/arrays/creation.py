@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...dialect.primitives import refuse
 from ...ndarrays.numbers import highest_int, lowest_int
 from ...ndarrays.primitives import dtype_of, ndim_of
 from ...primitives import (
@@ -26,7 +27,6 @@ from ...primitives import (
 from ...ranges import range_size
 from ..forms import spelled_type
 from ..numbers import raw_number
-from ..primitives import refuse
 from .arguments import (
     dtype_argument,
     integer_argument,

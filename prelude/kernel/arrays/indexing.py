@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...dialect.primitives import refuse
 from ...ndarrays.primitives import dtype_of, is_ellipsis, ndim_of, typed_record
 from ...primitives import (
     fields,
@@ -22,7 +23,6 @@ from ...primitives import (
 from ...subscripts import slice_span
 from ..forms import spelled_type
 from ..numbers import raw_number
-from ..primitives import refuse
 from .arguments import (
     integer_argument,
     number_dtype,

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...arithmetic import is_finite
+from ...dialect.primitives import refuse
 from ...library_runtime import c_hypot, c_scalbln
 from ...ndarrays.primitives import ndim_of
 from ...primitives import float_abs, float_divide, float_sqrt, outline, pack, rarely
@@ -10,7 +11,6 @@ from ...runtime import c_copysign
 from ...standalone.runtime import float_exponent
 from ..errors import raise_named
 from ..forms import spelled_type
-from ..primitives import refuse
 from .creation import as_kernel_array, eye_matrix
 from .elementwise import array_cast
 from .products import flipped, inner_product

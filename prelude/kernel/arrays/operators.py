@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ...dialect.primitives import refuse
 from ...ndarrays.primitives import dtype_of, has_kind, is_among, ndim_of
 from ...primitives import float_divide, rarely, require
 from ...runtime import c_fmod, c_pow
 from ..forms import spelled_type
 from ..numbers import cast_raw, raw_number, rounded_raw, scalar_operation, scalar_unary
 from ..operators import operator_sign
-from ..primitives import refuse
 from .arguments import (
     number_dtype,
     operand_dtype,

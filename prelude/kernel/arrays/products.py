@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ...dialect.primitives import refuse
 from ...ndarrays.primitives import dtype_of, ndim_of
 from ...primitives import model, outline, pack, rarely, tuple_join
 from ..forms import spelled_type
 from ..numbers import kernel_number, scalar_operation
-from ..primitives import refuse
 from .arguments import (
     require_one_type,
 )

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ...dialect.primitives import refuse
 from ...ndarrays.primitives import dtype_of, has_kind, is_among, modelled_name, ndim_of
 from ...primitives import constant_groups, model, outline, pack, rarely, tuple_at, tuple_join
 from ..forms import spelled_type
 from ..numbers import kernel_number, scalar_operation
-from ..primitives import refuse
 from .arguments import (
     integer_argument,
     require_one_type,

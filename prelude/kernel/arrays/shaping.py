@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...dialect.primitives import refuse
 from ...ndarrays.numbers import wrapped
 from ...ndarrays.primitives import dtype_of, item_size, modelled_name, ndim_of
 from ...primitives import (
@@ -20,7 +21,6 @@ from ...primitives import (
     tuple_length,
 )
 from ..forms import spelled_type
-from ..primitives import refuse
 from .arguments import (
     dtype_argument,
     shape_argument,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...dialect.primitives import refuse
 from ...library_runtime import c_hypot
 from ...primitives import (
     float_abs,
@@ -16,7 +17,6 @@ from ...primitives import (
 )
 from ...runtime import c_copysign
 from ..errors import raise_named
-from ..primitives import refuse
 from .arguments import (
     real_number,
 )

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...arithmetic import is_finite
 from ...constants import INFINITY
+from ...dialect.primitives import refuse
 from ...library_runtime import c_hypot, c_scalbln
 from ...ndarrays.primitives import is_among, modelled_name
 from ...primitives import confine, constant_groups, float_abs, float_floor, float_negate, model, tuple_at
@@ -11,7 +12,6 @@ from ...runtime import c_atan2, c_copysign, c_rint
 from ...standalone.mathematics import c_function
 from ...standalone.runtime import c_nextafter
 from ..forms import spelled_type
-from ..primitives import refuse
 from .arguments import (
     operand_dtype,
 )

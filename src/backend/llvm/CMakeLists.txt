@@ -1,7 +1,7 @@
 # The backends of the machines in src/support/target_info.cpp and devices.cpp, as far as this LLVM has them. Only
 # x86 code has inline assembly to parse.
 set(backends ${LLVM_TARGETS_TO_BUILD})
-list(FILTER backends INCLUDE REGEX "^(${LLVM_NATIVE_ARCH}|AArch64|ARM|RISCV|X86)$")
+list(FILTER backends INCLUDE REGEX "^(${LLVM_NATIVE_ARCH}|AArch64|ARM|NVPTX|RISCV|X86)$")
 list(TRANSFORM backends APPEND CodeGen OUTPUT_VARIABLE components)
 if(X86 IN_LIST backends)
   list(APPEND components X86AsmParser)

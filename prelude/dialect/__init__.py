@@ -1,0 +1,1 @@
+"""What every dialect has, whatever its front end."""

@@ -1,0 +1,1 @@
+hasten_library(extract hasten_lower)
