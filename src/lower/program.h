@@ -15,6 +15,9 @@ namespace hasten {
 
 class Dialect;
 class FrontEnd;
+namespace lower {
+class Regions;
+}
 
 using SourceModuleId = Id<struct SourceModuleTag>;
 
@@ -108,6 +111,8 @@ struct SourceFunction {
   /// The symbol that `@native.export` gives it. Empty if that is computed.
   std::optional<std::string> exportedAs;
   std::optional<Ufunc> ufunc;
+  /// A plugin may run it over the elements of a column, as `Series.apply` does.
+  bool isMapped = false;
   /// For a stub whose one decorator is `@ffi.bind` or `@native.extern`, and which alone binds its global.
   std::optional<ForeignFunction> foreign;
   /// `@parallel`
@@ -195,6 +200,8 @@ public:
   Sanitizers sanitizers;
   /// Null for Python itself.
   const Dialect* dialect = nullptr;
+  /// What plugins may evaluate. Null if there is nothing.
+  const lower::Regions* regions = nullptr;
   /// The typed IR is to say which variables its values belong to.
   bool namesValues = false;
   /// For a standalone program: the functions that its runtime has.

@@ -133,6 +133,8 @@ struct Instance {
   std::map<uint32_t, uint32_t> pins;
   /// The parallel loops that it has to run on one thread, and why.
   std::map<int64_t, std::string> serialLoops;
+  /// The markers of the regions that CPython would evaluate, so that a plugin is asked first.
+  std::set<const ir::Inst*> offeredRegions;
   unsigned passes = 0;
   Product product;
 };

@@ -132,6 +132,7 @@ private:
   /// Interprets every block of the frame that is reached, and collects its returns.
   void runFrame(Frame& frame);
   void runBlocks(llvm::ArrayRef<ir::BlockId> blocks);
+  void runInsts(llvm::ArrayRef<ir::Inst> insts);
   void runInst(const ir::Inst& inst);
   void countStep();
   void goTo(ir::BlockId target);
@@ -569,6 +570,14 @@ private:
   Laziness lazinessOfCall(const ir::Inst& inst);
   /// Runs an instruction of the user's, after evaluating the expressions that cannot wait.
   void runLazily(const ir::Inst& inst);
+
+  // ---- regions.cpp
+  friend struct RegionRunner;
+  /// `insts` are those that the marker covers.
+  void runRegion(const ir::Inst& marker, llvm::ArrayRef<ir::Inst> insts);
+  Val intercept(const ir::Inst& inst);
+  /// For the entry of a mapped function: runs it over a column, if that is what the call is for.
+  void tryMappedLoop(Code miss);
 
   // ---- parallel_loops.cpp
   void runParallelOp(const ir::Inst& inst);
