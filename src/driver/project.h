@@ -42,6 +42,10 @@ struct Project {
   /// For a parallel loop. With 0 the machine decides.
   int threads = 0;
   Safeguards safeguards = Safeguards::Hoisted;
+  /// The plugins that the configuration names, and whether each is enabled.
+  std::map<std::string, bool> plugins;
+  /// `build-execution = "allow"`: `build` runs the plugins' hooks, which may import the project.
+  bool allowsBuildExecution = false;
   /// The settings of the developer's tools, as docs/configuration.md lists them.
   ToolSettings tools;
 };

@@ -15,6 +15,7 @@ namespace hasten {
 
 class Dialect;
 class FrontEnd;
+class PluginFinder;
 
 using SourceModuleId = Id<struct SourceModuleTag>;
 
@@ -138,7 +139,7 @@ struct SourceModule {
   /// "__main__", or the dotted name that imports it.
   std::string name;
   std::string file;
-  /// What a relative import starts from.
+  /// What a relative import starts from. For a plugin's prelude file, the name of the plugin.
   std::string package;
   SourceFunctionId body;
   /// Prelude files share one namespace, and their bodies are never run.
@@ -158,6 +159,8 @@ struct SourceModule {
   std::set<std::string> deleted;
   /// The dtypes that it names, as in `np.uint8`, in order.
   std::vector<std::string> namedDtypes;
+  /// For a plugin's prelude file: the module that `glue` means in it.
+  std::string glue;
 };
 
 /// A file that the compiler read or looked for. The cache keeps a build only while these stay the same.
@@ -219,8 +222,8 @@ public:
   /// What `import name` gives, for an absolute dotted name: a module of the project, or none.
   virtual SourceModuleId projectModule(std::string_view name) const = 0;
   /// True if `name` is a member of a C module of the standard library ("builtins.len", "math.pi"), or such
-  /// a module ("math"), and the project neither shadows nor may rebind it. For NumPy, it is true of every
-  /// name or of none.
+  /// a module ("math"), and the project neither shadows nor may rebind it. For NumPy, and for a library
+  /// as runtime/plugin_names.h spells it, it is true of every name or of none.
   virtual bool isStableBuiltin(std::string_view name) const = 0;
   /// False only if looking the name up in the builtins is sure to fail.
   virtual bool mayBeBuiltin(std::string_view name) const = 0;
@@ -287,6 +290,8 @@ struct ProgramRequest {
   std::shared_ptr<const Profile> profile;
   /// It gives a standalone program, in place of `file`.
   FrontEnd* frontEnd = nullptr;
+  /// Null for a build that uses no plugin.
+  PluginFinder* plugins = nullptr;
 
   bool isLibrary() const { return !cLibrary && (!modules.empty() || !sources.empty()); }
 };

@@ -1,5 +1,6 @@
 #include "specialize/library.h"
 
+#include "runtime/plugin_names.h"
 #include "specialize/type.h"
 #include "support/fault.h"
 
@@ -36,16 +37,34 @@ Library::Library(Program& program, ir::Module& module) : program_(program), modu
   for (const SourceFunctionId id : program.functions.ids()) {
     const SourceFunction& source = program.functions[id];
     if (!contains(id) || source.parent != program.modules[source.module].body) continue;
-    HASTEN_ASSERT(functions_.try_emplace(source.name, id).second,
+    const std::string& owner = program.modules[source.module].package;
+    HASTEN_ASSERT(functions_.try_emplace(owner.empty() ? source.name : owner + "." + source.name, id).second,
                   "the prelude defines " + source.name + " twice");
     for (const Decorator& mark : source.decorators)
       if (mark.name == "model")
-        for (const std::string& key : mark.arguments)
-          HASTEN_ASSERT(models_.try_emplace(key, id).second, "the prelude models " + key + " twice");
+        for (const std::string& key : mark.arguments) {
+          const bool isLibrarys = !owner.empty() && program.isStableBuiltin(plugin::memberNamed(key));
+          HASTEN_ASSERT(models_.try_emplace(isLibrarys ? plugin::memberNamed(key) : key, id).second,
+                        "the prelude models " + key + " twice");
+        }
   }
-  for (llvm::StringRef name : models_.keys())
-    for (; name.starts_with("numpy."); name = name.rsplit('.').first)
-      if (!name.ends_with("__")) numpyNames_.insert(name), numpyNames_.insert("numpy");
+  for (llvm::StringRef name : models_.keys()) {
+    if (!isBoundLate(name) || !name.contains('.')) continue;
+    modelledNames_.insert(name.split('.').first);
+    for (; name.contains('.'); name = name.rsplit('.').first)
+      if (!name.ends_with("__")) modelledNames_.insert(name);
+  }
+}
+
+SourceFunctionId Library::functionSeenFrom(SourceModuleId module, const std::string& name) const {
+  const std::string& owner = program_.modules[module].package;
+  const SourceFunctionId own = owner.empty() ? SourceFunctionId() : function(owner + "." + name);
+  return own ? own : function(name);
+}
+
+ir::StaticId Library::rememberedAs(std::string_view key) {
+  ir::StaticId& slot = remembered_[key];
+  return slot ? slot : slot = module_.statics.add(ir::Storage::I64);
 }
 
 bool Library::contains(SourceFunctionId function) const {

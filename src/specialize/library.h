@@ -12,16 +12,20 @@ public:
   Library(Program& program, ir::Module& module);
 
   SourceFunctionId function(std::string_view name) const { return functions_.lookup(name); }
+  /// What a name means in a file of the prelude. A plugin's own functions hide the others.
+  SourceFunctionId functionSeenFrom(SourceModuleId module, const std::string& name) const;
   /// The function marked `@model(key)`, as in "builtins.len" or "list.__getitem__".
   SourceFunctionId model(std::string_view key) const { return models_.lookup(key); }
-  /// True if a model stands for this name under "numpy", or for anything under it.
-  bool knows(std::string_view name) const { return numpyNames_.contains(name); }
+  /// True if a model stands for this name of NumPy or of a plugin's library, or for anything under it.
+  bool knows(std::string_view name) const { return modelledNames_.contains(name); }
   bool fuses(SourceFunctionId function) const { return decorator(function, "fusing") != nullptr; }
   bool contains(SourceFunctionId function) const;
   bool isPrimitive(SourceFunctionId function) const { return decorator(function, "primitive") != nullptr; }
   bool isOutlined(SourceFunctionId function) const { return decorator(function, "outline") != nullptr; }
   /// For a function marked `@runtime`, its declaration in the module.
   ir::ExternId external(SourceFunctionId function);
+  /// The word behind the primitive `remembered`.
+  ir::StaticId rememberedAs(std::string_view key);
 
 private:
   const Decorator* decorator(SourceFunctionId function, std::string_view name) const;
@@ -30,7 +34,8 @@ private:
   ir::Module& module_;
   llvm::StringMap<SourceFunctionId> functions_;
   llvm::StringMap<SourceFunctionId> models_;
-  llvm::StringSet<> numpyNames_;
+  llvm::StringSet<> modelledNames_;
+  llvm::StringMap<ir::StaticId> remembered_;
   std::map<SourceFunctionId, ir::ExternId> externs_;
 };
 
