@@ -19,6 +19,7 @@ from bench import (
     chart,
     checking,
     contenders,
+    coroutines,
     editing,
     incremental,
     kernels,
@@ -50,6 +51,7 @@ STUDIES = {
     "parallel": (parallel.report, "time parallel loops on one thread and on two"),
     "standalone": (standalone.report, "time executables beside `hasten run`, and hello-world beside C"),
     "kernels": (kernels.report, "time compiling a real-time experiment for each device"),
+    "coroutines": (coroutines.report, "time programs on asyncio, and an echo server on hasten.aio"),
     "checking": (checking.report, "time `hasten check` beside mypy on a project of 10,000 lines"),
 }
 

@@ -119,6 +119,15 @@ struct HastenEntry {
 ///       raise
 /// A module has no `return`, so there the body is in the `else` of that test. A library's module also has
 /// `E @ ...` after each class: see runtime/cpython/assumed_globals.h.
+/// A coroutine's native code runs on a stack of its own, and has the bytecode do each of its awaits:
+///   try: N = -E             # runs up to the first await; False for a miss
+///   except: ~E; raise
+///   while N:
+///       try:
+///           while -N: N << await +N    # -N goes on up to the next, and says if there is one
+///           return +N
+///       except:
+///           if ~N: raise    # notes the exception for -N to raise, unless it came from there
 struct HastenProgram {
   const char* payload;
   int64_t payloadSize;

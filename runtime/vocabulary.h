@@ -19,7 +19,7 @@ constexpr PostModule kPostModules[] = {
     {"postyp", "post/annotations.py"}, {"postpyc", "ufuncs.py"}, {"postpyc.ufunc", "ufuncs.py"}, kPostMath};
 
 /// `VERSION` in python/hasten/vocabulary.
-constexpr int kVersion = 4;
+constexpr int kVersion = 5;
 
 /// The length of the module's name in a dotted name, if that is one of kModules. Otherwise 0.
 constexpr size_t moduleLength(std::string_view name) {

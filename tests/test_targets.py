@@ -281,6 +281,8 @@ PLAIN_IMPORTS = """
     memcmp memmem mmap nanosleep opendir pthread_key_create pthread_mutex_lock pthread_mutex_unlock
     pthread_setspecific raise read realloc scalbln setcontext signal sin snprintf sqrt stderr stdin stdout
     strchr strcspn strdup strerror strlen strncmp strpbrk strspn strtod ungetc
+    accept4 bind calloc close connect epoll_create1 epoll_ctl epoll_wait freeaddrinfo getaddrinfo getsockname
+    getsockopt listen recv send setsockopt socket swapcontext
     """
 
 

@@ -3,7 +3,7 @@
 set(bare_dir ${output_dir}/bare)
 file(GLOB shared CONFIGURE_DEPENDS ../core/*.cpp ../common/*.cpp ../libc/*.cpp)
 list(FILTER shared EXCLUDE REGEX
-     "/(atomics_inline|files|foreign|foreign_inline|library|process|processor_flags|random|random_inline|scanning|streams)\\.cpp$")
+     "/(atomics_inline|files|foreign|foreign_inline|library|process|processor_flags|random|random_inline|scanning|sockets|streams|tasks|transfers)\\.cpp$")
 file(GLOB own CONFIGURE_DEPENDS *.cpp)
 set(definitions HASTEN_LIBC=1 HASTEN_BARE=1 __NO_INLINE__)
 

@@ -123,7 +123,7 @@ HastenOutcome DeepStack::run(const HastenEntry& entry, HastenThread* thread, int
   if (roomLeft() < size_) return entry.run(thread, depth, result);
   if (!base_ && !map()) return HastenOutcome::Missed;
   const StackAnnouncement announcement(base_, size_, size_ / 32);
-  return runOnStack(entry, thread, depth, result, base_, size_);
+  return runOnStack(entry, thread, depth, result, base_, size_ - used_);
 }
 
 bool DeepStack::isCramped() const { return size_ < kLargestSize; }

@@ -14,6 +14,23 @@ public:
   /// Runs the entry on this stack. It misses if there is no memory for one.
   HastenOutcome run(const HastenEntry& entry, HastenThread* thread, int64_t depth, void** result);
 
+  /// While it lives, its maker may go on to another stack, and what it has left on this one is kept.
+  class Excursion {
+  public:
+    explicit Excursion(DeepStack& stack) : stack_(stack), used_(stack.used_) {
+      // The frames that switch stacks are still to come.
+      constexpr size_t kMargin = 4096;
+      if (stack.roomLeft() < stack.size_)
+        stack.used_ = (stack.size_ - stack.roomLeft() + kMargin) & ~size_t{15};
+    }
+    Excursion(const Excursion&) = delete;
+    ~Excursion() { stack_.used_ = used_; }
+
+  private:
+    DeepStack& stack_;
+    size_t used_;
+  };
+
   /// Whether the caller is on this stack and close to its end.
   bool isNearlyFull() const { return roomLeft() < size_ / 16; }
   /// Whether a lack of address space has made it smaller than usual.
@@ -27,6 +44,8 @@ private:
 
   char* base_ = nullptr;
   size_t size_ = 0;
+  /// By frames that have gone on to another stack.
+  size_t used_ = 0;
 };
 
 } // namespace hasten::runtime

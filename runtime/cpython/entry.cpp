@@ -4,7 +4,7 @@
 #include "runtime/core/host.h"
 #include "runtime/cpython/assumed_globals.h"
 #include "runtime/cpython/bytecode.h"
-#include "runtime/cpython/deep_stack.h"
+#include "runtime/cpython/coroutines.h"
 #include "runtime/cpython/entry.h"
 #include "runtime/cpython/gil.h"
 #include "runtime/cpython/shortcut.h"
@@ -22,32 +22,14 @@ namespace {
 /// Deeper recursion through Python goes on in bytecode, which takes no C stack.
 constexpr int kMostNestedEntries = 40;
 
-struct ThreadState {
-  /// Held from `-E` to `+E`.
-  PyObject* result = nullptr;
-  int nesting = 0;
-  DeepStack deepStack;
-};
 constinit thread_local ThreadState threadState;
-
-/// Asking the dynamic linker for a thread's variable takes a good part of a short call.
-ThreadState* stateOf(const PyThreadState* python) {
-  if constexpr (kFreeThreaded) return &threadState;
-  // The GIL guards these, and no later thread has the same id.
-  static uint64_t lastId;
-  static ThreadState* lastState;
-  if (lastId != python->id) [[unlikely]] {
-    lastId = python->id;
-    lastState = &threadState;
-  }
-  return lastState;
-}
 
 struct EntryObject {
   PyObject base;
   HastenEntry native;
   int64_t module;
   bool isModuleBody;
+  bool isCoroutine;
   int64_t ufuncOperands;
   Shortcut shortcut;
 };
@@ -79,9 +61,10 @@ PyObject* entryTypeObject;
   ++state->nesting;
   // Counted first, since the program may read the counts, or end, before this returns.
   count(worker().counts.nativeEntries);
-  const HastenOutcome outcome = entry.native.deepStack
-                                    ? state->deepStack.run(entry.native, &call, depth, result)
-                                    : entry.native.run(&call, depth, result);
+  const HastenOutcome outcome =
+      entry.isCoroutine ? startCoroutine(entry.native, call, depth, reinterpret_cast<PyObject**>(result))
+      : entry.native.deepStack ? state->deepStack.run(entry.native, &call, depth, result)
+                               : entry.native.run(&call, depth, result);
   --state->nesting;
   settleTrail();
   if (outcome == HastenOutcome::Missed) count(worker().counts.nativeEntries, -1);
@@ -170,6 +153,8 @@ PyObject* enter(PyObject* self) {
     // The globals that the body would have kept natively are never going to be set.
     if (entry.isModuleBody) program.abandoned = true;
   }
+  if (outcome == HastenOutcome::Returned && entry.isCoroutine)
+    return std::exchange(threadState.result, nullptr);
   return boxBool(outcome == HastenOutcome::Returned);
 }
 
@@ -222,6 +207,7 @@ PyTypeObject* entryType() {
 
 bool isTooDeep(const HastenThread& thread, int64_t depth) {
   return depth > *thread.recursionLimit || threadState.deepStack.isNearlyFull() ||
+         (threadState.fiber && threadState.fiber->isNearlyFull()) ||
          (duty && !threadState.nesting &&
           reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < duty->stackFloor);
 }
@@ -232,6 +218,19 @@ bool isInCell(Frame* frame, int64_t parameter) {
 
 } // namespace
 
+// Asking the dynamic linker for a thread's variable takes a good part of a short call.
+ThreadState* hasten::runtime::stateOf(const PyThreadState* python) {
+  if constexpr (kFreeThreaded) return &threadState;
+  // The GIL guards these, and no later thread has the same id.
+  static uint64_t lastId;
+  static ThreadState* lastState;
+  if (lastId != python->id) [[unlikely]] {
+    lastId = python->id;
+    lastState = &threadState;
+  }
+  return lastState;
+}
+
 PyObject* hasten::runtime::makeEntry(int64_t index, PyCodeObject* code) {
   PyTypeObject* type = entryType();
   EntryObject* entry = type ? PyObject_New(EntryObject, type) : nullptr;
@@ -240,6 +239,7 @@ PyObject* hasten::runtime::makeEntry(int64_t index, PyCodeObject* code) {
   entry->native = hasten_program.entries[index];
   entry->module = intItem(row, 0);
   entry->isModuleBody = intItem(row, 1) != 0;
+  entry->isCoroutine = (code->co_flags & CO_COROUTINE) != 0;
   entry->ufuncOperands = intItem(row, 2);
   new (&entry->shortcut) Shortcut(code);
   return &entry->base;

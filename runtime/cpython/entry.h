@@ -1,6 +1,8 @@
 // One call from Python into native code.
 #pragma once
 
+#include "runtime/cpython/deep_stack.h"
+#include "runtime/cpython/fiber.h"
 #include "runtime/cpython/ref.h"
 
 namespace hasten::runtime {
@@ -12,6 +14,16 @@ struct EntryCall : HastenThread {
   PyObject* const* arguments;
   bool isUfuncLoop;
 };
+
+struct ThreadState {
+  /// Held from `-E` to `+E`.
+  PyObject* result = nullptr;
+  int nesting = 0;
+  DeepStack deepStack;
+  /// That of the innermost coroutine that is running.
+  Fiber* fiber = nullptr;
+};
+ThreadState* stateOf(const PyThreadState* python);
 
 PyObject* peekInFrame(Frame* frame, int64_t parameter);
 

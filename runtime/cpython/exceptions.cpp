@@ -1,5 +1,6 @@
 // Raising and handling exceptions, `except*`, and `with`.
 #include "runtime/cpython/bytecode.h"
+#include "runtime/cpython/coroutines.h"
 #include "runtime/cpython/trail.h"
 
 #include <utility>
@@ -50,7 +51,7 @@ bool isCatchable(PyObject* classes) {
 }
 
 /// Its value is the argument of LOAD_SPECIAL.
-enum class ContextMethod : uint8_t { Enter, Exit };
+enum class ContextMethod : uint8_t { Enter, Exit, AsyncEnter, AsyncExit };
 
 PyObject* missingContextMethod(PyObject* manager, ContextMethod which) {
 #if HASTEN_PYTHON_314
@@ -60,23 +61,32 @@ PyObject* missingContextMethod(PyObject* manager, ContextMethod which) {
                                                                            : special.error,
                       manager);
 #else
-  return PyErr_Format(PyExc_TypeError, "'%.200s' object does not support the context manager protocol%s",
-                      Py_TYPE(manager)->tp_name,
-                      which == ContextMethod::Exit ? " (missed __exit__ method)" : "");
+  constexpr const char* kMissed[] = {"", " (missed __exit__ method)", "", " (missed __aexit__ method)"};
+  return PyErr_Format(PyExc_TypeError, "'%.200s' object does not support the %scontext manager protocol%s",
+                      Py_TYPE(manager)->tp_name, which >= ContextMethod::AsyncEnter ? "asynchronous " : "",
+                      kMissed[int(which)]);
 #endif
 }
 
 /// Special methods are looked up on the type alone.
 PyObject* bindContextMethod(PyObject* manager, ContextMethod which) {
-  static Name enterName("__enter__"), exitName("__exit__");
+  static Name names[] = {Name("__enter__"), Name("__exit__"), Name("__aenter__"), Name("__aexit__")};
   PyTypeObject* type = Py_TYPE(manager);
-  Ref method(classAttribute(type, which == ContextMethod::Enter ? enterName : exitName));
+  Ref method(classAttribute(type, names[int(which)]));
   if (!method) return missingContextMethod(manager, which);
   const descrgetfunc bind = Py_TYPE(method.get())->tp_descr_get;
   return bind ? bind(method, manager, reinterpret_cast<PyObject*>(type)) : method.release();
 }
 
 } // namespace
+
+PyObject* hasten::runtime::causedBy(PyObject* cause, PyObject* cls, PyObject* message) {
+  PyObject* error = message ? PyObject_CallOneArg(cls, message) : nullptr;
+  if (!error) return nullptr;
+  PyException_SetCause(error, Py_NewRef(cause));
+  PyException_SetContext(error, Py_NewRef(cause));
+  return error;
+}
 
 void hasten::runtime::discardException(PyObject* object) {
   auto* exception = as<PyBaseExceptionObject>(object);
@@ -166,11 +176,24 @@ int32_t hasten_op_exception_info(PyObject* exception, PyObject** results) {
 
 PyObject* hasten_op_generator_exception(PyObject* exception) {
   if (!PyErr_GivenExceptionMatches(exception, PyExc_StopIteration)) return Py_NewRef(exception);
-  PyObject* error = PyObject_CallFunction(PyExc_RuntimeError, "s", "generator raised StopIteration");
-  if (!error) return nullptr;
-  PyException_SetCause(error, Py_NewRef(exception));
-  PyException_SetContext(error, Py_NewRef(exception));
-  return error;
+  return causedBy(exception, PyExc_RuntimeError, Ref(PyUnicode_FromString("generator raised StopIteration")));
+}
+
+PyObject* hasten_coroutine_exception(PyObject* exception, bool isGenerator) {
+  const bool stops = PyErr_GivenExceptionMatches(exception, PyExc_StopIteration);
+  if (!stops && !(isGenerator && PyErr_GivenExceptionMatches(exception, PyExc_StopAsyncIteration)))
+    return Py_NewRef(exception);
+  const Ref message(PyUnicode_FromFormat("%s raised %s", isGenerator ? "async generator" : "coroutine",
+                                         stops ? "StopIteration" : "StopAsyncIteration"));
+  return causedBy(exception, PyExc_RuntimeError, message);
+}
+
+bool hasten_catch_stop_async_iteration() {
+  return PyErr_ExceptionMatches(PyExc_StopAsyncIteration) && (PyErr_Clear(), settleTrail(), true);
+}
+
+PyObject* hasten_context_method(PyObject* manager, int64_t which) {
+  return bindContextMethod(manager, static_cast<ContextMethod>(which));
 }
 
 int32_t hasten_op_split_group(PyObject* exception, PyObject* classes, PyObject** results) {

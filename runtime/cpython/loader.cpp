@@ -2,6 +2,7 @@
 #include "runtime/cpython/program.h"
 
 #include "runtime/cpython/bindings.h"
+#include "runtime/cpython/coroutines.h"
 #include "runtime/cpython/gil.h"
 #include "runtime/cpython/library_members.h"
 #include "runtime/cpython/worker.h"
@@ -24,6 +25,7 @@ bool isExiting = false;
 void letGo(PyObject*) {
   // A child of `multiprocessing` starts by dropping the callbacks that it has inherited.
   if (!isExiting) return;
+  closeSuspendedCoroutines();
   // A library's module need not be in `sys.modules` any more, so its dict may go now.
   if (program.bindings) program.abandoned = true;
   stopReleasingGil();

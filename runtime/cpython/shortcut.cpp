@@ -7,7 +7,7 @@ namespace {
 vectorcallfunc interpreted;
 
 bool takesFewPositionals(const PyCodeObject* code) {
-  return (code->co_flags & (CO_OPTIMIZED | CO_VARARGS | CO_VARKEYWORDS)) == CO_OPTIMIZED &&
+  return (code->co_flags & (CO_OPTIMIZED | CO_VARARGS | CO_VARKEYWORDS | CO_COROUTINE)) == CO_OPTIMIZED &&
          code->co_kwonlyargcount == 0 && code->co_argcount <= Shortcut::kMostParameters;
 }
 

@@ -1,3 +1,4 @@
+#include "runtime/coroutines.h"
 #include "runtime/exception_members.h"
 #include "runtime/libc/os_errors.h"
 #include "runtime/libc/writer.h"
@@ -182,9 +183,8 @@ int32_t hasten_op_exception_info(PyObject* exception, PyObject** results) {
   return 0;
 }
 
-PyObject* hasten_op_generator_exception(PyObject* exception) {
-  if (!isInstance(exception, Error::StopIteration)) return newReference(exception);
-  raise(Error::RuntimeError, "generator raised StopIteration");
+static PyObject* replacingStop(PyObject* exception, const char* what, const char* cls) {
+  raise(Error::RuntimeError, "%s raised %s", what, cls);
   PyObject* replacement = hasten_op_catch();
   if (replacement == &noMemory.base.base) return replacement;
   WholeException& whole = *as<WholeException>(replacement);
@@ -192,3 +192,22 @@ PyObject* hasten_op_generator_exception(PyObject* exception) {
   Py_SETREF(whole.context, newReference(exception));
   return replacement;
 }
+
+PyObject* hasten_op_generator_exception(PyObject* exception) {
+  if (!isInstance(exception, Error::StopIteration)) return newReference(exception);
+  return replacingStop(exception, "generator", "StopIteration");
+}
+
+PyObject* hasten_coroutine_exception(PyObject* exception, bool isGenerator) {
+  const bool stops = isInstance(exception, Error::StopIteration);
+  if (!stops && !(isGenerator && isInstance(exception, Error::StopAsyncIteration)))
+    return newReference(exception);
+  return replacingStop(exception, isGenerator ? "async generator" : "coroutine",
+                       stops ? "StopIteration" : "StopAsyncIteration");
+}
+
+bool hasten_catch_stop_async_iteration() {
+  return isInstance(pending, Error::StopAsyncIteration) && (PyErr_Clear(), true);
+}
+
+PyObject* hasten::runtime::exchangeHandled(PyObject* exception) { return std::exchange(handled, exception); }

@@ -28,6 +28,8 @@ PyObject* classOf(Error error);
 /// Null if no builtin exception that can be raised here has the name.
 PyObject* classNamed(std::string_view name);
 bool isInstance(PyObject* exception, Error error);
+/// Each task has an exception of its own that it is handling. Both are owned, or null.
+PyObject* exchangeHandled(PyObject* exception);
 
 /// The message is `opening` and then the object's `repr`, cut to `most` characters.
 [[gnu::cold]] std::nullptr_t raiseShowing(Error error, const char* opening, PyObject* shown,

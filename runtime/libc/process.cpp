@@ -1,6 +1,7 @@
 // Starts the program, on a stack that is large enough for any recursion limit, and ends it as CPython would.
 #include "runtime/common/characters.h"
 #include "runtime/libc/big_ints.h"
+#include "runtime/libc/context.h"
 #include "runtime/libc/program.h"
 #include "runtime/libc/writer.h"
 
@@ -9,7 +10,6 @@
 #include <ctime>
 #include <malloc.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 using namespace hasten::runtime;
 
@@ -17,14 +17,7 @@ namespace {
 
 std::span<char*> arguments;
 int32_t recursionLimit = 1000;
-/// Generated code looks every 1,024 calls, so this much stays free below the floor.
-constexpr size_t kStackReserve = size_t{8} << 20;
 const char* stackFloor;
-
-void printLastLine(PyObject* exception) {
-  if (const Ref line(lastLineOf(exception)); line) hasten_write_stream(2, line);
-  fputc('\n', stderr);
-}
 
 int statusOfExit(TupleObject& given) {
   PyObject* code = given.length == 0 ? Py_None : given.length == 1 ? *given.begin() : &given.base;
@@ -72,16 +65,9 @@ void runOnLargeStack() {
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED) continue;
     stackFloor = static_cast<char*>(stack) + kStackReserve;
-    // Its first fields are the same on each processor, but its size is not.
-    union {
-      ucontext_t context;
-      alignas(16) char room[8192];
-    };
-    getcontext(&context);
-    context.uc_link = nullptr;
-    context.uc_stack = {.ss_sp = stack, .ss_size = size};
-    makecontext(&context, runProgram, 0);
-    setcontext(&context);
+    Context context;
+    context.prepare(stack, size, runProgram);
+    setcontext(&context.state);
   }
 }
 
@@ -105,6 +91,15 @@ PyObject* hasten::runtime::lastLineOf(PyObject* exception) {
   if (text && PyUnicode_GET_LENGTH(text) > 0)
     line.put(": "), line.put(Characters(text), 0, PyUnicode_GET_LENGTH(text));
   return line.finish();
+}
+
+void hasten::runtime::printLastLine(PyObject* exception) {
+  if (const Ref line(lastLineOf(exception)); line) hasten_write_stream(2, line);
+  fputc('\n', stderr);
+}
+
+const char* hasten::runtime::exchangeStackFloor(const char* floor) {
+  return std::exchange(stackFloor, floor);
 }
 
 int main(int count, char** words) {

@@ -3,6 +3,8 @@
 #include "runtime/image.h"
 #include "runtime/runtime.h"
 
+#include <cstddef>
+
 namespace hasten::runtime {
 
 /// Fills `hasten_constants`. False if there is no memory.
@@ -15,5 +17,12 @@ image::Place placeOf(int64_t site);
 HastenThread* onlyThread();
 /// That of its traceback, without the end of the line. Null if there is no room.
 PyObject* lastLineOf(PyObject* exception);
+/// To stderr.
+void printLastLine(PyObject* exception);
+
+/// Generated code looks every 1,024 calls, so this much of a stack stays free below its floor.
+constexpr size_t kStackReserve = size_t{8} << 20;
+/// Recursion raises MemoryError below this address.
+const char* exchangeStackFloor(const char* floor);
 
 } // namespace hasten::runtime

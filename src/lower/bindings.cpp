@@ -98,7 +98,7 @@ private:
       const auto keepsFunction = [&](Node decorator) {
         return vocabulary_.isDirective(decorator) || vocabulary_.isLinked(decorator);
       };
-      if (!statement.is(Kind::FunctionDef) ||
+      if (!statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef) ||
           !std::ranges::all_of(statement.list("decorator_list"), keepsFunction))
         return false;
       binding.home = idOf(*meaning.module);

@@ -98,7 +98,7 @@ private:
 
   CFunction describe(const Definition& function) const {
     const SourceFunction& source = program.functions[idOf(function)];
-    if (source.isGenerator) refuse(function, "it is a generator or a coroutine");
+    if (source.isGenerator || source.isAsync) refuse(function, "it is a generator or a coroutine");
     if (source.ufunc && !source.ufunc->problem.empty()) refuse(function, source.ufunc->problem);
     if (!std::ranges::all_of(source.parameters, isPositional))
       refuse(function, "C has only positional parameters");

@@ -16,9 +16,9 @@ Span Lowerer::clauseSpan(Node expression, size_t clause) {
 }
 
 ValueId Lowerer::outermostIterable(Node expression) {
-  Node source = expression.list("generators")[0]["iter"];
+  Node clause = expression.list("generators")[0], source = clause["iter"];
   // 3.15 makes a real set of a display here, whose order need not be that of the constant.
-  return kPythonVersion >= 315 && source.is(Kind::Set) ? value(source) : iterable(source);
+  return kPythonVersion >= 315 && source.is(Kind::Set) ? value(source) : sourceOf(clause);
 }
 
 ValueId Lowerer::comprehension(Node expression) {
@@ -51,9 +51,9 @@ void Lowerer::runClauses(Node expression, const std::vector<LocalId>& iterators,
   BlockId header;
   for (size_t i = 0; i < clauses.size(); ++i) {
     if (i > 0) {
-      ValueId items = iterable(clauses[i]["iter"]);
+      ValueId items = sourceOf(clauses[i]);
       auto here = at(clauseSpan(expression, i));
-      emitOn(iterators[i], Op::LoopBegin, {items});
+      emitOn(iterators[i], Op::LoopBegin, {itemsOf(clauses[i], items)});
     }
     BlockId outerHeader = std::exchange(header, newBlock());
     BlockId exhausted = i == 0 ? done : newBlock();
@@ -65,7 +65,7 @@ void Lowerer::runClauses(Node expression, const std::vector<LocalId>& iterators,
     }
     continueIn(header);
     {
-      auto atIterable = at(clauseSpan(expression, i));
+      auto atIterable = at(isAsyncLoop(clauses[i]) ? expression.span() : clauseSpan(expression, i));
       assign(clauses[i]["target"], nextItem(iterators[i], exhausted));
     }
     for (Node test : clauses[i].list("ifs")) requireCondition(test, header);
@@ -112,7 +112,7 @@ void Lowerer::runInPlace(Node expression, ValueId source, const Action& start, c
   };
   {
     auto here = at(startSpan(expression, clauseSpan(expression, 0)));
-    emitOn(iterators[0], Op::LoopBegin, {source});
+    emitOn(iterators[0], Op::LoopBegin, {itemsOf(clauses[0], source)});
   }
   BlockId cleanup = newHandler([&] {
     clearLocals();

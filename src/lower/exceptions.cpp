@@ -151,8 +151,11 @@ void Lowerer::withStatement(Node node, size_t item) {
   Node manager = items[item]["context_expr"];
   Span span = (kMarksContextManager ? manager : node).span();
   auto here = at(span);
-  ValueList methods = emitAll(Op::ContextMethods, {value(manager)});
-  ValueId entered = call(methods[0], {});
+  const bool isAsync = node.is(Kind::AsyncWith);
+  const auto finished = [&](ValueId result, Awaited what) { return isAsync ? await(result, what) : result; };
+  ValueList methods = isAsync ? emitAll(Op::Unpack, {asyncHook("context", {value(manager)})}, -1, 2)
+                              : emitAll(Op::ContextMethods, {value(manager)});
+  ValueId entered = finished(call(methods[0], {}), Awaited::Enter);
   ValueId exit = methods[1];
 
   BlockId done = newBlock();
@@ -160,7 +163,7 @@ void Lowerer::withStatement(Node node, size_t item) {
     handle([&](ValueId exception) {
       ValueList info = emitAll(Op::ExceptionInfo, {exception});
       BlockId suppressed = newBlock();
-      require(asBool(call(exit, {info[0], exception, info[1]})), suppressed, false);
+      require(asBool(finished(call(exit, {info[0], exception, info[1]}), Awaited::Exit)), suppressed, false);
       raise(Op::Reraise, {exception});
       continueIn(suppressed);
     });
@@ -168,13 +171,14 @@ void Lowerer::withStatement(Node node, size_t item) {
   });
   // Whether a generator may be suspended in here depends on the manager, which the specializer knows.
   auto body = [&] {
+    Override guarded(cleanups_, cleanups_ + (isAsync ? 1 : 0));
     if (Node target = items[item]["optional_vars"]) assign(target, entered);
     withStatement(node, item + 1);
   };
   protect(handler, body, [&] {
     auto atManager = at(span);
     ValueId absent = none();
-    call(exit, {absent, absent, absent});
+    finished(call(exit, {absent, absent, absent}), Awaited::Exit);
   });
   fallInto(done);
 }

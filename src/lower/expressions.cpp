@@ -90,6 +90,7 @@ ValueId Lowerer::value(Node expression) {
   case Kind::DictComp: return comprehension(expression);
   case Kind::GeneratorExp: return generatorExpression(expression, outermostIterable(expression));
   case Kind::Yield: return suspend(valueOrNone(expression["value"]));
+  case Kind::Await: return await(value(expression["value"]));
   case Kind::YieldFrom: return yieldFrom(expression);
   case Kind::JoinedStr: return joined(values(expression.list("values")));
   case Kind::FormattedValue: return formatted(expression);

@@ -69,14 +69,21 @@ bool hasValuesAcrossYields(const ir::Function& function) {
 
 } // namespace
 
+BlockId Lowerer::stoppingHandler() {
+  return newHandler([&] {
+    const ValueId exception = emit(Op::Catch);
+    raise(Op::Reraise,
+          {root_.awaits ? asyncHook("escape", {exception}) : emit(Op::GeneratorException, {exception})});
+  });
+}
+
 ir::Function Lowerer::generator() {
-  const BlockId converting =
-      newHandler([&] { raise(Op::Reraise, {emit(Op::GeneratorException, {emit(Op::Catch)})}); });
+  const BlockId converting = stoppingHandler();
   if (kPythonVersion < 312) handler_ = converting;
   {
     // An exception that is thrown in before the start is shown with a line and no columns.
     Node first = root_.node;
-    if (first.is(Kind::FunctionDef) && !first.list("decorator_list").empty())
+    if (first.is(Kind::FunctionDef, Kind::AsyncFunctionDef) && !first.list("decorator_list").empty())
       first = first.list("decorator_list")[0];
     auto here = at(Span{first.span().line, -1, first.span().line, -1});
     emit(Op::Resumed);

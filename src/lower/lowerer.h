@@ -3,6 +3,7 @@
 
 #include "lower/builder.h"
 #include "lower/lower.h"
+#include "runtime/awaited.h"
 #include "syntax/folding.h"
 
 namespace hasten::lower {
@@ -23,6 +24,8 @@ constexpr size_t kMaxStackedItems = 30;
 
 /// The operator of a BinOp, AugAssign, UnaryOp or Compare, but for `not`, `is` and `in`.
 ir::Operator operatorOf(Node op);
+/// For a `for` statement, or a comprehension's clause.
+bool isAsyncLoop(Node loop);
 /// `span`, moved to start at the attribute's name when that is on a later line.
 Span startingAtName(Span span, Node attribute);
 
@@ -141,11 +144,20 @@ private:
   void runClauses(Node expression, const std::vector<LocalId>& iterators, BlockId done, const Action& body);
 
   // generators.cpp
+  /// Turns a StopIteration that leaves the function into a RuntimeError.
+  BlockId stoppingHandler();
   ir::Function generator();
   /// Yields, and gives what is sent.
   ValueId suspend(ValueId item);
   ValueId yieldFrom(Node expression);
   bool mayCatchClosing(Node classes);
+
+  // coroutines.cpp
+  ValueId asyncHook(std::string_view name, const ValueList& operands);
+  ValueId await(ValueId awaitable, Awaited what = Awaited::Expression);
+  /// The value of a loop's `iter`, and what loop.begin is given for that.
+  ValueId sourceOf(Node loop);
+  ValueId itemsOf(Node loop, ValueId source);
 
   // statements.cpp
   void statements(const Nodes& body);

@@ -366,7 +366,8 @@ private:
       parent = parent->parent;
     if (parent) function.parent = ids_.at(parent);
     function.span = parent ? scope.node.span() : spanOfModule(scope.node);
-    function.isGenerator = scope.suspends || scope.kind == Scope::Kind::Generator;
+    function.isGenerator = scope.yields || scope.kind == Scope::Kind::Generator;
+    function.isAsync = scope.awaits;
     copyNames(function, scope);
     if (scope.kind == Scope::Kind::Function || scope.kind == Scope::Kind::Lambda) {
       syntax::Folder folder;

@@ -121,6 +121,8 @@ struct SourceFunction {
   std::vector<ParallelLoop> parallelLoops;
   /// Calling it makes a generator.
   bool isGenerator = false;
+  /// With `isGenerator` it is an async generator, and otherwise a coroutine.
+  bool isAsync = false;
   /// Its own code has an import statement.
   bool imports = false;
   /// Global names that its own code may load, and may store or delete. A comprehension's count as its

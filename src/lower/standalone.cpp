@@ -41,7 +41,7 @@ Nodes defaultsOf(Node function) {
 }
 
 Nodes expressionsOf(Node statement) {
-  if (statement.is(Kind::FunctionDef)) return defaultsOf(statement);
+  if (statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef)) return defaultsOf(statement);
   return statement.is(Kind::Assign, Kind::AnnAssign, Kind::Expr) && statement["value"]
              ? Nodes{statement["value"]}
              : Nodes();
@@ -75,14 +75,14 @@ Nodes evaluatedInClass(Node definition) {
            withheld.contains(name) || name.starts_with("__");
   };
   for (const Node statement : definition.list("body")) {
-    bool isBound = !statement.is(Kind::FunctionDef);
+    bool isBound = !statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef);
     for (const Node value : expressionsOf(statement)) {
-      const bool isKept =
-          !anyWithin(value, needsBody) && (statement.is(Kind::FunctionDef) || !looksLikeType(value));
+      const bool isKept = !anyWithin(value, needsBody) &&
+                          (statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef) || !looksLikeType(value));
       if (isKept) evaluated.push_back(value);
       isBound &= isKept;
     }
-    if (statement.is(Kind::FunctionDef)) withheld.insert(statement.name("name"));
+    if (statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef)) withheld.insert(statement.name("name"));
     if (statement.is(Kind::Assign, Kind::AnnAssign) && statement["value"])
       for (const Node target : syntax::targetsOf(statement))
         if (target.is(Kind::Name))
@@ -103,10 +103,11 @@ bool onlyBindsNames(Node definition) {
     if (statement.is(Kind::Assign, Kind::AnnAssign) &&
         !std::ranges::all_of(syntax::targetsOf(statement), [](Node target) { return target.is(Kind::Name); }))
       return false;
-    if (statement.is(Kind::FunctionDef) &&
+    if (statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef) &&
         !std::ranges::all_of(statement.list("decorator_list"), hasNoEffect))
       return false;
-    return statement.is(Kind::Pass, Kind::Expr, Kind::FunctionDef, Kind::Assign, Kind::AnnAssign) &&
+    return statement.is(Kind::Pass, Kind::Expr, Kind::FunctionDef, Kind::AsyncFunctionDef, Kind::Assign,
+                        Kind::AnnAssign) &&
            std::ranges::all_of(expressionsOf(statement), hasNoEffect);
   });
 }
@@ -142,7 +143,7 @@ void Lowerer::evaluateClassBody(Node definition) {
     for (const Node expression : expressionsOf(statement)) {
       if (!llvm::is_contained(evaluated, expression)) continue;
       const bool isConstant = bool(folder_.fold(expression));
-      if (statement.is(Kind::FunctionDef) && !isConstant) {
+      if (statement.is(Kind::FunctionDef, Kind::AsyncFunctionDef) && !isConstant) {
         const Nodes positional = statement["args"].list("defaults"),
                     named = statement["args"].list("kw_defaults");
         const size_t count =

@@ -27,7 +27,8 @@ void Lowerer::statement(Node node) {
   case Kind::AnnAssign: return annotatedAssignment(node);
   case Kind::If: return ifStatement(node);
   case Kind::While: return whileLoop(node);
-  case Kind::For: return forLoop(node);
+  case Kind::For:
+  case Kind::AsyncFor: return forLoop(node);
   case Kind::Break: return leaveLoop(false);
   case Kind::Continue: return leaveLoop(true);
   case Kind::Return: return returnStatement(node);
@@ -36,6 +37,7 @@ void Lowerer::statement(Node node) {
   case Kind::Try:
   case Kind::TryStar: return tryStatement(node);
   case Kind::With: return surroundings_.frontEnd ? withByFrontEnd(node) : withStatement(node, 0);
+  case Kind::AsyncWith: return withStatement(node, 0);
   case Kind::Match: return matchStatement(node);
   case Kind::FunctionDef:
   case Kind::AsyncFunctionDef:
@@ -136,7 +138,7 @@ void Lowerer::whileLoop(Node node) {
 void Lowerer::forLoop(Node node) {
   const ValueId source = [&] {
     auto here = at(kMarksIterable ? node["iter"] : node);
-    return iterable(node["iter"]);
+    return itemsOf(node, sourceOf(node));
   }();
   const LoopSplit* split = surroundings_.vocabulary.splitOf(node);
   split ? parallelLoop(node, *split, source) : loopOver(node, source);
@@ -154,6 +156,7 @@ void Lowerer::loopOver(Node node, ValueId source) {
                       jump(handler_);
                     }));
     fallInto(loop.header);
+    auto atNext = at(isAsyncLoop(node) ? node.span() : span_);
     assign(node["target"], nextItem(items, exhausted));
     loopBody(node, loop);
   }

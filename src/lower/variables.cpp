@@ -46,15 +46,17 @@ ir::Function Lowerer::run() && {
   if (root_.kind == Scope::Kind::Class) refuse("a class body");
   if (root_.kind == Scope::Kind::TypeParameters) refuse("a scope of type parameters");
   if (root_.kind == Scope::Kind::Annotations) refuse("a scope of annotations");
-  if (root_.awaits)
-    refuse(root_.kind == Scope::Kind::Generator ? "an async generator expression" : "an async function");
+  if (root_.awaits && root_.kind != Scope::Kind::Function) refuse("an async generator expression");
+  if (root_.awaits && syntax::kIsFreeThreaded && !surroundings_.isStandalone)
+    refuse("an async function on free-threaded CPython");
   if (auto need = surroundings_.exposures.needsFrame.find(&root_);
       need != surroundings_.exposures.needsFrame.end())
     throw Refusal{RemarkKind::InspectsFrames, need->second.span, need->second.construct};
 
   function_.results.push_back({ir::Rep::Object});
   root_.parent ? declareVariables() : startModule();
-  if (root_.suspends || root_.kind == Scope::Kind::Generator) return generator();
+  if (root_.yields || root_.kind == Scope::Kind::Generator) return generator();
+  if (root_.awaits) handler_ = stoppingHandler();
   body();
   return finish();
 }

@@ -7,25 +7,40 @@ using namespace ir;
 
 Place placeOf(const Inst& inst) { return {info(inst.op).immediates == "S", inst.imm}; }
 bool takes(const Inst& inst) { return inst.op == Op::ListTake || inst.op == Op::StaticTake; }
+bool runsOtherTasks(const Extern& callee) {
+  return callee.effects == Extern::Effects::Native &&
+         (callee.symbol.starts_with("hasten_wait_for_") || callee.symbol == "hasten_run_tasks");
+}
 
 } // namespace
 
+const std::set<Place>* Takings::ofCall(const Inst& inst) const {
+  if (inst.op == Op::CallExtern) return &ofExterns[ExternId(inst.imm)];
+  return inst.op == Op::CallFunction ? &ofFunctions[FunctionId(inst.imm)] : nullptr;
+}
+
 Takings findTakings(const Module& module) {
-  Takings takings(module.functions.size());
+  Takings takings{decltype(Takings::ofFunctions)(module.functions.size()),
+                  decltype(Takings::ofExterns)(module.externs.size())};
+  std::set<Place> all;
+  for (const FunctionId id : module.functions.ids())
+    for (const Block& block : module.functions[id].blocks)
+      for (const Inst& inst : block.insts)
+        if (takes(inst)) all.insert(*takings.ofFunctions[id].insert(placeOf(inst)).first);
+  for (const ExternId id : module.externs.ids())
+    if (runsOtherTasks(module.externs[id])) takings.ofExterns[id] = all;
+
   for (bool changed = true; changed;) {
     changed = false;
     for (const FunctionId id : module.functions.ids()) {
-      std::set<Place>& own = takings[id];
+      std::set<Place>& own = takings.ofFunctions[id];
       const size_t before = own.size();
-      const auto include = [&](FunctionId callee) {
-        if (callee && callee != id) own.insert(takings[callee].begin(), takings[callee].end());
+      const auto include = [&](const std::set<Place>* others) {
+        if (others != nullptr && others != &own) own.insert(others->begin(), others->end());
       };
-      include(module.functions[id].general);
+      if (const FunctionId general = module.functions[id].general) include(&takings.ofFunctions[general]);
       for (const Block& block : module.functions[id].blocks)
-        for (const Inst& inst : block.insts) {
-          if (takes(inst)) own.insert(placeOf(inst));
-          if (inst.op == Op::CallFunction) include(FunctionId(inst.imm));
-        }
+        for (const Inst& inst : block.insts) include(takings.ofCall(inst));
       changed |= own.size() != before;
     }
   }
@@ -91,10 +106,10 @@ void Borrows::ownWhatMayBeTaken(const Takings& takings) {
     llvm::BitVector live(function_.values.size());
     for (const Inst& inst : llvm::reverse(function_.blocks[id].insts)) {
       stepBack(inst, live);
-      if (!takes(inst) && inst.op != Op::CallFunction) continue;
+      const std::set<Place>* taken = takings.ofCall(inst);
+      if (!takes(inst) && (taken == nullptr || taken->empty())) continue;
       for (const auto& [value, place] : loads_)
-        if (live[value.index] &&
-            (takes(inst) ? place == placeOf(inst) : takings[FunctionId(inst.imm)].contains(place)))
+        if (live[value.index] && (takes(inst) ? place == placeOf(inst) : taken->contains(place)))
           endangered.set(value.index);
     }
   }

@@ -9,8 +9,14 @@ namespace hasten::optimize {
 
 /// A list layout or a static: somewhere that a reference can be taken out of.
 using Place = std::pair<bool, int64_t>;
-/// For each function, the places that it or its callees take references out of.
-using Takings = Table<ir::FunctionId, std::set<Place>>;
+/// For each function, the places that it or its callees take references out of. The same for each extern.
+struct Takings {
+  Table<ir::FunctionId, std::set<Place>> ofFunctions;
+  Table<ir::ExternId, std::set<Place>> ofExterns;
+
+  /// Null unless the instruction is a call.
+  const std::set<Place>* ofCall(const ir::Inst& inst) const;
+};
 
 Takings findTakings(const ir::Module& module);
 

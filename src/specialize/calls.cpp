@@ -209,6 +209,7 @@ std::optional<Val> Interpreter::callSource(SourceFunctionId function, const Val&
       bound.push_back(callee.type.is(Kind::Closure) ? callee : objectVal(callee.part()));
     return bound;
   };
+  if (program_.functions[function].isAsync) return callAsync(function, bind);
   return program_.functions[function].isGenerator ? makeGenerator(function, bind)
                                                   : callFunction(function, bind());
 }

@@ -37,6 +37,8 @@ Val Interpreter::construct(const Val& callee, const Arguments& arguments) {
   const ClassShape& shape = world_.classes.shapeOf(cls);
   const auto byCPython = [&] { return callObject(callee, none(), arguments, Handover::Itself); };
   if (runsAsPython_ || shape.abstract) return byCPython();
+  // It is the instance that is awaited, and nothing that makes it.
+  const llvm::SaveAndRestore unawaited(consumer_, {});
   if (!shape.enumerators.empty() && arguments.values.size() == 1 && !arguments.keywords)
     return enumOf(cls, arguments.values[0], [&] {
       return program_.isStandalone ? callHook("standalone.enum.__call__", {callee, arguments.values[0]})

@@ -231,6 +231,8 @@ bool Interpreter::isIterator(const Val& value) {
 
 Val Interpreter::cursorOf(const Val& iterable) {
   return split(iterable, [&](const Val& member) {
+    if (isAsyncGenerator(member))
+      flow_.escape(member.type.native(), "is async, and is given to a plain loop");
     if (!member.type.is(Kind::Struct) && isIterator(member)) return member;
     const Val cursor = dispatch("__cursor__", Op::GetIterator, member);
     if (member.type.has({Kind::None, Kind::Bool, Kind::Int, Kind::Float})) emit_.deadEnd();

@@ -139,6 +139,7 @@ void Interpreter::runEntry() {
   const auto miss = [&] {
     return emit_.leave(Op::Return, {emit_.boolConstant(false), emit_.zero(Rep::Object)}), none();
   };
+  if (program_.isStandalone) enterTask();
   for (const Assumption& assumed : instance_.tested) {
     auto [intact, changed] = emit_.branch(holds(assumed));
     Outcomes ignored;

@@ -9,6 +9,8 @@ using ir::Op;
 
 /// Entering from Python costs about this much.
 constexpr double kLeastGain = 12;
+/// A coroutine also needs a stack.
+constexpr double kLeastGainOfCoroutine = 30;
 /// Calling bytecode from native code costs about this much more than a native call.
 constexpr double kCallToPython = 5;
 /// An operation that has both a native way and CPython's is expected to take the native one often.
@@ -17,6 +19,13 @@ constexpr double kGuardedGain = 0.4;
 /// place.
 constexpr double kFreeInstructions = 600;
 constexpr double kInstructionsForAGain = 50;
+
+/// An `await` that is a call saves this much. That of an object goes through bytecode and back, and loses it.
+constexpr double kAwait = 5;
+
+bool isAwait(const Program& program, const ir::Inst& inst) {
+  return inst.op == Op::Hook && program.constants[ir::ConstantId(inst.imm)].text.starts_with("async.await");
+}
 
 double rounds(unsigned loopDepth) { return std::pow(10, std::min(loopDepth, 3U)); }
 
@@ -80,7 +89,9 @@ double Gain::ownGain(InstanceId id) {
   for (const Step& step : instance.product.operations) {
     if (!isUsual(instance, step)) continue;
     const auto use = byCPython.find(step.inst);
-    if (use == byCPython.end()) {
+    if (isAwait(world_.program, *step.inst)) {
+      gain += (use == byCPython.end() ? kAwait : -kAwait) * rounds(step.loopDepth);
+    } else if (use == byCPython.end()) {
       gain += (instance.product.guesses.contains(step.inst) ? kGuardedGain : 1) * rounds(step.loopDepth);
     } else if (instance.product.inPlace.contains(step.inst) ||
                (use->second.block != step.block && step.inst->op != Op::Call)) {
@@ -97,7 +108,9 @@ bool Gain::worthwhile(InstanceId id) {
   if (world_.program.functions[world_[id].source].forcesNative || !product.splits.empty() ||
       !product.splitExpressions.empty())
     return true;
-  return std::max(estimates_[id].own, 0.0) + estimates_[id].callees >= kLeastGain;
+  const double gain = estimates_[id].own, beyond = estimates_[id].callees;
+  if (world_.program.functions[world_[id].source].isAsync) return gain + beyond >= kLeastGainOfCoroutine;
+  return std::max(gain, 0.0) + beyond >= kLeastGain;
 }
 
 bool Gain::loses(InstanceId id) {

@@ -53,6 +53,7 @@ Val Interpreter::startGenerator(const Val& function, const Val& source) {
 
 Val Interpreter::resume(const Val& generator, const Val& sent, const Val& thrown) {
   return byClass(generator, [&](SourceFunctionId function) {
+    if (!program_.functions[function].isGenerator) refuseWithoutCPython();
     const std::array arguments{refined(generator), settle(sent), thrown};
     return callInstance(instanceFor(function, arguments), arguments);
   });

@@ -84,7 +84,11 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::FoldFeed:
   case Op::FoldDone:
   case Op::FoldEnd: return define(inst, fold(inst));
-  case Op::Hook: return define(inst, callHook(constants_[ir::ConstantId(inst.imm)].text, operands(inst)));
+  case Op::Hook:
+    if (std::exchange(fusedHook_, nullptr) == &inst) return;
+    if (constants_[ir::ConstantId(inst.imm)].text.starts_with("async."))
+      return define(inst, runAsyncHook(inst, [&] { return operand(inst, 0); }));
+    return define(inst, callHook(constants_[ir::ConstantId(inst.imm)].text, operands(inst)));
   case Op::ParallelAccepts:
   case Op::ParallelApart:
   case Op::ParallelEnter:
@@ -144,8 +148,12 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::MatchClass: return define(inst, matchClass(inst));
 
   case Op::GetMethod: return getMethod(inst);
-  case Op::Call: return define(inst, callInst(inst));
-  case Op::CallUnpacked: return define(inst, callUnpacked(inst));
+  case Op::Call:
+  case Op::CallUnpacked: {
+    const auto call = [&] { return inst.op == Op::Call ? callInst(inst) : callUnpacked(inst); };
+    if (!runAsyncCall(inst, call)) define(inst, call());
+    return;
+  }
   case Op::KeywordsOf: return define(inst, keywordsOf(operand(inst, 0), operand(inst, 1)));
   case Op::MergeKeywords:
     objectOp(inst.op,

@@ -10,6 +10,7 @@
 // The methods are defined by topic, in the files named below.
 #pragma once
 
+#include "runtime/awaited.h"
 #include "specialize/emitter.h"
 #include "specialize/world.h"
 
@@ -97,6 +98,20 @@ private:
     Val self;
     Val sent;
     Val thrown;
+  };
+
+  /// A call of a coroutine function that is awaited at once, and so needs no coroutine.
+  struct DirectAwait {
+    Path path;
+    SourceFunctionId function;
+    std::vector<Val> arguments;
+  };
+  /// What is going to take the result of a call that is made at this depth of frames.
+  struct AsyncConsumer {
+    unsigned frameDepth = 0;
+    /// Set for an `await`.
+    std::vector<DirectAwait>* awaits = nullptr;
+    bool iterates = false;
   };
 
   /// The innermost model being inlined.
@@ -350,6 +365,24 @@ private:
   Val makeFunction(const ir::Inst& inst);
   Val makeRealFunction(const ir::Inst& inst, std::vector<Val> values);
   Val defaultValue(SourceFunctionId function, const Val& callee, size_t parameter);
+
+  // ---- coroutines.cpp
+  /// Runs a call of the user's together with the async hook that takes its result. False if none follows it.
+  bool runAsyncCall(const ir::Inst& inst, Code call);
+  Val runAsyncHook(const ir::Inst& hook, Code operand);
+  /// Nothing if CPython has to make the coroutine or generator.
+  std::optional<Val> callAsync(SourceFunctionId function, llvm::function_ref<std::vector<Val>()> arguments);
+  /// Awaits what `call` gives. `atAwait` runs between the two.
+  Val awaitCall(Code call, Awaited what, llvm::function_ref<void()> atAwait = {});
+  Val awaitValue(const Val& value, Awaited what);
+  /// For a standalone program, in which a coroutine can be a value.
+  Val runCoroutine(const Val& coroutine);
+  Val asyncItems(Code source);
+  Val asyncContextMethods(const Val& manager);
+  bool isAsyncGenerator(const Val& value);
+  /// A standalone program's entry is also where each task starts. Only the other path goes on.
+  void enterTask();
+  std::optional<Val> callAsyncPrimitive(const std::string& name, Values arguments);
 
   // ---- generators.cpp
   /// Nothing if the generators made here have escaped.
@@ -757,6 +790,9 @@ private:
   ir::BlockId* catcher_ = nullptr;
   ModelCall model_;
   std::optional<Resumption> generator_;
+  AsyncConsumer consumer_;
+  /// The async hook that has run with the call before it.
+  const ir::Inst* fusedHook_ = nullptr;
   std::set<const ir::Inst*> passedGenerators_;
   Outcomes* exhausted_ = nullptr;
   /// Each local's first pin, and how many it has in this pass.

@@ -447,9 +447,9 @@ Val Interpreter::callPrimitive(const std::string& name, Values arguments) {
   if (std::optional<Val> result = callLibraryPrimitive(name, arguments)) return std::move(*result);
   const auto found = Primitives::table().find(name);
   if (found == Primitives::table().end()) {
-    for (const auto call : {&Interpreter::callNumpyPrimitive, &Interpreter::callTeamPrimitive,
-                            &Interpreter::callDialectPrimitive, &Interpreter::callVocabularyPrimitive,
-                            &Interpreter::callStandalonePrimitive})
+    for (const auto call : {&Interpreter::callAsyncPrimitive, &Interpreter::callNumpyPrimitive,
+                            &Interpreter::callTeamPrimitive, &Interpreter::callDialectPrimitive,
+                            &Interpreter::callVocabularyPrimitive, &Interpreter::callStandalonePrimitive})
       if (std::optional<Val> result = (this->*call)(name, arguments)) return std::move(*result);
     fault("there is no primitive " + name);
   }

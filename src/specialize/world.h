@@ -64,6 +64,8 @@ public:
   Globals globals{program, worklist};
   /// `sys.argv` of a standalone program.
   Statics programArguments;
+  /// The task that a standalone program is about to start.
+  Statics newTask;
   /// For its exceptions: the lists that hold each attribute.
   std::map<std::string, Fact> exceptionFields;
   Classes classes{program};

@@ -1,8 +1,10 @@
 #include "syntax/code_objects.h"
 
 #include "support/fault.h"
+#include "syntax/trees.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <opcode.h>
 
@@ -70,6 +72,31 @@ Object sealing(const Object& placeholder, const Prologues::Seal& seal, int line)
                                       node("Tuple", {items, ast["Load"].call()})})});
 }
 
+/// runtime/abi.h explains it.
+std::vector<Object> coroutinePrologue(size_t entry, int line) {
+  const Object holder = statementAt(llvm::formatv(R"(async def holder():
+  try: native = -b"\0hasten-entry:{0}"
+  except:
+    ~b"\0hasten-entry:{0}"
+    raise
+  while native:
+    try:
+      while -native: native << await (+native)
+      return +native
+    except:
+      if ~native: raise)",
+                                                  entry),
+                                    {line, 0, line, 0});
+  // No program can spell this name.
+  for (Nodes pending{nodeOf(holder)}; !pending.empty();) {
+    const Node node = pending.back();
+    pending.pop_back();
+    if (node.is(Kind::Name)) node.object().set("id", Object::string(".native"));
+    llvm::append_range(pending, node.children());
+  }
+  return holder["body"].items();
+}
+
 } // namespace
 
 CodeObjects findCodeObjects(const SourceFile& file, const Object& code) {
@@ -129,7 +156,7 @@ Prologues::~Prologues() {
 
 void Prologues::add(const Scope& scope, size_t entry, const Seals& seals) {
   bool isModule = scope.kind == Scope::Kind::Module;
-  HASTEN_ASSERT(isModule || (scope.kind == Scope::Kind::Function && !scope.suspends),
+  HASTEN_ASSERT(isModule || (scope.kind == Scope::Kind::Function && !scope.yields),
                 "`" + scope.name() + "` cannot have a prologue");
   Object original = scope.node.value("body");
   Nodes statements = scope.node.list("body");
@@ -161,7 +188,8 @@ void Prologues::add(const Scope& scope, size_t entry, const Seals& seals) {
                 sealing(placeholder, seal, statements[place].span().line));
   std::vector<Object> rest(body.begin() + static_cast<ptrdiff_t>(kept), body.end());
   body.resize(kept);
-  rest.insert(rest.begin(), prologue);
+  const std::vector<Object> start = scope.awaits ? coroutinePrologue(entry, line) : std::vector{prologue};
+  rest.insert(rest.begin(), start.begin(), start.end());
   if (isModule) {
     // A module cannot return, so a hit breaks out of a loop that runs once.
     if (!statements.empty()) line = statements.back().span().line;

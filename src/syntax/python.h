@@ -14,6 +14,12 @@ constexpr int kPythonVersion = PY_MAJOR_VERSION * 100 + PY_MINOR_VERSION;
 /// Annotations are computed when they are read, by a function of their own.
 constexpr bool kDefersAnnotations = kPythonVersion >= 314;
 
+#ifdef Py_GIL_DISABLED
+constexpr bool kIsFreeThreaded = true;
+#else
+constexpr bool kIsFreeThreaded = false;
+#endif
+
 /// An interned str, which is never freed. Looking an attribute up by one is several times faster.
 PyObject* attributeName(std::string_view name);
 

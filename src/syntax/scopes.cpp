@@ -345,7 +345,7 @@ private:
     case Kind::Global:
     case Kind::Nonlocal: return visitDeclaration(node);
     case Kind::Yield:
-    case Kind::YieldFrom: hostOf(scope_).suspends = true; break;
+    case Kind::YieldFrom: hostOf(scope_).suspends = hostOf(scope_).yields = true; break;
     case Kind::Await: hostOf(scope_).suspends = hostOf(scope_).awaits = true; break;
     case Kind::ExceptHandler: bind(node.name("name"), node, Access::Delete); break;
     case Kind::MatchAs:

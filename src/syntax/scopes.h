@@ -31,6 +31,7 @@ struct Scope {
   bool suspends = false;
   /// It has `await`, or is `async`.
   bool awaits = false;
+  bool yields = false;
 
   // All the names below are mangled.
   std::set<std::string> bound;

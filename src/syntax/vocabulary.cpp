@@ -50,7 +50,17 @@ constexpr std::string_view kInnerMembers[] = {"native.export",
                                               "concurrent.lock",
                                               "concurrent.notify",
                                               "concurrent.unlock",
-                                              "concurrent.wait"};
+                                              "concurrent.wait",
+                                              "aio.accept",
+                                              "aio.close",
+                                              "aio.connect",
+                                              "aio.listen",
+                                              "aio.port",
+                                              "aio.read",
+                                              "aio.run",
+                                              "aio.sleep",
+                                              "aio.spawn",
+                                              "aio.write"};
 
 bool isShadowed(const Project& project, std::string_view module) {
   const Origin origin = project.found(module).origin;

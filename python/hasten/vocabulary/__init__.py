@@ -5,7 +5,7 @@ These modules import each other relatively and nothing else of Hasten, so a copy
 
 # Compiled code and these modules share the private fields of collections, and the names that `bound` takes.
 # Changing either takes a new version, here and in runtime/vocabulary.h.
-VERSION = 4
+VERSION = 5
 # The versions since have only added names.
 OLDEST_VERSION = 2
 

@@ -220,8 +220,9 @@ void Emitter::emitPoll(const ir::Inst& inst) {
     return load;
   };
   const bool releases = gil_.releases.contains(&inst);
-  llvm::Value* word = releases ? read(unit_.pointer, offset(thread_, offsetof(HastenThread, watched)), true)
-                               : field(unit_.pointer, offsetof(HastenThread, interrupt));
+  // Neither is invariant, since a coroutine can go on in another thread.
+  const size_t place = releases ? offsetof(HastenThread, watched) : offsetof(HastenThread, interrupt);
+  llvm::Value* word = read(unit_.pointer, offset(thread_, place), releases);
   llvm::Value* interrupt = read(unit_.i32, word, true);
   llvm::Value* wanted = builder_.CreateIsNotNull(
       builder_.CreateAnd(interrupt, field(unit_.i32, offsetof(HastenThread, interruptMask))));

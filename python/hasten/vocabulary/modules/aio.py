@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import errno
+import select
+import sys
+import weakref
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .memory import Pointer, as_pointer, never_compiled
+from .memory import Pointer, as_pointer
+from .memory import compiled as compiled
 
 # Both are slow to import, and `from hasten import *` imports this module.
 if TYPE_CHECKING:
@@ -14,8 +18,8 @@ if TYPE_CHECKING:
     import socket
 
 T = TypeVar("T")
-compiled = never_compiled
 
+# Compiled code uses this and `_change_in`.
 _sockets: dict[int, socket.socket] = {}
 
 
@@ -24,9 +28,50 @@ class NativeGuardFailed(RuntimeError):
 
 
 def _loop() -> asyncio.AbstractEventLoop:
-    import asyncio
+    loop: asyncio.AbstractEventLoop = (sys.modules.get("asyncio") or __import__("asyncio")).get_running_loop()
+    return loop
 
-    return asyncio.get_running_loop()
+
+class _Watcher:
+    """One epoll for a loop's sockets. The loop's own would be told of each wait and of its end."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self.poller = select.epoll()
+        # By socket: the futures of its readers, and of its writers.
+        self.waiting: dict[int, tuple[list[asyncio.Future[None]], list[asyncio.Future[None]]]] = {}
+        loop.add_reader(self.poller.fileno(), self._poll)
+
+    def _poll(self) -> None:
+        for fd, events in self.poller.poll(0):
+            readers, writers = self.waiting.get(fd) or ([], [])
+            if readers and events != select.EPOLLOUT:
+                _wake(readers)
+            if writers and events != select.EPOLLIN:
+                _wake(writers)
+
+
+_watchers: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, _Watcher] = weakref.WeakKeyDictionary()
+
+
+def _wake(futures: list[asyncio.Future[None]]) -> None:
+    for future in futures:
+        if not future.done():
+            future.set_result(None)
+    futures.clear()
+
+
+def _change_in(fd: int, writes: bool) -> asyncio.Future[None]:
+    """For an operation that has just said that it would block."""
+    loop = _loop()
+    watcher = _watchers.get(loop) or _watchers.setdefault(loop, _Watcher(loop))
+    if fd not in watcher.waiting:
+        watcher.poller.register(fd, select.EPOLLIN | select.EPOLLOUT | select.EPOLLET)
+        watcher.waiting[fd] = [], []
+    futures = watcher.waiting[fd][writes]
+    if futures:
+        futures[:] = [each for each in futures if not each.cancelled()]
+    futures.append(loop.create_future())
+    return futures[-1]
 
 
 def _code(error: OSError) -> int:
@@ -61,6 +106,10 @@ def port(fd: int) -> int:
 def close(fd: int) -> None:
     if fd in _sockets:
         _sockets.pop(fd).close()
+        for loop, watcher in list(_watchers.items()):
+            for futures in watcher.waiting.pop(fd, ()):
+                if not loop.is_closed():
+                    _wake(futures)
 
 
 async def sleep(seconds: float) -> None:
@@ -70,10 +119,14 @@ async def sleep(seconds: float) -> None:
 
 
 async def accept(fd: int) -> int:
-    try:
-        return _kept((await _loop().sock_accept(_socket(fd)))[0])
-    except OSError as error:
-        return _code(error)
+    while True:
+        try:
+            return _kept(_socket(fd).accept()[0])
+        except BlockingIOError:
+            pass
+        except OSError as error:
+            return _code(error)
+        await _change_in(fd, False)
 
 
 async def connect(host: str, port: int) -> int:
@@ -92,18 +145,29 @@ async def connect(host: str, port: int) -> int:
 
 async def read(fd: int, buffer: Pointer, count: int) -> int:
     """At most `count` bytes. 0 once the peer has closed."""
-    try:
-        return await _loop().sock_recv_into(_socket(fd), as_pointer(buffer).view(count, writes=True))
-    except OSError as error:
-        return _code(error)
+    while True:
+        try:
+            return _socket(fd).recv_into(as_pointer(buffer).view(count, writes=True))
+        except BlockingIOError:
+            pass
+        except OSError as error:
+            return _code(error)
+        await _change_in(fd, False)
 
 
 async def write(fd: int, buffer: Pointer, count: int) -> int:
-    try:
-        await _loop().sock_sendall(_socket(fd), as_pointer(buffer).view(count))
-    except OSError as error:
-        return _code(error)
-    return count
+    done = 0
+    while True:
+        try:
+            done += _socket(fd).send(as_pointer(buffer).view(count)[done:])
+            if done == count:
+                return count
+            continue
+        except BlockingIOError:
+            pass
+        except OSError as error:
+            return _code(error)
+        await _change_in(fd, True)
 
 
 async def _awaited(awaitable: Awaitable[T]) -> T:
@@ -124,4 +188,9 @@ _tasks: set[Any] = set()
 def run(awaitable: Awaitable[T]) -> T:
     import asyncio
 
-    return asyncio.run(_awaited(awaitable))
+    try:
+        return asyncio.run(_awaited(awaitable))
+    finally:
+        # A cancelled future would keep its loop here.
+        for loop in [each for each in _watchers if each.is_closed()]:
+            _watchers.pop(loop).poller.close()
