@@ -69,7 +69,7 @@ def asyncio_table(hasten: Sequence[str], meter: Meter, scratch: Path, repeat: in
     for _ in range(repeat):
         for side, command in enumerate([[sys.executable, program], [*hasten, "run", program]]):
             for name, result, seconds in map(
-                str.split, meter.run(command, scratch, variables).output.splitlines()
+                str.split, meter.run(command, scratch, variables).output.decode().splitlines()
             ):
                 times = best.setdefault((name, result), [float("inf")] * 2)
                 times[side] = min(times[side], float(seconds))

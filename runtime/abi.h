@@ -124,7 +124,7 @@ struct HastenEntry {
 ///   except: ~E; raise
 ///   while N:
 ///       try:
-///           while -N: N << await +N    # -N goes on up to the next, and says if there is one
+///           while -N: N << await (+N)  # -N goes on up to the next, and says if there is one
 ///           return +N
 ///       except:
 ///           if ~N: raise    # notes the exception for -N to raise, unless it came from there

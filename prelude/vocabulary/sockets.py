@@ -10,7 +10,6 @@ from ..primitives import (
     confine,
     expect,
     fallback,
-    fallback_on_deep_copies,
     fields,
     is_a,
     is_standalone,
@@ -18,6 +17,7 @@ from ..primitives import (
     rarely,
     require,
     runtime,
+    unreachable,
     value_record,
     vocabulary_member,
 )
@@ -108,9 +108,6 @@ def start_transfer(form: str, socket: Any, pointer: Any, count: Any, /) -> Any:
     socket, count = expect(socket, "int"), expect(count, "int")
     if not is_a(socket, "int") or not is_pointer(pointer) or not is_a(count, "int"):
         return fallback()
-    # The twin raises what is wrong.
-    if not is_standalone() and rarely(not fits_transfer(pointer, count, form == "aio.read")):
-        return fallback_on_deep_copies()
     return value_record("transfer", form == "aio.read", socket, pointer, count)
 
 
@@ -130,6 +127,10 @@ def await_transfer(transfer: Any) -> int:
     if is_standalone():
         require(fields(pointer)[5] or not reads, "TypeError", "a const_ptr cannot be written through")
         require(fits_transfer(pointer, count, reads), "IndexError", "the pointer is outside its memory")
+    elif rarely(not fits_transfer(pointer, count, reads)):
+        # The twin raises what is wrong.
+        await_value(transfer_to_object(transfer, False))
+        unreachable()
     socket, count = confine(socket, 0, LARGEST_INT), confine(count, 0, LONGEST)
     address, done = address_of_element(pointer, fields(pointer)[4]), 0
     while True:

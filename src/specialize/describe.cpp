@@ -186,6 +186,12 @@ std::string describe(World& world, const Place& place) {
   case Op::MakeSet:
   case Op::SetAdd: return "making a set";
   case Op::Hook:
+    if (const std::string key = world.program.constants[ir::ConstantId(inst.imm)].text;
+        key.starts_with("async."))
+      return key == "async.iterate" ? "the `async for`"
+             : key == "async.await" ? "the `await`"
+                                    : "the `async with`";
+    [[fallthrough]];
   case Op::Unpack: return "the unpacking";
   default: return "this statement";
   }
