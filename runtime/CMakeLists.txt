@@ -50,7 +50,7 @@ function(hasten_host target output)
 endfunction()
 
 list(TRANSFORM Python_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE python_includes)
-hasten_host(hasten_runtime ${output_dir} DIRECTORIES cpython numpy parallel OPTIONS ${python_includes} ${sanitizing}
+hasten_host(hasten_runtime ${output_dir} DIRECTORIES cpython numpy parallel plugins OPTIONS ${python_includes} ${sanitizing}
             ARCHIVE_OPTIONS ${archive_flags})
 target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})
 

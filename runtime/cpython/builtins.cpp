@@ -4,6 +4,7 @@
 #include "runtime/cpython/library_members.h"
 #include "runtime/cpython/program.h"
 #include "runtime/numpy/api.h"
+#include "runtime/plugins/members.h"
 #include "runtime/vocabulary.h"
 
 namespace hasten::runtime {
@@ -77,6 +78,7 @@ PyObject* originalBuiltin(PyObject* name) {
 PyObject* findGenuineBuiltin(PyObject* dottedName) {
   if (vocabulary::owns(library::textOf(dottedName))) return findInVocabulary(dottedName);
   if (numpy::owns(library::textOf(dottedName))) return numpy::findGenuineMember(dottedName);
+  if (plugin::isMember(library::textOf(dottedName))) return plugin::findGenuineMember(dottedName);
   if (const Py_ssize_t start = startOfClassMethod(dottedName)) {
     const Ref className(PyUnicode_Substring(dottedName, 0, start - 1));
     const Ref owner(className ? findGenuineBuiltin(className) : nullptr);
@@ -94,6 +96,11 @@ PyObject* findGenuineBuiltin(PyObject* dottedName) {
 bool Assumptions::add(PyObject* dottedName, PyObject* genuine) {
   if (numpy::owns(library::textOf(dottedName)))
     return (waiting_ || (waiting_ = PyList_New(0))) && PyList_Append(waiting_, dottedName) == 0;
+  if (plugin::isMember(library::textOf(dottedName))) {
+    const Ref parts(plugin::splitMember(dottedName));
+    return parts && (waitingMembers_ || (waitingMembers_ = PyList_New(0))) &&
+           PyList_Append(waitingMembers_, parts) == 0;
+  }
   // Its class cannot change, and has an assumption of its own.
   if (startOfClassMethod(dottedName) || vocabulary::owns(library::textOf(dottedName))) return true;
   const Path path(dottedName);
@@ -124,6 +131,27 @@ bool Assumptions::bindNumpy() {
       return PyErr_Clear(), false;
   }
   publish<PyObject*>(waiting_, nullptr);
+  return true;
+}
+
+bool Assumptions::bindMembers() {
+  PyObject* rows = observe(waitingMembers_);
+  bool areAllBound = true;
+  for (Py_ssize_t i = 0; rows && i < PyList_GET_SIZE(rows); ++i) {
+    PyObject* row = PyList_GET_ITEM(rows, i);
+    if (row == Py_None) continue;
+    PyObject* module = PyDict_GetItem(PyImport_GetModuleDict(), PyTuple_GET_ITEM(row, 0));
+    if (!module || !PyModule_Check(module) ||
+        !PyDict_GetItem(PyModule_GetDict(module), PyTuple_GET_ITEM(row, 1))) {
+      areAllBound = false;
+      continue;
+    }
+    const Ref genuine(plugin::findGenuineMember(PyTuple_GET_ITEM(row, 2)));
+    if (!genuine || !bind(module, PyTuple_GET_ITEM(row, 1), genuine)) return PyErr_Clear(), false;
+    // The row is not released, since another thread may be reading it.
+    PyList_SET_ITEM(rows, i, Py_NewRef(Py_None));
+  }
+  if (areAllBound) publish<PyObject*>(waitingMembers_, nullptr);
   return true;
 }
 

@@ -22,6 +22,8 @@ public:
   bool hold() {
     if (observe(waiting_) && !bindNumpy()) [[unlikely]]
       return false;
+    if (observe(waitingMembers_) && !bindMembers()) [[unlikely]]
+      return false;
     const uint64_t version = watch_.version();
     const uint64_t verdict = observe(verdict_);
     return version != DictWatch::kUnknown && verdict >> 1 == version ? verdict & 1 : recheck(version);
@@ -31,10 +33,14 @@ private:
   bool bind(PyObject* module, PyObject* member, PyObject* genuine);
   /// Does nothing until NumPy has been imported. False if one of its members is not genuine.
   bool bindNumpy();
+  /// The same for the libraries of plugins, each member once its module has it.
+  bool bindMembers();
   bool recheck(uint64_t version);
 
   /// The names under "numpy" that are not among the bindings yet.
   PyObject* waiting_ = nullptr;
+  /// What plugin::splitMember gives for each such member, or None once it is bound.
+  PyObject* waitingMembers_ = nullptr;
   /// A list of (module dict, name, genuine object).
   PyObject* bindings_ = nullptr;
   DictWatch watch_;

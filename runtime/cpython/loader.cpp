@@ -5,7 +5,7 @@
 #include "runtime/cpython/gil.h"
 #include "runtime/cpython/library_members.h"
 #include "runtime/cpython/worker.h"
-#include "runtime/dtypes.h"
+#include "runtime/plugin_names.h"
 
 #include <marshal.h>
 
@@ -124,7 +124,7 @@ bool fillLateConstants(PyObject* assumptions) {
     Py_CLEAR(constant);
     if (!PyUnicode_Check(name)) continue;
     // See hasten_numpy_member.
-    if (!(constant = numpy::owns(library::textOf(name)) ? Py_NewRef(name) : findGenuineBuiltin(name)))
+    if (!(constant = isBoundLate(library::textOf(name)) ? Py_NewRef(name) : findGenuineBuiltin(name)))
       return false;
     const int assumed = PySequence_Contains(assumptions, PyTuple_GET_ITEM(row, 0));
     if (assumed < 0 || (assumed && !program.assumptions.add(name, constant))) return false;

@@ -3,6 +3,7 @@
 
 #include "runtime/core/host.h"
 #include "runtime/cpython/library_members.h"
+#include "runtime/plugins/members.h"
 
 namespace hasten::numpy {
 namespace {
@@ -83,9 +84,9 @@ PyObject* hasten_numpy_member(PyObject** slot) {
   if (!PyUnicode_CheckExact(held)) return held;
   runtime::host::holdGil();
   PyObject* pending = runtime::takeException();
-  PyObject* found = numpy::findMember(held);
+  PyObject* found = plugin::owns(library::textOf(held)) ? plugin::findMember(held) : numpy::findMember(held);
   if (!found) PyErr_Clear();
   if (pending) runtime::restoreException(pending);
-  // The program has imported NumPy by now, so only a lack of memory can hide the member.
+  // The program has imported the library by now, so only a lack of memory can hide the member.
   return found ? runtime::publish(*slot, found) : Py_None;
 }

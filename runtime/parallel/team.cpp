@@ -4,6 +4,7 @@
 #include "runtime/core/host.h"
 #include "runtime/cpython/trail.h"
 #include "runtime/parallel/helpers.h"
+#include "runtime/plugins/callbacks.h"
 
 namespace hasten::team {
 namespace {
@@ -146,6 +147,8 @@ void hasten_team_open(int64_t slot, double total, bool multiplies) {
 }
 
 int32_t hasten_team_run(HastenThread* thread, int64_t depth, HastenShare share, void* arguments) {
+  if (hasten::plugin::isCallbackPending())
+    return hasten::plugin::runWithCallback(thread, depth, share, arguments);
   return Team(*thread, depth, share, arguments).run() ? 0 : -1;
 }
 

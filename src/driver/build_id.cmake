@@ -1,6 +1,7 @@
 # Writes PACKAGE/build-id, which is part of every cache key: a hash of all that goes into an artifact.
 file(GLOB modules ${PACKAGE}/*.so)
-file(GLOB_RECURSE data ${PACKAGE}/prelude/*.py ${PACKAGE}/vocabulary/*.py ${PACKAGE}/runtime/*)
+file(GLOB_RECURSE data ${PACKAGE}/prelude/*.py ${PACKAGE}/vocabulary/*.py ${PACKAGE}/runtime/*
+     ${PACKAGE}/plugins/*.py ${PACKAGE}/plugins/*.toml)
 foreach(module IN LISTS modules)
   # The linker has already hashed the module, into a note that follows the ELF headers.
   file(READ ${module} head LIMIT 2048 HEX)

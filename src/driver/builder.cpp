@@ -3,6 +3,7 @@
 #include "driver/compiler.h"
 #include "driver/digest.h"
 #include "driver/host.h"
+#include "driver/installed_packages.h"
 #include "driver/instruments.h"
 #include "driver/machines.h"
 #include "driver/privacy.h"
@@ -52,6 +53,8 @@ std::string Builder::key(std::string_view source) const {
   addTexts(hasher.add(request.shipment), request.extensionInits);
   // Such a file may be valid as a module and not as a script.
   hasher.add(job_.isScript && !llvm::json::isUTF8(source));
+  for (const auto& [plugin, isEnabled] : job_.project.plugins)
+    if (!isEnabled) hasher.add(plugin);
   addTexts(hasher, request.program.searchPath);
   addTexts(hasher, request.program.projectRoots);
   return hasher.add(request.program.file).add(request.program.package).add(source).hex();
@@ -163,6 +166,12 @@ Report reportOf(const Build& build) {
   return report;
 }
 
+ModuleFiles modulesIn(const Report& report) {
+  ModuleFiles modules;
+  for (const FunctionReport& function : report.functions) modules.try_emplace(function.module, function.file);
+  return modules;
+}
+
 void requirePrivateCache(const Job& job) {
   try {
     Cache(job.project.cacheDirectory).requirePrivate();
@@ -173,7 +182,8 @@ void requirePrivateCache(const Job& job) {
 
 void requireCurrent(const Build& build) {
   for (const Dependency& dependency : build.dependencies)
-    if (!dependency.isCurrent()) throw Failure(dependency.path + " changed during the build", "build again");
+    if (Dependency::of(dependency.path, readInput(dependency.path)).digest != dependency.digest)
+      throw Failure(dependency.path + " changed during the build", "build again");
 }
 
 void Builder::warn(const std::string& message) {

@@ -30,6 +30,7 @@ CompileResult compileWithCachedUnits(Job job);
 
 /// With each file's true name, even one that JSON cannot hold.
 Report reportOf(const Build& build);
+ModuleFiles modulesIn(const Report& report);
 
 /// A command that only builds has no answer to give without the cache, so there a refusal is a Failure.
 void requirePrivateCache(const Job& job);

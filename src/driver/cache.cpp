@@ -2,6 +2,7 @@
 
 #include "driver/cache_entries.h"
 #include "driver/digest.h"
+#include "driver/installed_packages.h"
 #include "driver/privacy.h"
 
 #include <algorithm>
@@ -117,7 +118,10 @@ std::optional<Build> Cache::find(const std::string& key) const {
   requireUnexposed(file);
   std::optional<Build> build = readManifest(file);
   if (!build) throw CacheProblem(file.string() + " is damaged");
-  if (!std::ranges::all_of(build->dependencies, &Dependency::isCurrent)) return std::nullopt;
+  const auto isCurrent = [](const Dependency& input) {
+    return Dependency::of(input.path, readInput(input.path)).digest == input.digest;
+  };
+  if (!std::ranges::all_of(build->dependencies, isCurrent)) return std::nullopt;
   requireUnexposed(build->artifact);
   if (!build->artifact.empty() && !Dependency{build->artifact, build->artifact.stem()}.isCurrent())
     throw CacheProblem(build->artifact.string() + " is damaged");

@@ -3,6 +3,7 @@
 #include "driver/compiler.h"
 #include "driver/compiler_api.h"
 #include "driver/host.h"
+#include "driver/plugins.h"
 #include "driver/progress_line.h"
 #include "driver/syntax_errors.h"
 #include "support/fault.h"
@@ -55,6 +56,31 @@ CompileOutcome compileShowingProgress(CompileRequest request) {
   std::optional<ProgressLine> progress;
   if (showsProgress()) request.services.progress = &progress.emplace();
   return api().compile(request);
+}
+
+/// A fault that goes away without some plugin is that plugin's.
+CompileOutcome compileWithPlugins(const Job& job) {
+  CompileRequest request = job.request;
+  Plugins plugins(job.project);
+  if (takesPlugins(request)) request.program.plugins = &plugins;
+  CompileOutcome outcome = compileShowingProgress(request);
+  std::vector<const FoundPlugin*> suspects = plugins.used();
+  std::ranges::stable_partition(suspects, [](const FoundPlugin* plugin) { return !plugin->origin.empty(); });
+  for (const FoundPlugin* suspect : suspects) {
+    if (outcome.kind != CompileOutcome::Kind::Fault ||
+        (suspect->origin.empty() && isSwitchedOn("HASTEN_STRICT")))
+      break;
+    plugins.setEnabled(suspect->name, false);
+    CompileOutcome without = compileShowingProgress(request);
+    if (without.kind == CompileOutcome::Kind::Fault && without.error == outcome.error) {
+      plugins.setEnabled(suspect->name, true);
+      continue;
+    }
+    printWarning(suspect->blame("E1902", "its models cannot be compiled: " + outcome.error));
+    outcome = std::move(without);
+  }
+  llvm::append_range(outcome.result.inputs, plugins.inputs());
+  return outcome;
 }
 
 /// For compiling inside the user's own process. A Ctrl-C waits for the end, and the collector, which would
@@ -116,7 +142,7 @@ void requireNoRefusal(const Report& report, const Job& job) {
 CompileResult invokeCompiler(const Job& job) {
   const Traceless traceless;
   if (job.isScript && isRefusedAsScript(job.request.program.file)) return {};
-  CompileOutcome outcome = finished(compileShowingProgress(job.request));
+  CompileOutcome outcome = finished(compileWithPlugins(job));
   if (isSwitchedOn("HASTEN_TIMINGS")) printTimings(outcome.result);
   requireNoRefusal(outcome.result.report, job);
   return std::move(outcome.result);

@@ -1,5 +1,7 @@
 #include "driver/diagnostics.h"
 
+#include "check/contracts/library_effects.h"
+#include "driver/plugins.h"
 #include <algorithm>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
@@ -57,6 +59,7 @@ check::Policy policyOf(const Project& project, const Options& options) {
 }
 
 check::WorkspaceSettings workspaceSettingsOf(const Project& project) {
+  check::contracts::declarePure(pureFunctionsOfPlugins(project));
   return {.searchPath = {project.sourceRoots.begin(), project.sourceRoots.end()}};
 }
 

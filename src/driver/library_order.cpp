@@ -19,6 +19,8 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr const char* kOrderFile = "order";
+/// The application's `sys.path`, which leads to the plugins and their libraries.
+constexpr const char* kPathFile = "path";
 
 Words textsOf(const py::Object& texts) {
   Words result;
@@ -98,6 +100,10 @@ pid_t startCompiler(const fs::path& directory) {
 
 std::optional<Build> compileElsewhere(const py::Object& order, const fs::path& directory) {
   writeObject(directory / kOrderFile, order);
+  Words searchPath;
+  for (const py::Object& entry : py::sys("path").items())
+    if (PyUnicode_Check(entry.get())) searchPath.push_back(absoluteAsPython(entry.toString()));
+  writeObject(directory / kPathFile, py::list(searchPath));
   return awaitOutcome(startCompiler(directory), directory);
 }
 
@@ -138,6 +144,9 @@ void carryOutOrder(const fs::path& directory) {
   leaveOutcome(directory, [&] {
     const std::optional<py::Object> order = readObject(directory / kOrderFile);
     if (!order) throw Failure("there is no order in " + directory.string());
+    // After the standard library, so that no module of the application stands in for one of that.
+    for (const py::Object& entry : readObject(directory / kPathFile).value_or(py::list({})).items())
+      py::check(PyList_Append(py::sys("path").get(), entry.get()));
     return compileHere(jobForOrder(*order), directory);
   });
 }

@@ -15,14 +15,12 @@ namespace hasten::driver {
 namespace {
 
 // Reserved keys, which are refused as such rather than taken for typing mistakes.
-constexpr std::string_view kPlannedKeys[] = {"build-execution", "generics", "plugins", "python",
-                                             "python-backend"};
+constexpr std::string_view kPlannedKeys[] = {"generics", "python", "python-backend"};
 constexpr std::string_view kToolTables[] = {"convert", "diagnostics", "format", "inference", "llvm"};
 
 // A reserved key may have the value that PPy gives it by default, which asks for nothing.
 constexpr std::string_view kPlannedDefaults = R"(
 python = ">=3.12,<3.15"
-build-execution = "deny"
 generics = { max-specializations = 64, max-depth = 8 }
 python-backend.enabled = true
 [llvm]
@@ -107,6 +105,10 @@ private:
       if (!value.is_table()) fail(value.source(), subject + " must be a table");
     } else if (key == "backends") {
       readBackends(value, subject + " must be a table with a table for each installed backend");
+    } else if (key == "plugins") {
+      readPlugins(value, subject + " must be a table with a table for each plugin");
+    } else if (key == "build-execution") {
+      project_.allowsBuildExecution = readChoice(value, subject, {"allow", "deny"}) == "allow";
     } else if (key == "modules") {
       readModules(value, subject + " must be a list of dotted names, as strings");
     } else if (key == "native-import") {
@@ -124,9 +126,9 @@ private:
       const toml::table defaults = toml::parse(kPlannedDefaults);
       if (!isDefault(value, defaults[key])) fail(key.source(), subject + " is not implemented yet");
     } else {
-      std::vector<std::string> keys{"opt-level", "cache-dir",         "source-roots", "strict",
-                                    "modules",   "native-import",     "parallel",     "backends",
-                                    "build",     "dynamic-boundaries"};
+      std::vector<std::string> keys{"opt-level", "cache-dir",          "source-roots", "strict",
+                                    "modules",   "native-import",      "parallel",     "backends",
+                                    "build",     "dynamic-boundaries", "plugins",      "build-execution"};
       keys.insert(keys.end(), std::begin(kToolTables), std::end(kToolTables));
       fail(key.source(), "unknown key " + subject,
            suggest(key.str(), keys, "the keys are " + llvm::join(keys, ", ")));
@@ -214,6 +216,20 @@ private:
       for (const auto& [key, setting] : *settings.as_table())
         project_.backendLines[name + "." + std::string(key.str())] =
             static_cast<int>(key.source().begin.line);
+    }
+  }
+
+  void readPlugins(const toml::node& value, const std::string& requirement) {
+    if (!value.is_table()) fail(value.source(), requirement);
+    for (const auto& [plugin, settings] : *value.as_table()) {
+      if (!settings.is_table()) fail(settings.source(), requirement);
+      for (const auto& [key, setting] : *settings.as_table()) {
+        const std::string subject =
+            quote("plugins." + std::string(plugin.str()) + "." + std::string(key.str())) + " in " + table_;
+        if (key != "enabled") fail(key.source(), "unknown key " + subject, "the only key is enabled");
+        if (!setting.is_boolean()) fail(setting.source(), subject + " must be true or false");
+        project_.plugins[std::string(plugin.str())] = setting.value_or(true);
+      }
     }
   }
 

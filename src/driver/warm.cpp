@@ -1,6 +1,7 @@
 #include "driver/warm.h"
 
 #include "driver/builder.h"
+#include "driver/plugins.h"
 #include "driver/reports.h"
 #include "driver/syntax_errors.h"
 #include "driver/targets.h"
@@ -99,6 +100,7 @@ int warmCache(const Options& options) {
       continue;
     }
     if (!builder.isCached()) throw Failure("the cache cannot keep the build of " + file.string());
+    runBuildHooks(job, *build, {});
     printProgress("built " + file.string() + (build->artifact.empty() ? " (it runs as plain Python)" : ""));
 
     Report report = reportOf(*build);

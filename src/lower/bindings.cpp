@@ -1,5 +1,7 @@
 #include "lower/bindings.h"
 
+#include "runtime/plugin_names.h"
+
 namespace hasten::lower {
 namespace {
 
@@ -84,6 +86,19 @@ private:
                                         });
   }
 
+  /// What the global would be called if it were a member of a plugin's library.
+  std::string importedAs(const ProjectModule& module, const std::string& name) const {
+    const Node statement = meanings_.definitionOf(module, name);
+    if (!statement.is(Kind::Import, Kind::ImportFrom)) return plugin::memberNamed("");
+    std::string dotted;
+    for (const Node alias : statement.list("names"))
+      if (syntax::nameBoundBy(alias) == name)
+        dotted = statement.is(Kind::ImportFrom) ? module.sourceOf(statement) + "." + alias.name("name")
+                 : alias.name("asname").empty() ? name
+                                                : alias.name("name");
+    return plugin::memberNamed(dotted);
+  }
+
   /// False when the global may hold a function, module or builtin that cannot be named.
   bool settleGlobal(const ProjectModule& module, const std::string& name) {
     const Meaning meaning = meanings_.ofGlobal(module, name);
@@ -107,6 +122,8 @@ private:
       binding.home = idOf(*home);
     } else if (meaning.kind != Meaning::Kind::Unknown && library_.isStableBuiltin(meaning.name)) {
       binding.builtin = meaning.name;
+    } else if (std::string member = importedAs(module, name); library_.isStableBuiltin(member)) {
+      binding.builtin = std::move(member);
     } else {
       return false;
     }

@@ -7,11 +7,12 @@
 #include "lower/lower.h"
 #include "lower/outline.h"
 #include "lower/payload.h"
+#include "lower/plugin_models.h"
 #include "lower/prelude_classes.h"
 #include "lower/signatures.h"
 #include "lower/standalone.h"
 #include "lower/ufuncs.h"
-#include "runtime/dtypes.h"
+#include "runtime/plugin_names.h"
 #include "support/fault.h"
 #include "support/limits.h"
 #include "syntax/code_objects.h"
@@ -134,12 +135,14 @@ public:
     safeguards = request.safeguards;
     sanitizers = request.sanitizers;
     dialect = frontEnd_ = request.frontEnd;
+    if (request.plugins) project_.findPlugins(*request.plugins);
     exposures_ = syntax::scanExposures(project_);
     // Code from outside the project is refused if it is ever reached.
     if (isStandalone) exposures_.foreign.reset();
     if (std::ranges::any_of(request.sources, hasSeenArray) || std::ranges::any_of(project_.modules, hasUfunc))
       project_.lookForNumpy();
-    usesNumpy_ = !isStandalone && syntax::isStableNumpy(project_, exposures_);
+    usesNumpy_ = !isStandalone && !(request.plugins && request.plugins->isTurnedOff("numpy")) &&
+                 syntax::isStableNumpy(project_, exposures_);
     if (request.isLibrary())
       for (const LibrarySource& source : request.sources) addOutsideNames(source);
     rewritesFunctions = exposures_.rewritesFunctions;
@@ -151,10 +154,11 @@ public:
     }
     for (const LibrarySource& source : request.sources) addObservations(source);
     describeTypes();
+    addPrelude(request);
+    libraryNames_ = lower::stableLibraryNames(*this, project_, exposures_);
     if (project_.isLibrary())
       sources_.bindings = lower::settleBindings(*this, project_, exposures_, vocabulary_);
     for (const auto& [path, content] : project_.inputs) inputs.push_back({path, content});
-    addPrelude(request.preludeDirectory);
     return true;
   }
 
@@ -182,6 +186,7 @@ public:
 
   bool isStableBuiltin(std::string_view name) const override {
     if (numpy::owns(name)) return usesNumpy_;
+    if (plugin::owns(name)) return libraryNames_.contains(name);
     auto [known, added] = stability_.try_emplace(std::string(name));
     if (added) known->second = syntax::isStableBuiltin(project_, exposures_, name);
     return known->second;
@@ -386,16 +391,30 @@ private:
                             remarkFor(side, {RemarkKind::NotLowered, functions[id].span, "this closure"}));
   }
 
-  void addPrelude(const std::filesystem::path& directory) {
+  void addPrelude(const ProgramRequest& request) {
+    const std::filesystem::path directory = request.preludeDirectory;
+    addOwnPrelude(directory);
+    if (project_.plugins.empty()) return;
+    addPreludeDirectory(directory / "plugins");
+    for (const Plugin* plugin : project_.plugins) {
+      if (plugin->usesNumpy && !usesNumpy_) continue;
+      pluginConstants_[plugin->name] = preludeConstants_;
+      for (SourceText& file : lower::modelsOf(*plugin, project_, *request.plugins))
+        addPreludeText(file.path, std::move(file.text), plugin);
+    }
+  }
+
+  void addOwnPrelude(const std::filesystem::path& directory) {
     addPreludeDirectory(directory);
     if (usesNumpy_) addPreludeDirectory(directory / "ndarrays");
     if (isStandalone) addPreludeDirectory(directory / "standalone");
     if (cLibrary) addPreludeDirectory(directory / "c_library");
-    if (!syntax::importsVocabulary(project_) && !cLibrary && !dialect) return;
+    const bool hasVocabulary = syntax::importsVocabulary(project_) || cLibrary || dialect;
     // Pointers, vectors and fixed-width ints hold the same numbers as arrays.
-    if (!usesNumpy_)
+    if (!usesNumpy_ && (hasVocabulary || !project_.plugins.empty()))
       for (const char* file : {"numbers.py", "primitives.py", "runtime.py"})
         addPreludeFile(directory / "ndarrays" / file);
+    if (!hasVocabulary) return;
     if (dialect) return addPreludeTree(directory / dialect->name());
     addPreludeDirectory(directory / "vocabulary");
     addPreludeDirectory(directory.parent_path() / "vocabulary" / "portable");
@@ -418,22 +437,33 @@ private:
   }
 
   void addPreludeFile(const std::filesystem::path& path) {
+    addPreludeText(path, syntax::readFile(path).value_or(""), nullptr);
+  }
+
+  std::map<std::string, Object>& constantsSeenFrom(SourceModuleId file) {
+    return modules[file].package.empty() ? preludeConstants_ : pluginConstants_.at(modules[file].package);
+  }
+
+  void addPreludeText(const std::filesystem::path& path, std::string text, const Plugin* owner) {
     SourceModuleId module(modules.size());
-    preludeSources_[module] = syntax::readFile(path).value_or("");
+    preludeSources_[module] = std::move(text);
     const Object tree = parsePrelude(lower::outlineOf(preludeSources_[module]), path);
     Node root(tree.get());
     SourceFunctionId body = addFunction(
         {SourceFunction::Kind::ModuleBody, "<module>", "<module>", module, {}, spanOfModule(root)}, nullptr);
-    modules.add({path.stem(), path, "", body, true});
+    modules.add({path.stem(), path, owner ? owner->name : "", body, true});
+    if (owner) modules[module].glue = owner->glue;
     sources_.files.add(nullptr);
 
-    syntax::Folder folder([&](const std::string& name) {
-      return preludeConstants_.contains(name) ? preludeConstants_.at(name) : Object();
-    });
+    std::map<std::string, Object>& named = constantsSeenFrom(module);
+    syntax::Folder folder(
+        [&](const std::string& name) { return named.contains(name) ? named.at(name) : Object(); });
     const auto addDefinition = [&](Node node, const std::string& name) {
       SourceFunction function{SourceFunction::Kind::Function, name, name, module, body, node.span()};
       lower::describeSignature(function, node, Scope(), folder, constants);
       function.decorators = lower::describeDecorators(node);
+      function.directives.parallel =
+          std::ranges::count(function.decorators, "callback", &Decorator::name) != 0;
       return addFunction(std::move(function), nullptr);
     };
     for (Node node : root.list("body")) {
@@ -445,8 +475,8 @@ private:
         Node target = node.is(syntax::Kind::Assign) ? node.list("targets")[0] : node["target"];
         Object value = folder.fold(node["value"]);
         if (!value || !target.is(syntax::Kind::Name)) continue;
-        const bool isNew = preludeConstants_.try_emplace(target.name("id"), value).second;
-        HASTEN_ASSERT(isNew, "the prelude defines " + target.name("id") + " twice");
+        const bool isNew = named.insert_or_assign(target.name("id"), value).second;
+        HASTEN_ASSERT(isNew || owner, "the prelude defines " + target.name("id") + " twice");
       }
     }
   }
@@ -479,9 +509,17 @@ private:
     syntax::Scopes scopes(definition, true);
     const Scope& scope = scopes.openedBy(definition);
     copyNames(functions[id], scope);
-    return lower::lowerScope(
-        {constants, module, scopes, ids_, exposures_, types_, vocabulary_, nullptr, {}, &preludeConstants_},
-        scope);
+    return lower::lowerScope({constants,
+                              module,
+                              scopes,
+                              ids_,
+                              exposures_,
+                              types_,
+                              vocabulary_,
+                              nullptr,
+                              {},
+                              &constantsSeenFrom(module)},
+                             scope);
   }
 
   Remark remarkFor(SourceFunctionId id, const lower::Refusal& refusal) const {
@@ -502,6 +540,9 @@ private:
   std::map<const Scope*, SourceFunctionId> ids_;
   std::map<SourceModuleId, std::string> preludeSources_;
   std::map<std::string, Object> preludeConstants_;
+  /// By a plugin's name: those, and its own.
+  std::map<std::string, std::map<std::string, Object>> pluginConstants_;
+  std::set<std::string, std::less<>> libraryNames_;
   lower::PreludeClasses preludeClasses_;
   std::map<SourceFunctionId, Outcome> outcomes_;
   mutable std::map<std::string, bool> stability_;

@@ -84,10 +84,20 @@ Val Interpreter::callInst(const ir::Inst& inst) {
       return callMethod(name, program_.isStandalone ? self : restricted(self, Kinds::all() - Kind::Object),
                         arguments);
     const Val receiver = restricted(self, {Kind::None, Kind::Object});
-    const Val result = name && callee.type.is(Kind::Object) && !callee.type.known
-                           ? callFoundMethod(frame_->body->definitionOf(inst.operands[0]),
-                                             std::string(constants_[name].text), callee, receiver, arguments)
-                           : call(callee, receiver, arguments);
+    const bool isFound = name && callee.type.is(Kind::Object) && !callee.type.known;
+    const std::string text = isFound ? constants_[name].text : "";
+    const ir::Inst& lookup = frame_->body->definitionOf(inst.operands[0]);
+    const auto plainly = [&](Handover = Handover::Itself) {
+      return isFound ? callFoundMethod(lookup, text, callee, receiver, arguments)
+                     : call(callee, receiver, arguments);
+    };
+    const auto byModel = [&](const std::string& key) {
+      Arguments all = arguments;
+      all.values.insert(all.values.begin(), {callee, receiver});
+      return callModel(key, all, plainly);
+    };
+    const std::string hook = "object." + text + ".__method__";
+    const Val result = isFound && !inPrelude() && world_.library.model(hook) ? byModel(hook) : plainly();
     // The method's name may suggest what to test its result for.
     const std::string key = name ? "object." + constants_[name].text + ".__returned__" : "";
     return result.type.is(Kind::Object) && world_.library.model(key) ? callHook(key, result) : result;
@@ -376,7 +386,10 @@ Val Interpreter::callInstance(InstanceId id, Values arguments) {
   const Type result = flow_.read(callee.result);
   const ir::Edge edge = failure();
   Step place = step();
-  place.loopDepth += preludeLoopDepth();
+  // A library calls its callback over and over.
+  constexpr unsigned kDepthOfCallback = 2;
+  place.loopDepth +=
+      preludeLoopDepth() + (program_.functions[callee.source].directives.parallel ? kDepthOfCallback : 0);
   product_.calls.push_back({place, id});
   ir::Inst& inst = emit_.emit(Op::CallFunction, parts, partsOf(result), id.index);
   inst.edges.push_back(edge);

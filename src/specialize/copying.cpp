@@ -1,6 +1,7 @@
 #include "specialize/copying.h"
 
 #include "lower/form_text.h"
+#include "runtime/plugin_names.h"
 
 namespace hasten::specialize {
 namespace {
@@ -24,7 +25,7 @@ bool needsCPython(World& world, const Type& member) {
     return std::ranges::any_of(member.known.each(), [&](const Known& known) {
       if (known.what != Known::What::Builtin) return known.what == Known::What::Module;
       const std::string& name = world.program.constants[ir::ConstantId(known.id)].text;
-      return name.find("random") != std::string::npos || name.starts_with("numpy.") ||
+      return name.find("random") != std::string::npos || isBoundLate(name) ||
              name.find('.') == std::string::npos;
     });
   case Kind::Record: {

@@ -1,6 +1,7 @@
 // The primitives that say what a library's objects give. prelude/primitives.py documents each of these.
 
 #include "specialize/interpreter.h"
+#include "support/fault.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -57,6 +58,30 @@ struct LibraryPrimitives {
     return in.stringVal(names);
   }
 
+  static Val remembered(I& in, Values a) {
+    std::string key;
+    for (const Val& value : a) {
+      const Type& type = value.type;
+      const bool isInt = type.is(Kind::Int) && type.ints.single();
+      HASTEN_ASSERT(isInt || type.constant || type.is(Kind::Known), "`remembered` takes only constants");
+      key += isInt ? "i" + std::to_string(int64_t(type.ints.low))
+             : type.constant
+                 ? "c" + std::to_string(type.constant.index)
+                 : "k" + std::to_string(int(type.known.what)) + "," + std::to_string(type.known.id);
+    }
+    const ir::StaticId slot = in.world_.library.rememberedAs(key);
+    const ir::Value word{ir::Rep::Int, ir::Range::i64()};
+    Val kept{Type::ofInts(word.range), in.emit_.emit(ir::Op::StaticLoad, {}, word, slot.index).results};
+    const ir::ValueId isUnknown = in.binary(ir::Op::Compare, ir::Operator::Equal, kept, in.intVal(0)).part();
+    in.emit_.markRare(isUnknown);
+    const auto compute = [&] {
+      Val found = in.callHook("plugin.__word__", in.call(a[0], I::none(), {a.drop_front().vec()}));
+      in.emit_.emit(ir::Op::StaticInit, found.part(), {}, slot.index);
+      return found;
+    };
+    return in.choose(isUnknown, compute, [&] { return kept; });
+  }
+
   static const std::map<std::string_view, Handler>& table() {
     static const std::map<std::string_view, Handler> kTable = {
         {"as_data", [](I& in, Values a) { return in.asData(a[0]); }},
@@ -74,6 +99,7 @@ struct LibraryPrimitives {
          [](I&, Values a) {
            return Val::ofItems(a.drop_front(2), Kind::Record, a[0].type.record.origin, a[1].type.constant);
          }},
+        {"remembered", remembered},
         {"note_attribute", noteAttribute},
         {"attribute_kinds", attributeKinds},
         {"result_is_unused",

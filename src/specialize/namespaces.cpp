@@ -1,6 +1,6 @@
 // Globals (see globals.h for where they live), builtins, imports and the members of modules.
 
-#include "runtime/dtypes.h"
+#include "runtime/plugin_names.h"
 #include "runtime/vocabulary.h"
 #include "specialize/declarations.h"
 #include "specialize/interpreter.h"
@@ -75,7 +75,10 @@ bool Interpreter::keptInRegisters(const Global& global) const {
 Val Interpreter::loadGlobal(const ir::Inst& inst) {
   const std::string name = constants_[ir::ConstantId(inst.imm)].text;
   if (inPrelude()) {
-    const SourceFunctionId function = world_.library.function(name);
+    const SourceModuleId file = program_.functions[frame_->source].module;
+    if (name == "glue" && !program_.modules[file].glue.empty())
+      return builtinVal(plugin::glueNamed(program_.modules[file].glue));
+    const SourceFunctionId function = world_.library.functionSeenFrom(file, name);
     return function ? knownVal(Known::What::Function, function.index) : builtinVal("builtins." + name);
   }
 
@@ -313,15 +316,16 @@ Val Interpreter::importName(const ir::Inst& inst) {
     return projectModuleVal(imported.part(), module);
   // A namespace package is an object like any other, so Python can get at all that is in it.
   world_.exposeSubmodules(*name);
-  const bool isNumpys = numpy::owns(*name);
-  if (isNumpys ? !world_.library.knows(*name)
-               : name->find('.') != std::string::npos && !vocabulary::owns(*name))
+  if (program_.isStableBuiltin(plugin::memberNamed(*name))) name = plugin::memberNamed(*name);
+  const bool isLate = isBoundLate(*name);
+  if (isLate ? !world_.library.knows(*name)
+             : name->find('.') != std::string::npos && !vocabulary::owns(*name))
     return imported;
   if (!program_.isStableBuiltin(*name)) return imported;
   if (!vocabulary::isModule(*name)) name = vocabulary::canonical(*name);
   if (!program_.isLibrary() || !program_.functions[root_.source].parent) return builtinVal(*name);
-  // The entry has not been able to test which NumPy this is.
-  if (isNumpys) return imported;
+  // The entry has not been able to test which library this is.
+  if (isLate) return imported;
   imported.type.known = {Known::What::Builtin, Known::Trust::Guess, constants_.builtin(*name).index};
   return imported;
 }
@@ -334,6 +338,7 @@ std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val&
                                  : projectMember(op, owner, name);
   if (known.what != Known::What::Builtin) return std::nullopt;
   const std::string prefix = constants_[ir::ConstantId(known.id)].text, member = prefix + "." + textOf(name);
+  if (plugin::isGlue(prefix)) return builtinVal(prefix + ":" + textOf(name));
   if (program_.isStandalone && isNamespacePackage(program_, prefix)) {
     if (const SourceModuleId submodule = program_.projectModule(member); submodule && op != Op::ImportFrom)
       require(loadFlag(world_.importFlags(submodule).hasEnded), "AttributeError",
@@ -345,7 +350,7 @@ std::optional<Val> Interpreter::moduleMember(Op op, const Val& owner, const Val&
   if (!program_.isStableBuiltin(member))
     return program_.isStandalone && isOnlyDeclared(member) ? std::optional(callRuntime("new_token", {}))
                                                            : std::nullopt;
-  if (numpy::owns(member) && (known.trust != Known::Trust::Certain || !world_.library.knows(member)))
+  if (isBoundLate(member) && (known.trust != Known::Trust::Certain || !world_.library.knows(member)))
     return std::nullopt;
   if (known.trust == Known::Trust::Certain) return builtinVal(vocabulary::canonical(member));
   Val found = objectOp(op, {owner, name});

@@ -87,6 +87,9 @@ Val Interpreter::accessObjectAttribute(ir::Op op, Values operands, Code byCPytho
       operands[0].type.known)
     return byCPython();
   const bool sets = op == ir::Op::SetAttribute;
+  if (const std::string key = "object." + name + ".__attribute__";
+      !sets && mayRepeat() && world_.library.model(key))
+    return callModel(key, {{operands[0]}}, [&](Handover) { return byCPython(); });
   const std::vector<SourceFunctionId> candidates =
       likelyMembers(name, sets ? Classes::Role::Setter : Classes::Role::Getter, *root_.inst);
   // A property's name is also stored, or declared, when another class has it as a plain attribute.

@@ -20,6 +20,8 @@ struct Plugin {
   std::vector<SourceText> models;
   /// The dotted name of the module that its lowerings call, or empty.
   std::string glue;
+  /// Its models work on NumPy's values, so it counts as an import of NumPy.
+  bool usesNumpy = false;
   /// Importing its libraries gives no code a way to the program's globals.
   bool keepsProgramClosed = false;
   /// Last parts of the names that do after all, and of those that read their caller's variables.

@@ -92,8 +92,6 @@ constexpr std::string_view kLoggedPositions[] = {"lineno", "funcName", "pathname
 
 bool isAmong(std::string_view name, Names names) { return std::ranges::find(names, name) != names.end(); }
 
-bool isWellBehaved(std::string_view top) { return isAmong(top, kWellBehaved) || vocabulary::isModule(top); }
-
 bool isUnderAny(std::string_view name, Names prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
     return name.starts_with(prefix) && (name.size() == prefix.size() || name[prefix.size()] == '.');
@@ -146,6 +144,9 @@ public:
         scanAttribute(attribute.name("attr"), !attribute["ctx"].is(Kind::Load), module, attribute);
       for (Node string : module.file->scopes->strings) scanString(module, string);
     }
+    result_.plugins = project_.plugins;
+    if (!project_.plugins.empty())
+      for (const ProjectModule& module : project_.modules) scanForPlugins(module);
     if (runsSource_ && sourceMayImport_) note(result_.everything, *runsSource_);
     // A function that is fetched from a module's dict can be called under any name.
     if (calledInSight_ && (result_.everything || !result_.dynamic.empty()))
@@ -190,6 +191,31 @@ private:
   static Variable variable(const ProjectModule& module, const Scope& scope, const std::string& name) {
     const Scope* owner = scope.owner(name);
     return {owner ? owner : &module.file->scopes->module(), name};
+  }
+
+  bool isWellBehaved(const std::string& top) const {
+    const Plugin* plugin = project_.pluginOf(top);
+    return isAmong(top, kWellBehaved) || vocabulary::isModule(top) || (plugin && plugin->keepsProgramClosed);
+  }
+
+  /// The exceptions that plugins make to their libraries' good behaviour. They go by last names alone.
+  void scanForPlugins(const ProjectModule& module) {
+    const Scopes& scopes = *module.file->scopes;
+    const auto scan = [&](const std::string& name, const Scope* scope, Node where) {
+      for (const Plugin* plugin : project_.plugins) {
+        const bool readsFrame = std::ranges::count(plugin->readsFrames, name) != 0;
+        if (!readsFrame && std::ranges::count(plugin->opens, name) == 0) continue;
+        const Culprit culprit{name, &module, where.span()};
+        note(result_.foreign, culprit);
+        if (readsFrame && scope) needFrame(scope, culprit);
+      }
+    };
+    for (const Node attribute : scopes.attributes) scan(attribute.name("attr"), nullptr, attribute);
+    for (const auto& [scope, call] : scopes.methodCalls) scan(call["func"].name("attr"), scope, call);
+    for (const Reference& use : scopes.references)
+      if (const auto targets = aliases_.find(variable(module, *use.scope, use.path[0]));
+          targets != aliases_.end())
+        for (const std::string& target : targets->second) scan(split(target).back(), use.scope, use.node);
   }
 
   bool isOwnModule(const std::string& name) const {

@@ -38,6 +38,8 @@ struct Exposures {
   /// For each `from M import *` whose names are known, those names in order.
   std::map<Node, std::vector<std::string>> starImports;
   bool rewritesFunctions = false;
+  /// The project's, for those who have only this.
+  std::vector<const Plugin*> plugins;
 };
 
 Exposures scanExposures(const Project& project);

@@ -158,6 +158,29 @@ void Project::lookForNumpy() {
   }
 }
 
+void Project::findPlugins(PluginFinder& finder) {
+  std::set<std::string> imported;
+  for (const ProjectModule& module : modules) imported.insert(module.imports.begin(), module.imports.end());
+  for (const std::string& name : imported) {
+    const Origin origin = found(name).origin;
+    if (name != topLevelOf(name) || (origin != Origin::Installed && origin != Origin::Unknown) ||
+        name == "__main__" || name == "numpy" || vocabulary::isModule(name))
+      continue;
+    const Plugin* plugin = finder.find(name);
+    if (plugin == nullptr || std::ranges::count(plugins, plugin) != 0) continue;
+    plugins.push_back(plugin);
+    if (plugin->usesNumpy) lookForNumpy();
+  }
+}
+
+const Plugin* Project::pluginOf(const std::string& library) const {
+  const Origin origin = found(library).origin;
+  if (origin == Origin::Project || origin == Origin::Namespace) return nullptr;
+  for (const Plugin* plugin : plugins)
+    if (std::ranges::count(plugin->libraries, library) != 0) return plugin;
+  return nullptr;
+}
+
 void Project::watchForShadows(const std::string& library) {
   const std::set<std::string> parts = modulesBehind(library);
   // A library does not know what will be on the path. Its loader tests what it finds there.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/module_files.h"
+#include "support/plugin.h"
 #include "syntax/source_file.h"
 
 namespace hasten::syntax {
@@ -56,6 +57,12 @@ public:
   /// Counts as an import of it.
   void lookForNumpy();
 
+  /// Asks for the plugins of the installed libraries that the modules import.
+  void findPlugins(PluginFinder& finder);
+  /// Null unless one of them stands for this top-level module.
+  const Plugin* pluginOf(const std::string& library) const;
+
+  std::vector<const Plugin*> plugins;
   /// The first is the main module, unless this is a library.
   std::deque<ProjectModule> modules;
   /// Each file that was read, and each whose absence mattered.

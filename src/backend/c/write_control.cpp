@@ -3,7 +3,7 @@
 #include "backend/c/writer/literals.h"
 #include "backend/common/settle_points.h"
 #include "ir/cfg.h"
-#include "runtime/dtypes.h"
+#include "runtime/plugin_names.h"
 
 #include <bit>
 
@@ -211,7 +211,7 @@ Expr FunctionWriter::objectConstant(ir::ConstantId id) {
                       atom(std::to_string(id.index) + (shown.empty() ? "" : " " + comment(shown))));
   // A module's dict arrives only when the module starts to run.
   if (constant.kind == Kind::Globals) return load(std::move(slot));
-  if (constant.kind != Kind::Builtin || !numpy::owns(constant.text)) return slot;
+  if (constant.kind != Kind::Builtin || !isBoundLate(constant.text)) return slot;
   return finish({"hasten_numpy_member", {prefix("&", std::move(slot))}, {"void*"}}, "void*", Effect::Reads);
 }
 

@@ -2,7 +2,7 @@
 #include "backend/llvm/emitter.h"
 #include "backend/llvm/feature_copies.h"
 #include "backend/llvm/line_table.h"
-#include "runtime/dtypes.h"
+#include "runtime/plugin_names.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -293,7 +293,7 @@ llvm::Value* Emitter::objectConstant(ir::ConstantId id) {
   // A module's dict arrives only when the module starts to run.
   if (constant.kind == ir::Constant::Kind::Globals) return builder_.CreateLoad(unit_.pointer, slot);
   // LLVM would move an invariant load from a rare path to the front of its loop.
-  if (constant.kind != ir::Constant::Kind::Builtin || !numpy::owns(constant.text))
+  if (constant.kind != ir::Constant::Kind::Builtin || !isBoundLate(constant.text))
     return cold_ ? builder_.CreateLoad(unit_.pointer, slot) : loadInvariant(unit_.pointer, slot);
   llvm::CallInst* member = callC("hasten_numpy_member", unit_.pointer, slot);
   member->setDoesNotAccessMemory();

@@ -2,7 +2,7 @@
 
 #include "ir/cfg.h"
 #include "ir/text.h"
-#include "runtime/dtypes.h"
+#include "runtime/plugin_names.h"
 #include "support/fault.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -196,7 +196,7 @@ private:
     ir::ConstantPool& pool = slice_.module.constants;
     if (constant.kind == Kind::None || constant.kind == Kind::Bool)
       pool.intern(constant);
-    else if (constant.kind == Kind::Builtin && numpy::owns(constant.text))
+    else if (constant.kind == Kind::Builtin && isBoundLate(constant.text))
       pool.builtin("numpy." + std::to_string(pool.size()));
     else
       pool.intern({constant.kind == Kind::Globals ? Kind::Globals : Kind::Code, std::ssize(pool)});

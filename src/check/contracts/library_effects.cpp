@@ -141,7 +141,27 @@ bool isUnder(std::string_view name, std::string_view owners) {
   return false;
 }
 
+std::vector<std::string>& pureByPlugins() {
+  static auto& patterns = *new std::vector<std::string>;
+  return patterns;
+}
+
+bool isPureByPlugin(std::string_view name) {
+  bool isPure = false;
+  for (std::string_view pattern : pureByPlugins()) {
+    const bool excludes = pattern.starts_with('!');
+    pattern.remove_prefix(excludes ? 1 : 0);
+    if (pattern.ends_with(".*") ? !name.starts_with(pattern.substr(0, pattern.size() - 1)) : name != pattern)
+      continue;
+    if (excludes) return false;
+    isPure = true;
+  }
+  return isPure;
+}
+
 } // namespace
+
+void declarePure(std::vector<std::string> patterns) { pureByPlugins() = std::move(patterns); }
 
 LibraryEffect effectOfFunction(std::string_view name) {
   const size_t dot = name.rfind('.');
@@ -150,7 +170,7 @@ LibraryEffect effectOfFunction(std::string_view name) {
             ? isUnder(name, rule.owners)
             : isAmong(name.substr(0, dot), rule.owners) && isAmong(name.substr(dot + 1), rule.members))
       return rule.effect;
-  return {};
+  return isPureByPlugin(name) ? kHarmless : LibraryEffect();
 }
 
 LibraryEffect effectOfMethod(std::string_view owner, std::string_view method) {

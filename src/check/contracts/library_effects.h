@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <string>
+#include <vector>
 
 namespace hasten::check::contracts {
 
@@ -24,6 +25,9 @@ struct LibraryEffect {
   /// For Outside, as in "writes output".
   std::string_view action = {};
 };
+
+/// Replaces the functions that plugins call pure: names, which may end in `.*` or start with `!`.
+void declarePure(std::vector<std::string> patterns);
 
 /// For a dotted name such as "os.path.join", or a class that is called.
 LibraryEffect effectOfFunction(std::string_view name);

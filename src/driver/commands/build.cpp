@@ -6,6 +6,7 @@
 #include "driver/c_source.h"
 #include "driver/commands/commands.h"
 #include "driver/extension.h"
+#include "driver/plugins.h"
 #include "driver/prebuilt.h"
 #include "driver/python_backend.h"
 #include "driver/reports.h"
@@ -18,12 +19,6 @@
 
 namespace hasten::driver {
 namespace {
-
-ModuleFiles modulesIn(const Report& report) {
-  ModuleFiles modules;
-  for (const FunctionReport& function : report.functions) modules.try_emplace(function.module, function.file);
-  return modules;
-}
 
 std::string summaryOf(const Report& report, size_t modules) {
   const auto isFunction = [](const FunctionReport& function) { return function.name != "<module>"; };
@@ -89,6 +84,7 @@ int buildCommand(const Options& options) {
                          : extension          ? extension->write(build->artifact)
                          : options.standalone ? writeExecutable(target, *build, bundle)
                                               : writePrebuilt(target, *build, modules, bundle);
+  runBuildHooks(target.job, *build, bundle.directory());
   printProgress("built " + displayPath(bundle.directory() / place) + " (" +
                 summaryOf(report, modules.size()) + ")");
   deliverReport(report, options, Stream::Out, &target.job);

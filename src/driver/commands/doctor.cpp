@@ -6,6 +6,7 @@
 #include "driver/host.h"
 #include "driver/installed_backend.h"
 #include "driver/machines.h"
+#include "driver/plugins.h"
 #include "support/external_tool.h"
 
 #include <algorithm>
@@ -98,6 +99,16 @@ bool printBackends(const Project& project) {
   return healthy;
 }
 
+bool printPlugins(const Project& project) {
+  bool healthy = true;
+  for (const auto& [summary, problem] : surveyPlugins(project)) {
+    printRow("plugin", summary);
+    if (!problem.empty()) printRow("", paint(Stream::Out, Style::Error, "problem: ") + problem);
+    healthy &= problem.empty();
+  }
+  return healthy;
+}
+
 /// Whatever is missing, the rest of Hasten works.
 std::vector<std::string> describeDevices() {
   try {
@@ -140,6 +151,7 @@ int doctorCommand(const Options& options) {
   healthy &= printCheck("cache", [&] { return checkCache(project.cacheDirectory); });
   healthy &= printCheck("native code", [&] { return checkCompiler(options); });
   healthy &= printBackends(project);
+  healthy &= printPlugins(project);
   if (options.verbose) {
     printRows("sys.path", py::sys("path").toStrings());
     printRows("files", packageFiles());

@@ -1,0 +1,1 @@
+"""What the models of plugins build on. It is loaded only for a program that has a plugin."""
