@@ -415,7 +415,8 @@ private:
       for (const char* file : {"numbers.py", "primitives.py", "runtime.py"})
         addPreludeFile(directory / "ndarrays" / file);
     if (!hasVocabulary) return;
-    if (dialect) return addPreludeTree(directory / dialect->name());
+    if (dialect)
+      return addPreludeDirectory(directory / "dialect"), addPreludeTree(directory / dialect->name());
     addPreludeDirectory(directory / "vocabulary");
     addPreludeDirectory(directory.parent_path() / "vocabulary" / "portable");
     preludeClasses_.markModels(*this);
