@@ -36,11 +36,7 @@ def word_to_remember(given: Any) -> int:
 def numbers_of_kind(numbers: Any, index: int, kind: str, count: int, zero: Any) -> Any:
     """Those from `index` on, and then zeros up to `count`."""
     if index == tuple_length(numbers):
-        return (
-            pack()
-            if count == 0
-            else tuple_join(pack(zero), numbers_of_kind(numbers, index, kind, count - 1, zero))
-        )
+        return pack() if count == 0 else numbers_of_kind(pack(zero), 0, kind, count, zero)
     number = tuple_at(numbers, index)
     if not is_a(number, kind):
         return numbers_of_kind(numbers, index + 1, kind, count, zero)

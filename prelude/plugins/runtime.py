@@ -12,6 +12,14 @@ def run_ufunc_loop(ufunc: Object, index: I64, a: float, b: float, c: float, d: f
 def object_to_double(number: Object) -> float: ...
 
 
+@runtime("hasten_bytes_address", "pure")
+def address_of_bytes(data: Object) -> I64: ...
+
+
+@runtime("hasten_keep_alive")
+def hold_until_here(owner: Object) -> None: ...
+
+
 @runtime("hasten_dict_attribute")
 def dict_attribute(owner: Object, name: Object) -> Object: ...
 

@@ -190,13 +190,13 @@ private:
   }
 
   void readHook(const toml::key& key, const toml::node& value) {
-    if (key != "models" && key != "build") refuseKey(key, "hooks.");
+    const std::map<std::string_view, std::string*> hooks{
+        {"models", &manifest_.modelsHook}, {"build", &manifest_.buildHook}, {"start", &manifest_.startHook}};
+    if (!hooks.contains(key)) refuseKey(key, "hooks.");
     const std::string text = textOf(value, key);
     const auto [module, function] = llvm::StringRef(text).split(':');
-    if (!isPlainName(function))
-      fail(value.source(), quote(key) + R"( must be written as in "module:function")");
-    (key == "models" ? manifest_.modelsHook : manifest_.buildHook) =
-        moduleNamed(module.str(), value) + ":" + function.str();
+    if (!isPlainName(function)) fail(value.source(), quote(key) + R"( must be written as in "module:function")");
+    *hooks.at(key) = moduleNamed(module.str(), value) + ":" + function.str();
   }
 
   std::string package_;

@@ -19,6 +19,7 @@ struct PluginManifest {
   /// As in "hasten.plugins.jax.hook:export", or empty.
   std::string modelsHook;
   std::string buildHook;
+  std::string startHook;
 };
 
 /// `package` is the dotted name of `directory`. Throws Failure, naming file and line.

@@ -17,6 +17,8 @@ namespace hasten::driver {
 namespace {
 
 constexpr const char* kPluginGroup = "hasten.plugins";
+/// A build lists each `start` hook as an absent input, so that a warm run reads no manifest.
+constexpr llvm::StringLiteral kStartHookInput = "<start ";
 
 fs::path directoryOfPlugin(std::string package) {
   std::ranges::replace(package, '.', '/');
@@ -143,7 +145,11 @@ const Plugin* Plugins::find(const std::string& library) noexcept {
     // Its models may rely on any of its libraries that is there.
     for (const auto [index, version] : llvm::enumerate(plugin.versions))
       if (!plugin.supports(index) && (!version.empty() || libraries[index] == library)) return nullptr;
-    if (!llvm::is_contained(used_, &plugin)) used_.push_back(&plugin);
+    if (!llvm::is_contained(used_, &plugin)) {
+      used_.push_back(&plugin);
+      if (const std::string& hook = plugin.manifest.startHook; !hook.empty())
+        inputs_.push_back({kStartHookInput.str() + hook + ">", std::nullopt});
+    }
     return &plugin.manifest.plugin;
   }
   return nullptr;
@@ -195,6 +201,20 @@ void runBuildHooks(const Job& job, const Build& build, const fs::path& output) {
                                                 output.empty() ? py::none() : py::str(output.native()));
     } catch (const py::Error& error) {
       throw Failure(plugin.blame("E1902", std::string("its `build` hook failed: ") + error.what()));
+    }
+  }
+}
+
+void runStartHooks(const Build& build) {
+  for (const Dependency& input : build.dependencies) {
+    llvm::StringRef hook = input.path;
+    if (!hook.consume_front(kStartHookInput) || !hook.consume_back(">")) continue;
+    try {
+      // Its being there keeps the package loaded, and the import hook installed.
+      py::import(kPluginGroup);
+      functionOfHook(hook.str())();
+    } catch (const py::Error& error) {
+      printWarning("E1902: a plugin's `start` hook " + quote(hook) + " failed: " + error.what());
     }
   }
 }

@@ -56,6 +56,8 @@ bool takesPlugins(const CompileRequest& request);
 std::vector<std::string> pureFunctionsOfPlugins(const Project& project);
 /// If the configuration allows that. `output` is empty under `--warm`. Throws Failure when a hook raises.
 void runBuildHooks(const Job& job, const Build& build, const fs::path& output);
+/// Those of the plugins that the build has used, just before its program runs.
+void runStartHooks(const Build& build);
 
 /// What `doctor` says of one.
 struct PluginStatus {

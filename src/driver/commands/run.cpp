@@ -5,6 +5,7 @@
 #include "driver/commands/commands.h"
 #include "driver/host.h"
 #include "driver/memory_limit.h"
+#include "driver/plugins.h"
 #include "driver/prebuilt.h"
 #include "driver/profiler.h"
 #include "driver/python_backend.h"
@@ -53,6 +54,7 @@ LoadedProgram prepare(const Job& job, const Options& options) {
       for (const Dependency& source : build->dependencies)
         if (!source.digest.empty() && source.path != job.request.program.file) loadVocabularyFor(source.path);
       program = load(builder, *build);
+      runStartHooks(*build);
       if (wantsReport) report = reportOf(*build);
     }
   } catch (const InternalFault& fault) {

@@ -1,0 +1,1 @@
+"""Has compiled code call the C functions of xxhash directly."""
