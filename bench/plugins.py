@@ -59,7 +59,14 @@ def report(hasten: Sequence[str], repeat: int, timeout: int) -> str:
             if len(answers) != 1:
                 raise Failure("wrong output", f"{row.program} does not print what it does under CPython")
             alone, ours = best
-            cells.append([f"{row.library}: {row.title}", f"{alone * 1e3:.1f}", f"{ours * 1e3:.1f}", times(alone / ours)])
+            cells.append(
+                [
+                    f"{row.library}: {row.title}",
+                    f"{alone * 1e3:.1f}",
+                    f"{ours * 1e3:.1f}",
+                    times(alone / ours),
+                ]
+            )
     note = f"CPU time of the work itself, without imports; best of {repeat}."
     if absent:
         note += f" Not installed: {', '.join(absent)}."

@@ -65,7 +65,8 @@ CompileOutcome compileWithPlugins(const Job& job) {
   if (takesPlugins(request)) request.program.plugins = &plugins;
   CompileOutcome outcome = compileShowingProgress(request);
   std::vector<const FoundPlugin*> suspects = plugins.used();
-  std::ranges::stable_partition(suspects, [](const FoundPlugin* plugin) { return !plugin->origin.empty(); });
+  std::ranges::sort(suspects, {},
+                    [](const FoundPlugin* plugin) { return std::pair(plugin->origin.empty(), plugin); });
   for (const FoundPlugin* suspect : suspects) {
     if (outcome.kind != CompileOutcome::Kind::Fault ||
         (suspect->origin.empty() && isSwitchedOn("HASTEN_STRICT")))

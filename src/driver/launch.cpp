@@ -150,7 +150,8 @@ int run(LaunchKind kind, const Job& job, const Options& options, LoadedProgram p
   writeStatsAtExit(program.readCounters);
   const std::string& file = job.request.program.file;
   // Compiled code already holds what it has taken from the vocabulary.
-  if (file.ends_with(".ppy") || py::importedModule("hasten.vocabulary") || py::importedModule("hasten.plugins"))
+  if (file.ends_with(".ppy") || py::importedModule("hasten.vocabulary") ||
+      py::importedModule("hasten.plugins"))
     py::import("hasten").attr("install")();
   else
     forgetPackage();

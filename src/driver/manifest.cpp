@@ -114,7 +114,8 @@ Manifest Manifest::read(const fs::path& file) {
       !fields.map("machine", manifest.machine) || !fields.map("target", manifest.target) ||
       !fields.map("cpu_features", manifest.cpuFeatures) || !fields.map("library", manifest.library) ||
       !fields.map("workers", manifest.workers) || !readName(*value, "sources", manifest.sources, root) ||
-      !fields.map("start", manifest.start) || !fields.map("modules", manifest.modules))
+      !fields.map("start", manifest.start) || !fields.map("modules", manifest.modules) ||
+      !fields.mapOptional("start_hooks", manifest.startHooks))
     throw Failure(file.string() + ": " + llvm::toString(root.getError()));
   return manifest;
 }
@@ -122,12 +123,13 @@ Manifest Manifest::read(const fs::path& file) {
 std::string Manifest::toJson() const {
   json::Object files;
   for (const auto& [name, file] : modules) files[name] = file;
-  const json::Value value = json::Object{
+  json::Value value = json::Object{
       {"format", kManifestFormat},  {"version", kVersion},         {"hasten", std::string(version())},
       {"python", python},           {"optimize", optimize},        {"machine", machine},
       {"target", target},           {"cpu_features", cpuFeatures}, {"library", library},
       {"workers", workers},         {"sources", text(sources)},    {"start", start},
       {"modules", std::move(files)}};
+  if (!startHooks.empty()) value.getAsObject()->try_emplace("start_hooks", startHooks);
   return llvm::formatv("{0:2}\n", value);
 }
 

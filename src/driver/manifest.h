@@ -31,6 +31,8 @@ struct Manifest {
   std::string sources;
   std::optional<Start> start;
   std::map<std::string, File> modules;
+  /// Those of plugins. The field is left out when there are none.
+  std::vector<std::string> startHooks;
 
   /// With only the fields that describe this interpreter and machine.
   static Manifest ofThisHost(bool withCpuFeatures);

@@ -195,7 +195,8 @@ private:
     if (!hooks.contains(key)) refuseKey(key, "hooks.");
     const std::string text = textOf(value, key);
     const auto [module, function] = llvm::StringRef(text).split(':');
-    if (!isPlainName(function)) fail(value.source(), quote(key) + R"( must be written as in "module:function")");
+    if (!isPlainName(function))
+      fail(value.source(), quote(key) + R"( must be written as in "module:function")");
     *hooks.at(key) = moduleNamed(module.str(), value) + ":" + function.str();
   }
 

@@ -198,21 +198,27 @@ void runBuildHooks(const Job& job, const Build& build, const fs::path& output) {
       for (const auto& [name, file] : modulesIn(reportOf(build)))
         py::check(PyDict_SetItem(files.get(), py::str(name).get(), py::str(file).get()));
       functionOfHook(plugin.manifest.buildHook)(files, py::list(job.request.program.searchPath),
-                                                output.empty() ? py::none() : py::str(output.native()));
+                                                py::str(resolved(output).native()));
     } catch (const py::Error& error) {
       throw Failure(plugin.blame("E1902", std::string("its `build` hook failed: ") + error.what()));
     }
   }
 }
 
-void runStartHooks(const Build& build) {
-  for (const Dependency& input : build.dependencies) {
-    llvm::StringRef hook = input.path;
-    if (!hook.consume_front(kStartHookInput) || !hook.consume_back(">")) continue;
+std::vector<std::string> startHooksOf(const Build& build) {
+  std::vector<std::string> hooks;
+  for (const Dependency& input : build.dependencies)
+    if (llvm::StringRef hook = input.path; hook.consume_front(kStartHookInput) && hook.consume_back(">"))
+      hooks.emplace_back(hook);
+  return hooks;
+}
+
+void runStartHooks(const std::vector<std::string>& hooks, const fs::path& directory) {
+  for (const std::string& hook : hooks) {
     try {
       // Its being there keeps the package loaded, and the import hook installed.
       py::import(kPluginGroup);
-      functionOfHook(hook.str())();
+      functionOfHook(hook)(py::str(directory.native()));
     } catch (const py::Error& error) {
       printWarning("E1902: a plugin's `start` hook " + quote(hook) + " failed: " + error.what());
     }

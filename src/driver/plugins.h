@@ -54,10 +54,12 @@ private:
 bool takesPlugins(const CompileRequest& request);
 /// For `@pure`, as the manifests write them.
 std::vector<std::string> pureFunctionsOfPlugins(const Project& project);
-/// If the configuration allows that. `output` is empty under `--warm`. Throws Failure when a hook raises.
+/// If the configuration allows that. Throws Failure when a hook raises.
 void runBuildHooks(const Job& job, const Build& build, const fs::path& output);
-/// Those of the plugins that the build has used, just before its program runs.
-void runStartHooks(const Build& build);
+/// Those of the plugins that it has used.
+std::vector<std::string> startHooksOf(const Build& build);
+/// Just before the program runs. `directory` is the one that the build hooks were given.
+void runStartHooks(const std::vector<std::string>& hooks, const fs::path& directory);
 
 /// What `doctor` says of one.
 struct PluginStatus {

@@ -5,6 +5,7 @@
 #include "driver/digest.h"
 #include "driver/host.h"
 #include "driver/manifest.h"
+#include "driver/plugins.h"
 #include "driver/prebuilt.h"
 #include "driver/reports.h"
 
@@ -144,6 +145,7 @@ fs::path writePrebuilt(const Target& target, const Build& build, const ModuleFil
   Manifest manifest = Manifest::ofThisHost(target.job.request.hostCpu);
   manifest.sources = target.name + ".src";
   manifest.start = target.start;
+  manifest.startHooks = startHooksOf(build);
 
   ModuleFiles imported = modules;
   imported.erase("__main__");
@@ -202,6 +204,7 @@ void launchPrebuilt(const Options& given) {
                                                        : absoluteAsPython(options.target);
     py::check(PyList_Insert(py::sys("path").get(), 0, py::str(own).get()));
   }
+  runStartHooks(manifest.startHooks, directory);
   Job job{.firstPathEntry = sources};
   job.request.program.file = absoluteAsPython(options.target);
   launch(kind, job, options, std::move(program), bequest);

@@ -100,7 +100,7 @@ int warmCache(const Options& options) {
       continue;
     }
     if (!builder.isCached()) throw Failure("the cache cannot keep the build of " + file.string());
-    runBuildHooks(job, *build, {});
+    runBuildHooks(job, *build, job.project.cacheDirectory);
     printProgress("built " + file.string() + (build->artifact.empty() ? " (it runs as plain Python)" : ""));
 
     Report report = reportOf(*build);

@@ -54,7 +54,7 @@ LoadedProgram prepare(const Job& job, const Options& options) {
       for (const Dependency& source : build->dependencies)
         if (!source.digest.empty() && source.path != job.request.program.file) loadVocabularyFor(source.path);
       program = load(builder, *build);
-      runStartHooks(*build);
+      runStartHooks(startHooksOf(*build), job.project.cacheDirectory);
       if (wantsReport) report = reportOf(*build);
     }
   } catch (const InternalFault& fault) {

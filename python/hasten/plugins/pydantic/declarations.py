@@ -33,7 +33,9 @@ class Form:
 INT, FLOAT, STR, BOOL, NONE = (Form(frozenset({kind})) for kind in ("int", "float", "str", "bool", "none"))
 NAMED = {
     **dict.fromkeys(["int", "conint", "StrictInt"], INT),
-    **dict.fromkeys(["float", "confloat", "StrictFloat", "FiniteFloat", "PositiveFloat", "NegativeFloat"], FLOAT),
+    **dict.fromkeys(
+        ["float", "confloat", "StrictFloat", "FiniteFloat", "PositiveFloat", "NegativeFloat"], FLOAT
+    ),
     **dict.fromkeys(["NonNegativeFloat", "NonPositiveFloat"], FLOAT),
     **dict.fromkeys(["str", "constr", "StrictStr"], STR),
     **dict.fromkeys(["bool", "StrictBool"], BOOL),
@@ -117,7 +119,9 @@ def names_in(owner: ast.ClassDef) -> set[str]:
     names = {name for name, _ in declared(owner)}
     names.update(node.name for node in owner.body if isinstance(node, ast.FunctionDef))
     stores = (node for node in ast.walk(owner) if isinstance(node, ast.Attribute))
-    return names | {node.attr for node in stores if isinstance(node.ctx, ast.Store) and last_name(node.value) == "self"}
+    return names | {
+        node.attr for node in stores if isinstance(node.ctx, ast.Store) and last_name(node.value) == "self"
+    }
 
 
 def model_of(index: int, name: str, form: Form) -> str:

@@ -104,7 +104,9 @@ def generic_filter(
     if not can_be_called_back(function, extra_arguments):
         return fallback()
     settings = pack(input, size, footprint, output, mode, cval, origin)
-    outcome, raiser = with_callback(glue.generic_filter, settings, False, call_filter, function, extra_arguments)
+    outcome, raiser = with_callback(
+        glue.generic_filter, settings, False, call_filter, function, extra_arguments
+    )
     if rarely(raiser is not None):
         apply(glue.generic_filter_again, settings)(raiser)
         raiser()

@@ -26,7 +26,10 @@ def loop_number(ufunc: object, code: int) -> int:
     *inputs, output = (dtype.char for dtype in ufunc.resolve_dtypes((*types, None)))
     loop = f"{''.join(inputs)}->{output}"
     # A float would have to be cast with a warning.
-    fits = all(each == "d" or (each == "l" and given in SCALAR_TYPES[2::2]) for each, given in zip(inputs, types, strict=True))
+    fits = all(
+        each == "d" or (each == "l" and given in SCALAR_TYPES[2::2])
+        for each, given in zip(inputs, types, strict=True)
+    )
     return ufunc.types.index(loop) + 1 if fits and output == "d" and loop in ufunc.types else -1
 
 

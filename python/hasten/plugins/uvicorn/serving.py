@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 class _Watch:
     """Adapts uvicorn just after the program has imported it, which it may never do."""
 
-    def find_spec(self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None) -> "ModuleSpec | None":
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
+    ) -> "ModuleSpec | None":
         # The package imports this after `uvicorn.config`.
         if name == "uvicorn.main":
             from hasten.plugins.uvicorn.configs import adapt
@@ -25,6 +27,6 @@ class _Watch:
         return None
 
 
-def start() -> None:
+def start(_directory: str) -> None:
     watch: Any = _Watch()
     sys.meta_path.insert(0, watch)
