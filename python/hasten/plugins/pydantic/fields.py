@@ -6,12 +6,12 @@ attribute of the same name. So a declaration only says what to test for, and wha
 
 from typing import Any
 
-from prelude.plugins.runtime import dict_attribute
+from prelude.plugins.runtime import own_attribute
 from prelude.primitives import expect, fallback, is_a, rarely
 
 
 def any_field(owner: Any, name: str) -> Any:
-    found = dict_attribute(owner, name)
+    found = own_attribute(owner, name)
     return fallback() if rarely(found is ...) else found
 
 
