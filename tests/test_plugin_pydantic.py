@@ -54,7 +54,7 @@ def test_constraints_become_ranges(sandbox):
         print(brightest([Pixel(red=n) for n in range(3, 200)]))
     """
     assert sandbox.compare(program).stdout == "796\n"
-    result = sandbox.hasten("inspect", "main.py", "--stage", "specialized")
+    result = sandbox.hasten("inspect", "main.py", "--stage", "canonical")
     assert re.search(r"\b12\W+1004\b", result.stdout), result.stderr
 
 

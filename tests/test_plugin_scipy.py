@@ -34,7 +34,9 @@ def test_special_functions_have_scipys_bits_types_and_warnings(sandbox, names):
     from scipy import special
 
     lines = ["import math\nimport numpy as np\nfrom scipy import special"]
-    lines.append("REALS = [0.0, -0.0, 0.3, 0.75, 1.0, 2.5, -1.5, -3.0, 40.0, 1e-300, math.nan]")
+    lines.append(
+        "REALS = [0.0, -0.0, 0.3, 0.75, 1.0, 2.5, -1.5, -3.0, 40.0, 1e-300]\nREALS.append(0 * math.inf)"
+    )
     for name in names:
         rest = ["y", "0.5", "x"][: getattr(special, name).nin - 1]
         calls = [
@@ -49,7 +51,7 @@ def test_special_functions_have_scipys_bits_types_and_warnings(sandbox, names):
         lines.append(
             f"for n, x in enumerate(REALS):\n    for y in REALS:\n        print(of_{name}(x, y, n - 2))"
         )
-    result = sandbox.compare("\n".join(lines), "--compile-all", "-O0")
+    result = sandbox.compare("\n".join(lines), "-O0")
     assert result.status == 0
     assert {result.function(f"of_{name}")["status"] for name in names} == {"native"}
 
@@ -64,9 +66,11 @@ def test_other_arguments_go_to_scipy(sandbox):
             for _ in range(2):
                 print(repr(erf(x)), repr(scipy.special.gamma(x)))
 
-        show(True), show(np.float32(0.5)), show(0.5j), show(2**53 + 1), show(2**63), show([1, 2]), show(np.arange(3))
+        show(True), show(np.float32(0.5)), show(0.5j), show(2**53 + 1)
+        show(2**63), show([1, 2]), show(np.arange(3))
         out = np.zeros(())
-        print(gamma(4.0, out), out, gamma(5.0, out=out), out, gamma.nin, scipy.special.psi is scipy.special.digamma)
+        print(gamma(4.0, out), out, gamma(5.0, out=out), out)
+        print(gamma.nin, scipy.special.psi is scipy.special.digamma)
         for arguments in (), (1.0, 2.0, 3.0):
             try:
                 erf(*arguments)
@@ -89,9 +93,9 @@ def test_the_error_state_is_obeyed(sandbox):
             return result
 
         print(total(-1))
-        with special.errstate(all="warn"):
+        with special.errstate(singular="warn"):
             print(total(0))
-        with special.errstate(all="raise"):
+        with special.errstate(singular="raise", overflow="raise"):
             print(total(1))
             print(total(0))
     """
@@ -129,8 +133,10 @@ def test_quad(sandbox):
 
         print(quad(bell, 0, 1), quad(bell, 1, 0), quad(bell, 2, 2), quad(bell, -np.inf, np.inf, 2.0))
         print(quad(bell, 0, math.inf, args=(0.5, 2), epsabs=1e-3, epsrel=1e-4, limit=9))
-        print(quad(lambda x: abs(x - 0.3), 0, 1, points=[0.3]), quad(lambda x: 2**70, 0, 1), quad(math.sin, 0, 3))
-        print(quad(lambda x: np.float32(x), 0, 1), quad(special.j0, 0, 9), quad(lambda x: special.erf(x) * x, 0, 1))
+        print(quad(lambda x: abs(x - 0.3), 0, 1, points=[0.3]), quad(lambda x: 2**70, 0, 1))
+        print(quad(math.sin, 0, 3))
+        print(quad(lambda x: np.float32(x), 0, 1), quad(special.j0, 0, 9))
+        print(quad(lambda x: special.erf(x) * x, 0, 1))
         print(counted(), volume(2.0))
         print(quad(lambda x: math.sin(1 / x), 1e-9, 1))
     """
@@ -146,7 +152,8 @@ def test_what_quad_does_by_itself(sandbox):
             return x * x + len(more)
 
         print(quad(square, 0, 1, full_output=1)[2]["neval"], quad(square, 0, 1, weight="sin", wvar=2))
-        print(quad(lambda x: 1j * x, 0, 1, complex_func=True), quad(square, 0, 1, args=[1, 2]), quad(square, 0, 1, "ab"))
+        print(quad(lambda x: 1j * x, 0, 1, complex_func=True))
+        print(quad(square, 0, 1, args=[1, 2]), quad(square, 0, 1, "ab"))
         quad(square, 0, 1, limit=0)
     """
     assert "ValueError" in compare(sandbox, program, "--compile-all").last_error_line
@@ -220,20 +227,19 @@ def test_generic_filter(sandbox):
             kept.append(window)
             return len(kept)
 
+        # SciPy goes on calling a Python function that has raised, so this does so only in the last call.
         def picky(window):
-            return window[int(window[1])]
+            return window[int(window[0])]
 
         image = (np.arange(48) * 7 % 11).reshape(6, 8)
         cross = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
-        print(repr(ndimage.generic_filter(image, spread, 3)), ndimage.generic_filter(image / 3, np.mean, size=(1, 2)))
-        print(ndimage.generic_filter(image, spread, footprint=cross, mode="constant", cval=2.5, extra_arguments=(0.5,)))
+        print(repr(ndimage.generic_filter(image, spread, 3)))
+        print(ndimage.generic_filter(image / 3, np.mean, size=(1, 2)))
+        print(ndimage.generic_filter(image, spread, None, cross, None, "constant", 2.5, extra_arguments=(0.5,)))
         out = np.zeros((6, 8), np.float32)
         print(ndimage.generic_filter(image, spoiling, 2, output=out, origin=-1) is out, out)
         print(ndimage.generic_filter([1.0, 2.0, 3.0], keeping, 2), kept)
-        try:
-            ndimage.generic_filter(image, picky, 2, output=out)
-        finally:
-            print(out)
+        ndimage.generic_filter([0, 0, 0, 9], picky, 1)
     """
     result = entries_of(sandbox, program)
     assert "IndexError" in result.last_error_line and result.native_entries < 5

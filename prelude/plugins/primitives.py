@@ -16,3 +16,8 @@ def remembered(function: Any, *constants: Any) -> int:
 
     The program makes the call only until it gives something other than 0.
     """
+
+
+@primitive
+def is_likely_function(value: Any) -> bool:
+    """True for an object that is a function of the project, unless its name has been rebound. A constant."""

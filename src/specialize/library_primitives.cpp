@@ -100,6 +100,12 @@ struct LibraryPrimitives {
            return Val::ofItems(a.drop_front(2), Kind::Record, a[0].type.record.origin, a[1].type.constant);
          }},
         {"remembered", remembered},
+        {"is_likely_function",
+         [](I& in, Values a) {
+           const Type& type = a[0].type;
+           return in.boolVal(
+               in.emit_.boolConstant(type.is(Kind::Object) && type.known.what == Known::What::Function));
+         }},
         {"note_attribute", noteAttribute},
         {"attribute_kinds", attributeKinds},
         {"result_is_unused",

@@ -22,4 +22,8 @@ def typed_field(owner: Any, name: str, kinds: str) -> Any:
 def bounded_field(owner: Any, name: str, low: int, high: int) -> Any:
     found = any_field(owner, name)
     value = expect(found, "int")
-    return value if is_a(value, "int") and not rarely(value < low) and not rarely(value > high) else found
+    if is_a(value, "int") and not rarely(value < low) and not rarely(value > high):
+        return value
+    # Arithmetic tests an object again unless it has been tested for both, and any int that it found would
+    # widen the range.
+    return expect(found, "float")

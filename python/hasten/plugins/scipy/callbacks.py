@@ -11,6 +11,7 @@ from prelude.ndarrays.primitives import dtype_of, new_region, store_number
 from prelude.ndarrays.scalars import is_numpy_scalar, number_of
 from prelude.ndarrays.views import array_from_object
 from prelude.plugins.calls import with_callback
+from prelude.plugins.primitives import is_likely_function
 from prelude.plugins.runtime import (
     callback_array,
     callback_float,
@@ -21,6 +22,7 @@ from prelude.plugins.runtime import (
 from prelude.primitives import (
     apply,
     fallback,
+    fallback_on_shallow_copies,
     is_a,
     model,
     new_tuple,
@@ -36,7 +38,12 @@ from . import glue
 
 
 def can_be_called_back(function: Any, extra: Any) -> bool:
-    return is_a(function, "known closure") and is_a(extra, "tuple")
+    if not is_a(extra, "tuple"):
+        return False
+    # What has taken a function's place may be a low-level callable, which Python cannot call.
+    return is_a(function, "known closure") or (
+        is_likely_function(function) and not rarely(isinstance(function, tuple))
+    )
 
 
 def as_double(result: Any) -> float:
@@ -70,12 +77,12 @@ def quad(
     if not can_be_called_back(func, extra):
         return pair_of_floats(fallback())
     settings = pack(a, b, epsabs, epsrel, limit, points)
-    outcome, raiser = with_callback(glue.quad, settings, True, call_integrand, func, extra)
+    outcome, raiser = with_callback(glue.quad, settings, True, call_integrand, func, tuple_join(extra))
     if rarely(raiser is not None):
         apply(glue.quad_again, settings)(raiser)
         raiser()
     if rarely(outcome is not_implemented()):
-        return pair_of_floats(fallback())
+        return pair_of_floats(fallback_on_shallow_copies())
     if rarely(len(outcome) > 2):
         outcome[2]()
     return pair_of_floats(outcome)
@@ -85,7 +92,7 @@ def call_filter(call: int, function: Any, extra: Any) -> None:
     window = callback_array(call, callback_int(call, 0), callback_int(call, 1))
     values = array_from_object(window, "float64", 1, new_region(), True, True)
     result = as_double(apply(function, tuple_join(pack(values), extra)))
-    store_number("float64", 0, None, callback_int(call, 2), 0, result)
+    store_number("float64", 0, window, callback_int(call, 2), 0, result)
     callback_give(call, 1, 0.0)
 
 
@@ -105,9 +112,9 @@ def generic_filter(
         return fallback()
     settings = pack(input, size, footprint, output, mode, cval, origin)
     outcome, raiser = with_callback(
-        glue.generic_filter, settings, False, call_filter, function, extra_arguments
+        glue.generic_filter, settings, False, call_filter, function, tuple_join(extra_arguments)
     )
     if rarely(raiser is not None):
         apply(glue.generic_filter_again, settings)(raiser)
         raiser()
-    return fallback() if rarely(outcome is not_implemented()) else outcome
+    return fallback_on_shallow_copies() if rarely(outcome is not_implemented()) else outcome

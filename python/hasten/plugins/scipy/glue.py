@@ -65,6 +65,6 @@ def generic_filter(address: int, source: Any, size: Any, footprint: Any, *settin
         return NotImplemented
 
 
-def generic_filter_again(source: Any, *settings: Any) -> Callable[..., Any]:
-    names = "size", "footprint", "output", "mode", "cval", "origin"
-    return partial(scipy.ndimage.generic_filter, source, **dict(zip(names, settings, strict=True)))
+def generic_filter_again(source: Any, size: Any, footprint: Any, *_: Any) -> Callable[..., Any]:
+    """It leaves the program's `output` alone."""
+    return partial(scipy.ndimage.generic_filter, source, size=size, footprint=footprint)

@@ -1,4 +1,4 @@
-"""`scipy.special` on scalars. The ufunc's own loop computes each result, so its bits and errors are SciPy's."""
+"""`scipy.special` on scalars. The ufunc's own loop computes each result, so it has SciPy's bits."""
 
 from typing import Any
 

@@ -30,7 +30,7 @@ def _imported_by(file: Path) -> Iterator[str]:
 
 
 def modules_of(application: str) -> list[str]:
-    """The top-level modules and packages of "module:attribute": its own, and those beside it that it needs."""
+    """The top-level modules of "module:attribute": its own, and those beside it that it needs."""
     first = re.split("[.:]", application)[0]
     roots = (Path(entry) for entry in sys.path if isinstance(entry, str) and first.isidentifier())
     root = next((each for each in roots if _sources_of(first, each)), None)
