@@ -15,11 +15,9 @@ PyObject* hasten_dict_attribute(PyObject* object, PyObject* name);
 
 /// This thread's next call of a `parallel` function goes to no team. It calls `runner(address, *arguments)`,
 /// and each call of the C function at that address runs the parallel one.
-int32_t hasten_begin_callback(PyObject* runner, PyObject* arguments, bool givesFloat);
-/// After that: what the runner gave, or None if the callback raised.
-PyObject* hasten_callback_outcome();
-/// And then: None, or a builtin function that raises what the callback did.
-PyObject* hasten_callback_raiser();
+/// Then two items are added to the list: what the runner gave and None, or None and a builtin function that
+/// raises what the callback did.
+int32_t hasten_begin_callback(PyObject* runner, PyObject* arguments, bool givesFloat, PyObject* results);
 int64_t hasten_current_callback();
 /// Ints and pointers are numbered apart from doubles.
 int64_t hasten_callback_int(int64_t call, int64_t index);

@@ -186,6 +186,37 @@ def test_an_integrand_that_raises(sandbox, failure):
     assert result.status == 1 and result.native_entries < 5
 
 
+def test_callbacks_leak_nothing_and_end_at_ctrl_c(sandbox):
+    program = """
+        import gc, math, signal, sys
+        import numpy as np
+        from scipy import integrate, ndimage
+
+        def work(count):
+            for n in range(count):
+                weights = [1.0, n]
+                ndimage.generic_filter(np.ones(3), lambda window: window[0] * weights[1], 2)
+                try:
+                    integrate.quad(lambda x: math.sqrt(x * weights[0]), -(n % 2), 1)
+                except ValueError:
+                    pass
+            gc.collect()
+            return sys.getallocatedblocks()
+
+        def interrupting(x):
+            signal.raise_signal(signal.SIGINT)
+            return x
+
+        print(abs(work(500) - work(2000)) < 400)
+        try:
+            integrate.quad(interrupting, 0, 1)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    result = entries_of(sandbox, program)
+    assert result.stdout == "True\ninterrupted\n" and result.native_entries < 5
+
+
 def test_callbacks_on_several_threads(sandbox):
     program = """
         import sys
@@ -235,7 +266,7 @@ def test_generic_filter(sandbox):
         cross = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
         print(repr(ndimage.generic_filter(image, spread, 3)))
         print(ndimage.generic_filter(image / 3, np.mean, size=(1, 2)))
-        print(ndimage.generic_filter(image, spread, None, cross, None, "constant", 2.5, extra_arguments=(0.5,)))
+        print(ndimage.generic_filter(image, spread, None, cross, None, "constant", 2.5, 0, (0.5,)))
         out = np.zeros((6, 8), np.float32)
         print(ndimage.generic_filter(image, spoiling, 2, output=out, origin=-1) is out, out)
         print(ndimage.generic_filter([1.0, 2.0, 3.0], keeping, 2), kept)
@@ -259,3 +290,37 @@ def test_what_generic_filter_does_by_itself(sandbox):
     """
     result = compare(sandbox, program, "--compile-all")
     assert "UserWarning" in result.stderr and "RuntimeError" in result.last_error_line
+
+
+def test_in_a_library_that_others_can_patch(sandbox):
+    library = """
+        import math
+        from scipy import special
+        from scipy.integrate import quad
+
+        def density(x):
+            return math.exp(-x) * special.j0(x)
+
+        def total(count: int):
+            return sum(quad(density, 0, n)[0] + special.erf(n / 9) for n in range(count))
+    """
+    sandbox.write("physics.py", library)
+    program = """
+        import ctypes, sys
+        from unittest import mock
+        if sys.argv[1:]:
+            import hasten
+            hasten.install("physics")
+        import physics, scipy
+
+        print(physics.total(30))
+        with mock.patch("scipy.special.erf", lambda x: 1):
+            print(physics.total(3))
+        cosine = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(("cos", ctypes.CDLL("libm.so.6")))
+        for stand_in in scipy.LowLevelCallable(cosine), abs:
+            with mock.patch("physics.density", stand_in):
+                print(physics.total(3))
+    """
+    expected, actual = sandbox.application(program), sandbox.application(program, "compiled")
+    assert (actual.stdout, actual.stderr, expected.status) == (expected.stdout, "", 0)
+    assert 0 < actual.native_entries < 200

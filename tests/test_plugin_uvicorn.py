@@ -78,6 +78,22 @@ def test_an_application_answers_as_it_does_under_python(sandbox):
     assert answers[0][0] == (200, 1000003) and answers[0] == answers[1] == answers[2]
 
 
+@pytest.mark.long
+def test_workers_compile_an_application_that_a_string_names(sandbox):
+    sandbox.write("shop/__init__.py", "")
+    sandbox.write("shop/api.py", EXAMPLE + WHAT_IS_COMPILED)
+    main = """
+        import sys, uvicorn
+
+        if __name__ == "__main__":
+            uvicorn.run("shop.api:app", fd=int(sys.argv[1]), workers=2, timeout_worker_healthcheck=300)
+    """
+    sandbox.write("main.py", main)
+    with serving(sandbox, [LAUNCHER, "run", "main.py", "--", "{}"]) as ask:
+        assert ask("/next/1000000") == (200, 1000003)
+        assert "next_prime" in ask("/compiled")[1]["shop.api"]
+
+
 HELPER = "def total(count: int) -> int:\n    return sum(n * {} for n in range(count))\n"
 APPLICATION = """
 from fastapi import FastAPI

@@ -9,6 +9,7 @@ from ..primitives import (
     is_a,
     model,
     new_tuple,
+    object_list,
     outline,
     pack,
     probe,
@@ -21,8 +22,6 @@ from .runtime import (
     begin_callback,
     c_call_for_float,
     c_call_for_int,
-    callback_outcome,
-    callback_raiser,
     current_callback,
 )
 
@@ -74,6 +73,7 @@ def with_callback(runner: Any, arguments: Any, gives_float: bool, function: Any,
     doubles with `callback_float`, and answers with `callback_give`. Once it has raised, C gets only zeros.
     The result is packed: what the runner gave and None, or None and a function that raises that exception.
     """
-    begin_callback(runner, boxed(new_tuple(arguments)), gives_float)
+    results = object_list()
+    begin_callback(runner, boxed(new_tuple(arguments)), gives_float, results)
     serve_callback(function, operands)
-    return pack(callback_outcome(), callback_raiser())
+    return pack(results[0], results[1])

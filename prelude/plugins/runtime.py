@@ -25,15 +25,7 @@ def own_attribute(owner: Object, name: Object) -> Object: ...
 
 
 @runtime("hasten_begin_callback", "fails")
-def begin_callback(runner: Object, arguments: Object, gives_float: bool) -> None: ...
-
-
-@runtime("hasten_callback_outcome")
-def callback_outcome() -> Object: ...
-
-
-@runtime("hasten_callback_raiser", "fails")
-def callback_raiser() -> Object: ...
+def begin_callback(runner: Object, arguments: Object, gives_float: bool, results: Object) -> None: ...
 
 
 @runtime("hasten_current_callback")

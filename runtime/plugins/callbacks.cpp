@@ -13,15 +13,14 @@ namespace {
 
 using runtime::Ref;
 
-/// Each object is owned, or null.
+/// The objects are owned until the call takes them.
 struct Exchange {
   PyObject* runner;
   PyObject* arguments;
+  PyObject* results;
   bool givesFloat;
   int64_t site;
   Callback* current;
-  PyObject* outcome;
-  PyObject* exception;
 };
 constinit thread_local Exchange exchange{};
 
@@ -67,6 +66,7 @@ int32_t runWithCallback(HastenThread* thread, int64_t depth, HastenShare share, 
   runtime::host::holdGil();
   const Ref runner(std::exchange(exchange.runner, nullptr));
   const Ref given(std::exchange(exchange.arguments, nullptr));
+  const Ref results(std::exchange(exchange.results, nullptr));
   const runtime::StandIn caller(exchange.site);
   const Ref address(Py_BuildValue("(K)", exchange.givesFloat
                                              ? reinterpret_cast<unsigned long long>(&trampoline<double>)
@@ -76,38 +76,29 @@ int32_t runWithCallback(HastenThread* thread, int64_t depth, HastenShare share, 
 
   Callback call{.thread = thread, .depth = depth + 1, .share = share, .arguments = arguments};
   Callback* outer = std::exchange(exchange.current, &call);
-  Ref outcome(PyObject_Call(runner, all, nullptr));
+  const Ref outcome(PyObject_Call(runner, all, nullptr));
   exchange.current = outer;
-  Py_XDECREF(call.array);
-  if (call.exception) {
-    PyErr_Clear();
-    outcome.reset(Py_NewRef(Py_None));
-  }
-  if (!outcome) return -1;
-  exchange.outcome = outcome.release();
-  exchange.exception = call.exception;
-  return 0;
+  const Ref array(call.array), exception(call.exception);
+  if (!exception)
+    return outcome && PyList_Append(results, outcome) == 0 ? PyList_Append(results, Py_None) : -1;
+  PyErr_Clear();
+  static PyMethodDef method = {"raise_again", _PyCFunction_CAST(raiseAgain), METH_VARARGS | METH_KEYWORDS,
+                               nullptr};
+  const Ref raiser(PyCFunction_New(&method, exception));
+  return raiser && PyList_Append(results, Py_None) == 0 ? PyList_Append(results, raiser) : -1;
 }
 
 } // namespace hasten::plugin
 
 using namespace hasten;
 
-int32_t hasten_begin_callback(PyObject* runner, PyObject* arguments, bool givesFloat) {
+int32_t hasten_begin_callback(PyObject* runner, PyObject* arguments, bool givesFloat, PyObject* results) {
+  plugin::exchange.results = Py_NewRef(results);
   plugin::exchange.runner = Py_NewRef(runner);
   plugin::exchange.arguments = Py_NewRef(arguments);
   plugin::exchange.givesFloat = givesFloat;
   plugin::exchange.site = hasten_site;
   return 0;
-}
-
-PyObject* hasten_callback_outcome() { return std::exchange(plugin::exchange.outcome, nullptr); }
-
-PyObject* hasten_callback_raiser() {
-  static PyMethodDef raiser = {"raise_again", _PyCFunction_CAST(plugin::raiseAgain),
-                               METH_VARARGS | METH_KEYWORDS, nullptr};
-  const runtime::Ref exception(std::exchange(plugin::exchange.exception, nullptr));
-  return exception ? PyCFunction_New(&raiser, exception) : Py_NewRef(Py_None);
 }
 
 int64_t hasten_current_callback() { return reinterpret_cast<int64_t>(plugin::exchange.current); }
