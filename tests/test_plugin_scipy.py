@@ -16,9 +16,10 @@ def compare(sandbox, program, *flags):
     return sandbox.compare(textwrap.dedent(program), *flags)
 
 
-def test_the_example(sandbox):
-    result = sandbox.compare((ROOT / "examples/plugins/scipy_option_prices.py").read_text())
-    assert result.status == 0
+@pytest.mark.parametrize("preamble", ["", "import pygments\n"], ids=["closed", "open"])
+def test_the_example(sandbox, preamble):
+    result = sandbox.compare(preamble + (ROOT / "examples/plugins/scipy_option_prices.py").read_text())
+    assert result.status == 0 and result.native_entries == 1
     assert [result.function(name)["status"] for name in ("closed_form", "payoff")] == ["native"] * 2
 
 
@@ -285,7 +286,15 @@ def test_what_generic_filter_does_by_itself(sandbox):
             return window[0] + shift
 
         print(generic_filter(np.arange(4), first, 2, extra_keywords={"shift": 1}))
-        print(generic_filter(np.arange(4), first, 2, [1, 1, 1]))
+        def counted():
+            seen, total = [], 0
+            def noting(window):
+                nonlocal total
+                seen.append(total := total + window[0])
+                return total
+            return generic_filter(np.arange(4), noting, 2, [1, 1, 1]), seen, total
+
+        print(counted())
         generic_filter(np.arange(4), first)
     """
     result = compare(sandbox, program, "--compile-all")

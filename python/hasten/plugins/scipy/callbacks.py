@@ -21,6 +21,7 @@ from prelude.plugins.runtime import (
 )
 from prelude.primitives import (
     apply,
+    boxed,
     fallback,
     fallback_on_shallow_copies,
     is_a,
@@ -38,12 +39,14 @@ from . import glue
 
 
 def can_be_called_back(function: Any, extra: Any) -> bool:
-    if not is_a(extra, "tuple"):
-        return False
+    return is_a(extra, "tuple") and (is_a(function, "known closure") or is_likely_function(function))
+
+
+def hand_over(runner: Any, settings: Any, gives_float: bool, caller: Any, function: Any, extra: Any) -> Any:
     # What has taken a function's place may be a low-level callable, which Python cannot call.
-    return is_a(function, "known closure") or (
-        is_likely_function(function) and not rarely(isinstance(function, tuple))
-    )
+    if is_likely_function(function) and rarely(isinstance(function, tuple)):
+        return pack(boxed(not_implemented()), boxed(None))
+    return with_callback(runner, settings, gives_float, caller, function, tuple_join(extra))
 
 
 def as_double(result: Any) -> float:
@@ -77,7 +80,7 @@ def quad(
     if not can_be_called_back(func, extra):
         return pair_of_floats(fallback())
     settings = pack(a, b, epsabs, epsrel, limit, points)
-    outcome, raiser = with_callback(glue.quad, settings, True, call_integrand, func, tuple_join(extra))
+    outcome, raiser = hand_over(glue.quad, settings, True, call_integrand, func, extra)
     if rarely(raiser is not None):
         apply(glue.quad_again, settings)(raiser)
         raiser()
@@ -111,9 +114,7 @@ def generic_filter(
     if not can_be_called_back(function, extra_arguments):
         return fallback()
     settings = pack(input, size, footprint, output, mode, cval, origin)
-    outcome, raiser = with_callback(
-        glue.generic_filter, settings, False, call_filter, function, tuple_join(extra_arguments)
-    )
+    outcome, raiser = hand_over(glue.generic_filter, settings, False, call_filter, function, extra_arguments)
     if rarely(raiser is not None):
         apply(glue.generic_filter_again, settings)(raiser)
         raiser()
