@@ -62,6 +62,7 @@ Diagnostics findingsIn(Workspace& workspace, const Module& module, const Policy&
   contracts::Outline outline(workspace, module);
   excuseKernel(outline, types);
   contracts::checkDirectives(outline);
+  contracts::checkAccelerators(outline);
   contracts::checkEffects(outline);
   const std::vector<contracts::Flow> flows = contracts::flowsIn(outline);
   contracts::checkRanges(outline, flows);

@@ -35,6 +35,7 @@ public:
   Diagnostics found;
 };
 
+void checkAccelerators(Outline& outline);
 void checkDirectives(Outline& outline);
 void checkDynamicFeatures(Outline& outline, const Policy& policy);
 void checkEffects(Outline& outline);
