@@ -396,6 +396,10 @@ private:
     if (!usesNumpy_)
       for (const char* file : {"numbers.py", "primitives.py", "runtime.py"})
         addPreludeFile(directory / "ndarrays" / file);
+    // The elements of a GPU kernel's arrays are NumPy's scalars.
+    if (dialect && dialect->name() == "gpu")
+      for (const char* file : {"elements.py", "promotion.py", "scalars.py"})
+        addPreludeFile(directory / "ndarrays" / file);
     if (dialect)
       return addPreludeDirectory(directory / "dialect"), addPreludeTree(directory / dialect->name());
     addPreludeDirectory(directory / "vocabulary");

@@ -56,9 +56,17 @@ Val Interpreter::dialectOperator(const ir::Inst& inst, Values operands) {
   llvm::append_range(arguments, operands);
   Val result = callHook(dialectKey("__operator__"), arguments);
   if (!result.type.is(Kind::Nothing)) return result;
-  return operands.size() == 2
-             ? binary(inst.op, which, operands[0], operands[1])
-             : dispatch("__" + std::string(ir::nameOf(which)) + "__", inst.op, operands, inst.imm);
+  const auto exact = [&] {
+    return operands.size() == 2
+               ? binary(inst.op, which, operands[0], operands[1])
+               : dispatch("__" + std::string(ir::nameOf(which)) + "__", inst.op, operands, inst.imm);
+  };
+  const auto isConstant = [](const Val& value) {
+    return value.type.is(Kind::Int) && value.type.ints.single();
+  };
+  // As elsewhere, `2**64 - 1` keeps its value.
+  const bool wraps = program_.safeguards == Safeguards::Off && !std::ranges::all_of(operands, isConstant);
+  return wraps ? unguarded(which, operands, exact) : exact();
 }
 
 bool Interpreter::runInDialect(const ir::Inst& inst) {

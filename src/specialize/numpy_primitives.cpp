@@ -86,7 +86,7 @@ struct NumpyPrimitives {
   }
 
   static std::string formArgument(I& in, const Val& record, size_t index) {
-    HASTEN_ASSERT(record.type.is(Kind::Record), "expected a record of NumPy's");
+    HASTEN_ASSERT(record.type.has(Kind::Record), "expected a record of NumPy's");
     return argumentsOfForm(in.constants_[record.type.record.name].text).at(index);
   }
 
