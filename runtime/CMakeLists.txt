@@ -100,6 +100,7 @@ endforeach()
 set_target_properties(hasten_libc_common hasten_portable hasten_portable_tables PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_subdirectory(bare)
+add_subdirectory(grid)
 
 # glibc's start-up file goes along, so that users need no C toolchain.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=Scrt1.o OUTPUT_VARIABLE start OUTPUT_STRIP_TRAILING_WHITESPACE)

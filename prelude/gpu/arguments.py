@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..constants import LONGEST
-from ..kernel.primitives import call_firmware
+from ..dialect.primitives import call_firmware
 from ..ndarrays.primitives import has_kind
 from ..ndarrays.scalars import new_scalar
 from ..primitives import (

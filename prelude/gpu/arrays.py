@@ -7,7 +7,7 @@ both packed, and whether it may be written.
 from typing import Any
 
 from ..constants import LONGEST
-from ..kernel.primitives import refuse
+from ..dialect.primitives import refuse
 from ..ndarrays.primitives import (
     dtype_of,
     has_kind,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..arithmetic import both_bits, differing_bits, either_bits, integer, minus, plus, real
-from ..kernel.primitives import refuse
+from ..dialect.primitives import refuse
 from ..library_runtime import round_to_single
 from ..ndarrays.numbers import wrapped
 from ..ndarrays.primitives import dtype_of, has_kind, is_among, item_size, wrapping_subtract

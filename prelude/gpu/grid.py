@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..kernel.primitives import ask, call_firmware, refuse
+from ..dialect.primitives import ask, call_firmware, refuse
 from ..ndarrays.primitives import dtype_of, item_size
 from ..ndarrays.scalars import is_numpy_scalar, new_scalar, number_of
 from ..primitives import (

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..arithmetic import integer, is_finite
-from ..kernel.primitives import call_firmware, refuse
+from ..dialect.primitives import call_firmware, refuse
 from ..library_runtime import round_to_single
 from ..ndarrays.numbers import LOW_WORD, highest_int, lowest_int
 from ..ndarrays.primitives import has_kind, is_among

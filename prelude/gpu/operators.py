@@ -5,7 +5,7 @@ from typing import Any
 from ..accurate_sums import scaled_length
 from ..arithmetic import integer, is_finite, real
 from ..constants import EXACT, INFINITY, NUMBERS
-from ..kernel.primitives import refuse
+from ..dialect.primitives import refuse
 from ..library_runtime import c_scalbln
 from ..ndarrays.elements import compared_numbers
 from ..ndarrays.primitives import is_among, is_constant_equal
@@ -35,11 +35,14 @@ from ..primitives import (
     tuple_length,
 )
 from ..runtime import c_pow, c_rint
+from ..standalone.mathematics import c_function
 from ..standalone.rejection import require_as
 from ..standalone.runtime import replaced_name
 from .grid import PAST_64_BITS
 from .operations import word_of_number
 from .scalars import device_number
+
+DOMAIN_ERROR = "math domain error"
 
 
 @outline
@@ -113,14 +116,39 @@ def device_plain_value(value: Any) -> Any:
     return number_of(value)
 
 
-@model("gpu.__field__")
-def device_field(_instance: Any, _name: str, value: Any, _is_new: bool) -> Any:
-    return value
-
-
 @model("gpu.slice.__new__")
 def device_slice(_start: Any, _stop: Any, _step: Any) -> Any:
     refuse("a GPU kernel cannot slice")
+
+
+@model("gpu.math.sin", "gpu.math.cos", "gpu.math.tan", "gpu.math.asin", "gpu.math.acos", "gpu.math.atan")
+@model("gpu.math.sinh", "gpu.math.cosh", "gpu.math.tanh", "gpu.math.asinh", "gpu.math.acosh", "gpu.math.atanh")
+@model("gpu.math.exp", "gpu.math.exp2", "gpu.math.expm1", "gpu.math.log2", "gpu.math.log10", "gpu.math.log1p")
+@model("gpu.math.erf", "gpu.math.erfc", "gpu.math.cbrt", "gpu.math.sqrt")
+def device_math_function(x: Any, /) -> float:
+    return guarded_function(replaced_name(), real(device_number(x)))
+
+
+def guarded_function(name: str, x: float) -> float:
+    """Each test is a `require`, which an unsafe kernel does without."""
+    result = c_function(name, x)
+    if is_among(name, "exp exp2 expm1 sinh cosh"):
+        require(integer(is_finite(x)) <= integer(is_finite(result)), "OverflowError", "math range error")
+    elif is_among(name, "log log2 log10 log1p"):
+        require(not x <= (-1.0 if name == "log1p" else 0.0), "ValueError", DOMAIN_ERROR)  # noqa: SIM201
+    elif is_among(name, "sin cos tan"):
+        require(float_abs(x) != INFINITY, "ValueError", DOMAIN_ERROR)
+    elif is_among(name, "asin acos atanh"):
+        require(not (float_abs(x) >= 1.0 if name == "atanh" else float_abs(x) > 1.0), "ValueError", DOMAIN_ERROR)
+    elif is_among(name, "acosh sqrt"):
+        require(not x < (1.0 if name == "acosh" else 0.0), "ValueError", DOMAIN_ERROR)
+    return result
+
+
+@model("gpu.math.log")
+def device_log(x: Any, base: Any = ..., /) -> float:
+    top = guarded_function("log", real(device_number(x)))
+    return top if is_a(base, "nothing") else top / guarded_function("log", real(device_number(base)))
 
 
 @model("gpu.math.floor", "gpu.math.ceil")

@@ -7,7 +7,7 @@ pointed at, and whether it may be written.
 from typing import Any
 
 from ..arithmetic import integer, real
-from ..kernel.primitives import refuse
+from ..dialect.primitives import refuse
 from ..ndarrays.primitives import dtype_of, has_kind, item_size, typed_record
 from ..ndarrays.scalars import is_numpy_integer, is_numpy_scalar, number_of
 from ..primitives import (

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..arithmetic import floor_divide_floats, integer, is_finite, modulo_floats, real
 from ..constants import NUMBERS
-from ..kernel.primitives import refuse
+from ..dialect.primitives import refuse
 from ..ndarrays.elements import any_quotient, compared_numbers, element_result
 from ..ndarrays.numbers import converted_number, rounded_to, wrapped
 from ..ndarrays.primitives import (

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..arithmetic import real
 from ..constants import LONGEST
-from ..kernel.primitives import refuse
+from ..dialect.primitives import refuse
 from ..ndarrays.primitives import dtype_of, has_kind, item_size, typed_record
 from ..primitives import (
     fields,

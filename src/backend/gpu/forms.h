@@ -32,6 +32,8 @@ struct Word {
   ir::Rep rep = ir::Rep::I64;
   /// For an address.
   ir::Element element = ir::Element::U8;
+  /// For an I64. A uint64 has the range of its bits.
+  ir::Range range = ir::Range::i64();
 };
 
 /// Throws Refusal for what is not one of the forms above.

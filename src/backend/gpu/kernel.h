@@ -11,9 +11,8 @@
 // that can unwind has an edge to a block that only unwinds. When the entry unwinds, the thread has ended.
 #pragma once
 
+#include "backend/common/origins.h"
 #include "backend/gpu/forms.h"
-
-#include <functional>
 
 namespace hasten::gpu {
 
@@ -27,6 +26,9 @@ struct Memory {
   ir::Element element = ir::Element::F64;
   /// It may be 0. The memory is aligned to 8 bytes whatever its element.
   uint64_t count = 0;
+
+  /// In whole words.
+  uint64_t bytes() const { return ((count * sizeOf(element)) + 7) & ~uint64_t{7}; }
 };
 
 /// What an extern does. Below, `p` is an address, `i` an index that is in bounds, and `v` a value of the
@@ -110,7 +112,11 @@ struct Kernel {
   std::vector<Memory> memories;
   std::vector<FailureSite> sites;
   int warpSize = 32;
-  /// Floats may be contracted in the functions whose directives have `fastmath`, and in no other.
+  /// Floats may be contracted and reassociated. The directives of each function say so too.
+  bool fastmath = false;
+  /// It is a `tile.kernel`.
+  bool isTiled = false;
+
   bool waits() const;
   uint64_t bytesOf(Space space) const;
 };
@@ -122,11 +128,6 @@ constexpr int64_t kMostBlocks[] = {2147483647, 65535, 65535};
 // On a GPU the kernel takes each word as 8 bytes, a bool as 0 or 1, and then the address of the status word, a
 // uint64 that starts as 0. runtime/grid/grid.h has its format, and the entry of the library for the CPU.
 
-struct Place {
-  std::string file;
-  int line = 0;
-};
-
 struct KernelSource {
   std::string name;
   /// Specialized in the dialect "gpu".
@@ -135,8 +136,9 @@ struct KernelSource {
   ir::FunctionId body;
   /// The name and form of each argument, and then of each capture.
   std::vector<Argument> arguments;
-  /// Where a line of the extracted module was written.
-  std::function<Place(int)> placeOf;
+  /// Where each function was written, and where the kernel was.
+  backend::Origins origins;
+  backend::Origin origin;
   int warpSize = 32;
   /// Guards are dropped, and ints wrap at 64 bits.
   bool isUnsafe = false;

@@ -1,0 +1,1 @@
+hasten_library(gpu hasten_lower hasten_optimize)
