@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 # Its assertions should show both sides when they fail, as a test's do.
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "gpu_kernels")
 
 import sanitizers  # noqa: E402
 from harness import Sandbox  # noqa: E402

@@ -122,7 +122,9 @@ def device_slice(_start: Any, _stop: Any, _step: Any) -> Any:
 
 
 @model("gpu.math.sin", "gpu.math.cos", "gpu.math.tan", "gpu.math.asin", "gpu.math.acos", "gpu.math.atan")
-@model("gpu.math.sinh", "gpu.math.cosh", "gpu.math.tanh", "gpu.math.asinh", "gpu.math.acosh", "gpu.math.atanh")
+@model(
+    "gpu.math.sinh", "gpu.math.cosh", "gpu.math.tanh", "gpu.math.asinh", "gpu.math.acosh", "gpu.math.atanh"
+)
 @model("gpu.math.exp", "gpu.math.exp2", "gpu.math.expm1", "gpu.math.log2", "gpu.math.log10", "gpu.math.log1p")
 @model("gpu.math.erf", "gpu.math.erfc", "gpu.math.cbrt", "gpu.math.sqrt")
 def device_math_function(x: Any, /) -> float:
@@ -135,11 +137,13 @@ def guarded_function(name: str, x: float) -> float:
     if is_among(name, "exp exp2 expm1 sinh cosh"):
         require(integer(is_finite(x)) <= integer(is_finite(result)), "OverflowError", "math range error")
     elif is_among(name, "log log2 log10 log1p"):
-        require(not x <= (-1.0 if name == "log1p" else 0.0), "ValueError", DOMAIN_ERROR)  # noqa: SIM201
+        require(not x <= (-1.0 if name == "log1p" else 0.0), "ValueError", DOMAIN_ERROR)
     elif is_among(name, "sin cos tan"):
         require(float_abs(x) != INFINITY, "ValueError", DOMAIN_ERROR)
     elif is_among(name, "asin acos atanh"):
-        require(not (float_abs(x) >= 1.0 if name == "atanh" else float_abs(x) > 1.0), "ValueError", DOMAIN_ERROR)
+        require(
+            not (float_abs(x) >= 1.0 if name == "atanh" else float_abs(x) > 1.0), "ValueError", DOMAIN_ERROR
+        )
     elif is_among(name, "acosh sqrt"):
         require(not x < (1.0 if name == "acosh" else 0.0), "ValueError", DOMAIN_ERROR)
     return result

@@ -14,13 +14,15 @@ constexpr const Needs& kNeeds = hasten_grid_needs;
 /// Each step gives the status word.
 class Launch {
 public:
-  Launch(const uint64_t* words, const uint32_t* sizes) : words_(words), count_(sizes[3] * sizes[4] * sizes[5]) {
+  Launch(const uint64_t* words, const uint32_t* sizes)
+      : words_(words), count_(sizes[3] * sizes[4] * sizes[5]) {
     std::memcpy(model_.place + kGridDim, sizes, 3 * sizeof(uint32_t));
     std::memcpy(model_.place + kBlockDim, sizes + 3, 3 * sizeof(uint32_t));
   }
 
   uint64_t run(uint64_t first, uint64_t end) {
-    const uint64_t bytesEach = waits() ? sizeof(Thread) + kNeeds.savedBytes + kNeeds.localBytes + sizeof(Pause) : 0;
+    const uint64_t bytesEach =
+        waits() ? sizeof(Thread) + kNeeds.savedBytes + kNeeds.localBytes + sizeof(Pause) : 0;
     char* memory = static_cast<char*>(std::malloc(kNeeds.sharedBytes + (count_ * bytesEach) + 1));
     if (memory == nullptr) return statusWord(0, kNoMemorySite);
     model_.shared = memory;
@@ -78,8 +80,9 @@ private:
         unsigned pauses = 0;
         for (uint32_t number = first; number < end; ++number) {
           if (pauses_[number] == Pause::ToYield) {
-            pauses_[number] = hasten_grid_resume(threads_ + number, words_, saved_ + (number * kNeeds.savedBytes),
-                                                 locals_ + (number * kNeeds.localBytes));
+            pauses_[number] =
+                hasten_grid_resume(threads_ + number, words_, saved_ + (number * kNeeds.savedBytes),
+                                   locals_ + (number * kNeeds.localBytes));
             if (threads_[number].failure != 0) return failureOf(number, threads_[number].failure - 1);
           }
           pauses |= bit(pauses_[number]);
@@ -130,7 +133,7 @@ private:
 } // namespace
 } // namespace hasten::grid
 
-extern "C" [[gnu::visibility("default")]] uint64_t hasten_grid_run(const uint64_t* words, const uint32_t* sizes,
-                                                                   uint64_t first, uint64_t end) {
+extern "C" [[gnu::visibility("default")]] uint64_t
+hasten_grid_run(const uint64_t* words, const uint32_t* sizes, uint64_t first, uint64_t end) {
   return hasten::grid::Launch(words, sizes).run(first, end);
 }

@@ -17,7 +17,9 @@ enum class Pause : uint32_t {
 /// The first of the three axes of each, in Thread::place.
 enum Place : uint8_t { kThreadId = 0, kBlockId = 3, kBlockDim = 6, kGridDim = 9 };
 
-struct Thread {
+constexpr int kAlignment = 16;
+
+struct alignas(kAlignment) Thread {
   uint32_t place[12];
   uint32_t lane;
   uint32_t atomicsDone;
@@ -28,9 +30,10 @@ struct Thread {
   uint64_t offered, source, received;
 };
 
+/// Each size is a multiple of kAlignment.
 struct Needs {
   uint64_t sharedBytes;
-  /// What a thread keeps while it has given way, in whole words. Both are 0 if it never does.
+  /// What a thread keeps while it has given way. Both are 0 if it never does.
   uint64_t savedBytes, localBytes;
   uint64_t warpSize;
 };
@@ -40,5 +43,5 @@ struct Needs {
 // Generated code defines these.
 extern "C" const hasten::grid::Needs hasten_grid_needs;
 /// Runs a thread until it gives way. It starts afresh if the first word of `saved` is 0.
-extern "C" hasten::grid::Pause hasten_grid_resume(hasten::grid::Thread* thread, const uint64_t* words, char* saved,
-                                                  char* locals);
+extern "C" hasten::grid::Pause hasten_grid_resume(hasten::grid::Thread* thread, const uint64_t* words,
+                                                  char* saved, char* locals);

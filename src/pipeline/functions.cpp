@@ -32,8 +32,9 @@ std::string keyOfFunctions(llvm::ArrayRef<extract::Extracted> functions, const F
   return storeKeyOf(identity);
 }
 
-FunctionOutput compileOrFind(std::vector<extract::Extracted> functions, const FunctionRequest& request,
+FunctionOutput compileOrFind(std::vector<extract::Extracted> functions, FunctionRequest request,
                              Phases& phases) {
+  if (request.dialect == "gpu") completeGpuOptions(request);
   UnitStore* store = request.services.store;
   const std::string key = keyOfFunctions(functions, request);
   // JSON has no zero byte.

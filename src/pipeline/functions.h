@@ -12,6 +12,9 @@ namespace hasten {
 TypedProgram specializeFunction(const extract::Extracted& function, const FunctionRequest& request,
                                 Phases& phases, extract::Answers answers = {});
 
+/// Adds what the environment decides, so that it is part of the cache's key.
+void completeGpuOptions(FunctionRequest& request);
+
 /// There is one function unless the request is for a file. What they give is cached.
 FunctionOutput compileForGpu(std::vector<extract::Extracted> functions, const FunctionRequest& request,
                              Phases& phases);

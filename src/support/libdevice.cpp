@@ -22,7 +22,8 @@ std::string findLibdevice(std::span<const std::string> packageDirectories) {
     roots.insert(roots.end(), {directory / "nvidia/cu13", directory / "nvidia/cuda_nvcc"});
   roots.insert(roots.end(), {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"});
   for (const fs::path& root : roots)
-    if (const fs::path file = root / "nvvm/libdevice/libdevice.10.bc"; !root.empty() && fs::is_regular_file(file, ignored))
+    if (const fs::path file = root / "nvvm/libdevice/libdevice.10.bc";
+        !root.empty() && fs::is_regular_file(file, ignored))
       return file;
   return "";
 }

@@ -1,5 +1,5 @@
-// The prelude holds an address as an int. This follows each from where it is born, makes it a `native`, and so
-// learns which arguments are read and written. Needs: the finished entry.
+// The prelude holds an address as an int. This follows each from where it is born, makes it a `native`, and
+// so learns which arguments are read and written. Needs: the finished entry.
 
 #include "backend/gpu/lowering.h"
 
@@ -25,7 +25,8 @@ public:
       if (const std::optional<size_t> source = sourceMadeBy(inst))
         sources_[{kernel_.entry, inst.result().index}].insert(*source);
     });
-    while (spread()) {}
+    while (spread()) {
+    }
     refuseOlderLocals();
     for (const ir::FunctionId id : lowering_.functions) retype(id);
   }
@@ -51,7 +52,8 @@ private:
   template <class Visit>
   void forEachHandover(ir::FunctionId id, ir::Inst& inst, Visit visit) {
     for (ir::Edge& edge : inst.edges)
-      for (const auto [param, argument] : llvm::zip(module_.functions[id].blocks[edge.target].params, edge.arguments))
+      for (const auto [param, argument] :
+           llvm::zip(module_.functions[id].blocks[edge.target].params, edge.arguments))
         visit(argument, Holder{id, param.index});
     for (const auto [index, operand] : llvm::enumerate(inst.operands)) {
       if (inst.op == ir::Op::Return) visit(operand, Holder{id, -1 - static_cast<int64_t>(index)});
@@ -100,6 +102,9 @@ private:
       if (operation.isAtomic() && isLocal(source))
         lowering_.refuse(id, inst.location, "a GPU has no atomics on local memory");
       if (source >= kernel_.arguments.size()) continue;
+      kernel_.casts |= llvm::any_of(kernel_.arguments[source].words, [&](const Word& word) {
+        return word.rep == ir::Rep::Native && sizeOf(word.element) < sizeOf(operation.element);
+      });
       kernel_.arguments[source].isWritten |= operation.writes();
       kernel_.arguments[source].isRead |=
           operation.kind != Operation::Kind::Store && operation.kind != Operation::Kind::AtomicStore;

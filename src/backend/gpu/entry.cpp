@@ -18,8 +18,8 @@ constexpr uint64_t kMostLocalBytes = uint64_t{512} * 1024;
 void inlineAt(ir::Function& caller, ir::BlockId id, size_t index, const ir::Function& callee) {
   std::vector<ir::Inst>& insts = caller.blocks[id].insts;
   const ir::Inst call = insts[index];
-  ir::Block rest{call.results, {insts.begin() + static_cast<ptrdiff_t>(index) + 1, insts.end()},
-                 caller.blocks[id].cold};
+  ir::Block rest{
+      call.results, {insts.begin() + static_cast<ptrdiff_t>(index) + 1, insts.end()}, caller.blocks[id].cold};
   const uint32_t firstValue = caller.values.size(), firstLocation = caller.locations.size();
   const ir::BlockId after(caller.blocks.size()), first(after.index + 1);
   insts.resize(index);
@@ -80,11 +80,13 @@ void takeParameters(Lowering& lowering, ir::Function& entry) {
   for (ir::Block& block : entry.blocks)
     std::erase_if(block.insts, [&](const ir::Inst& inst) {
       if (lowering.meaningOf(inst).sort != Meaning::Sort::Argument) return false;
-      replaced[inst.result()] = words[constantOf(entry, inst.operands[0])][constantOf(entry, inst.operands[1])];
+      replaced[inst.result()] =
+          words[constantOf(entry, inst.operands[0])][constantOf(entry, inst.operands[1])];
       return true;
     });
   forEachInst(entry, [&](ir::Inst& inst) {
-    ir::forEachUse(inst, [&](ir::ValueId& value) { value = replaced.contains(value) ? replaced.at(value) : value; });
+    ir::forEachUse(
+        inst, [&](ir::ValueId& value) { value = replaced.contains(value) ? replaced.at(value) : value; });
   });
 }
 
@@ -109,9 +111,10 @@ void placeMemories(Lowering& lowering, ir::Function& entry) {
                           static_cast<uint64_t>(constantOf(entry, inst.operands[0]))};
       operation.number = kernel.memories.size();
       if (!isLocal)
-        operation.number =
-            shared.try_emplace({isShared ? ++sharedSoFar[id] : 0, memory.element, memory.count}, operation.number)
-                .first->second;
+        operation.number = shared
+                               .try_emplace({isShared ? ++sharedSoFar[id] : 0, memory.element, memory.count},
+                                            operation.number)
+                               .first->second;
       if (operation.number == kernel.memories.size()) kernel.memories.push_back(memory);
       if (kernel.bytesOf(Space::Local) > kMostLocalBytes)
         lowering.refuse(kernel.entry, inst.location, "a thread has at most 512 KiB of local memory");

@@ -5,6 +5,7 @@
 #include "optimize/edit.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <set>
 
@@ -110,10 +111,12 @@ private:
     const Inst* made = inst.op == Op::Raise ? definitions_[inst.operands[0]] : &inst;
     if (made == nullptr || made->op != Op::CallExtern) return std::nullopt;
     const std::string& symbol = module_.externs[ir::ExternId(made->imm)].symbol;
-    if (symbol != (inst.op == Op::Raise ? "hasten_new_exception" : "hasten_raise_builtin")) return std::nullopt;
+    if (symbol != (inst.op == Op::Raise ? "hasten_new_exception" : "hasten_raise_builtin"))
+      return std::nullopt;
     const std::string error = textOf(made->operands[0], ir::Constant::Kind::Builtin);
     ir::ValueId message = made->operands[1];
-    if (const Inst* tuple = definitions_[message]; tuple && tuple->op == Op::MakeTuple && !tuple->operands.empty())
+    if (const Inst* tuple = definitions_[message];
+        tuple && tuple->op == Op::MakeTuple && !tuple->operands.empty())
       message = tuple->operands.back();
     if (error.empty()) return std::nullopt;
     return lowering_.siteAt(id_, inst.location, error, textOf(message, ir::Constant::Kind::Str));
@@ -129,7 +132,8 @@ private:
       const bool hasEffect = lowering_.meaningOf(inst).sort != Meaning::Sort::Foreign &&
                              optimize::hasEffect(module_, inst) &&
                              lowering_.meaningOf(inst).operation.kind != Operation::Kind::Load;
-      if (inst.op == Op::Return || inst.op == Op::Catch || hasEffect || isCallOfUsers(inst)) return std::nullopt;
+      if (inst.op == Op::Return || inst.op == Op::Catch || hasEffect || isCallOfUsers(inst))
+        return std::nullopt;
       if (!first) first = errorRaisedBy(inst);
       if (!first && inst.op == Op::Jump) first = errorAlong(inst.edges[0], inst);
       for (const ir::Edge& edge : inst.edges)
@@ -181,7 +185,9 @@ ir::BlockId Lowering::addFailure(ir::Function& function, const FailureSite& site
 }
 
 bool Lowering::isFailure(const ir::Block& block) const {
-  const auto fails = [&](const Inst& inst) { return meaningOf(inst).operation.kind == Operation::Kind::Fail; };
+  const auto fails = [&](const Inst& inst) {
+    return meaningOf(inst).operation.kind == Operation::Kind::Fail;
+  };
   return llvm::any_of(block.insts, fails);
 }
 

@@ -106,9 +106,12 @@ std::string formOfAnnotation(std::string_view annotation) {
   if (parts.empty()) {
     const std::string dtype = dtypeOfAnnotation(annotation);
     if (dtype.empty()) return "";
-    return annotation.starts_with("numpy.") ? "scalar[" + dtype + "]" : dtype.starts_with('f') ? "float" : dtype;
+    return annotation.starts_with("numpy.") ? "scalar[" + dtype + "]"
+           : dtype.starts_with('f')         ? "float"
+                                            : dtype;
   }
-  if (head == "typing.Annotated" || head == "hasten.Mut" || head == "hasten.Borrowed" || head == "hasten.Owned")
+  if (head == "typing.Annotated" || head == "hasten.Mut" || head == "hasten.Borrowed" ||
+      head == "hasten.Owned")
     return formOfAnnotation(parts[0]);
   if (head == "tuple") {
     for (std::string& part : parts) part = formOfAnnotation(part);

@@ -16,7 +16,8 @@ namespace {
 std::string symbolOfKernel(const std::string& name) {
   std::string symbol;
   for (const char letter : name)
-    symbol += llvm::isAlnum(letter) || letter == '_' ? std::string(1, letter) : "_" + llvm::toHex({&letter, 1});
+    symbol +=
+        llvm::isAlnum(letter) || letter == '_' ? std::string(1, letter) : "_" + llvm::toHex({&letter, 1});
   return symbol.starts_with('_') || symbol == "WARP_SZ" ? "kernel" + symbol : symbol;
 }
 
@@ -98,11 +99,11 @@ Lowering::Lowering(KernelSource from)
     : source(std::move(from)), kernel{.module = std::move(source.module),
                                       .entry = source.body,
                                       .symbol = symbolOfKernel(source.name),
+                                      .place = source.origin.file + ":" + std::to_string(source.origin.line),
                                       .arguments = source.arguments,
                                       .warpSize = source.warpSize,
                                       .fastmath = source.fastmath} {
   source.origins.resize(module.functions.size());
-  for (Argument& argument : kernel.arguments) argument.words = wordsOf(argument.form);
 }
 
 Meaning Lowering::meaningOf(const ir::Inst& inst) const {
@@ -165,7 +166,8 @@ std::string print(const Kernel& kernel) {
             std::string(nameOf(memory.element)) + "[" + std::to_string(memory.count) + "]\n";
   for (const auto [index, site] : llvm::enumerate(kernel.sites))
     text += "; site " + std::to_string(index) + ": " +
-            onOneLine(site.file + ":" + std::to_string(site.line) + ": " + site.error + ": " + site.message) + "\n";
+            onOneLine(site.file + ":" + std::to_string(site.line) + ": " + site.error + ": " + site.message) +
+            "\n";
   return text + ir::print(kernel.module, ir::Names::Keep);
 }
 
@@ -182,16 +184,19 @@ std::string factsOf(const Kernel& kernel) {
                                        {"message", jsonText(site.message)},
                                        {"file", jsonText(site.file)},
                                        {"line", site.line},
-                                       {"function", site.function}});
+                                       {"function", site.function},
+                                       {"retry", site.message == kPast64Bits}});
+  const llvm::json::Value facts = llvm::json::Object{{"version", 1},
+                                                     {"symbol", kernel.symbol},
+                                                     {"warp", kernel.warpSize},
+                                                     {"waits", kernel.waits()},
+                                                     {"casts", kernel.casts},
+                                                     {"shared_bytes", kernel.bytesOf(Space::Shared)},
+                                                     {"local_bytes", kernel.bytesOf(Space::Local)},
+                                                     {"arguments", std::move(arguments)},
+                                                     {"sites", std::move(sites)}};
   std::string text;
-  llvm::raw_string_ostream(text) << llvm::json::Object{{"version", 1},
-                                                       {"symbol", kernel.symbol},
-                                                       {"warp", kernel.warpSize},
-                                                       {"waits", kernel.waits()},
-                                                       {"shared_bytes", kernel.bytesOf(Space::Shared)},
-                                                       {"local_bytes", kernel.bytesOf(Space::Local)},
-                                                       {"arguments", std::move(arguments)},
-                                                       {"sites", std::move(sites)}};
+  llvm::raw_string_ostream(text) << facts;
   return text;
 }
 

@@ -3,12 +3,13 @@
 // Values are bool, i64, i128, f64 and `native`. A native is the address at which some memory starts: a
 // parameter's, or one of `memories`. It is never counted or moved, since each access has an index beside it.
 //
-// The only ops are jump, branch, check, return, unwind, unreachable, null, native.same, the bool, int and float
-// ops (but int.position and float.watch), call.function and call.extern. There is no recursion. An extern never
-// fails, and `operations` says what it does.
+// The only ops are jump, branch, check, return, unwind, unreachable, null, native.same, the bool, int and
+// float ops (but int.position and float.watch), call.function and call.extern. There is no recursion. An
+// extern never fails, and `operations` says what it does.
 //
-// A thread fails by a block that holds only a site's number, a call of Fail and `unwind`. A call of a function
-// that can unwind has an edge to a block that only unwinds. When the entry unwinds, the thread has ended.
+// A thread fails by a block that holds only a site's number, a call of Fail and `unwind`. A call of a
+// function that can unwind has an edge to a block that only unwinds. When the entry unwinds, the thread has
+// ended.
 #pragma once
 
 #include "backend/common/origins.h"
@@ -32,8 +33,8 @@ struct Memory {
 };
 
 /// What an extern does. Below, `p` is an address, `i` an index that is in bounds, and `v` a value of the
-/// element: a bool, an f64 (rounded when it is stored as an F32), or an i64 (cut when it is stored, and only the
-/// bits of a U64).
+/// element: a bool, an f64 (rounded when it is stored as an F32), or an i64 (cut when it is stored, and only
+/// the bits of a U64).
 struct Operation {
   enum class Kind : uint8_t {
     ThreadId, ///< () -> i64, along axis `number`. So are the next three.
@@ -62,8 +63,8 @@ struct Operation {
     IntToSingle,     ///< (i64) -> f64: rounds an I64 or a U64 to an F32, once.
     ToBits,          ///< (f64) -> i64: the bits of an F64, or those of an F32 as an I32.
     FromBits,        ///< The inverse.
-    Math,            ///< The function of C's <math.h> that the symbol names, on f64s. `scalbln` takes an i64 too.
-    Fail,            ///< (site): an unsigned atomic maximum of the status word with `statusWord`.
+    Math, ///< The function of C's <math.h> that the symbol names, on f64s. `scalbln` takes an i64 too.
+    Fail, ///< (site): an unsigned atomic maximum of the status word with `statusWord`.
   };
   enum class Order : uint8_t { Relaxed, Acquire, Release, AcquireRelease, Sequential };
 
@@ -78,6 +79,9 @@ struct Operation {
   bool accessesMemory() const { return kind == Kind::Load || kind == Kind::Store || isAtomic(); }
   bool writes() const { return accessesMemory() && kind != Kind::Load && kind != Kind::AtomicLoad; }
 };
+
+/// The message of the one failure that Python would not have. prelude/gpu has it too.
+constexpr const char* kPast64Bits = "an int needs more than 64 bits, which a GPU kernel does not have";
 
 /// Where a thread can fail, and what Python raises there.
 struct FailureSite {
@@ -107,6 +111,8 @@ struct Kernel {
   ir::FunctionId entry;
   /// The name in PTX: the function's, made an identifier that nothing else has.
   std::string symbol;
+  /// Its file and line, for messages.
+  std::string place;
   Table<ir::ExternId, Operation> operations;
   std::vector<Argument> arguments;
   std::vector<Memory> memories;
@@ -114,6 +120,8 @@ struct Kernel {
   int warpSize = 32;
   /// Floats may be contracted and reassociated. The directives of each function say so too.
   bool fastmath = false;
+  /// It may use an argument's memory for larger elements than it was given with.
+  bool casts = false;
   /// It is a `tile.kernel`.
   bool isTiled = false;
 
@@ -125,8 +133,8 @@ struct Kernel {
 constexpr int kMostThreads = 1024;
 constexpr int64_t kMostBlocks[] = {2147483647, 65535, 65535};
 
-// On a GPU the kernel takes each word as 8 bytes, a bool as 0 or 1, and then the address of the status word, a
-// uint64 that starts as 0. runtime/grid/grid.h has its format, and the entry of the library for the CPU.
+// On a GPU the kernel takes each word as 8 bytes, a bool as 0 or 1, and then the address of the status word,
+// a uint64 that starts as 0. runtime/grid/grid.h has its format, and the entry of the library for the CPU.
 
 struct KernelSource {
   std::string name;
@@ -134,7 +142,7 @@ struct KernelSource {
   ir::Module module;
   /// The body of the extracted module.
   ir::FunctionId body;
-  /// The name and form of each argument, and then of each capture.
+  /// The arguments, and then the captures.
   std::vector<Argument> arguments;
   /// Where each function was written, and where the kernel was.
   backend::Origins origins;
@@ -152,9 +160,12 @@ Kernel lowerKernel(KernelSource source);
 std::string print(const Kernel& kernel);
 
 /// What a launch needs to know, as JSON:
-///   {"version": 1, "symbol": "saxpy", "warp": 32, "waits": false, "shared_bytes": 0, "local_bytes": 0,
+///   {"version": 1, "symbol": "saxpy", "warp": 32, "waits": false, "casts": false, "shared_bytes": 0,
+///    "local_bytes": 0,
 ///    "arguments": [{"name": "x", "form": "ptr[float64]", "words": 2, "reads": true, "writes": false}],
-///    "sites": [{"error": "IndexError", "message": "...", "file": "k.py", "line": 7, "function": "saxpy"}]}
+///    "sites": [{"error": "IndexError", "message": "...", "file": "k.py", "line": 7, "function": "saxpy",
+///               "retry": false}]}
+/// `retry` marks kPast64Bits, which the emulation would get through.
 std::string factsOf(const Kernel& kernel);
 
 } // namespace hasten::gpu

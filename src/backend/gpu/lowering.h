@@ -37,7 +37,8 @@ struct Lowering {
   ir::ExternId declare(const Operation& operation, const std::string& name, std::vector<ir::Rep> params,
                        std::optional<ir::Value> result);
   /// Gives the error its file, line and function.
-  FailureSite siteAt(ir::FunctionId id, ir::LocationId location, std::string error, std::string message) const;
+  FailureSite siteAt(ir::FunctionId id, ir::LocationId location, std::string error,
+                     std::string message) const;
   /// Adds a block in which a thread fails.
   ir::BlockId addFailure(ir::Function& function, const FailureSite& site);
   bool isFailure(const ir::Block& block) const;

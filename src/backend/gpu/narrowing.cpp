@@ -34,8 +34,9 @@ private:
     if (inst.op == ir::Op::IntFromFloat) {
       const ir::ValueId isNumber = copy_.values.add({Rep::Bool});
       const ir::Edge otherwise = failure("ValueError", "cannot convert float NaN to integer");
-      insts().push_back(
-          {.op = ir::Op::FloatEqual, .results = {isNumber}, .operands = {inst.operands[0], inst.operands[0]}});
+      insts().push_back({.op = ir::Op::FloatEqual,
+                         .results = {isNumber},
+                         .operands = {inst.operands[0], inst.operands[0]}});
       insts().push_back({.op = ir::Op::Check, .operands = {isNumber}, .edges = {otherwise}});
     }
     // A signature has been cut to 64 bits, so what is passed may not fit.
@@ -45,9 +46,7 @@ private:
         emitConvert(as(operand, Rep::I128), {Rep::I64, Range::i64()}, lostBet());
   }
 
-  std::optional<ir::Edge> lostBet() override {
-    return failure("OverflowError", "an int needs more than 64 bits, which a GPU kernel does not have");
-  }
+  std::optional<ir::Edge> lostBet() override { return failure("OverflowError", kPast64Bits); }
 
   ir::Edge failure(const char* error, const char* message) {
     const FailureSite site = lowering_.siteAt(id_, location_, error, message);
@@ -74,7 +73,8 @@ void dropGuards(const Lowering& lowering, ir::Function& function) {
            lowering.isFailure(function.blocks[inst.edges[0].target]);
   };
   for (ir::Block& block : function.blocks) {
-    std::erase_if(block.insts, [&](const ir::Inst& inst) { return inst.op == ir::Op::Check && isGuarded(inst); });
+    std::erase_if(block.insts,
+                  [&](const ir::Inst& inst) { return inst.op == ir::Op::Check && isGuarded(inst); });
     for (ir::Inst& inst : block.insts) {
       if (!isGuarded(inst)) continue;
       inst.edges.clear();

@@ -15,19 +15,19 @@ using Sort = Meaning::Sort;
 
 /// In the order of Operation::Kind, Meaning::Sort from Argument on, and Operation::Order.
 constexpr std::string_view kKindNames[] = {
-    "thread_id", "block_id",  "block_dim",     "grid_dim",  "lane",      "sync_threads",
-    "sync_warp", "shuffle",   "allocate",      "load",      "store",     "atomic_load",
-    "atomic_store", "exchange", "fetch_add",   "fetch_and", "fetch_or",  "fetch_xor",
-    "compare_exchange", "fence", "to_single",  "int_to_single", "to_bits", "from_bits"};
+    "thread_id",        "block_id", "block_dim", "grid_dim",      "lane",     "sync_threads",
+    "sync_warp",        "shuffle",  "allocate",  "load",          "store",    "atomic_load",
+    "atomic_store",     "exchange", "fetch_add", "fetch_and",     "fetch_or", "fetch_xor",
+    "compare_exchange", "fence",    "to_single", "int_to_single", "to_bits",  "from_bits"};
 constexpr std::string_view kSortNames[] = {"argument", "shared", "scratch", "local", "same"};
 constexpr std::string_view kOrderNames[] = {"relaxed", "acquire", "release", "acq_rel", "seq_cst"};
 
 /// Those that libdevice and HIP have too.
 constexpr std::string_view kMathFunctions[] = {
-    "acos", "acosh", "asin",  "asinh", "atan",      "atan2", "atanh",     "cbrt",  "copysign",
-    "cos",  "cosh",  "erf",   "erfc",  "exp",       "exp2",  "expm1",     "fma",   "fmod",
-    "log",  "log10", "log1p", "log2",  "nextafter", "pow",   "remainder", "rint",  "scalbln",
-    "sin",  "sinh",  "tan",   "tanh"};
+    "acos",      "acosh", "asin",    "asinh", "atan",  "atan2", "atanh",     "cbrt",
+    "copysign",  "cos",   "cosh",    "erf",   "erfc",  "exp",   "exp2",      "expm1",
+    "fma",       "fmod",  "log",     "log10", "log1p", "log2",  "nextafter", "pow",
+    "remainder", "rint",  "scalbln", "sin",   "sinh",  "tan",   "tanh"};
 
 template <class Enum>
 std::optional<Enum> enumNamed(llvm::ArrayRef<std::string_view> names, std::string_view name, int first = 0) {
@@ -39,7 +39,8 @@ Meaning meaningOfExtern(const ir::Extern& callee) {
   if (llvm::is_contained(kMathFunctions, callee.symbol)) return {Sort::Device};
   if (callee.symbol == "hasten_round_to_single") return {Sort::Device, {Operation::Kind::ToSingle}};
   if (callee.firmwareSignature.empty()) return {};
-  Meaning meaning{enumNamed<Sort>(kSortNames, headOfForm(callee.symbol), int(Sort::Argument)).value_or(Sort::Device)};
+  Meaning meaning{
+      enumNamed<Sort>(kSortNames, headOfForm(callee.symbol), int(Sort::Argument)).value_or(Sort::Device)};
   Operation& operation = meaning.operation;
   operation.kind =
       enumNamed<Operation::Kind>(kKindNames, headOfForm(callee.symbol)).value_or(Operation::Kind::Allocate);
@@ -72,21 +73,24 @@ bool isPureOperation(const Operation& operation) {
 
 /// The runtime's function is told by a constant whether the word has a sign.
 void splitIntToSingle(Lowering& lowering, const ir::Function& function, ir::Inst& inst) {
-  const ir::Element element = constantOf(function, inst.operands[1]) != 0 ? ir::Element::U64 : ir::Element::I64;
+  const ir::Element element =
+      constantOf(function, inst.operands[1]) != 0 ? ir::Element::U64 : ir::Element::I64;
   inst.operands.pop_back();
-  inst.imm = lowering
-                 .declare({Operation::Kind::IntToSingle, element}, std::string(nameOf(element)) + "_to_single",
-                          {ir::Rep::I64}, ir::Value{ir::Rep::F64})
-                 .index;
+  inst.imm =
+      lowering
+          .declare({Operation::Kind::IntToSingle, element}, std::string(nameOf(element)) + "_to_single",
+                   {ir::Rep::I64}, ir::Value{ir::Rep::F64})
+          .index;
 }
 
 } // namespace
 
-ir::ExternId Lowering::declare(const Operation& operation, const std::string& name, std::vector<ir::Rep> params,
-                               std::optional<ir::Value> result) {
+ir::ExternId Lowering::declare(const Operation& operation, const std::string& name,
+                               std::vector<ir::Rep> params, std::optional<ir::Value> result) {
   using Effects = ir::Extern::Effects;
-  const ir::ExternId id = optimize::declare(module, {"hasten_gpu_" + name, std::move(params), result,
-                                                     isPureOperation(operation) ? Effects::Pure : Effects::Native});
+  const ir::ExternId id =
+      optimize::declare(module, {"hasten_gpu_" + name, std::move(params), result,
+                                 isPureOperation(operation) ? Effects::Pure : Effects::Native});
   if (id.index == meanings.size()) meanings.add({Sort::Device, operation});
   return id;
 }
@@ -113,7 +117,8 @@ void readOperations(Lowering& lowering) {
       if (lowering.module.externs[ir::ExternId(inst.imm)].symbol == "hasten_int_to_single")
         return splitIntToSingle(lowering, function, inst);
       const Sort sort = lowering.meaningOf(inst).sort;
-      if (sort == Sort::Foreign || inst.results.empty() || function.repOf(inst.result()) != ir::Rep::Int) return;
+      if (sort == Sort::Foreign || inst.results.empty() || function.repOf(inst.result()) != ir::Rep::Int)
+        return;
       function.values[inst.result()].range =
           sort == Sort::Argument ? lowering.kernel.arguments.at(constantOf(function, inst.operands[0]))
                                        .words.at(constantOf(function, inst.operands[1]))

@@ -4,6 +4,7 @@
 #include "optimize/passes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <set>
 
@@ -25,7 +26,8 @@ uint64_t listFunctions(Lowering& lowering, ir::FunctionId id, std::map<ir::Funct
       lowering.refuse(id, inst.location, "a GPU kernel cannot recurse");
     size += sizes.contains(callee) ? sizes.at(callee) : listFunctions(lowering, callee, sizes);
   });
-  if (size > kMostInstructions) lowering.refuse(id, {}, "this is too large for a GPU kernel, once calls are inlined");
+  if (size > kMostInstructions)
+    lowering.refuse(id, {}, "this is too large for a GPU kernel, once calls are inlined");
   lowering.functions.push_back(id);
   return sizes[id] = size;
 }
@@ -58,8 +60,8 @@ std::pair<int, const char*> objectionTo(const Lowering& lowering, const ir::Func
   using ir::Op;
   if (inst.op == Op::Catch) return {0, "a GPU kernel cannot catch an exception"};
   if (ir::info(inst.op).immediates.starts_with('Y'))
-    return {inst.op == Op::ListNew ? 2 : 4,
-            "a GPU kernel cannot have a list, dict, set, closure or generator; `local[T, N]()` gives it an array"};
+    return {inst.op == Op::ListNew ? 2 : 4, "a GPU kernel cannot have a list, dict, set, closure or "
+                                            "generator; `local[T, N]()` gives it an array"};
   if (inst.op == Op::CallExtern) {
     if (lowering.meaningOf(inst).sort != Meaning::Sort::Foreign) return {};
     const llvm::StringRef symbol = lowering.module.externs[ir::ExternId(inst.imm)].symbol;

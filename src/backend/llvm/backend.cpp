@@ -15,8 +15,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Target/TargetMachine.h>
@@ -42,30 +40,6 @@ std::unique_ptr<llvm::TargetMachine> makeMachine(Tier tier, const LlvmOptions& o
   // Cold code gains nothing from the processor's features.
   return createMachine(targetOf(options), *level,
                        options.hostCpu && options.triple.empty() && tier == Tier::Hot);
-}
-
-/// By default LLVM would print these, and exit on an error.
-void handleDiagnostic(const llvm::DiagnosticInfo* diagnostic, void*) {
-  if (diagnostic->getSeverity() != llvm::DS_Error) return;
-  std::string message;
-  llvm::raw_string_ostream stream(message);
-  llvm::DiagnosticPrinterRawOStream printer(stream);
-  diagnostic->print(printer);
-  abandonWork(message.c_str());
-}
-
-void configure(llvm::LLVMContext& context) {
-  context.setDiscardValueNames(true);
-  context.setDiagnosticHandlerCallBack(handleDiagnostic);
-}
-
-std::unique_ptr<llvm::Module> makeModule(const std::string& name, llvm::LLVMContext& context,
-                                         const llvm::TargetMachine& machine) {
-  auto module = std::make_unique<llvm::Module>(name, context);
-  module->setTargetTriple(machine.getTargetTriple());
-  module->setDataLayout(machine.createDataLayout());
-  module->setPICLevel(llvm::PICLevel::BigPIC);
-  return module;
 }
 
 PlannedProgram planProgram(const ir::Module& module, const LlvmOptions& options, Origins origins) {

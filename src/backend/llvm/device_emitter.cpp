@@ -15,8 +15,9 @@ llvm::AtomicOrdering orderingOf(const gpu::Operation& operation) {
   constexpr llvm::AtomicOrdering kOrderings[] = {Monotonic, Acquire, Release, AcquireRelease,
                                                  SequentiallyConsistent};
   const llvm::AtomicOrdering asked = kOrderings[static_cast<size_t>(operation.order)];
-  const bool isImpossible = (operation.kind == gpu::Operation::Kind::AtomicLoad && isReleaseOrStronger(asked)) ||
-                            (operation.kind == gpu::Operation::Kind::AtomicStore && isAcquireOrStronger(asked));
+  const bool isImpossible =
+      (operation.kind == gpu::Operation::Kind::AtomicLoad && isReleaseOrStronger(asked)) ||
+      (operation.kind == gpu::Operation::Kind::AtomicStore && isAcquireOrStronger(asked));
   return isImpossible ? SequentiallyConsistent : asked;
 }
 
@@ -26,7 +27,8 @@ llvm::Value* singleWithin(llvm::Value* value) {
   llvm::Type* single = llvm::Type::getFloatTy(value->getContext());
   if (llvm::isa<llvm::UndefValue>(value)) return llvm::UndefValue::get(single);
   auto* constant = llvm::dyn_cast<llvm::ConstantFP>(value);
-  if (constant == nullptr || !llvm::ConstantFP::isValueValidForType(single, constant->getValueAPF())) return nullptr;
+  if (constant == nullptr || !llvm::ConstantFP::isValueValidForType(single, constant->getValueAPF()))
+    return nullptr;
   return llvm::ConstantFP::get(single, constant->getValueAPF().convertToDouble());
 }
 
@@ -53,7 +55,8 @@ void DeviceEmitter::emitThread(llvm::Value* context, Arguments given) {
                 .touchesNative = true};
   // Under such a name, no operation can be mistaken for a kernel or for a function of C's.
   ir::Module source = kernel_.module;
-  for (const ir::ExternId id : source.externs.ids()) source.externs[id].symbol = "operation." + std::to_string(id.index);
+  for (const ir::ExternId id : source.externs.ids())
+    source.externs[id].symbol = "operation." + std::to_string(id.index);
   Unit unit(source, plan, Tier::Hot, module_);
   emitFunctions(unit, Origins(plan.size()));
   for (const ir::FunctionId id : plan.ids()) {
@@ -63,7 +66,8 @@ void DeviceEmitter::emitThread(llvm::Value* context, Arguments given) {
     function->addFnAttr(llvm::Attribute::AlwaysInline);
     function->setConvergent();
     for (llvm::Instruction& instruction : llvm::instructions(function))
-      if (kernel_.fastmath && llvm::isa<llvm::FPMathOperator>(instruction)) instruction.setHasAllowContract(true);
+      if (kernel_.fastmath && llvm::isa<llvm::FPMathOperator>(instruction))
+        instruction.setHasAllowContract(true);
   }
 
   llvm::SmallVector<llvm::Value*> arguments{context, builder_.getInt64(0)};
@@ -84,7 +88,8 @@ void DeviceEmitter::emitThread(llvm::Value* context, Arguments given) {
       auto* call = llvm::cast<llvm::CallInst>(user);
       builder_.SetInsertPoint(call);
       const llvm::SmallVector<llvm::Value*> operands(call->args());
-      if (llvm::Value* result = emitOperation(kernel_.operations[id], kernel_.module.externs[id].symbol, operands))
+      if (llvm::Value* result =
+              emitOperation(kernel_.operations[id], kernel_.module.externs[id].symbol, operands))
         call->replaceAllUsesWith(result);
       call->eraseFromParent();
     }
@@ -111,26 +116,30 @@ llvm::Value* DeviceEmitter::fromElement(llvm::Value* value, ir::Element element)
 llvm::Value* DeviceEmitter::callPure(const llvm::Twine& symbol, Arguments arguments) {
   llvm::SmallVector<llvm::Type*> params;
   for (llvm::Value* argument : arguments) params.push_back(argument->getType());
-  llvm::CallInst* call = builder_.CreateCall(
-      module_.getOrInsertFunction(symbol.str(), llvm::FunctionType::get(builder_.getDoubleTy(), params, false)),
-      arguments);
+  llvm::CallInst* call =
+      builder_.CreateCall(module_.getOrInsertFunction(
+                              symbol.str(), llvm::FunctionType::get(builder_.getDoubleTy(), params, false)),
+                          arguments);
   call->setDoesNotAccessMemory();
   // LLVM's folding and rewriting of such calls can change the last bit.
-  for (const auto attribute : {llvm::Attribute::NoBuiltin, llvm::Attribute::NoUnwind, llvm::Attribute::WillReturn})
+  for (const auto attribute :
+       {llvm::Attribute::NoBuiltin, llvm::Attribute::NoUnwind, llvm::Attribute::WillReturn})
     call->addFnAttr(attribute);
   return call;
 }
 
 llvm::Value* DeviceEmitter::localMemory(const gpu::Memory& memory) {
   llvm::BasicBlock& prologue = builder_.GetInsertBlock()->getParent()->getEntryBlock();
-  llvm::Type* type = llvm::ArrayType::get(typeOf(memory.element), memory.bytes() / gpu::sizeOf(memory.element));
+  llvm::Type* type =
+      llvm::ArrayType::get(typeOf(memory.element), memory.bytes() / gpu::sizeOf(memory.element));
   llvm::AllocaInst* slot = llvm::IRBuilder<>(&prologue, prologue.begin()).CreateAlloca(type);
   slot->setAlignment(llvm::Align(8));
   builder_.CreateMemSet(slot, builder_.getInt8(0), memory.bytes(), llvm::Align(8));
   return slot;
 }
 
-llvm::Value* DeviceEmitter::emitOperation(const Operation& operation, llvm::StringRef symbol, Arguments arguments) {
+llvm::Value* DeviceEmitter::emitOperation(const Operation& operation, llvm::StringRef symbol,
+                                          Arguments arguments) {
   using enum Operation::Kind;
   const ir::Element element = operation.element;
   const ir::Element bits = gpu::sizeOf(element) == 4 ? ir::Element::I32 : ir::Element::I64;
@@ -155,11 +164,15 @@ llvm::Value* DeviceEmitter::emitOperation(const Operation& operation, llvm::Stri
     return nullptr;
   case ToSingle: return fromElement(toElement(arguments[0], ir::Element::F32), ir::Element::F32);
   case IntToSingle: {
-    const auto conversion = element == ir::Element::U64 ? llvm::Instruction::UIToFP : llvm::Instruction::SIToFP;
-    return fromElement(builder_.CreateCast(conversion, arguments[0], builder_.getFloatTy()), ir::Element::F32);
+    const auto conversion =
+        element == ir::Element::U64 ? llvm::Instruction::UIToFP : llvm::Instruction::SIToFP;
+    return fromElement(builder_.CreateCast(conversion, arguments[0], builder_.getFloatTy()),
+                       ir::Element::F32);
   }
-  case ToBits: return fromElement(builder_.CreateBitCast(toElement(arguments[0], element), typeOf(bits)), bits);
-  case FromBits: return fromElement(builder_.CreateBitCast(toElement(arguments[0], bits), typeOf(element)), element);
+  case ToBits:
+    return fromElement(builder_.CreateBitCast(toElement(arguments[0], element), typeOf(bits)), bits);
+  case FromBits:
+    return fromElement(builder_.CreateBitCast(toElement(arguments[0], bits), typeOf(element)), element);
   case Math:
     if (symbol == "copysign") return builder_.CreateCopySign(arguments[0], arguments[1]);
     return math(symbol, arguments);
@@ -174,7 +187,8 @@ llvm::Value* DeviceEmitter::emitAccess(const Operation& operation, Arguments arg
   llvm::SmallVector<llvm::Value*> values;
   for (llvm::Value* value : arguments.drop_front(2)) values.push_back(toElement(value, operation.element));
   if (operation.kind == Operation::Kind::Store) return builder_.CreateStore(values[0], address), nullptr;
-  llvm::Value* found = operation.isAtomic() ? emitAtomic(operation, address, values) : builder_.CreateLoad(type, address);
+  llvm::Value* found =
+      operation.isAtomic() ? emitAtomic(operation, address, values) : builder_.CreateLoad(type, address);
   return found != nullptr ? fromElement(found, operation.element) : nullptr;
 }
 

@@ -1,4 +1,5 @@
-// Translates a GPU kernel. The usual emitter does its functions, and then each call of an operation is replaced.
+// Translates a GPU kernel. The usual emitter does its functions, and then each call of an operation is
+// replaced.
 #pragma once
 
 #include "backend/gpu/kernel.h"
@@ -18,8 +19,8 @@ protected:
   using Operation = gpu::Operation;
   using Arguments = llvm::ArrayRef<llvm::Value*>;
 
-  /// Defines the kernel's functions, and calls its entry at the builder's place. Each word is an i64, a double or
-  /// a pointer. `context` is what `context()` gives in all of those functions.
+  /// Defines the kernel's functions, and calls its entry at the builder's place. Each word is an i64, a
+  /// double or a pointer. `context` is what `context()` gives in all of those functions.
   void emitThread(llvm::Value* context, Arguments words);
   llvm::Value* context() const { return builder_.GetInsertBlock()->getParent()->getArg(0); }
   llvm::Type* typeOfWord(const gpu::Word& word);

@@ -1,5 +1,5 @@
-// GPU kernels for the CPU. A thread is a function that returns where it has to wait, and later goes on from there,
-// so it needs no stack of its own. runtime/grid/scheduler.cpp calls it.
+// GPU kernels for the CPU. A thread is a function that returns where it has to wait, and later goes on from
+// there, so it needs no stack of its own. runtime/grid/scheduler.cpp calls it.
 
 #include "backend/llvm/device_emitter.h"
 #include "backend/llvm/gpu_kernels.h"
@@ -40,7 +40,8 @@ public:
     builder_.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", resume));
     llvm::SmallVector<llvm::Value*> arguments;
     for (const auto [index, word] : llvm::enumerate(words()))
-      arguments.push_back(builder_.CreateLoad(typeOfWord(word), at(resume->getArg(1), index * sizeof(uint64_t))));
+      arguments.push_back(
+          builder_.CreateLoad(typeOfWord(word), at(resume->getArg(1), index * sizeof(uint64_t))));
     emitThread(resume->getArg(0), arguments);
     builder_.CreateRet(builder_.getInt32(static_cast<uint32_t>(grid::Pause::Ended)));
     return resume;
@@ -54,14 +55,16 @@ private:
   llvm::Value* numberOf(grid::Pause why) { return builder_.getInt32(static_cast<uint32_t>(why)); }
 
   void pause(llvm::Value* why) {
-    builder_.CreateCall(module_.getOrInsertFunction(kPause, builder_.getVoidTy(), builder_.getInt32Ty()), why);
+    builder_.CreateCall(module_.getOrInsertFunction(kPause, builder_.getVoidTy(), builder_.getInt32Ty()),
+                        why);
   }
 
   llvm::Value* place(const Operation& operation) override {
     static_assert(grid::kGridDim == 3 * static_cast<int>(Operation::Kind::GridDim));
-    const size_t offset = operation.kind == Operation::Kind::Lane
-                              ? offsetof(grid::Thread, lane)
-                              : ((3 * static_cast<size_t>(operation.kind)) + operation.number) * sizeof(uint32_t);
+    const size_t offset =
+        operation.kind == Operation::Kind::Lane
+            ? offsetof(grid::Thread, lane)
+            : ((3 * static_cast<size_t>(operation.kind)) + operation.number) * sizeof(uint32_t);
     return builder_.CreateLoad(builder_.getInt32Ty(), at(context(), offset));
   }
 
@@ -70,31 +73,38 @@ private:
   }
 
   llvm::Value* shuffle(llvm::Value* bits, llvm::Value* lane) override {
-    builder_.CreateStore(builder_.CreateZExt(bits, builder_.getInt64Ty()), at(context(), offsetof(grid::Thread, offered)));
+    builder_.CreateStore(builder_.CreateZExt(bits, builder_.getInt64Ty()),
+                         at(context(), offsetof(grid::Thread, offered)));
     builder_.CreateStore(lane, at(context(), offsetof(grid::Thread, source)));
     pause(numberOf(grid::Pause::ForShuffle));
     return builder_.CreateTrunc(
-        builder_.CreateLoad(builder_.getInt64Ty(), at(context(), offsetof(grid::Thread, received))), bits->getType());
+        builder_.CreateLoad(builder_.getInt64Ty(), at(context(), offsetof(grid::Thread, received))),
+        bits->getType());
   }
 
   llvm::Value* sharedMemory(size_t number) override {
     uint64_t offset = 0;
     for (const gpu::Memory& memory : llvm::ArrayRef(kernel_.memories).take_front(number))
       if (memory.space == gpu::Space::Shared) offset += memory.bytes();
-    return at(builder_.CreateLoad(builder_.getPtrTy(), at(context(), offsetof(grid::Thread, shared))), offset);
+    return at(builder_.CreateLoad(builder_.getPtrTy(), at(context(), offsetof(grid::Thread, shared))),
+              offset);
   }
 
   void fail(llvm::Value* site) override {
-    builder_.CreateStore(builder_.CreateAdd(site, builder_.getInt64(1)), at(context(), offsetof(grid::Thread, failure)));
+    builder_.CreateStore(builder_.CreateAdd(site, builder_.getInt64(1)),
+                         at(context(), offsetof(grid::Thread, failure)));
   }
 
-  llvm::Value* math(llvm::StringRef symbol, Arguments arguments) override { return callPure(symbol, arguments); }
+  llvm::Value* math(llvm::StringRef symbol, Arguments arguments) override {
+    return callPure(symbol, arguments);
+  }
 
   /// As in the emulation, threads overlap only in a kernel that waits.
   void beforeAtomic() override {
     if (!kernel_.waits()) return;
     llvm::Value* counter = at(context(), offsetof(grid::Thread, atomicsDone));
-    llvm::Value* done = builder_.CreateAdd(builder_.CreateLoad(builder_.getInt32Ty(), counter), builder_.getInt32(1));
+    llvm::Value* done =
+        builder_.CreateAdd(builder_.CreateLoad(builder_.getInt32Ty(), counter), builder_.getInt32(1));
     builder_.CreateStore(done, counter);
     llvm::Value* isOver = builder_.CreateIsNull(builder_.CreateAnd(done, kAtomicsInATurn - 1));
     pause(builder_.CreateSelect(isOver, numberOf(grid::Pause::ToYield), numberOf(grid::Pause::Ended)));
@@ -150,7 +160,8 @@ void makeResumable(llvm::Function& resume, grid::Needs& needs) {
   const llvm::DominatorTree dominators(resume);
   std::vector<llvm::Instruction*> kept;
   for (llvm::Instruction& instruction : llvm::instructions(resume))
-    if (llvm::any_of(instruction.uses(), [&](const llvm::Use& use) { return !dominators.dominates(&instruction, use); }))
+    if (llvm::any_of(instruction.uses(),
+                     [&](const llvm::Use& use) { return !dominators.dominates(&instruction, use); }))
       kept.push_back(&instruction);
   for (llvm::Instruction* instruction : kept) llvm::DemoteRegToStack(*instruction);
   needs.savedBytes = moveSlots(resume, saved, sizeof(uint64_t));
@@ -161,13 +172,14 @@ void addScheduler(llvm::Module& module, const grid::Needs& needs, const std::str
                   const llvm::TargetMachine& machine) {
   const auto words = std::bit_cast<std::array<uint64_t, sizeof(needs) / sizeof(uint64_t)>>(needs);
   llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), words);
-  module.insertGlobalVariable(new llvm::GlobalVariable(contents->getType(), true, llvm::GlobalValue::ExternalLinkage,
-                                                       contents, "hasten_grid_needs"));
+  module.insertGlobalVariable(new llvm::GlobalVariable(
+      contents->getType(), true, llvm::GlobalValue::ExternalLinkage, contents, "hasten_grid_needs"));
   std::unique_ptr<llvm::Module> scheduler = readRuntime(path, module.getContext(), machine);
   readBodies(*scheduler);
   if (llvm::Linker::linkModules(module, std::move(scheduler))) fault("cannot link " + path);
   for (llvm::GlobalObject& object : module.global_objects())
-    if (!object.isDeclaration() && object.getName() != kGridEntry) object.setLinkage(llvm::GlobalValue::InternalLinkage);
+    if (!object.isDeclaration() && object.getName() != kGridEntry)
+      object.setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
 } // namespace
@@ -175,7 +187,8 @@ void addScheduler(llvm::Module& module, const grid::Needs& needs, const std::str
 std::string buildGridLibrary(const gpu::Kernel& kernel, const std::string& runtimeDirectory) {
   const LlvmSession session;
   // A cache may be shared by several machines.
-  const std::unique_ptr<llvm::TargetMachine> machine = createMachine(*findTarget(""), llvm::CodeGenOptLevel::Default, false);
+  const std::unique_ptr<llvm::TargetMachine> machine =
+      createMachine(*findTarget(""), llvm::CodeGenOptLevel::Default, false);
   std::string object;
   runRecoverably([&] {
     llvm::LLVMContext context;

@@ -109,6 +109,12 @@ std::string linkInto(ScratchDirectory& scratch, std::vector<std::string> argumen
   return output;
 }
 
+std::string contentsOf(const std::string& path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file) fault("cannot read " + path + ": " + file.getError().message());
+  return (*file)->getBuffer().str();
+}
+
 std::vector<std::string> hostLibraries() {
   std::vector<std::string> libraries{loadedLibrary(LIBM_SO), loadedLibrary(LIBC_SO)};
   if (!vectorMathLibrary().empty()) libraries.push_back(vectorMathLibrary());
@@ -196,10 +202,14 @@ std::string linkForDevice(std::span<const std::string> objects, const std::strin
     arguments.insert(arguments.end(),
                      {"--shared", "--hash-style=both", "-znorelro", "--version-script",
                       scratch.add(std::string("{ global: ") + kKernelEntry + "; local: *; };")});
-  const std::string output = linkInto(scratch, std::move(arguments), objects, {bareHost}, {});
-  const auto file = llvm::MemoryBuffer::getFile(output);
-  if (!file) fault("cannot read " + output + ": " + file.getError().message());
-  return (*file)->getBuffer().str();
+  return contentsOf(linkInto(scratch, std::move(arguments), objects, {bareHost}, {}));
+}
+
+std::string linkAlone(const std::string& object, const std::string& symbol) {
+  ScratchDirectory scratch(std::filesystem::temp_directory_path() / "hasten-kernel");
+  const std::string script = scratch.add("{ global: " + symbol + "; local: *; };");
+  return contentsOf(linkInto(scratch, {"--shared", "-zdefs", "--version-script", script}, {&object, 1}, {},
+                             hostLibraries()));
 }
 
 std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path) {

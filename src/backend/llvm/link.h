@@ -28,6 +28,9 @@ void linkLibrary(std::span<const std::string> objects, const TargetInfo& target,
 std::string linkForDevice(std::span<const std::string> objects, const std::string& bareHost,
                           bool isRelocatable);
 
+/// The contents of a shared library that has no runtime, and shows one symbol.
+std::string linkAlone(const std::string& object, const std::string& symbol);
+
 std::set<std::string, std::less<>> symbolsOfArchive(const std::string& path);
 
 /// The path of glibc's libmvec, which an artifact needs only if it calls it. Empty if there is none.

@@ -60,7 +60,8 @@ private:
   }
 
   /// A thread's number in its block or a block's in the grid, and how many there are.
-  std::pair<llvm::Value*, llvm::Value*> numberAmong(Operation::Kind id, Operation::Kind extent, llvm::Type* type) {
+  std::pair<llvm::Value*, llvm::Value*> numberAmong(Operation::Kind id, Operation::Kind extent,
+                                                    llvm::Type* type) {
     llvm::Value *number = llvm::ConstantInt::get(type, 0), *count = llvm::ConstantInt::get(type, 1);
     for (const unsigned axis : {2, 1, 0}) {
       llvm::Value* size = builder_.CreateZExt(read(extent, axis), type);
@@ -77,24 +78,28 @@ private:
       if (memory.space != gpu::Space::Shared) continue;
       const uint64_t count = std::max<uint64_t>(memory.bytes() / sizeof(uint64_t), 1);
       auto* type = llvm::ArrayType::get(builder_.getInt64Ty(), count);
-      shared_[number] = new llvm::GlobalVariable(
-          module_, type, false, llvm::GlobalValue::InternalLinkage, llvm::UndefValue::get(type),
-          kernel_.symbol + "$shared" + std::to_string(number), nullptr, llvm::GlobalValue::NotThreadLocal,
-          kSharedSpace);
+      shared_[number] = new llvm::GlobalVariable(module_, type, false, llvm::GlobalValue::InternalLinkage,
+                                                 llvm::UndefValue::get(type),
+                                                 kernel_.symbol + "$shared" + std::to_string(number), nullptr,
+                                                 llvm::GlobalValue::NotThreadLocal, kSharedSpace);
       zero(shared_[number], count);
     }
     if (!shared_.empty()) synchronize(true);
   }
 
   void zero(llvm::Value* memory, uint32_t count) {
-    const auto [first, step] = numberAmong(Operation::Kind::ThreadId, Operation::Kind::BlockDim, builder_.getInt32Ty());
+    const auto [first, step] =
+        numberAmong(Operation::Kind::ThreadId, Operation::Kind::BlockDim, builder_.getInt32Ty());
     llvm::BasicBlock* before = builder_.GetInsertBlock();
-    const auto block = [&] { return llvm::BasicBlock::Create(module_.getContext(), "", before->getParent()); };
+    const auto block = [&] {
+      return llvm::BasicBlock::Create(module_.getContext(), "", before->getParent());
+    };
     llvm::BasicBlock *loop = block(), *after = block();
     builder_.CreateCondBr(builder_.CreateICmpULT(first, builder_.getInt32(count)), loop, after);
     builder_.SetInsertPoint(loop);
     llvm::PHINode* index = builder_.CreatePHI(builder_.getInt32Ty(), 2);
-    builder_.CreateStore(builder_.getInt64(0), builder_.CreateInBoundsGEP(builder_.getInt64Ty(), memory, index));
+    builder_.CreateStore(builder_.getInt64(0),
+                         builder_.CreateInBoundsGEP(builder_.getInt64Ty(), memory, index));
     llvm::Value* next = builder_.CreateAdd(index, step);
     builder_.CreateCondBr(builder_.CreateICmpULT(next, builder_.getInt32(count)), loop, after);
     index->addIncoming(first, before);
@@ -115,13 +120,14 @@ private:
       builder_.CreateIntrinsic(llvm::Intrinsic::nvvm_bar_warp_sync, {builder_.getInt32(kAllLanes)});
   }
 
-  /// `shfl.sync` gives anything for a lane that has exited or never existed, so a ballot finds those first. It
-  /// also orders no memory, which the emulation's does.
+  /// `shfl.sync` gives anything for a lane that has exited or never existed, so a ballot finds those first.
+  /// It also orders no memory, which the emulation's does.
   llvm::Value* shuffle(llvm::Value* bits, llvm::Value* lane) override {
     llvm::Type* half = builder_.getInt32Ty();
     llvm::Value *all = builder_.getInt32(kAllLanes), *last = builder_.getInt32(31);
     synchronize(false);
-    llvm::Value* live = builder_.CreateIntrinsic(llvm::Intrinsic::nvvm_vote_ballot_sync, {all, builder_.getTrue()});
+    llvm::Value* live =
+        builder_.CreateIntrinsic(llvm::Intrinsic::nvvm_vote_ballot_sync, {all, builder_.getTrue()});
     llvm::Value* wanted = builder_.CreateAnd(builder_.CreateTrunc(lane, half), last);
     llvm::Value* isLive = builder_.CreateTrunc(builder_.CreateLShr(live, wanted), builder_.getInt1Ty());
     llvm::Value* isThere = builder_.CreateAnd(isLive, builder_.CreateICmpULT(lane, builder_.getInt64(32)));
@@ -132,7 +138,8 @@ private:
     if (bits->getType() == half) return exchange(bits);
     llvm::Value* parts = builder_.CreateBitCast(bits, llvm::FixedVectorType::get(half, 2));
     for (const uint64_t index : {0, 1})
-      parts = builder_.CreateInsertElement(parts, exchange(builder_.CreateExtractElement(parts, index)), index);
+      parts =
+          builder_.CreateInsertElement(parts, exchange(builder_.CreateExtractElement(parts, index)), index);
     return builder_.CreateBitCast(parts, bits->getType());
   }
 
@@ -145,22 +152,27 @@ private:
     using enum Operation::Kind;
     const auto [thread, threads] = numberAmong(ThreadId, BlockDim, builder_.getInt64Ty());
     const auto capped = [&](llvm::Value* number) {
-      return builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, number, builder_.getInt64(grid::kLastThread));
+      return builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, number,
+                                            builder_.getInt64(grid::kLastThread));
     };
     llvm::Value* block = capped(numberAmong(BlockId, GridDim, builder_.getInt64Ty()).first);
     llvm::Value* number = capped(builder_.CreateAdd(builder_.CreateMul(block, threads), thread));
-    llvm::Value* word = builder_.CreateNot(builder_.CreateOr(builder_.CreateShl(number, grid::kSiteBits), site));
-    builder_.CreateAtomicRMW(llvm::AtomicRMWInst::UMax, context(), word, {}, llvm::AtomicOrdering::Monotonic, scope_);
+    llvm::Value* word =
+        builder_.CreateNot(builder_.CreateOr(builder_.CreateShl(number, grid::kSiteBits), site));
+    builder_.CreateAtomicRMW(llvm::AtomicRMWInst::UMax, context(), word, {}, llvm::AtomicOrdering::Monotonic,
+                             scope_);
   }
 
   llvm::Value* math(llvm::StringRef symbol, Arguments arguments) override {
     using namespace llvm::PatternMatch;
     if (symbol == "rint") return builder_.CreateUnaryIntrinsic(llvm::Intrinsic::rint, arguments[0]);
     if (symbol == "fma") return builder_.CreateFMA(arguments[0], arguments[1], arguments[2]);
-    if (symbol == "pow" && match(arguments[1], m_SpecificFP(2))) return builder_.CreateFMul(arguments[0], arguments[0]);
+    if (symbol == "pow" && match(arguments[1], m_SpecificFP(2)))
+      return builder_.CreateFMul(arguments[0], arguments[0]);
     // The prelude keeps the exponent small.
     if (symbol == "scalbln")
-      return callPure("__nv_scalbn", {arguments[0], builder_.CreateTrunc(arguments[1], builder_.getInt32Ty())});
+      return callPure("__nv_scalbn",
+                      {arguments[0], builder_.CreateTrunc(arguments[1], builder_.getInt32Ty())});
     return callPure("__nv_" + symbol, arguments);
   }
 
@@ -173,7 +185,9 @@ std::unique_ptr<llvm::TargetMachine> createGpuMachine(const std::string& archite
   llvm::StringRef rest = architecture;
   unsigned number = 0;
   if (!rest.consume_front("sm_") || rest.consumeInteger(10, number) || number < kOldestArchitecture ||
-      !createMachine(target, llvm::CodeGenOptLevel::None, false)->getMCSubtargetInfo()->isCPUStringValid(architecture))
+      !createMachine(target, llvm::CodeGenOptLevel::None, false)
+           ->getMCSubtargetInfo()
+           ->isCPUStringValid(architecture))
     throw Refusal("`" + architecture + "` is not a CUDA architecture that Hasten knows; they start at sm_70");
   target.cpu = architecture;
   return createMachine(target, llvm::CodeGenOptLevel::Aggressive, false);
@@ -181,10 +195,13 @@ std::unique_ptr<llvm::TargetMachine> createGpuMachine(const std::string& archite
 
 /// Gives what is wrong, if anything.
 std::string linkLibdevice(llvm::Module& module, const std::string& path) {
-  const auto isWanted = [](const llvm::Function& function) { return function.getName().starts_with("__nv_"); };
+  const auto isWanted = [](const llvm::Function& function) {
+    return function.getName().starts_with("__nv_");
+  };
   const auto wanted = llvm::find_if(module, isWanted);
   if (wanted == module.end()) return "";
-  const std::string need = "`" + wanted->getName().drop_front(sizeof("__nv_") - 1).str() + "` needs CUDA's libdevice";
+  const std::string need =
+      "`" + wanted->getName().drop_front(sizeof("__nv_") - 1).str() + "` needs CUDA's libdevice";
   if (path.empty()) return need + ", which was not found; set CUDA_HOME, or HASTEN_LIBDEVICE to its file";
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file) return need + ", but " + path + " cannot be read: " + file.getError().message();
@@ -195,7 +212,8 @@ std::string linkLibdevice(llvm::Module& module, const std::string& path) {
   if (llvm::Linker::linkModules(module, std::move(*library), llvm::Linker::LinkOnlyNeeded))
     return need + ", but " + path + " cannot be linked";
   for (llvm::Function& function : module) {
-    if (function.isDeclaration() && isWanted(function)) return path + " has no `" + function.getName().str() + "`";
+    if (function.isDeclaration() && isWanted(function))
+      return path + " has no `" + function.getName().str() + "`";
     if (!function.isDeclaration() && function.getCallingConv() != llvm::CallingConv::PTX_Kernel)
       function.setLinkage(llvm::Function::InternalLinkage);
   }
@@ -206,10 +224,11 @@ std::string linkLibdevice(llvm::Module& module, const std::string& path) {
 
 std::string emitPtx(std::span<const gpu::Kernel> kernels, const PtxOptions& options) {
   for (const gpu::Kernel& kernel : kernels) {
-    if (kernel.warpSize != 32) throw Refusal(kernel.place + ": PTX has warps of 32 threads, so it cannot be for HIP");
+    if (kernel.warpSize != 32)
+      throw Refusal(kernel.place + ": PTX has warps of 32 threads, so it cannot be for HIP");
     if (const uint64_t bytes = kernel.bytesOf(gpu::Space::Shared); bytes > kMostSharedBytes)
-      throw Refusal(kernel.place + ": this asks for " + std::to_string(bytes) + " bytes of shared memory, and a block has " +
-                    std::to_string(kMostSharedBytes));
+      throw Refusal(kernel.place + ": this asks for " + std::to_string(bytes) +
+                    " bytes of shared memory, and a block has " + std::to_string(kMostSharedBytes));
   }
   const LlvmSession session;
   const std::unique_ptr<llvm::TargetMachine> machine = createGpuMachine(options.architecture);

@@ -2,6 +2,9 @@
 
 #include "support/fault.h"
 
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/Process.h>
@@ -13,7 +16,22 @@ namespace {
 std::mutex sessionMutex;
 thread_local std::string abandonReason;
 
+/// By default LLVM would print these, and exit on an error.
+void handleDiagnostic(const llvm::DiagnosticInfo* diagnostic, void*) {
+  if (diagnostic->getSeverity() != llvm::DS_Error) return;
+  std::string message;
+  llvm::raw_string_ostream stream(message);
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  diagnostic->print(printer);
+  abandonWork(message.c_str());
+}
+
 } // namespace
+
+void configure(llvm::LLVMContext& context) {
+  context.setDiscardValueNames(true);
+  context.setDiagnosticHandlerCallBack(handleDiagnostic);
+}
 
 LlvmSession::LlvmSession() : lock_(sessionMutex) {
   llvm::CrashRecoveryContext::Enable();

@@ -6,6 +6,10 @@
 
 #include <mutex>
 
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
+
 namespace hasten::backend {
 
 /// Exclusive use of LLVM, whose options and handlers are global. Signal handlers are as before afterwards.
@@ -20,6 +24,9 @@ private:
 
 /// Runs `work`, on any thread, during a session. What a crash leaves behind is leaked.
 void runRecoverably(llvm::function_ref<void()> work);
+
+/// Has its errors abandon the work, and its values go without names.
+void configure(llvm::LLVMContext& context);
 
 /// Abandons the innermost runRecoverably of this thread. An exception could not pass through LLVM's frames.
 [[noreturn]] void abandonWork(const char* reason);

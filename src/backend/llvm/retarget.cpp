@@ -111,6 +111,15 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const TargetInfo& target, llv
                                    features.getString(), options, llvm::Reloc::PIC_, std::nullopt, level));
 }
 
+std::unique_ptr<llvm::Module> makeModule(const std::string& name, llvm::LLVMContext& context,
+                                         const llvm::TargetMachine& machine) {
+  auto module = std::make_unique<llvm::Module>(name, context);
+  module->setTargetTriple(machine.getTargetTriple());
+  module->setDataLayout(machine.createDataLayout());
+  module->setPICLevel(llvm::PICLevel::BigPIC);
+  return module;
+}
+
 std::unique_ptr<llvm::Module> readRuntime(const std::string& path, llvm::LLVMContext& context,
                                           const llvm::TargetMachine& machine) {
   auto file = llvm::MemoryBuffer::getFile(path);
@@ -146,11 +155,11 @@ void verify(const llvm::Module& module) {
   if (llvm::verifyModule(module, &stream)) fault("invalid LLVM IR: " + problems);
 }
 
-std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine) {
+std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType type) {
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
     fault("LLVM cannot write object files for this machine");
   passes.run(module);
   return std::string(object);

@@ -27,6 +27,9 @@ void requireBackend(const TargetInfo& target);
 std::unique_ptr<llvm::TargetMachine> createMachine(const TargetInfo& target, llvm::CodeGenOptLevel level,
                                                    bool withHostFeatures);
 
+std::unique_ptr<llvm::Module> makeModule(const std::string& name, llvm::LLVMContext& context,
+                                         const llvm::TargetMachine& machine);
+
 /// Reads the runtime's bitcode as if it had been compiled for `machine`. Bodies are read when they are
 /// needed.
 std::unique_ptr<llvm::Module> readRuntime(const std::string& path, llvm::LLVMContext& context,
@@ -41,8 +44,9 @@ void optimizeWholeRuntime(llvm::Module& runtime, llvm::TargetMachine& machine);
 /// This is cheap, and invalid IR could otherwise compile to wrong code.
 void verify(const llvm::Module& module);
 
-/// The contents of an object file.
-std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine);
+/// The contents of a file.
+std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine,
+                         llvm::CodeGenFileType type = llvm::CodeGenFileType::ObjectFile);
 
 /// Makes each C function and each call of one pass narrow integers as the target does. They come in as on
 /// x86-64, where those below 32 bits say whether they have a sign.
