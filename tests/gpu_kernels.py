@@ -4,6 +4,7 @@ import array
 import builtins
 import copy
 import ctypes
+import importlib.util
 import json
 import math
 import os
@@ -16,6 +17,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+
 from hasten import native
 from hasten._extracted import Compiled
 from hasten.vocabulary.modules.grids import launch_on
@@ -31,6 +33,17 @@ def pointer(element, values, *, mutable=True):
     for index, value in enumerate(values):
         native.store(native.offset(made, index), value)
     return Pointer(made.memory, 0, element, mutable=mutable)
+
+
+def load(path, lines):
+    """The function `kernel` of a module with these lines."""
+    path.write_text(
+        "import math\nimport numpy as np\nfrom hasten import cuda, i32, native\n" + "\n".join(lines) + "\n"
+    )
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.kernel
 
 
 def bits(number):
@@ -83,7 +96,9 @@ def run(kernel, grid, block, *arguments, **options):
     entry.argtypes = [ctypes.c_char_p, ctypes.c_char_p, ctypes.c_uint64, ctypes.c_uint64]
     words = [word for argument in (*arguments, *made.captured()) for word in described(argument)[1]]
     sizes = [size for given in (grid, block) for size in (*np.atleast_1d(given).tolist(), 1, 1)[:3]]
-    status = entry(array.array("Q", words).tobytes(), array.array("I", sizes).tobytes(), 0, math.prod(sizes[:3]))
+    status = entry(
+        array.array("Q", words).tobytes(), array.array("I", sizes).tobytes(), 0, math.prod(sizes[:3])
+    )
     if status == 0:
         return None
     if ~status & SITE_MASK == SITE_MASK:
@@ -119,7 +134,7 @@ def emulate(kernel, grid, block, arguments, warp):
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)[1:]
             lines = [frame.lineno for frame in frames if "vocabulary" not in frame.filename]
-            return error, lines[-1]
+            return error, lines[-1] if lines else None
     return None
 
 
@@ -142,7 +157,9 @@ def assemble(ptx, architecture="sm_75"):
     with tempfile.TemporaryDirectory() as directory:
         (Path(directory) / "kernel.ptx").write_bytes(ptx)
         command = [PTXAS, "-v", f"-arch={architecture}", "kernel.ptx", "-o", "kernel.cubin"]
-        done = subprocess.run(command, cwd=directory, capture_output=True, text=True, timeout=120, check=False)
+        done = subprocess.run(
+            command, cwd=directory, capture_output=True, text=True, timeout=120, check=False
+        )
     assert done.returncode == 0, done.stderr
     return done.stderr
 

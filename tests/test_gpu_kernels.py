@@ -2,27 +2,23 @@
 
 import array
 import importlib
+import inspect
 import json
 import math
 import re
 from pathlib import Path
 
-
 import numpy as np
 import pytest
-from gpu_kernels import PTXAS, assemble, assert_as_emulated, check, compiled, pointer, run
+
+from gpu_kernels import PTXAS, assemble, assert_as_emulated, check, compiled, load, pointer, run
 from hasten import atomic, cuda, f32, i8, i32, native, u8, u16, u64
 from hasten._extracted import Compiled, Refused
 
 EXAMPLES = Path(__file__).parent.parent / "examples" / "gpu"
 CUDA_EXAMPLES = sorted(path.stem for path in EXAMPLES.glob("*.py") if "@cuda.kernel" in path.read_text())
 needs_cuda = pytest.mark.skipif(PTXAS is None, reason="needs the CUDA toolkit")
-
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("HASTEN_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("HASTEN_STRICT", "1")
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 def get(memory, index):
@@ -53,7 +49,9 @@ def test_examples(name, monkeypatch):
 
 def test_places_in_three_dimensions():
     def along(axis):
-        return cuda.thread_id(axis) + 10 * cuda.block_id(axis) + 100 * cuda.block_dim(axis) + cuda.grid_dim(axis)
+        return (
+            cuda.thread_id(axis) + 10 * cuda.block_id(axis) + 100 * cuda.block_dim(axis) + cuda.grid_dim(axis)
+        )
 
     def kernel(out):
         x, y, z = cuda.global_id(), cuda.global_id("y"), cuda.global_id(axis="z")
@@ -63,7 +61,9 @@ def test_places_in_three_dimensions():
 
 
 def test_every_kind_of_argument():
-    def kernel(out, nothing, flag, small, large, word, real, scalar, pair, inner, buffer, view, mutable, text):
+    def kernel(
+        out, nothing, flag, small, large, word, real, scalar, pair, inner, buffer, view, mutable, text
+    ):
         out[0] = (nothing is None) + flag + small + large % 1000 + word % 999 + real + scalar * 3
         out[1] = pair[0] * pair[1][0] + len(pair[1][1]) + get(inner, -1) + text[-1]
         buffer[-1], view[0], mutable[1] = len(buffer), view.shape[0] / 3, sum(buffer)
@@ -111,7 +111,9 @@ def test_shuffles_in_partial_warps_and_after_exits(warp):
         else:
             a, b = cuda.shfl_up((-i, i / 5), 1)
         out[i, 4] = a + (cuda.shfl_xor(-i & 2**64 - 1, 1) >> 60)
-        reals[i] = b + cuda.shfl_xor(singles[i] if i % 4 else 0.1, 2) * 3 + cuda.shfl_up(i if i % 5 else 0.5, 1)
+        reals[i] = (
+            b + cuda.shfl_xor(singles[i] if i % 4 else 0.1, 2) * 3 + cuda.shfl_up(i if i % 5 else 0.5, 1)
+        )
 
     singles = np.linspace(0, 1, 150, dtype=np.float32)
     check(kernel, 2, 75, np.zeros((150, 5), np.int64), floats(150), singles, warp=warp)
@@ -180,7 +182,9 @@ def test_a_spinning_thread_lets_the_others_run():
 def test_atomics_on_ints(element):
     def kernel(cells, out):
         i = cuda.global_id()
-        total = atomic.fetch_add(cells, i * 2**29 + 77) % 99 + atomic.fetch_sub(cells, i, order="relaxed") % 99
+        total = (
+            atomic.fetch_add(cells, i * 2**29 + 77) % 99 + atomic.fetch_sub(cells, i, order="relaxed") % 99
+        )
         total += atomic.fetch_xor(native.offset(cells, 1), -i, "acquire") % 7
         total += atomic.fetch_or(native.offset(cells, 2), 1 << i, "release") % 7
         total += atomic.fetch_and(native.offset(cells, 2), ~4, "acq_rel") % 7
@@ -283,11 +287,13 @@ def failing(which, x, cells, small, constant, items):
     cuda.syncthreads()
 
 
-def test_failures_have_the_emulations_class_and_line():
+def test_failures_have_the_emulations_class_and_line(tmp_path):
+    # Here pytest has rewritten its `assert`.
+    kernel = load(tmp_path / "failing.py", [*map(inspect.getsource, (get, put, failing)), "kernel = failing"])
     arguments = 0.0, pointer(u8, [0, 0]), array.array("b", [0, 0]), pointer(u8, [0], mutable=False)
     arguments += (np.zeros((1, 2), np.int32),)
-    assert check(failing, 1, 2, 18, *arguments) is None
-    sites = [assert_as_emulated(failing, 1, 2, which, *arguments) for which in range(18)]
+    assert check(kernel, 1, 2, 18, *arguments) is None
+    sites = [assert_as_emulated(kernel, 1, 2, which, *arguments) for which in range(18)]
     assert None not in sites
     assert sites[12]["message"] == "not positive"
 
@@ -314,7 +320,9 @@ def test_functions_as_arguments_and_captures():
         return function(value) + function(value + 1)
 
     def kernel(out):
-        out[cuda.thread_id()] = twice(looked_up, cuda.thread_id()) + sum(k * k for k in range(cuda.thread_id()))
+        out[cuda.thread_id()] = twice(looked_up, cuda.thread_id()) + sum(
+            k * k for k in range(cuda.thread_id())
+        )
 
     check(kernel, 1, 7, floats(7))
 
@@ -330,7 +338,10 @@ SAXPY = saxpy, 3, 2.0, pointer(float, [1, 2, 3]), pointer(float, [4, 5, 6])
 
 def test_facts_and_the_checks_that_ranges_remove():
     facts = json.loads(compiled("device-ir", *SAXPY).facts)
-    assert [(each["reads"], each["writes"]) for each in facts["arguments"][2:]] == [(True, False), (True, True)]
+    assert [(each["reads"], each["writes"]) for each in facts["arguments"][2:]] == [
+        (True, False),
+        (True, True),
+    ]
     assert {site["error"] for site in facts["sites"]} == {"IndexError"}
     assert not facts["waits"]
 
@@ -428,8 +439,8 @@ def shares_too_much(out):  # bytes of shared memory
 
 
 REFUSED = [
-    recurses, makes_a_list, prints, makes_text, catches, shares_in_a_loop, keeps_local_memory, sizes_at_run_time,
-    subscripts_a_pointer, has_local_atomics, shares_too_much,
+    recurses, makes_a_list, prints, makes_text, catches, shares_in_a_loop, keeps_local_memory,
+    sizes_at_run_time, subscripts_a_pointer, has_local_atomics, shares_too_much,
 ]  # fmt: skip
 
 

@@ -1,29 +1,16 @@
 """Seeded random GPU kernels give the emulation's results on the CPU."""
 
 import array
-import importlib.util
 import random
 
 import numpy as np
 import pytest
-from gpu_kernels import check
+
+from gpu_kernels import check, load
 
 DTYPES = "int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64".split()
 THREADS = 37
-
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("HASTEN_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("HASTEN_STRICT", "1")
-
-
-def load(path, lines):
-    path.write_text("import math\nimport numpy as np\nfrom hasten import cuda, native\n" + "\n".join(lines) + "\n")
-    spec = importlib.util.spec_from_file_location(path.stem, path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module.kernel
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 class PythonNumbers:
@@ -43,17 +30,19 @@ class PythonNumbers:
         if depth <= 0:
             return self.random.choice(["a", "b", "t", "n", "source[t]", str(self.random.randint(-9, 9))])
         return self.fill(
-            depth, "$I + $I", "$I - $I", "$I * $I % 100003", "$I // ($I | 1)", "$I % ($I | 1)", "$I ^ $I", "$I & $I",
-            "$I >> ($I & 7)", "$I % 999 << ($I & 7)", "abs($I)", "min($I, $I)", "~$I", "$I if $B else $I", "mixed($I, $I)",
-            "int(math.fmod($F, 1e4))", "$B + $B", "source[$I % len(source) - 5]", "pow($I, 5, 1009)",
+            depth, "$I + $I", "$I - $I", "$I * $I % 100003", "$I // ($I | 1)", "$I % ($I | 1)", "$I ^ $I",
+            "$I & $I", "$I >> ($I & 7)", "$I % 999 << ($I & 7)", "abs($I)", "min($I, $I)", "~$I",
+            "$I if $B else $I", "mixed($I, $I)", "int(math.fmod($F, 1e4))", "$B + $B",
+            "source[$I % len(source) - 5]", "pow($I, 5, 1009)",
         )  # fmt: skip
 
     def real(self, depth):
         if depth <= 0:
             return self.random.choice(["x", "y", repr(self.random.uniform(-3, 3))])
         return self.fill(
-            depth, "$F + $F", "$F - $I", "$F * $F", "$F / (abs($F) + 1)", "$I / ($I | 1)", "$F % 2.5", "$F // 0.75",
-            "math.sin($F)", "math.sqrt(abs($F))", "max($F, $F)", "$F if $B else $I * 1.0", "math.tanh($F) ** 2",
+            depth, "$F + $F", "$F - $I", "$F * $F", "$F / (abs($F) + 1)", "$I / ($I | 1)", "$F % 2.5",
+            "$F // 0.75", "math.sin($F)", "math.sqrt(abs($F))", "max($F, $F)", "$F if $B else $I * 1.0",
+            "math.tanh($F) ** 2",
         )  # fmt: skip
 
     def test(self, depth):
@@ -65,7 +54,12 @@ class PythonNumbers:
         for _ in range(self.random.randint(2, 4)):
             kind = self.random.randrange(10 if is_uniform else 5)
             if kind == 0 and depth:
-                lines += [f"if {self.test(2)}:", *self.inside(depth, False), "else:", *self.inside(depth, False)]
+                lines += [
+                    f"if {self.test(2)}:",
+                    *self.inside(depth, False),
+                    "else:",
+                    *self.inside(depth, False),
+                ]
             elif kind == 1 and depth:
                 lines += [f"for _ in range({self.whole(1)} % 4):", *self.inside(depth, False)]
             elif kind == 2:
@@ -80,7 +74,10 @@ class PythonNumbers:
                 lines += [f"{name} = cuda.shfl{shuffle}({name}, {self.whole(1)} % 40 - 3)"]
             elif kind == 7:
                 lines += ["native.store(native.offset(cells, t), a)", "cuda.syncthreads()"]
-                lines += [f"b = native.load(native.offset(cells, {self.whole(1)} % {THREADS}))", "cuda.syncthreads()"]
+                lines += [
+                    f"b = native.load(native.offset(cells, {self.whole(1)} % {THREADS}))",
+                    "cuda.syncthreads()",
+                ]
             elif kind == 8:
                 lines += [f"if {self.whole(1)} % 11 == 0:", "    wholes[i] = a", "    return"]
             else:
@@ -111,7 +108,15 @@ def scalar_expression(chosen, dtypes):
     inner = f"a {chosen.choice(operators)} {chosen.choice(['b', 'b', '3', 't'])}"
     outer = chosen.choice("+ - * / // % <=".split())
     return chosen.choice(
-        [inner, f"({inner}) {outer} c", f"0.7 {outer} ({inner})", "-a", "abs(a)", "a * a", f"np.{dtypes[1]}(t) * a"]
+        [
+            inner,
+            f"({inner}) {outer} c",
+            f"0.7 {outer} ({inner})",
+            "-a",
+            "abs(a)",
+            "a * a",
+            f"np.{dtypes[1]}(t) * a",
+        ]
     )
 
 

@@ -122,11 +122,9 @@ def device_slice(_start: Any, _stop: Any, _step: Any) -> Any:
 
 
 @model("gpu.math.sin", "gpu.math.cos", "gpu.math.tan", "gpu.math.asin", "gpu.math.acos", "gpu.math.atan")
-@model(
-    "gpu.math.sinh", "gpu.math.cosh", "gpu.math.tanh", "gpu.math.asinh", "gpu.math.acosh", "gpu.math.atanh"
-)
+@model("gpu.math.sinh", "gpu.math.cosh", "gpu.math.tanh", "gpu.math.asinh", "gpu.math.acosh")
 @model("gpu.math.exp", "gpu.math.exp2", "gpu.math.expm1", "gpu.math.log2", "gpu.math.log10", "gpu.math.log1p")
-@model("gpu.math.erf", "gpu.math.erfc", "gpu.math.cbrt", "gpu.math.sqrt")
+@model("gpu.math.erf", "gpu.math.erfc", "gpu.math.cbrt", "gpu.math.sqrt", "gpu.math.atanh")
 def device_math_function(x: Any, /) -> float:
     return guarded_function(replaced_name(), real(device_number(x)))
 

@@ -1,7 +1,7 @@
 """`hasten.native`, and the memory that a kernel makes for itself.
 
-A pointer is a record of: its memory's address, that memory's count of elements and of bytes, the index that is
-pointed at, and whether it may be written.
+A pointer is a record of: its memory's address, that memory's count of elements and of bytes, the index that
+is pointed at, and whether it may be written.
 """
 
 from typing import Any

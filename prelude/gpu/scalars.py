@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..arithmetic import floor_divide_floats, integer, is_finite, modulo_floats, real
+from ..arithmetic import integer, is_finite, real
 from ..constants import NUMBERS
 from ..dialect.primitives import refuse
 from ..ndarrays.elements import any_quotient, compared_numbers, element_result
@@ -41,7 +41,7 @@ from ..primitives import (
 )
 from ..runtime import c_copysign, c_fmod, c_pow
 from ..standalone.runtime import replaced_name
-from .operations import require_within
+from .operations import device_operation, require_within
 
 
 def device_number(value: Any) -> Any:
@@ -68,6 +68,9 @@ def cast_for_device(value: Any, dtype: str) -> Any:
     number = device_number(value)
     if dtype == "bool":
         return bool(number)
+    if dtype == "float32" and is_numpy_scalar(value) and is_numpy_integer(value):
+        width = "uint64" if dtype_of(value) == "uint64" else "int64"
+        return device_operation("int_to_single", pack(width), "I:f", number)
     if is_numpy_scalar(value) and not (is_a(number, "float") and has_kind(dtype, "iu")):
         return converted_number(number, dtype_of(value), dtype)
     if has_kind(dtype, "f"):
@@ -108,14 +111,14 @@ def wrapped_power(base: int, exponent: int) -> int:
     return result
 
 
-def single_division(name: str, a: float, b: float) -> float:
-    """Python's `//` or `%`, with each step rounded to a float32. `b` is not zero."""
+def rounded_division(name: str, dtype: str, a: float, b: float) -> float:
+    """Python's `//` or `%`, with each step rounded to the dtype. `b` is not zero."""
     rest = c_fmod(a, b)
     is_short = rest != 0.0 and (b < 0.0) != (rest < 0.0)
     if name == "remainder":
         return rest + b if is_short else rest if rest != 0.0 else c_copysign(0.0, b)
-    quotient = rounded_to(any_quotient(rounded_to(a - rest, "float32"), b), "float32")
-    quotient = rounded_to(quotient - 1.0, "float32") if is_short else quotient
+    quotient = rounded_to(any_quotient(rounded_to(a - rest, dtype), b), dtype)
+    quotient = rounded_to(quotient - 1.0, dtype) if is_short else quotient
     if quotient == 0.0:
         return c_copysign(0.0, any_quotient(a, b))
     whole = float_floor(quotient)
@@ -127,9 +130,7 @@ def scalar_division(name: str, dtype: str, a: Any, b: Any) -> Any:
         return 0 if b == 0 else wrapped(floor_divide(a, b) if name == "floor_divide" else modulo(a, b), dtype)
     if b == 0.0:
         return any_quotient(a, b) if name == "floor_divide" else c_fmod(a, b)
-    if dtype == "float32":
-        return rounded_to(single_division(name, a, b), dtype)
-    return floor_divide_floats(a, b) if name == "floor_divide" else modulo_floats(a, b)
+    return rounded_to(rounded_division(name, dtype, a, b), dtype)
 
 
 def scalar_result(name: str, dtype: str, a: Any, b: Any) -> Any:
@@ -145,7 +146,7 @@ def is_certainly(dtype: str, value: Any) -> bool:
 
 
 def is_indifferent(name: str, value: Any, other: Any) -> bool:
-    """True if it makes no difference to the number whether an uncertain value is NumPy's. It is a constant."""
+    """A constant: the number is the same whether or not the uncertain value is NumPy's."""
     if is_certainly(dtype_of(value), other):
         return dtype_of(value) != "bool"
     if dtype_of(value) != "float64" or not is_among(name, "add subtract multiply negative absolute"):

@@ -1,4 +1,4 @@
-"""An `array.array`, a `memoryview`, a `bytearray` or a `bytes`: an address, a length, and whether it is mutable."""
+"""An `array.array`, `memoryview`, `bytearray` or `bytes`: an address, a length, and whether it is mutable."""
 
 from typing import Any
 

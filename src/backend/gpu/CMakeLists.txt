@@ -1,1 +1,1 @@
-hasten_library(gpu hasten_lower hasten_optimize)
+hasten_library(device hasten_lower hasten_optimize)

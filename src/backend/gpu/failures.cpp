@@ -39,6 +39,7 @@ public:
 
 private:
   bool isForeign(const Inst& inst) const {
+    if (inst.op == Op::Traceback) return true;
     if (inst.op == Op::CallExtern) return lowering_.meaningOf(inst).sort == Meaning::Sort::Foreign;
     const auto isReference = [&](ir::ValueId value) { return original_.repOf(value) >= ir::Rep::Object; };
     if (ir::isConstant(inst.op) || has(inst.op, ir::Terminator) || isCallOfUsers(inst)) return false;
@@ -74,7 +75,10 @@ private:
   }
 
   std::optional<FailureSite> errorAlong(const ir::Edge& edge, const Inst& from) const {
-    const ir::SiteId id = leavesAt(edge).value_or(ir::SiteId());
+    return errorOf(leavesAt(edge).value_or(ir::SiteId()), from);
+  }
+
+  std::optional<FailureSite> errorOf(ir::SiteId id, const Inst& from) const {
     if (!id || !module_.sites[id].error) return std::nullopt;
     const ir::Site& site = module_.sites[id];
     FailureSite found = lowering_.siteAt(id_, from.location, module_.constants[site.error].text,
@@ -108,6 +112,8 @@ private:
 
   /// A message that is computed is lost.
   std::optional<FailureSite> errorRaisedBy(const Inst& inst) const {
+    if (inst.op == Op::Traceback && original_.rangeOf(inst.operands[0]).single())
+      return errorOf(ir::SiteId(constantOf(original_, inst.operands[0])), inst);
     const Inst* made = inst.op == Op::Raise ? definitions_[inst.operands[0]] : &inst;
     if (made == nullptr || made->op != Op::CallExtern) return std::nullopt;
     const std::string& symbol = module_.externs[ir::ExternId(made->imm)].symbol;

@@ -71,18 +71,6 @@ bool isPureOperation(const Operation& operation) {
   return operation.kind <= Lane || (operation.kind >= ToSingle && operation.kind <= Math);
 }
 
-/// The runtime's function is told by a constant whether the word has a sign.
-void splitIntToSingle(Lowering& lowering, const ir::Function& function, ir::Inst& inst) {
-  const ir::Element element =
-      constantOf(function, inst.operands[1]) != 0 ? ir::Element::U64 : ir::Element::I64;
-  inst.operands.pop_back();
-  inst.imm =
-      lowering
-          .declare({Operation::Kind::IntToSingle, element}, std::string(nameOf(element)) + "_to_single",
-                   {ir::Rep::I64}, ir::Value{ir::Rep::F64})
-          .index;
-}
-
 } // namespace
 
 ir::ExternId Lowering::declare(const Operation& operation, const std::string& name,
@@ -113,9 +101,6 @@ void readOperations(Lowering& lowering) {
   }
   for (ir::Function& function : lowering.module.functions)
     forEachInst(function, [&](ir::Inst& inst) {
-      if (inst.op != ir::Op::CallExtern) return;
-      if (lowering.module.externs[ir::ExternId(inst.imm)].symbol == "hasten_int_to_single")
-        return splitIntToSingle(lowering, function, inst);
       const Sort sort = lowering.meaningOf(inst).sort;
       if (sort == Sort::Foreign || inst.results.empty() || function.repOf(inst.result()) != ir::Rep::Int)
         return;
