@@ -90,7 +90,7 @@ def test_float32_arithmetic_stays_float32():
     def dot(out, a, b):
         total = 0.0
         for k in range(cuda.thread_id()):
-            total += a[k] * b[k] * 0.1
+            total += np.sqrt(a[k]) * b[k] * 0.1
         out[cuda.thread_id()] = total
 
     arguments = np.zeros(9, np.float32), *np.random.default_rng(1).random((2, 8), np.float32)
@@ -209,6 +209,22 @@ def test_atomics_on_floats(element):
     check(kernel, 2, 5, pointer(element, [0.1, 0.2, 0.3, -0.0]), np.linspace(0, 1, 10, dtype=np.float32))
 
 
+def test_atomics_have_fences_only_where_their_order_can_be_seen():
+    def counts(cells):
+        atomic.fetch_add(cells, 1)
+
+    def takes_a_ticket(cells):
+        put(cells, atomic.fetch_add(cells, 1), 7)
+
+    def ordered(kernel):
+        return re.findall(
+            rb"fence\.\w+|atom\.global\.add", compiled("ptx", kernel, pointer(int, [1])).content
+        )
+
+    assert ordered(counts) == [b"atom.global.add"]
+    assert ordered(takes_a_ticket) == [b"fence.sc", b"atom.global.add", b"fence.acq_rel"]
+
+
 def test_casts():
     def kernel(words, out):
         i = cuda.thread_id()
@@ -308,6 +324,18 @@ def test_math():
         out[i, 3] = min(x, i, 2) + max(x, 0.5) + math.copysign(i, x) + math.isnan(x) + divmod(i, 3)[1]
 
     check(kernel, 1, 12, np.zeros((12, 4)), array.array("d", [(i - 5.5) * 0.77 for i in range(12)]))
+
+
+def test_builtins_on_scalars_and_generator_expressions():
+    def kernel(out, singles, limit):
+        i = cuda.thread_id()
+        out[i, 0] = sum(singles[k] * k for k in range(i + limit)) + any(item > 0.6 for item in singles)
+        out[i, 1] = divmod(singles[i], 0.3)[1] + pow(singles[i], 2) + max(singles) + round(singles[i] * 9)
+        out[i, 2] = float(singles[i]) / 3 if i else float("nan")
+
+    arguments = np.zeros((4, 3)), np.linspace(0, 1, 4, dtype=np.float32)
+    check(kernel, 1, 4, *arguments, 0)
+    assert check(kernel, 1, 4, *arguments, 2)["error"] == "IndexError"
 
 
 def test_functions_as_arguments_and_captures():

@@ -39,7 +39,7 @@ from ..standalone.mathematics import c_function
 from ..standalone.rejection import require_as
 from ..standalone.runtime import replaced_name
 from .grid import PAST_64_BITS
-from .operations import word_of_number
+from .operations import number_of_word, word_of_number
 from .scalars import device_number
 
 DOMAIN_ERROR = "math domain error"
@@ -160,6 +160,25 @@ def device_whole_part(value: Any, /) -> Any:
         return integer(value)
     x = real(number)
     return float_to_int(float_floor(x) if replaced_name() == "floor" else float_negate(float_floor(-x)))
+
+
+def not_a_number() -> Any:
+    return number_of_word(0x7FF8 << 48, "float64")
+
+
+@model("gpu.builtins.float")
+def device_float(value: Any = 0.0, /) -> Any:
+    return not_a_number() if is_a(value, "str") and is_constant(value) and value == "nan" else float(value)
+
+
+@model("gpu.builtins.divmod")
+def device_divmod(a: Any, b: Any, /) -> Any:
+    return a // b, a % b
+
+
+@model("gpu.builtins.pow")
+def device_pow(base: Any, exp: Any, mod: Any = None) -> Any:
+    return base**exp if mod is None else pow(base, exp, mod)
 
 
 @model("gpu.builtins.round")

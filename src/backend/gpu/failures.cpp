@@ -60,16 +60,19 @@ private:
       const ir::Block& block = original_.blocks[edge->target];
       for (const auto [param, argument] : llvm::zip(block.params, edge->arguments))
         passed[param] = origin(argument);
-      for (const Inst& inst : llvm::drop_end(block.insts)) {
+      // A generator expression catches what it raises, only to pass it on.
+      const auto* last = &*llvm::find_if(block.insts, [](const Inst& inst) {
+        constexpr Op kPassed[] = {Op::Traceback, Op::IntRefine, Op::Catch, Op::GeneratorException};
+        return !ir::isConstant(inst.op) && !llvm::is_contained(kPassed, inst.op);
+      });
+      for (const Inst& inst : llvm::ArrayRef(block.insts.data(), last)) {
         if (inst.op == Op::Traceback && !site)
           site = ir::SiteId(constantOf(original_, origin(inst.operands[0])));
-        else if (inst.op != Op::Traceback && inst.op != Op::IntRefine && !ir::isConstant(inst.op))
-          return std::nullopt;
         if (inst.op == Op::IntRefine) passed[inst.result()] = origin(inst.operands[0]);
       }
-      if (block.insts.back().op == Op::Unwind) return site;
-      if (block.insts.back().op != Op::Jump) break;
-      edge = &block.insts.back().edges[0];
+      if (last->op == Op::Unwind) return site;
+      if ((last->op != Op::Jump && last->op != Op::Reraise) || last->edges.empty()) break;
+      edge = &last->edges.front();
     }
     return std::nullopt;
   }
@@ -138,7 +141,7 @@ private:
       const bool hasEffect = lowering_.meaningOf(inst).sort != Meaning::Sort::Foreign &&
                              optimize::hasEffect(module_, inst) &&
                              lowering_.meaningOf(inst).operation.kind != Operation::Kind::Load;
-      if (inst.op == Op::Return || inst.op == Op::Catch || hasEffect || isCallOfUsers(inst))
+      if (inst.op == Op::Return || inst.op == Op::EnterHandler || hasEffect || isCallOfUsers(inst))
         return std::nullopt;
       if (!first) first = errorRaisedBy(inst);
       if (!first && inst.op == Op::Jump) first = errorAlong(inst.edges[0], inst);

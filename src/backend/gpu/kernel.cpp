@@ -1,6 +1,7 @@
 #include "backend/gpu/lowering.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "optimize/edit.h"
 #include "optimize/passes.h"
 #include "support/fault.h"
 #include "support/refusal.h"
@@ -30,6 +31,24 @@ void noteFiles(Lowering& lowering) {
       location.scope = lowering.module.constants.string(origin.file);
     }
   }
+}
+
+/// A thread can be ordered after another only by seeing what an atomic gives. If none looks, as in a
+/// histogram, then no order needs the fences that it costs a GPU.
+void relaxUnseenAtomics(Kernel& kernel) {
+  bool isSeen = false;
+  for (const ir::Function& function : kernel.module.functions) {
+    const auto definitions = optimize::findDefinitions(function);
+    forEachInst(function, [&](const ir::Inst& inst) {
+      ir::forEachUse(inst, [&](ir::ValueId value) {
+        const ir::Inst* made = definitions[value];
+        isSeen |= made != nullptr && made->op == ir::Op::CallExtern &&
+                  kernel.operations[ir::ExternId(made->imm)].isAtomic();
+      });
+    });
+  }
+  for (Operation& operation : kernel.operations)
+    if (operation.isAtomic() && !isSeen) operation.order = Operation::Order::Relaxed;
 }
 
 /// Copies what the entry reaches into a module of its own.
@@ -151,6 +170,7 @@ Kernel lowerKernel(KernelSource source) {
   typeAddresses(lowering);
   optimize::simplify(lowering.module);
   Compactor(lowering).run();
+  relaxUnseenAtomics(lowering.kernel);
   if (const std::optional<std::string> problem = ir::verify(lowering.module, ir::Stage::Narrowed))
     fault("in a GPU kernel, " + *problem);
   return std::move(lowering.kernel);

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace hasten::backend {
 namespace {
@@ -196,9 +197,7 @@ llvm::Value* DeviceEmitter::emitAtomic(const Operation& operation, llvm::Value* 
   using enum Operation::Kind;
   using Update = llvm::AtomicRMWInst;
   const llvm::AtomicOrdering ordering = orderingOf(operation);
-  const auto update = [&](Update::BinOp how) {
-    return builder_.CreateAtomicRMW(how, address, values[0], {}, ordering, scope_);
-  };
+  const auto apply = [&](Update::BinOp how) { return update(how, address, values[0], ordering); };
   beforeAtomic();
   switch (operation.kind) {
   case AtomicLoad: {
@@ -206,11 +205,11 @@ llvm::Value* DeviceEmitter::emitAtomic(const Operation& operation, llvm::Value* 
     return load->setAtomic(ordering, scope_), load;
   }
   case AtomicStore: return builder_.CreateStore(values[0], address)->setAtomic(ordering, scope_), nullptr;
-  case Exchange: return update(Update::Xchg);
-  case FetchAdd: return update(operation.element >= ir::Element::F32 ? Update::FAdd : Update::Add);
-  case FetchAnd: return update(Update::And);
-  case FetchOr: return update(Update::Or);
-  case FetchXor: return update(Update::Xor);
+  case Exchange: return apply(Update::Xchg);
+  case FetchAdd: return apply(operation.element >= ir::Element::F32 ? Update::FAdd : Update::Add);
+  case FetchAnd: return apply(Update::And);
+  case FetchOr: return apply(Update::Or);
+  case FetchXor: return apply(Update::Xor);
   case CompareExchange:
     return builder_.CreateExtractValue(
         builder_.CreateAtomicCmpXchg(address, values[0], values[1], {}, ordering,
@@ -244,6 +243,14 @@ void keepSingles(llvm::Function& function) {
   for (llvm::Instruction* merge : merges)
     for (llvm::Use& operand : merge->operands())
       if (operand->getType()->isDoubleTy()) operand = singleWithin(operand);
+
+  // LLVM does the same for arithmetic. A double is wide enough that rounding twice does no harm.
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    using namespace llvm::PatternMatch;
+    if (llvm::Value* single = nullptr; match(&instruction, m_FPTrunc(m_Sqrt(m_FPExt(m_Value(single))))))
+      instruction.replaceAllUsesWith(
+          llvm::IRBuilder<>(&instruction).CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, single));
+  }
 }
 
 } // namespace hasten::backend

@@ -36,6 +36,10 @@ protected:
   virtual void fail(llvm::Value* site) = 0;
   virtual llvm::Value* math(llvm::StringRef symbol, Arguments arguments) = 0;
   virtual void beforeAtomic() {}
+  virtual llvm::Value* update(llvm::AtomicRMWInst::BinOp how, llvm::Value* address, llvm::Value* value,
+                              llvm::AtomicOrdering ordering) {
+    return builder_.CreateAtomicRMW(how, address, value, {}, ordering, scope_);
+  }
 
   llvm::Value* callPure(const llvm::Twine& symbol, Arguments arguments);
 

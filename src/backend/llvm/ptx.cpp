@@ -42,13 +42,27 @@ public:
     // Otherwise a kernel may get so many registers that a large block cannot be launched.
     entry->addFnAttr("nvvm.maxntid", std::to_string(mostThreads));
     builder_.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", entry));
+    llvm::Value* failure = builder_.CreateAlloca(builder_.getInt64Ty());
     makeSharedMemories();
     const llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(entry->args()));
-    emitThread(arguments.back(), llvm::ArrayRef(arguments).drop_back());
+    llvm::Value* none = builder_.getInt64(-1);
+    builder_.CreateStore(none, failure);
+    emitThread(failure, llvm::ArrayRef(arguments).drop_back());
+    llvm::Value* site = builder_.CreateLoad(builder_.getInt64Ty(), failure);
+    llvm::BasicBlock *failed = newBlock(), *ended = newBlock();
+    builder_.CreateCondBr(builder_.CreateICmpEQ(site, none), ended, failed);
+    builder_.SetInsertPoint(failed);
+    report(site, arguments.back());
+    builder_.CreateBr(ended);
+    builder_.SetInsertPoint(ended);
     builder_.CreateRetVoid();
   }
 
 private:
+  llvm::BasicBlock* newBlock() {
+    return llvm::BasicBlock::Create(module_.getContext(), "", builder_.GetInsertBlock()->getParent());
+  }
+
   llvm::Value* read(Operation::Kind kind, unsigned axis) {
     using namespace llvm::Intrinsic;
     constexpr ID kRegisters[4][3] = {
@@ -91,10 +105,7 @@ private:
     const auto [first, step] =
         numberAmong(Operation::Kind::ThreadId, Operation::Kind::BlockDim, builder_.getInt32Ty());
     llvm::BasicBlock* before = builder_.GetInsertBlock();
-    const auto block = [&] {
-      return llvm::BasicBlock::Create(module_.getContext(), "", before->getParent());
-    };
-    llvm::BasicBlock *loop = block(), *after = block();
+    llvm::BasicBlock *loop = newBlock(), *after = newBlock();
     builder_.CreateCondBr(builder_.CreateICmpULT(first, builder_.getInt32(count)), loop, after);
     builder_.SetInsertPoint(loop);
     llvm::PHINode* index = builder_.CreatePHI(builder_.getInt32Ty(), 2);
@@ -147,8 +158,21 @@ private:
     return builder_.CreateAddrSpaceCast(shared_.at(number), builder_.getPtrTy());
   }
 
+  void fail(llvm::Value* site) override { builder_.CreateStore(site, context()); }
+
+  /// LLVM 22 writes each `atom` as a relaxed one, whatever its order.
+  llvm::Value* update(llvm::AtomicRMWInst::BinOp how, llvm::Value* address, llvm::Value* value,
+                      llvm::AtomicOrdering ordering) override {
+    using enum llvm::AtomicOrdering;
+    if (isReleaseOrStronger(ordering))
+      builder_.CreateFence(ordering == SequentiallyConsistent ? ordering : AcquireRelease, scope_);
+    llvm::Value* old = DeviceEmitter::update(how, address, value, Monotonic);
+    if (isAcquireOrStronger(ordering)) builder_.CreateFence(AcquireRelease, scope_);
+    return old;
+  }
+
   /// As grid::statusWord.
-  void fail(llvm::Value* site) override {
+  void report(llvm::Value* site, llvm::Value* status) {
     using enum Operation::Kind;
     const auto [thread, threads] = numberAmong(ThreadId, BlockDim, builder_.getInt64Ty());
     const auto capped = [&](llvm::Value* number) {
@@ -159,7 +183,7 @@ private:
     llvm::Value* number = capped(builder_.CreateAdd(builder_.CreateMul(block, threads), thread));
     llvm::Value* word =
         builder_.CreateNot(builder_.CreateOr(builder_.CreateShl(number, grid::kSiteBits), site));
-    builder_.CreateAtomicRMW(llvm::AtomicRMWInst::UMax, context(), word, {}, llvm::AtomicOrdering::Monotonic,
+    builder_.CreateAtomicRMW(llvm::AtomicRMWInst::UMax, status, word, {}, llvm::AtomicOrdering::Monotonic,
                              scope_);
   }
 
