@@ -35,11 +35,12 @@ from ..primitives import (
     tuple_length,
 )
 from ..runtime import c_pow, c_rint
+from ..standalone.constants import not_a_number
 from ..standalone.mathematics import c_function
 from ..standalone.rejection import require_as
 from ..standalone.runtime import replaced_name
 from .grid import PAST_64_BITS
-from .operations import number_of_word, word_of_number
+from .operations import word_of_number
 from .scalars import device_number
 
 DOMAIN_ERROR = "math domain error"
@@ -160,10 +161,6 @@ def device_whole_part(value: Any, /) -> Any:
         return integer(value)
     x = real(number)
     return float_to_int(float_floor(x) if replaced_name() == "floor" else float_negate(float_floor(-x)))
-
-
-def not_a_number() -> Any:
-    return number_of_word(0x7FF8 << 48, "float64")
 
 
 @model("gpu.builtins.float")
