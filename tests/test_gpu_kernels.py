@@ -263,6 +263,13 @@ def test_an_int_past_64_bits_is_a_failure_or_wraps():
     assert json.loads(compiled("device-ir", kernel, out, 3, unsafe="1").facts)["sites"] == []
 
 
+def test_a_complex_power_is_left_to_the_emulation():
+    def kernel(out, x):
+        out[0] = abs(x**0.5)
+
+    assert run(kernel, 1, 1, floats(1), -4.0)["retry"]
+
+
 def failing(which, x, cells, small, constant, items):
     if which == 0:
         put(cells, 2, 1)

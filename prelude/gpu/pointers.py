@@ -143,7 +143,7 @@ def read_through(pointer: Any) -> Any:
     return load_from_device(dtype_of(pointer), address, index)
 
 
-def index_to_store(value: Any) -> int:
+def index_to_store(value: Any) -> Any:
     """`operator.index`, for a number that is no union."""
     if is_a(value, "bool int") or (is_numpy_scalar(value) and is_numpy_integer(value)):
         return integer(number_of(value))

@@ -200,12 +200,13 @@ std::string factsOf(const Kernel& kernel) {
                                            {"reads", argument.isRead},
                                            {"writes", argument.isWritten}});
   for (const FailureSite& site : kernel.sites)
-    sites.push_back(llvm::json::Object{{"error", site.error},
-                                       {"message", jsonText(site.message)},
-                                       {"file", jsonText(site.file)},
-                                       {"line", site.line},
-                                       {"function", site.function},
-                                       {"retry", site.message == kPast64Bits}});
+    sites.push_back(llvm::json::Object{
+        {"error", site.error},
+        {"message", jsonText(site.message)},
+        {"file", jsonText(site.file)},
+        {"line", site.line},
+        {"function", site.function},
+        {"retry", site.message == kPast64Bits || site.message.ends_with("needs CPython")}});
   const llvm::json::Value facts = llvm::json::Object{{"version", 1},
                                                      {"symbol", kernel.symbol},
                                                      {"warp", kernel.warpSize},

@@ -80,7 +80,7 @@ struct Operation {
   bool writes() const { return accessesMemory() && kind != Kind::Load && kind != Kind::AtomicLoad; }
 };
 
-/// The message of the one failure that Python would not have. prelude/gpu has it too.
+/// The message of a failure that Python would not have. prelude/gpu has it too.
 constexpr const char* kPast64Bits = "an int needs more than 64 bits, which a GPU kernel does not have";
 
 /// Where a thread can fail, and what Python raises there.
@@ -165,7 +165,7 @@ std::string print(const Kernel& kernel);
 ///    "arguments": [{"name": "x", "form": "ptr[float64]", "words": 2, "reads": true, "writes": false}],
 ///    "sites": [{"error": "IndexError", "message": "...", "file": "k.py", "line": 7, "function": "saxpy",
 ///               "retry": false}]}
-/// `retry` marks kPast64Bits, which the emulation would get through.
+/// `retry` marks what the emulation would get through: kPast64Bits, and a power that is complex.
 std::string factsOf(const Kernel& kernel);
 
 } // namespace hasten::gpu
