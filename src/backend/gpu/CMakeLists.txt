@@ -1,0 +1,1 @@
+hasten_library(device hasten_lower hasten_optimize)
