@@ -31,6 +31,11 @@ target_link_libraries(hasten_driver PRIVATE hasten_support hasten_rewrite hasten
 target_include_directories(hasten_driver SYSTEM PRIVATE ${HASTEN_TOML_INCLUDE_DIR})
 set_source_files_properties(host.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_VERSION="${PROJECT_VERSION}")
 
+# Only a program that launches a GPU kernel loads this one.
+file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
+hasten_extension(gpu ${sources} python.cpp)
+target_link_libraries(hasten_gpu PRIVATE hasten_support ${CMAKE_DL_LIBS})
+
 # The package in the build tree links to the sources, so that edits apply at once.
 file(MAKE_DIRECTORY ${HASTEN_PACKAGE_DIR})
 file(GLOB glue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/hasten/*.py* ${PROJECT_SOURCE_DIR}/python/hasten/py.*)
@@ -47,7 +52,7 @@ configure_file(launcher.in ${PROJECT_BINARY_DIR}/bin/hasten @ONLY FILE_PERMISSIO
 set(write_build_id ${CMAKE_COMMAND} -DPACKAGE=${HASTEN_PACKAGE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_id.cmake)
 add_custom_command(TARGET hasten_compiler POST_BUILD COMMAND ${write_build_id} VERBATIM)
 add_custom_target(hasten ALL COMMAND ${write_build_id} COMMENT "Identifying the build" VERBATIM)
-add_dependencies(hasten hasten_driver hasten_compiler hasten_runtime)
+add_dependencies(hasten hasten_driver hasten_compiler hasten_gpu hasten_runtime)
 
 install(FILES ${glue} ${HASTEN_PACKAGE_DIR}/build-id DESTINATION hasten)
 install(DIRECTORY ${packages} DESTINATION hasten PATTERN __pycache__ EXCLUDE)

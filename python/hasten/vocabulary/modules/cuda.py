@@ -1,15 +1,15 @@
-"""Kernels in the style of CUDA, emulated on the processor."""
+"""Kernels in the style of CUDA. They are compiled where Hasten is installed, and emulated elsewhere."""
 
 from collections.abc import Callable
+from functools import partial as _partial
 from typing import Any
 
 from ..directives import _Decorator
 from .grids import *  # noqa: F403
-from .grids import launch_on
-from .memory import never_compiled
+from .grids import dispatch as _dispatch
+from .grids import launch_on as _launch_on
 
-compiled = never_compiled
-kernel = _Decorator("cuda.kernel")
+kernel = _Decorator("cuda.kernel", unsafe=bool, fastmath=bool)
 device = _Decorator("cuda.device")
 
 
@@ -17,5 +17,8 @@ def warp_size() -> int:
     return 32
 
 
+_emulate = _partial(_launch_on, warp_size())
+
+
 def launch(function: Callable[..., object], grid: Any, block: Any, /, *arguments: Any) -> None:
-    launch_on(warp_size(), function, grid, block, arguments)
+    _dispatch(32, function, grid, block, arguments, _emulate)

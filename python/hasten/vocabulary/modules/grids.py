@@ -1,19 +1,24 @@
-"""Emulates a GPU's grid of blocks of threads, for `cuda` and `hip`.
+"""Emulates a GPU's grid of blocks of threads, for `cuda` and `hip`, where `hasten.gpu` does not run it.
 
 A block's threads run one after another, until one has to wait for the others. Those then get real threads.
 """
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
+import struct
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
 
-from .memory import Pointer, Subscriptable, allocated
+from .memory import Pointer, PointsTo, Subscriptable, allocated, code_of, pointer_marker
 
 Extent = tuple[int, int, int]
+# It takes a kernel, the grid, the block and the arguments.
+Emulation = Callable[[Callable[..., object], Any, Any, tuple[Any, ...]], None]
 
 _running = threading.local()
 
@@ -108,14 +113,91 @@ def _extent(given: int | tuple[int, ...]) -> Extent:
     return x, y, z
 
 
-def launch_on(
-    warp: int, kernel: Callable[..., object], grid: Any, block: Any, arguments: tuple[Any, ...]
-) -> None:
+def extents(grid: Any, block: Any) -> tuple[Extent, Extent]:
     grid, block = _extent(grid), _extent(block)
     if math.prod(block) > 1024:
         raise ValueError("a block has at most 1024 threads")
+    return grid, block
+
+
+def launch_on(
+    warp: int, kernel: Callable[..., object], grid: Any, block: Any, arguments: tuple[Any, ...]
+) -> None:
+    grid, block = extents(grid, block)
     for z, y, x in itertools.product(*map(range, reversed(grid))):
         _Block(lambda: kernel(*arguments), (x, y, z), grid, block, warp).run()
+
+
+def pointer_parameters(kernel: Any) -> list[tuple[str, PointsTo | None]]:
+    """Each positional parameter, and what its annotation points to."""
+    code = getattr(kernel, "__code__", None)
+    found = []
+    for name in code.co_varnames[hasattr(kernel, "__self__") : code.co_argcount] if code else ():
+        try:
+            annotation = kernel.__annotations__.get(name)
+            marker = pointer_marker(
+                eval(annotation, kernel.__globals__) if type(annotation) is str else annotation
+            )
+            found.append((name, marker if marker and code_of(marker.element) else None))
+        except Exception:
+            # An annotation may name what only a type checker has.
+            found.append((name, None))
+    return found
+
+
+def _kind(code: str, size: int) -> str:
+    kinds = {"int": "bhilqn", "uint": "BHILQN", "float": "efd"}
+    name = next((name for name, codes in kinds.items() if len(code) == 1 and code in codes), None)
+    return f"{name}{8 * size}" if name else "bool" if code == "?" else f"items of the format {code!r}"
+
+
+def as_declared(kernel: Any, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """An array that is given for a parameter annotated as a pointer becomes one to its start."""
+    converted = list(arguments)
+    for place, (value, (name, marker)) in enumerate(zip(arguments, pointer_parameters(kernel), strict=False)):
+        try:
+            view = memoryview(value) if marker else None
+        except TypeError:
+            continue
+        if marker is None or view is None:
+            continue
+        code = code_of(marker.element)
+        wanted, given = _kind(code, struct.calcsize(code)), _kind(view.format.lstrip("@=<"), view.itemsize)
+        subject = f"`{name}` of `{kernel.__qualname__}` is a pointer to {wanted}"
+        if given != wanted:
+            raise TypeError(f"{subject}, but its argument holds {given}")
+        if not view.c_contiguous:
+            raise TypeError(f"{subject}, but its argument is not contiguous")
+        memory = view.cast("B") if view.nbytes else bytearray()
+        converted[place] = Pointer(memory, 0, marker.element, mutable=marker.mutable and not view.readonly)
+    return tuple(converted)
+
+
+@functools.cache
+def _launcher() -> Any:
+    """`hasten.gpu`, unless this is a copy of the vocabulary that stands alone."""
+    if "hasten._driver" not in sys.modules or not __name__.startswith("hasten."):
+        return None
+    return __import__("hasten.gpu").gpu
+
+
+def dispatch(
+    warp: int,
+    kernel: Callable[..., object],
+    grid: Any,
+    block: Any,
+    arguments: tuple[Any, ...],
+    emulate: Emulation,
+) -> None:
+    if launcher := _launcher():
+        launcher.launch(warp, kernel, grid, block, arguments, emulate)
+    else:
+        emulate(kernel, grid, block, as_declared(kernel, arguments))
+
+
+def compiled(kernel: object) -> bool:
+    """Whether its latest launch ran compiled code, on the GPU or the CPU."""
+    return bool(_launcher()) and _launcher().ran_on(kernel) in ("gpu", "cpu")
 
 
 def _along(extent: Extent, axis: str) -> int:
@@ -194,11 +276,15 @@ def _shared(element: object, count: int) -> Pointer:
     return thread.block.shared[thread.shared_count - 1]
 
 
+def _device_alloc(element: object, count: int) -> Pointer:
+    return allocated(element, count, _launcher().new_memory if _launcher() else bytearray)
+
+
 shared = Subscriptable(lambda element, count: lambda: _shared(element, count))
 local = Subscriptable(lambda element, count: lambda: allocated(element, count))
-device_alloc = Subscriptable(lambda element: lambda count: allocated(element, count))
+device_alloc = Subscriptable(lambda element: lambda count: _device_alloc(element, count))
 
 __all__ = [
-    "block_dim", "block_id", "device_alloc", "global_id", "grid_dim", "local", "shared", "shfl", "shfl_down",
-    "shfl_up", "shfl_xor", "syncthreads", "syncwarp", "thread_id",
+    "block_dim", "block_id", "compiled", "device_alloc", "global_id", "grid_dim", "local", "shared", "shfl",
+    "shfl_down", "shfl_up", "shfl_xor", "syncthreads", "syncwarp", "thread_id",
 ]  # fmt: skip

@@ -81,7 +81,10 @@ class Pointer:
         """So many bytes from here on."""
         if writes and not self.mutable:
             raise TypeError("a const_ptr cannot be written through")
-        whole = memoryview(self.memory).cast("B")
+        return self._part(memoryview(self.memory), size)
+
+    def _part(self, memory: memoryview, size: int) -> memoryview:
+        whole = memory.cast("B")
         if self.index < 0 or size < 0 or self.start + size > len(whole):
             raise IndexError("the pointer is outside its memory")
         return whole[self.start : self.start + size]
@@ -94,7 +97,11 @@ def as_pointer(value: object) -> Pointer:
 
 
 def load(pointer: Pointer) -> Any:
-    return struct.unpack(as_pointer(pointer).code, pointer.view(struct.calcsize(pointer.code)))[0]
+    # A GPU keeps its copy of memory that the host only reads.
+    to_read = getattr(type(as_pointer(pointer).memory), "view_to_read", memoryview)
+    return struct.unpack(pointer.code, pointer._part(to_read(pointer.memory), struct.calcsize(pointer.code)))[
+        0
+    ]
 
 
 def packed(code: str, value: Any) -> bytes:
@@ -115,10 +122,10 @@ def offset(pointer: Pointer, count: int) -> Pointer:
     return moved
 
 
-def allocated(element: object, count: int) -> Pointer:
+def allocated(element: object, count: int, new_memory: Callable[[int], Any] = bytearray) -> Pointer:
     if count < 0:
         raise ValueError("the count of items cannot be negative")
-    return Pointer(bytearray(count * struct.calcsize(code_of(element))), 0, element)
+    return Pointer(new_memory(count * struct.calcsize(code_of(element))), 0, element)
 
 
 def _cast(element: object, pointer: Pointer) -> Pointer:
