@@ -37,9 +37,7 @@ from .operations import load_from_device, store_on_device
 from .scalars import cast_for_device, device_index, settled_scalar
 
 
-def new_device_array(
-    dtype: str, address: int, start: int, extents: Any, strides: Any, is_mutable: bool
-) -> Any:
+def new_device_array(dtype: str, address: int, start: int, extents: Any, strides: Any, is_mutable: bool) -> Any:
     form = pack(dtype, tuple_length(extents))
     return typed_record("gpu array", form, address, start, extents, strides, is_mutable)
 
@@ -89,17 +87,13 @@ def device_array_item(array: Any, index: Any) -> Any:
     place, count = element_place(array, indexes, 0, start), tuple_length(indexes)
     if count == ndim_of(array):
         return new_scalar(dtype, load_from_device(dtype, address, place))
-    return new_device_array(
-        dtype, address, place, axes_from(extents, count), axes_from(strides, count), is_mutable
-    )
+    return new_device_array(dtype, address, place, axes_from(extents, count), axes_from(strides, count), is_mutable)
 
 
 def element_member(operands: Any, dtype: str) -> Any:
     """NumPy casts its scalars to an unsigned element, and checks them for a signed one."""
     value = operands[0]
-    return cast_for_device(
-        number_of(value) if is_numpy_scalar(value) and has_kind(dtype, "i") else value, dtype
-    )
+    return cast_for_device(number_of(value) if is_numpy_scalar(value) and has_kind(dtype, "i") else value, dtype)
 
 
 @model("gpu array.__setitem__")

@@ -65,9 +65,7 @@ def wrapped_member(operands: Any, dtype: str) -> Any:
 def combined_for(name: str, old: Any, value: Any) -> Any:
     if is_among(name, "fetch_add fetch_sub"):
         return (plus if name == "fetch_add" else minus)(old, value)
-    return (both_bits if name == "fetch_and" else either_bits if name == "fetch_or" else differing_bits)(
-        old, value
-    )
+    return (both_bits if name == "fetch_and" else either_bits if name == "fetch_or" else differing_bits)(old, value)
 
 
 def fetch_by_retrying(name: str, pointer: Any, value: Any, order: Any) -> Any:
@@ -96,9 +94,7 @@ def fetch_member(operands: Any, name: str, pointer: Any, order: Any) -> Any:
         term = real(number) if name == "fetch_add" else float_negate(real(number))
         if dtype == "float64" or is_numpy_scalar(value) or round_to_single(term) == term:
             address, index = pointed_place(pointer, True)
-            old = device_operation(
-                "fetch_add", pack(dtype, given_order(order)), "IIf:f", address, index, term
-            )
+            old = device_operation("fetch_add", pack(dtype, given_order(order)), "IIf:f", address, index, term)
             if not is_numpy_scalar(value):
                 require_packable(old + term, dtype)
             return old
@@ -120,7 +116,7 @@ def device_compare_exchange(pointer: Any, expected: Any, desired: Any, order: An
     while True:
         bits = on_bits("atomic_load", pointer, order, "II:I")
         found = number_of_word(bits, dtype)
-        if not found == expected:
+        if not found == expected:  # noqa: SIM201
             return found, False
         if is_exchanged(pointer, order, bits, packable(desired, dtype)):
             return found, True

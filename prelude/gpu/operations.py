@@ -39,9 +39,7 @@ def store_on_device(dtype: str, address: int, index: int, number: Any) -> None:
 
 
 def word_of_number(number: Any, dtype: str) -> Any:
-    return (
-        device_operation("to_bits", pack(dtype), "f:I", number) if is_a(number, "float") else integer(number)
-    )
+    return device_operation("to_bits", pack(dtype), "f:I", number) if is_a(number, "float") else integer(number)
 
 
 def number_of_word(word: int, dtype: str) -> Any:

@@ -38,9 +38,7 @@ OUTSIDE_MEMORY = "the pointer is outside its memory"
 
 
 def new_device_pointer(dtype: str, address: int, count: int, index: int, is_mutable: bool) -> Any:
-    return typed_record(
-        "gpu pointer", pack(dtype), address, count, count * item_size(dtype), index, is_mutable
-    )
+    return typed_record("gpu pointer", pack(dtype), address, count, count * item_size(dtype), index, is_mutable)
 
 
 def is_device_pointer(value: Any) -> bool:

@@ -183,9 +183,7 @@ def device_scalar_operator(name: str, operator: int, *operands: Any) -> Any:
     a, b = tuple_at(operands, 0), tuple_at(operands, tuple_length(operands) - 1)
     device_number(a)
     device_number(b)
-    if (is_uncertain(a) and not is_indifferent(name, a, b)) or (
-        is_uncertain(b) and not is_indifferent(name, b, a)
-    ):
+    if (is_uncertain(a) and not is_indifferent(name, a, b)) or (is_uncertain(b) and not is_indifferent(name, b, a)):
         if tuple_length(operands) == 1:
             return operate(operator, settled_scalar(a))
         return operate(operator, settled_scalar(a), settled_scalar(b))

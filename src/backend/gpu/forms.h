@@ -13,12 +13,11 @@
 //   view[D]       a memoryview of one axis, contiguous    the same
 //   bytes[uint8]  a bytearray, or with `const` a bytes    the same
 //   array[D,N]    a C-contiguous NumPy array of N axes    address, N extents
-//   array[D,N,strided]  any other, aligned                address of the first element, N extents, N strides
-//   in
+//   array[D,N,strided]  any other, aligned                address of the first element, N extents, N strides in
 //                                                         elements, which may be negative
 //
-// Memory that cannot be written has a last argument `const`, as in ptr[float64,const]. Addresses are aligned
-// for D, or to 8 bytes for a ptr that the kernel casts. Two arguments may overlap. Counts are below 2**48.
+// Memory that cannot be written has a last argument `const`, as in ptr[float64,const]. Addresses are aligned for
+// D, or to 8 bytes for a ptr that the kernel casts. Two arguments may overlap. Counts are below 2**48.
 // The three sequences give Python's numbers and differ only in their errors; an array gives NumPy's scalars.
 #pragma once
 

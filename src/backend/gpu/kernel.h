@@ -3,13 +3,12 @@
 // Values are bool, i64, i128, f64 and `native`. A native is the address at which some memory starts: a
 // parameter's, or one of `memories`. It is never counted or moved, since each access has an index beside it.
 //
-// The only ops are jump, branch, check, return, unwind, unreachable, null, native.same, the bool, int and
-// float ops (but int.position and float.watch), call.function and call.extern. There is no recursion. An
-// extern never fails, and `operations` says what it does.
+// The only ops are jump, branch, check, return, unwind, unreachable, null, native.same, the bool, int and float
+// ops (but int.position and float.watch), call.function and call.extern. There is no recursion. An extern never
+// fails, and `operations` says what it does.
 //
-// A thread fails by a block that holds only a site's number, a call of Fail and `unwind`. A call of a
-// function that can unwind has an edge to a block that only unwinds. When the entry unwinds, the thread has
-// ended.
+// A thread fails by a block that holds only a site's number, a call of Fail and `unwind`. A call of a function
+// that can unwind has an edge to a block that only unwinds. When the entry unwinds, the thread has ended.
 #pragma once
 
 #include "backend/gpu/forms.h"
@@ -31,8 +30,8 @@ struct Memory {
 };
 
 /// What an extern does. Below, `p` is an address, `i` an index that is in bounds, and `v` a value of the
-/// element: a bool, an f64 (rounded when it is stored as an F32), or an i64 (cut when it is stored, and only
-/// the bits of a U64).
+/// element: a bool, an f64 (rounded when it is stored as an F32), or an i64 (cut when it is stored, and only the
+/// bits of a U64).
 struct Operation {
   enum class Kind : uint8_t {
     ThreadId, ///< () -> i64, along axis `number`. So are the next three.
@@ -61,8 +60,8 @@ struct Operation {
     IntToSingle,     ///< (i64) -> f64: rounds an I64 or a U64 to an F32, once.
     ToBits,          ///< (f64) -> i64: the bits of an F64, or those of an F32 as an I32.
     FromBits,        ///< The inverse.
-    Math, ///< The function of C's <math.h> that the symbol names, on f64s. `scalbln` takes an i64 too.
-    Fail, ///< (site): an unsigned atomic maximum of the status word with `statusWord`.
+    Math,            ///< The function of C's <math.h> that the symbol names, on f64s. `scalbln` takes an i64 too.
+    Fail,            ///< (site): an unsigned atomic maximum of the status word with `statusWord`.
   };
   enum class Order : uint8_t { Relaxed, Acquire, Release, AcquireRelease, Sequential };
 
@@ -120,8 +119,8 @@ struct Kernel {
 constexpr int kMostThreads = 1024;
 constexpr int64_t kMostBlocks[] = {2147483647, 65535, 65535};
 
-// On a GPU the kernel takes each word as 8 bytes, a bool as 0 or 1, and then the address of the status word,
-// a uint64 that starts as 0. runtime/grid/grid.h has its format, and the entry of the library for the CPU.
+// On a GPU the kernel takes each word as 8 bytes, a bool as 0 or 1, and then the address of the status word, a
+// uint64 that starts as 0. runtime/grid/grid.h has its format, and the entry of the library for the CPU.
 
 struct Place {
   std::string file;
