@@ -20,6 +20,7 @@ from bench import (
     checking,
     contenders,
     editing,
+    gpu_check,
     incremental,
     kernels,
     owned,
@@ -50,6 +51,7 @@ STUDIES = {
     "parallel": (parallel.report, "time parallel loops on one thread and on two"),
     "standalone": (standalone.report, "time executables beside `hasten run`, and hello-world beside C"),
     "kernels": (kernels.report, "time compiling a real-time experiment for each device"),
+    "gpu": (gpu_check.report, "time three GPU kernels, on the CPU if there is no GPU"),
     "checking": (checking.report, "time `hasten check` beside mypy on a project of 10,000 lines"),
 }
 

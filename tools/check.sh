@@ -2,7 +2,7 @@
 # Linting and testing, for ./dev.
 
 cpp_files() {
-  find src runtime tests/unit tests/readers bench -path bench/workloads -prune -o \( -name '*.cpp' -o -name '*.h' \) -print | sort
+  find src runtime tests/unit tests/readers tests/gpu bench -path bench/workloads -prune -o \( -name '*.cpp' -o -name '*.h' \) -print | sort
 }
 
 # The batches that the build compiles, which share the time for their headers, and the files in no batch.

@@ -9,7 +9,7 @@
 namespace hasten::cuda {
 
 // NOLINTBEGIN(performance-enum-size): these have the size of C's.
-enum class Result : unsigned { Success = 0, OutOfMemory = 2 };
+enum class Result : unsigned { Success = 0 };
 enum class DeviceAttribute : unsigned { MostBlockDepth = 4, Major = 75, Minor = 76 };
 enum class FunctionAttribute : unsigned { MostThreads = 0 };
 enum class PointerAttribute : unsigned { DeviceOrdinal = 9 };
