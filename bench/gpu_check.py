@@ -34,7 +34,11 @@ class Problem(Exception):
 def run(*command: object, **variables: str) -> subprocess.CompletedProcess[str]:
     try:
         done = subprocess.run(
-            [str(word) for word in command], env=os.environ | variables, capture_output=True, text=True, timeout=TIMEOUT
+            [str(word) for word in command],
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Problem(str(error)) from None
@@ -46,7 +50,8 @@ def run(*command: object, **variables: str) -> subprocess.CompletedProcess[str]:
 def agree(actual: str, expected: str) -> bool:
     ours, theirs = NUMBER.split(actual), NUMBER.split(expected)
     return ours[::2] == theirs[::2] and all(
-        math.isclose(float(a), float(b), rel_tol=TOLERANCE) for a, b in zip(ours[1::2], theirs[1::2], strict=True)
+        math.isclose(float(a), float(b), rel_tol=TOLERANCE)
+        for a, b in zip(ours[1::2], theirs[1::2], strict=True)
     )
 
 
@@ -80,7 +85,9 @@ class Check:
             expected = run(sys.executable, file, **self.variables | {"HASTEN_IMPORT": "python"})
             loose = {"HASTEN_GPU": "auto"} if may_fall_back and self.has_gpu else {}
             actual = run(sys.executable, file, **self.variables | loose)
-            notes = [line for line in actual.stderr.splitlines() if not may_fall_back or "64 bits" not in line]
+            notes = [
+                line for line in actual.stderr.splitlines() if not may_fall_back or "64 bits" not in line
+            ]
             if notes:
                 raise Problem(notes[0])
             if not agree(actual.stdout, expected.stdout):
@@ -90,7 +97,9 @@ class Check:
             self.fail(file.name, problem)
 
     def tensors(self, library: str) -> None:
-        python = python_that_runs(f"import {library}, hasten.gpu") if self.has_gpu or library != "cupy" else None
+        python = (
+            python_that_runs(f"import {library}, hasten.gpu") if self.has_gpu or library != "cupy" else None
+        )
         if python is None:
             print(f"skipped  arrays of {library}: it is not installed, or it needs a GPU")
             return
@@ -140,7 +149,10 @@ class Check:
             "matmul": f"tiled matmul, {sizes[1]} square",
             "launch": "a launch of one thread",
         }
-        rows = [[label, *(f"{1e6 * column[kernel]:,.1f}" for column in columns.values())] for kernel, label in labels.items()]
+        rows = [
+            [label, *(f"{1e6 * column[kernel]:,.1f}" for column in columns.values())]
+            for kernel, label in labels.items()
+        ]
         heading = f"Microseconds on the {'GPU' if self.has_gpu else 'CPU'}, median of {sizes[2]}"
         return table([[heading, *columns], *rows])
 
@@ -156,7 +168,10 @@ def checksums(count: int, side: int) -> dict[str, float]:
         return sum(len(range(i, size, cycle)) * (i % 7 + 1) * value(i) for i in range(min(size, cycle)))
 
     products = [
-        [sum(item(row * side + k, 13) * item(k * side + column, 11) for k in range(side)) for column in range(11)]
+        [
+            sum(item(row * side + k, 13) * item(k * side + column, 11) for k in range(side))
+            for column in range(11)
+        ]
         for row in range(13)
     ]
     return {
@@ -181,7 +196,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev gpu-check", description=__doc__)
     parser.add_argument("--require-gpu", action="store_true", help="fail if there is no GPU")
     options = parser.parse_args()
-    print(run(sys.executable, "-c", "from hasten.gpu._devices import *; print(*describe(), sep='\\n')").stdout)
+    print(
+        run(sys.executable, "-c", "from hasten.gpu._devices import *; print(*describe(), sep='\\n')").stdout
+    )
     with tempfile.TemporaryDirectory(prefix="hasten-gpu-") as scratch:
         check = Check(Path(scratch), has_gpu())
         if options.require_gpu and not check.has_gpu:

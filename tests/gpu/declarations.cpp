@@ -16,7 +16,8 @@
 using namespace hasten::dlpack;
 
 #define SAME_FIELD(Ours, ours, Theirs, theirs)                                                               \
-  static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs) && sizeof(Ours{}.ours) == sizeof(Theirs{}.theirs))
+  static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs) &&                                          \
+                sizeof(Ours{}.ours) == sizeof(Theirs{}.theirs))
 
 static_assert(sizeof(Tensor) == sizeof(DLTensor) && sizeof(Versioned) == sizeof(DLManagedTensorVersioned));
 static_assert(offsetof(DLManagedTensor, dl_tensor) == 0);

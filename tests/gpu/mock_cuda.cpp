@@ -1,7 +1,8 @@
 // A libcuda with two devices, which runs a kernel's build for the CPU. mock_cuda.py controls it.
 //
-// It is stricter than the real one, and aborts on any misuse. A device's addresses fault on the host, the host's
-// fault in a kernel, new memory is not zero, and work that may be asynchronous waits until something demands it.
+// It is stricter than the real one, and aborts on any misuse. A device's addresses fault on the host, the
+// host's fault in a kernel, new memory is not zero, and work that may be asynchronous waits until something
+// demands it.
 #include "mock_cuda.h"
 
 #include "runtime/grid/grid.h"
@@ -18,7 +19,8 @@
 #include <vector>
 
 #define EXPECT(condition)                                                                                    \
-  ((condition) ? void() : (std::fprintf(stderr, "mock libcuda: %s: not %s\n", __func__, #condition), std::abort()))
+  ((condition) ? void()                                                                                      \
+               : (std::fprintf(stderr, "mock libcuda: %s: not %s\n", __func__, #condition), std::abort()))
 
 struct CUctx_st {
   bool isRetained = false;
@@ -192,14 +194,17 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
   for (unsigned index = 0; index < count; ++index) given[options[index]] = values[index];
   if (numbers["rejects"]) {
     std::snprintf(static_cast<char*>(given.at(CU_JIT_ERROR_LOG_BUFFER)),
-                  reinterpret_cast<uintptr_t>(given.at(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)), "ptxas: not today\n");
+                  reinterpret_cast<uintptr_t>(given.at(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)),
+                  "ptxas: not today\n");
     return CUDA_ERROR_INVALID_PTX;
   }
   EXPECT(libraries.contains(ptx) && ptx.find(".entry ") != std::string::npos);
   void* library = dlopen(libraries[ptx].c_str(), RTLD_NOW | RTLD_LOCAL);
   EXPECT(library);
   const size_t name = ptx.find(".entry ") + std::strlen(".entry "), open = ptx.find('(', name);
-  CUfunc_st function{current(), ptx.substr(name, open - name), {},
+  CUfunc_st function{current(),
+                     ptx.substr(name, open - name),
+                     {},
                      reinterpret_cast<decltype(&hasten_grid_run)>(dlsym(library, "hasten_grid_run"))};
   for (size_t at = ptx.find(".param ", open); at < ptx.find(')', open); at = ptx.find(".param ", at + 1)) {
     const std::string line = ptx.substr(at, ptx.find('\n', at) - at);
@@ -232,7 +237,8 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
     return CUDA_ERROR_OUT_OF_MEMORY;
   numbers["allocated"] += static_cast<long>(size);
   ++numbers["allocations"];
-  allocations[*address = nextAddress] = {current(), static_cast<char*>(std::memset(std::malloc(size), 0xA5, size)), size};
+  allocations[*address = nextAddress] = {
+      current(), static_cast<char*>(std::memset(std::malloc(size), 0xA5, size)), size};
   nextAddress += (size / 256 + 2) * 256;
   return CUDA_SUCCESS;
 }
@@ -270,14 +276,17 @@ CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t size) {
 CUresult cuPointerGetAttribute(void* value, CUpointer_attribute which, CUdeviceptr address) {
   EXPECT(initializer == getpid() && which == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
   if (!around(address)) return CUDA_ERROR_INVALID_VALUE;
-  return *static_cast<int*>(value) = static_cast<int>(around(address)->second.context - contexts.data()), CUDA_SUCCESS;
+  return *static_cast<int*>(value) = static_cast<int>(around(address)->second.context - contexts.data()),
+         CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned width, unsigned height,
-                        unsigned blockDepth, unsigned sharedBytes, CUstream stream, void** parameters, void** extra) {
+CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned width,
+                        unsigned height, unsigned blockDepth, unsigned sharedBytes, CUstream stream,
+                        void** parameters, void** extra) {
   EXPECT(function->context == current() && sharedBytes == 0 && !stream && parameters && !extra);
   EXPECT(x > 0 && x < 1U << 31 && y > 0 && y <= 65535 && z > 0 && z <= 65535);
-  EXPECT(width * height * blockDepth > 0 && width * height * blockDepth <= numbers["threads"] && blockDepth <= 64);
+  EXPECT(width * height * blockDepth > 0 && width * height * blockDepth <= numbers["threads"] &&
+         blockDepth <= 64);
   finishLegacyStream();
   Launch launch{*function, {}, {x, y, z, width, height, blockDepth}};
   for (const bool isAddress : function->isAddress) {

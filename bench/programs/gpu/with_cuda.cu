@@ -66,7 +66,8 @@ void measure(const char* name, const double* out, int size, int repeat, Launch l
     const auto start = std::chrono::steady_clock::now();
     launch();
     check(cudaDeviceSynchronize());
-    if (turn > 0) times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    if (turn > 0)
+      times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   std::sort(times.begin(), times.end());
   std::printf("%s %g %.17g\n", name, times[times.size() / 2], checksum);

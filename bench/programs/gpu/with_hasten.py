@@ -51,10 +51,14 @@ def matmul(n: int, a: native.const_ptr[float], b: native.const_ptr[float], c: na
     total = 0.0
     for start in range(0, n, TILE):
         native.store(native.offset(left, y * TILE + x), native.load(native.offset(a, row * n + start + x)))
-        native.store(native.offset(right, y * TILE + x), native.load(native.offset(b, (start + y) * n + column)))
+        native.store(
+            native.offset(right, y * TILE + x), native.load(native.offset(b, (start + y) * n + column))
+        )
         cuda.syncthreads()
         for k in range(TILE):
-            total += native.load(native.offset(left, y * TILE + k)) * native.load(native.offset(right, k * TILE + x))
+            total += native.load(native.offset(left, y * TILE + k)) * native.load(
+                native.offset(right, k * TILE + x)
+            )
         cuda.syncthreads()
     native.store(native.offset(c, row * n + column), total)
 

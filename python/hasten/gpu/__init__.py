@@ -1,4 +1,4 @@
-"""Launches compiled kernels for `cuda`, `hip` and `tile`, whose emulation is the reference and the last resort."""
+"""Launches compiled kernels for `cuda`, `hip` and `tile`. Their emulation is the last resort."""
 
 from hasten.gpu._devices import CudaError, Device, devices, new_memory
 from hasten.gpu._launching import launch, ran_on

@@ -13,7 +13,7 @@ _CHOICES = ["auto", "cpu", "cuda"]
 
 
 class CudaError(RuntimeError):
-    """The GPU failed, or cannot be used. `name` is the driver's, as in "CUDA_ERROR_OUT_OF_MEMORY", or empty."""
+    """The GPU failed, or cannot be used. `name` is the driver's for the error, or empty."""
 
     __module__ = "hasten.gpu"
 

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from hasten import _extracted, _gpu
 from hasten._extracted import Compiled, Refused, _held
 from hasten.gpu._devices import devices
-from hasten.vocabulary.directives import directives_of
 from hasten.vocabulary.modules.grids import pointer_parameters
 from hasten.vocabulary.modules.memory import Pointer, code_of
 
@@ -97,9 +96,6 @@ class Kernel:
 
     def _compile(self, function: FunctionType, warp: int, device: int | None, forms: str) -> Compiled:
         options = {"warp": str(warp)}
-        for directive in directives_of(function):
-            if directive.name.endswith(".kernel"):
-                options |= {name: "1" for name, is_on in directive.options.items() if is_on}
         if device is not None and (capability := devices()[device].capability) < _DEFAULT_CAPABILITY:
             options["arch"] = f"sm_{capability}"
 

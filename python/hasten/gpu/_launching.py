@@ -169,7 +169,7 @@ def _emulate(
     warp: int,
     reason: str,
 ) -> None:
-    """The emulation sees a tensor on a device as a NumPy array of a copy, and so does a pointer any tensor."""
+    """A tensor on a device becomes a NumPy array of a copy, which goes back afterwards."""
     extents(grid, block)
     call = _gpu.prepare(1, 1, arguments, Pointer, b"")[0]
     try:

@@ -7,6 +7,7 @@
 #include "driver/installed_backend.h"
 #include "driver/machines.h"
 #include "support/external_tool.h"
+#include "support/libdevice.h"
 
 #include <algorithm>
 #include <llvm/ADT/StringExtras.h>
@@ -107,6 +108,20 @@ std::vector<std::string> describeDevices() {
   }
 }
 
+std::vector<std::string> describeGpus() {
+  try {
+    return py::import("hasten.gpu._devices").attr("describe")().toStrings();
+  } catch (const py::Error& error) {
+    return {std::string("none, since `hasten.gpu` cannot be used: ") + error.what()};
+  }
+}
+
+std::string describeLibdevice() {
+  const std::string file = findLibdevice(py::sys("path").toStrings());
+  if (!file.empty() && isFile(file)) return file;
+  return (file.empty() ? "missing" : "missing at " + file) + "; only some of `math` on a GPU needs it";
+}
+
 std::vector<std::string> packageFiles() {
   std::vector<std::string> rows;
   for (const auto& entry :
@@ -130,6 +145,8 @@ int doctorCommand(const Options& options) {
   printRow("machine", std::string(system.sysname) + " " + system.machine);
   printRows("targets", describeTargets());
   printRows("devices", describeDevices());
+  printRows("gpu", describeGpus());
+  printRow("libdevice", describeLibdevice());
   healthy &= printCheck("llvm", llvmVersion);
 
   const Project project = findProject(fs::current_path());
