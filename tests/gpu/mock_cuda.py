@@ -1,4 +1,4 @@
-"""Imported by a program under test, it controls the mock that HASTEN_LIBCUDA names, and makes tensors in it."""
+"""For a program under test: controls the mock that HASTEN_LIBCUDA names, and makes tensors in it."""
 
 import ctypes
 import os
