@@ -33,8 +33,8 @@ set_source_files_properties(host.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_VERSI
 
 # Only a program that launches a GPU kernel loads this one.
 file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
-hasten_extension(gpu ${sources} python.cpp)
-target_link_libraries(hasten_gpu PRIVATE hasten_support ${CMAKE_DL_LIBS})
+hasten_extension(cuda ${sources} python.cpp)
+target_link_libraries(hasten_cuda PRIVATE hasten_support ${CMAKE_DL_LIBS})
 
 # The package in the build tree links to the sources, so that edits apply at once.
 file(MAKE_DIRECTORY ${HASTEN_PACKAGE_DIR})
@@ -52,7 +52,7 @@ configure_file(launcher.in ${PROJECT_BINARY_DIR}/bin/hasten @ONLY FILE_PERMISSIO
 set(write_build_id ${CMAKE_COMMAND} -DPACKAGE=${HASTEN_PACKAGE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_id.cmake)
 add_custom_command(TARGET hasten_compiler POST_BUILD COMMAND ${write_build_id} VERBATIM)
 add_custom_target(hasten ALL COMMAND ${write_build_id} COMMENT "Identifying the build" VERBATIM)
-add_dependencies(hasten hasten_driver hasten_compiler hasten_gpu hasten_runtime)
+add_dependencies(hasten hasten_driver hasten_compiler hasten_cuda hasten_runtime)
 
 install(FILES ${glue} ${HASTEN_PACKAGE_DIR}/build-id DESTINATION hasten)
 install(DIRECTORY ${packages} DESTINATION hasten PATTERN __pycache__ EXCLUDE)

@@ -6,7 +6,7 @@ import functools
 import os
 from typing import NamedTuple
 
-from hasten import _driver, _extracted, _gpu
+from hasten import _cuda, _driver, _extracted
 from hasten._hook import finder
 
 _CHOICES = ["auto", "cpu", "cuda"]
@@ -43,14 +43,14 @@ def choice() -> str:
 @functools.cache
 def devices() -> tuple[Device, ...]:
     """The GPUs that NVIDIA's driver shows. None if there is no driver."""
-    return () if why_no_gpu() else tuple(Device(*row) for row in _gpu.survey()[2])
+    return () if why_no_gpu() else tuple(Device(*row) for row in _cuda.survey()[2])
 
 
 @functools.cache
 def why_no_gpu() -> str:
     """Empty if there is one."""
     try:
-        return "" if _gpu.survey()[2] else "NVIDIA's driver shows no device"
+        return "" if _cuda.survey()[2] else "NVIDIA's driver shows no device"
     except CudaError as error:
         return str(error)
 
@@ -66,14 +66,14 @@ os.register_at_fork(after_in_child=_look_again)
 def new_memory(size: int) -> object:
     """A buffer of zeros, for `device_alloc`."""
     uses_gpu = choice() != "cpu" and not why_no_gpu() and _extracted.is_enabled()
-    return _gpu.DeviceMemory(size) if uses_gpu else bytearray(size)
+    return _cuda.DeviceMemory(size) if uses_gpu else bytearray(size)
 
 
 def describe() -> list[str]:
     """For `hasten doctor`."""
     if reason := why_no_gpu():
         return [f"none, so kernels run on the CPU: {reason}"]
-    file, version, _ = _gpu.survey()
+    file, version, _ = _cuda.survey()
     rows = [f"driver for CUDA {version // 1000}.{version % 1000 // 10} at {file}"]
     for number, (name, capability, memory) in enumerate(devices()):
         rows.append(f"{number}: {name}, sm_{capability}, {memory / 2**30:.0f} GiB")

@@ -8,7 +8,7 @@ import json
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from hasten import _extracted, _gpu
+from hasten import _cuda, _extracted
 from hasten._extracted import Compiled, Refused, _held
 from hasten.gpu._devices import devices
 from hasten.vocabulary.modules.grids import pointer_parameters
@@ -25,14 +25,14 @@ _SITES_OF_CPU = {
 
 class Variant(NamedTuple):
     compiled: Compiled
-    program: _gpu.Program
+    program: _cuda.Program
     # Those of the arguments and the captures.
     forms: str
     sites: list[dict[str, Any]]
 
 
 @functools.lru_cache(maxsize=64)
-def _loaded(content: bytes, facts_text: str, device: int | None) -> tuple[_gpu.Program, str, list[Any]]:
+def _loaded(content: bytes, facts_text: str, device: int | None) -> tuple[_cuda.Program, str, list[Any]]:
     """The closures that one `def` makes often have the same code."""
     facts = json.loads(facts_text)
     arguments, sites = facts["arguments"], facts["sites"]
@@ -44,14 +44,14 @@ def _loaded(content: bytes, facts_text: str, device: int | None) -> tuple[_gpu.P
         sum(argument["words"] for argument in arguments),
         facts.get("casts", False),
     )
-    return _gpu.load(content, fields, device), " ".join(argument["form"] for argument in arguments), sites
+    return _cuda.load(content, fields, device), " ".join(argument["form"] for argument in arguments), sites
 
 
 def _form_of_capture(changing: list[object], value: object) -> str | None:
     """Numbers are built into the code, unless they have been seen to change."""
     if callable(value) or isinstance(value, ModuleType):
         return None
-    form = _gpu.prepare(1, 1, (value,), Pointer, b"")[1]
+    form = _cuda.prepare(1, 1, (value,), Pointer, b"")[1]
     is_constant = "[" not in (form or "").replace("tuple[", "")
     return None if is_constant and not any(value is each for each in changing) else form
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-from hasten import _gpu
+from hasten import _cuda
 from hasten._hook import finder
 from hasten.gpu._devices import CudaError, choice, why_no_gpu
 from hasten.gpu._kernels import Kernel, Variant, raise_at
@@ -93,18 +93,18 @@ def _attempt(
     on_gpu: bool,
 ) -> None:
     declared = kernel.declared[: 2 * len(arguments)]
-    call, forms, device = _gpu.prepare(grid, block, arguments, Pointer, declared)
+    call, forms, device = _cuda.prepare(grid, block, arguments, Pointer, declared)
     try:
         if forms is None:
             raise _NeedsPython(_problem(kernel, call))
         variant = kernel.variants.get((warp, device if on_gpu else None, forms))
         if type(variant) is not Variant or variant.compiled.captures or not variant.compiled.is_current():
 
-            def with_captures(values: list[object]) -> tuple[_gpu.Call, str | None, int]:
-                return _gpu.prepare(grid, block, (*arguments, *values), Pointer, declared)
+            def with_captures(values: list[object]) -> tuple[_cuda.Call, str | None, int]:
+                return _cuda.prepare(grid, block, (*arguments, *values), Pointer, declared)
 
             variant, call = _settle(kernel, function, warp, device if on_gpu else None, forms, with_captures)
-        outcome = _gpu.launch(variant.program, call)
+        outcome = _cuda.launch(variant.program, call)
     finally:
         # A traceback keeps this frame, and must not keep the arguments' memory borrowed.
         del call
@@ -124,8 +124,8 @@ def _settle(
     warp: int,
     device: int | None,
     forms: str,
-    with_captures: Callable[[list[object]], tuple[_gpu.Call, str | None, int]],
-) -> tuple[Variant, _gpu.Call]:
+    with_captures: Callable[[list[object]], tuple[_cuda.Call, str | None, int]],
+) -> tuple[Variant, _cuda.Call]:
     """Gives code that fits the globals as they are now, and a call that has those which it captures."""
     variant = kernel.variants.get((warp, device, forms))
     # One round to compile it again, and one to follow a captured tensor to its device.
@@ -144,8 +144,8 @@ def _settle(
     raise _NeedsPython(f"{kernel.place}: the globals that it uses keep changing")
 
 
-def _problem(kernel: Kernel, call: _gpu.Call) -> str:
-    place, problem = _gpu.problem_of(call)
+def _problem(kernel: Kernel, call: _cuda.Call) -> str:
+    place, problem = _cuda.problem_of(call)
     if place < 0:
         return f"{kernel.place}: its grid {problem}"
     name = f"`{kernel.code.co_varnames[place]}`" if place < kernel.code.co_argcount else place + 1
@@ -171,12 +171,12 @@ def _emulate(
 ) -> None:
     """A tensor on a device becomes a NumPy array of a copy, which goes back afterwards."""
     extents(grid, block)
-    call = _gpu.prepare(1, 1, arguments, Pointer, b"")[0]
+    call = _cuda.prepare(1, 1, arguments, Pointer, b"")[0]
     try:
-        copies, seen = _gpu.copy_tensors_to_host(call), list(arguments)
+        copies, seen = _cuda.copy_tensors_to_host(call), list(arguments)
         if not copies:
             # Nothing stays borrowed, so the kernel may even resize a bytearray.
-            call = _gpu.prepare(1, 1, (), Pointer, b"")[0]
+            call = _cuda.prepare(1, 1, (), Pointer, b"")[0]
         for place, (layout, is_read_only) in copies.items():
             seen[place] = __import__("numpy").ndarray(*layout)
             seen[place].flags.writeable = not is_read_only
@@ -191,6 +191,6 @@ def _emulate(
         try:
             emulate(function, grid, block, declared)
         finally:
-            _gpu.copy_tensors_back(call, copies)
+            _cuda.copy_tensors_back(call, copies)
     finally:
         del call

@@ -136,7 +136,7 @@ int addDeviceMemory(PyObject* module) {
                          {Py_sq_length, reinterpret_cast<void*>(sizeOfMemory)},
                          {Py_tp_methods, methods},
                          {}};
-  PyType_Spec spec{"hasten._gpu.DeviceMemory", sizeof(DeviceMemory), 0, Py_TPFLAGS_IMMUTABLETYPE, slots};
+  PyType_Spec spec{"hasten._cuda.DeviceMemory", sizeof(DeviceMemory), 0, Py_TPFLAGS_IMMUTABLETYPE, slots};
   PyObject* type = PyType_FromSpec(&spec);
   const int status = type ? PyModule_AddObjectRef(module, "DeviceMemory", type) : -1;
   Py_XDECREF(type);

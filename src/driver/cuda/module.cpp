@@ -1,4 +1,4 @@
-// hasten._gpu: the host's side of GPU kernels. python/hasten/_gpu.pyi documents it.
+// hasten._cuda: the host's side of GPU kernels. python/hasten/_cuda.pyi documents it.
 #include "driver/cuda/program.h"
 
 #include "driver/module_slots.h"
@@ -12,7 +12,8 @@ using py::Object;
 using Arguments = std::span<PyObject* const>;
 
 template <class Held>
-constexpr const char* kCapsuleName = std::is_same_v<Held, Call> ? "hasten._gpu.Call" : "hasten._gpu.Program";
+constexpr const char* kCapsuleName =
+    std::is_same_v<Held, Call> ? "hasten._cuda.Call" : "hasten._cuda.Program";
 
 template <class Held>
 Held& heldBy(PyObject* capsule) {
@@ -159,11 +160,11 @@ PyMethodDef moduleFunctions[] = {offered<surveyDevices, 0>("survey"),
                                  {}};
 auto slotsOfModule = driver::moduleSlots(initializeModule);
 PyModuleDef moduleDefinition{.m_base = PyModuleDef_HEAD_INIT,
-                             .m_name = "hasten._gpu",
+                             .m_name = "hasten._cuda",
                              .m_methods = moduleFunctions,
                              .m_slots = slotsOfModule.data()};
 
 } // namespace
 } // namespace hasten::cuda
 
-PyMODINIT_FUNC PyInit__gpu() { return PyModuleDef_Init(&hasten::cuda::moduleDefinition); }
+PyMODINIT_FUNC PyInit__cuda() { return PyModuleDef_Init(&hasten::cuda::moduleDefinition); }
