@@ -204,7 +204,8 @@ def test_tensors_are_not_copied(run, protocol):
     cuda.launch(increment, 1, 1, p)
     cuda.launch(add, 1, 1, Tensor(other), p)
     assert mock.get("device") == 1 and other.read()[0] == 1
-    np.testing.assert_raises_regex(ValueError, "on 1 and 0", cuda.launch, add, 1, 1, Tensor(other), Tensor(memory))
+    with np.testing.assert_raises_regex(ValueError, "on 1 and 0"):
+        cuda.launch(add, 1, 1, Tensor(other), Tensor(memory))
 
     @cuda.kernel
     def chatty(first, second):
@@ -236,10 +237,11 @@ def test_the_array_interface_is_waited_for_and_checked(run):
         memory = mock.Memory(np.arange(4.0), stream=stream)
         cuda.launch(increment, 1, 4, mock.ByInterface(memory))
         assert list(memory.read()) == [1, 2, 3, 4]
-    for entries in {"stream": 0}, {"mask": 1}, {"version": 4}, {"typestr": ">f8"}, {"strides": (8, 8)}, {"shape": (-1,)}:
-        np.testing.assert_raises(TypeError, cuda.launch, increment, 1, 4, mock.ByInterface(memory, **entries))
-    stray = mock.ByInterface(memory, data=(4096, False))
-    np.testing.assert_raises_regex(gpu.CudaError, "CUDA_ERROR_INVALID_VALUE", cuda.launch, increment, 1, 4, stray)
+    for key, value in dict(stream=0, mask=1, version=4, typestr=">f8", strides=(8, 8), shape=(-1,)).items():
+        with np.testing.assert_raises(TypeError):
+            cuda.launch(increment, 1, 4, mock.ByInterface(memory, **{key: value}))
+    with np.testing.assert_raises_regex(gpu.CudaError, "CUDA_ERROR_INVALID_VALUE"):
+        cuda.launch(increment, 1, 4, mock.ByInterface(memory, data=(4096, False)))
     """
     )
     causes = ["stream 0", "a mask", "past 3", "something other", "strides", "shape"]

@@ -76,7 +76,8 @@ ARGUMENTS = """
         out[5], out[6], out[7], out[8] = nothing is None, pair[0] + pair[1][1], single, narrow
 
     out = array.array("d", [0] * 9)
-    cuda.launch(gather, 1, 1, out, -5, -2**40, 2**64 - 1, 0.1, True, None, (3, b"ab"), np.float32(0.1), np.int8(-3))
+    plain = -5, -2**40, 2**64 - 1, 0.1, True, None, (3, b"ab")
+    cuda.launch(gather, 1, 1, out, *plain, np.float32(0.1), np.int8(-3))
     print(out), ran(gather)
 
     @cuda.kernel
