@@ -4,6 +4,7 @@ It needs no network, and nothing but Hasten. With no GPU it checks what it can o
 """
 
 import argparse
+import json
 import math
 import os
 import re
@@ -80,19 +81,20 @@ class Check:
         self.failures += 1
         print(f"FAILED   {name}: {problem}")
 
-    def example(self, file: Path, *, may_fall_back: bool = False) -> None:
+    def example(self, file: Path, emulated: str = "") -> None:
+        """`emulated` names a kernel whose last launch is meant to end in the emulation."""
         try:
-            expected = run(sys.executable, file, **self.variables | {"HASTEN_IMPORT": "python"})
-            loose = {"HASTEN_GPU": "auto"} if may_fall_back and self.has_gpu else {}
-            actual = run(sys.executable, file, **self.variables | loose)
-            notes = [
-                line for line in actual.stderr.splitlines() if not may_fall_back or "64 bits" not in line
-            ]
-            if notes:
-                raise Problem(notes[0])
-            if not agree(actual.stdout, expected.stdout):
-                raise Problem(f"it printed {actual.stdout!r}, and its reference {expected.stdout!r}")
-            print(f"ok       {file.name}")
+            expected = run(sys.executable, file, **self.variables | {"HASTEN_IMPORT": "python"}).stdout
+            loose = {"HASTEN_GPU": "auto"} if emulated and self.has_gpu else {}
+            done = run(sys.executable, PROGRAMS / "observed.py", file, **self.variables | loose)
+            *lines, last = done.stdout.splitlines(keepends=True)
+            if not agree("".join(lines), expected):
+                raise Problem(f"it printed {''.join(lines)!r}, and its reference {expected!r}")
+            places = json.loads(last)
+            for name, place in places.items():
+                if place != ("python" if name == emulated else "gpu" if self.has_gpu else "cpu"):
+                    raise Problem(f"`{name}` ran on {place or 'nothing that compiles'}. {done.stderr}")
+            print(f"ok       {file.name}: {', '.join(places)}")
         except Problem as problem:
             self.fail(file.name, problem)
 
@@ -101,7 +103,8 @@ class Check:
             python_that_runs(f"import {library}, hasten.gpu") if self.has_gpu or library != "cupy" else None
         )
         if python is None:
-            print(f"skipped  arrays of {library}: it is not installed, or it needs a GPU")
+            reason = "it needs a GPU" if library == "cupy" and not self.has_gpu else "it is not installed"
+            print(f"skipped  arrays of {library}: {reason}")
             return
         try:
             run(python, PROGRAMS / "tensors.py", library, **self.variables)
@@ -129,7 +132,9 @@ class Check:
         if python := self.has_gpu and python_that_runs("from numba import cuda; assert cuda.is_available()"):
             found["Numba"] = [python, PROGRAMS / "with_numba.py"]
         else:
-            print("skipped  Numba: it is not installed, or it has no GPU")
+            print(
+                f"skipped  Numba: {'no Python here has its CUDA target' if self.has_gpu else 'it needs a GPU'}"
+            )
         return found
 
     def timings(self, contenders: dict[str, list[object]]) -> str:
@@ -206,7 +211,7 @@ def main() -> int:
         for file in sorted(EXAMPLES.glob("*.py")):
             if ".kernel" in file.read_text():
                 check.example(file)
-        check.example(PROGRAMS / "corners.py", may_fall_back=True)
+        check.example(PROGRAMS / "corners.py", emulated="square")
         for library in "numpy", "cupy", "torch", "jax":
             check.tensors(library)
         print("\n" + check.timings(check.contenders()) + "\n")

@@ -321,3 +321,13 @@ def test_threads_launch_at_once(run):
     """
     )
     assert run(body) == ["increment gpu"]
+
+
+@pytest.mark.long
+def test_gpu_check_takes_the_mock_for_a_gpu(sandbox, driver):
+    sandbox.write("sitecustomize.py", "import mock_cuda")
+    program = "from bench import gpu_check as g; g.SIZES_FOR_GPU = 1024, 32, 1; raise SystemExit(g.main())"
+    search_path = f"{sandbox.directory}:{SOURCES}:{sandbox.environment['PYTHONPATH']}"
+    result = sandbox.python("-c", program, cwd=ROOT, env=driver | {"PYTHONPATH": search_path, "PATH": ""})
+    assert result.stdout.endswith("Everything passed on the GPU.\n"), result.stdout + result.stderr
+    assert "skipped  CUDA C: there is no nvcc" in result.stdout

@@ -230,7 +230,10 @@ def test_under_hasten_run_and_a_tracer(sandbox):
     main()
     """
     )
-    assert sandbox.compare(program_of(body), env=ON_CPU).stderr == "fill cpu\nfill python\n"
+    assert (
+        sandbox.compare(program_of(body), env=NO_DRIVER | {"HASTEN_QUIET": "1"}).stderr
+        == "fill cpu\nfill python\n"
+    )
 
 
 def test_ctrl_c_ends_a_long_launch(sandbox):
@@ -291,12 +294,12 @@ def test_dlpack_on_the_host(sandbox):
     before = sys.getrefcount(whole)
     for is_old in False, True:
         cuda.launch(fill, 1, 3, Lender(whole[is_old::2], is_old), 1 + is_old)
-    print(whole, sys.getrefcount(whole) - before), ran(fill)
+    print(sys.getrefcount(whole) - before, whole), ran(fill)
     attempt(fill, 1, 1, Lender(np.broadcast_to(whole, 6)), 0)
     """
     )
     result = sandbox.application(program_of(body), env=ON_CPU)
-    assert result.stdout == "[1 2 1 2 1 2] 0\nValueError('assignment destination is read-only') fill 17\n"
+    assert result.stdout == "0 [1 2 1 2 1 2]\nValueError('assignment destination is read-only') fill 17\n"
     assert result.stderr == "fill cpu\n"
 
 

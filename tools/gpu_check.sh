@@ -9,7 +9,7 @@ use_carried_wheel() {
   local tag wheel site=$PWD/build/gpu-check
   for python in python3 "${PYTHON_VERSIONS[@]/#/python}"; do
     tag=$("$python" -c 'import sys; print("cp%d%d" % sys.version_info[:2] + sys.abiflags)' 2>/dev/null) || continue
-    for wheel in dist/hasten-*-"$tag"-*"$(uname -m)".whl; do
+    for wheel in dist/hasten-*-"$tag"-{linux,manylinux}*"$(uname -m)".whl; do
       [[ -f $wheel ]] || continue
       say "Using $wheel with $python"
       rm -rf "$site"
