@@ -132,9 +132,7 @@ class Check:
         if python := self.has_gpu and python_that_runs("from numba import cuda; assert cuda.is_available()"):
             found["Numba"] = [python, PROGRAMS / "with_numba.py"]
         else:
-            print(
-                f"skipped  Numba: {'no Python here has its CUDA target' if self.has_gpu else 'it needs a GPU'}"
-            )
+            print("skipped  Numba:", "no Python here has it for CUDA" if self.has_gpu else "it needs a GPU")
         return found
 
     def timings(self, contenders: dict[str, list[object]]) -> str:

@@ -316,3 +316,22 @@ def test_gpu_check_says_that_there_is_no_gpu(sandbox):
     assert result.status == 0, result.stdout
     assert "ok       matmul.py" in result.stdout and "skipped  Numba" in result.stdout
     assert result.stdout.endswith("There is no GPU, so nothing ran on one.\n")
+
+
+def test_new_defaults_and_the_wrong_launch_are_noticed(sandbox):
+    body = """
+    from hasten import tile
+
+    @cuda.kernel
+    def count(total, step=1):
+        atomic.fetch_add(total, step)
+
+    total = cuda.device_alloc[int](1)
+    for count.__defaults__ in (1,), (10,):
+        cuda.launch(count, 1, 2, total), ran(count)
+    cuda.launch(tile.kernel(lambda total: atomic.fetch_add(total, 100)), 1, 2, total)
+    tile.launch(count, 3, total)
+    print(native.load(total))
+    """
+    lines = against_emulation(sandbox, body)
+    assert lines[:2] == ["count cpu"] * 2 and "are compiled only together" in lines[2]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from hasten import _cuda, _extracted
 from hasten._extracted import Compiled, Refused, _held
 from hasten.gpu._devices import devices
+from hasten.vocabulary.directives import directives_of
 from hasten.vocabulary.modules.grids import pointer_parameters
 from hasten.vocabulary.modules.memory import Pointer, code_of
 
@@ -60,7 +61,8 @@ class Kernel:
     """It must not refer to its function, which is its weak key."""
 
     def __init__(self, function: FunctionType) -> None:
-        self.code = function.__code__
+        self.code, self.defaults = function.__code__, function.__defaults__
+        self.is_tiled = any(directive.name == "tile.kernel" for directive in directives_of(function))
         self.is_enabled = _extracted.is_enabled()
         self.declared = b"".join(
             (code_of(marker.element) + "rw"[marker.mutable]).encode() if marker else b"  "

@@ -41,15 +41,18 @@ def launch(
     block: Any,
     arguments: tuple[Any, ...],
     emulate: Emulation,
+    is_tiled: bool,
 ) -> None:
     if type(function) is not FunctionType:
         return _emulate(function, grid, block, arguments, emulate, warp, "it is not a plain function")
     kernel = _kernels.get(function)
-    if kernel is None or kernel.code is not function.__code__:
+    if kernel is None or kernel.code is not function.__code__ or kernel.defaults is not function.__defaults__:
         kernel = _kernels[function] = Kernel(function)
     # A debugger or coverage has to see the kernel's lines.
     if not kernel.is_enabled or finder.is_native is False or (sys.gettrace() and choice() == "auto"):
         reason = ""
+    elif is_tiled != kernel.is_tiled:
+        reason = f"{kernel.place}: `tile.launch` and `@tile.kernel` are compiled only together"
     else:
         try:
             return _launch_compiled(kernel, warp, function, grid, block, arguments)

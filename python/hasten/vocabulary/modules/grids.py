@@ -188,9 +188,10 @@ def dispatch(
     block: Any,
     arguments: tuple[Any, ...],
     emulate: Emulation,
+    is_tiled: bool = False,
 ) -> None:
     if launcher := _launcher():
-        launcher.launch(warp, kernel, grid, block, arguments, emulate)
+        launcher.launch(warp, kernel, grid, block, arguments, emulate, is_tiled)
     else:
         emulate(kernel, grid, block, as_declared(kernel, arguments))
 
