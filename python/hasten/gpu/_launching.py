@@ -31,7 +31,7 @@ class _NeedsPython(Exception):
 def ran_on(function: object) -> str | None:
     """Where the kernel's latest launch ran: "gpu", "cpu" or "python". None before the first."""
     kernel = _kernels.get(function) if type(function) is FunctionType else None
-    return kernel and kernel.ran_on
+    return kernel.ran_on if kernel else None
 
 
 def launch(
