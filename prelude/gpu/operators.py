@@ -35,6 +35,7 @@ from ..primitives import (
     tuple_length,
 )
 from ..runtime import c_pow, c_rint
+from ..standalone.constants import not_a_number
 from ..standalone.mathematics import c_function
 from ..standalone.rejection import require_as
 from ..standalone.runtime import replaced_name
@@ -160,6 +161,21 @@ def device_whole_part(value: Any, /) -> Any:
         return integer(value)
     x = real(number)
     return float_to_int(float_floor(x) if replaced_name() == "floor" else float_negate(float_floor(-x)))
+
+
+@model("gpu.builtins.float")
+def device_float(value: Any = 0.0, /) -> Any:
+    return not_a_number() if is_a(value, "str") and is_constant(value) and value == "nan" else float(value)
+
+
+@model("gpu.builtins.divmod")
+def device_divmod(a: Any, b: Any, /) -> Any:
+    return a // b, a % b
+
+
+@model("gpu.builtins.pow")
+def device_pow(base: Any, exp: Any, mod: Any = None) -> Any:
+    return base**exp if mod is None else pow(base, exp, mod)
 
 
 @model("gpu.builtins.round")
