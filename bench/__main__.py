@@ -21,6 +21,7 @@ from bench import (
     contenders,
     coroutines,
     editing,
+    gpu_check,
     incremental,
     kernels,
     owned,
@@ -54,6 +55,7 @@ STUDIES = {
     "standalone": (standalone.report, "time executables beside `hasten run`, and hello-world beside C"),
     "kernels": (kernels.report, "time compiling a real-time experiment for each device"),
     "coroutines": (coroutines.report, "time programs on asyncio, and an echo server on hasten.aio"),
+    "gpu": (gpu_check.report, "time three GPU kernels, on the CPU if there is no GPU"),
     "checking": (checking.report, "time `hasten check` beside mypy on a project of 10,000 lines"),
 }
 
