@@ -21,6 +21,7 @@ from ..primitives import (
     unreachable,
 )
 from .operations import device_operation, number_of_word, require_within, word_of_number
+from .programs import require_threads
 from .scalars import device_index, settled_scalar
 
 # Those of src/backend/gpu/kernel.h.
@@ -56,6 +57,7 @@ def global_index(axis: int) -> int:
 
 
 def on_named_axis(function: Any, axis: Any) -> Any:
+    require_threads()
     if is_a(axis, "char") and axis == "x":
         return function(0)
     if is_a(axis, "char") and axis == "y":
@@ -100,11 +102,13 @@ def lane_index() -> int:
 
 @model("gpu.hasten.cuda.syncthreads")
 def sync_block() -> None:
+    require_threads()
     call_firmware("sync_threads", ":n", pack())
 
 
 @model("gpu.hasten.cuda.syncwarp")
 def sync_lanes() -> None:
+    require_threads()
     call_firmware("sync_warp", ":n", pack())
 
 
@@ -118,6 +122,7 @@ def word_from_lane(word: int, lane: int, dtype: str) -> Any:
 
 
 def number_from_lane(number: Any, lane: int, dtype: str) -> Any:
+    require_threads()
     if is_a(number, "float"):
         return device_operation("shuffle", pack(dtype), "fI:f", number, lane)
     return number_of_word(word_from_lane(word_of_number(number, dtype), lane, dtype), dtype)

@@ -3,18 +3,21 @@
 from typing import Any
 
 from ..arithmetic import integer, is_finite
-from ..dialect.primitives import call_firmware, refuse
+from ..dialect.primitives import refuse
 from ..library_runtime import round_to_single
 from ..ndarrays.numbers import LOW_WORD, highest_int, lowest_int
 from ..ndarrays.primitives import has_kind, is_among
-from ..primitives import composed_form, confine, is_a, is_constant, pack, require
+from ..primitives import confine, is_a, is_constant, pack, require
 from ..standalone.rejection import require_as
+from .programs import DONE_ONCE, is_tiled, on_each_thread, once_for_program
 
 DEVICE_DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64"
 
 
 def device_operation(name: str, details: Any, signature: str, *words: Any) -> Any:
-    return call_firmware(composed_form(name, details), signature, words)
+    if is_among(name, DONE_ONCE) and is_tiled():
+        return once_for_program(name, details, signature, words)
+    return on_each_thread(name, details, signature, words)
 
 
 def device_dtype(dtype: Any) -> Any:

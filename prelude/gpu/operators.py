@@ -42,6 +42,7 @@ from ..standalone.runtime import replaced_name
 from .grid import PAST_64_BITS
 from .operations import word_of_number
 from .scalars import device_number
+from .tiles import is_tile, tile_operator
 
 DOMAIN_ERROR = "math domain error"
 
@@ -102,6 +103,8 @@ def device_square(x: float) -> float:
 
 @model("gpu.__operator__")
 def device_operator(name: str, _is_in_place: bool, a: Any, b: Any = ...) -> Any:
+    if is_tile(a) or is_tile(b):
+        return tile_operator(name, a, b, device_operator)
     if not (is_a(a, NUMBERS) and is_a(b, NUMBERS)):
         return nothing()
     if name == "truediv" and is_a(a, "bool int") and is_a(b, "bool int"):

@@ -31,6 +31,7 @@ from .operations import (
     require_within,
     store_on_device,
 )
+from .programs import is_tiled, require_threads
 from .scalars import device_index, device_number
 
 NOT_AN_INTEGER = "'float' object cannot be interpreted as an integer"
@@ -65,17 +66,13 @@ def allocated_pointer(space: str, dtype: Any, count: Any) -> Any:
 
 @model("gpu.hasten.cuda.shared")
 def shared_pointer(dtype: Any, count: Any, /) -> Any:
+    require_threads()
     return allocated_pointer("shared", dtype, count)
 
 
 @model("gpu.hasten.cuda.local", "gpu.hasten.native.stack_alloc")
 def local_pointer(dtype: Any, count: Any, /) -> Any:
-    return allocated_pointer("local", dtype, count)
-
-
-def scratch_pointer(dtype: str, count: int) -> Any:
-    """Shared memory that is the same for each call with these arguments."""
-    return allocated_pointer("scratch", dtype, count)
+    return allocated_pointer("shared" if is_tiled() else "local", dtype, count)
 
 
 @model("gpu.hasten.native.sizeof", "gpu.hasten.native.alignof")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 _ARITHMETIC = "add sub mul truediv floordiv mod and or xor lshift rshift"
 _COMPARISONS = "lt le gt ge eq ne"
@@ -39,6 +39,17 @@ class Lanes:
 
     def __invert__(self) -> Any:
         return self._combined("invert", lambda lane, _: not lane if self.code == "?" else ~lane, self, False)
+
+    if TYPE_CHECKING:
+        # `_define` makes these, which no checker can follow.
+        def __add__(self, other: Any) -> Any: ...
+        def __eq__(self, other: object) -> Any: ...
+        def __ne__(self, other: object) -> Any: ...
+
+        __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __and__ = __or__ = __xor__ = __add__
+        __lshift__ = __rshift__ = __lt__ = __le__ = __gt__ = __ge__ = __radd__ = __rsub__ = __add__
+        __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rand__ = __ror__ = __rxor__ = __add__
+        __rlshift__ = __rrshift__ = __add__
 
 
 def _define(name: str, compares: bool) -> None:

@@ -1,4 +1,4 @@
-"""Kernels over tiles of values, emulated on the processor one program at a time."""
+"""Kernels over tiles of values. They are compiled where Hasten is installed, and emulated elsewhere."""
 
 from __future__ import annotations
 
@@ -10,12 +10,15 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..directives import _Decorator
-from . import memory
+from . import grids, memory
 from .lanes import Lanes
 from .memory import Pointer, wrapped
 
-compiled = memory.never_compiled
-kernel = _Decorator("tile.kernel")
+compiled = grids.compiled
+kernel = _Decorator("tile.kernel", unsafe=bool, fastmath=bool)
+
+# Compiled, a program is a block of so many threads: see prelude/gpu/programs.py.
+_THREADS = 128
 
 _running = threading.local()
 
@@ -95,10 +98,15 @@ def min(value: Tile) -> Any:
     return builtins.min(value)
 
 
-def launch(function: Callable[..., object], programs: int, /, *arguments: Any) -> None:
+def _emulate(function: Callable[..., object], programs: int, _block: int, arguments: tuple[Any, ...]) -> None:
     try:
         for number in range(programs):
             _running.program = number, programs
             function(*arguments)
     finally:
         _running.program = None
+
+
+def launch(function: Callable[..., object], programs: int, /, *arguments: Any) -> None:
+    programs = builtins.max(operator.index(programs), 0)
+    grids.dispatch(32, function, programs, _THREADS, arguments, _emulate, is_tiled=True)
