@@ -1,5 +1,7 @@
 #include "pipeline/gpu.h"
 
+#include "backend/c/gpu_source.h"
+#include "backend/gpu/programs.h"
 #include "backend/llvm/gpu_kernels.h"
 #include "support/libdevice.h"
 #include "support/refusal.h"
@@ -32,12 +34,14 @@ int numberOption(const FunctionRequest& request, const std::string& name, int us
 
 gpu::Kernel kernelOf(extract::Extracted function, const FunctionRequest& request, Phases& phases) {
   const std::string place = function.place.file + ":" + std::to_string(function.place.line);
-  gpu::KernelSource source{
-      .name = function.name,
-      .origin = {.file = function.place.file, .line = function.place.line},
-      .warpSize = numberOption(request, "warp", function.directive("hip.kernel") != nullptr ? 64 : 32),
-      .isUnsafe = request.safeguards == Safeguards::Off || asksFor("unsafe", function, request),
-      .fastmath = asksFor("fastmath", function, request)};
+  const bool isHip =
+      request.product == "hip" || (request.product != "cuda" && function.directive("hip.kernel") != nullptr);
+  gpu::KernelSource source{.name = function.name,
+                           .origin = {.file = function.place.file, .line = function.place.line},
+                           .warpSize = numberOption(request, "warp", isHip ? 64 : 32),
+                           .isUnsafe =
+                               request.safeguards == Safeguards::Off || asksFor("unsafe", function, request),
+                           .fastmath = asksFor("fastmath", function, request)};
   if (source.warpSize != 32 && source.warpSize != 64) throw Refusal("a warp has 32 or 64 threads");
   for (auto& [name, form] : function.arguments) {
     if (!request.file.empty()) form = gpu::formOfAnnotation(form);
@@ -53,13 +57,18 @@ gpu::Kernel kernelOf(extract::Extracted function, const FunctionRequest& request
   }
   FunctionRequest own = request;
   if (source.isUnsafe) own.safeguards = Safeguards::Off;
-  TypedProgram typed = specializeFunction(function, own, phases,
-                                          [&](const auto&, auto) { return std::to_string(source.warpSize); });
+  const bool isTiled = function.directive("tile.kernel") != nullptr;
+  const std::map<std::string, int> answers{
+      {"warp size", source.warpSize}, {"tiled", isTiled}, {"fastmath", source.fastmath}};
+  TypedProgram typed = specializeFunction(function, own, phases, [&](const std::string& question, auto) {
+    return std::to_string(answers.at(question));
+  });
   source.module = std::move(typed.input.module);
   source.origins = std::move(typed.input.origins);
   source.body = typed.body;
   gpu::Kernel kernel = gpu::lowerKernel(std::move(source));
-  kernel.isTiled = function.directive("tile.kernel") != nullptr;
+  kernel.isTiled = isTiled;
+  if (isTiled) gpu::finishPrograms(kernel);
   phases.finished("device IR");
   return kernel;
 }
@@ -98,6 +107,10 @@ FunctionOutput compileForGpu(std::vector<extract::Extracted> functions, const Fu
                                    .libdevice = request.option("libdevice"),
                                    .mostThreads = numberOption(request, "threads", gpu::kMostThreads),
                                    .stopsAtIr = product == "nvvm-ir"});
+  else if (product == "cuda" || product == "hip")
+    output.content = backend::emitGpuSource(
+        kernels, product == "cuda" ? backend::GpuLanguage::Cuda : backend::GpuLanguage::Hip,
+        request.safeguards == Safeguards::Off);
   else if (product == "cpu" && kernels.size() == 1)
     output.content = backend::buildGridLibrary(kernels[0], request.runtimeDirectory);
   else

@@ -1,5 +1,5 @@
-// The road of GPU kernels. Its products are "device-ir", "nvvm-ir", "ptx" and "cpu", whose facts are those of
-// gpu::factsOf, in an array if the request is for a file. Its options:
+// The road of GPU kernels. Its products are "device-ir", "nvvm-ir", "ptx", "cuda", "hip" and "cpu", whose
+// facts are those of gpu::factsOf, in an array if the request is for a file. Its options:
 //   warp       32 or 64. By default it is 64 for a `hip.kernel`.
 //   unsafe     1, or the directive's `unsafe=True`.
 //   fastmath   1, or the directive's `fastmath=True`, or `@fastmath`.

@@ -47,13 +47,10 @@ constexpr std::string_view kEndOfPragmas = R"c(
 #endif
 )c";
 
-std::string section(std::string_view title, const std::string& text) {
-  return text.empty() ? "" : "\n/* ======== " + std::string(title) + " ======== */\n\n" + text;
-}
-
 class FileWriter {
 public:
   FileWriter(const Input& input, const COptions& options) : unit_(input, options), lines_(options) {
+    unit_.loadHelpers();
     for (const ir::FunctionId id : unit_.plan.ids()) unwritten_[unit_.signatures[id].name] = id;
   }
 

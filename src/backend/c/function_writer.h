@@ -13,10 +13,11 @@ namespace hasten::backend::c {
 class FunctionWriter {
 public:
   FunctionWriter(SourceUnit& unit, ir::FunctionId id);
+  virtual ~FunctionWriter() = default;
   Routine run();
   std::string returnType() const;
 
-private:
+protected:
   using Exprs = std::vector<Expr>;
 
   /// A call of a function of the runtime, or of a C library.
@@ -29,7 +30,8 @@ private:
 
   // ---- write_control.cpp: values and control flow
   void declareParameters();
-  void write(const ir::Inst& inst);
+  virtual void write(const ir::Inst& inst);
+  virtual std::string typeOfValue(ir::ValueId id) const { return unit_.typeOf(source_.repOf(id)); }
   void writeReturn(const ir::Inst& inst);
   void leave(bool hasFailed);
   VariableId variableOf(ir::ValueId id);

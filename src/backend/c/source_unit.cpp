@@ -21,18 +21,17 @@ constexpr std::string_view kOtherBuiltins[] = {"alloca", "fpclassify", "isfinite
 
 constexpr size_t kLongestDescription = 40;
 
-/// Without the types that tell its instances apart.
+} // namespace
+
 std::string plainNameOf(const ir::Function& function) {
   const llvm::StringRef name = function.name;
   return name.take_front(name.find_first_of("([")).str();
 }
 
-} // namespace
-
 SourceUnit::SourceUnit(const Input& input, const COptions& options)
     : input(input), module(input.module), options(options), plan(makePlan(module, options.optLevel > 0)),
       signatures(module.functions.size()) {
-  loadHelpers();
+  reserveNames();
   nameFunctions();
   findContexts();
 }
@@ -45,6 +44,9 @@ void SourceUnit::loadHelpers() {
     helpers.addTable((*table)->getBuffer());
   }
   helpers.addTable(supportTable());
+}
+
+void SourceUnit::reserveNames() {
   for (const ir::Extern& callee : module.externs) names.reserve(callee.symbol);
   for (const ir::Export& each : module.exports) names.reserve(each.symbol);
   forEachIdentifier(input.header, [&](llvm::StringRef name) {
@@ -234,6 +236,10 @@ std::string SourceUnit::describe(ir::ConstantId id) const {
   }
   if (text.starts_with("builtins.")) text.erase(0, text.find('.') + 1);
   return text.size() > kLongestDescription ? text.substr(0, kLongestDescription) + "..." : text;
+}
+
+std::string section(std::string_view title, const std::string& text) {
+  return text.empty() ? "" : "\n/* ======== " + std::string(title) + " ======== */\n\n" + text;
 }
 
 FunctionText finishFunction(const std::string& head, const Body& body) {

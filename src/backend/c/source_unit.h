@@ -33,6 +33,8 @@ public:
   Names names;
   Table<ir::FunctionId, Signature> signatures;
 
+  /// Those of the runtime, which the code of a GPU does without.
+  void loadHelpers();
   bool isHosted() const { return input.form == Form::Hosted; }
   /// An unused name for something outside the functions.
   std::string claim(const std::string& wanted);
@@ -64,7 +66,7 @@ public:
   std::string describe(ir::ConstantId id) const;
 
 private:
-  void loadHelpers();
+  void reserveNames();
   void nameFunctions();
   void findContexts();
 
@@ -75,6 +77,10 @@ struct FunctionText {
   std::string prototype, definition;
 };
 
+/// Without the types that tell its instances apart.
+std::string plainNameOf(const ir::Function& function);
+/// The text under a heading, unless it is empty.
+std::string section(std::string_view title, const std::string& text);
 /// `head` is what comes before the parameters.
 FunctionText finishFunction(const std::string& head, const Body& body);
 

@@ -173,8 +173,7 @@ VariableId FunctionWriter::variableOf(ir::ValueId id) {
   if (variable) return variable;
   const auto name = source_.names.find(id);
   const bool isNamed = name != source_.names.end();
-  return variable = out_.routine.variables.add(
-             {unit_.typeOf(source_.repOf(id)), isNamed ? name->second : "", isNamed});
+  return variable = out_.routine.variables.add({typeOfValue(id), isNamed ? name->second : "", isNamed});
 }
 
 VariableId FunctionWriter::addArray(std::string type, std::string name, size_t length) {
