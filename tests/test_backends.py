@@ -348,9 +348,10 @@ def test_doctor_lists_backends(sandbox):
     install(sandbox, "toolchain = lambda _: Toolchain(False, 'get toycc')")
     listed = succeed(sandbox, "doctor").stdout
     assert re.search(
-        r"backend +llvm: builtin; formats: llvm-ir; toolchain: included; fingerprint: \w+", listed
+        r"backend +llvm: builtin; formats: llvm-ir, nvvm-ir, ptx; toolchain: included; fingerprint: \w+",
+        listed,
     )
-    assert re.search(r"backend +c: builtin; formats: c, cpp, header; toolchain: ", listed)
+    assert re.search(r"backend +c: builtin; formats: c, cpp, header, cuda, hip; toolchain: ", listed)
     assert re.search(
         r"toy: toys 1.0; formats: toy; toolchain: missing: get toycc; fingerprint: \w{16}\n", listed
     )

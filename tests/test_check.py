@@ -60,7 +60,7 @@ def write_example(sandbox, directory, example, suffix):
 def codes_of_examples(tmp_path_factory):
     """One run for each set of flags, since starting the command costs more than an example does."""
     sandbox = Sandbox(tmp_path_factory.mktemp("examples"))
-    flags = {"E": [], "P": ["--profile", "post"], "R": ["--remarks"]}
+    flags = {"E": [], "P": ["--profile", "post"], "R": ["--remarks"], "W": ["--remarks"]}
     for code in CODES:
         for variant in ("faulty", "corrected"):
             suffix = ".py" if code.id.startswith("PP") else ".ppy"
@@ -76,7 +76,9 @@ def codes_of_examples(tmp_path_factory):
 def test_each_code_has_an_example_that_gives_it_and_one_that_passes(codes_of_examples, code):
     found = codes_of_examples[code.id, "faulty"]
     assert code.id in found
-    if code.level != "Remark":
+    if code.level == "Warning":
+        assert codes_of_examples[code.id, "corrected"] == {"R3005"}
+    elif code.level != "Remark":
         # `await` and its like can only be inside an `async def`.
         assert found - {"PP011"} <= {code.id}
         assert codes_of_examples[code.id, "corrected"] <= EXPECTED_HERE
@@ -85,7 +87,7 @@ def test_each_code_has_an_example_that_gives_it_and_one_that_passes(codes_of_exa
 
 def test_the_manual_lists_each_code():
     manual = (ROOT / "docs/check.md").read_text()
-    assert set(re.findall(r"\b(?:[ER]\d{4}|PP\d{3})\b", manual)) == {code.id for code in CODES}
+    assert set(re.findall(r"\b(?:[ERW]\d{4}|PP\d{3})\b", manual)) == {code.id for code in CODES}
     assert len({code.id for code in CODES}) == len(CODES)
 
 

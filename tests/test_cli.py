@@ -91,7 +91,7 @@ def test_which_words_reach_the_program(sandbox, words, arguments):
         ("build --library --ext-module main.py", "excludes"),
         ("test --backend pytest --unsafe", "takes neither"),
         ("run --pgo=x main.py", "cannot read the profile x"),
-        ("emit ptx main.py", "`emit ptx` is not implemented yet"),
+        ("emit ptx main.py", "main.py has no GPU kernel"),
         ("emit ir missing.py", "cannot read missing.py"),
         ("build --warm missing.py", "cannot read missing.py"),
         ("test missing.py", "cannot read missing.py"),

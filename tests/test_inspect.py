@@ -76,8 +76,8 @@ def test_stored_ir_has_the_last_stages(sandbox):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("main.py --stage gpu", "`gpu` is not implemented yet"),
-        ("main.py --stage stablehlo", "`stablehlo` is not implemented yet"),
+        ("main.py --stage gpu", "main.py has no GPU kernel"),
+        ("main.py --stage stablehlo", "main.py has no function for XLA"),
         ("main.py --stage columnar", "`columnar` is not implemented yet"),
         ("main.py --stage canonicl", "did you mean `canonical`?"),
         ("main.py --stage ir --ir", "excludes"),

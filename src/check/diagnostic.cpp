@@ -53,6 +53,7 @@ std::optional<Severity> severityUnder(const Policy& policy, const Diagnostic& di
   case Level::Unproven:
     if (!isStrictFile) return Severity::Warning;
     break;
+  case Level::Warning: return Severity::Warning;
   case Level::Remark: return Severity::Remark;
   case Level::Strict:
     if (!isStrictFile) return std::nullopt;
@@ -101,7 +102,8 @@ std::string explanationOf(const CodeInfo& info) {
   if (info.level == Level::Lenient) text += "\n`--no-strict` makes it a warning.\n";
   if (info.level == Level::Unproven)
     text += "\nIt is an error in a `.ppy` file, and a warning in a `.py` file or under `--no-strict`.\n";
-  if (info.level == Level::Remark) text += "\nOnly `check --remarks` reports it.\n";
+  if (info.level == Level::Remark || info.level == Level::Warning)
+    text += "\nOnly `check --remarks` reports it.\n";
   if (!info.faulty.empty()) text += "\nExample:\n\n" + indentedLines(info.faulty, "    ");
   if (!info.corrected.empty()) text += "\nCorrected:\n\n" + indentedLines(info.corrected, "    ");
   return text;

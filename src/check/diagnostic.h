@@ -22,6 +22,7 @@ enum class Level : uint8_t {
   Lenient,  ///< An error that `--no-strict` makes a warning of.
   Strict,   ///< The same, but only a strict file (`.ppy`) is held to it.
   Unproven, ///< A warning, but in a strict file as Lenient.
+  Warning,
   Remark,
 };
 

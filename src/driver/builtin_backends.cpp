@@ -9,10 +9,15 @@ constexpr EmitKind kEmitKinds[] = {
     {"lowered-ir", "", CompileRequest::Product::LoweredIr, ".lowered.ir"},
     {"ir", "", CompileRequest::Product::Ir, ".ir"},
     {"linked-ir", "", CompileRequest::Product::Ir, ".ir"},
+    {.name = "stablehlo", .extension = ".mlir", .dialect = "xla"},
     {"llvm-ir", "llvm", CompileRequest::Product::LlvmIr, ".ll"},
+    {.name = "nvvm-ir", .backend = "llvm", .extension = ".nvvm.ll", .dialect = "gpu"},
+    {.name = "ptx", .backend = "llvm", .extension = ".ptx", .dialect = "gpu"},
     {"c", "c", CompileRequest::Product::CSource, ".c"},
     {"cpp", "c", CompileRequest::Product::CSource, ".cpp"},
     {"header", "c", CompileRequest::Product::CHeader, ".h"},
+    {.name = "cuda", .backend = "c", .extension = ".cu", .dialect = "gpu"},
+    {.name = "hip", .backend = "c", .extension = ".hip", .dialect = "gpu"},
 };
 
 } // namespace

@@ -8,10 +8,13 @@ namespace hasten::driver {
 
 struct EmitKind {
   std::string_view name;
-  /// Empty for a stage before the backends.
-  std::string_view backend;
-  CompileRequest::Product product;
-  std::string_view extension;
+  /// Empty for a stage before the backends, and for what none of them can build.
+  std::string_view backend = {};
+  CompileRequest::Product product = {};
+  std::string_view extension = {};
+  /// For a kind that is made of a file's marked functions, and not of the whole program. Its name is the
+  /// product.
+  std::string_view dialect = {};
 };
 
 /// Null if it is not builtin.

@@ -59,7 +59,7 @@ void checkCFlags(const Options& options) {
     refuseIf(c.hasLineDirectives, "--line-directives", "`emit c` and `emit cpp`");
     refuseIf(c.intWidth != 64, "--int-width", "`emit c` and `emit cpp`");
     refuseIf(options.formats && options.emitKind != "header", "--format",
-             "`emit c`, `emit cpp` and `emit header`");
+             "`emit c`, `cpp`, `header`, `cuda` and `hip`");
   }
   if ((emitsSource || builds) && !options.triple.empty())
     throw Failure("the C backend does not take `--target`",

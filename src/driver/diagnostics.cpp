@@ -95,7 +95,9 @@ std::string DiagnosticPrinter::text(const check::Diagnostic& diagnostic, Stream 
   std::string text = location(diagnostic.file, diagnostic.span) + " " + paint(stream, style, label) + " " +
                      paint(stream, Style::Strong, printable(diagnostic.message)) + "\n";
   // A remark on a whole function is one of many, and its excerpt would say nothing.
-  if (diagnostic.code == check::Code::IsNative || diagnostic.code == check::Code::IsMixed) return text;
+  if (diagnostic.code == check::Code::IsNative || diagnostic.code == check::Code::IsMixed ||
+      diagnostic.code == check::Code::IsOnAccelerator)
+    return text;
   text += excerpt(diagnostic.file, diagnostic.span, style);
   if (!diagnostic.help.empty()) text += advice("help:", diagnostic.help);
   if (diagnostic.fix) {

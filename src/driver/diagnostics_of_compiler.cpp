@@ -1,6 +1,7 @@
 #include "driver/diagnostics_of_compiler.h"
 
 #include "driver/compiler.h"
+#include "driver/emitted_functions.h"
 #include "driver/reports.h"
 #include "support/remarks.h"
 
@@ -120,7 +121,15 @@ check::Diagnostics diagnosticsOfCompiler(const std::string& file, const check::C
   }
   if (!wantsRemarks && !contracts.hasRequirements && contracts.parallelLoops.empty()) return found;
 
+  // What the processor would make of these says nothing about them.
+  std::set<std::string> accelerated;
+  if (wantsRemarks && contracts.hasAcceleratedFunctions)
+    for (FunctionRemark& remark : remarksOnFunctions(file, options)) {
+      if (remark.diagnostic.code == check::Code::IsOnAccelerator) accelerated.insert(remark.function);
+      found.push_back(std::move(remark.diagnostic));
+    }
   for (const auto& [function, remarks, undecidedLoops] : compiledFunctionsOf(file, options)) {
+    if (accelerated.contains(function.name)) continue;
     if (wantsRemarks && isWorthARemark(function)) found.push_back(remarkOnStatus(file, function));
     for (const Remark& remark : remarks) {
       const auto isRequiredHere = [&](const Remark& other) {

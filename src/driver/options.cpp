@@ -158,9 +158,9 @@ Parser::Parser() {
   addBuildCommand();
 
   CLI::App* emit = addCommand(app_, "emit", "Print a stage of the compiler as text", emitCommand);
-  emit->add_option(
-          "KIND", options_.emitKind,
-          "lowered-ir, ir, linked-ir (the same), llvm-ir, c, cpp, header, or an installed backend's format")
+  emit->add_option("KIND", options_.emitKind,
+                   "lowered-ir, ir, linked-ir (the same), llvm-ir, c, cpp, header, cuda, hip, nvvm-ir, ptx, "
+                   "stablehlo, or an installed backend's format")
       ->required();
   emit->add_option("TARGET", options_.target, "A source or .hir file, or a directory with -o")->required();
   emit->add_option("-o,--output", options_.output, "Write to this file or directory")->option_text("PATH");
@@ -171,7 +171,7 @@ Parser::Parser() {
       ->excludes("--python-extension", "--standalone");
   emit->add_flag("--header-only", options_.c.headerOnly,
                  "Make every C function static inline, under a guard");
-  emit->add_flag("--format", options_.formats, "Lay the C out with clang-format");
+  emit->add_flag("--format", options_.formats, "Lay the C, CUDA or HIP out with clang-format");
   emit->add_flag("--annotate", options_.c.annotates, "Put each line of Python in a comment above its C");
   emit->add_flag("--line-directives", options_.c.hasLineDirectives, "Write `#line` for each line of Python");
   emit->add_option("--int-width", options_.c.intWidth, "32 or 64: the ints of unsafe standalone C")
@@ -200,7 +200,9 @@ Parser::Parser() {
       ->check(oneOf("--backend", {"python", "llvm"}))
       ->option_text("NAME");
   inspect->add_flag("--ir")->description("Print the LLVM IR");
-  inspect->add_option("--stage", options_.stage, "analysis, ir, canonical, tensor, optimized or llvm")
+  inspect
+      ->add_option("--stage", options_.stage,
+                   "analysis, ir, canonical, tensor, optimized, llvm, gpu or stablehlo")
       ->excludes("--ir", "--backend")
       ->option_text("STAGE");
   addCompilerFlags(inspect);

@@ -14,7 +14,8 @@ namespace hasten {
 struct FunctionRequest {
   /// "gpu", "xla" or "grad".
   std::string dialect;
-  /// The dialect's road gives these their meaning. Both are part of the cache's key.
+  /// The dialect's road gives these their meaning. Both are part of the cache's key. For any dialect, the
+  /// product "names" only lists a file's functions, and the option "only" chooses one of them.
   std::string product;
   std::map<std::string, std::string> options;
   /// Either a file, whose functions with the dialect's directives are compiled together, or a live function.

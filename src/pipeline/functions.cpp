@@ -72,6 +72,8 @@ FunctionResult compileFunction(const FunctionRequest& request) {
           ? extract::extractFile(request.file, roadOf(request.dialect).directives)
           : std::vector{extract::extractLive(Object::borrow(request.function), request.forms,
                                              Object::borrow(request.formOfCapture))};
+  if (const std::string only = request.option("only"); !only.empty())
+    std::erase_if(functions, [&](const extract::Extracted& function) { return function.name != only; });
   if (functions.empty()) return result;
   for (const extract::Extracted& function : functions)
     result.functions.emplace_back(function.name, function.place.line);
@@ -80,7 +82,7 @@ FunctionResult compileFunction(const FunctionRequest& request) {
   if (request.product == "specialized-ir")
     result.output.content =
         ir::print(specializeFunction(functions[0], request, phases).input.module, ir::Names::Keep);
-  else
+  else if (request.product != "names")
     result.output = compileOrFind(std::move(functions), request, phases);
   if (request.function != nullptr) {
     result.bindings = Py_NewRef(bindings.get());

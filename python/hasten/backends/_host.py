@@ -15,7 +15,6 @@ from ._session import FORM_FLAGS, Problem, Session, digest, foreign_code
 __all__ = ["Problem", "Registry"]
 
 # Reserved names, which are refused as such rather than taken for typing mistakes.
-_PLANNED_KINDS = ("cuda", "hip", "nvvm-ir", "ptx", "stablehlo")
 _OPTIONS = ("--target", "--host-cpu", "--unsafe", "--safeguards")
 
 
@@ -131,8 +130,6 @@ class Registry:
         if kind not in claims:
             known = [*self._builtin_kinds, *(each for each in claims if each not in self._builtin_kinds)]
             advice = f"the kinds are {_listed(known)}"
-            if kind in _PLANNED_KINDS:
-                raise Problem(f"`emit {kind}` is not implemented yet", advice, details=problems)
             raise Problem(f"unknown kind `{kind}`", advice, details=problems, unknown=kind, known=known)
         (name, format), *others = claims[kind].items()
         if others:

@@ -1,5 +1,5 @@
-// Uses of `cuda`, `hip`, `tile` and `grad` that are sure to raise when they run. What only keeps a kernel from
-// being compiled is no error, since the emulation runs it.
+// Uses of `cuda`, `hip`, `tile` and `grad` that are sure to raise when they run. What only keeps a kernel
+// from being compiled is no error, since the emulation runs it.
 #include "check/contracts/calls.h"
 
 #include <bit>
@@ -77,7 +77,8 @@ void checkExtent(Outline& outline, Node extent, bool isBlock) {
   double threads = 1;
   for (const Node size : sizes) {
     const int64_t count = writtenIntOf(outline, size).value_or(0);
-    if (count < 0) outline.report(Code::GpuMisuse, size.span(), "the size of " + subject + " cannot be negative");
+    if (count < 0)
+      outline.report(Code::GpuMisuse, size.span(), "the size of " + subject + " cannot be negative");
     threads *= static_cast<double>(count);
   }
   if (isBlock && threads > kMostThreadsOfBlock)
@@ -160,16 +161,16 @@ void checkPosition(Outline& outline, const Function& function, Node place, int64
     if (type && isSureToBe(type, "str bytes set frozenset"))
       noteDefinition(outline.report(Code::GradientArgument, place.span(),
                                     "the parameter " + inQuotes(parameter.name("arg")) + " of " +
-                                        inQuotes(function.name) + " is " + inQuotes(Workspace::describe(type)) +
-                                        ", which has no gradient",
+                                        inQuotes(function.name) + " is " +
+                                        inQuotes(Workspace::describe(type)) + ", which has no gradient",
                                     "choose a float or an array with `argnums`"),
                      function);
   } else if (position < 0 || !function.node["args"]["vararg"]) {
-    noteDefinition(outline.report(Code::GradientPosition, place.span(),
-                                  inQuotes(function.name) + " has no argument at position " +
-                                      std::to_string(position),
-                                  "`argnums` counts positional parameters from 0"),
-                   function);
+    noteDefinition(
+        outline.report(Code::GradientPosition, place.span(),
+                       inQuotes(function.name) + " has no argument at position " + std::to_string(position),
+                       "`argnums` counts positional parameters from 0"),
+        function);
   }
 }
 
@@ -187,7 +188,8 @@ void checkGradient(Outline& outline, Node call) {
   const TypeRef result = outline.workspace.returnType(*function);
   if (!result->is(TypeKind::Never) && isSureToBe(result, "str bytes tuple list dict set frozenset complex"))
     noteDefinition(outline.report(Code::GradientResult, subject.span(),
-                                  inQuotes(function->name) + " gives " + inQuotes(Workspace::describe(result)) +
+                                  inQuotes(function->name) + " gives " +
+                                      inQuotes(Workspace::describe(result)) +
                                       ", and a gradient is that of one float",
                                   "differentiate a function that gives one of its parts, or their sum"),
                    *function);

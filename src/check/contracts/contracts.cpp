@@ -91,7 +91,9 @@ CompilerContracts compilerContractsOf(Workspace& workspace, const Module& module
   using namespace contracts;
   CompilerContracts result;
   const auto mentions = [&](const char* word) { return module.text.find(word) != std::string::npos; };
-  if (!mentions("require") && !mentions("parallel") && !mentions("vectorize")) return result;
+  if (!mentions("require") && !mentions("parallel") && !mentions("vectorize") && !mentions("kernel") &&
+      !mentions("xla"))
+    return result;
   const Outline outline(workspace, module);
   for (const Site& site : outline.sites) {
     const Node node = site.node;
@@ -107,6 +109,9 @@ CompilerContracts compilerContractsOf(Workspace& workspace, const Module& module
           isAmong(name, "hasten.native hasten.parallel") ? keywordOf(decorator, "require") : Node();
       result.hasRequirements |=
           required && (!required.is(Kind::Constant) || required.value("value").isTrue());
+      result.hasAcceleratedFunctions |=
+          isAmong(name, "hasten.cuda.kernel hasten.hip.kernel hasten.tile.kernel "
+                        "hasten.xla.jit hasten.xla.compile");
       result.hasUfuncs |= !vocabulary::ufuncDecoratorOf(name).empty();
     }
   }

@@ -22,6 +22,8 @@ struct CompilerContracts {
   /// It has `native(require=...)` or `parallel(require=...)`.
   bool hasRequirements = false;
   bool hasUfuncs = false;
+  /// It has a GPU kernel, or a function for XLA.
+  bool hasAcceleratedFunctions = false;
   /// Each `for` over `parallel.range`, up to the end of the call.
   std::vector<Span> parallelLoops;
 };

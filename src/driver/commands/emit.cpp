@@ -5,6 +5,7 @@
 #include "driver/c_source.h"
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
+#include "driver/emitted_functions.h"
 #include "driver/stored_ir.h"
 #include "driver/syntax_errors.h"
 
@@ -56,7 +57,8 @@ std::optional<CompileResult> compileForKind(const fs::path& source, const EmitKi
 
 /// `translate` gives nothing for a file that is not valid Python.
 int emitEach(const Options& options, std::string_view extension,
-             const std::function<std::optional<std::string>(const fs::path&)>& translate) {
+             const std::function<std::optional<std::string>(const fs::path&)>& translate,
+             bool skipsEmpty = false) {
   if (isDirectory(options.target) && options.output.empty())
     throw Failure(options.target + " is a directory", "name a directory for the output with `-o`");
   int status = 0;
@@ -66,7 +68,7 @@ int emitEach(const Options& options, std::string_view extension,
       status = kExitProblemFound;
     else if (options.output.empty())
       print(*content);
-    else
+    else if (!content->empty() || !skipsEmpty)
       writeFile(outputFor(source, extension, options), *content);
   }
   return status;
@@ -79,11 +81,27 @@ int emitInstalledFormat(const Options& options) {
   return emitEach(options, backend.extension(), [&](const fs::path& source) { return backend.emit(source); });
 }
 
+int emitMarkedFunctions(const EmitKind& kind, const Options& options) {
+  checkFunctionFlags(kind, options);
+  bool hasAny = false;
+  const auto translate = [&](const fs::path& source) {
+    if (isStoredIr(source))
+      throw Failure(quote(options.emitKind) + " is made from Python source, unlike " + source.string());
+    std::optional<std::string> text = emitFunctions(source, kind, options);
+    hasAny |= !text || !text->empty();
+    return text;
+  };
+  const int status = emitEach(options, kind.extension, translate, true);
+  if (!hasAny) throw absenceOfFunctions(options.target, kind);
+  return status;
+}
+
 } // namespace
 
 int emitCommand(const Options& options) {
   const EmitKind* kind = builtinKind(options.emitKind);
   if (!kind) return emitInstalledFormat(options);
+  if (!kind->dialect.empty()) return emitMarkedFunctions(*kind, options);
   checkCFlags(options);
   if (kind->product == CompileRequest::Product::CHeader && (options.standalone || options.pythonExtension))
     throw Failure("only a C library has a header");

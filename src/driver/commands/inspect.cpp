@@ -2,6 +2,7 @@
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
 #include "driver/effects.h"
+#include "driver/emitted_functions.h"
 #include "driver/instruments.h"
 #include "driver/python_backend.h"
 #include "driver/reports.h"
@@ -18,15 +19,22 @@ using Product = CompileRequest::Product;
 
 struct InspectedStage {
   std::string_view name;
-  Product product;
+  Product product = {};
   /// The kind of `emit` that prints it, if that is the only way to the whole text.
   std::string_view emitKind = {};
+  /// For a stage that only a file's GPU kernels or XLA functions go through.
+  EmitKind ofFunctions = {};
 };
 
 constexpr InspectedStage kInspectedStages[] = {
-    {"analysis", Product::Report},      {"ir", Product::LoweredIr},
-    {"tensor", Product::SpecializedIr}, {"canonical", Product::CanonicalIr},
-    {"optimized", Product::Ir, "ir"},   {"llvm", Product::LlvmIr, "llvm-ir"},
+    {"analysis", Product::Report},
+    {"ir", Product::LoweredIr},
+    {"tensor", Product::SpecializedIr},
+    {"canonical", Product::CanonicalIr},
+    {"optimized", Product::Ir, "ir"},
+    {"llvm", Product::LlvmIr, "llvm-ir"},
+    {.name = "gpu", .ofFunctions = {.name = "device-ir", .dialect = "gpu"}},
+    {.name = "stablehlo", .ofFunctions = {.name = "stablehlo", .dialect = "xla"}},
 };
 
 const InspectedStage& stageNamed(const std::string& name) {
@@ -36,8 +44,7 @@ const InspectedStage& stageNamed(const std::string& name) {
     names.emplace_back(stage.name);
   }
   const std::string choices = "the stages are " + llvm::join(names, ", ");
-  if (name == "gpu" || name == "stablehlo" || name == "columnar")
-    throw Failure("the stage " + quote(name) + " is not implemented yet", choices);
+  if (name == "columnar") throw Failure("the stage " + quote(name) + " is not implemented yet", choices);
   throw Failure("there is no stage " + quote(name), suggest(name, names, choices));
 }
 
@@ -57,7 +64,17 @@ std::string analysisText(Report report, const Project& project) {
   return llvm::join(paragraphs, "\n");
 }
 
+int inspectFunctions(const EmitKind& kind, const Options& options) {
+  checkFunctionFlags(kind, options);
+  const std::optional<std::string> text = emitFunctions(options.target, kind, options);
+  if (!text) return kExitProblemFound;
+  if (text->empty()) throw absenceOfFunctions(options.target, kind);
+  print(*text);
+  return 0;
+}
+
 int inspectStage(const InspectedStage& stage, const Options& options) {
+  if (!stage.ofFunctions.dialect.empty()) return inspectFunctions(stage.ofFunctions, options);
   if (!stage.emitKind.empty()) {
     Options forEmit = options;
     forEmit.emitKind = stage.emitKind;
