@@ -279,7 +279,7 @@ std::optional<std::string> Interpreter::foldModel(const ir::Inst& inst) {
     key = constants_[ir::ConstantId(callee.known.id)].text;
   else if (callee.is(Kind::None) && method != frame_->methods.end() && !self.isUnion())
     key = modelKey(self, std::string(constants_[method->second].text));
-  if (!dialectKey(key).empty()) return std::nullopt;
+  if (std::string own = dialectKey(key); !own.empty()) key = std::move(own);
   key += ".__fold__";
   return world_.library.model(key) ? std::optional(key) : std::nullopt;
 }
