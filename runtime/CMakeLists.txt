@@ -55,7 +55,7 @@ hasten_host(hasten_runtime ${output_dir} DIRECTORIES cpython numpy parallel OPTI
 target_include_directories(hasten_runtime SYSTEM PUBLIC ${Python_INCLUDE_DIRS})
 
 set(libc_dir ${output_dir}/libc)
-hasten_host(hasten_libc ${libc_dir} DIRECTORIES libc OPTIONS -DHASTEN_LIBC=1
+hasten_host(hasten_libc ${libc_dir} DIRECTORIES libc gradients OPTIONS -DHASTEN_LIBC=1
             ARCHIVE_OPTIONS -ffunction-sections -fdata-sections)
 add_custom_command(
   OUTPUT unicode_tables.cpp

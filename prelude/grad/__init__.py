@@ -1,0 +1,1 @@
+"""The dialect of `hasten.grad`. src/autodiff differentiates what is made of it."""

@@ -1,0 +1,1 @@
+hasten_library(autodiff hasten_optimize)
