@@ -179,7 +179,7 @@ def test_gradients_agree_with_differences():
     assert by_x == pytest.approx((smooth(1.5 + step, 0.7) - smooth(1.5 - step, 0.7)) / (2 * step))
     assert by_y == pytest.approx((smooth(1.5, 0.7 + step) - smooth(1.5, 0.7 - step)) / (2 * step))
     with pytest.raises(TypeError, match="no derivative"):
-        hasten.grad(lambda x: math.atan(x))(1.0)
+        hasten.grad(lambda x: math.gamma(x))(1.0)
 
 
 def test_the_gradient_of_a_compiled_function(sandbox):

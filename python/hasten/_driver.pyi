@@ -121,3 +121,15 @@ def compile_function(
     options: tuple[tuple[str, str], ...],
     /,
 ) -> tuple[bytes, str, list[tuple[Any, str, object]], list[tuple[Any, str]]]: ...
+def make_gradient(
+    positions: int | tuple[int, ...],
+    gives_value: bool,
+    defaults: tuple[object, ...],
+    parameter_count: int,
+    cells: tuple[object, ...],
+    variants: list[object],
+    compile: object,
+    reference: object,
+    /,
+) -> Any: ...
+def gradient_form(value: object, /) -> str | None: ...

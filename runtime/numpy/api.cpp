@@ -60,6 +60,17 @@ Descriptor* descriptorOf(int64_t dtype) {
              : publish(known[dtype], call<Descriptor*>(kDescriptorFromNumber, static_cast<int>(dtype)));
 }
 
+Loop loopOf(PyObject* object, int64_t input, int64_t output) {
+  if (std::string_view(Py_TYPE(object)->tp_name) != "numpy.ufunc") return {};
+  const auto* ufunc = as<UfuncObject>(object);
+  for (int i = 0; i < ufunc->loopCount; ++i) {
+    const char* types = ufunc->types + i * ufunc->argumentCount;
+    if (types[0] == input && types[ufunc->inputCount - 1] == input && types[ufunc->inputCount] == output)
+      return {ufunc->functions[i], ufunc->data ? ufunc->data[i] : nullptr, ufunc->inputCount};
+  }
+  return {};
+}
+
 PyObject* newArray(int64_t dtype, int rank, const Py_ssize_t* shape, bool isFortran) {
   return makeArray(dtype, rank, shape, nullptr, nullptr, isFortran);
 }

@@ -83,6 +83,8 @@ PyObject* findMember(PyObject* dottedName);
 /// The same, but with no exception, and null too if something else has taken the member's place.
 PyObject* findGenuineMember(PyObject* dottedName);
 PyObject* findUfunc(PyObject* name);
+/// False too if the object is no ufunc.
+Loop loopOf(PyObject* object, int64_t input, int64_t output);
 /// `name` is a constant. It may be called without the GIL.
 Loop findLoop(PyObject* name, int64_t input, int64_t output);
 

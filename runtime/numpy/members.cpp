@@ -20,15 +20,7 @@ bool comesFromNumpy(PyObject* value) {
 
 Loop searchLoops(PyObject* name, int64_t input, int64_t output) {
   const Ref found(findUfunc(name));
-  if (!found) return PyErr_Clear(), Loop{};
-  if (std::string_view(Py_TYPE(found.get())->tp_name) != "numpy.ufunc") return {};
-  const auto* ufunc = as<UfuncObject>(found);
-  for (int i = 0; i < ufunc->loopCount; ++i) {
-    const char* types = ufunc->types + i * ufunc->argumentCount;
-    if (types[0] == input && types[ufunc->inputCount - 1] == input && types[ufunc->inputCount] == output)
-      return {ufunc->functions[i], ufunc->data ? ufunc->data[i] : nullptr, ufunc->inputCount};
-  }
-  return {};
+  return found ? loopOf(found, input, output) : (PyErr_Clear(), Loop{});
 }
 
 struct KnownLoop {

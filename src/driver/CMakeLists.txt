@@ -21,7 +21,7 @@ hasten_extension(compiler compiler_module.cpp)
 target_link_libraries(hasten_compiler PRIVATE hasten_pipeline)
 
 # Every run loads the driver, so it takes only BLAKE3 and JSON from LLVM.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp bind/*.cpp commands/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp bind/*.cpp commands/*.cpp gradients/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/compiler_module.cpp$")
 hasten_extension(driver ${sources})
 # It takes from the runtime only what runtime/services.h declares.

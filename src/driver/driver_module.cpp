@@ -1,6 +1,7 @@
 // hasten._driver: the command line, the cache and the loader. It is all that a warm run loads.
 #include "driver/python.h"
 
+#include "driver/gradients/gradient_type.h"
 #include "driver/hook_functions.h"
 #include "driver/host.h"
 #include "driver/module_slots.h"
@@ -74,11 +75,14 @@ int initialize(PyObject* module) {
   return PyModule_AddStringConstant(module, "__version__", std::string(version()).c_str());
 }
 
-PyMethodDef methods[] = {{.ml_name = "main", .ml_meth = runMain, .ml_flags = METH_NOARGS},
-                         {.ml_name = "run_prebuilt", .ml_meth = enterPrebuilt, .ml_flags = METH_O},
-                         {.ml_name = "make_ufunc", .ml_meth = services::makeUfunc, .ml_flags = METH_VARARGS},
-                         {.ml_name = "swap_bytes", .ml_meth = services::swapBytes, .ml_flags = METH_VARARGS},
-                         {}};
+PyMethodDef methods[] = {
+    {.ml_name = "main", .ml_meth = runMain, .ml_flags = METH_NOARGS},
+    {.ml_name = "run_prebuilt", .ml_meth = enterPrebuilt, .ml_flags = METH_O},
+    {.ml_name = "make_ufunc", .ml_meth = services::makeUfunc, .ml_flags = METH_VARARGS},
+    {.ml_name = "swap_bytes", .ml_meth = services::swapBytes, .ml_flags = METH_VARARGS},
+    {.ml_name = "make_gradient", .ml_meth = gradients::makeGradient, .ml_flags = METH_VARARGS},
+    {.ml_name = "gradient_form", .ml_meth = gradients::formOfValue, .ml_flags = METH_O},
+    {}};
 auto slots = moduleSlots(initialize);
 PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT,
                        .m_name = "hasten._driver",

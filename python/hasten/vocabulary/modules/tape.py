@@ -5,27 +5,13 @@ from __future__ import annotations
 import math
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+
+from .derivatives import DERIVATIVES, PARTIALS, PARTIALS_OF_UFUNCS, UFUNCS_WITHOUT_DERIVATIVES
 
 Pullback = Callable[[Any], Any]
 
-# The derivative of each function of `math`, given a module of such functions, the argument and the result.
-DERIVATIVES: dict[str, Callable[[Any, Any, Any], Any]] = {
-    "sin": lambda m, x, _: m.cos(x),
-    "cos": lambda m, x, _: -m.sin(x),
-    "tan": lambda _m, _x, y: 1.0 + y * y,
-    "exp": lambda _m, _x, y: y,
-    "exp2": lambda _m, _x, y: y * math.log(2.0),
-    "log": lambda _m, x, _: 1.0 / x,
-    "log2": lambda _m, x, _: 1.0 / (x * math.log(2.0)),
-    "log10": lambda _m, x, _: 1.0 / (x * math.log(10.0)),
-    "sqrt": lambda _m, _x, y: 0.5 / y,
-    "fabs": lambda _m, x, _: (x > 0) * 1.0 - (x < 0) * 1.0,
-    "erf": lambda m, x, _: 2.0 / math.sqrt(math.pi) * m.exp(-x * x),
-    "erfc": lambda m, x, _: -2.0 / math.sqrt(math.pi) * m.exp(-x * x),
-    **dict.fromkeys(("floor", "ceil", "trunc"), lambda _m, _x, _y: 0.0),
-}
 _OPERATORS_OF_UFUNCS = {
     "add": "add",
     "subtract": "sub",
@@ -33,6 +19,7 @@ _OPERATORS_OF_UFUNCS = {
     "divide": "truediv",
     "power": "pow",
     "matmul": "matmul",
+    "remainder": "mod",
 }
 
 
@@ -40,8 +27,38 @@ def value_of(operand: Any) -> Any:
     return operand.value if isinstance(operand, Traced) else operand
 
 
+def _numpy() -> Any:
+    return sys.modules["numpy"]
+
+
 def _library_for(value: Any) -> Any:
-    return math if isinstance(value, int | float) else sys.modules["numpy"]
+    return math if isinstance(value, int | float) else _numpy()
+
+
+def _gathered(operand: Any) -> Any:
+    """One traced array for a list, a tuple or an array of objects that has traced values in it."""
+    if not isinstance(operand, list | tuple) and getattr(operand, "dtype", None) != "O":
+        return operand
+    if getattr(operand, "ndim", 1) == 0:
+        return operand.item()
+    items = [_gathered(item) for item in operand]
+    return _joined("stack", items) if any(isinstance(item, Traced) for item in items) else operand
+
+
+def combined(result: Any, operands: Iterable[Any], pullbacks: Iterable[Pullback]) -> Any:
+    """The result, traced if any operand is."""
+    sources = [pair for pair in zip(operands, pullbacks, strict=True) if isinstance(pair[0], Traced)]
+    return Traced(sources[0][0].tape, result, sources) if sources else result
+
+
+def with_partials(function: Any, library: Any, partials: Iterable[Callable[..., Any]], *operands: Any) -> Any:
+    values = [value_of(operand) for operand in operands]
+    result = function(*values)
+
+    def pullback(partial: Callable[..., Any]) -> Pullback:
+        return lambda g: g * partial(library, *values, result)
+
+    return combined(result, operands, map(pullback, partials))
 
 
 def _unbroadcast(gradient: Any, like: Any) -> Any:
@@ -59,7 +76,7 @@ def _matmul_pullbacks(a: Any, b: Any) -> tuple[Pullback, Pullback]:
     left, right = a[None, :] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b
 
     def as_matrix(g: Any) -> Any:
-        g = sys.modules["numpy"].asarray(g)
+        g = _numpy().asarray(g)
         g = g[..., None] if b.ndim == 1 else g
         return g[..., None, :] if a.ndim == 1 else g
 
@@ -69,26 +86,78 @@ def _matmul_pullbacks(a: Any, b: Any) -> tuple[Pullback, Pullback]:
     )
 
 
-def _binary(name: str, left: Any, right: Any) -> Traced:
+def _binary(name: str, left: Any, right: Any, function: Any = None) -> Any:
+    left, right = _gathered(left), _gathered(right)
     a, b = value_of(left), value_of(right)
-    result = getattr(operator, name)(a, b)
+    result = (function or getattr(operator, name))(a, b)
+    a, b = (_numpy().asarray(each) if isinstance(each, list | tuple) else each for each in (a, b))
     pullbacks: dict[str, tuple[Pullback, Pullback]] = {
         "add": (lambda g: g, lambda g: g),
         "sub": (lambda g: g, lambda g: -g),
         "mul": (lambda g: g * b, lambda g: g * a),
         "truediv": (lambda g: g / b, lambda g: -g * result / b),
+        "mod": (lambda g: g, lambda g: -g * (a // b)),
         "pow": (lambda g: g * b * a ** (b - (b != 0)), lambda g: g * result * _library_for(a).log(a)),
     }
-    pairs = zip((left, right), _matmul_pullbacks(a, b) if name == "matmul" else pullbacks[name], strict=True)
-    sources = [(operand, pullback) for operand, pullback in pairs if isinstance(operand, Traced)]
-    return Traced(sources[0][0].tape, result, sources)
+    return combined(result, (left, right), _matmul_pullbacks(a, b) if name == "matmul" else pullbacks[name])
 
 
-def applied(name: str, x: Traced) -> Traced:
+def applied(name: str, x: Traced) -> Any:
     """`name` is a key of DERIVATIVES."""
     library = _library_for(x.value)
-    result = getattr(library, name)(x.value)
-    return x.derived(result, lambda g: g * DERIVATIVES[name](library, x.value, result))
+    return with_partials(getattr(library, name), library, [DERIVATIVES[name]], x)
+
+
+def _dot(a: Any, b: Any) -> Any:
+    ranks = [_numpy().ndim(value_of(_gathered(each))) for each in (a, b)]
+    if max(ranks) > 2:
+        raise TypeError("hasten.grad has no derivative for `dot` with more than two dimensions")
+    return _binary("mul" if 0 in ranks else "matmul", a, b, _numpy().dot)
+
+
+def _where(condition: Any, a: Any, b: Any) -> Any:
+    where, chosen, a, b = _numpy().where, value_of(condition), _gathered(a), _gathered(b)
+    pullbacks = (lambda g: where(chosen, g, 0.0), lambda g: where(chosen, 0.0, g))
+    return combined(where(chosen, value_of(a), value_of(b))[()], (a, b), pullbacks)
+
+
+def _joined(name: str, items: Iterable[Any], axis: int = 0) -> Any:
+    numpy, parts = _numpy(), [_gathered(item) for item in items]
+    values = [value_of(part) for part in parts]
+    result = getattr(numpy, name)(values, axis)
+    pullbacks: list[Pullback] = []
+    end = 0
+    for value in values:
+        start, end = end, end + (1 if name == "stack" else numpy.shape(value)[axis])
+        key = start if name == "stack" else slice(start, end)
+        pullbacks.append(operator.itemgetter((*[slice(None)] * (axis % result.ndim), key)))
+    return combined(result, parts, pullbacks)
+
+
+def _clip(a: Any, low: Any, high: Any) -> Any:
+    raised = a if low is None else _numpy().maximum(a, low)
+    return raised if high is None else _numpy().minimum(raised, high)
+
+
+def _norm(x: Any, *, axis: Any = None, keepdims: bool = False) -> Any:
+    is_whole = axis is None and not keepdims
+    return _numpy().sqrt(_dot(x.ravel(), x.ravel()) if is_whole else (x * x).sum(axis, keepdims))
+
+
+_ARRAY_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "dot": _dot,
+    "where": _where,
+    "clip": _clip,
+    "norm": _norm,
+    "diff": lambda a: a[..., 1:] - a[..., :-1],
+    "stack": lambda items, axis=0: _joined("stack", items, axis),
+    "concatenate": lambda items, axis=0: _joined("concatenate", items, axis),
+    "outer": lambda a, b: _numpy().ravel(_gathered(a))[:, None] * _numpy().ravel(_gathered(b)),
+    "reshape": lambda a, shape: a.reshape(shape),
+    "transpose": lambda a, axes=None: a.transpose(axes),
+}
+_METHODS = "sum mean max min var std cumsum ravel broadcast_to".split()
+_FUNCTIONS_WITHOUT_DERIVATIVES = "argmax argmin any all zeros_like ones_like shape ndim size".split()
 
 
 class Traced:
@@ -115,6 +184,24 @@ class Traced:
     def __float__(self) -> float:
         raise TypeError("hasten.grad has no derivative for this function")
 
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __round__(self, places: int | None = None) -> Any:
+        return round(self.value, places)
+
+    def __floordiv__(self, other: Any) -> Any:
+        return self.value // value_of(other)
+
+    def __rfloordiv__(self, other: Any) -> Any:
+        return other // self.value
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, _binary("mod", self, other)
+
+    def __rdivmod__(self, other: Any) -> tuple[Any, Any]:
+        return other // self.value, _binary("mod", other, self)
+
     def __bool__(self) -> bool:
         return bool(self.value)
 
@@ -124,50 +211,131 @@ class Traced:
     def __pos__(self) -> Traced:
         return self
 
-    def __abs__(self) -> Traced:
+    def __abs__(self) -> Any:
         return applied("fabs", self)
 
     def __len__(self) -> int:
         return len(self.value)
 
+    def __getitem__(self, key: Any) -> Traced:
+        def pullback(g: Any) -> Any:
+            whole = _numpy().zeros(self.shape)
+            _numpy().add.at(whole, key, g)
+            return whole
+
+        return self.derived(self.value[key], pullback)
+
+    def __iter__(self) -> Iterator[Traced]:
+        return map(self.__getitem__, range(len(self)))
+
     @property
     def shape(self) -> Any:
-        return self.value.shape
+        return _numpy().shape(self.value)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
     @property
     def T(self) -> Traced:
-        return self.derived(self.value.T, lambda g: g.T)
+        return self.transpose()
+
+    def transpose(self, *axes: Any) -> Traced:
+        order = axes[0] if len(axes) == 1 else axes or None
+        inverse = None if order is None else _numpy().argsort([axis % self.ndim for axis in order])
+        return self.derived(self.value.transpose(order), lambda g: _numpy().transpose(g, inverse))
 
     def reshape(self, *shape: Any) -> Traced:
-        return self.derived(self.value.reshape(*shape), lambda g: g.reshape(self.shape))
+        return self.derived(self.value.reshape(*shape), lambda g: _numpy().reshape(g, self.shape))
+
+    def ravel(self) -> Traced:
+        return self.reshape(-1)
+
+    flatten, dot, clip = ravel, _dot, _clip
+
+    def copy(self) -> Traced:
+        return self.derived(self.value.copy(), lambda g: g)
+
+    def astype(self, dtype: Any) -> Any:
+        result = self.value.astype(dtype)
+        return self.derived(result, lambda g: g) if result.dtype.kind == "f" else result
+
+    def argmax(self, axis: Any = None) -> Any:
+        return self.value.argmax(axis)
+
+    def argmin(self, axis: Any = None) -> Any:
+        return self.value.argmin(axis)
 
     def broadcast_to(self, shape: Any) -> Traced:
-        return self.derived(sys.modules["numpy"].broadcast_to(self.value, shape), lambda g: g)
+        return self.derived(_numpy().broadcast_to(self.value, shape), lambda g: g)
 
     def sum(self, axis: Any = None, keepdims: bool = False) -> Traced:
-        numpy = sys.modules["numpy"]
+        numpy = _numpy()
         kept = numpy.sum(self.value, axis=axis, keepdims=True).shape
         return self.derived(
             numpy.sum(self.value, axis=axis, keepdims=keepdims),
             lambda g: numpy.broadcast_to(numpy.reshape(g, kept), self.shape),
         )
 
-    def mean(self, axis: Any = None, keepdims: bool = False) -> Traced:
+    def mean(self, axis: Any = None, keepdims: bool = False) -> Any:
         total = self.sum(axis, keepdims)
-        return _binary("truediv", total, self.value.size // total.value.size)
+        return _binary("truediv", total, self.size // total.size)
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **options: Any) -> Any:
-        name = {"absolute": "fabs"}.get(ufunc.__name__, ufunc.__name__)
+    def var(self, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
+        total = _numpy().square(_binary("sub", self, self.mean(axis, True))).sum(axis, keepdims)
+        return total / max(self.size // total.size - ddof, 0)
+
+    def std(self, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
+        return _numpy().sqrt(self.var(axis, ddof=ddof, keepdims=keepdims))
+
+    def cumsum(self, axis: int | None = None) -> Traced:
+        if axis is None:
+            return self.ravel().cumsum(0)
+        flip = _numpy().flip
+        return self.derived(self.value.cumsum(axis), lambda g: flip(flip(g, axis).cumsum(axis), axis))
+
+    def _extreme(self, reduce: Any, axis: Any, keepdims: bool) -> Traced:
+        """The elements that tie have equal shares."""
+        kept = reduce(self.value, axis=axis, keepdims=True)
+        ties = self.value == kept
+        return self.derived(
+            reduce(self.value, axis=axis, keepdims=keepdims),
+            lambda g: _numpy().reshape(g, kept.shape) * ties / ties.sum(axis=axis, keepdims=True),
+        )
+
+    def max(self, axis: Any = None, keepdims: bool = False) -> Traced:
+        return self._extreme(_numpy().max, axis, keepdims)
+
+    def min(self, axis: Any = None, keepdims: bool = False) -> Traced:
+        return self._extreme(_numpy().min, axis, keepdims)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *given: Any, **options: Any) -> Any:
+        name = {"absolute": "fabs"}.get(ufunc.__name__, ufunc.__name__.replace("arc", "a"))
         if method != "__call__" or options:
             return NotImplemented
         if name in _OPERATORS_OF_UFUNCS:
-            return _binary(_OPERATORS_OF_UFUNCS[name], *operands)
-        return -self if name == "negative" else applied(name, self) if name in DERIVATIVES else NotImplemented
+            return _binary(_OPERATORS_OF_UFUNCS[name], *given)
+        if name in UFUNCS_WITHOUT_DERIVATIVES:
+            return ufunc(*map(value_of, given))
+        partials = (DERIVATIVES[name],) if name in DERIVATIVES else PARTIALS_OF_UFUNCS.get(name)
+        partials = PARTIALS[name] if name == "atan2" else partials
+        return (
+            with_partials(ufunc, _numpy(), partials, *map(_gathered, given)) if partials else NotImplemented
+        )
 
     def __array_function__(self, function: Any, _types: Any, arguments: Any, options: Any) -> Any:
-        if function.__name__ not in ("sum", "mean", "reshape", "broadcast_to") or arguments[0] is not self:
+        name = {"amax": "max", "amin": "min"}.get(function.__name__, function.__name__)
+        if name in _ARRAY_FUNCTIONS:
+            return _ARRAY_FUNCTIONS[name](*arguments, **options)
+        if name in _FUNCTIONS_WITHOUT_DERIVATIVES:
+            return function(*map(value_of, arguments), **options)
+        if name not in _METHODS or arguments[0] is not self:
             return NotImplemented
-        return getattr(self, function.__name__)(*arguments[1:], **options)
+        return getattr(self, name)(*arguments[1:], **options)
 
 
 def _define_operator(name: str) -> None:
@@ -183,3 +351,12 @@ for _name in _OPERATORS_OF_UFUNCS.values():
     _define_operator(_name)
 for _name in "lt", "le", "gt", "ge", "eq", "ne":
     _define_comparison(_name)
+
+
+def _define_ufunc_method(name: str) -> None:
+    """For an array of objects, such as `numpy.array` makes of traced numbers, a ufunc calls their method."""
+    setattr(Traced, name, lambda self: getattr(_numpy(), name)(self))
+
+
+for _name in DERIVATIVES:
+    _define_ufunc_method("arc" + _name[1:] if _name.startswith("a") else _name)
