@@ -20,6 +20,7 @@ from bench import (
     checking,
     contenders,
     editing,
+    gradients,
     incremental,
     kernels,
     owned,
@@ -51,6 +52,7 @@ STUDIES = {
     "standalone": (standalone.report, "time executables beside `hasten run`, and hello-world beside C"),
     "kernels": (kernels.report, "time compiling a real-time experiment for each device"),
     "checking": (checking.report, "time `hasten check` beside mypy on a project of 10,000 lines"),
+    "gradients": (gradients.report, "time `value_and_grad` beside the compiled function"),
 }
 
 
