@@ -35,9 +35,11 @@ def by_differences(function, arguments, count):
     def at(place):
         return function(*like(arguments[:count], iter(place)), *arguments[count:])
 
-    return np.array(
-        [(at(point + move) - at(point - move)) / (2 * step) for move in step * np.eye(len(point))]
-    )
+    def slope(move):
+        """Of the fourth order."""
+        return (8 * (at(point + move) - at(point - move)) - at(point + 2 * move) + at(point - 2 * move)) / 12
+
+    return np.array([slope(move) for move in step * np.eye(len(point))]) / step
 
 
 def by_reference(function, arguments, count):
