@@ -22,6 +22,7 @@ from bench import (
     coroutines,
     editing,
     gpu_check,
+    gradients,
     incremental,
     kernels,
     owned,
@@ -57,6 +58,7 @@ STUDIES = {
     "coroutines": (coroutines.report, "time programs on asyncio, and an echo server on hasten.aio"),
     "gpu": (gpu_check.report, "time three GPU kernels, on the CPU if there is no GPU"),
     "checking": (checking.report, "time `hasten check` beside mypy on a project of 10,000 lines"),
+    "gradients": (gradients.report, "time `value_and_grad` beside the compiled function"),
 }
 
 
