@@ -1,6 +1,7 @@
 // Structures the control flow. A state may be headed for several blocks, each under a condition, so `break`,
 // `continue` and `return` need no cases of their own. An arm of a branch runs the blocks that it dominates.
 
+#include "backend/stablehlo/arrays.h"
 #include "backend/stablehlo/translator.h"
 
 namespace hasten::stablehlo {
@@ -32,7 +33,7 @@ State Translator::run(Graph& graph) {
   try {
     advance(state, {});
   } catch (const Refusal& refusal) {
-    throw LineRefusal{line_, refusal.what()};
+    throw SiteRefusal{site_, refusal.what()};
   }
   return state;
 }
@@ -116,7 +117,7 @@ void Translator::runBlock(State& state, ir::BlockId id, const std::optional<Scop
   try {
     if (program_.isDoomed[id]) throw PathFails();
     for (const ir::Inst& inst : llvm::drop_end(block.insts)) {
-      if (inst.location) line_ = function_.locations[inst.location].span.line;
+      if (inst.location) site_ = ir::SiteId(inst.location.index);
       Item result = evaluate(state, inst);
       if (!inst.results.empty()) state.values[inst.result()] = std::move(result);
     }
@@ -156,6 +157,10 @@ void Translator::runBranch(State& state, const ir::Inst& branch, const std::opti
 void Translator::follow(State& state, const ir::Edge& edge) {
   std::vector<Item> arguments;
   for (const ir::ValueId argument : edge.arguments) arguments.push_back(state.values.at(argument));
+  // A view of a view of the last round's would never settle.
+  if (cfg_.isBackEdge(state.targets.begin()->first, edge.target))
+    for (Item& argument : arguments)
+      argument = argument.view.empty() ? unified(state, argument) : standIn(state, argument, tensorOf(state, argument));
   for (const auto [parameter, argument] : llvm::zip(function_.blocks[edge.target].params, arguments))
     state.values[parameter] = std::move(argument);
   state.targets = {{edge.target, state.graph().truth(true)}};

@@ -15,7 +15,7 @@ public:
 
   FlatProgram run(ir::FunctionId entry) {
     const ir::BlockId start = flat_.blocks.add({});
-    const ir::BlockId exit = inlineCall({.op = ir::Op::CallFunction, .imm = entry.index}, start, 0);
+    const ir::BlockId exit = inlineCall({.op = ir::Op::CallFunction, .imm = entry.index}, start, {});
     flat_.blocks[exit].insts.push_back({.op = ir::Op::Return});
     Table<ir::BlockId, char> isDoomed(flat_.blocks.size());
     for (bool changed = true; std::exchange(changed, false);)
@@ -30,20 +30,21 @@ public:
 
 private:
   /// An instruction that can fail passes its site along its side edge.
-  int lineOf(const ir::Inst& inst, const std::map<ir::ValueId, int64_t>& constants) const {
-    if (ir::has(inst.op, ir::Terminator) || inst.edges.empty() || inst.edges[0].arguments.size() != 1) return 0;
+  ir::SiteId siteOf(const ir::Inst& inst, const std::map<ir::ValueId, int64_t>& constants) const {
+    if (ir::has(inst.op, ir::Terminator) || inst.edges.empty() || inst.edges[0].arguments.size() != 1) return {};
     const auto site = constants.find(inst.edges[0].arguments[0]);
-    if (site == constants.end() || static_cast<size_t>(site->second) >= module_.sites.size()) return 0;
-    return module_.sites[ir::SiteId(site->second)].location.span.line;
+    if (site == constants.end() || static_cast<size_t>(site->second) >= module_.sites.size()) return {};
+    const ir::SiteId id(site->second);
+    return module_.sites[id].location.span.line != 0 ? id : ir::SiteId();
   }
 
   /// Ends `from` with the call, whose values are the flat function's. Gives the block that follows it.
-  ir::BlockId inlineCall(const ir::Inst& call, ir::BlockId from, int callLine) {
+  ir::BlockId inlineCall(const ir::Inst& call, ir::BlockId from, ir::SiteId callSite) {
     const ir::FunctionId id(call.imm);
     const ir::Function& callee = module_.functions[id];
-    if (llvm::is_contained(stack_, id)) throw LineRefusal{callLine, "XLA cannot run a function that calls itself"};
+    if (llvm::is_contained(stack_, id)) throw SiteRefusal{callSite, "XLA cannot run a function that calls itself"};
     if (flat_.values.size() > kMostFlatValues)
-      throw LineRefusal{callLine, "the function is too large for XLA, once its calls are inlined"};
+      throw SiteRefusal{callSite, "the function is too large for XLA, once its calls are inlined"};
     stack_.push_back(id);
     Table<ir::ValueId, ir::ValueId> values;
     for (const ir::Value& value : callee.values) values.add(flat_.values.add(value));
@@ -68,10 +69,10 @@ private:
         ir::Inst copy{inst.op, rename(inst.results), rename(inst.operands), inst.imm, inst.imm2};
         if (ir::has(inst.op, ir::Terminator))
           for (const ir::Edge& edge : inst.edges) copy.edges.push_back({blocks[edge.target], rename(edge.arguments)});
-        const int line = lineOf(inst, constants);
-        if (line != 0) copy.location = flat_.locations.add({.span = {.line = line}});
+        const ir::SiteId site = siteOf(inst, constants);
+        copy.location = ir::LocationId(site.index);
         if (inst.op == ir::Op::CallFunction)
-          current = inlineCall(copy, current, line != 0 ? line : callLine);
+          current = inlineCall(copy, current, site ? site : callSite);
         else if (inst.op == ir::Op::Return)
           flat_.blocks[current].insts.push_back({.op = ir::Op::Jump, .edges = {{after, copy.operands}}});
         else

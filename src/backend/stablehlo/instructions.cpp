@@ -57,6 +57,8 @@ Item Translator::evaluate(State& state, const ir::Inst& inst) {
   switch (inst.op) {
   case Op::Check: return state.require(x(0)), Item();
   case Op::Null:
+  case Op::FixedGlobal:
+  case Op::WriteGlobal:
   case Op::Poll:
   case Op::CheckDepth:
   case Op::Pin:

@@ -12,7 +12,7 @@ public:
   /// `arguments` are what the prelude's `xla_argument` gives. An array among them has its tensor as its value.
   Translator(const ir::Module& module, const FlatProgram& program, std::vector<Item> arguments);
 
-  /// Gives the state at the end. Throws LineRefusal.
+  /// Gives the state at the end. Throws SiteRefusal.
   State run(Graph& graph);
 
 private:
@@ -58,7 +58,7 @@ private:
   ir::Dominators dominators_;
   ir::Liveness liveness_;
   std::vector<ir::Loop> loops_;
-  int line_ = 0;
+  ir::SiteId site_;
   size_t steps_ = 0;
 };
 

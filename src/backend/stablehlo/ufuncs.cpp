@@ -208,7 +208,7 @@ Item roundedTo(const Call& call) {
 } // namespace
 
 std::optional<Item> callUfunc(State& state, const std::string& name, llvm::ArrayRef<Item> operands) {
-  const auto* ufunc = std::ranges::find_if(
+  const auto* ufunc = llvm::find_if(
       ufuncs(), [&](const Ufunc& each) { return llvm::is_contained(llvm::split(each.names, ' '), name); });
   if (ufunc == ufuncs().end()) return std::nullopt;
   if (operands.size() != ufunc->arity)

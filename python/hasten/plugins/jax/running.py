@@ -1,0 +1,120 @@
+"""Gives a function that has an export a stand-in, which uses that for the calls that it fits."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+
+from .watching import plain_jit, watch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from types import FunctionType
+    from typing import Any
+
+    from .identity import Identity
+
+DIRECTORY = "jax-exports"
+
+
+def stem_of(function: FunctionType) -> str:
+    """How the names of its exports start."""
+    return f"{function.__code__.co_name}-{function.__code__.co_firstlineno}"
+
+
+def _fits(arguments: Sequence[object], expected: Sequence[Any]) -> bool:
+    """A symbol stands for one size, of at least 1."""
+    jax = sys.modules["jax"]
+    sizes: dict[str, int] = {}
+    if len(arguments) != len(expected):
+        return False
+    for argument, wanted in zip(arguments, expected, strict=True):
+        given = jax.typeof(argument) if isinstance(argument, jax.Array | bool | int | float) else None
+        if given is None or given.ndim != wanted.ndim or given.update(shape=wanted.shape) != wanted:
+            return False
+        for size, extent in zip(given.shape, wanted.shape, strict=True):
+            if size != (extent if type(extent) is int else sizes.setdefault(str(extent), size) or 1):
+                return False
+    return True
+
+
+def _find(function: FunctionType, directory: str) -> tuple[Identity, Any] | None:
+    """The export for what the function's variables and JAX's configuration now are."""
+    import pickle
+
+    from .identity import Identity, Unsure
+
+    try:
+        identity = Identity(function)
+        with open(os.path.join(directory, identity.file_name), "rb") as file:
+            digest, content = file.read(32), file.read()
+        if sys.modules["hashlib"].sha256(content).digest() != digest:
+            return None
+        return identity, pickle.loads(content)
+    except (Unsure, OSError, ValueError, AttributeError, ImportError):
+        return None
+
+
+def _for_jitted(function: FunctionType, library: Any, directory: str) -> Any:
+    # JAX calls this once for each set of shapes, when it would have read the function's globals.
+    @functools.wraps(function)
+    def traced(*arguments: object) -> object:
+        found = _find(function, directory)
+        return found[1].call(*arguments) if found and _fits(arguments, found[1].in_avals) else library(*arguments)
+
+    exported, tracer = plain_jit()(traced), sys.modules["jax"].core.Tracer
+
+    # An export cannot be batched or differentiated, so a transformation gets the function itself.
+    @functools.wraps(function)
+    def call(*arguments: object, **keywords: object) -> object:
+        for each in arguments:
+            if isinstance(each, tracer):
+                return library(*arguments, **keywords)
+        return library(*arguments, **keywords) if keywords else exported(*arguments)
+
+    def clear_cache() -> None:
+        library.clear_cache()
+        exported.clear_cache()
+
+    vars(call).update({name: getattr(library, name) for name in ("lower", "trace", "eval_shape")}, clear_cache=clear_cache)
+    return call
+
+
+def _for_plain(function: FunctionType, directory: str) -> Any:
+    @functools.cache
+    def prepared(_has_64_bits: bool) -> Any:
+        found = _find(function, directory)
+        return found and (*found, plain_jit()(found[1].call))
+
+    @functools.wraps(function)
+    def call(*arguments: object, **keywords: object) -> object:
+        jax = sys.modules.get("jax")
+        if jax and not keywords and any(isinstance(each, jax.Array) for each in arguments):
+            found = not any(isinstance(each, jax.core.Tracer) for each in arguments) and prepared(jax.config.jax_enable_x64)
+            if found and found[0].still_holds() and _fits(arguments, found[1].in_avals):
+                return found[2](*arguments)
+        return function(*arguments, **keywords)
+
+    return call
+
+
+def start(place: str) -> None:
+    directory = os.path.join(place, DIRECTORY)
+    try:
+        stems = {name.rpartition("-")[0] for name in os.listdir(directory)}
+    except OSError:
+        return
+
+    def replace(given: FunctionType, made: Any) -> Any:
+        # Under both decorators, `jax.jit` may be given the stand-in that the other has made.
+        function = given.__wrapped__ if given.__globals__ is globals() else given  # type: ignore[attr-defined]
+        if stem_of(function) not in stems or (made is given and function is not given):
+            return made
+        if made is given:
+            return _for_plain(function, directory)
+        return _for_jitted(function, made if function is given else plain_jit()(function), directory)
+
+    if stems:
+        watch(replace)
