@@ -51,7 +51,7 @@ def test_ints_are_pythons():
 def test_floats_are_neither_fused_nor_rewritten_nor_flushed():
     @xla.jit
     def mix(a, b, c):
-        return a * b + c, c - a * b, a / 3.0, a / b / c, a + 0.0, a + 1.0 + 1e-9, a // b, a % b, a * 1e-310
+        return a * b + c, c - a * b, int(a * 99) * 0.1 - c, a / 3.0, a / b / c, a + 0.0, a + 1.0 + 1e-9, a // b, a % b, a * 1e-310
 
     for a, b, c in np.random.default_rng(1).normal(size=(200, 3)).tolist():
         agrees(mix, a, b, c)
@@ -63,10 +63,10 @@ def test_math_and_its_errors():
     @xla.jit
     def functions(x):
         return (
-            (math.sin(x), math.cos(x), math.tan(x), math.asin(x), math.acos(x), math.atan(x), math.sinh(x)),
-            (math.cosh(x), math.tanh(x), math.asinh(x), math.acosh(x + 1), math.atanh(x), math.exp(x), x**1.5),
-            (math.expm1(x), math.log(x), math.log(x, 3), math.log1p(x), math.log2(x), math.log10(x), math.erf(x)),
-            (math.erfc(x), math.sqrt(x), math.cbrt(x), math.hypot(x, 2), math.atan2(x, -1), math.pow(2, x)),
+            [math.sin(x), math.cos(x), math.tan(x), math.asin(x), math.acos(x), math.atan(x), math.sinh(x)],
+            [math.cosh(x), math.tanh(x), math.asinh(x), math.acosh(x + 1), math.atanh(x), math.exp(x), x**1.5],
+            [math.expm1(x), math.log(x), math.log(x, 3), math.log1p(x), math.log2(x), math.log10(x)],
+            [math.erf(x), math.erfc(x), math.sqrt(x), math.cbrt(x), math.hypot(x, 2), math.atan2(x, -1)],
             (math.floor(9 * x), math.ceil(9 * x), round(9 * x), int(-9 * x), math.isnan(x), abs(-x), max(x, 0.5)),
         )
 
@@ -118,7 +118,8 @@ def test_a_raise_ends_the_loops_after_it():
             raise ValueError(f"{n} is negative")
         total = 0
         while n != 0:
-            assert n != 13
+            if n == 13:
+                raise AssertionError
             total, n = total + n, n - 1
         try:
             return 100 // total

@@ -95,7 +95,7 @@ def test_reductions(dtype):
 def test_products():
     @xla.jit
     def products(a, v, stack):
-        return a @ v, v @ a.T, v @ v, a.T @ a, stack @ a, stack @ v[:2], a.T @ stack, np.dot(stack, stack), a.dot(2), np.outer(v, a)
+        return a @ v, v @ a.T, v @ v, a.T @ a, stack @ a, stack @ v[:2], a.T @ stack, np.dot(stack, a), a.dot(2), np.outer(v, a)
 
     for dtype in "float64", "int8", "bool":
         agrees(products, sample(dtype, 2, 3), sample(dtype, 3), sample(dtype, 4, 2, 2), tolerance=8)

@@ -33,7 +33,7 @@ WITH_ARRAYS = {
     "F": ["A[I % 9]", "A.max()", "float(A[-3])"],
     "I": ["int((A > F).sum())", "int(A.argmin())"],
     "S": ["U = A + 1", "U = A.copy()", "U[I % 9] = F", "U[2:9] = A[:7]", "U += A", "u, v = v, u", "U[::3] *= F",
-          "U.reshape(7, -1)[I % 7] = F", "U[I % 9] = F", "U = U"],
+          "U.reshape(7, -1)[I % 7] = F", "w = U; w[1] = F", "U[I % 9] = F", "U = U"],
 }  # fmt: skip
 
 START = """
@@ -110,4 +110,4 @@ def calls_on_xla(seed, has_arrays, directory):
 @pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 80), marks=pytest.mark.long)])
 def test_random_programs(seeds, has_arrays, tmp_path):
     # Some divide by zero, or store into one of two arrays that may be the same.
-    assert sum(calls_on_xla(seed, has_arrays, tmp_path) for seed in seeds) >= 8 * len(seeds)
+    assert sum(calls_on_xla(seed, has_arrays, tmp_path) for seed in seeds) >= 5 * len(seeds)

@@ -167,8 +167,8 @@ def xla_handle_of_member(operands: Any) -> Any:
         return xla_of_bool(value)
     if is_a(value, "int float"):
         return xla_of_int(value) if is_a(value, "int") else xla_of_float(value)
-    if value is None or is_ellipsis(value):
-        return xla_empty("none" if value is None else "ellipsis")
+    if value is None:
+        return xla_empty("none")
     if is_a(value, "str"):
         return xla_of_text(value)
     if is_a(value, "tuple") and not is_named_tuple(value):
@@ -176,7 +176,7 @@ def xla_handle_of_member(operands: Any) -> Any:
     if is_a(value, "known"):
         return xla_of_dtype(xla_dtype_named(value, 0))
     if not is_a(value, "list") and not is_long_tuple(value):
-        refuse("XLA has only numbers, arrays, tuples and lists, and this is something else, or one of several")
+        refuse("XLA has only numbers, arrays, lists, and tuples of up to 32 items in all; this may be something else")
     handle = xla_empty("list" if is_a(value, "list") else "tuple")
     for item in contents(value):
         handle = xla_append(handle, xla_handle(item))
@@ -184,4 +184,4 @@ def xla_handle_of_member(operands: Any) -> Any:
 
 
 def xla_handle(value: Any) -> Any:
-    return with_members(xla_handle_of_member, pack(value))
+    return xla_empty("ellipsis") if is_ellipsis(value) else with_members(xla_handle_of_member, pack(value))

@@ -52,16 +52,32 @@ bool isNegationOf(Value a, Value b) {
 }
 
 /// XLA has no option against fusing `a * b + c`, which rounds once where Python rounds twice. It does not see
-/// through a select.
+/// that this select changes nothing. One that tests for a NaN would go where LLVM can prove that there is none.
 Value rounded(Value x) {
   if (!x->isProduct) return x;
-  const Values operands{isNan(x), broadcast(realLike(x, NAN), x.shape()), x};
-  return x.graph().append({Form::Typed, "stablehlo.select", operands}, x->type);
+  const Value twice = x.graph().append({Form::OneType, "stablehlo.add", {x, x}}, x->type);
+  return x.graph().append({Form::Typed, "stablehlo.select", {isZero(x), twice, x}}, x->type);
+}
+
+/// XLA takes `x + 0.0` for `x`, which is wrong for a negative zero. Null unless this is such a sum.
+Value plusZero(const std::string& name, Value x, Value other, const Shape& shape) {
+  const Value known = constantIn(other);
+  if (!x.dtype().isFloat() || !known || known.real() != 0.0 || std::signbit(*known.real()) != (name == "subtract"))
+    return {};
+  return broadcast(select(isZero(x), like(x, 0), x), shape);
 }
 
 const Shape& widerShape(Value a, Value b) { return a.rank() == 0 ? b.shape() : a.shape(); }
 
 } // namespace
+
+Value constantIn(Value x) {
+  const Operation* maker = x->maker;
+  if (maker == nullptr) return x->bits ? x : Value();
+  constexpr std::string_view kMoves[] = {"stablehlo.broadcast_in_dim", "stablehlo.reshape", "stablehlo.slice",
+                                         "stablehlo.dynamic_slice", "stablehlo.transpose", "stablehlo.reverse"};
+  return std::ranges::count(kMoves, maker->name) != 0 ? constantIn(maker->operands[0]) : Value();
+}
 
 Value unary(const std::string& name, Value x) {
   Graph& graph = x.graph();
@@ -91,8 +107,12 @@ Value binary(const std::string& name, Value a, Value b) {
   if (const Value same = withIdentity(name, b, a)) return same;
   if (dtype.isBool() && a.rank() == 0 && name == "or" && (isNegationOf(a, b) || isNegationOf(b, a)))
     return graph.truth(true);
-  if (name == "add" || name == "subtract") a = rounded(a), b = rounded(b);
   const Shape& shape = widerShape(a, b);
+  if (name == "add" || name == "subtract") {
+    if (const Value sum = plusZero(name, a, b, shape)) return sum;
+    if (const Value sum = name == "add" ? plusZero(name, b, a, shape) : Value()) return sum;
+    a = rounded(a), b = rounded(b);
+  }
   return graph.append({Form::OneType, "stablehlo." + name, {broadcast(a, shape), broadcast(b, shape)}},
                       {dtype, shape}, dtype.isFloat() && name == "multiply");
 }
@@ -124,6 +144,7 @@ Value convert(Value x, Dtype dtype) {
   Graph& graph = x.graph();
   if (x.dtype() == dtype) return x;
   if (dtype.isBool()) return compare("NE", x, like(x, 0));
+  if (const Value known = constantIn(x); known && known != x) return broadcast(convert(known, dtype), x.shape());
   if (const std::optional<int64_t> n = x.integer()) {
     if (dtype.isFloat() && dtype.size == 4) return graph.real(static_cast<float>(*n), dtype);
     if (dtype.isFloat() || (dtype.lowest() <= *n && *n <= dtype.highest())) return graph.integer(*n, dtype);

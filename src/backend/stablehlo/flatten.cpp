@@ -29,11 +29,19 @@ public:
   }
 
 private:
-  /// An instruction that can fail passes its site along its side edge.
-  ir::SiteId siteOf(const ir::Inst& inst, const std::map<ir::ValueId, int64_t>& constants) const {
-    if (ir::has(inst.op, ir::Terminator) || inst.edges.empty() || inst.edges[0].arguments.size() != 1) return {};
-    const auto site = constants.find(inst.edges[0].arguments[0]);
-    if (site == constants.end() || static_cast<size_t>(site->second) >= module_.sites.size()) return {};
+  /// An instruction that can fail leads to a `traceback`, and passes the site unless that has only one.
+  ir::SiteId siteOf(const ir::Function& function, const ir::Inst& inst,
+                    const std::map<ir::ValueId, int64_t>& constants) const {
+    if (ir::has(inst.op, ir::Terminator) || inst.edges.empty()) return {};
+    const ir::Block& pad = function.blocks[inst.edges[0].target];
+    const auto traceback = std::ranges::find(pad.insts, ir::Op::Traceback, &ir::Inst::op);
+    if (traceback == pad.insts.end()) return {};
+    ir::ValueId number = traceback->operands[0];
+    for (const ir::Inst& refinement : pad.insts)
+      if (refinement.op == ir::Op::IntRefine && refinement.result() == number) number = refinement.operands[0];
+    if (!pad.params.empty() && number == pad.params[0]) number = inst.edges[0].arguments[0];
+    const auto site = constants.find(number);
+    if (site == constants.end()) return {};
     const ir::SiteId id(site->second);
     return module_.sites[id].location.span.line != 0 ? id : ir::SiteId();
   }
@@ -69,7 +77,7 @@ private:
         ir::Inst copy{inst.op, rename(inst.results), rename(inst.operands), inst.imm, inst.imm2};
         if (ir::has(inst.op, ir::Terminator))
           for (const ir::Edge& edge : inst.edges) copy.edges.push_back({blocks[edge.target], rename(edge.arguments)});
-        const ir::SiteId site = siteOf(inst, constants);
+        const ir::SiteId site = siteOf(callee, inst, constants);
         copy.location = ir::LocationId(site.index);
         if (inst.op == ir::Op::CallFunction)
           current = inlineCall(copy, current, site ? site : callSite);

@@ -14,6 +14,8 @@ Value compare(const std::string& relation, Value a, Value b);
 Value select(Value condition, Value a, Value b);
 Value convert(Value x, Dtype dtype);
 
+/// The constant scalar that each element is. Null if there is none.
+Value constantIn(Value x);
 /// A constant scalar of the same dtype.
 inline Value like(Value x, int64_t number) { return x.graph().integer(number, x.dtype()); }
 inline Value realLike(Value x, double number) { return x.graph().real(number, x.dtype()); }

@@ -22,9 +22,7 @@ struct Ufunc {
 /// XLA's own is right only for small exponents.
 Value intPower(State& state, Value base, Value exponent) {
   constexpr int64_t kExponentBits = 6;
-  const Operation* spread = exponent->maker;
-  if (spread != nullptr && spread->name == "stablehlo.broadcast_in_dim" && spread->operands[0].rank() == 0)
-    exponent = spread->operands[0];
+  if (const Value known = constantIn(exponent)) exponent = known;
   Value result = broadcast(like(base, 1), base.shape());
   state.require(~isNegative(exponent));
   if (const std::optional<int64_t> known = exponent.integer()) {
@@ -40,9 +38,7 @@ Value intPower(State& state, Value base, Value exponent) {
 
 /// NumPy has these shortcuts for a scalar exponent.
 Value floatPower(Value base, Value exponent) {
-  const Operation* spread = exponent->maker;
-  const bool isSpread = spread != nullptr && spread->name == "stablehlo.broadcast_in_dim";
-  const std::optional<double> known = isSpread ? spread->operands[0].real() : std::nullopt;
+  const std::optional<double> known = constantIn(exponent) ? constantIn(exponent).real() : std::nullopt;
   if (known == 2.0 || known == 1.0) return known == 2.0 ? base * base : base;
   if (known == 0.5 || known == -1.0) return known == 0.5 ? unary("sqrt", base) : like(base, 1) / base;
   return binary("power", base, exponent);
