@@ -87,14 +87,18 @@ def test_a_built_program_uses_the_exports_that_fit(sandbox):
     expected = sandbox.python(sandbox.write("main.py", MAIN))
     built = sandbox.hasten("build", "main.py", "-o", "dist")
     assert re.findall(r"`(\w+)` is exported", built.stderr) == ["scaled", "outer", "eager"], built.stderr
-    assert re.search(r"model.py:27: `configured` is not exported, because `OPTIONS` is a `dict`", built.stderr)
+    assert re.search(
+        r"model.py:27: `configured` is not exported, because `OPTIONS` is a `dict`", built.stderr
+    )
     done = sandbox.python("dist/main")
     assert done.stdout == expected.stdout != ""
     assert (exported_in(expected), exported_in(done)) == ([], ["fitting", "symbol", "eager"])
 
 
 def test_nothing_is_run_unless_that_is_allowed(sandbox):
-    sandbox.write("main.py", "import jax\nfrom hasten import Tensor\nopen('ran', 'w').close()\nraise SystemExit(3)\n")
+    sandbox.write(
+        "main.py", "import jax\nfrom hasten import Tensor\nopen('ran', 'w').close()\nraise SystemExit(3)\n"
+    )
     assert sandbox.hasten("build", "main.py", "-o", "dist").status == 0
     assert not (sandbox.directory / "ran").exists()
     sandbox.write("pyproject.toml", ALLOW)

@@ -40,7 +40,21 @@ def test_an_int_past_64_bits_is_left_to_python():
 def test_ints_are_pythons():
     @xla.jit
     def mix(a, b):
-        return a + b, a - b, a * b, a // b, a % b, a & b, a | b, a ^ b, -a, a >> (b & 127), a << (b & 7), a < b, a / b
+        return (
+            a + b,
+            a - b,
+            a * b,
+            a // b,
+            a % b,
+            a & b,
+            a | b,
+            a ^ b,
+            -a,
+            a >> (b & 127),
+            a << (b & 7),
+            a < b,
+            a / b,
+        )
 
     for a, b in (7, 2), (-7, 2), (7, -2), (-7, -2), (0, 5), (2**31, 2**31 - 1), (-(2**40), 77):
         agrees(mix, a, b)
@@ -51,7 +65,18 @@ def test_ints_are_pythons():
 def test_floats_are_neither_fused_nor_rewritten_nor_flushed():
     @xla.jit
     def mix(a, b, c):
-        return a * b + c, c - a * b, int(a * 99) * 0.1 - c, a / 3.0, a / b / c, a + 0.0, a + 1.0 + 1e-9, a // b, a % b, a * 1e-310
+        return (
+            a * b + c,
+            c - a * b,
+            int(a * 99) * 0.1 - c,
+            a / 3.0,
+            a / b / c,
+            a + 0.0,
+            a + 1.0 + 1e-9,
+            a // b,
+            a % b,
+            a * 1e-310,
+        )
 
     for a, b, c in np.random.default_rng(1).normal(size=(200, 3)).tolist():
         agrees(mix, a, b, c)
@@ -64,10 +89,26 @@ def test_math_and_its_errors():
     def functions(x):
         return (
             [math.sin(x), math.cos(x), math.tan(x), math.asin(x), math.acos(x), math.atan(x), math.sinh(x)],
-            [math.cosh(x), math.tanh(x), math.asinh(x), math.acosh(x + 1), math.atanh(x), math.exp(x), x**1.5],
+            [
+                math.cosh(x),
+                math.tanh(x),
+                math.asinh(x),
+                math.acosh(x + 1),
+                math.atanh(x),
+                math.exp(x),
+                x**1.5,
+            ],
             [math.expm1(x), math.log(x), math.log(x, 3), math.log1p(x), math.log2(x), math.log10(x)],
             [math.erf(x), math.erfc(x), math.sqrt(x), math.cbrt(x), math.hypot(x, 2), math.atan2(x, -1)],
-            (math.floor(9 * x), math.ceil(9 * x), round(9 * x), int(-9 * x), math.isnan(x), abs(-x), max(x, 0.5)),
+            (
+                math.floor(9 * x),
+                math.ceil(9 * x),
+                round(9 * x),
+                int(-9 * x),
+                math.isnan(x),
+                abs(-x),
+                max(x, 0.5),
+            ),
         )
 
     for x in 0.1, 0.5, 0.93:

@@ -21,15 +21,36 @@ def sample(dtype, *shape, seed=0):
     generator = np.random.default_rng(seed)
     if dtype.startswith("float"):
         return generator.normal(size=shape).astype(dtype)
-    return generator.integers(0, 2, shape).astype(bool) if dtype == "bool" else generator.integers(-99, 99, shape).astype(dtype)
+    return (
+        generator.integers(0, 2, shape).astype(bool)
+        if dtype == "bool"
+        else generator.integers(-99, 99, shape).astype(dtype)
+    )
 
 
 def test_promotion():
     @xla.jit
     def mix(a, b):
-        return a + b, a * b, a / b, a // b, a % b, np.maximum(a, b), np.where(a > 1, a, b), a + 1, b * 2.5, a == 300
+        return (
+            a + b,
+            a * b,
+            a / b,
+            a // b,
+            a % b,
+            np.maximum(a, b),
+            np.where(a > 1, a, b),
+            a + 1,
+            b * 2.5,
+            a == 300,
+        )
 
-    for left, right in ("bool", "uint8"), ("int8", "uint8"), ("int32", "float32"), ("int16", "float32"), ("uint64", "int8"):
+    for left, right in (
+        ("bool", "uint8"),
+        ("int8", "uint8"),
+        ("int32", "float32"),
+        ("int16", "float32"),
+        ("uint64", "int8"),
+    ):
         agrees(mix, sample(left, 5, 1), sample(right, 7, seed=1))
     agrees(mix, np.float32(2.5), np.array(3))
 
@@ -37,9 +58,30 @@ def test_promotion():
 @xla.jit
 def exact_functions(a, b):
     return (
-        (a + b, a - b, a * b + a, a / b, a // b, a % b, np.fmod(a, b), -a, abs(a), np.sign(a), a**2, np.sqrt(a * 1.0)),
+        (
+            a + b,
+            a - b,
+            a * b + a,
+            a / b,
+            a // b,
+            a % b,
+            np.fmod(a, b),
+            -a,
+            abs(a),
+            np.sign(a),
+            a**2,
+            np.sqrt(a * 1.0),
+        ),
         (a < b, a <= b, a == b, a != b, np.logical_and(a, b), np.logical_not(a), np.isnan(a), np.isinf(a)),
-        (np.floor(a), np.ceil(a), np.trunc(a), np.round(a), np.copysign(a * 1.0, b), np.clip(a, 1, 2), np.signbit(a)),
+        (
+            np.floor(a),
+            np.ceil(a),
+            np.trunc(a),
+            np.round(a),
+            np.copysign(a * 1.0, b),
+            np.clip(a, 1, 2),
+            np.signbit(a),
+        ),
         (np.minimum(a + 7, b), np.fmax(a + 7, b), a.astype(bool), a.astype(np.float32)),
     )
 
@@ -64,9 +106,35 @@ def test_xlas_own_functions():
     @xla.jit
     def functions(x):
         return (
-            (np.sin(x), np.cos(x), np.tan(x), np.arcsin(x), np.arccos(x), np.arctan(x), np.sinh(x), np.cosh(x)),
-            (np.tanh(x), np.arcsinh(x), np.arccosh(x), np.arctanh(x), np.exp(x), np.exp2(x), np.expm1(x), np.log(x)),
-            (np.log2(x), np.log10(x), np.log1p(x), np.cbrt(x), np.hypot(x, x), np.arctan2(x, 2), np.logaddexp(x, 1)),
+            (
+                np.sin(x),
+                np.cos(x),
+                np.tan(x),
+                np.arcsin(x),
+                np.arccos(x),
+                np.arctan(x),
+                np.sinh(x),
+                np.cosh(x),
+            ),
+            (
+                np.tanh(x),
+                np.arcsinh(x),
+                np.arccosh(x),
+                np.arctanh(x),
+                np.exp(x),
+                np.exp2(x),
+                np.expm1(x),
+                np.log(x),
+            ),
+            (
+                np.log2(x),
+                np.log10(x),
+                np.log1p(x),
+                np.cbrt(x),
+                np.hypot(x, x),
+                np.arctan2(x, 2),
+                np.logaddexp(x, 1),
+            ),
             (x**1.5, 2.0**x, np.deg2rad(x), np.round(x, 2)),
         )
 
@@ -77,9 +145,31 @@ def test_xlas_own_functions():
 @xla.jit
 def reductions(x):
     return (
-        (x.sum(), x.sum(0), np.sum(x, axis=(0, -1), keepdims=True), x[:, :2].prod(axis=1), x.mean(-1), np.mean(x)),
-        (x.min(), np.max(x, 1), x.argmax(), np.argmin(x, axis=1), x.any(0), np.all(x), np.count_nonzero(x, axis=0)),
-        (x.var(axis=0), x.std(ddof=1), np.linalg.norm(x, axis=-1), x.cumsum(), np.cumprod(x, axis=0), x[:0].sum(0)),
+        (
+            x.sum(),
+            x.sum(0),
+            np.sum(x, axis=(0, -1), keepdims=True),
+            x[:, :2].prod(axis=1),
+            x.mean(-1),
+            np.mean(x),
+        ),
+        (
+            x.min(),
+            np.max(x, 1),
+            x.argmax(),
+            np.argmin(x, axis=1),
+            x.any(0),
+            np.all(x),
+            np.count_nonzero(x, axis=0),
+        ),
+        (
+            x.var(axis=0),
+            x.std(ddof=1),
+            np.linalg.norm(x, axis=-1),
+            x.cumsum(),
+            np.cumprod(x, axis=0),
+            x[:0].sum(0),
+        ),
     )
 
 
@@ -95,7 +185,18 @@ def test_reductions(dtype):
 def test_products():
     @xla.jit
     def products(a, v, stack):
-        return a @ v, v @ a.T, v @ v, a.T @ a, stack @ a, stack @ v[:2], a.T @ stack, np.dot(stack, a), a.dot(2), np.outer(v, a)
+        return (
+            a @ v,
+            v @ a.T,
+            v @ v,
+            a.T @ a,
+            stack @ a,
+            stack @ v[:2],
+            a.T @ stack,
+            np.dot(stack, a),
+            a.dot(2),
+            np.outer(v, a),
+        )
 
     for dtype in "float64", "int8", "bool":
         agrees(products, sample(dtype, 2, 3), sample(dtype, 3), sample(dtype, 4, 2, 2), tolerance=8)
@@ -107,11 +208,41 @@ def test_shapes_and_creation():
         rows, columns = x.shape
         return (
             (x.T, x.reshape(-1, 2), x.T.ravel(), x.flatten(), np.expand_dims(x, 1).squeeze(), np.flip(x, 0)),
-            (np.concatenate([x, x * 2], axis=1), np.stack((x, x), -1), np.vstack([x[0], x[1]]), np.hstack((x[0], 1))),
-            (np.roll(x, 5), np.roll(x, -1, axis=0), np.diff(x), np.broadcast_to(x, (2, *x.shape)), x.swapaxes(0, 1)),
-            (np.zeros(x.shape), np.ones((rows + 1, 2), int), np.full(columns // 2, 7, x.dtype), np.zeros_like(x)),
-            (np.arange(rows), np.arange(1, 2, 0.1), np.linspace(0, x[1, 1], 7), np.eye(rows, columns, 1), np.int8(3)),
-            (np.array([[1, 2.5], [x[0, 0], 4]]), x.shape, x.shape[::-1], len(x), x.ndim, x.size, x.dtype == np.float64),
+            (
+                np.concatenate([x, x * 2], axis=1),
+                np.stack((x, x), -1),
+                np.vstack([x[0], x[1]]),
+                np.hstack((x[0], 1)),
+            ),
+            (
+                np.roll(x, 5),
+                np.roll(x, -1, axis=0),
+                np.diff(x),
+                np.broadcast_to(x, (2, *x.shape)),
+                x.swapaxes(0, 1),
+            ),
+            (
+                np.zeros(x.shape),
+                np.ones((rows + 1, 2), int),
+                np.full(columns // 2, 7, x.dtype),
+                np.zeros_like(x),
+            ),
+            (
+                np.arange(rows),
+                np.arange(1, 2, 0.1),
+                np.linspace(0, x[1, 1], 7),
+                np.eye(rows, columns, 1),
+                np.int8(3),
+            ),
+            (
+                np.array([[1, 2.5], [x[0, 0], 4]]),
+                x.shape,
+                x.shape[::-1],
+                len(x),
+                x.ndim,
+                x.size,
+                x.dtype == np.float64,
+            ),
         )
 
     agrees(shapes, sample("float64", 3, 4))
@@ -121,8 +252,26 @@ def test_indexing():
     @xla.jit
     def picks(x, i, places):
         return (
-            (x[i], x[i, -1], x[:, i], x[1:-1], x[::2, 1::3], x[::-1], x[4:0:-2, None], x[..., 0], x[7:], x[i, i, ...]),
-            (x[i : i + 2], x[:, 2 * i : 2 * (i + 1)], x[places], x[:, places], x[places, places], x[[0, 2], 1]),
+            (
+                x[i],
+                x[i, -1],
+                x[:, i],
+                x[1:-1],
+                x[::2, 1::3],
+                x[::-1],
+                x[4:0:-2, None],
+                x[..., 0],
+                x[7:],
+                x[i, i, ...],
+            ),
+            (
+                x[i : i + 2],
+                x[:, 2 * i : 2 * (i + 1)],
+                x[places],
+                x[:, places],
+                x[places, places],
+                x[[0, 2], 1],
+            ),
         )
 
     x, places = sample("float64", 5, 6), np.array([[0, -1], [3, 3]])

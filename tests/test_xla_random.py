@@ -84,13 +84,19 @@ class Writer:
             return [self.expand("if C:", 2), *self.block(depth - 1, in_loop), *otherwise]
         counter = f"k{depth}"
         if kind == "for":
-            head = [self.expand(f"for {counter} in range({self.random.choice(['3', 'I % 5', '6, I % 4, -2'])}):", 1)]
+            head = [
+                self.expand(
+                    f"for {counter} in range({self.random.choice(['3', 'I % 5', '6, I % 4, -2'])}):", 1
+                )
+            ]
         else:
             head = [f"{counter} = 0", self.expand(f"while {counter} < 4 and C:", 1), f"    {counter} += 1"]
         return [*head, f"    m += {counter}", *self.block(depth - 1, True), *otherwise]
 
     def source(self):
-        return START + "\n".join([*self.block(3, False), *self.block(2, False), f"    return {self.result}\n"])
+        return START + "\n".join(
+            [*self.block(3, False), *self.block(2, False), f"    return {self.result}\n"]
+        )
 
 
 def calls_on_xla(seed, has_arrays, directory):

@@ -22,11 +22,10 @@ from ..primitives import (
 )
 from ..standalone.runtime import replaced_name
 from .calls import xla_routine
-from .handles import (
-    is_xla_value,
+from .handles import is_xla_value, xla_handle, xla_tuple, xla_value, xla_with_items
+from .runtime import (
     xla_dtype,
     xla_empty,
-    xla_handle,
     xla_load,
     xla_measure,
     xla_operate,
@@ -35,9 +34,6 @@ from .handles import (
     xla_to_bool,
     xla_to_float,
     xla_to_int,
-    xla_tuple,
-    xla_value,
-    xla_with_items,
 )
 
 
@@ -67,7 +63,9 @@ def xla_operator_of_members(operands: Any, method: str) -> Any:
 
 @model("xla value.__add__", "standalone.int.__add__", "standalone.float.__add__")
 @model("xla value.__mul__", "standalone.int.__mul__", "standalone.float.__mul__")
-@model("xla value.__lt__", "xla value.__gt__", "standalone.*.__lt__", "standalone.*.__gt__", "xla value.__eq__")
+@model(
+    "xla value.__lt__", "xla value.__gt__", "standalone.*.__lt__", "standalone.*.__gt__", "xla value.__eq__"
+)
 def xla_operator_in_prelude(a: Any, b: Any) -> Any:
     """What `sum`, `min`, `max` and the like use."""
     return with_members(xla_operator_of_members, pack(a, b), replaced_name())
@@ -128,7 +126,13 @@ def xla_fill(array: Any, value: Any, /) -> None:
 def xla_python_number(array: Any, /) -> Any:
     handle = xla_handle(xla_routine("reshape", pack(array, pack()), pack()))
     kind = xla_measure("kind", handle, 0)
-    return xla_to_float(handle) if kind == ord("f") else xla_to_bool(handle) if kind == ord("b") else xla_to_int(handle)
+    return (
+        xla_to_float(handle)
+        if kind == ord("f")
+        else xla_to_bool(handle)
+        if kind == ord("b")
+        else xla_to_int(handle)
+    )
 
 
 @model("xla.slice.__new__")

@@ -15,18 +15,8 @@ from ..primitives import (
     tuple_length,
     with_members,
 )
-from .handles import (
-    xla_argument,
-    xla_call,
-    xla_handle,
-    xla_item,
-    xla_result,
-    xla_to_bool,
-    xla_to_float,
-    xla_to_int,
-    xla_tuple,
-    xla_value,
-)
+from .handles import xla_handle, xla_tuple, xla_value
+from .runtime import xla_argument, xla_call, xla_item, xla_result, xla_to_bool, xla_to_float, xla_to_int
 
 
 def xla_items_in_forms(handle: int, forms: Any, start: int) -> Any:

@@ -23,15 +23,8 @@ from ..primitives import (
 from ..ranges import builtin_range
 from .arrays import xla_as_index, xla_operation
 from .calls import xla_routine
-from .handles import (
-    is_xla_value,
-    xla_handle,
-    xla_math,
-    xla_math_of_two,
-    xla_measure,
-    xla_to_float,
-    xla_to_int,
-)
+from .handles import is_xla_value, xla_handle
+from .runtime import xla_math, xla_math_of_two, xla_measure, xla_to_float, xla_to_int
 
 
 @model("xla.builtins.float")
@@ -128,14 +121,24 @@ def xla_math_fabs(x: Any, /) -> float:
 @model("xla.math.isnan", "xla.math.isinf", "xla.math.isfinite")
 def xla_math_test(x: Any, /) -> Any:
     name, value = modelled_name(), xla_real(x)
-    return math_isnan(value) if name == "isnan" else math_isinf(value) if name == "isinf" else math_isfinite(value)
+    return (
+        math_isnan(value)
+        if name == "isnan"
+        else math_isinf(value)
+        if name == "isinf"
+        else math_isfinite(value)
+    )
 
 
 @model("xla.math.floor", "xla.math.ceil", "xla.math.trunc")
 def xla_math_whole(x: Any, /) -> Any:
     name = modelled_name()
     if is_xla_value(x):
-        is_float64 = xla_measure("kind", fields(x)[0], 0) == ord("f") and xla_measure("itemsize", fields(x)[0], 0) == 8
+        is_float64 = (
+            xla_measure("kind", fields(x)[0], 0) == ord("f") and xla_measure("itemsize", fields(x)[0], 0) == 8
+        )
         require(name != "trunc" or is_float64, "TypeError", "the type has no `__trunc__`")
     number = x if is_a(x, "int") else xla_real(x)
-    return math_floor(number) if name == "floor" else math_ceil(number) if name == "ceil" else math_trunc(number)
+    return (
+        math_floor(number) if name == "floor" else math_ceil(number) if name == "ceil" else math_trunc(number)
+    )

@@ -16,7 +16,8 @@ using XlaParameter = stablehlo::Parameter;
 
 int64_t numberInXlaForm(llvm::StringRef text) {
   int64_t number = 0;
-  if (text.getAsInteger(10, number)) throw Refusal("its shape has `" + text.str() + "`, and StableHLO needs a number");
+  if (text.getAsInteger(10, number))
+    throw Refusal("its shape has `" + text.str() + "`, and StableHLO needs a number");
   return number;
 }
 
@@ -31,7 +32,8 @@ XlaParameter parameterOfXlaForm(const std::string& form) {
   } else if ((head == "array" || head == "scalar") && !parts.empty()) {
     parameter = {head == "array" ? Kind::Array : Kind::Scalar, parts[0]};
     for (const std::string& extent : llvm::drop_begin(parts))
-      if (parameter.shape.emplace_back(numberInXlaForm(extent)) < 0) throw Refusal("its shape has a negative extent");
+      if (parameter.shape.emplace_back(numberInXlaForm(extent)) < 0)
+        throw Refusal("its shape has a negative extent");
   } else if (head == "tuple") {
     parameter.kind = Kind::Tuple;
     for (const std::string& item : parts) parameter.items.push_back(parameterOfXlaForm(item));
@@ -82,7 +84,8 @@ std::string xlaFormOfAnnotation(llvm::StringRef text) {
   if (head == "typing.Annotated" && !parts.empty()) {
     for (const llvm::StringRef mark : parts) {
       if (mark.starts_with("hasten.Shape(")) shape = mark;
-      if (mark.starts_with("hasten.DType(") && !partsOfAnnotation(mark).empty()) dtype = partsOfAnnotation(mark)[0];
+      if (mark.starts_with("hasten.DType(") && !partsOfAnnotation(mark).empty())
+        dtype = partsOfAnnotation(mark)[0];
     }
     if (!dtype && !shape) return xlaFormOfAnnotation(parts[0]);
   }
@@ -94,14 +97,16 @@ std::string xlaFormOfAnnotation(llvm::StringRef text) {
   return composeForm("array", parts);
 }
 
-stablehlo::Translation translateForXla(extract::Extracted& function, const FunctionRequest& request, Phases& phases) {
+stablehlo::Translation translateForXla(extract::Extracted& function, const FunctionRequest& request,
+                                       Phases& phases) {
   const std::string start = function.place.file + ":" + std::to_string(function.place.line) + ": ";
   std::vector<XlaParameter> parameters;
   for (extract::Argument& argument : function.arguments) try {
       if (request.function == nullptr) argument.form = xlaFormOfAnnotation(argument.form);
       parameters.push_back(parameterOfXlaForm(argument.form));
     } catch (const Refusal& refusal) {
-      throw Refusal(start + "`" + argument.name + "` of `" + function.name + "` cannot go to XLA: " + refusal.what());
+      throw Refusal(start + "`" + argument.name + "` of `" + function.name +
+                    "` cannot go to XLA: " + refusal.what());
     }
   const TypedProgram typed = specializeFunction(function, request, phases);
   const ir::Module& module = typed.input.module;
@@ -110,8 +115,8 @@ stablehlo::Translation translateForXla(extract::Extracted& function, const Funct
   } catch (const stablehlo::SiteRefusal& refusal) {
     if (!refusal.site) throw Refusal(start + refusal.cause);
     const image::Place& place = typed.places[refusal.site.index];
-    throw Refusal(module.constants[ir::ConstantId(place.file)].text + ":" + std::to_string(place.line) + ": " +
-                  refusal.cause);
+    throw Refusal(module.constants[ir::ConstantId(place.file)].text + ":" + std::to_string(place.line) +
+                  ": " + refusal.cause);
   }
 }
 
@@ -119,7 +124,8 @@ stablehlo::Translation translateForXla(extract::Extracted& function, const Funct
 
 FunctionOutput compileForXla(std::vector<extract::Extracted> functions, const FunctionRequest& request,
                              Phases& phases) {
-  if (request.product != "stablehlo") throw Refusal("a function cannot be compiled to `" + request.product + "`");
+  if (request.product != "stablehlo")
+    throw Refusal("a function cannot be compiled to `" + request.product + "`");
   FunctionOutput output;
   for (extract::Extracted& function : functions) {
     const stablehlo::Translation translation = translateForXla(function, request, phases);

@@ -104,13 +104,19 @@ class Programs:
         self._programs[forms] = program
         return program
 
-    def _compile(self, arguments: tuple[object, ...], fixed: frozenset[int]) -> tuple[frozenset[int], Compiled]:
+    def _compile(
+        self, arguments: tuple[object, ...], fixed: frozenset[int]
+    ) -> tuple[frozenset[int], Compiled]:
         """Fixes more of the ints only if it has to, and then as few as will do."""
 
         def attempt(chosen: frozenset[int]) -> Compiled:
-            return Compiled("xla", "stablehlo", self._function, _forms(arguments, chosen, []), form_of_capture)
+            return Compiled(
+                "xla", "stablehlo", self._function, _forms(arguments, chosen, []), form_of_capture
+            )
 
-        others = {index for index, each in enumerate(arguments) if form_of(each, [], True) != form_of(each, [])} - fixed
+        others = {
+            index for index, each in enumerate(arguments) if form_of(each, [], True) != form_of(each, [])
+        } - fixed
         try:
             return fixed, attempt(fixed)
         except Refused:

@@ -93,7 +93,8 @@ Value tensorOf(State& state, const Item& item) {
 
 Item newArray(State& state, Value contents, bool isDense) {
   return {.kind = Kind::Array,
-          .cell = state.addCell({.slots = {Item::raw(contents)}, .isDense = isDense || contents.rank() <= 1})};
+          .cell =
+              state.addCell({.slots = {Item::raw(contents)}, .isDense = isDense || contents.rank() <= 1})};
 }
 
 Item arrayOrScalar(State& state, Value contents) {
@@ -125,9 +126,11 @@ Item unified(State& state, const Item& item) {
 void overwrite(State& state, const Item& array, Value contents) {
   Cell& cell = state.heap.at(array.cell);
   if (cell.access == Cell::Access::Argument)
-    throw Refusal("XLA cannot change an array that the function was given; change a `.copy()` and return that");
+    throw Refusal(
+        "XLA cannot change an array that the function was given; change a `.copy()` and return that");
   if (cell.access == Cell::Access::Shared)
-    throw Unsettled("this changes an array that may or may not share memory with another; change a `.copy()`");
+    throw Unsettled(
+        "this changes an array that may or may not share memory with another; change a `.copy()`");
   cell.tensor() = withView(cell.tensor(), array.view, contents);
 }
 
@@ -158,14 +161,17 @@ Value cast(State& state, Value x, Dtype dtype, bool mustFit) {
     state.require(compare("GE", x, like(x, dtype.lowest())) & compare("LT", x, realLike(x, end)));
   } else if (dtype.isInt() && from.isInt() && mustFit && from != dtype) {
     if (from.lowest() < dtype.lowest()) state.require(compare("GE", x, like(x, dtype.lowest())));
-    if (from.highest() > dtype.highest() || from == kUInt64) state.require(compare("LE", x, like(x, dtype.highest())));
+    if (from.highest() > dtype.highest() || from == kUInt64)
+      state.require(compare("LE", x, like(x, dtype.highest())));
   }
   return convert(x, dtype);
 }
 
 Value indexOf(State& state, const Item& item, const std::string& what) {
-  const Value number = item.is(Kind::Array) || (item.value && !item.is(Kind::Either)) ? tensorOf(state, item) : Value();
-  if (!number || number.rank() != 0 || !number.dtype().isInt()) refuseItem(state, item, what + " has to be an int");
+  const Value number =
+      item.is(Kind::Array) || (item.value && !item.is(Kind::Either)) ? tensorOf(state, item) : Value();
+  if (!number || number.rank() != 0 || !number.dtype().isInt())
+    refuseItem(state, item, what + " has to be an int");
   return cast(state, number, kInt64, true);
 }
 
@@ -177,7 +183,8 @@ int64_t constantInt(State& state, const Item& item, const std::string& what) {
 
 bool constantFlag(State& state, const Item& item, bool ifNone) {
   if (item.is(Kind::None)) return ifNone;
-  if (!item.is(Kind::Number) || !item.value.dtype().isBool()) refuseItem(state, item, "an option has to be a bool");
+  if (!item.is(Kind::Number) || !item.value.dtype().isBool())
+    refuseItem(state, item, "an option has to be a bool");
   if (!item.value.integer()) throw Unsettled("an option has to be a constant for XLA");
   return *item.value.integer() != 0;
 }
@@ -192,7 +199,8 @@ std::vector<int64_t> constantInts(State& state, const Item& item, const std::str
 int64_t axisOf(State& state, const Item& item, int64_t rank) {
   const int64_t axis = constantInt(state, item, "an axis");
   if (axis < -rank || axis >= rank)
-    throw Refusal("axis " + std::to_string(axis) + " is out of bounds for " + std::to_string(rank) + " dimensions");
+    throw Refusal("axis " + std::to_string(axis) + " is out of bounds for " + std::to_string(rank) +
+                  " dimensions");
   return axis < 0 ? axis + rank : axis;
 }
 

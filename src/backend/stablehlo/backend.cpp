@@ -56,7 +56,8 @@ private:
   void writeArray(const Item& array) {
     const Value contents = tensorOf(state_, array);
     const auto parameter = llvm::find(parameters_, contents);
-    if (array.view.empty() && state_.heap.at(array.cell).access == Cell::Access::Argument && parameter != parameters_.end())
+    if (array.view.empty() && state_.heap.at(array.cell).access == Cell::Access::Argument &&
+        parameter != parameters_.end())
       return words.push_back("argument " + std::to_string(parameter - parameters_.begin()));
     if (const auto earlier = llvm::find(arrays_, array); earlier != arrays_.end())
       return words.push_back("again " + std::to_string(earlier - arrays_.begin()));
@@ -89,7 +90,8 @@ Translation translate(const ir::Module& module, ir::FunctionId body, const std::
   std::string layout;
   try {
     std::vector<Item> arguments;
-    for (const Parameter& parameter : parameters) arguments.push_back(declareParameter(graph, parameter, tensors));
+    for (const Parameter& parameter : parameters)
+      arguments.push_back(declareParameter(graph, parameter, tensors));
     graph.within(region, [&] {
       State end = Translator(module, program, std::move(arguments)).run(graph);
       ResultWriter writer(end, tensors);

@@ -88,7 +88,8 @@ void Translator::choose(State& state, Value condition, Action ifTrue, Action ifF
   if (condition.integer()) return *condition.integer() != 0 ? ifTrue(state) : ifFalse(state);
   Graph& graph = state.graph();
   const size_t firstInside = graph.valueCount();
-  Operation branch{.form = Operation::Form::If, .name = "stablehlo.if", .operands = {condition}, .regions = {{}, {}}};
+  Operation branch{
+      .form = Operation::Form::If, .name = "stablehlo.if", .operands = {condition}, .regions = {{}, {}}};
   State other = state;
   graph.within(branch.regions[0], [&] { ifTrue(state); });
   graph.within(branch.regions[1], [&] { ifFalse(other); });
@@ -160,7 +161,8 @@ void Translator::follow(State& state, const ir::Edge& edge) {
   // A view of a view of the last round's would never settle.
   if (cfg_.isBackEdge(state.targets.begin()->first, edge.target))
     for (Item& argument : arguments)
-      argument = argument.view.empty() ? unified(state, argument) : standIn(state, argument, tensorOf(state, argument));
+      argument = argument.view.empty() ? unified(state, argument)
+                                       : standIn(state, argument, tensorOf(state, argument));
   for (const auto [parameter, argument] : llvm::zip(function_.blocks[edge.target].params, arguments))
     state.values[parameter] = std::move(argument);
   state.targets = {{edge.target, state.graph().truth(true)}};

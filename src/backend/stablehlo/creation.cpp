@@ -59,23 +59,29 @@ Item evenlySpaced(const Call& call) {
   const Value places = iota(state.graph(), {count}, 0);
   const Value step = (end - start) / like(start, std::max<int64_t>(count - reachesEnd, 1));
   const Value points = convert(places, kFloat64) * step + start;
-  return newArray(state, reachesEnd ? select(compare("EQ", places, like(places, count - 1)), end, points) : points);
+  return newArray(state,
+                  reachesEnd ? select(compare("EQ", places, like(places, count - 1)), end, points) : points);
 }
 
 Item identityMatrix(const Call& call) {
   State& state = call.state;
   const bool isEye = call.name == "eye";
-  const Shape shape = extentsOf(state, {.kind = Item::Kind::Tuple, .items = {call[0], call[isEye && call.has(1)]}});
-  const Value offset = isEye && call.has(2) ? indexOf(state, call[2], "a diagonal") : state.graph().integer(0);
+  const Shape shape =
+      extentsOf(state, {.kind = Item::Kind::Tuple, .items = {call[0], call[isEye && call.has(1)]}});
+  const Value offset =
+      isEye && call.has(2) ? indexOf(state, call[2], "a diagonal") : state.graph().integer(0);
   const Value rows = iota(state.graph(), shape, 0), columns = iota(state.graph(), shape, 1);
-  return newArray(state, convert(compare("EQ", columns - rows, offset), dtypeOf(state, call.arguments.back(), kFloat64)), true);
+  return newArray(
+      state, convert(compare("EQ", columns - rows, offset), dtypeOf(state, call.arguments.back(), kFloat64)),
+      true);
 }
 
 Item converted(const Call& call) {
   State& state = call.state;
   const Item source = call.name == "asarray" ? unified(state, call[0]) : call[0];
   const Value x = tensorOf(state, source);
-  const bool isArray = source.is(Item::Kind::Array), isMethod = call.name == "astype" || call.name == "copy_method";
+  const bool isArray = source.is(Item::Kind::Array),
+             isMethod = call.name == "astype" || call.name == "copy_method";
   const Dtype dtype = call.arguments.size() > 1 ? dtypeOf(state, call[1], x.dtype()) : x.dtype();
   if (call.name == "asarray" && isArray && dtype == x.dtype()) return source;
   const Value contents = cast(state, x, dtype, !isArray && !isMethod);

@@ -52,7 +52,8 @@ bool isNegationOf(Value a, Value b) {
 }
 
 /// XLA has no option against fusing `a * b + c`, which rounds once where Python rounds twice. It does not see
-/// that this select changes nothing. One that tests for a NaN would go where LLVM can prove that there is none.
+/// that this select changes nothing. One that tests for a NaN would go where LLVM can prove that there is
+/// none.
 Value rounded(Value x) {
   if (!x->isProduct) return x;
   const Value twice = x.graph().append({Form::OneType, "stablehlo.add", {x, x}}, x->type);
@@ -62,7 +63,8 @@ Value rounded(Value x) {
 /// XLA takes `x + 0.0` for `x`, which is wrong for a negative zero. Null unless this is such a sum.
 Value plusZero(const std::string& name, Value x, Value other, const Shape& shape) {
   const Value known = constantIn(other);
-  if (!x.dtype().isFloat() || !known || known.real() != 0.0 || std::signbit(*known.real()) != (name == "subtract"))
+  if (!x.dtype().isFloat() || !known || known.real() != 0.0 ||
+      std::signbit(*known.real()) != (name == "subtract"))
     return {};
   return broadcast(select(isZero(x), like(x, 0), x), shape);
 }
@@ -74,8 +76,9 @@ const Shape& widerShape(Value a, Value b) { return a.rank() == 0 ? b.shape() : a
 Value constantIn(Value x) {
   const Operation* maker = x->maker;
   if (maker == nullptr) return x->bits ? x : Value();
-  constexpr std::string_view kMoves[] = {"stablehlo.broadcast_in_dim", "stablehlo.reshape", "stablehlo.slice",
-                                         "stablehlo.dynamic_slice", "stablehlo.transpose", "stablehlo.reverse"};
+  constexpr std::string_view kMoves[] = {
+      "stablehlo.broadcast_in_dim", "stablehlo.reshape",   "stablehlo.slice",
+      "stablehlo.dynamic_slice",    "stablehlo.transpose", "stablehlo.reverse"};
   return std::ranges::count(kMoves, maker->name) != 0 ? constantIn(maker->operands[0]) : Value();
 }
 
@@ -89,7 +92,8 @@ Value unary(const std::string& name, Value x) {
   if (x.dtype() == kFloat64 && x.real()) {
     const double known = *x.real();
     if (name == "negate" || name == "abs") return graph.real(name == "abs" ? std::abs(known) : -known);
-    if (name == "floor" || name == "sqrt") return graph.real(name == "sqrt" ? std::sqrt(known) : std::floor(known));
+    if (name == "floor" || name == "sqrt")
+      return graph.real(name == "sqrt" ? std::sqrt(known) : std::floor(known));
     if (name == "round_nearest_even") return graph.real(std::nearbyint(known));
   }
   return graph.append({Form::OneType, "stablehlo." + name, {x}}, x->type, name == "negate" && x->isProduct);
@@ -102,7 +106,8 @@ Value binary(const std::string& name, Value a, Value b) {
     if (const std::optional<int64_t> known = foldedInts(name, *a->bits, *b->bits))
       return graph.integer(*known, dtype);
   if (a->bits && b->bits && dtype == kFloat64)
-    if (const std::optional<double> known = foldedFloats(name, *a.real(), *b.real())) return graph.real(*known);
+    if (const std::optional<double> known = foldedFloats(name, *a.real(), *b.real()))
+      return graph.real(*known);
   if (const Value same = withIdentity(name, a, b)) return same;
   if (const Value same = withIdentity(name, b, a)) return same;
   if (dtype.isBool() && a.rank() == 0 && name == "or" && (isNegationOf(a, b) || isNegationOf(b, a)))
@@ -144,7 +149,8 @@ Value convert(Value x, Dtype dtype) {
   Graph& graph = x.graph();
   if (x.dtype() == dtype) return x;
   if (dtype.isBool()) return compare("NE", x, like(x, 0));
-  if (const Value known = constantIn(x); known && known != x) return broadcast(convert(known, dtype), x.shape());
+  if (const Value known = constantIn(x); known && known != x)
+    return broadcast(convert(known, dtype), x.shape());
   if (const std::optional<int64_t> n = x.integer()) {
     if (dtype.isFloat() && dtype.size == 4) return graph.real(static_cast<float>(*n), dtype);
     if (dtype.isFloat() || (dtype.lowest() <= *n && *n <= dtype.highest())) return graph.integer(*n, dtype);

@@ -1,4 +1,4 @@
-// The functions that prelude/xla/handles.py declares, and those of C's that the rest of the prelude calls.
+// The functions that prelude/xla/runtime.py declares, and those of C's that the rest of the prelude calls.
 
 #include "backend/stablehlo/arrays.h"
 #include "backend/stablehlo/mathematics.h"
@@ -31,8 +31,11 @@ Item withCells(State& state, Item argument) {
 }
 
 Item emptyItem(const std::string& what) {
-  return {what == "tuple" ? Sort::Tuple : what == "list" ? Sort::List : what == "slice" ? Sort::Slice
-          : what == "ellipsis" ? Sort::Ellipsis : Sort::None};
+  return {what == "tuple"      ? Sort::Tuple
+          : what == "list"     ? Sort::List
+          : what == "slice"    ? Sort::Slice
+          : what == "ellipsis" ? Sort::Ellipsis
+                               : Sort::None};
 }
 
 /// Gives an int.
@@ -45,8 +48,10 @@ Value measured(State& state, const std::string& what, const Item& item, Value ax
   if (what == "is array") return graph.integer(item.is(Sort::Array));
   if (what == "index") return indexOf(state, item, "an index");
   const Type type = item.is(Sort::Array) ? typeOfArray(state, item) : tensorOf(state, item)->type;
-  if (what == "ndim" || what == "size") return graph.integer(what == "ndim" ? std::ssize(type.shape) : sizeOf(type.shape));
-  if (what == "itemsize" || what == "kind") return graph.integer(what == "kind" ? type.dtype.kind : type.dtype.size);
+  if (what == "ndim" || what == "size")
+    return graph.integer(what == "ndim" ? std::ssize(type.shape) : sizeOf(type.shape));
+  if (what == "itemsize" || what == "kind")
+    return graph.integer(what == "kind" ? type.dtype.kind : type.dtype.size);
   if (!axis.integer()) throw Unsettled("an axis has to be a constant for XLA");
   if (*axis.integer() >= std::ssize(type.shape)) throw PathFails();
   return graph.integer(type.shape[*axis.integer()]);
@@ -87,23 +92,30 @@ Item Translator::callExtern(State& state, const std::string& symbol, const std::
   if (name == "math" || name == "math_of_two") return Item::raw(mathFunction(text(0), rawsFrom(1)));
 
   if (name == "of_bool" || name == "of_int" || name == "of_float") return Item::number(rawValue(operands[0]));
-  if (name == "of_text" || name == "of_dtype") return {.kind = name == "of_text" ? Sort::Text : Sort::Dtype, .text = text(0)};
+  if (name == "of_text" || name == "of_dtype")
+    return {.kind = name == "of_text" ? Sort::Text : Sort::Dtype, .text = text(0)};
   if (name == "empty") return emptyItem(text(0));
   if (name == "append") {
     Item longer = handle(0);
-    if (longer.is(Sort::Either)) throw Unsettled("the length of a sequence depends on a value that is not constant");
+    if (longer.is(Sort::Either))
+      throw Unsettled("the length of a sequence depends on a value that is not constant");
     return longer.items.push_back(handle(1)), longer;
   }
   if (name == "item") return handle(0).items.at(*rawValue(operands[1]).integer());
   if (name == "to_bool" || name == "to_int" || name == "to_float")
-    return Item::raw(asPythonNumber(state, handle(0), name == "to_bool" ? kBool : name == "to_int" ? kInt64 : kFloat64));
+    return Item::raw(asPythonNumber(state, handle(0),
+                                    name == "to_bool"  ? kBool
+                                    : name == "to_int" ? kInt64
+                                                       : kFloat64));
   if (name == "measure") return Item::raw(measured(state, text(0), handle(1), rawValue(operands[2])));
   if (name == "dtype") return {.kind = Sort::Dtype, .text = tensorOf(state, handle(0)).dtype().name()};
   if (name == "same_dtype")
-    return Item::raw(state.graph().truth(dtypeOf(state, handle(0), kFloat64) == dtypeOf(state, handle(1), kFloat64)));
+    return Item::raw(
+        state.graph().truth(dtypeOf(state, handle(0), kFloat64) == dtypeOf(state, handle(1), kFloat64)));
 
   if (name == "call") return callRoutine(state, text(0), handle(1).items, handle(2).items);
-  if (name == "operate") return applyOperator(state, text(0), *rawValue(operands[1]).integer() != 0, handle(2).items);
+  if (name == "operate")
+    return applyOperator(state, text(0), *rawValue(operands[1]).integer() != 0, handle(2).items);
   if (name == "load") return subscript(state, handle(0), handle(1));
   if (name == "store") return storeSubscript(state, handle(0), handle(1), handle(2)), Item();
   throw Untranslated("`" + symbol + "` is not translated for XLA");

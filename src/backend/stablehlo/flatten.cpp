@@ -21,8 +21,8 @@ public:
     for (bool changed = true; std::exchange(changed, false);)
       for (size_t index = flat_.blocks.size(); index-- > 0;) {
         const ir::BlockId id(index);
-        const bool onlyFails = std::ranges::all_of(flat_.blocks[id].insts.back().edges,
-                                                   [&](const ir::Edge& edge) { return isDoomed[edge.target]; });
+        const bool onlyFails = std::ranges::all_of(
+            flat_.blocks[id].insts.back().edges, [&](const ir::Edge& edge) { return isDoomed[edge.target]; });
         if (id != exit && onlyFails && !isDoomed[id]) isDoomed[id] = changed = true;
       }
     return {std::move(flat_), exit, std::move(isDoomed)};
@@ -38,7 +38,8 @@ private:
     if (traceback == pad.insts.end()) return {};
     ir::ValueId number = traceback->operands[0];
     for (const ir::Inst& refinement : pad.insts)
-      if (refinement.op == ir::Op::IntRefine && refinement.result() == number) number = refinement.operands[0];
+      if (refinement.op == ir::Op::IntRefine && refinement.result() == number)
+        number = refinement.operands[0];
     if (!pad.params.empty() && number == pad.params[0]) number = inst.edges[0].arguments[0];
     const auto site = constants.find(number);
     if (site == constants.end()) return {};
@@ -50,13 +51,15 @@ private:
   ir::BlockId inlineCall(const ir::Inst& call, ir::BlockId from, ir::SiteId callSite) {
     const ir::FunctionId id(call.imm);
     const ir::Function& callee = module_.functions[id];
-    if (llvm::is_contained(stack_, id)) throw SiteRefusal{callSite, "XLA cannot run a function that calls itself"};
+    if (llvm::is_contained(stack_, id))
+      throw SiteRefusal{callSite, "XLA cannot run a function that calls itself"};
     if (flat_.values.size() > kMostFlatValues)
       throw SiteRefusal{callSite, "the function is too large for XLA, once its calls are inlined"};
     stack_.push_back(id);
     Table<ir::ValueId, ir::ValueId> values;
     for (const ir::Value& value : callee.values) values.add(flat_.values.add(value));
-    for (const auto [parameter, argument] : llvm::zip(callee.params(), call.operands)) values[parameter] = argument;
+    for (const auto [parameter, argument] : llvm::zip(callee.params(), call.operands))
+      values[parameter] = argument;
     const auto rename = [&](ir::ValueList list) {
       for (ir::ValueId& value : list) value = values[value];
       return list;
@@ -76,7 +79,8 @@ private:
       for (const ir::Inst& inst : callee.blocks[original].insts) {
         ir::Inst copy{inst.op, rename(inst.results), rename(inst.operands), inst.imm, inst.imm2};
         if (ir::has(inst.op, ir::Terminator))
-          for (const ir::Edge& edge : inst.edges) copy.edges.push_back({blocks[edge.target], rename(edge.arguments)});
+          for (const ir::Edge& edge : inst.edges)
+            copy.edges.push_back({blocks[edge.target], rename(edge.arguments)});
         const ir::SiteId site = siteOf(callee, inst, constants);
         copy.location = ir::LocationId(site.index);
         if (inst.op == ir::Op::CallFunction)

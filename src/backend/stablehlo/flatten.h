@@ -6,7 +6,8 @@ namespace hasten::stablehlo {
 
 /// A program as one function, with no calls and no side edges: whatever fails, Python runs the call again.
 struct FlatProgram {
-  /// Its one `return` is all of the block `exit`. An instruction's location is the number of its site, if it has one.
+  /// Its one `return` is all of the block `exit`. An instruction's location is the number of its site, if it
+  /// has one.
   ir::Function function;
   ir::BlockId exit;
   /// The blocks from which every path raises.

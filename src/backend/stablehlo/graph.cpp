@@ -38,7 +38,11 @@ std::string Type::text() const {
   std::string text = "tensor<";
   for (const int64_t extent : shape) text += std::to_string(extent) + "x";
   if (dtype.isBool()) return text + "i1>";
-  return text + (dtype.isFloat() ? "f" : dtype.kind == 'u' ? "ui" : "i") + std::to_string(8 * dtype.size) + ">";
+  return text +
+         (dtype.isFloat()     ? "f"
+          : dtype.kind == 'u' ? "ui"
+                              : "i") +
+         std::to_string(8 * dtype.size) + ">";
 }
 
 std::optional<double> Value::real() const {

@@ -91,13 +91,13 @@ struct Region {
 
 struct Operation {
   enum class Form : uint8_t {
-    OneType,  ///< `name %a, %b suffix : T`
-    Typed,    ///< `name %a, %b suffix : (A, B) -> T`
-    Generic,  ///< `"name"(%a, %b) suffix : (A, B) -> T`
-    Client,   ///< `name %a : T -> T`, of the CHLO dialect.
-    Reduce,   ///< `name(%a init: %b) suffix : (A, B) -> T`
-    If,       ///< Its regions are the two arms.
-    While,    ///< Its regions are the condition and the body, which share `parameters`.
+    OneType, ///< `name %a, %b suffix : T`
+    Typed,   ///< `name %a, %b suffix : (A, B) -> T`
+    Generic, ///< `"name"(%a, %b) suffix : (A, B) -> T`
+    Client,  ///< `name %a : T -> T`, of the CHLO dialect.
+    Reduce,  ///< `name(%a init: %b) suffix : (A, B) -> T`
+    If,      ///< Its regions are the two arms.
+    While,   ///< Its regions are the condition and the body, which share `parameters`.
   };
   Form form = Form::Typed;
   std::string name;

@@ -1,5 +1,5 @@
-// Subscripts. Ints and slices give a view, and arrays of ints gather. An index that is out of bounds leaves the
-// call to Python, where XLA would clamp it.
+// Subscripts. Ints and slices give a view, and arrays of ints gather. An index that is out of bounds leaves
+// the call to Python, where XLA would clamp it.
 
 #include "backend/stablehlo/arrays.h"
 
@@ -43,7 +43,8 @@ struct AxisSlice {
 
 AxisSlice sliceOfAxis(State& state, const Item& key, int64_t extent) {
   Graph& graph = state.graph();
-  const int64_t given = key.items[2].is(KeyKind::None) ? 1 : constantInt(state, key.items[2], "a slice's step");
+  const int64_t given =
+      key.items[2].is(KeyKind::None) ? 1 : constantInt(state, key.items[2], "a slice's step");
   if (given == 0) throw PathFails();
   const bool isReversed = given < 0;
   const int64_t stride = std::abs(std::clamp(given, -extent - 1, extent + 1));
@@ -55,7 +56,8 @@ AxisSlice sliceOfAxis(State& state, const Item& key, int64_t extent) {
   if (std::ranges::all_of(bounds, [](Value bound) { return !bound || bound.integer(); })) {
     const auto place = [&](Value bound, int64_t ifNone) {
       if (!bound) return ifNone;
-      const int64_t index = *bound.integer() < 0 ? std::max(*bound.integer(), -extent - 1) + extent : *bound.integer();
+      const int64_t index =
+          *bound.integer() < 0 ? std::max(*bound.integer(), -extent - 1) + extent : *bound.integer();
       return std::clamp(isReversed ? extent - 1 - index : index, int64_t{0}, extent);
     };
     const int64_t start = place(bounds[0], 0);
@@ -66,7 +68,8 @@ AxisSlice sliceOfAxis(State& state, const Item& key, int64_t extent) {
   if (!bounds[0] || !bounds[1] || !length.factors.empty() || isReversed)
     throw Unsettled("the length of a slice has to be a constant for XLA, as that of `x[i:i + 3]` is");
   const auto size = static_cast<int64_t>(length.constant);
-  if (size < 0 || size > extent) throw Unsettled("a slice whose bounds are not constants has to fit its axis");
+  if (size < 0 || size > extent)
+    throw Unsettled("a slice whose bounds are not constants has to fit its axis");
   state.require(~isNegative(bounds[0]) & compare("LE", bounds[0], graph.integer(extent - size)));
   return {bounds[0], count(size), stride};
 }
@@ -78,7 +81,9 @@ Value checkedPlace(State& state, Value index, int64_t extent) {
   return place;
 }
 
-bool isArrayKey(const Item& key) { return key.is(KeyKind::Array) || key.is(KeyKind::Either) || key.isSequence(); }
+bool isArrayKey(const Item& key) {
+  return key.is(KeyKind::Array) || key.is(KeyKind::Either) || key.isSequence();
+}
 bool takesAxis(const Item& key) { return !key.is(KeyKind::None) && !key.is(KeyKind::Ellipsis); }
 bool picksPlaces(const Item& key) { return takesAxis(key) && !key.is(KeyKind::Slice); }
 
@@ -125,7 +130,8 @@ Selection selectionOf(State& state, const Item& array, const Item& subscript) {
       slice = sliceOfAxis(state, key, extent);
     } else if (isArrayKey(key)) {
       const Value indexes = tensorOf(state, key);
-      if (indexes.dtype().isBool()) throw Refusal("the shape of what a mask selects is not a constant; use `where`");
+      if (indexes.dtype().isBool())
+        throw Refusal("the shape of what a mask selects is not a constant; use `where`");
       if (!indexes.dtype().isInt()) throw Refusal("an array that is an index has to hold ints");
       if (selection.places.empty()) selection.firstGathered = std::ssize(shape);
       selection.places.push_back(checkedPlace(state, cast(state, indexes, kInt64, true), extent));
@@ -139,7 +145,8 @@ Selection selectionOf(State& state, const Item& array, const Item& subscript) {
     window.strides.push_back(slice.stride);
   }
   if (!reversed.empty()) selection.view = viewOf(selection.view, {ViewStep::Kind::Reverse, reversed});
-  selection.view = viewOf(viewOf(selection.view, {ViewStep::Kind::Window, {}, window}), {ViewStep::Kind::Reshape, shape});
+  selection.view =
+      viewOf(viewOf(selection.view, {ViewStep::Kind::Window, {}, window}), {ViewStep::Kind::Reshape, shape});
   selection.isElement = shape.empty() && !llvm::is_contained(keys, Item{KeyKind::Ellipsis});
   return selection;
 }
@@ -169,9 +176,11 @@ void storeSubscript(State& state, const Item& array, const Item& key, const Item
     return overwrite(state, whole, select(mask, contents, tensorOf(state, whole)));
   }
   const Selection selection = selectionOf(state, whole, key);
-  if (!selection.places.empty()) throw Refusal("a store through an array of indexes is not translated for XLA");
+  if (!selection.places.empty())
+    throw Refusal("a store through an array of indexes is not translated for XLA");
   const Shape shape = typeOfArray(state, selection.view).shape;
-  while (!selection.isElement && value.is(KeyKind::Array) && contents.rank() > std::ssize(shape) && contents.shape()[0] == 1)
+  while (!selection.isElement && value.is(KeyKind::Array) && contents.rank() > std::ssize(shape) &&
+         contents.shape()[0] == 1)
     contents = reshape(contents, Shape(contents.shape().begin() + 1, contents.shape().end()));
   overwrite(state, selection.view, broadcast(contents, shape));
 }

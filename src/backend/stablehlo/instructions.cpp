@@ -21,7 +21,8 @@ bool comparedWithHuge(Op op, const Item& a, const Item& b) {
 
 int64_t constantPlace(const Item& item) {
   const std::optional<int64_t> place = rawValue(item).integer();
-  if (!place) throw Unsettled("the index or length of a list has to be a constant for XLA; an array's need not be");
+  if (!place)
+    throw Unsettled("the index or length of a list has to be a constant for XLA; an array's need not be");
   return *place;
 }
 
@@ -47,7 +48,8 @@ Value rawValue(const Item& item) {
 
 Item Translator::constantItem(ir::ConstantId id) const {
   const ir::Constant& constant = module_.constants[id];
-  return constant.kind == ir::Constant::Kind::Str ? Item{.kind = Item::Kind::Text, .text = constant.text} : Item();
+  return constant.kind == ir::Constant::Kind::Str ? Item{.kind = Item::Kind::Text, .text = constant.text}
+                                                  : Item();
 }
 
 Item Translator::evaluate(State& state, const ir::Inst& inst) {
@@ -140,7 +142,8 @@ Item Translator::evaluate(State& state, const ir::Inst& inst) {
 }
 
 Value Translator::evaluateInts(State& state, const ir::Inst& inst) {
-  const Value a = rawValue(state.values.at(inst.operands[0])), b = rawValue(state.values.at(inst.operands[1]));
+  const Value a = rawValue(state.values.at(inst.operands[0])),
+              b = rawValue(state.values.at(inst.operands[1]));
   const Value result = inst.op == Op::IntAdd           ? a + b
                        : inst.op == Op::IntSubtract    ? a - b
                        : inst.op == Op::IntMultiply    ? a * b
@@ -149,7 +152,8 @@ Value Translator::evaluateInts(State& state, const ir::Inst& inst) {
   const auto rangeOf = [&](Value value, ir::ValueId id) {
     return value.integer() ? ir::Range::only(*value.integer()) : function_.rangeOf(id).meet(ir::Range::i64());
   };
-  const ir::Range range = ir::resultRange(inst.op, rangeOf(a, inst.operands[0]), rangeOf(b, inst.operands[1]));
+  const ir::Range range =
+      ir::resultRange(inst.op, rangeOf(a, inst.operands[0]), rangeOf(b, inst.operands[1]));
   if (inst.imm == 0 && !range.meet(function_.rangeOf(inst.result())).within(ir::Range::i64()))
     state.require(isExact(inst.op, a, b, result));
   return result;
@@ -186,7 +190,8 @@ Item Translator::evaluateList(State& state, const ir::Inst& inst) {
   if (inst.op == Op::ListMove) {
     const int64_t to = constantPlace(operand(1)), from = constantPlace(operand(2));
     std::vector<Item> moving;
-    for (size_t index = 0; index < constantPlace(operand(3)) * columns; ++index) moving.push_back(slot(from, index));
+    for (size_t index = 0; index < constantPlace(operand(3)) * columns; ++index)
+      moving.push_back(slot(from, index));
     for (const auto [index, item] : llvm::enumerate(moving)) slot(to, index) = std::move(item);
   }
   return {};

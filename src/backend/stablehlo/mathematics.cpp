@@ -13,7 +13,9 @@ Value withSignOf(Value x, Value sign) {
 }
 
 /// True where truncating the quotient has rounded it up.
-Value wasRoundedUp(Value rest, Value divisor) { return ~isZero(rest) & (isNegative(rest) ^ isNegative(divisor)); }
+Value wasRoundedUp(Value rest, Value divisor) {
+  return ~isZero(rest) & (isNegative(rest) ^ isNegative(divisor));
+}
 
 /// It is exact at the powers of the base, which `int(log2(n))` relies on.
 Value logarithm(Value x, double base) {
@@ -36,30 +38,19 @@ Value hypotenuse(Value a, Value b) {
 }
 
 Value functionOfOne(const std::string& name, Value x) {
-  static const std::map<std::string_view, const char*> kOperations = {{"sin", "sine"},
-                                                                      {"cos", "cosine"},
-                                                                      {"tan", "tan"},
-                                                                      {"tanh", "tanh"},
-                                                                      {"exp", "exponential"},
-                                                                      {"expm1", "exponential_minus_one"},
-                                                                      {"log", "log"},
-                                                                      {"log1p", "log_plus_one"},
-                                                                      {"sqrt", "sqrt"},
-                                                                      {"cbrt", "cbrt"},
-                                                                      {"fabs", "abs"},
-                                                                      {"floor", "floor"},
-                                                                      {"ceil", "ceil"},
-                                                                      {"rint", "round_nearest_even"},
-                                                                      {"asin", "chlo.asin"},
-                                                                      {"acos", "chlo.acos"},
-                                                                      {"atan", "chlo.atan"},
-                                                                      {"sinh", "chlo.sinh"},
-                                                                      {"cosh", "chlo.cosh"},
-                                                                      {"asinh", "chlo.asinh"},
-                                                                      {"acosh", "chlo.acosh"},
-                                                                      {"atanh", "chlo.atanh"},
-                                                                      {"erf", "chlo.erf"},
-                                                                      {"erfc", "chlo.erfc"}};
+  static const std::map<std::string_view, const char*> kOperations = {
+      {"sin", "sine"},         {"cos", "cosine"},
+      {"tan", "tan"},          {"tanh", "tanh"},
+      {"exp", "exponential"},  {"expm1", "exponential_minus_one"},
+      {"log", "log"},          {"log1p", "log_plus_one"},
+      {"sqrt", "sqrt"},        {"cbrt", "cbrt"},
+      {"fabs", "abs"},         {"floor", "floor"},
+      {"ceil", "ceil"},        {"rint", "round_nearest_even"},
+      {"asin", "chlo.asin"},   {"acos", "chlo.acos"},
+      {"atan", "chlo.atan"},   {"sinh", "chlo.sinh"},
+      {"cosh", "chlo.cosh"},   {"asinh", "chlo.asinh"},
+      {"acosh", "chlo.acosh"}, {"atanh", "chlo.atanh"},
+      {"erf", "chlo.erf"},     {"erfc", "chlo.erfc"}};
   if (const auto found = kOperations.find(name); found != kOperations.end()) return unary(found->second, x);
   if (name == "log2" || name == "log10") return logarithm(x, name == "log2" ? 2 : 10);
   if (name == "exp2") return binary("power", like(x, 2), x);

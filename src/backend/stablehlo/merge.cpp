@@ -69,9 +69,8 @@ private:
   }
 
   bool isSplit(Pair pair) const {
-    return std::ranges::any_of(pairs_, [&](Pair other) {
-      return (other.first == pair.first) != (other.second == pair.second);
-    });
+    return std::ranges::any_of(
+        pairs_, [&](Pair other) { return (other.first == pair.first) != (other.second == pair.second); });
   }
 
   static bool areAlike(const ViewStep& a, const ViewStep& b) {
@@ -95,7 +94,8 @@ private:
     Item merged = a.is(Kind::Absent) ? b : a;
     if (merged.value) merged.value = combine_(a.value, b.value);
     if (merged.cell) merged.cell = cell({a.cell, b.cell});
-    for (const auto [index, part] : llvm::enumerate(merged.items)) part = item(at(a.items, index), at(b.items, index));
+    for (const auto [index, part] : llvm::enumerate(merged.items))
+      part = item(at(a.items, index), at(b.items, index));
     for (const auto [index, step] : llvm::enumerate(merged.view))
       for (const auto [axis, start] : llvm::enumerate(step.window.starts))
         start = combine_(a.view.empty() ? Value() : a.view[index].window.starts[axis],
@@ -103,7 +103,9 @@ private:
     return merged;
   }
 
-  static Item at(const std::vector<Item>& items, size_t index) { return index < items.size() ? items[index] : Item(); }
+  static Item at(const std::vector<Item>& items, size_t index) {
+    return index < items.size() ? items[index] : Item();
+  }
 
   Item either(const Item& a, const Item& b) {
     if (meeting_ == Meeting::Loop || a.kind < Kind::Number || b.kind < Kind::Number)
@@ -121,18 +123,21 @@ private:
     const auto [found, isNew] = cells_.try_emplace(pair);
     if (!isNew) return found->second;
     // Keeping the first state's ids lets a loop see that its state has settled.
-    const CellId id = pair.first && !result_.state.heap.contains(pair.first) ? pair.first : CellId(unusedCell_++);
+    const CellId id =
+        pair.first && !result_.state.heap.contains(pair.first) ? pair.first : CellId(unusedCell_++);
     found->second = id;
     const Cell& a = pair.first ? a_.heap.at(pair.first) : Cell();
     const Cell& b = pair.second ? b_.heap.at(pair.second) : Cell();
     Cell& merged = result_.state.heap[id] = pair.first ? a : b;
     if (pair.first && pair.second) {
-      if (a.length != b.length) throw Unsettled("the length of a list depends on a value that is not constant");
+      if (a.length != b.length)
+        throw Unsettled("the length of a list depends on a value that is not constant");
       if (a.access != b.access) merged.access = Cell::Access::Shared;
       merged.isDense = a.isDense && b.isDense;
     }
     merged.slots.resize(std::max(a.slots.size(), b.slots.size()));
-    for (const auto [index, slot] : llvm::enumerate(merged.slots)) slot = item(at(a.slots, index), at(b.slots, index));
+    for (const auto [index, slot] : llvm::enumerate(merged.slots))
+      slot = item(at(a.slots, index), at(b.slots, index));
     return id;
   }
 

@@ -12,7 +12,9 @@ namespace {
 using OperationForm = Operation::Form;
 
 std::string bracketed(const std::vector<int64_t>& numbers) { return "[" + listed(numbers) + "]"; }
-std::string attributeArray(const std::vector<int64_t>& numbers) { return "array<i64: " + listed(numbers) + ">"; }
+std::string attributeArray(const std::vector<int64_t>& numbers) {
+  return "array<i64: " + listed(numbers) + ">";
+}
 
 /// The result has the operands' elements. XLA is never shown an operation that gives none.
 Value moved(const std::string& name, const Values& operands, const std::string& suffix, const Shape& shape) {
@@ -26,7 +28,8 @@ Value moved(const std::string& name, const Values& operands, const std::string& 
 /// How far each axis of the window reaches.
 Shape spansOf(const Window& window) {
   Shape spans;
-  for (const auto [size, stride] : llvm::zip(window.sizes, window.strides)) spans.push_back((size - 1) * stride + 1);
+  for (const auto [size, stride] : llvm::zip(window.sizes, window.strides))
+    spans.push_back((size - 1) * stride + 1);
   return spans;
 }
 
@@ -35,8 +38,8 @@ Value spread(Value x, const Window& window) {
   Shape gaps = window.strides;
   for (int64_t& gap : gaps) --gap;
   const std::string none = bracketed(Shape(x.rank()));
-  return moved("pad", {x, like(x, 0)}, ", low = " + none + ", high = " + none + ", interior = " + bracketed(gaps),
-               spansOf(window));
+  return moved("pad", {x, like(x, 0)},
+               ", low = " + none + ", high = " + none + ", interior = " + bracketed(gaps), spansOf(window));
 }
 
 } // namespace
@@ -51,7 +54,8 @@ std::string shapeText(const Shape& shape) { return "(" + listed(shape) + (shape.
 
 Shape broadcastShape(const Shape& a, const Shape& b) {
   Shape shape = a.size() < b.size() ? b : a;
-  for (const auto [extent, other] : llvm::zip(llvm::reverse(shape), llvm::reverse(a.size() < b.size() ? a : b))) {
+  for (const auto [extent, other] :
+       llvm::zip(llvm::reverse(shape), llvm::reverse(a.size() < b.size() ? a : b))) {
     if (extent != other && extent != 1 && other != 1)
       throw Refusal("the shapes " + shapeText(a) + " and " + shapeText(b) + " cannot be broadcast together");
     if (extent == 1) extent = other;
@@ -65,8 +69,9 @@ Value broadcast(Value x, const Shape& shape) {
     throw Refusal("the shape " + shapeText(x.shape()) + " cannot be broadcast to " + shapeText(shape));
   Axes axes = axesBelow(x.rank());
   for (int64_t& axis : axes) axis += std::ssize(shape) - x.rank();
-  return x.graph().append({OperationForm::Typed, "stablehlo.broadcast_in_dim", {x}, ", dims = " + bracketed(axes)},
-                          {x.dtype(), shape}, x->isProduct);
+  return x.graph().append(
+      {OperationForm::Typed, "stablehlo.broadcast_in_dim", {x}, ", dims = " + bracketed(axes)},
+      {x.dtype(), shape}, x->isProduct);
 }
 
 Value zeros(Graph& graph, const Type& type) { return broadcast(graph.integer(0, type.dtype), type.shape); }
@@ -76,7 +81,9 @@ Value iota(Graph& graph, const Shape& shape, int64_t axis) {
                       {kInt64, shape});
 }
 
-Value reshape(Value x, const Shape& shape) { return x.shape() == shape ? x : moved("reshape", {x}, "", shape); }
+Value reshape(Value x, const Shape& shape) {
+  return x.shape() == shape ? x : moved("reshape", {x}, "", shape);
+}
 
 Value transpose(Value x, const Axes& order) {
   if (std::ranges::is_sorted(order)) return x;
@@ -129,8 +136,8 @@ Value withWindow(Value x, const Window& window, Value contents) {
   if (window.sizes == x.shape()) return contents;
   if (sizeOf(window.sizes) == 0) return x;
   if (const Shape spans = spansOf(window); spans != window.sizes)
-    contents = select(spread(broadcast(x.graph().truth(true), window.sizes), window), spread(contents, window),
-                      readWindow(x, {window.starts, spans, Shape(x.rank(), 1)}));
+    contents = select(spread(broadcast(x.graph().truth(true), window.sizes), window),
+                      spread(contents, window), readWindow(x, {window.starts, spans, Shape(x.rank(), 1)}));
   Values operands{x, contents};
   llvm::append_range(operands, window.starts);
   return moved("dynamic_update_slice", operands, "", x.shape());
@@ -182,14 +189,16 @@ Value accumulate(const std::string& name, Value x, Value start, int64_t axis) {
   return x.graph().append({OperationForm::Generic,
                            "stablehlo.reduce_window",
                            {x, start},
-                           " <{window_dimensions = " + attributeArray(window) + ", padding = dense<[" + padding +
-                               "]> : " + Type{kInt64, {x.rank(), 2}}.text() + "}> ({ ^both(%a: " + scalar +
-                               ", %b: " + scalar + "): %r = stablehlo." + name + " %a, %b : " + scalar +
-                               " stablehlo.return %r : " + scalar + " })"},
+                           " <{window_dimensions = " + attributeArray(window) + ", padding = dense<[" +
+                               padding + "]> : " + Type{kInt64, {x.rank(), 2}}.text() +
+                               "}> ({ ^both(%a: " + scalar + ", %b: " + scalar + "): %r = stablehlo." + name +
+                               " %a, %b : " + scalar + " stablehlo.return %r : " + scalar + " })"},
                           x->type, x.dtype().isFloat() && name == "multiply");
 }
 
-Value allOf(Value truths) { return reduce("and", truths, truths.graph().truth(true), axesBelow(truths.rank())); }
+Value allOf(Value truths) {
+  return reduce("and", truths, truths.graph().truth(true), axesBelow(truths.rank()));
+}
 
 Value dot(Value a, Value b, int64_t batch, int64_t axisOfA, int64_t axisOfB) {
   Shape shape = a.shape(), rest = b.shape();

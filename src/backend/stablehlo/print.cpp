@@ -72,8 +72,8 @@ private:
     if (!name.empty()) return name;
     name = (value->bits ? "%c" + std::to_string(constantCount_++) : "%" + std::to_string(count_++));
     if (value->bits)
-      constants_ +=
-          "    " + name + " = stablehlo.constant dense<" + literalOf(value) + "> : " + value->type.text() + "\n";
+      constants_ += "    " + name + " = stablehlo.constant dense<" + literalOf(value) +
+                    "> : " + value->type.text() + "\n";
     return name;
   }
 

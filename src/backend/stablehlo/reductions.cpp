@@ -30,7 +30,10 @@ Value sumAlong(Value x, const Axes& axes) { return reduce("add", x, like(x, 0), 
 /// In the dtype that the call's third argument gives, or else the one that NumPy sums in.
 Value summands(const Call& call) {
   const Value x = call.tensor(0);
-  const Dtype dtype = dtypeOf(call.state, call[2], x.dtype().isFloat() ? x.dtype() : x.dtype().kind == 'u' ? kUInt64 : kInt64);
+  const Dtype dtype = dtypeOf(call.state, call[2],
+                              x.dtype().isFloat()     ? x.dtype()
+                              : x.dtype().kind == 'u' ? kUInt64
+                                                      : kInt64);
   if (dtype.isBool()) throw Refusal("`" + call.name + "` in the dtype bool is not translated for XLA");
   return cast(call.state, x, dtype);
 }
@@ -40,7 +43,8 @@ Value asFloats(Value x) { return x.dtype().isFloat() ? x : convert(x, kFloat64);
 Item total(const Call& call) {
   const Value x = summands(call);
   const Axes axes = axesOf(call.state, call[1], x.rank());
-  return reduced(call, x, axes, call.name == "sum" ? sumAlong(x, axes) : reduce("multiply", x, like(x, 1), axes));
+  return reduced(call, x, axes,
+                 call.name == "sum" ? sumAlong(x, axes) : reduce("multiply", x, like(x, 1), axes));
 }
 
 Item runningTotal(const Call& call) {
@@ -55,9 +59,10 @@ Value extremeAlong(Value x, const Axes& axes, bool isMost) {
   if (countAlong(x, axes) == 0) throw PathFails();
   const Dtype dtype = x.dtype();
   if (dtype.isBool()) return reduce(isMost ? "or" : "and", x, like(x, !isMost), axes);
-  const Value start = dtype.isFloat() ? realLike(x, isMost ? -INFINITY : INFINITY)
-                      : isMost        ? like(x, dtype.lowest())
-                      : dtype == kUInt64 ? ~like(x, 0) : like(x, dtype.highest());
+  const Value start = dtype.isFloat()    ? realLike(x, isMost ? -INFINITY : INFINITY)
+                      : isMost           ? like(x, dtype.lowest())
+                      : dtype == kUInt64 ? ~like(x, 0)
+                                         : like(x, dtype.highest());
   return reduce(isMost ? "maximum" : "minimum", x, start, axes);
 }
 
@@ -75,14 +80,16 @@ Item placeOfExtremum(const Call& call) {
   Value isBest = compare("EQ", x, broadcast(best, x.shape()));
   if (x.dtype().isFloat()) isBest = isBest | isNan(x);
   const Value places = select(isBest, iota(x.graph(), x.shape(), axes[0]), x.graph().integer(INT64_MAX));
-  return reduced(call, whole, call.has(1) ? axes : axesBelow(whole.rank()), extremeAlong(places, axes, false));
+  return reduced(call, whole, call.has(1) ? axes : axesBelow(whole.rank()),
+                 extremeAlong(places, axes, false));
 }
 
 Item truthOfMany(const Call& call) {
   const Value x = convert(call.tensor(0), kBool);
   const Axes axes = axesOf(call.state, call[1], x.rank());
   if (call.name == "count_nonzero") return reduced(call, x, axes, sumAlong(convert(x, kInt64), axes));
-  return reduced(call, x, axes, reduce(call.name == "any" ? "or" : "and", x, like(x, call.name == "all"), axes));
+  return reduced(call, x, axes,
+                 reduce(call.name == "any" ? "or" : "and", x, like(x, call.name == "all"), axes));
 }
 
 Value meanAlong(Value x, const Axes& axes) { return sumAlong(x, axes) / like(x, countAlong(x, axes)); }
@@ -114,17 +121,21 @@ Item product(const Call& call) {
   Value a = call.tensor(0), b = call.tensor(1);
   const Dtype dtype = promoted(a.dtype(), b.dtype());
   const auto mismatch = [&] {
-    return Refusal("`" + call.name + "` cannot multiply the shapes " + shapeText(a.shape()) + " and " + shapeText(b.shape()));
+    return Refusal("`" + call.name + "` cannot multiply the shapes " + shapeText(a.shape()) + " and " +
+                   shapeText(b.shape()));
   };
   const auto multiplied = [&](Value x, Value y) {
-    return callUfunc(call.state, "multiply", {arrayOrScalar(call.state, x), arrayOrScalar(call.state, y)}).value();
+    return callUfunc(call.state, "multiply", {arrayOrScalar(call.state, x), arrayOrScalar(call.state, y)})
+        .value();
   };
-  if (call.name == "outer") return multiplied(reshape(a, {sizeOf(a.shape()), 1}), reshape(b, {sizeOf(b.shape())}));
+  if (call.name == "outer")
+    return multiplied(reshape(a, {sizeOf(a.shape()), 1}), reshape(b, {sizeOf(b.shape())}));
   if (a.rank() == 0 || b.rank() == 0) return call.name == "dot" ? multiplied(a, b) : throw mismatch();
   if (a.shape().back() != b.shape()[std::max<int64_t>(b.rank() - 2, 0)]) throw mismatch();
   int64_t batch = 0;
   if (call.name == "matmul" && a.rank() >= 2 && b.rank() > 2) {
-    const Shape stack = broadcastShape({a.shape().begin(), a.shape().end() - 2}, {b.shape().begin(), b.shape().end() - 2});
+    const Shape stack =
+        broadcastShape({a.shape().begin(), a.shape().end() - 2}, {b.shape().begin(), b.shape().end() - 2});
     for (Value* matrices : {&a, &b}) {
       Shape shape = stack;
       shape.insert(shape.end(), matrices->shape().end() - 2, matrices->shape().end());
@@ -134,7 +145,8 @@ Item product(const Call& call) {
   }
   const Dtype working = dtype.isBool() ? kInt64 : dtype;
   a = convert(a, working), b = convert(b, working);
-  return arrayOrScalar(call.state, convert(dot(a, b, batch, a.rank() - 1, std::max<int64_t>(b.rank() - 2, 0)), dtype));
+  return arrayOrScalar(call.state,
+                       convert(dot(a, b, batch, a.rank() - 1, std::max<int64_t>(b.rank() - 2, 0)), dtype));
 }
 
 } // namespace

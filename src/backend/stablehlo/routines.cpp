@@ -23,7 +23,8 @@ std::vector<Item> bound(const Routine& routine, const std::string& name, llvm::A
     const auto* keyword = std::ranges::find(keywords, parameter.str(), &Item::text);
     if (!positional.empty() && !isKeywordOnly) {
       const bool takesSeveral = takesRest && positional.size() > 1;
-      values.push_back(takesSeveral ? Item{.kind = Item::Kind::Tuple, .items = positional.vec()} : positional[0]);
+      values.push_back(takesSeveral ? Item{.kind = Item::Kind::Tuple, .items = positional.vec()}
+                                    : positional[0]);
       positional = positional.drop_front(takesSeveral ? positional.size() : 1);
     } else if (keyword != keywords.end()) {
       values.push_back(named[keyword - keywords.begin()]);
@@ -44,7 +45,8 @@ std::vector<Item> bound(const Routine& routine, const std::string& name, llvm::A
 
 } // namespace
 
-Item callRoutine(State& state, const std::string& name, llvm::ArrayRef<Item> arguments, llvm::ArrayRef<Item> keywords) {
+Item callRoutine(State& state, const std::string& name, llvm::ArrayRef<Item> arguments,
+                 llvm::ArrayRef<Item> keywords) {
   for (const llvm::ArrayRef<Routine> table :
        {creationRoutines(), elementwiseRoutines(), reductionRoutines(), shapingRoutines()})
     for (const Routine& routine : table)

@@ -38,7 +38,8 @@ Item reshaped(const Call& call) {
   const Value x = call.tensor(0);
   const int64_t size = sizeOf(x.shape());
   if (call.name == "flatten") return newArray(call.state, reshape(x, {size}));
-  const Shape wanted = call.name == "ravel" ? Shape{size} : constantInts(call.state, call[1], "the shape of an array");
+  const Shape wanted =
+      call.name == "ravel" ? Shape{size} : constantInts(call.state, call[1], "the shape of an array");
   Shape shape = wanted;
   if (const auto unknown = std::ranges::find(shape, -1); unknown != shape.end()) {
     *unknown = 1;
@@ -47,7 +48,8 @@ Item reshaped(const Call& call) {
   if (std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; }) || sizeOf(shape) != size)
     throw Refusal("the shape " + shapeText(x.shape()) + " cannot be reshaped to " + shapeText(wanted));
   // Whether NumPy makes a view of any other depends on its strides.
-  if (!call[0].is(Item::Kind::Array) || isDenseView(call.state, call[0])) return rearranged(call, {Step::Reshape, shape});
+  if (!call[0].is(Item::Kind::Array) || isDenseView(call.state, call[0]))
+    return rearranged(call, {Step::Reshape, shape});
   return standIn(call.state, call[0], reshape(x, shape));
 }
 
@@ -66,7 +68,8 @@ Item transposed(const Call& call) {
 
 Item withNewAxes(const Call& call) {
   Shape shape = shapeOfItem(call);
-  Axes axes = axesOf(call.state, call[1], std::ssize(shape) + std::ssize(constantInts(call.state, call[1], "an axis")));
+  Axes axes = axesOf(call.state, call[1],
+                     std::ssize(shape) + std::ssize(constantInts(call.state, call[1], "an axis")));
   std::ranges::sort(axes);
   for (const int64_t axis : axes) shape.insert(shape.begin() + axis, 1);
   return viewOf(asArray(call.state, call[0]), {Step::Reshape, shape});
@@ -101,7 +104,8 @@ Item joined(const Call& call) {
     throw Refusal("for XLA, `" + call.name + "` takes a tuple or list of arrays");
   Values parts;
   Dtype dtype = kBool;
-  for (const Item& item : call[0].items) dtype = promoted(dtype, parts.emplace_back(tensorOf(call.state, item)).dtype());
+  for (const Item& item : call[0].items)
+    dtype = promoted(dtype, parts.emplace_back(tensorOf(call.state, item)).dtype());
   const bool isStack = call.name == "stack";
   int64_t axis = call.name == "hstack" && parts[0].rank() > 1 ? 1 : 0;
   if (call.arguments.size() > 1 && call.has(1)) axis = axisOf(call.state, call[1], parts[0].rank() + isStack);
@@ -113,7 +117,8 @@ Item joined(const Call& call) {
     part = reshape(convert(part, dtype), shape);
     if (part.rank() == parts[0].rank() && axis < part.rank()) shape[axis] = parts[0].shape()[axis];
     if (shape != parts[0].shape() || axis >= part.rank())
-      throw Refusal("`" + call.name + "` cannot join the shapes " + shapeText(parts[0].shape()) + " and " + shapeText(part.shape()));
+      throw Refusal("`" + call.name + "` cannot join the shapes " + shapeText(parts[0].shape()) + " and " +
+                    shapeText(part.shape()));
   }
   return newArray(call.state, concatenate(parts, axis));
 }
@@ -131,7 +136,8 @@ Item rolled(const Call& call) {
 
 Item differences(const Call& call) {
   const Value x = call.tensor(0);
-  const int64_t axis = axisOf(call.state, call.has(1) ? call[1] : Item::number(x.graph().integer(-1)), x.rank());
+  const int64_t axis =
+      axisOf(call.state, call.has(1) ? call[1] : Item::number(x.graph().integer(-1)), x.rank());
   const int64_t extent = x.shape()[axis];
   if (extent == 0) return newArray(call.state, x);
   const Value later = sliceAlong(x, axis, 1, extent), earlier = sliceAlong(x, axis, 0, extent - 1);

@@ -23,7 +23,8 @@ std::string describe(const State& state, const Item& item) {
   case Kind::Native: return "an object";
   case Kind::Huge: return "an int past 64 bits";
   case Kind::Raw:
-  case Kind::Number: return item.value.dtype().isFloat() ? "a float" : item.value.dtype().isBool() ? "a bool" : "an int";
+  case Kind::Number:
+    return item.value.dtype().isFloat() ? "a float" : item.value.dtype().isBool() ? "a bool" : "an int";
   case Kind::Scalar: return "a numpy." + item.value.dtype().name();
   case Kind::Array: {
     const Type type = typeOfArray(state, item);
@@ -35,8 +36,11 @@ std::string describe(const State& state, const Item& item) {
   case Kind::Ellipsis: return "`...`";
   case Kind::Slice: return "a slice";
   case Kind::Tuple:
-  case Kind::List: return std::string(item.is(Kind::List) ? "a list" : "a tuple") + " of " + std::to_string(item.items.size());
-  case Kind::Either: return "either " + describe(state, item.items[0]) + " or " + describe(state, item.items[1]);
+  case Kind::List:
+    return std::string(item.is(Kind::List) ? "a list" : "a tuple") + " of " +
+           std::to_string(item.items.size());
+  case Kind::Either:
+    return "either " + describe(state, item.items[0]) + " or " + describe(state, item.items[1]);
   }
   return {};
 }

@@ -32,21 +32,21 @@ struct ViewStep {
 /// What a value of the IR holds. From `Number` on they are Python's values, for which the IR has handles.
 struct Item {
   enum class Kind : uint8_t {
-    Absent,   ///< A null, or an object whose contents do not matter.
-    Raw,      ///< A bool, int or float of the IR.
-    Huge,     ///< A constant int past 64 bits. The text is its sign.
-    Native,   ///< A list or struct of the IR, in a cell.
-    Number,   ///< Python's bool, int or float.
-    Scalar,   ///< NumPy's.
-    Array,    ///< A view of a cell.
+    Absent, ///< A null, or an object whose contents do not matter.
+    Raw,    ///< A bool, int or float of the IR.
+    Huge,   ///< A constant int past 64 bits. The text is its sign.
+    Native, ///< A list or struct of the IR, in a cell.
+    Number, ///< Python's bool, int or float.
+    Scalar, ///< NumPy's.
+    Array,  ///< A view of a cell.
     Text,
-    Dtype,    ///< The text is its name.
+    Dtype, ///< The text is its name.
     None,
     Ellipsis,
     Slice,
     Tuple,
     List,
-    Either,   ///< The first of two items if the value is true, and otherwise the second.
+    Either, ///< The first of two items if the value is true, and otherwise the second.
   };
   Kind kind = Kind::Absent;
   Value value;
@@ -96,7 +96,8 @@ struct State {
   bool operator==(const State&) const = default;
 };
 
-/// Gives the value that stands for one from each of two states. Either may be null, if it does not matter there.
+/// Gives the value that stands for one from each of two states. Either may be null, if it does not matter
+/// there.
 using Combine = llvm::function_ref<Value(Value, Value)>;
 
 /// Where two handles hold different types, a branch gives an `Either`. A loop throws Unsettled.

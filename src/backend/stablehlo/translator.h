@@ -9,7 +9,8 @@ namespace hasten::stablehlo {
 
 class Translator {
 public:
-  /// `arguments` are what the prelude's `xla_argument` gives. An array among them has its tensor as its value.
+  /// `arguments` are what the prelude's `xla_argument` gives. An array among them has its tensor as its
+  /// value.
   Translator(const ir::Module& module, const FlatProgram& program, std::vector<Item> arguments);
 
   /// Gives the state at the end. Throws SiteRefusal.

@@ -47,7 +47,9 @@ Value floatPower(Value base, Value exponent) {
 /// NumPy gives 0 for an int divided by zero.
 Value divided(const std::string& name, Value a, Value b) {
   const auto divide = [&](Value by) {
-    return name == "fmod" ? binary("remainder", a, by) : name == "floor_divide" ? floorQuotient(a, by) : floorRemainder(a, by);
+    return name == "fmod"           ? binary("remainder", a, by)
+           : name == "floor_divide" ? floorQuotient(a, by)
+                                    : floorRemainder(a, by);
   };
   if (a.dtype().isFloat()) return divide(b);
   const Value byZero = isZero(b);
@@ -67,8 +69,12 @@ Value classified(const std::string& name, Value x) {
 }
 
 Value related(const std::string& name, Value a, Value b) {
-  const char* relation = name == "equal" ? "EQ" : name == "not_equal" ? "NE" : name == "less" ? "LT"
-                         : name == "less_equal" ? "LE" : name == "greater" ? "GT" : "GE";
+  const char* relation = name == "equal"        ? "EQ"
+                         : name == "not_equal"  ? "NE"
+                         : name == "less"       ? "LT"
+                         : name == "less_equal" ? "LE"
+                         : name == "greater"    ? "GT"
+                                                : "GE";
   return compare(relation, a, b);
 }
 
@@ -82,16 +88,24 @@ llvm::ArrayRef<Ufunc> ufuncs() {
   using Name = const std::string&;
   using X = const Values&;
   constexpr auto kOfC = [](State&, Name name, X x) { return mathFunction(nameInC(name), x); };
-  constexpr auto kBitwise = [](State&, Name name, X x) { return binary(name.substr(name.find('_') + 1), x[0], x[1]); };
+  constexpr auto kBitwise = [](State&, Name name, X x) {
+    return binary(name.substr(name.find('_') + 1), x[0], x[1]);
+  };
   static constexpr Ufunc kUfuncs[] = {
-      {"add", 2, Loop::Any, [](State&, Name, X x) { return x[0].dtype().isBool() ? x[0] | x[1] : x[0] + x[1]; }},
-      {"multiply", 2, Loop::Any, [](State&, Name, X x) { return x[0].dtype().isBool() ? x[0] & x[1] : x[0] * x[1]; }},
+      {"add", 2, Loop::Any,
+       [](State&, Name, X x) { return x[0].dtype().isBool() ? x[0] | x[1] : x[0] + x[1]; }},
+      {"multiply", 2, Loop::Any,
+       [](State&, Name, X x) { return x[0].dtype().isBool() ? x[0] & x[1] : x[0] * x[1]; }},
       {"subtract", 2, Loop::NoBool, [](State&, Name, X x) { return x[0] - x[1]; }},
       {"divide", 2, Loop::Quotient, [](State&, Name, X x) { return x[0] / x[1]; }},
-      {"floor_divide remainder fmod", 2, Loop::BoolAsInt8, [](State&, Name name, X x) { return divided(name, x[0], x[1]); }},
+      {"floor_divide remainder fmod", 2, Loop::BoolAsInt8,
+       [](State&, Name name, X x) { return divided(name, x[0], x[1]); }},
       {"power", 2, Loop::BoolAsInt8,
-       [](State& state, Name, X x) { return x[0].dtype().isFloat() ? floatPower(x[0], x[1]) : intPower(state, x[0], x[1]); }},
-      {"maximum minimum fmax fmin", 2, Loop::Any, [](State&, Name name, X x) { return extreme(name, x[0], x[1]); }},
+       [](State& state, Name, X x) {
+         return x[0].dtype().isFloat() ? floatPower(x[0], x[1]) : intPower(state, x[0], x[1]);
+       }},
+      {"maximum minimum fmax fmin", 2, Loop::Any,
+       [](State&, Name name, X x) { return extreme(name, x[0], x[1]); }},
       {"equal not_equal less less_equal greater greater_equal", 2, Loop::Comparison,
        [](State&, Name name, X x) { return related(name, x[0], x[1]); }},
       {"bitwise_and bitwise_or bitwise_xor", 2, Loop::Bits, kBitwise},
@@ -99,18 +113,24 @@ llvm::ArrayRef<Ufunc> ufuncs() {
       {"left_shift", 2, Loop::Shift, [](State&, Name, X x) { return binary("shift_left", x[0], x[1]); }},
       {"right_shift", 2, Loop::Shift,
        [](State&, Name, X x) {
-         return binary(x[0].dtype().kind == 'u' ? "shift_right_logical" : "shift_right_arithmetic", x[0], x[1]);
+         return binary(x[0].dtype().kind == 'u' ? "shift_right_logical" : "shift_right_arithmetic", x[0],
+                       x[1]);
        }},
       {"arctan2 hypot copysign logaddexp", 2, Loop::Floats, kOfC},
 
       {"negative", 1, Loop::NoBool,
-       [](State&, Name, X x) { return x[0].dtype().isFloat() ? unary("negate", x[0]) : like(x[0], 0) - x[0]; }},
+       [](State&, Name, X x) {
+         return x[0].dtype().isFloat() ? unary("negate", x[0]) : like(x[0], 0) - x[0];
+       }},
       {"positive", 1, Loop::NoBool, [](State&, Name, X x) { return x[0]; }},
       {"absolute", 1, Loop::Any,
-       [](State&, Name, X x) { return x[0].dtype().isBool() || x[0].dtype().kind == 'u' ? x[0] : unary("abs", x[0]); }},
+       [](State&, Name, X x) {
+         return x[0].dtype().isBool() || x[0].dtype().kind == 'u' ? x[0] : unary("abs", x[0]);
+       }},
       {"sign", 1, Loop::NoBool,
        [](State&, Name, X x) {
-         return select(isZero(x[0]), like(x[0], 0), x[0].dtype().kind == 'u' ? like(x[0], 1) : unary("sign", x[0]));
+         return select(isZero(x[0]), like(x[0], 0),
+                       x[0].dtype().kind == 'u' ? like(x[0], 1) : unary("sign", x[0]));
        }},
       {"square", 1, Loop::BoolAsInt8, [](State&, Name, X x) { return x[0] * x[0]; }},
       {"reciprocal", 1, Loop::BoolAsInt8,
@@ -124,7 +144,8 @@ llvm::ArrayRef<Ufunc> ufuncs() {
       {"signbit", 1, Loop::Quotient, [](State&, Name, X x) { return hasSignBit(x[0]); }},
       {"floor ceil trunc", 1, Loop::Any,
        [](State&, Name name, X x) { return x[0].dtype().isFloat() ? mathFunction(name, x) : x[0]; }},
-      {"sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh "
+      {"sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh "
+       "arcsinh "
        "arccosh arctanh rint fabs deg2rad rad2deg radians degrees",
        1, Loop::Floats, kOfC}};
   return kUfuncs;
@@ -144,10 +165,12 @@ Dtype loopDtype(const std::string& name, Loop loop, llvm::ArrayRef<Item> operand
   case Loop::Quotient: return common.isFloat() ? common : kFloat64;
   case Loop::Truths: return kBool;
   case Loop::Floats: {
-    // Two ints get the narrowest float that holds each, which may be narrower than that for their common dtype.
+    // Two ints get the narrowest float that holds each, which may be narrower than that for their common
+    // dtype.
     int size = common.isFloat() ? common.size : 2;
     for (const auto [operand, tensor] : llvm::zip(operands, tensors))
-      if (!common.isFloat()) size = std::max(size, 2 * (operand.is(Item::Kind::Number) ? common : tensor.dtype()).size);
+      if (!common.isFloat())
+        size = std::max(size, 2 * (operand.is(Item::Kind::Number) ? common : tensor.dtype()).size);
     return Dtype::named("float" + std::to_string(8 * std::min(size, 8)));
   }
   case Loop::Comparison:
@@ -195,10 +218,13 @@ Item roundedTo(const Call& call) {
   const int64_t places = call.has(1) ? constantInt(call.state, call[1], "the number of decimals") : 0;
   if (x.dtype().isInt() && places >= 0) return arrayOrScalar(call.state, x);
   if (!x.dtype().isFloat() || places < -22 || places > 22)
-    throw Refusal("rounding " + x.dtype().name() + " to " + std::to_string(places) + " decimals is not translated for XLA");
+    throw Refusal("rounding " + x.dtype().name() + " to " + std::to_string(places) +
+                  " decimals is not translated for XLA");
   const Value scale = realLike(x, std::pow(10.0, static_cast<double>(std::abs(places))));
   const auto whole = [](Value scaled) { return mathFunction("rint", {scaled}); };
-  return arrayOrScalar(call.state, places == 0 ? whole(x) : places > 0 ? whole(x * scale) / scale : whole(x / scale) * scale);
+  return arrayOrScalar(call.state, places == 0  ? whole(x)
+                                   : places > 0 ? whole(x * scale) / scale
+                                                : whole(x / scale) * scale);
 }
 
 } // namespace
@@ -208,7 +234,8 @@ std::optional<Item> callUfunc(State& state, const std::string& name, llvm::Array
       ufuncs(), [&](const Ufunc& each) { return llvm::is_contained(llvm::split(each.names, ' '), name); });
   if (ufunc == ufuncs().end()) return std::nullopt;
   if (operands.size() != ufunc->arity)
-    throw Refusal("for XLA, `" + name + "` takes " + (ufunc->arity == 1 ? "one operand" : "two operands") + " and no options");
+    throw Refusal("for XLA, `" + name + "` takes " + (ufunc->arity == 1 ? "one operand" : "two operands") +
+                  " and no options");
   const Values tensors = tensorsOf(state, operands);
   const Dtype dtype = loopDtype(name, ufunc->loop, operands, tensors);
   return arrayOrScalar(state, ufunc->run(state, name, aligned(state, tensors, dtype)));
@@ -216,21 +243,25 @@ std::optional<Item> callUfunc(State& state, const std::string& name, llvm::Array
 
 Item applyOperator(State& state, const std::string& name, bool isInPlace, llvm::ArrayRef<Item> operands) {
   static const std::map<std::string_view, const char*> kFunctions = {
-      {"lt", "less"}, {"le", "less_equal"}, {"eq", "equal"}, {"ne", "not_equal"}, {"gt", "greater"},
-      {"ge", "greater_equal"}, {"add", "add"}, {"sub", "subtract"}, {"mul", "multiply"}, {"matmul", "matmul"},
-      {"truediv", "divide"}, {"floordiv", "floor_divide"}, {"mod", "remainder"}, {"pow", "power"},
-      {"lshift", "left_shift"}, {"rshift", "right_shift"}, {"and", "bitwise_and"}, {"or", "bitwise_or"},
-      {"xor", "bitwise_xor"}, {"neg", "negative"}, {"pos", "positive"}, {"invert", "invert"}, {"abs", "absolute"}};
+      {"lt", "less"},         {"le", "less_equal"},    {"eq", "equal"},          {"ne", "not_equal"},
+      {"gt", "greater"},      {"ge", "greater_equal"}, {"add", "add"},           {"sub", "subtract"},
+      {"mul", "multiply"},    {"matmul", "matmul"},    {"truediv", "divide"},    {"floordiv", "floor_divide"},
+      {"mod", "remainder"},   {"pow", "power"},        {"lshift", "left_shift"}, {"rshift", "right_shift"},
+      {"and", "bitwise_and"}, {"or", "bitwise_or"},    {"xor", "bitwise_xor"},   {"neg", "negative"},
+      {"pos", "positive"},    {"invert", "invert"},    {"abs", "absolute"}};
   // With a scalar, these repeat or extend the sequence.
   if (std::ranges::any_of(operands, &Item::isSequence) &&
-      (!llvm::is_contained(llvm::map_range(operands, [](const Item& x) { return x.kind; }), Item::Kind::Array) ||
+      (!llvm::is_contained(llvm::map_range(operands, [](const Item& x) { return x.kind; }),
+                           Item::Kind::Array) ||
        (isInPlace && operands[0].isSequence())))
-    throw Refusal("an operator on " + describe(state, operands[0]) + " and " + describe(state, operands.back()) +
-                  " is not translated for XLA");
+    throw Refusal("an operator on " + describe(state, operands[0]) + " and " +
+                  describe(state, operands.back()) + " is not translated for XLA");
   const Item target = isInPlace ? unified(state, operands[0]) : Item();
   // That makes a difference to bools.
-  const bool isSquare = name == "pow" && operands[0].is(Item::Kind::Array) && operands[1] == Item::number(state.graph().integer(2));
-  Item result = isSquare ? callRoutine(state, "square", operands[0]) : callRoutine(state, kFunctions.at(name), operands);
+  const bool isSquare = name == "pow" && operands[0].is(Item::Kind::Array) &&
+                        operands[1] == Item::number(state.graph().integer(2));
+  Item result = isSquare ? callRoutine(state, "square", operands[0])
+                         : callRoutine(state, kFunctions.at(name), operands);
   if (!target.is(Item::Kind::Array)) return result;
 
   const Value contents = tensorOf(state, result);
@@ -243,8 +274,9 @@ Item applyOperator(State& state, const std::string& name, bool isInPlace, llvm::
 }
 
 llvm::ArrayRef<Routine> elementwiseRoutines() {
-  static constexpr Routine kRoutines[] = {
-      {"where", "condition x y", where}, {"clip", "a min? max?", clip}, {"round around", "a decimals?", roundedTo}};
+  static constexpr Routine kRoutines[] = {{"where", "condition x y", where},
+                                          {"clip", "a min? max?", clip},
+                                          {"round around", "a decimals?", roundedTo}};
   return kRoutines;
 }
 

@@ -34,7 +34,9 @@ def _specification(name: str, annotation: Any, scope: object) -> object:
     shapes, dtypes = _marks(annotation, Shape), _marks(annotation, DType)
     if not shapes or not dtypes:
         raise ValueError(f"`{name}` needs an annotation such as `float` or `Tensor[f32, (3, 4)]`")
-    shape = jax.export.symbolic_shape(", ".join(map(str, shapes[0].dims)), scope=scope) if shapes[0].dims else ()
+    shape = (
+        jax.export.symbolic_shape(", ".join(map(str, shapes[0].dims)), scope=scope) if shapes[0].dims else ()
+    )
     return jax.ShapeDtypeStruct(shape, jax.dtypes.canonicalize_dtype(dtypes[0].name))
 
 
@@ -44,7 +46,9 @@ def _export(function: FunctionType, annotations: dict[str, object], directory: s
     from .identity import Identity
 
     scope = jax.export.SymbolicScope()
-    given = [_specification(name, annotations.get(name), scope) for name in inspect.signature(function).parameters]
+    given = [
+        _specification(name, annotations.get(name), scope) for name in inspect.signature(function).parameters
+    ]
     name = Identity(function).file_name
     exported = jax.export.export(plain_jit()(function))(*given)
     if Identity(function).file_name != name:

@@ -33,7 +33,9 @@ class Unsure(Exception):
 
 def _is_librarys(value: object) -> bool:
     home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-    return isinstance(home, str) and home.partition(".")[0] in _LIBRARIES and not home.startswith("numpy.random")
+    return (
+        isinstance(home, str) and home.partition(".")[0] in _LIBRARIES and not home.startswith("numpy.random")
+    )
 
 
 def _exported_name(value: object) -> str:
@@ -42,7 +44,9 @@ def _exported_name(value: object) -> str:
     if not isinstance(name, str) or not _is_librarys(value):
         return ""
     places = str(home), "jax", "jax.numpy", "jax.nn", "jax.lax", "numpy"
-    return next((f"{place}.{name}" for place in places if getattr(sys.modules.get(place), name, None) is value), "")
+    return next(
+        (f"{place}.{name}" for place in places if getattr(sys.modules.get(place), name, None) is value), ""
+    )
 
 
 class Identity:
@@ -54,7 +58,9 @@ class Identity:
         # Each is a function that gives a variable's value, and the value that it had.
         self._bindings: list[tuple[Any, object]] = []
         self._holds_changing = False
-        self._add(FORMAT, jax.__version__, jaxlib.__version__, np.__version__, sys.version, jax.default_backend())
+        self._add(
+            FORMAT, jax.__version__, jaxlib.__version__, np.__version__, sys.version, jax.default_backend()
+        )
         self._add(sorted(jax.config.values.items()))
         self._function(function)
         self.file_name = f"{stem_of(function)}-{self._hash.hexdigest()}"

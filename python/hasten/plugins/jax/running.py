@@ -62,7 +62,11 @@ def _for_jitted(function: FunctionType, library: Any, directory: str) -> Any:
     @functools.wraps(function)
     def traced(*arguments: object) -> object:
         found = _find(function, directory)
-        return found[1].call(*arguments) if found and _fits(arguments, found[1].in_avals) else library(*arguments)
+        return (
+            found[1].call(*arguments)
+            if found and _fits(arguments, found[1].in_avals)
+            else library(*arguments)
+        )
 
     exported, tracer = plain_jit()(traced), sys.modules["jax"].core.Tracer
 
@@ -78,7 +82,9 @@ def _for_jitted(function: FunctionType, library: Any, directory: str) -> Any:
         library.clear_cache()
         exported.clear_cache()
 
-    vars(call).update({name: getattr(library, name) for name in ("lower", "trace", "eval_shape")}, clear_cache=clear_cache)
+    vars(call).update(
+        {name: getattr(library, name) for name in ("lower", "trace", "eval_shape")}, clear_cache=clear_cache
+    )
     return call
 
 
@@ -92,7 +98,9 @@ def _for_plain(function: FunctionType, directory: str) -> Any:
     def call(*arguments: object, **keywords: object) -> object:
         jax = sys.modules.get("jax")
         if jax and not keywords and any(isinstance(each, jax.Array) for each in arguments):
-            found = not any(isinstance(each, jax.core.Tracer) for each in arguments) and prepared(jax.config.jax_enable_x64)
+            found = not any(isinstance(each, jax.core.Tracer) for each in arguments) and prepared(
+                jax.config.jax_enable_x64
+            )
             if found and found[0].still_holds() and _fits(arguments, found[1].in_avals):
                 return found[2](*arguments)
         return function(*arguments, **keywords)

@@ -42,7 +42,9 @@ class _AfterImport:
         self._replace = replace
         self._is_looking = False
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         if name != "jax" or self._is_looking:
             return None
         self._is_looking = True

@@ -20,7 +20,9 @@ _SUSPENDS = 0x20 | 0x80 | 0x200
 @functools.cache
 def _is_available() -> bool:
     try:
-        return __name__.startswith("hasten.") and all(map(importlib.util.find_spec, ("hasten._xla", "jaxlib")))
+        return __name__.startswith("hasten.") and all(
+            map(importlib.util.find_spec, ("hasten._xla", "jaxlib"))
+        )
     except (ImportError, ValueError):
         return False
 
@@ -66,7 +68,11 @@ class _Marking(Directive):
 
     def __call__(self, target: T) -> T:
         super().__call__(target)
-        if not isinstance(target, FunctionType) or target.__code__.co_flags & _SUSPENDS or not _is_available():
+        if (
+            not isinstance(target, FunctionType)
+            or target.__code__.co_flags & _SUSPENDS
+            or not _is_available()
+        ):
             return target
         return cast("T", _standing_in(target))
 
