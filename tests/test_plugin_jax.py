@@ -64,7 +64,7 @@ MAIN = """
         show("fitting", model.scaled, x, 0.5)
         show("dtype", model.scaled, jnp.arange(3), 0.5)
         show("shape", model.scaled, jnp.ones((2, 3)), 0.5)
-        show("vmap", jax.vmap(model.scaled, (0, None)), jnp.ones((2, 3)), 0.5)
+        show("vmap", jax.vmap(model.scaled, (0, None)), jnp.ones((2, 4, 3)), 0.5)
         show("grad", jax.grad(lambda x: model.outer(x, x).sum()), x)
         show("symbol", model.outer, x[:2], x[:2])
         show("unequal", model.outer, x[:2], x)

@@ -40,8 +40,16 @@ def _fits(arguments: Sequence[object], expected: Sequence[Any]) -> bool:
     return True
 
 
+def _made_anew(types: Sequence[Any]) -> tuple[object, ...]:
+    """JAX compares some of their parts by identity, which a pickle loses."""
+    shaped = sys.modules["jax"].core.ShapedArray
+    return tuple(shaped(each.shape, each.dtype, weak_type=each.weak_type) for each in types)
+
+
 def _find(function: FunctionType, directory: str) -> tuple[Identity, Any] | None:
     """The export for what the function's variables and JAX's configuration now are."""
+    import dataclasses
+    import hashlib
     import pickle
 
     from .identity import Identity, Unsure
@@ -50,9 +58,11 @@ def _find(function: FunctionType, directory: str) -> tuple[Identity, Any] | None
         identity = Identity(function)
         with open(os.path.join(directory, identity.file_name), "rb") as file:
             digest, content = file.read(32), file.read()
-        if sys.modules["hashlib"].sha256(content).digest() != digest:
+        if hashlib.sha256(content).digest() != digest:
             return None
-        return identity, pickle.loads(content)
+        exported = pickle.loads(content)
+        given, results = map(_made_anew, (exported.in_avals, exported.out_avals))
+        return identity, dataclasses.replace(exported, in_avals=given, out_avals=results)
     except (Unsure, OSError, ValueError, AttributeError, ImportError):
         return None
 
