@@ -57,7 +57,8 @@ MAIN = """
         result = function(*arguments)
         sys.setprofile(None)
         print(title, repr(result))
-        print(title, "library" if entered & {"scaled", "outer", "eager", "configured"} else "export", file=sys.stderr)
+        has_run = entered & {"scaled", "outer", "eager", "configured"}
+        print(title, "library" if has_run else "export", file=sys.stderr)
 
     if __name__ == "__main__":
         x = jnp.arange(3.0)

@@ -69,6 +69,7 @@ def test_floats_are_neither_fused_nor_rewritten_nor_flushed():
             a * b + c,
             c - a * b,
             int(a * 99) * 0.1 - c,
+            abs(a * a) + 0.5,
             a / 3.0,
             a / b / c,
             a + 0.0,
@@ -201,6 +202,26 @@ def test_an_int_is_a_constant_only_if_it_decides_a_shape():
     for size, steps in (3, 1), (3, 9), (5, 2), (5, 0):
         agrees(ramp, size, steps)
     assert set(ramp.__hasten_xla__.programs._programs) == {("int[3]", "int"), ("int[5]", "int")}
+
+
+def test_a_refusal_for_one_int_leaves_the_others():
+    @xla.jit
+    def folded(x, rows):
+        return x.reshape(rows, -1)
+
+    agrees(folded, np.arange(6), 4, on_xla=False)
+    agrees(folded, np.arange(6), 3)
+
+
+def test_masked_arithmetic_wraps():
+    @xla.jit
+    def scramble(state, rounds):
+        table = [3, 5, 11, 17]
+        for _ in range(rounds):
+            state = (state * 0x9E3779B97F4A7C15 + table[state % 4]) % 2**48
+        return state
+
+    agrees(scramble, -12345, 100)
 
 
 def test_globals_are_read_at_each_call(monkeypatch):
@@ -354,7 +375,12 @@ def test_a_file_is_translated_from_its_annotations(sandbox):
     """
     module = Compiled("xla", "stablehlo", str(sandbox.write("model.py", source))).content
     a, x = np.ones((2, 3), np.float32), np.arange(3, dtype=np.float32)
-    assert_same(device().run(device().load(module), [a, x, 0.5]), [np.array(True), a @ x + 0.5])
-    for annotation, cause in ("(2, 'n')", "its shape has `'n'`"), ("(2, 4)", "cannot multiply the shapes"):
+    assert_same(device().run(device().load(module), [a, x, 0.5]), [a @ x + 0.5])
+    for old, new, cause in [
+        ("(2, 3)", "(2, 'n')", "its shape has `'n'`"),
+        ("(2, 3)", "(2, 4)", "cannot multiply the shapes"),
+        (": float", "", "`shift` of `apply` cannot go to XLA: it needs an annotation"),
+        ("a @ x", "a[2]", "always raises"),
+    ]:
         with pytest.raises(Refused, match=rf"wrong.py:\d+: .*{cause}"):
-            Compiled("xla", "stablehlo", str(sandbox.write("wrong.py", source.replace("(2, 3)", annotation))))
+            Compiled("xla", "stablehlo", str(sandbox.write("wrong.py", source.replace(old, new))))

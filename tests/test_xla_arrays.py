@@ -334,6 +334,20 @@ def test_loops_over_elements():
     agrees(insertion_sort, sample("int16", 9))
 
 
+def test_a_total_may_start_as_a_number_or_none():
+    @xla.jit
+    def totals(x, count):
+        total, best = 0, None
+        for i in range(count):
+            total = total + x[i]
+            if best is None or x[i, 0] > best[0]:
+                best = x[i]
+        return total.sum(), best * 2, 7 in total
+
+    agrees(totals, sample("int32", 4, 3), 4)
+    agrees(totals, sample("int32", 4, 3), 0, on_xla=False)
+
+
 def test_a_loop_is_unrolled_where_types_change():
     @xla.jit
     def pyramid(x):

@@ -1,4 +1,4 @@
-"""Seeded random programs for `@xla.jit`. They use only operations whose bits have to be Python's and NumPy's."""
+"""Seeded random programs for `@xla.jit`, of the operations whose bits have to be Python's and NumPy's."""
 
 import random
 import runpy
@@ -20,20 +20,20 @@ GRAMMAR = {
     "N": ["m", "n"],
     "X": ["x", "y"],
     "U": ["u", "v"],
-    "I": ["N", "N", "3", "-7", "(I + I)", "(I - I)", "(I * I % 1009)", "(I // 3)", "(I % (abs(I) + 1))", "(I ^ I)",
-          "(I >> 1)", "(I if C else I)", "min(I, I)", "helper(I, F)[0]", "(100 // I)"],
+    "I": ["N", "N", "3", "-7", "(I + I)", "(I - I)", "(I * I % 1009)", "(I // 3)", "(I % (abs(I) + 1))",
+          "(I ^ I)", "(I >> 1)", "(I if C else I)", "min(I, I)", "helper(I, F)[0]", "(100 // I)"],
     "F": ["X", "X", "0.5", "-1.25", "(F + F)", "(F - F)", "(F * F + F)", "(F / 3)", "(F % 2.5)", "(I * 0.1)",
           "math.sqrt(abs(F))", "(F if C else F)", "max(F, F)", "helper(I, F)[1]"],
     "C": ["I < I", "I % 2 == 0", "F > F", "F <= I", "(C and C)", "(C or C)", "(not C)"],
     "S": ["N = I", "N += I", "X = F", "X -= F", "m, n = n, m", "N, X = helper(I, F)"],
 }  # fmt: skip
 WITH_ARRAYS = {
-    "A": ["U", "U", "a", "(A + A)", "(A * F)", "(A * A - A)", "np.where(A > F, A, F)", "A[::-1]", "np.roll(A, I)",
-          "np.abs(A)", "(A if C else A)"],
+    "A": ["U", "U", "a", "(A + A)", "(A * F)", "(A * A - A)", "np.where(A > F, A, F)", "A[::-1]",
+          "np.roll(A, I)", "np.abs(A)", "(A if C else A)"],
     "F": ["A[I % 9]", "A.max()", "float(A[-3])"],
     "I": ["int((A > F).sum())", "int(A.argmin())"],
-    "S": ["U = A + 1", "U = A.copy()", "U[I % 9] = F", "U[2:9] = A[:7]", "U += A", "u, v = v, u", "U[::3] *= F",
-          "U.reshape(7, -1)[I % 7] = F", "w = U; w[1] = F", "U[I % 9] = F", "U = U"],
+    "S": ["U = A + 1", "U = A.copy()", "U[I % 9] = F", "U[2:9] = A[:7]", "U += A", "u, v = v, u",
+          "U[::3] *= F", "U.reshape(7, -1)[I % 7] = F", "w = U; w[1] = F", "U[I % 9] = F", "U = U"],
 }  # fmt: skip
 
 START = """

@@ -30,7 +30,7 @@ def outcome_of(function, arguments):
     try:
         with np.errstate(all="ignore"):
             return function(*arguments), None
-    except (ArithmeticError, ValueError, IndexError, TypeError, AssertionError) as error:
+    except (ArithmeticError, ValueError, IndexError, TypeError, AttributeError, AssertionError) as error:
         return None, repr(error)
 
 

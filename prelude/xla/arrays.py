@@ -15,6 +15,7 @@ from ..primitives import (
     model,
     nothing,
     pack,
+    require,
     stop,
     updated,
     value_record,
@@ -61,14 +62,18 @@ def xla_operator_of_members(operands: Any, method: str) -> Any:
     return xla_operation("eq", False, operands)
 
 
-@model("xla value.__add__", "standalone.int.__add__", "standalone.float.__add__")
+@model("xla value.__eq__", "xla value.__add__", "standalone.int.__add__", "standalone.float.__add__")
 @model("xla value.__mul__", "standalone.int.__mul__", "standalone.float.__mul__")
-@model(
-    "xla value.__lt__", "xla value.__gt__", "standalone.*.__lt__", "standalone.*.__gt__", "xla value.__eq__"
-)
+@model("xla value.__lt__", "xla value.__gt__", "standalone.*.__lt__", "standalone.*.__gt__")
 def xla_operator_in_prelude(a: Any, b: Any) -> Any:
     """What `sum`, `min`, `max` and the like use."""
     return with_members(xla_operator_of_members, pack(a, b), replaced_name())
+
+
+@model("xla value.__contains__")
+def xla_contains(array: Any, item: Any) -> bool:
+    require(xla_measure("is array", xla_handle(array), 0) != 0, "TypeError", "a scalar is no container")
+    return xla_truth(xla_routine("any", pack(xla_routine("equal", pack(array, item), pack())), pack()))
 
 
 @model("xla value.__bool__")

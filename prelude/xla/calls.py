@@ -45,6 +45,11 @@ def xla_give_result(value: Any) -> None:
     xla_result(xla_handle(value))
 
 
+@model("xla.__raises__")
+def xla_leaves_type_errors_to_python() -> None:
+    """So a total that starts as 0 may be used as the array that it becomes."""
+
+
 @model("xla.hasten.xla.device_put")
 def xla_already_on_device(value: Any, /) -> Any:
     return value

@@ -88,9 +88,7 @@ def xla_handle_of_member(operands: Any) -> Any:
     if is_a(value, "known"):
         return xla_of_dtype(xla_dtype_named(value, 0))
     if not is_a(value, "list") and not is_long_tuple(value):
-        refuse(
-            "XLA has only numbers, arrays, lists, and tuples of up to 32 items in all; this may be something else"
-        )
+        refuse("XLA has only numbers, arrays, lists, and tuples of up to 32 items in all, not this")
     handle = xla_empty("list" if is_a(value, "list") else "tuple")
     for item in contents(value):
         handle = xla_append(handle, xla_handle(item))

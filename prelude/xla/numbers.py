@@ -138,6 +138,7 @@ def xla_math_whole(x: Any, /) -> Any:
             xla_measure("kind", fields(x)[0], 0) == ord("f") and xla_measure("itemsize", fields(x)[0], 0) == 8
         )
         require(name != "trunc" or is_float64, "TypeError", "the type has no `__trunc__`")
+        require(is_float64 or float_abs(xla_real(x)) < 2.0**53, "OverflowError", "a float may not hold it")
     number = x if is_a(x, "int") else xla_real(x)
     return (
         math_floor(number) if name == "floor" else math_ceil(number) if name == "ceil" else math_trunc(number)

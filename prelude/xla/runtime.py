@@ -63,7 +63,7 @@ def xla_to_float(value: I64) -> float: ...
 
 @runtime("hasten_xla_measure", "fails")
 def xla_measure(what: str, value: I64, axis: I64) -> I64:
-    """Its "ndim", "size", "extent", "itemsize" or "kind", whether it "is array", or its value as an "index"."""
+    """Its "ndim", "size", "extent", "itemsize" or "kind", whether it "is array", or it as an "index"."""
 
 
 @runtime("hasten_xla_dtype", "fails")

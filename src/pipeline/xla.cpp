@@ -4,6 +4,7 @@
 #include "backend/stablehlo/backend.h"
 #include "lower/dtype_names.h"
 #include "lower/form_text.h"
+#include "optimize/passes.h"
 #include "pipeline/functions.h"
 #include "support/refusal.h"
 
@@ -108,10 +109,15 @@ stablehlo::Translation translateForXla(extract::Extracted& function, const Funct
       throw Refusal(start + "`" + argument.name + "` of `" + function.name +
                     "` cannot go to XLA: " + refusal.what());
     }
-  const TypedProgram typed = specializeFunction(function, request, phases);
-  const ir::Module& module = typed.input.module;
+  TypedProgram typed = specializeFunction(function, request, phases);
+  ir::Module& module = typed.input.module;
+  optimize::keepLowBits(module);
   try {
-    return stablehlo::translate(module, typed.body, function.name, parameters);
+    stablehlo::Translation translation = stablehlo::translate(module, typed.body, function.name, parameters);
+    // A live function is about to raise the error itself.
+    if (translation.alwaysFails && request.function == nullptr)
+      throw Refusal(start + "`" + function.name + "` always raises, given what its annotations say");
+    return translation;
   } catch (const stablehlo::SiteRefusal& refusal) {
     if (!refusal.site) throw Refusal(start + refusal.cause);
     const image::Place& place = typed.places[refusal.site.index];

@@ -22,6 +22,8 @@ class _Program:
         self.compiled = compiled
         self.capture_forms = [form_of_capture(each) for each in compiled.captured()]
         self.layout: list[str] = json.loads(compiled.facts)[0].split()
+        self.is_checked = self.layout[0] == "checked"
+        del self.layout[: self.is_checked]
         self.executable = target.load(compiled.content)
 
     def is_current(self) -> bool:
@@ -63,10 +65,12 @@ class Programs:
         for each in program.compiled.captured():
             form_of(each, leaves)
         try:
-            is_valid, *results = self._device.run(program.executable, leaves)
+            results = self._device.run(program.executable, leaves)
         except RuntimeError as problem:
             return self._note(f"XLA failed: {problem}")
-        return assemble(iter(program.layout), iter(results), leaves, []) if is_valid else NotImplemented
+        if program.is_checked and not results[-1]:
+            return NotImplemented
+        return assemble(iter(program.layout), iter(results), leaves, [])
 
     def _note(self, cause: str) -> Any:
         code = self._function.__code__
@@ -94,19 +98,15 @@ class Programs:
         self._count += 1
         program = None
         try:
-            self._fixed[plain], compiled = self._compile(arguments, fixed or frozenset())
-            forms = _forms(arguments, self._fixed[plain], [])
-            program = _Program(compiled, target)
+            program = _Program(self._compile(arguments, plain), target)
         except Refused as problem:
             note_refusal(self._function, problem)
         except RuntimeError as problem:
             self._note(f"XLA failed: {problem}")
-        self._programs[forms] = program
+        self._programs[_forms(arguments, self._fixed.get(plain, frozenset()), [])] = program
         return program
 
-    def _compile(
-        self, arguments: tuple[object, ...], fixed: frozenset[int]
-    ) -> tuple[frozenset[int], Compiled]:
+    def _compile(self, arguments: tuple[object, ...], plain: Forms) -> Compiled:
         """Fixes more of the ints only if it has to, and then as few as will do."""
 
         def attempt(chosen: frozenset[int]) -> Compiled:
@@ -114,23 +114,32 @@ class Programs:
                 "xla", "stablehlo", self._function, _forms(arguments, chosen, []), form_of_capture
             )
 
+        fixed = self._fixed.get(plain, frozenset())
         others = {
             index for index, each in enumerate(arguments) if form_of(each, [], True) != form_of(each, [])
         } - fixed
         try:
-            return fixed, attempt(fixed)
-        except Refused:
+            return attempt(fixed)
+        except Refused as problem:
             if not others:
                 raise
+            first_cause = str(problem)
         fixed |= others
-        compiled = attempt(fixed)
+        try:
+            compiled = attempt(fixed)
+        except Refused as problem:
+            # If the values have made a difference, others may do better.
+            if str(problem) != first_cause:
+                self._fixed[plain] = fixed
+            raise
         for index in sorted(others) if len(others) > 1 else ():
             try:
                 compiled = attempt(fixed - {index})
                 fixed -= {index}
             except Refused:
                 continue
-        return fixed, compiled
+        self._fixed[plain] = fixed
+        return compiled
 
 
 class _Mismatch(Exception):

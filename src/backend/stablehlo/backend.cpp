@@ -88,6 +88,7 @@ Translation translate(const ir::Module& module, ir::FunctionId body, const std::
   Values tensors;
   Region region;
   std::string layout;
+  bool alwaysFails = false;
   try {
     std::vector<Item> arguments;
     for (const Parameter& parameter : parameters)
@@ -95,8 +96,11 @@ Translation translate(const ir::Module& module, ir::FunctionId body, const std::
     graph.within(region, [&] {
       State end = Translator(module, program, std::move(arguments)).run(graph);
       ResultWriter writer(end, tensors);
-      writer.results.push_back(end.isValid);
+      alwaysFails = end.isValid.integer() == 0;
+      const bool isChecked = end.isValid.integer() != 1;
+      if (isChecked) writer.words.emplace_back("checked");
       writer.write(end.statics[{}]);
+      if (isChecked) writer.results.push_back(end.isValid);
       region.results = std::move(writer.results);
       layout = llvm::join(writer.words, " ");
     });
@@ -105,7 +109,7 @@ Translation translate(const ir::Module& module, ir::FunctionId body, const std::
   }
   return {"module @" + symbolFor(name) + " attributes {hasten.version = " + std::to_string(kLayoutVersion) +
               ", hasten.result = \"" + layout + "\"} {\n" + printMain(tensors, region) + "}\n",
-          layout};
+          layout, alwaysFails};
 }
 
 } // namespace hasten::stablehlo

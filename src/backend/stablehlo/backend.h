@@ -17,11 +17,12 @@ struct Parameter {
 };
 
 struct Translation {
-  /// A module whose `main` takes a tensor for each number and array among the parameters. Its first result is
-  /// false if Python has to run the call instead.
+  /// A module whose `main` takes a tensor for each number and array among the parameters.
   std::string text;
-  /// How its other results make the function's, in prefix notation: docs/xla.md lists the words.
+  /// How its results make the function's, in prefix notation: docs/xla.md lists the words.
   std::string layout;
+  /// Every call is left to Python.
+  bool alwaysFails = false;
 };
 
 /// What cannot be translated, and where. It may have no site.

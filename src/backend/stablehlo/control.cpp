@@ -103,7 +103,8 @@ void Translator::choose(State& state, Value condition, Action ifTrue, Action ifF
               return a && b ? select(condition, a, b) : a ? a : b;
             const Type type = (a ? a : b)->type;
             for (const auto [arm, value] : llvm::zip(branch.regions, Values{a, b}))
-              graph.within(arm, [&] { arm.results.push_back(value ? value : zeros(graph, type)); });
+              graph.within(arm,
+                           [&] { arm.results.push_back(value ? graph.rounded(value) : zeros(graph, type)); });
             return branch.results.emplace_back(graph.fresh(type));
           }).state;
   if (!isSpeculated) graph.append(std::move(branch));

@@ -51,15 +51,6 @@ bool isNegationOf(Value a, Value b) {
   return a->maker != nullptr && a->maker->name == "stablehlo.not" && a->maker->operands[0] == b;
 }
 
-/// XLA has no option against fusing `a * b + c`, which rounds once where Python rounds twice. It does not see
-/// that this select changes nothing. One that tests for a NaN would go where LLVM can prove that there is
-/// none.
-Value rounded(Value x) {
-  if (!x->isProduct) return x;
-  const Value twice = x.graph().append({Form::OneType, "stablehlo.add", {x, x}}, x->type);
-  return x.graph().append({Form::Typed, "stablehlo.select", {isZero(x), twice, x}}, x->type);
-}
-
 /// XLA takes `x + 0.0` for `x`, which is wrong for a negative zero. Null unless this is such a sum.
 Value plusZero(const std::string& name, Value x, Value other, const Shape& shape) {
   const Value known = constantIn(other);
@@ -96,7 +87,7 @@ Value unary(const std::string& name, Value x) {
       return graph.real(name == "sqrt" ? std::sqrt(known) : std::floor(known));
     if (name == "round_nearest_even") return graph.real(std::nearbyint(known));
   }
-  return graph.append({Form::OneType, "stablehlo." + name, {x}}, x->type, name == "negate" && x->isProduct);
+  return graph.append({Form::OneType, "stablehlo." + name, {x}}, x->type);
 }
 
 Value binary(const std::string& name, Value a, Value b) {
@@ -116,10 +107,10 @@ Value binary(const std::string& name, Value a, Value b) {
   if (name == "add" || name == "subtract") {
     if (const Value sum = plusZero(name, a, b, shape)) return sum;
     if (const Value sum = name == "add" ? plusZero(name, b, a, shape) : Value()) return sum;
-    a = rounded(a), b = rounded(b);
+    a = graph.rounded(a), b = graph.rounded(b);
   }
   return graph.append({Form::OneType, "stablehlo." + name, {broadcast(a, shape), broadcast(b, shape)}},
-                      {dtype, shape}, dtype.isFloat() && name == "multiply");
+                      {dtype, shape});
 }
 
 Value compare(const std::string& relation, Value a, Value b) {
@@ -142,7 +133,7 @@ Value select(Value condition, Value a, Value b) {
   }
   return a.graph().append(
       {Form::Typed, "stablehlo.select", {condition, broadcast(a, shape), broadcast(b, shape)}},
-      {a.dtype(), shape}, a->isProduct || b->isProduct);
+      {a.dtype(), shape});
 }
 
 Value convert(Value x, Dtype dtype) {

@@ -84,7 +84,7 @@ Item Translator::callExtern(State& state, const std::string& symbol, const std::
     const auto isFloat = [](const Item& item) { return item.is(Sort::Raw) && item.value.dtype().isFloat(); };
     if (const Value result = llvm::all_of(operands, isFloat) ? mathFunction(symbol, rawsFrom(0)) : Value())
       return Item::raw(result);
-    throw Untranslated("XLA has only numbers and arrays, and this calls `" + symbol + "`");
+    throw Untranslated("XLA has only numbers and arrays, and this needs the runtime's `" + symbol + "`");
   }
 
   if (name == "argument") return withCells(state, arguments_.at(*rawValue(operands[0]).integer()));

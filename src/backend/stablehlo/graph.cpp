@@ -1,5 +1,6 @@
 #include "backend/stablehlo/graph.h"
 
+#include "backend/stablehlo/operations.h"
 #include "runtime/dtypes.h"
 #include "support/refusal.h"
 
@@ -50,10 +51,9 @@ std::optional<double> Value::real() const {
   return dtype().isFloat() ? std::bit_cast<double>(*node_->bits) : static_cast<double>(*node_->bits);
 }
 
-Value Graph::fresh(Type type, bool isProduct) {
+Value Graph::fresh(Type type) {
   sizeOf(type.shape);
-  return Value(nodes_.emplace_back(
-      Node{.graph = this, .number = nodes_.size(), .type = std::move(type), .isProduct = isProduct}));
+  return Value(nodes_.emplace_back(Node{.graph = this, .number = nodes_.size(), .type = std::move(type)}));
 }
 
 Value Graph::constant(Dtype dtype, int64_t bits) {
@@ -80,10 +80,29 @@ void Graph::append(Operation operation) {
   current_->operations.push_back(&kept);
 }
 
-Value Graph::append(Operation operation, Type type, bool isProduct) {
-  const Value result = fresh(std::move(type), isProduct);
+Value Graph::append(Operation operation, Type type) {
+  const Value result = fresh(std::move(type));
+  // LLVM can see through much, such as `abs(x * x)`, so the mark passes through every operation.
+  nodes_.back().isProduct = result.dtype().isFloat() &&
+                            (operation.name == "stablehlo.multiply" ||
+                             std::ranges::any_of(operation.operands, [](Value x) { return x->isProduct; }));
   operation.results = {result};
   append(std::move(operation));
+  return result;
+}
+
+// XLA has no option against fusing `a * b + c`, which rounds once where Python rounds twice. But fusing
+// `(a * b) * one + c` changes nothing.
+Value Graph::rounded(Value x) {
+  if (!x->isProduct) return x;
+  Value& one = opaqueOnes_[x.dtype()];
+  if (!one) {
+    one = fresh({x.dtype()});
+    nodes_.back().isOpaqueOne = true;
+  }
+  const Value result =
+      append({Operation::Form::OneType, "stablehlo.multiply", {x, broadcast(one, x.shape())}}, x->type);
+  nodes_.back().isProduct = false;
   return result;
 }
 

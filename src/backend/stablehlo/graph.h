@@ -56,8 +56,10 @@ struct Node {
   /// A constant scalar's value: an int or bool itself, or the bits of a double.
   std::optional<int64_t> bits;
   const Operation* maker = nullptr;
-  /// It may be a float product, which XLA would fuse with an addition unless that is prevented.
+  /// It comes from a float product, which XLA might fuse with an addition.
   bool isProduct = false;
+  /// It is 1.0, though XLA cannot tell.
+  bool isOpaqueOne = false;
 };
 
 class Value {
@@ -114,7 +116,7 @@ public:
   Graph(const Graph&) = delete;
 
   /// A value that no operation gives yet.
-  Value fresh(Type type, bool isProduct = false);
+  Value fresh(Type type);
   /// Constant scalars. Equal ones are the same Value.
   Value integer(int64_t value, Dtype dtype = kInt64);
   Value real(double value, Dtype dtype = kFloat64);
@@ -123,7 +125,9 @@ public:
   /// Appends the operation to the current region.
   void append(Operation operation);
   /// The same, with one new result.
-  Value append(Operation operation, Type type, bool isProduct = false);
+  Value append(Operation operation, Type type);
+  /// The same value, which XLA cannot fuse with an addition.
+  Value rounded(Value x);
   void appendAll(const Region& region);
   /// Has `write` append to the region.
   void within(Region& region, llvm::function_ref<void()> write);
@@ -136,6 +140,7 @@ private:
   std::deque<Node> nodes_;
   std::deque<Operation> operations_;
   std::map<std::pair<Dtype, int64_t>, Value> constants_;
+  std::map<Dtype, Value> opaqueOnes_;
   Region* current_ = nullptr;
 };
 

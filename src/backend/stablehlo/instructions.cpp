@@ -11,6 +11,8 @@ namespace {
 using ir::Op;
 
 constexpr size_t kMostListSlots = 1 << 14;
+/// A list of up to this many numbers may be read at any index.
+constexpr int64_t kMostSelected = 256;
 
 /// An int comparison of which one side is a constant past 64 bits.
 bool comparedWithHuge(Op op, const Item& a, const Item& b) {
@@ -74,6 +76,7 @@ Item Translator::evaluate(State& state, const ir::Inst& inst) {
   case Op::IntConstant:
     if (ir::Range::i64().contains(inst.wideImmediate())) return Item::raw(graph.integer(inst.imm));
     return {.kind = Item::Kind::Huge, .text = inst.wideImmediate() < 0 ? "-" : "+"};
+  case Op::IntConvert:
   case Op::IntRefine: return operand(0);
   case Op::IntEqual:
   case Op::IntLess:
@@ -181,6 +184,17 @@ Item Translator::evaluateList(State& state, const ir::Inst& inst) {
   };
   if (inst.op == Op::ListLength) return Item::raw(state.graph().integer(cell.length));
   if (inst.op == Op::ListReserve) return {};
+  if (inst.op == Op::ListLoad && !rawValue(operand(1)).integer() && cell.length <= kMostSelected) {
+    const Value index = rawValue(operand(1));
+    Value chosen;
+    for (int64_t place = 0; place < cell.length; ++place) {
+      const Item each = orZero(state.graph(), slot(place, inst.imm2), inst);
+      // A handle is no number, and needs a constant index.
+      if (!each.is(Item::Kind::Raw)) constantPlace(operand(1));
+      chosen = place == 0 ? each.value : select(compare("EQ", index, like(index, place)), each.value, chosen);
+    }
+    return chosen ? Item::raw(chosen) : throw PathFails();
+  }
   if (inst.op == Op::ListLoad || inst.op == Op::ListTake)
     return orZero(state.graph(), slot(constantPlace(operand(1)), inst.imm2), inst);
   if (cell.access == Cell::Access::Shared)

@@ -80,9 +80,12 @@ bool Translator::runAsWhile(State& state, const ir::Loop& loop, bool mayAskForRo
         if (loop.contains(block)) goesOn = goesOn | condition;
       repeat.regions[0].results = {general.isValid & goesOn};
     });
+    graph.within(body, [&] {
+      for (Value& result : body.results) result = graph.rounded(result);
+    });
     for (const Value parameter : repeat.parameters) {
       const Value start = starts[parameter->number];
-      repeat.operands.push_back(start ? start : zeros(graph, parameter->type));
+      repeat.operands.push_back(start ? graph.rounded(start) : zeros(graph, parameter->type));
       repeat.results.push_back(graph.fresh(parameter->type));
     }
     state = merge(general, general, Meeting::Loop, [&](Value value, Value) {

@@ -21,8 +21,7 @@ Value moved(const std::string& name, const Values& operands, const std::string& 
   Graph& graph = operands[0].graph();
   const Type type{operands[0].dtype(), shape};
   if (sizeOf(shape) == 0) return zeros(graph, type);
-  const bool isProduct = std::ranges::any_of(operands, [](Value operand) { return operand->isProduct; });
-  return graph.append({OperationForm::Typed, "stablehlo." + name, operands, suffix}, type, isProduct);
+  return graph.append({OperationForm::Typed, "stablehlo." + name, operands, suffix}, type);
 }
 
 /// How far each axis of the window reaches.
@@ -71,7 +70,7 @@ Value broadcast(Value x, const Shape& shape) {
   for (int64_t& axis : axes) axis += std::ssize(shape) - x.rank();
   return x.graph().append(
       {OperationForm::Typed, "stablehlo.broadcast_in_dim", {x}, ", dims = " + bracketed(axes)},
-      {x.dtype(), shape}, x->isProduct);
+      {x.dtype(), shape});
 }
 
 Value zeros(Graph& graph, const Type& type) { return broadcast(graph.integer(0, type.dtype), type.shape); }
@@ -163,11 +162,12 @@ Value gather(Value x, int64_t first, const Values& indexes) {
                                ", collapsed_slice_dims = " + bracketed(taken) + ", start_index_map = " +
                                bracketed(taken) + ", index_vector_dim = " + std::to_string(rank) +
                                ">, slice_sizes = " + attributeArray(sizes) + "}>"},
-                          {x.dtype(), shape}, x->isProduct);
+                          {x.dtype(), shape});
 }
 
 Value reduce(const std::string& name, Value x, Value start, const Axes& axes) {
   if (axes.empty()) return x;
+  if (name == "add") x = x.graph().rounded(x);
   Shape shape;
   for (const auto [axis, extent] : llvm::enumerate(x.shape()))
     if (!llvm::is_contained(axes, static_cast<int64_t>(axis))) shape.push_back(extent);
@@ -176,7 +176,7 @@ Value reduce(const std::string& name, Value x, Value start, const Axes& axes) {
                            "stablehlo.reduce",
                            {x, start},
                            " applies stablehlo." + name + " across dimensions = " + bracketed(axes)},
-                          {x.dtype(), shape}, x.dtype().isFloat() && name == "multiply");
+                          {x.dtype(), shape});
 }
 
 Value accumulate(const std::string& name, Value x, Value start, int64_t axis) {
@@ -193,7 +193,7 @@ Value accumulate(const std::string& name, Value x, Value start, int64_t axis) {
                                padding + "]> : " + Type{kInt64, {x.rank(), 2}}.text() +
                                "}> ({ ^both(%a: " + scalar + ", %b: " + scalar + "): %r = stablehlo." + name +
                                " %a, %b : " + scalar + " stablehlo.return %r : " + scalar + " })"},
-                          x->type, x.dtype().isFloat() && name == "multiply");
+                          x->type);
 }
 
 Value allOf(Value truths) {

@@ -70,6 +70,13 @@ private:
   std::string nameOf(Value value) {
     std::string& name = names_[value->number];
     if (!name.empty()) return name;
+    if (value->isOpaqueOne) {
+      const std::string one = name = "%one" + std::to_string(8 * value.dtype().size);
+      const std::string plain = nameOf(value.graph().real(1, value.dtype()));
+      constants_ +=
+          "    " + one + " = stablehlo.optimization_barrier " + plain + " : " + value->type.text() + "\n";
+      return one;
+    }
     name = (value->bits ? "%c" + std::to_string(constantCount_++) : "%" + std::to_string(count_++));
     if (value->bits)
       constants_ += "    " + name + " = stablehlo.constant dense<" + literalOf(value) +
@@ -94,6 +101,7 @@ private:
         text += indent + namesOf(results) + " = ";
         text += rightSide(*operation, indent) + "\n";
       }
+    if (region.results.empty()) return text + indent + end + "\n";
     return text + indent + end + " " + namesOf(region.results) + " : " + typesOf(region.results) + "\n";
   }
 

@@ -40,7 +40,8 @@ Value intPower(State& state, Value base, Value exponent) {
 Value floatPower(Value base, Value exponent) {
   const std::optional<double> known = constantIn(exponent) ? constantIn(exponent).real() : std::nullopt;
   if (known == 2.0 || known == 1.0) return known == 2.0 ? base * base : base;
-  if (known == 0.5 || known == -1.0) return known == 0.5 ? unary("sqrt", base) : like(base, 1) / base;
+  if (base.rank() > 0 && (known == 0.5 || known == -1.0))
+    return known == 0.5 ? unary("sqrt", base) : like(base, 1) / base;
   return binary("power", base, exponent);
 }
 

@@ -1,4 +1,4 @@
-"""The process that imports the project. A file is the SHA-256 of a pickled `jax.export.Exported`, and that."""
+"""The process that imports the project. Each file is a SHA-256, and the pickled `Exported` that has it."""
 
 from __future__ import annotations
 

@@ -21,8 +21,9 @@ FORMAT = 1
 # Calling these has no effect, and gives the same each time, but for the names below.
 _LIBRARIES = ("builtins", "functools", "itertools", "jax", "jaxlib", "math", "numpy", "operator")
 _UNSURE = frozenset(
-    "print input open exec eval globals vars getattr setattr id hash breakpoint __import__ load loadtxt genfromtxt "
-    "fromfile memmap save savetxt savez tofile empty empty_like config debug devices device_count process_index".split()
+    "print input open exec eval globals vars getattr setattr id hash breakpoint __import__ load loadtxt "
+    "genfromtxt fromfile memmap save savetxt savez tofile empty empty_like config debug devices device_count "
+    "process_index".split()
 )
 _CONSTANTS = (type(None), type(...), bool, int, float, complex, str, bytes, range)
 
