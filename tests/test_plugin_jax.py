@@ -63,6 +63,7 @@ MAIN = """
     if __name__ == "__main__":
         x = jnp.arange(3.0)
         show("fitting", model.scaled, x, 0.5)
+        show("again", model.scaled, x + 1, 1.5)
         show("dtype", model.scaled, jnp.arange(3), 0.5)
         show("shape", model.scaled, jnp.ones((2, 3)), 0.5)
         show("vmap", jax.vmap(model.scaled, (0, None)), jnp.ones((2, 4, 3)), 0.5)
@@ -71,6 +72,8 @@ MAIN = """
         show("unequal", model.outer, x[:2], x)
         show("eager", model.eager, x)
         show("dict", model.configured, x)
+        print(type(model.scaled), model.scaled.lower(x, 0.5).out_info, model.scaled(x, shift=2.0))
+        print(jax.vmap(model.scaled, (0, None))(x[None], 0.5), jax.make_jaxpr(model.scaled)(x, 0.5))
         model.GAIN = 5.0
         model.scaled.clear_cache()
         show("rebound", model.scaled, x, 0.5)
@@ -93,7 +96,7 @@ def test_a_built_program_uses_the_exports_that_fit(sandbox):
     )
     done = sandbox.python("dist/main")
     assert done.stdout == expected.stdout != ""
-    assert (exported_in(expected), exported_in(done)) == ([], ["fitting", "symbol", "eager"])
+    assert (exported_in(expected), exported_in(done)) == (["again"], ["fitting", "again", "symbol", "eager"])
 
 
 def test_nothing_is_run_unless_that_is_allowed(sandbox):

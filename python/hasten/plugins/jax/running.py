@@ -81,21 +81,19 @@ def _for_jitted(function: FunctionType, library: Any, directory: str) -> Any:
     exported, tracer = plain_jit()(traced), sys.modules["jax"].core.Tracer
 
     # An export cannot be batched or differentiated, so a transformation gets the function itself.
-    @functools.wraps(function)
-    def call(*arguments: object, **keywords: object) -> object:
-        for each in arguments:
-            if isinstance(each, tracer):
-                return library(*arguments, **keywords)
-        return library(*arguments, **keywords) if keywords else exported(*arguments)
+    def on_miss(*arguments: object, **keywords: object) -> object:
+        is_plain = not keywords and not any(isinstance(each, tracer) for each in arguments)
+        return (exported if is_plain else library)._cache_miss(*arguments, **keywords)
 
     def clear_cache() -> None:
         library.clear_cache()
         exported.clear_cache()
 
-    vars(call).update(
-        {name: getattr(library, name) for name in ("lower", "trace", "eval_shape")}, clear_cache=clear_cache
-    )
-    return call
+    # One of JAX's own objects repeats a call in C++. A wrapper in Python would add half a microsecond.
+    made = type(exported).__new__(type(exported))  # type: ignore[call-overload]
+    made.__setstate__(exported.__getstate__() | {"cache_miss": on_miss})
+    vars(made).update(vars(library), clear_cache=clear_cache)
+    return made
 
 
 def _for_plain(function: FunctionType, directory: str) -> Any:
