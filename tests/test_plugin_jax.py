@@ -59,6 +59,7 @@ MAIN = """
         print(title, repr(result))
         has_run = entered & {"scaled", "outer", "eager", "configured"}
         print(title, "library" if has_run else "export", file=sys.stderr)
+        print(title, "is compiled:", "backend_compile_and_load" in entered, file=sys.stderr)
 
     if __name__ == "__main__":
         x = jnp.arange(3.0)
@@ -97,6 +98,7 @@ def test_a_built_program_uses_the_exports_that_fit(sandbox):
     done = sandbox.python("dist/main")
     assert done.stdout == expected.stdout != ""
     assert (exported_in(expected), exported_in(done)) == (["again"], ["fitting", "again", "symbol", "eager"])
+    assert "fitting is compiled: True" in expected.stderr and "fitting is compiled: False" in done.stderr
 
 
 def test_nothing_is_run_unless_that_is_allowed(sandbox):

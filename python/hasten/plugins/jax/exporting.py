@@ -1,4 +1,4 @@
-"""The process that imports the project. Each file is a SHA-256, and the pickled `Exported` that has it."""
+"""The process that imports the project. Each file is a SHA-256, and the pickle that has it."""
 
 from __future__ import annotations
 
@@ -40,10 +40,20 @@ def _specification(name: str, annotation: Any, scope: object) -> object:
     return jax.ShapeDtypeStruct(shape, jax.dtypes.canonicalize_dtype(dtypes[0].name))
 
 
+def _write(directory: str, name: str, value: object) -> None:
+    content = pickle.dumps(value)
+    os.makedirs(directory, 0o755, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=directory, delete=False) as file:
+        file.write(hashlib.sha256(content).digest() + content)
+    os.chmod(file.name, 0o644)
+    os.replace(file.name, os.path.join(directory, name))
+
+
 def _export(function: FunctionType, annotations: dict[str, object], directory: str) -> None:
     import jax.export
+    from jax.experimental.serialize_executable import serialize
 
-    from .identity import Identity
+    from .identity import Identity, machine_suffix
 
     scope = jax.export.SymbolicScope()
     given = [
@@ -54,12 +64,9 @@ def _export(function: FunctionType, annotations: dict[str, object], directory: s
     if Identity(function).file_name != name:
         raise ValueError("tracing it changes an array outside it")
     # `Exported.serialize` needs a package that JAX does not install. The file's name covers JAX's version.
-    content = pickle.dumps(dataclasses.replace(exported, _get_vjp=None))
-    os.makedirs(directory, 0o755, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=directory, delete=False) as file:
-        file.write(hashlib.sha256(content).digest() + content)
-    os.chmod(file.name, 0o644)
-    os.replace(file.name, os.path.join(directory, name))
+    _write(directory, name, dataclasses.replace(exported, _get_vjp=None))
+    if machine_suffix() and all(type(extent) is int for each in exported.in_avals for extent in each.shape):
+        _write(directory, name + machine_suffix(), serialize(plain_jit()(function).lower(*given).compile()))
 
 
 def _annotations(function: FunctionType) -> dict[str, object]:

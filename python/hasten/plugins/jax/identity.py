@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import dis
 import hashlib
+import os
 import sys
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import jax
-import jaxlib
+import jaxlib.version
 import numpy as np
 
 from hasten import _driver
 from hasten._live_code import walk
+from hasten.vocabulary.modules.cpu import features
 
 from .running import stem_of
 
@@ -30,6 +32,16 @@ _CONSTANTS = (type(None), type(...), bool, int, float, complex, str, bytes, rang
 
 class Unsure(Exception):
     """The function may give something else when it is traced again. The message says why."""
+
+
+def machine_suffix() -> str:
+    """What follows an export's name in that of its machine code. Empty unless JAX has just one CPU."""
+    if jax.default_backend() != "cpu" or jax.device_count() != 1 or not features():
+        return ""
+    return (
+        "."
+        + hashlib.blake2b(repr((features(), os.environ.get("XLA_FLAGS"))).encode(), digest_size=8).hexdigest()
+    )
 
 
 def _is_librarys(value: object) -> bool:
@@ -60,7 +72,12 @@ class Identity:
         self._bindings: list[tuple[Any, object]] = []
         self._holds_changing = False
         self._add(
-            FORMAT, jax.__version__, jaxlib.__version__, np.__version__, sys.version, jax.default_backend()
+            FORMAT,
+            jax.__version__,
+            jaxlib.version.__version__,
+            np.__version__,
+            sys.version,
+            jax.default_backend(),
         )
         self._add(sorted(jax.config.values.items()))
         self._function(function)
@@ -143,7 +160,8 @@ def _jitted_function(value: Any) -> FunctionType | None:
 
 def _names_in(code: CodeType) -> tuple[set[str], set[str]]:
     """The globals that it reads, and all of its names."""
-    globals_read, names = set(), set()
+    globals_read: set[str] = set()
+    names: set[str] = set()
     for each in walk(code):
         names.update(each.co_names)
         for instruction in dis.get_instructions(each):

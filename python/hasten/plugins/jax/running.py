@@ -31,7 +31,11 @@ def _fits(arguments: Sequence[object], expected: Sequence[Any]) -> bool:
     if len(arguments) != len(expected):
         return False
     for argument, wanted in zip(arguments, expected, strict=True):
-        given = jax.typeof(argument) if isinstance(argument, jax.Array | bool | int | float) else None
+        given = (
+            jax.typeof(argument)
+            if isinstance(argument, jax.Array | sys.modules["numpy"].ndarray | bool | int | float)
+            else None
+        )
         if given is None or given.ndim != wanted.ndim or given.update(shape=wanted.shape) != wanted:
             return False
         for size, extent in zip(given.shape, wanted.shape, strict=True):
@@ -46,25 +50,46 @@ def _made_anew(types: Sequence[Any]) -> tuple[object, ...]:
     return tuple(shaped(each.shape, each.dtype, weak_type=each.weak_type) for each in types)
 
 
+def _read(path: str) -> Any:
+    import hashlib
+    import pickle
+
+    with open(path, "rb") as file:
+        digest, content = file.read(32), file.read()
+    if hashlib.sha256(content).digest() != digest:
+        raise ValueError(f"{path} is damaged")
+    return pickle.loads(content)
+
+
 def _find(function: FunctionType, directory: str) -> tuple[Identity, Any] | None:
     """The export for what the function's variables and JAX's configuration now are."""
     import dataclasses
-    import hashlib
-    import pickle
 
     from .identity import Identity, Unsure
 
     try:
         identity = Identity(function)
-        with open(os.path.join(directory, identity.file_name), "rb") as file:
-            digest, content = file.read(32), file.read()
-        if hashlib.sha256(content).digest() != digest:
-            return None
-        exported = pickle.loads(content)
+        exported = _read(os.path.join(directory, identity.file_name))
         given, results = map(_made_anew, (exported.in_avals, exported.out_avals))
         return identity, dataclasses.replace(exported, in_avals=given, out_avals=results)
     except (Unsure, OSError, ValueError, AttributeError, ImportError):
         return None
+
+
+def _compiled_for(arguments: Sequence[object], function: FunctionType, directory: str) -> Any:
+    """What the build has compiled of the export, if that was for these arguments and for such a machine."""
+    from jax.experimental.serialize_executable import deserialize_and_load
+
+    from .identity import machine_suffix
+
+    found, suffix = _find(function, directory), machine_suffix()
+    if not found or not suffix or not _fits(arguments, found[1].in_avals):
+        return None
+    try:
+        compiled = deserialize_and_load(*_read(os.path.join(directory, found[0].file_name + suffix)))
+    except (OSError, ValueError, RuntimeError):
+        return None
+    return compiled._executable.create_cpp_call(compiled._params)
 
 
 def _for_jitted(function: FunctionType, library: Any, directory: str) -> Any:
@@ -78,12 +103,16 @@ def _for_jitted(function: FunctionType, library: Any, directory: str) -> Any:
             else library(*arguments)
         )
 
-    exported, tracer = plain_jit()(traced), sys.modules["jax"].core.Tracer
+    exported = plain_jit()(traced)
+    # Some calls miss each time, and looking takes a millisecond.
+    looks = iter(range(8))
 
     # An export cannot be batched or differentiated, so a transformation gets the function itself.
     def on_miss(*arguments: object, **keywords: object) -> object:
-        is_plain = not keywords and not any(isinstance(each, tracer) for each in arguments)
-        return (exported if is_plain else library)._cache_miss(*arguments, **keywords)
+        if keywords or not sys.modules["jax._src.core"].trace_state_clean():
+            return library._cache_miss(*arguments, **keywords)
+        compiled = None if next(looks, None) is None else _compiled_for(arguments, function, directory)
+        return (compiled or exported)._cache_miss(*arguments)
 
     def clear_cache() -> None:
         library.clear_cache()
