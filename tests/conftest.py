@@ -38,6 +38,6 @@ def package_copy(sandbox):
 
 @pytest.fixture
 def own_cache(tmp_path, monkeypatch):
-    """For a test that compiles in its own process."""
-    monkeypatch.setenv("HASTEN_CACHE_DIR", str(tmp_path / "cache"))
+    """For a test that compiles in pytest's own process. A fault in the compiler is fatal there too."""
+    monkeypatch.setenv("HASTEN_CACHE_DIR", str(tmp_path / "own-cache"))
     monkeypatch.setenv("HASTEN_STRICT", "1")
