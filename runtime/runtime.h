@@ -23,6 +23,19 @@ void hasten_drop_argument(HastenThread* thread, int64_t index);
 PyObject* hasten_current_function(HastenThread* thread);
 /// True if the arguments are the arrays of a ufunc's loop.
 bool hasten_is_ufunc_loop(HastenThread* thread);
+/// False while a region that keeps missing is resting.
+bool hasten_region_is_due(PyObject* region);
+/// NotImplemented for a miss.
+PyObject* hasten_run_region(PyObject* region, PyObject* leaves);
+PyObject* hasten_intercept(PyObject* region, PyObject* receiver);
+/// The loop of a mapped function. `values` and `kinds` are addresses: see runtime/region_constants.h.
+int64_t hasten_mapped_int(int64_t values, int64_t index);
+double hasten_mapped_float(int64_t values, int64_t index);
+void hasten_keep_mapped_float(int64_t values, int64_t kinds, int64_t index, double result);
+void hasten_keep_mapped_int(int64_t values, int64_t kinds, int64_t index, int64_t result);
+void hasten_keep_mapped_bool(int64_t values, int64_t kinds, int64_t index, bool result);
+int32_t hasten_keep_mapped_object(int64_t values, int64_t kinds, int64_t index, PyObject* result,
+                                  PyObject* others);
 PyObject* hasten_closure_cell(PyObject* function, int64_t index);
 /// Index 0 is the last default. These two fail with TypeError when the default has been removed.
 PyObject* hasten_function_default(PyObject* function, int64_t indexFromEnd);

@@ -4,6 +4,7 @@
 #include "runtime/cpython/bindings.h"
 #include "runtime/cpython/gil.h"
 #include "runtime/cpython/library_members.h"
+#include "runtime/cpython/regions.h"
 #include "runtime/cpython/worker.h"
 #include "runtime/dtypes.h"
 
@@ -78,13 +79,21 @@ int64_t placeholderIndex(PyObject* constant) {
   return index;
 }
 
+bool replaceIfRegion(PyObject*& constant) {
+  PyObject* region = makeRegion(constant);
+  if (!region) return !PyErr_Occurred();
+  stopCounting(region);
+  Py_SETREF(constant, region);
+  return true;
+}
+
 /// Works in place, since nothing has seen these objects yet. Ignores anything but code.
 bool replacePlaceholders(PyObject* code) {
   if (!PyCode_Check(code)) return true;
   PyObject* constants = as<PyCodeObject>(code)->co_consts;
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(constants); ++i) {
     PyObject*& constant = as<PyTupleObject>(constants)->ob_item[i];
-    if (!replacePlaceholders(constant)) return false;
+    if (!replacePlaceholders(constant) || !replaceIfRegion(constant)) return false;
     if (const int64_t index = placeholderIndex(constant); index >= 0) {
       PyObject* entry = makeEntry(index, as<PyCodeObject>(code));
       if (!entry) return false;
@@ -110,7 +119,7 @@ bool fillConstants(PyObject* constants) {
     internNames(constant);
     if (PyLong_CheckExact(constant) || PyFloat_CheckExact(constant) || PyUnicode_CheckExact(constant))
       stopCounting(constant);
-    if (!replacePlaceholders(constant)) return false;
+    if (!replacePlaceholders(constant) || !replaceIfRegion(constant)) return false;
   }
   return true;
 }

@@ -61,6 +61,7 @@ protected:
   BlockId newBlock();
   /// A cold block that runs `body`, which has to end it. The current block stays current.
   BlockId newHandler(const Action& body);
+  BlockId currentBlock() const { return current_; }
   void continueIn(BlockId block) { current_ = block; }
   /// False where no edge so far leads from the entry.
   bool isReachable() const { return reached_[current_]; }

@@ -36,7 +36,7 @@ ir::Operator operatorOf(Node op) {
   }
 }
 
-ValueId Lowerer::value(Node expression) {
+ValueId Lowerer::plainValue(Node expression) {
   const Override marked(inAnnotation_, surroundings_.file && surroundings_.types.contains(expression));
   auto nested = deeper();
   auto here = at(expression);

@@ -35,6 +35,7 @@ struct Surroundings {
   bool isStandalone = false;
   /// Null in the prelude, and for Python itself.
   FrontEnd* frontEnd = nullptr;
+  const Regions* regions = nullptr;
 };
 
 ir::Function lowerScope(const Surroundings& surroundings, const syntax::Scope& scope);

@@ -78,7 +78,10 @@ private:
   void deleteTarget(Node target);
 
   // expressions.cpp
-  ValueId value(Node expression);
+  ValueId value(Node expression) {
+    return surroundings_.regions ? valueWithRegions(expression) : plainValue(expression);
+  }
+  ValueId plainValue(Node expression);
   ValueId valueOrNone(Node expression) { return expression ? value(expression) : none(); }
   ValueList values(const Nodes& expressions);
   ValueList sliceParts(Node slice);
@@ -187,6 +190,9 @@ private:
   void exceptClauses(const Nodes& clauses, ValueId exception);
   void exceptStarClauses(const Nodes& clauses, ValueId exception);
   void withStatement(Node node, size_t item);
+
+  // region_edits.cpp
+  ValueId valueWithRegions(Node expression);
 
   // front_end.cpp
   class ForFrontEnd;

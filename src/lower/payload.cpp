@@ -6,6 +6,8 @@
 #include "lower/payload.h"
 
 #include "lower/constants.h"
+#include "lower/regions.h"
+#include "runtime/region_constants.h"
 #include "support/fault.h"
 #include "syntax/code_objects.h"
 
@@ -28,6 +30,25 @@ Object markedList(const Object& spelling) {
   return Object::list(items);
 }
 
+int64_t loopOperandsOf(const SourceFunction& function) {
+  if (function.ufunc) return std::ssize(function.ufunc->dtypes);
+  return function.isMapped ? region::kMappedOperands : 0;
+}
+
+/// `code`, in which each key of `extras` has that one more constant.
+Object withExtraConstants(const Object& code, const std::map<PyObject*, Object>& extras) {
+  if (!PyCode_Check(code.get())) return code;
+  std::vector<Object> constants = code["co_consts"].items();
+  bool hasChanged = extras.contains(code.get());
+  for (Object& constant : constants) {
+    Object changed = withExtraConstants(constant, extras);
+    hasChanged |= changed.get() != constant.get();
+    constant = std::move(changed);
+  }
+  if (extras.contains(code.get())) constants.push_back(extras.at(code.get()));
+  return hasChanged ? code["replace"].call({}, {{"co_consts", Object::tuple(constants)}}) : code;
+}
+
 class PayloadWriter {
 public:
   PayloadWriter(const Program& program, const Sources& sources, const ir::Module& module)
@@ -46,7 +67,7 @@ public:
       entries.push_back(
           Object::tuple({Object::integer(function.module.index),
                          Object::boolean(function.kind == SourceFunction::Kind::ModuleBody),
-                         Object::integer(function.ufunc ? std::ssize(function.ufunc->dtypes) : 0)}));
+                         Object::integer(loopOperandsOf(function))}));
     }
     for (ir::ConstantId id : module_.assumptions) assumptions.push_back(Object::integer(id.index));
     std::vector<Object> payload{Object::tuple(modules), Object::tuple(constants_),
@@ -103,15 +124,27 @@ private:
 
   Object compileWithPrologues(SourceModuleId id, const syntax::SourceFile& file) {
     syntax::WarningTrap trap;
+    const RegionEdits regions(program_.regions, file);
     syntax::Prologues prologues;
+    // A lambda cannot have a prologue. It only holds its entry, for a plugin to find.
+    std::map<const syntax::Scope*, size_t> lambdas;
     for (size_t entry = 0; entry < module_.entries.size(); ++entry) {
       SourceFunctionId function(module_.entries[entry].sourceFunction);
-      if (program_.functions[function].module == id)
+      if (program_.functions[function].module != id) continue;
+      if (program_.functions[function].kind == SourceFunction::Kind::Lambda)
+        lambdas[sources_.scopes[function]] = entry;
+      else
         prologues.add(*sources_.scopes[function], entry,
                       function == program_.modules[id].body ? sealsIn(id) : syntax::Prologues::Seals());
     }
     Object code = file.tooDeepAt != 0 ? file.code : syntax::compile(file.tree, file.path);
     HASTEN_ASSERT(code, file.path + " is nested too deeply to take a prologue");
+    if (!lambdas.empty()) {
+      std::map<PyObject*, Object> entries;
+      for (const auto& [scope, inner] : syntax::findCodeObjects(file, code))
+        if (lambdas.contains(scope)) entries[inner.get()] = syntax::entryPlaceholder(lambdas.at(scope));
+      code = withExtraConstants(code, entries);
+    }
     code = withMarkedSets(code, file);
     codeObjects_.merge(syntax::findCodeObjects(file, code));
     return code;

@@ -7,6 +7,7 @@
 #include "pipeline/image.h"
 #include "pipeline/phases.h"
 #include "pipeline/products.h"
+#include "pipeline/region_report.h"
 #include "specialize/profiles.h"
 #include "specialize/specialize.h"
 
@@ -87,6 +88,7 @@ CompileResult compile(const CompileRequest& request) {
   const std::vector<Remark> stale = instrument(*program, request.program);
   specialize::Result typed =
       specialize::specialize(*program, request.compileAll || request.program.isProfiled);
+  noteRegions(*program, typed);
   auto& [module, report, sources] = typed;
   result.report = std::move(report);
   llvm::append_range(result.report.remarks, stale);
@@ -115,7 +117,7 @@ CompileResult compile(const CompileRequest& request) {
                        .extensionInits = request.extensionInits};
   if (form != Form::Hosted)
     input.payload = makeImage(input.module);
-  else if (!input.module.functions.empty() || !input.extensionInits.empty())
+  else if (!input.module.functions.empty() || !input.extensionInits.empty() || program->regions != nullptr)
     input.payload = program->payload(input.module) + request.shipment;
   if (form == Form::Library) {
     result.report.interface = describeForC(*program, request.triple);

@@ -115,26 +115,37 @@ void Interpreter::runBlocks(llvm::ArrayRef<ir::BlockId> blocks) {
     try {
       gather(std::exchange(frame.arrivals[block], {}));
       if (const llvm::BitVector* changed = body.changedInLoop(block)) enterLoop(*changed);
-      for (const ir::Inst& inst : body.function.blocks[block].insts) {
-        frame.inst = &inst;
-        if (!inPrelude()) flow_.here.inst = &inst;
-        if (&frame == &root_ && inst.location) emit_.locate(body.function.locations[inst.location].span);
-        countStep();
-        countLine(inst);
-        if (usesNumpy_ && !inPrelude()) checkKeysOfRounds(inst);
-        usesNumpy_ && !inPrelude() ? runLazily(inst) : runInst(inst);
-        if (inPrelude()) continue;
-        // Two users of one iterator have to see each other's progress.
-        for (const ir::ValueId result : inst.results)
-          if (body.isShared(result) && inst.op != Op::GetMethod)
-            frame.values[result] = settle(frame.values[result]);
-      }
+      runInsts(body.function.blocks[block].insts);
     } catch (const DeadEnd&) {
       continue;
     } catch (const InternalFault& inner) {
       const int line = frame.inst != nullptr ? body.function.locations[frame.inst->location].span.line : 0;
       fault(std::string(inner.what()) + ", in " + body.function.name + ":" + std::to_string(line));
     }
+  }
+}
+
+void Interpreter::runInsts(llvm::ArrayRef<ir::Inst> insts) {
+  Frame& frame = *frame_;
+  const Body& body = *frame.body;
+  while (!insts.empty()) {
+    const ir::Inst& inst = insts.consume_front();
+    if (inst.op == Op::Region) {
+      runRegion(inst, insts.take_front(inst.imm2));
+      insts = insts.drop_front(inst.imm2);
+      continue;
+    }
+    frame.inst = &inst;
+    if (!inPrelude()) flow_.here.inst = &inst;
+    if (&frame == &root_ && inst.location) emit_.locate(body.function.locations[inst.location].span);
+    countStep();
+    countLine(inst);
+    if (usesNumpy_ && !inPrelude()) checkKeysOfRounds(inst);
+    usesNumpy_ && !inPrelude() ? runLazily(inst) : runInst(inst);
+    if (inPrelude()) continue;
+    // Two users of one iterator have to see each other's progress.
+    for (const ir::ValueId result : inst.results)
+      if (body.isShared(result) && inst.op != Op::GetMethod) frame.values[result] = settle(frame.values[result]);
   }
 }
 

@@ -146,6 +146,8 @@ void Interpreter::runEntry() {
     emit_.resume(std::move(intact));
   }
   if (const std::optional<Ufunc>& ufunc = program_.functions[root_.source].ufunc) tryUfuncLoop(*ufunc, miss);
+  if (program_.functions[root_.source].isMapped) tryMappedLoop(miss);
+  if (!emit_.block()) return;
   std::vector<Val> objects;
   for (size_t i = 0; i < program_.functions[root_.source].parameters.size(); ++i)
     objects.push_back(callRuntime("peek_argument", intVal(i)));

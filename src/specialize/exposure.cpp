@@ -87,7 +87,7 @@ void World::expose(SourceFunctionId function) {
         kind == SourceFunction::Kind::ClassBody || kind == SourceFunction::Kind::GeneratorExpression)
       expose(child);
   }
-  if (source.kind == SourceFunction::Kind::Function && !source.isGenerator && isCompiled(function) &&
+  if ((source.kind == SourceFunction::Kind::Function || source.isMapped) && !source.isGenerator && isCompiled(function) &&
       !program.isStandalone && (!program.entersOnlyObserved || !source.observedSignatures.empty()))
     addEntry(function);
 }

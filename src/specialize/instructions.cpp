@@ -85,6 +85,8 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::FoldDone:
   case Op::FoldEnd: return define(inst, fold(inst));
   case Op::Hook: return define(inst, callHook(constants_[ir::ConstantId(inst.imm)].text, operands(inst)));
+  case Op::Region: return;
+  case Op::Intercept: return define(inst, intercept(inst));
   case Op::ParallelAccepts:
   case Op::ParallelApart:
   case Op::ParallelEnter:

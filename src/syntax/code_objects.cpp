@@ -123,6 +123,10 @@ std::optional<int> annotationNumber([[maybe_unused]] const Object& moduleCode,
   return std::nullopt;
 }
 
+Object entryPlaceholder(size_t entry) {
+  return Object::bytes(std::string(1, '\0') + "hasten-entry:" + std::to_string(entry));
+}
+
 Prologues::~Prologues() {
   for (const auto& [node, body] : originals_) PyObject_SetAttrString(node.get(), "body", body.get());
 }
@@ -143,7 +147,7 @@ void Prologues::add(const Scope& scope, size_t entry, const Seals& seals) {
   auto node = [&](const char* type, const std::vector<Object>& fields = {}) {
     return makeNode(type, fields, {line, 0, line, 0});
   };
-  const Object placeholder = Object::bytes(std::string(1, '\0') + "hasten-entry:" + std::to_string(entry));
+  const Object placeholder = entryPlaceholder(entry);
   auto onEntry = [&](const char* op) {
     return node("UnaryOp", {Object::import("_ast")[op].call(), node("Constant", {placeholder})});
   };

@@ -15,6 +15,9 @@ CodeObjects findCodeObjects(const SourceFile& file, const Object& code);
 /// assignment. None if its positions do not tell.
 std::optional<int> annotationNumber(const Object& moduleCode, Node statement);
 
+/// The constant that the loader replaces with this entry.
+Object entryPlaceholder(size_t entry);
+
 /// Puts the prologue of runtime/abi.h into a file's tree, and takes it out again when it is destroyed.
 class Prologues {
 public:
