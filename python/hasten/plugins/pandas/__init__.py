@@ -1,0 +1,1 @@
+"""The pandas plugin: see docs/dataframes.md."""

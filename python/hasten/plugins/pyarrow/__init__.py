@@ -1,0 +1,1 @@
+"""The PyArrow plugin: see docs/dataframes.md."""
