@@ -78,7 +78,7 @@ def test_stored_ir_has_the_last_stages(sandbox):
     [
         ("main.py --stage gpu", "`gpu` is not implemented yet"),
         ("main.py --stage stablehlo", "`stablehlo` is not implemented yet"),
-        ("main.py --stage columnar", "`columnar` is not implemented yet"),
+        ("main.py --stage columnar", "has no expression that the pandas or PyArrow plugin"),
         ("main.py --stage canonicl", "did you mean `canonical`?"),
         ("main.py --stage ir --ir", "excludes"),
         ("main.py --backend python --ir", "has no IR"),

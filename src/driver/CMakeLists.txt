@@ -12,7 +12,7 @@ function(hasten_extension name)
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   # With one symbol exported, another LLVM or C++ library in the process cannot clash with ours.
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
-                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                      LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map
                       LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id=sha1)
   install(TARGETS ${target} LIBRARY DESTINATION hasten)
 endfunction()

@@ -14,7 +14,10 @@ namespace {
 constexpr int64_t kPluginInterface = 1;
 
 constexpr std::pair<std::string_view, toml::node_type> kRegionKeys[] = {
-    {"evaluator", toml::node_type::string},
+    {"category", toml::node_type::string},
+    {"checks-patches", toml::node_type::boolean},
+    {"unless", toml::node_type::array},
+    {"doubtful", toml::node_type::array},
     {"operators", toml::node_type::array},
     {"methods", toml::node_type::array},
     {"functions", toml::node_type::array},

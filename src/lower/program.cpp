@@ -9,6 +9,7 @@
 #include "lower/payload.h"
 #include "lower/plugin_models.h"
 #include "lower/prelude_classes.h"
+#include "lower/regions.h"
 #include "lower/signatures.h"
 #include "lower/standalone.h"
 #include "lower/ufuncs.h"
@@ -154,6 +155,7 @@ public:
     }
     for (const LibrarySource& source : request.sources) addObservations(source);
     describeTypes();
+    if (!staysPython) findRegions();
     addPrelude(request);
     libraryNames_ = lower::stableLibraryNames(*this, project_, exposures_);
     if (project_.isLibrary())
@@ -317,6 +319,15 @@ private:
     // `@jit` takes over a module that has already run.
     if (project_.isLibrary() && !entersOnlyObserved)
       for (SourceFunction& function : functions) placeSeal(function);
+  }
+
+  void findRegions() {
+    regions_.emplace(project_, exposures_);
+    if (!regions_->all.empty()) regions = &*regions_;
+    for (const Scope* scope : regions_->mapped) {
+      SourceFunction& function = functions[ids_.at(scope)];
+      function.isMapped = !function.ufunc && !function.foreign;
+    }
   }
 
   void noteGlobalsBoundFirst(const syntax::Meanings& meanings, const syntax::ProjectModule& module) {
@@ -497,7 +508,7 @@ private:
     SourceModuleId module = functions[id].module;
     const syntax::SourceFile* file = sources_.files[module];
     return lower::lowerScope({constants, module, *file->scopes, ids_, exposures_, types_, vocabulary_, file,
-                              codeObjects_[sources_.scopes[id]], nullptr, isStandalone, frontEnd_},
+                              codeObjects_[sources_.scopes[id]], nullptr, isStandalone, frontEnd_, regions},
                              *sources_.scopes[id]);
   }
 
@@ -536,6 +547,7 @@ private:
   bool usesNumpy_ = false;
   lower::TypeExpressions types_;
   lower::VocabularyUses vocabulary_;
+  std::optional<lower::Regions> regions_;
   lower::Sources sources_;
   syntax::CodeObjects codeObjects_;
   std::map<const Scope*, SourceFunctionId> ids_;

@@ -42,6 +42,25 @@ bool isNamedIn(const syntax::ProjectModule& module, const std::string& dotted) {
          std::ranges::any_of(scopes.imports, importsMember);
 }
 
+/// As `pd.Series.fillna = ...` and `mock.patch("pandas.Series.__add__")` do, but not `pd.options.x = ...`.
+bool mayReplaceOperation(const syntax::ProjectModule& module, const RegionRules& rules,
+                         const syntax::Exposures& exposures) {
+  const auto isOperation = [&](const std::string& dotted) {
+    const std::string name = dotted.substr(dotted.rfind('.') + 1);
+    return name.starts_with("__") || rules.lists("methods", name) || rules.lists("functions", name) ||
+           rules.lists("maps", name);
+  };
+  const bool isPatched =
+      std::ranges::any_of(rules.plugin.libraries, [&](auto& library) { return exposures.patched.contains(library); });
+  return std::ranges::any_of(module.file->scopes->references, [&](const syntax::Reference& reference) {
+    const std::string& last = reference.path.back();
+    if (reference.writes) return isPatched && reference.path.size() > 1 && isOperation(last);
+    return reference.call && (last == "setattr" || last == "patch" || last == "object") &&
+           std::ranges::any_of(reference.call.list("args"),
+                               [&](Node argument) { return argument.isString() && isOperation(argument.name("value")); });
+  });
+}
+
 /// Neither a column nor a tensor of several elements has a truth.
 bool isTested(const Region::Slot& slot) {
   return slot.field == "test" || slot.field == "ifs" || slot.field == "guard" || slot.parent.is(Kind::BoolOp) ||
@@ -195,17 +214,15 @@ private:
   size_t leastOperations_ = 2;
 };
 
-Regions::Regions(const syntax::Project& project, const syntax::Exposures& exposures,
-                 const std::vector<const Plugin*>& plugins) {
+Regions::Regions(const syntax::Project& project, const syntax::Exposures& exposures) {
   std::set<Node> joined;
-  for (const Plugin* plugin : plugins) {
-    const auto isPatched = [&](const std::string& library) { return exposures.patched.contains(library); };
-    const auto isNamed = [&](const std::string& dotted) {
-      return std::ranges::any_of(project.modules, [&](const auto& module) { return isNamedIn(module, dotted); });
+  for (const Plugin* plugin : exposures.plugins) {
+    const RegionRules rules(*plugin);
+    const auto rulesOut = [&](const syntax::ProjectModule& module) {
+      return std::ranges::any_of(rules.listed("unless"), [&](auto& dotted) { return isNamedIn(module, dotted); }) ||
+             (!rules.lists("checks-patches", "true") && mayReplaceOperation(module, rules, exposures));
     };
-    if (plugin->regions.empty() || plugin->glue.empty() || std::ranges::any_of(plugin->libraries, isPatched) ||
-        std::ranges::any_of(RegionRules(*plugin).listed("unless"), isNamed))
-      continue;
+    if (plugin->regions.empty() || plugin->glue.empty() || std::ranges::any_of(project.modules, rulesOut)) continue;
     for (const syntax::ProjectModule& module : project.modules)
       RegionFinder(*this, project, module, *plugin, joined).run();
   }

@@ -38,8 +38,7 @@ struct Region {
 
 class Regions {
 public:
-  Regions(const syntax::Project& project, const syntax::Exposures& exposures,
-          const std::vector<const Plugin*>& plugins);
+  Regions(const syntax::Project& project, const syntax::Exposures& exposures);
 
   /// The regions of an expression, or of its being a receiver.
   std::vector<const Region*> at(syntax::Node expression, Region::Kind kind) const;

@@ -25,6 +25,7 @@ struct InspectedStage {
 
 constexpr InspectedStage kInspectedStages[] = {
     {"analysis", Product::Report},      {"ir", Product::LoweredIr},
+    {"columnar", Product::Report},
     {"tensor", Product::SpecializedIr}, {"canonical", Product::CanonicalIr},
     {"optimized", Product::Ir, "ir"},   {"llvm", Product::LlvmIr, "llvm-ir"},
 };
@@ -36,7 +37,7 @@ const InspectedStage& stageNamed(const std::string& name) {
     names.emplace_back(stage.name);
   }
   const std::string choices = "the stages are " + llvm::join(names, ", ");
-  if (name == "gpu" || name == "stablehlo" || name == "columnar")
+  if (name == "gpu" || name == "stablehlo")
     throw Failure("the stage " + quote(name) + " is not implemented yet", choices);
   throw Failure("there is no stage " + quote(name), suggest(name, names, choices));
 }
@@ -57,6 +58,18 @@ std::string analysisText(Report report, const Project& project) {
   return llvm::join(paragraphs, "\n");
 }
 
+std::string columnarText(const Report& report, const std::string& target) {
+  std::vector<std::string> paragraphs;
+  for (const Remark& region : report.optimizations)
+    if (region.code == "columnar ops fused")
+      paragraphs.push_back("; " + region.file + ":" + std::to_string(region.span.line) + ", in " + region.function +
+                           ": " + region.message + "\n" + region.help);
+  if (paragraphs.empty())
+    throw Failure(target + " has no expression that the pandas or PyArrow plugin would fuse",
+                  "`hasten doctor` says whether they are in use");
+  return llvm::join(paragraphs, "\n");
+}
+
 int inspectStage(const InspectedStage& stage, const Options& options) {
   if (!stage.emitKind.empty()) {
     Options forEmit = options;
@@ -69,6 +82,7 @@ int inspectStage(const InspectedStage& stage, const Options& options) {
   if (!result.valid) return printSyntaxError(job), kExitProblemFound;
   if (stage.product != Product::LoweredIr) warnOfBrokenModules(dependenciesOf(result), result.report);
   warnOfStaleProfile(result.report, job.request);
+  if (stage.name == "columnar") return print(columnarText(result.report, options.target)), 0;
   print(stage.product == Product::Report ? analysisText(std::move(result.report), job.project) : result.text);
   return 0;
 }
