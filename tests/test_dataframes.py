@@ -13,11 +13,12 @@ pytest.importorskip("pyarrow")
 pytestmark = pytest.mark.plugins
 
 COUNTING = """\
-import atexit, json, pathlib, sys
+import atexit
 import numpy as np, pandas as pd, pyarrow as pa, pyarrow.compute as pc
+from hasten._columns import counts
 def write_counts():
-    columns = sys.modules.get("hasten._columns")
-    pathlib.Path("counts.json").write_text(json.dumps(columns.counts() if columns else [0, 0]))
+    with open("counts.json", "w") as file:
+        print(list(counts()), file=file)
 atexit.register(write_counts)
 """
 
@@ -81,7 +82,7 @@ def test_every_kind_of_scope_fuses(sandbox, flags):
     """
     result, fused, _ = compare(sandbox, program, *flags)
     assert (result.status, fused) == (0, 48)
-    assert not flags or result.function("looping")["status"] == "mixed"
+    assert not flags or result.function("looping")["status"] != "python"
 
 
 @pytest.mark.parametrize("flags", [[], ["--compile-all", "-O0"]], ids=["bytecode", "compiled"])

@@ -1,5 +1,5 @@
 // The function's loop turns a copy of the elements into its results, in place. Where those are not simply
-// numbers, or it raises, pandas runs its own method after all, on a function that replays them. So the
+// numbers or strings, or it raises, pandas runs its own method after all, on a function that replays them. So the
 // program's function runs once for each element, and the dtype and the traceback are still pandas' work.
 #include "columns/mapping.h"
 
@@ -49,6 +49,12 @@ struct Results {
     PyObject *type = nullptr, *value = nullptr, *trail = nullptr;
     PyErr_Fetch(&type, &value, &trail);
     errorType = Handle::ownOrNull(type), error = Handle::ownOrNull(value), traceback = Handle::ownOrNull(trail);
+  }
+
+  bool areAllStrings() const {
+    if (std::cmp_not_equal(PyList_GET_SIZE(others.get()), kinds.size())) return false;
+    PyObject** items = PySequence_Fast_ITEMS(others.get());
+    return std::all_of(items, items + kinds.size(), [](PyObject* item) { return PyUnicode_CheckExact(item); });
   }
 
   /// Makes floats of ints that are among floats. Null if pandas has to decide.
@@ -108,6 +114,8 @@ Handle mapSeries(const Handle& glue, const Handle& series, const Handle& method,
   looped = true;
   if (!ran)
     results.takeException();
+  else if (results.areAllStrings())
+    return glue.call("finish_mapping", "(OOs)", series.get(), results.others.get(), "object");
   else if (const char* dtype = results.settleDtype())
     return glue.call("finish_mapping", "(OOs)", series.get(), results.array.get(), dtype);
   return byPandas(replayOf(std::move(results)));

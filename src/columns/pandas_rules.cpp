@@ -223,6 +223,8 @@ Term Planner::seriesFunction(std::string_view name, const Arguments& arguments) 
     return series;
   }
   require(given.size() == 1 && arguments.named.empty());
+  // Unlike the methods, these two functions keep no attrs.
+  if (name.starts_with("pd.")) name.remove_prefix(3), series.attrs = {};
   if (name == "isna" || name == "isnull") return missingIn(series);
   if (name == "notna" || name == "notnull") return seriesUnary("invert", missingIn(series));
   return seriesUnary(name, series);

@@ -22,8 +22,8 @@ _FUNCTIONS = {
     id(np.abs): "abs",
     id(np.sqrt): "sqrt",
     id(np.where): "np.where",
-    id(pd.isna): "isna",
-    id(pd.notna): "notna",
+    id(pd.isna): "pd.isna",
+    id(pd.notna): "pd.notna",
 }
 _MASKED: dict[str, Any] = {"b": BooleanArray, "i": IntegerArray, "f": FloatingArray}
 _PLAIN = (str, int, float, bool, type(None))
@@ -129,5 +129,8 @@ def copy_of_elements(series: Any) -> Any:
 
 
 def finish_mapping(series: Any, results: Any, dtype: str) -> Any:
-    values = results.view("int64") != 0 if dtype == "bool" else results.view(dtype)
+    if dtype == "object":
+        values = np.fromiter(results, object, len(results))
+    else:
+        values = results.view("int64") != 0 if dtype == "bool" else results.view(dtype)
     return pd.Series(values, index=series.index, copy=False).__finalize__(series)
