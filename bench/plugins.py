@@ -22,6 +22,15 @@ class Row(NamedTuple):
 
 
 ROWS = [
+    Row("pandas", "five operations, 4M rows", "dataframes.py", ("numpy", "4000000", "5")),
+    Row("pandas", "the same, masked", "dataframes.py", ("masked", "4000000", "3")),
+    Row("pandas", "the same, Arrow-backed", "dataframes.py", ("backed", "4000000", "2")),
+    Row("pandas", "five operations, 100 rows", "dataframes.py", ("numpy", "100", "500")),
+    Row("pandas", "`apply` giving floats, 1M rows", "dataframes.py", ("apply", "1000000", "2")),
+    Row("pandas", "`apply` giving strings, 1M rows", "dataframes.py", ("labels", "1000000", "1")),
+    Row("pandas", "`apply`, 10 rows", "dataframes.py", ("apply", "10", "1000")),
+    Row("pyarrow", "five operations, 4M rows", "dataframes.py", ("arrow", "4000000", "5")),
+    Row("pyarrow", "five operations, 100 rows", "dataframes.py", ("arrow", "100", "3000")),
     Row("scipy", "`special` on scalars in a loop", "scipy_calls.py", ("special",)),
     Row("scipy", "`quad` of a short formula, 21 points", "scipy_calls.py", ("short",)),
     Row("scipy", "`quad` of an oscillating function", "scipy_calls.py", ("oscillating",)),

@@ -112,10 +112,20 @@ FORMS = {
         ],
         "t": [
             *["({n} < {x})", "({n} >= {x})", "({x} > {n})", "({n} <= {x})", "({n} == {x})", "({n} != {x})"],
-            *["({t} & {t})", "({t} | {t})", "({t} ^ {t})", "(~{t})", "{n}.isna()", "{n}.notna()", "pd.isnull({n})"],
+            *[
+                "({t} & {t})",
+                "({t} | {t})",
+                "({t} ^ {t})",
+                "(~{t})",
+                "{n}.isna()",
+                "{n}.notna()",
+                "pd.isnull({n})",
+            ],
             *["{n}.between({s}, {x})", "{t}.fillna(False)", "{t}.isna()"],
         ],
-        "root": ["{n}"] * 5 + ["{t}"] * 3 + ["np.where({t}, {x}, {x})", "np.where({t}, 1, np.where({t}, {x}, 2.5))"],
+        "root": ["{n}"] * 5
+        + ["{t}"] * 3
+        + ["np.where({t}, {x}, {x})", "np.where({t}, 1, np.where({t}, {x}, 2.5))"],
         "columns": ["a", "b", "c", 'table["u"]', "table.v"],
     },
     "pyarrow": {
@@ -126,14 +136,27 @@ FORMS = {
                 for suffix in ("", "_checked")
                 for operands in ("{n}, {x}", "{x}, {n}")
             ),
-            *(f"pc.{name}{suffix}({{n}})" for name in ("negate", "abs", "sqrt") for suffix in ("", "_checked")),
+            *(
+                f"pc.{name}{suffix}({{n}})"
+                for name in ("negate", "abs", "sqrt")
+                for suffix in ("", "_checked")
+            ),
             *["pc.if_else({t}, {x}, {x})", "pc.if_else({t}, {n}, None)", "pc.fill_null({n}, {x})"] * 2,
             *["{n}.fill_null(0)", "pc.coalesce({n}, {x})", "({n} + {x})", "({n} / {x})", "(-{n})"],
         ],
         "t": [
-            *(f"pc.{name}({{n}}, {{x}})" for name in "less less_equal greater greater_equal equal not_equal".split()),
+            *(
+                f"pc.{name}({{n}}, {{x}})"
+                for name in "less less_equal greater greater_equal equal not_equal".split()
+            ),
             *(f"pc.{name}({{t}}, {{t}})" for name in "and_ or_ xor and_kleene or_kleene".split()),
-            *["pc.invert({t})", "pc.is_null({n})", "{n}.is_valid()", "pc.is_nan({n})", "pc.fill_null({t}, True)"],
+            *[
+                "pc.invert({t})",
+                "pc.is_null({n})",
+                "{n}.is_valid()",
+                "pc.is_nan({n})",
+                "pc.fill_null({t}, True)",
+            ],
             "pc.if_else({t}, {t}, {t})",
         ],
         "root": ["{n}", "{n}", "{t}"],
@@ -156,6 +179,8 @@ def expression(chance, forms, kind, depth):
 def program(library, seed, count):
     chance = random.Random(seed)
     texts = [expression(chance, FORMS[library], "root", chance.choice([3, 3, 4])) for _ in range(count)]
-    lines = [f"def e{number}(a, b, c, p, q, table, k):\n    return {text}" for number, text in enumerate(texts)]
+    lines = [
+        f"def e{number}(a, b, c, p, q, table, k):\n    return {text}" for number, text in enumerate(texts)
+    ]
     rows = ", ".join(f"({text!r}, e{number})" for number, text in enumerate(texts))
     return "\n".join([SUPPORT, *lines, f"run({library!r}, {seed}, [{rows}])\n"])

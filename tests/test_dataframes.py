@@ -3,9 +3,9 @@
 import json
 import textwrap
 
-import column_programs
 import pytest
 
+import column_programs
 from harness import ROOT
 
 pytest.importorskip("pandas", minversion="3")
@@ -23,15 +23,25 @@ atexit.register(write_counts)
 """
 
 
-def compare(sandbox, program, *flags):
-    """Gives Hasten's result, how many expressions it fused, and how many functions it mapped natively."""
-    result = sandbox.compare(COUNTING + textwrap.dedent(program), *flags)
+EAGER = """\
+from hasten.plugins.pandas import glue as pandas_glue
+from hasten.plugins.pyarrow import glue as arrow_glue
+pandas_glue.is_worthwhile = arrow_glue.is_worthwhile = lambda *measures: True
+"""
+
+
+def compare(sandbox, program, *flags, is_eager=True):
+    """Gives Hasten's result, how many expressions it fused, and how many functions it mapped natively.
+
+    With `is_eager` it fuses even what is too short to gain.
+    """
+    result = sandbox.compare(COUNTING + EAGER * is_eager + textwrap.dedent(program), *flags)
     return result, *json.loads((sandbox.directory / "counts.json").read_text())
 
 
 @pytest.mark.parametrize(("name", "least_fused", "mapped"), [("pandas_orders", 4, 2), ("arrow_trips", 3, 0)])
 def test_the_examples(sandbox, name, least_fused, mapped):
-    result, *counts = compare(sandbox, (ROOT / f"examples/plugins/{name}.py").read_text())
+    result, *counts = compare(sandbox, (ROOT / f"examples/plugins/{name}.py").read_text(), is_eager=False)
     assert result.status == 0
     assert counts[0] >= least_fused and counts[1] == mapped
 
@@ -129,6 +139,15 @@ def test_a_miss_keeps_effects_warnings_and_tracebacks(sandbox, flags):
     result, fused, _ = compare(sandbox, program, *flags)
     assert (result.status, fused) == (0, 0)
     assert "RuntimeWarning" in result.stderr and result.stderr.count("Traceback") >= 6
+
+
+def test_what_the_library_does_as_fast_is_left_to_it(sandbox):
+    program = """
+        for length in 10, 50_000:
+            a, s = pa.array(np.arange(length) / 2), pd.Series(np.arange(length) / 2)
+            print(pc.sum(pc.add(pc.multiply(a, a), a)), pc.sum(pc.invert(pc.is_null(a))), (-abs(s)).sum())
+    """
+    assert compare(sandbox, program, is_eager=False)[1] == 2
 
 
 def test_a_result_shares_nothing_with_its_operands(sandbox):
@@ -260,7 +279,9 @@ def test_other_receivers_of_apply_and_map_are_left_alone(sandbox):
 
 
 def test_a_library_under_the_import_hook_fuses(sandbox):
-    sandbox.write("prices.py", "import pandas\n\ndef gross(s):\n    return (s * 2 + 1).apply(lambda x: x / 4)\n")
+    sandbox.write(
+        "prices.py", "import pandas\n\ndef gross(s):\n    return (s * 2 + 1).apply(lambda x: x / 4)\n"
+    )
     program = """
         import hasten, pandas as pd
         hasten.install("prices")

@@ -36,9 +36,10 @@ inline PyObject* quietAttribute(PyObject* object, PyObject* name) {
 
 /// An item of an exact dict, list or tuple.
 inline PyObject* quietItem(PyObject* object, PyObject* key) {
-  const bool isPlain = PyDict_CheckExact(object)
-                           ? PyUnicode_CheckExact(key) || PyLong_CheckExact(key)
-                           : (PyList_CheckExact(object) || PyTuple_CheckExact(object)) && PyLong_CheckExact(key);
+  const bool isPlain =
+      PyDict_CheckExact(object)
+          ? PyUnicode_CheckExact(key) || PyLong_CheckExact(key)
+          : (PyList_CheckExact(object) || PyTuple_CheckExact(object)) && PyLong_CheckExact(key);
   return isPlain ? withoutError(PyObject_GetItem(object, key)) : nullptr;
 }
 

@@ -46,16 +46,18 @@ PyObject* evaluatorOf(RegionObject& region) {
   if (PyObject* known = observe(region.evaluator)) return known;
   if (!hasLibrary(region)) return Py_None;
   const Ref module(PyImport_Import(field(region, region::kEvaluator)));
-  PyObject* made = !module                 ? nullptr
-                   : isForReceiver(region) ? PyObject_GetAttrString(module, "intercept")
-                                           : PyObject_CallMethod(module, "prepare", "OO", field(region, region::kNodes),
-                                                                 field(region, region::kOutputs));
+  PyObject* made = !module ? nullptr
+                   : isForReceiver(region)
+                       ? PyObject_GetAttrString(module, "intercept")
+                       : PyObject_CallMethod(module, "prepare", "OO", field(region, region::kNodes),
+                                             field(region, region::kOutputs));
   if (!made && !dropsError()) return nullptr;
   return publish(region.evaluator, made ? made : Py_None);
 }
 
 PyObject* noteMiss(RegionObject& region) {
-  const int misses = publish(region.misses, std::min(observe(region.misses) + 1, kFreeMisses + kMostDoublings));
+  const int misses =
+      publish(region.misses, std::min(observe(region.misses) + 1, kFreeMisses + kMostDoublings));
   if (misses > kFreeMisses) publish(region.rests, int64_t{1} << (misses - kFreeMisses));
   return Py_NewRef(Py_NotImplemented);
 }
@@ -105,8 +107,9 @@ PyObject* globalOrBuiltin(Frame* frame, PyObject* name) {
 PyObject* leafIn(Frame* frame, PyObject* name, int place) {
   PyCodeObject* code = frameCode(frame);
   if (place < 0)
-    return (code->co_flags & CO_OPTIMIZED) || frame->f_locals == frame->f_globals ? globalOrBuiltin(frame, name)
-                                                                                  : nullptr;
+    return (code->co_flags & CO_OPTIMIZED) || frame->f_locals == frame->f_globals
+               ? globalOrBuiltin(frame, name)
+               : nullptr;
   // Another tool may have moved the region to code of its own making.
   if (place >= code->co_nlocalsplus ||
       PyUnicode_Compare(PyTuple_GET_ITEM(code->co_localsplusnames, place), name) != 0)
@@ -175,9 +178,9 @@ PyTypeObject* regionType() {
                            {Py_tp_methods, methods},
                            {Py_tp_members, members},
                            {}};
-    PyType_Spec spec = {"hasten.plugins.Region", sizeof(RegionObject), 0,
-                        Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_HAVE_VECTORCALL,
-                        slots};
+    PyType_Spec spec = {
+        "hasten.plugins.Region", sizeof(RegionObject), 0,
+        Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_HAVE_VECTORCALL, slots};
     type = PyType_FromSpec(&spec);
   }
   return as<PyTypeObject>(type);
@@ -190,8 +193,8 @@ PyObject* hasten::runtime::makeRegion(PyObject* constant) {
   if (!PyBytes_CheckExact(constant) || PyBytes_GET_SIZE(constant) <= skipped ||
       memcmp(PyBytes_AS_STRING(constant), region::kPrefix.data(), region::kPrefix.size()) != 0)
     return nullptr;
-  Ref description(
-      PyMarshal_ReadObjectFromString(PyBytes_AS_STRING(constant) + skipped, PyBytes_GET_SIZE(constant) - skipped));
+  Ref description(PyMarshal_ReadObjectFromString(PyBytes_AS_STRING(constant) + skipped,
+                                                 PyBytes_GET_SIZE(constant) - skipped));
   // The program's own bytes may start in the same way.
   if (!description || !PyTuple_CheckExact(description) ||
       PyTuple_GET_SIZE(description.get()) != region::kFieldCount)

@@ -7,7 +7,8 @@ namespace hasten::runtime {
 
 struct RegionObject {
   PyObject base;
-  /// How many more times it is passed by without asking. A count that two threads spoil only moves the asking.
+  /// How many more times it is passed by without asking. A count that two threads spoil only moves the
+  /// asking.
   int64_t rests;
   /// In a row.
   int misses;

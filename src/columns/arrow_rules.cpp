@@ -42,15 +42,18 @@ Term Planner::safelyAs(Term term, Type type) {
   return term;
 }
 
-void Planner::arrowArithmetic(Operation operation, const Term& a, const Term& b, bool isChecked, Term& result) {
+void Planner::arrowArithmetic(Operation operation, const Term& a, const Term& b, bool isChecked,
+                              Term& result) {
   const Type type = arrowTypeFor(a, b);
   const Lane left = as(safelyAs(a, type), type);
   const Lane right = as(safelyAs(b, type), type);
   result.data = pass.apply(operation, left, right);
   result.valid = both(a.valid, b.valid);
   if (operation == Operation::Divide) {
-    if (isChecked || isInteger(type)) forbidWhereValid(compared("==", right, pass.integer(type, 0)), result.valid);
-    if (isInteger(type)) forbidWhereValid(compared("==", left, pass.integer(type, leastOf(type))), result.valid);
+    if (isChecked || isInteger(type))
+      forbidWhereValid(compared("==", right, pass.integer(type, 0)), result.valid);
+    if (isInteger(type))
+      forbidWhereValid(compared("==", left, pass.integer(type, leastOf(type))), result.valid);
   } else if (isChecked && isInteger(type)) {
     const Operation test = operation == Operation::Add        ? Operation::AddOverflows
                            : operation == Operation::Subtract ? Operation::SubtractOverflows
@@ -71,14 +74,16 @@ void Planner::arrowUnary(Operation operation, bool isChecked, Term& column) {
   const Lane operand = column.data;
   column.data = pass.apply(operation, operand);
   if (isChecked && isInteger(operand.type))
-    forbidWhereValid(compared("==", operand, pass.integer(operand.type, leastOf(operand.type))), column.valid);
+    forbidWhereValid(compared("==", operand, pass.integer(operand.type, leastOf(operand.type))),
+                     column.valid);
   if (!isRoot) return;
   const Lane isNegative = compared("<", operand, pass.real(operand.type, 0));
   // The processor's NaN has the other sign.
   if (isChecked)
     forbidWhereValid(isNegative, column.valid);
   else
-    column.data = pass.select(isNegative, pass.real(operand.type, std::numeric_limits<double>::quiet_NaN()), column.data);
+    column.data = pass.select(isNegative, pass.real(operand.type, std::numeric_limits<double>::quiet_NaN()),
+                              column.data);
 }
 
 bool Planner::arrowChoice(std::string_view name, std::span<const Term> terms, Term& result) {
@@ -131,7 +136,9 @@ Term Planner::arrowFunction(std::string_view name, const Arguments& arguments) {
     result.data = negated(result.data);
   } else {
     require(name == "negate" || name == "abs" || name == "sqrt");
-    arrowUnary(name == "negate" ? Operation::Negate : name == "abs" ? Operation::Absolute : Operation::SquareRoot,
+    arrowUnary(name == "negate" ? Operation::Negate
+               : name == "abs"  ? Operation::Absolute
+                                : Operation::SquareRoot,
                isChecked, result);
   }
   return result;

@@ -41,8 +41,10 @@ PyMethodDef methods[] = {
     {}};
 
 auto slots = driver::moduleSlots([](PyObject*) { return 0; });
-PyModuleDef definition{
-    .m_base = PyModuleDef_HEAD_INIT, .m_name = "hasten._columns", .m_methods = methods, .m_slots = slots.data()};
+PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT,
+                       .m_name = "hasten._columns",
+                       .m_methods = methods,
+                       .m_slots = slots.data()};
 
 } // namespace
 } // namespace hasten::columns

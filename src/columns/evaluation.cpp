@@ -33,7 +33,8 @@ bool isPythonNumber(PyObject* object) {
 /// An operator on two numbers, or on one if `b` is absent.
 Term foldNumbers(std::string_view spelling, const Term& a, const Term* b) {
   const auto isFoldable = [](const Term& term) {
-    return term.flavor == Flavor::Number || (term.flavor == Flavor::NumpyNumber && PyFloat_Check(term.object.get()));
+    return term.flavor == Flavor::Number ||
+           (term.flavor == Flavor::NumpyNumber && PyFloat_Check(term.object.get()));
   };
   require(isFoldable(a) && (b ? isFoldable(*b) : spelling == "neg"));
   const Flavor flavor = b ? std::max(a.flavor, b->flavor) : a.flavor;
@@ -63,10 +64,14 @@ public:
     const Term& result = terms_.back();
     require(result.isColumn() && !result.keepsChunks);
     const bool isArrow = result.isArrow() || result.flavor == Flavor::ArrowSeries;
-    require(PyObject_IsTrue(glue_.call("is_worthwhile", "(iLn)", static_cast<int>(result.flavor),
-                                       static_cast<long long>(length_), planner_.pass.weight()).get()) == 1);
+    require(
+        PyObject_IsTrue(glue_
+                            .call("is_worthwhile", "(iLnn)", static_cast<int>(result.flavor),
+                                  static_cast<long long>(length_), planner_.pass.weight(), planner_.slowCalls)
+                            .get()) == 1);
     const Type truths = isArrow ? Type::Bits : Type::Bool;
-    const Handle data = output(isTruth(result.data.type) ? planner_.pass.convert(result.data, truths) : result.data, isArrow);
+    const Handle data =
+        output(isTruth(result.data.type) ? planner_.pass.convert(result.data, truths) : result.data, isArrow);
     Handle nulls;
     if (result.valid) {
       const Lane valid = planner_.pass.convert(result.valid, truths);
@@ -81,8 +86,9 @@ public:
 private:
   Handle output(Lane lane, bool isArrow) {
     const size_t size = bytesOf(lane.type, length_);
-    Handle buffer = isArrow ? glue_.call("allocate_bytes", "(n)", size)
-                            : glue_.call("allocate_array", "(Ls)", static_cast<long long>(length_), dtypeOf(lane.type));
+    Handle buffer =
+        isArrow ? glue_.call("allocate_bytes", "(n)", size)
+                : glue_.call("allocate_array", "(Ls)", static_cast<long long>(length_), dtypeOf(lane.type));
     planner_.pass.store(lane, loans_.writable(buffer, size));
     return buffer;
   }
@@ -134,10 +140,12 @@ private:
   }
 
   /// `lookup` names the glue's function for what a table has.
-  Term partOf(const Term& owner, const Handle& key, PyObject* (*quietly)(PyObject*, PyObject*), const char* lookup) {
+  Term partOf(const Term& owner, const Handle& key, PyObject* (*quietly)(PyObject*, PyObject*),
+              const char* lookup) {
     require(owner.flavor == Flavor::Object && key);
     for (const Part& part : parts_)
-      if (part.owner == owner.object.get() && part.key.get() == key.get() && part.lookup == lookup) return part.term;
+      if (part.owner == owner.object.get() && part.key.get() == key.get() && part.lookup == lookup)
+        return part.term;
     Handle found = Handle::ownOrNull(quietly ? quietly(owner.object.get(), key.get()) : nullptr);
     if (!found.get()) {
       found = glue_.call(lookup, "(OO)", owner.object.get(), key.get());
@@ -175,12 +183,14 @@ private:
       require(given.size() == 1 && positional == 1);
       return partOf(*receiver, arguments.positional[0].object, nullptr, "column");
     } else {
-      const Term function = receiver ? partOf(*receiver, callee[2], runtime::quietAttribute, "member") : termAt(node[1]);
+      const Term function =
+          receiver ? partOf(*receiver, callee[2], runtime::quietAttribute, "member") : termAt(node[1]);
       name = glue_.call("name_of_function", "(O)", function.object.orNone());
       require(static_cast<bool>(name));
     }
-    return std::ranges::any_of(arguments.positional, &Term::isArrow) ? planner_.arrowFunction(name.text(), arguments)
-                                                                     : planner_.seriesFunction(name.text(), arguments);
+    return std::ranges::any_of(arguments.positional, &Term::isArrow)
+               ? planner_.arrowFunction(name.text(), arguments)
+               : planner_.seriesFunction(name.text(), arguments);
   }
 
   bool isCallee(size_t index) const {
@@ -200,7 +210,8 @@ private:
     if (kind == "unary") return operatorOn(node[1].text(), termAt(node[2]), nullptr);
     if (kind == "call") return call(node);
     if (kind == "attribute")
-      return isCallee(terms_.size()) ? Term() : partOf(termAt(node[1]), node[2], runtime::quietAttribute, "member");
+      return isCallee(terms_.size()) ? Term()
+                                     : partOf(termAt(node[1]), node[2], runtime::quietAttribute, "member");
     require(kind == "item" && termAt(node[2]).flavor <= Flavor::Number);
     return partOf(termAt(node[1]), termAt(node[2]).object, runtime::quietItem, "item");
   }

@@ -15,7 +15,11 @@ using Byte = uint8_t;
 
 template <class Out, class A, class B, auto Compute>
 [[gnu::always_inline]] inline void eachElement(void* __restrict out, const void* __restrict a,
-                                               const void* __restrict b, const void* __restrict c, size_t count) {
+                                               const void* __restrict b, const void* __restrict c,
+                                               size_t count) {
+  // Left alone, the compiler goes by the widest type, and handles only a few bytes of Bools at a time.
+  constexpr int kWidth = sizeof(Out) == 1 || sizeof(A) == 1 ? 32 : 8;
+#pragma clang loop vectorize_width(kWidth) interleave_count(1)
   for (size_t i = 0; i < count; ++i) {
     Out& result = static_cast<Out*>(out)[i];
     const A first = static_cast<const A*>(a)[i];
@@ -75,9 +79,12 @@ Kernel selection() {
 template <class T>
 Kernel integerKernel(Operation operation) {
   using enum Operation;
-  if (operation == AddOverflows) return loopOf<Byte, T, [](T a, T b) { return ((a ^ (a + b)) & (b ^ (a + b))) < 0; }>();
-  if (operation == SubtractOverflows) return loopOf<Byte, T, [](T a, T b) { return ((a ^ b) & (a ^ (a - b))) < 0; }>();
-  if (operation == MultiplyOverflows) return loopOf<Byte, T, [](T a, T b) { return __builtin_mul_overflow(a, b, &a); }>();
+  if (operation == AddOverflows)
+    return loopOf<Byte, T, [](T a, T b) { return ((a ^ (a + b)) & (b ^ (a + b))) < 0; }>();
+  if (operation == SubtractOverflows)
+    return loopOf<Byte, T, [](T a, T b) { return ((a ^ b) & (a ^ (a - b))) < 0; }>();
+  if (operation == MultiplyOverflows)
+    return loopOf<Byte, T, [](T a, T b) { return __builtin_mul_overflow(a, b, &a); }>();
   return operation == Absolute ? loopOf<T, T, [](T a) { return a < 0 ? -a : a; }>() : nullptr;
 }
 
@@ -125,7 +132,8 @@ Kernel truthKernel(Operation operation, Type type) {
   case Operation::Or: return logicOn<[](Byte a, Byte b) { return a | b; }>(type);
   case Operation::Xor: return logicOn<[](Byte a, Byte b) { return a ^ b; }>(type);
   case Operation::Not:
-    return type == Type::Bits ? onBits<[](Byte a) { return ~a; }> : loopOf<Byte, Byte, [](Byte a) { return a ^ 1; }>();
+    return type == Type::Bits ? onBits<[](Byte a) { return ~a; }>
+                              : loopOf<Byte, Byte, [](Byte a) { return a ^ 1; }>();
   default: return nullptr;
   }
 }
@@ -166,7 +174,8 @@ Kernel conversionFrom(Type to) {
   constexpr auto kSame = [](From a) { return a; };
   if (isFloat(to)) return to == Type::Float32 ? loopOf<float, From, kSame>() : loopOf<double, From, kSame>();
   if constexpr (std::is_integral_v<From>)
-    if (isInteger(to)) return to == Type::Int32 ? loopOf<int32_t, From, kSame>() : loopOf<int64_t, From, kSame>();
+    if (isInteger(to))
+      return to == Type::Int32 ? loopOf<int32_t, From, kSame>() : loopOf<int64_t, From, kSame>();
   return nullptr;
 }
 

@@ -1,6 +1,6 @@
 // The function's loop turns a copy of the elements into its results, in place. Where those are not simply
-// numbers or strings, or it raises, pandas runs its own method after all, on a function that replays them. So the
-// program's function runs once for each element, and the dtype and the traceback are still pandas' work.
+// numbers or strings, or it raises, pandas runs its own method after all, on a function that replays them. So
+// the program's function runs once for each element, and the dtype and the traceback are still pandas' work.
 #include "columns/mapping.h"
 
 #include "runtime/region_constants.h"
@@ -48,13 +48,15 @@ struct Results {
   void takeException() {
     PyObject *type = nullptr, *value = nullptr, *trail = nullptr;
     PyErr_Fetch(&type, &value, &trail);
-    errorType = Handle::ownOrNull(type), error = Handle::ownOrNull(value), traceback = Handle::ownOrNull(trail);
+    errorType = Handle::ownOrNull(type), error = Handle::ownOrNull(value),
+    traceback = Handle::ownOrNull(trail);
   }
 
   bool areAllStrings() const {
     if (std::cmp_not_equal(PyList_GET_SIZE(others.get()), kinds.size())) return false;
     PyObject** items = PySequence_Fast_ITEMS(others.get());
-    return std::all_of(items, items + kinds.size(), [](PyObject* item) { return PyUnicode_CheckExact(item); });
+    return std::all_of(items, items + kinds.size(),
+                       [](PyObject* item) { return PyUnicode_CheckExact(item); });
   }
 
   /// Makes floats of ints that are among floats. Null if pandas has to decide.
@@ -81,13 +83,15 @@ struct Results {
 
 /// A traceback may keep the function, so it owns the results.
 Handle replayOf(Results results) {
-  static PyMethodDef replay = {
-      "replay",
-      [](PyObject* capsule, PyObject*) { return static_cast<Results*>(PyCapsule_GetPointer(capsule, nullptr))->next(); },
-      METH_O, nullptr};
+  static PyMethodDef replay = {"replay",
+                               [](PyObject* capsule, PyObject*) {
+                                 return static_cast<Results*>(PyCapsule_GetPointer(capsule, nullptr))->next();
+                               },
+                               METH_O, nullptr};
   auto owned = std::make_unique<Results>(std::move(results));
-  const Handle capsule = Handle::own(PyCapsule_New(
-      owned.get(), nullptr, [](PyObject* dying) { delete static_cast<Results*>(PyCapsule_GetPointer(dying, nullptr)); }));
+  const Handle capsule = Handle::own(PyCapsule_New(owned.get(), nullptr, [](PyObject* dying) {
+    delete static_cast<Results*>(PyCapsule_GetPointer(dying, nullptr));
+  }));
   std::ignore = owned.release();
   return Handle::own(PyCFunction_New(&replay, capsule.get()));
 }
@@ -101,7 +105,8 @@ Handle mapSeries(const Handle& glue, const Handle& series, const Handle& method,
   };
   const Handle entry = entryOf(function);
   if (!entry) return byPandas(function);
-  Results results{.array = glue.call("copy_of_elements", "(O)", series.get()), .others = Handle::own(PyList_New(0))};
+  Results results{.array = glue.call("copy_of_elements", "(O)", series.get()),
+                  .others = Handle::own(PyList_New(0))};
   if (!results.array) return byPandas(function);
   const BufferView view(results.array, PyBUF_CONTIG | PyBUF_FORMAT);
   results.values = static_cast<int64_t*>(view->buf);

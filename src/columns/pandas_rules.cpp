@@ -9,7 +9,8 @@ namespace hasten::columns {
 namespace {
 
 bool isNaNNumber(const Term& term) {
-  return term.isNumber() && PyFloat_Check(term.object.get()) && std::isnan(PyFloat_AS_DOUBLE(term.object.get()));
+  return term.isNumber() && PyFloat_Check(term.object.get()) &&
+         std::isnan(PyFloat_AS_DOUBLE(term.object.get()));
 }
 
 bool holds(const Handle& a, int relation, const Handle& b) {
@@ -39,7 +40,8 @@ Term labelledFor(const Term& a, const Term& b) {
 bool namesFloat64(const Term& dtype) {
   PyObject* object = dtype.object.orNone();
   return object == reinterpret_cast<PyObject*>(&PyFloat_Type) ||
-         (PyUnicode_CheckExact(object) && (dtype.object.text() == "float64" || dtype.object.text() == "float"));
+         (PyUnicode_CheckExact(object) &&
+          (dtype.object.text() == "float64" || dtype.object.text() == "float"));
 }
 
 } // namespace
@@ -73,7 +75,8 @@ void Planner::seriesArithmetic(std::string_view spelling, const Term& a, const T
     return arrowArithmetic(*operation, a, b, operation != Operation::Divide, result);
   }
   Type type = numpyTypeFor(a, b);
-  require(!isTruth(type) && (result.flavor == Flavor::NumpySeries || (!isTruth(typeOf(a)) && !isTruth(typeOf(b)))));
+  require(!isTruth(type) &&
+          (result.flavor == Flavor::NumpySeries || (!isTruth(typeOf(a)) && !isTruth(typeOf(b)))));
   if (operation == Operation::Divide && isInteger(type)) {
     // NumPy takes the number as an int first, and may refuse it.
     as(a, type), as(b, type);
@@ -89,7 +92,8 @@ void Planner::seriesArithmetic(std::string_view spelling, const Term& a, const T
   require(result.flavor == Flavor::NumpySeries && b.isNumber() && !isTruth(typeOf(a)));
   if (spelling == "%") {
     require(!isNumberEqualTo(b, 0));
-    result.data = pass.apply(Operation::Remainder, left, type == Type::Float32 ? exactlyAs(b, type) : as(b, type));
+    result.data =
+        pass.apply(Operation::Remainder, left, type == Type::Float32 ? exactlyAs(b, type) : as(b, type));
   } else if (isNumberEqualTo(b, 2)) {
     result.data = pass.apply(Operation::Multiply, left, left);
   } else {
@@ -100,6 +104,7 @@ void Planner::seriesArithmetic(std::string_view spelling, const Term& a, const T
 
 Term Planner::seriesOperator(std::string_view spelling, const Term& left, const Term& right) {
   Term result = labelledFor(left, right);
+  ++slowCalls;
   const bool hasNulls = result.flavor != Flavor::NumpySeries;
   const Term a = hasNulls ? withNaNAsNull(left) : left;
   const Term b = hasNulls ? withNaNAsNull(right) : right;
@@ -131,7 +136,8 @@ Term Planner::seriesUnary(std::string_view name, Term series) {
     if (series.flavor == Flavor::MaskedSeries) series.valid = both(series.valid, negated(isNaN(series.data)));
   } else {
     require(name == "neg" || name == "abs");
-    arrowUnary(name == "neg" ? Operation::Negate : Operation::Absolute, series.flavor == Flavor::ArrowSeries, series);
+    arrowUnary(name == "neg" ? Operation::Negate : Operation::Absolute, series.flavor == Flavor::ArrowSeries,
+               series);
   }
   return series;
 }
@@ -149,35 +155,40 @@ Term Planner::where(Term series, const Term& condition, const Term& other) {
   require(condition.isSeries() && isTruth(condition.data.type) && !isTruth(type));
   require(other.isColumn() ? other.flavor == series.flavor && other.data.type == type
                            : other.flavor != Flavor::ArrowNumber);
+  ++slowCalls;
   Term replacement = other;
   if (series.flavor != Flavor::NumpySeries) {
     require(!isNaNNumber(other));
   } else if (other.isNone() || isNaNNumber(other)) {
     // An int column becomes a float one only if some row is replaced.
     require(isFloat(type));
-    replacement = {.flavor = Flavor::NumpySeries, .data = pass.real(type, std::numeric_limits<double>::quiet_NaN())};
+    replacement = {.flavor = Flavor::NumpySeries,
+                   .data = pass.real(type, std::numeric_limits<double>::quiet_NaN())};
   }
   choose(both(condition.data, condition.valid), Term(series), replacement, type, series);
   return series;
 }
 
 Term Planner::clipped(const Term& series, const Term& lower, const Term& upper) {
-  require((lower.isNumber() || lower.isNone()) && (upper.isNumber() || upper.isNone()) && !isNaNNumber(lower) &&
-          !isNaNNumber(upper));
+  require((lower.isNumber() || lower.isNone()) && (upper.isNumber() || upper.isNone()) &&
+          !isNaNNumber(lower) && !isNaNNumber(upper));
   require(lower.isNone() || upper.isNone() || holds(lower.object, Py_LT, upper.object));
   Term result = series;
   for (const auto& [bound, relation] : {std::pair(&lower, ">="), std::pair(&upper, "<=")})
     if (!bound->isNone())
-      result = where(result, seriesOperator("|", missingIn(series), seriesOperator(relation, series, *bound)), *bound);
+      result = where(result, seriesOperator("|", missingIn(series), seriesOperator(relation, series, *bound)),
+                     *bound);
   return result;
 }
 
 Term Planner::numpyWhere(const Term& condition, const Term& a, const Term& b) {
   const auto isPlain = [](const Term& term) {
-    return (term.flavor == Flavor::Number || term.flavor == Flavor::NumpyNumber || term.flavor == Flavor::NumpyArray ||
-            term.flavor == Flavor::NumpySeries) && bytesOf(typeOf(term), 1) == 8;
+    return (term.flavor == Flavor::Number || term.flavor == Flavor::NumpyNumber ||
+            term.flavor == Flavor::NumpyArray || term.flavor == Flavor::NumpySeries) &&
+           bytesOf(typeOf(term), 1) == 8;
   };
-  require(condition.flavor == Flavor::NumpySeries && isTruth(condition.data.type) && isPlain(a) && isPlain(b));
+  require(condition.flavor == Flavor::NumpySeries && isTruth(condition.data.type) && isPlain(a) &&
+          isPlain(b));
   Term result{Flavor::NumpyArray};
   choose(condition.data, a, b, std::max(typeOf(a), typeOf(b)), result);
   return result;
@@ -207,11 +218,13 @@ Term Planner::seriesFunction(std::string_view name, const Arguments& arguments) 
   }
   if (name == "between") {
     const std::vector<Term> terms = arguments.boundTo({"self", "left", "right"});
-    return seriesOperator("&", seriesOperator(">=", series, terms[1]), seriesOperator("<=", series, terms[2]));
+    return seriesOperator("&", seriesOperator(">=", series, terms[1]),
+                          seriesOperator("<=", series, terms[2]));
   }
   if (name == "fillna") {
     const Term filler = arguments.boundTo({"self", "value"})[1];
-    require(!isNaNNumber(filler) && (filler.isColumn() ? filler.flavor == series.flavor : filler.flavor != Flavor::ArrowNumber));
+    require(!isNaNNumber(filler) &&
+            (filler.isColumn() ? filler.flavor == series.flavor : filler.flavor != Flavor::ArrowNumber));
     const bool hasNaNs = series.flavor == Flavor::NumpySeries && isFloat(series.data.type);
     if (hasNaNs) series.valid = compared("==", series.data, series.data);
     fillNulls(series, filler);

@@ -7,10 +7,12 @@
 namespace hasten::columns {
 namespace {
 
-/// A multiple of 8, so that each block of Bits starts a byte.
-constexpr int64_t kBlockRows = 512;
+/// A multiple of 8, so that each block of Bits starts a byte. With longer ones, fetching the next block
+/// overlaps less with computing this one.
+constexpr int64_t kBlockRows = 128;
+constexpr int64_t kCacheLine = 64;
 
-struct alignas(64) Scratch {
+struct alignas(kCacheLine) Scratch {
   char bytes[bytesOf(Type::Float64, kBlockRows)];
 };
 
@@ -48,7 +50,8 @@ void appendBits(uint8_t* out, int64_t filled, const uint8_t* data, int64_t offse
   else if (const uint8_t* from = data + offset / 8; shift == 0)
     std::memcpy(next, from, whole);
   else
-    for (int64_t i = 0; i < whole; ++i) next[i] = static_cast<uint8_t>((from[i] >> shift) | (from[i + 1] << (8 - shift)));
+    for (int64_t i = 0; i < whole; ++i)
+      next[i] = static_cast<uint8_t>((from[i] >> shift) | (from[i + 1] << (8 - shift)));
   filled += 8 * whole, offset += 8 * whole, count -= 8 * whole;
   while (count > 0) appendOne();
 }
@@ -85,7 +88,8 @@ Lane Pass::convert(Lane lane, Type to) {
   if (lane.type == Type::Bits && to != Type::Bool) lane = convert(lane, Type::Bool);
   const Kernel kernel = conversion(lane.type, to);
   for (size_t index = 0; index < steps_.size(); ++index)
-    if (steps_[index].kernel == kernel && steps_[index].type == to && steps_[index].operands[0] == lane.index && kernel)
+    if (steps_[index].kernel == kernel && steps_[index].type == to &&
+        steps_[index].operands[0] == lane.index && kernel)
       return {static_cast<int>(index), to};
   return add({Role::Compute, to, {lane.index, -1, -1}, kernel});
 }
@@ -95,26 +99,36 @@ Lane Pass::apply(Operation operation, Lane a, Lane b) {
     if (!isTruth(a.type) || !isTruth(b.type)) throw Miss();
     a = convert(a, Type::Bits), b = convert(b, Type::Bits);
   }
-  return add({Role::Compute, givesBools(operation) ? Type::Bool : a.type, {a.index, b.index, -1},
+  return add({Role::Compute,
+              givesBools(operation) ? Type::Bool : a.type,
+              {a.index, b.index, -1},
               kernelFor(operation, a.type)});
 }
 
 Lane Pass::select(Lane condition, Lane ifTrue, Lane ifFalse) {
   if (isTruth(ifTrue.type))
-    return apply(Operation::Xor, ifFalse, apply(Operation::And, condition, apply(Operation::Xor, ifTrue, ifFalse)));
+    return apply(Operation::Xor, ifFalse,
+                 apply(Operation::And, condition, apply(Operation::Xor, ifTrue, ifFalse)));
   if (ifTrue.type != ifFalse.type) throw Miss();
-  return add({Role::Compute, ifTrue.type, {convert(condition, Type::Bool).index, ifTrue.index, ifFalse.index},
+  return add({Role::Compute,
+              ifTrue.type,
+              {convert(condition, Type::Bool).index, ifTrue.index, ifFalse.index},
               kernelFor(Operation::Select, ifTrue.type)});
 }
 
-void Pass::forbid(Lane condition) { add({Role::Forbid, Type::Bool, {convert(condition, Type::Bool).index, -1, -1}}); }
+void Pass::forbid(Lane condition) {
+  add({Role::Forbid, Type::Bool, {convert(condition, Type::Bool).index, -1, -1}});
+}
 
 void Pass::store(Lane lane, void* destination) {
   Step& maker = steps_[lane.index];
   if (maker.role == Role::Compute && !maker.destination)
     maker.destination = static_cast<char*>(destination);
   else
-    add({.role = Role::Store, .type = lane.type, .operands = {lane.index, -1, -1}, .destination = static_cast<char*>(destination)});
+    add({.role = Role::Store,
+         .type = lane.type,
+         .operands = {lane.index, -1, -1},
+         .destination = static_cast<char*>(destination)});
 }
 
 size_t Pass::weight() const {
@@ -174,7 +188,13 @@ const void* Pass::fetch(Step& step, int64_t start, int64_t count, char* room) {
       appendBits(reinterpret_cast<uint8_t*>(room), filled, bits, first, taken);
     } else {
       const char* data = static_cast<const char*>(piece.data) + first * source.stride;
-      if (taken == count && source.stride == size && reinterpret_cast<uintptr_t>(data) % size == 0) return data;
+      if (taken == count && source.stride == size && reinterpret_cast<uintptr_t>(data) % size == 0) {
+        // The processor does not see a stream in bursts as short as these.
+        const int64_t ahead = std::min(2 * count, piece.length - skipped) * size;
+        for (int64_t next = count * size; next < ahead; next += kCacheLine)
+          __builtin_prefetch(data + next, 0, 2);
+        return data;
+      }
       gatherElements(step.type, room + filled * size, data, source.stride, taken);
     }
     filled += taken;

@@ -56,12 +56,14 @@ Type Planner::typeOfNumber(const Term& number) {
 }
 
 Lane Planner::as(const Term& term, Type type) {
-  if (term.isColumn()) return isTruth(type) && isTruth(term.data.type) ? term.data : pass.convert(term.data, type);
+  if (term.isColumn())
+    return isTruth(type) && isTruth(term.data.type) ? term.data : pass.convert(term.data, type);
   const Type own = typeOfNumber(term);
   require(isTruth(own) == isTruth(type) && (isFloat(type) || !isFloat(own)));
   if (isFloat(type)) {
     const double value = realIn(term, type);
-    require(type == Type::Float64 || !std::isfinite(value) || std::fabs(value) <= std::numeric_limits<float>::max());
+    require(type == Type::Float64 || !std::isfinite(value) ||
+            std::fabs(value) <= std::numeric_limits<float>::max());
     return pass.real(type, value);
   }
   const int64_t value = integerIn(term);
@@ -77,7 +79,9 @@ Lane Planner::exactlyAs(const Term& number, Type type) {
   return lane;
 }
 
-Lane Planner::truth(bool value, Lane like) { return pass.integer(isTruth(like.type) ? like.type : Type::Bool, value); }
+Lane Planner::truth(bool value, Lane like) {
+  return pass.integer(isTruth(like.type) ? like.type : Type::Bool, value);
+}
 
 Lane Planner::both(Lane a, Lane b) {
   if (!a || !b || a.index == b.index) return a ? a : b;
@@ -109,8 +113,11 @@ void Planner::choose(Lane condition, const Term& a, const Term& b, Type type, Te
   const auto validityOf = [&](const Term& term) {
     return term.valid ? term.valid : truth(!term.isNone(), condition);
   };
-  const auto dataOf = [&](const Term& term) { return term.isColumn() ? as(term, type) : exactlyAs(term, type); };
-  const Lane data = a.isNone() || b.isNone() ? dataOf(a.isNone() ? b : a) : pass.select(condition, dataOf(a), dataOf(b));
+  const auto dataOf = [&](const Term& term) {
+    return term.isColumn() ? as(term, type) : exactlyAs(term, type);
+  };
+  const Lane data =
+      a.isNone() || b.isNone() ? dataOf(a.isNone() ? b : a) : pass.select(condition, dataOf(a), dataOf(b));
   const bool hasNulls = a.valid || b.valid || a.isNone() || b.isNone();
   result.valid = hasNulls ? pass.select(condition, validityOf(a), validityOf(b)) : Lane();
   result.data = data;

@@ -12,12 +12,12 @@ namespace hasten::columns {
 
 /// The glue's `describe` gives these numbers.
 enum class Flavor : uint8_t {
-  Object,       ///< Anything else.
-  Number,       ///< An exact bool, int or float.
-  NumpyNumber,  ///< A float64 or an int64. `object` is the Python number.
-  ArrowNumber,  ///< The same for a valid Scalar.
-  NumpyArray,   ///< What `np.where` gives.
-  NumpySeries,  ///< It has no nulls but NaN.
+  Object,      ///< Anything else.
+  Number,      ///< An exact bool, int or float.
+  NumpyNumber, ///< A float64 or an int64. `object` is the Python number.
+  ArrowNumber, ///< The same for a valid Scalar.
+  NumpyArray,  ///< What `np.where` gives.
+  NumpySeries, ///< It has no nulls but NaN.
   MaskedSeries,
   ArrowSeries,
   ArrowArray,
@@ -60,6 +60,8 @@ struct Arguments {
 class Planner {
 public:
   Pass pass;
+  /// How many binary operators and `where`s of Series it has planned. Each takes pandas tens of microseconds.
+  size_t slowCalls = 0;
 
   // pandas_rules.cpp. A method's first argument is its receiver.
   Term seriesOperator(std::string_view spelling, const Term& a, const Term& b);

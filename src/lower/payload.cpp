@@ -64,10 +64,9 @@ public:
     for (const ir::Site& site : module_.sites) sites.push_back(siteRecord(site));
     for (const ir::Entry& entry : module_.entries) {
       const SourceFunction& function = program_.functions[SourceFunctionId(entry.sourceFunction)];
-      entries.push_back(
-          Object::tuple({Object::integer(function.module.index),
-                         Object::boolean(function.kind == SourceFunction::Kind::ModuleBody),
-                         Object::integer(loopOperandsOf(function))}));
+      entries.push_back(Object::tuple({Object::integer(function.module.index),
+                                       Object::boolean(function.kind == SourceFunction::Kind::ModuleBody),
+                                       Object::integer(loopOperandsOf(function))}));
     }
     for (ir::ConstantId id : module_.assumptions) assumptions.push_back(Object::integer(id.index));
     std::vector<Object> payload{Object::tuple(modules), Object::tuple(constants_),

@@ -50,7 +50,8 @@ void RegionEdits::add(const Region& region) {
   const auto placeholder = [&] { return node("Constant", {Object::bytes(region.placeholder)}); };
   const auto onRegion = [&](const char* op) { return node("UnaryOp", {plain(op), placeholder()}); };
   if (region.kind == Region::Kind::Receiver) {
-    replace(region.slot, node("Call", {placeholder(), Object::list({contentOf(region.slot)}), Object::list({})}));
+    replace(region.slot,
+            node("Call", {placeholder(), Object::list({contentOf(region.slot)}), Object::list({})}));
     return;
   }
   if (region.kind == Region::Kind::Expression) {
@@ -65,12 +66,13 @@ void RegionEdits::add(const Region& region) {
   std::vector<Object> targets;
   for (const std::string& name : region.targets)
     targets.push_back(node("Name", {Object::string(name), plain("Store")}));
-  const Object target = targets.size() == 1 ? targets[0] : node("Tuple", {Object::list(targets), plain("Store")});
+  const Object target =
+      targets.size() == 1 ? targets[0] : node("Tuple", {Object::list(targets), plain("Store")});
   const Object hit = node("Assign", {Object::list({target}), onRegion("UAdd")});
   span = region.span;
   // The original statements come first, so that the variables keep their order in the frame.
-  replace(region.slot, node("If", {node("UnaryOp", {plain("Not"), onRegion("USub")}), Object::list(statements),
-                                   Object::list({hit})}));
+  replace(region.slot, node("If", {node("UnaryOp", {plain("Not"), onRegion("USub")}),
+                                   Object::list(statements), Object::list({hit})}));
 }
 
 ValueId Lowerer::valueWithRegions(Node expression) {
@@ -81,7 +83,8 @@ ValueId Lowerer::valueWithRegions(Node expression) {
   std::vector<std::pair<const lower::Region*, size_t>> markers;
   // A parallel loop has read some of the names before it started.
   if (hoisted_.empty() && !inAnnotation_)
-    for (const lower::Region* region : surroundings_.regions->at(expression, lower::Region::Kind::Expression)) {
+    for (const lower::Region* region :
+         surroundings_.regions->at(expression, lower::Region::Kind::Expression)) {
       markers.emplace_back(region, function_.blocks[block].insts.size());
       emit(Op::Region, {}, placeholderOf(region));
     }

@@ -28,11 +28,11 @@ std::string nodeName(size_t index) { return "%" + std::to_string(index); }
 
 std::string_view spellingOfOperator(Node op) {
   static const std::map<Kind, std::string_view> kSpellings = {
-      {Kind::Add, "+"},     {Kind::Sub, "-"},       {Kind::Mult, "*"},        {Kind::Div, "/"},
-      {Kind::Mod, "%"},     {Kind::FloorDiv, "//"}, {Kind::Pow, "**"},        {Kind::MatMult, "@"},
-      {Kind::BitAnd, "&"},  {Kind::BitOr, "|"},     {Kind::BitXor, "^"},      {Kind::LShift, "<<"},
-      {Kind::RShift, ">>"}, {Kind::Lt, "<"},        {Kind::LtE, "<="},        {Kind::Eq, "=="},
-      {Kind::NotEq, "!="},  {Kind::Gt, ">"},        {Kind::GtE, ">="},        {Kind::USub, "neg"},
+      {Kind::Add, "+"},     {Kind::Sub, "-"},        {Kind::Mult, "*"},   {Kind::Div, "/"},
+      {Kind::Mod, "%"},     {Kind::FloorDiv, "//"},  {Kind::Pow, "**"},   {Kind::MatMult, "@"},
+      {Kind::BitAnd, "&"},  {Kind::BitOr, "|"},      {Kind::BitXor, "^"}, {Kind::LShift, "<<"},
+      {Kind::RShift, ">>"}, {Kind::Lt, "<"},         {Kind::LtE, "<="},   {Kind::Eq, "=="},
+      {Kind::NotEq, "!="},  {Kind::Gt, ">"},         {Kind::GtE, ">="},   {Kind::USub, "neg"},
       {Kind::UAdd, "pos"},  {Kind::Invert, "invert"}};
   const auto found = kSpellings.find(op.kind());
   return found == kSpellings.end() ? "" : found->second;
@@ -86,7 +86,8 @@ std::optional<size_t> RegionRules::countCall(Node call) {
   if (!callee.is(Kind::Attribute)) return std::nullopt;
   const std::string name = callee.name("attr");
   parts.push_back(callee["value"]);
-  const bool isListed = lists("methods", name) || (lists("functions", name) && operationsIn(parts.back()) == 0);
+  const bool isListed =
+      lists("methods", name) || (lists("functions", name) && operationsIn(parts.back()) == 0);
   return isListed ? countAll(parts, 1) : std::nullopt;
 }
 
@@ -189,7 +190,8 @@ size_t RegionWriter::add(Node expression) {
   case Kind::UnaryOp: {
     const size_t operand = add(expression["operand"]);
     const std::string spelling(spellingOfOperator(expression["op"]));
-    return addNode("unary", {Object::string(spelling), nodeNumber(operand)}, spelling + " " + nodeName(operand));
+    return addNode("unary", {Object::string(spelling), nodeNumber(operand)},
+                   spelling + " " + nodeName(operand));
   }
   case Kind::BinOp: return addBinary(expression["op"], expression["left"], expression["right"]);
   case Kind::Compare:
@@ -221,12 +223,14 @@ bool RegionWriter::finish() {
     names.push_back(Object::tuple({Object::string(name), Object::boolean(region_.scope->owner(name))}));
   for (size_t i = 0; i < outputs_.size(); ++i) {
     outputs.push_back(nodeNumber(outputs_[i]));
-    region_.listing += (region_.targets.empty() ? "result" : region_.targets[i]) + " = " + nodeName(outputs_[i]) + "\n";
+    region_.listing +=
+        (region_.targets.empty() ? "result" : region_.targets[i]) + " = " + nodeName(outputs_[i]) + "\n";
   }
-  const Object description = Object::tuple(
-      {Object::string(rules_.plugin.glue), Object::tuple(libraries), Object::tuple(names),
-       isReceiver ? Object::none() : Object::tuple(nodes_), isReceiver ? Object::none() : Object::tuple(outputs),
-       Object::integer(region_.span.line), Object::integer(region_.span.column)});
+  const Object description =
+      Object::tuple({Object::string(rules_.plugin.glue), Object::tuple(libraries), Object::tuple(names),
+                     isReceiver ? Object::none() : Object::tuple(nodes_),
+                     isReceiver ? Object::none() : Object::tuple(outputs), Object::integer(region_.span.line),
+                     Object::integer(region_.span.column)});
   // This version of the format does not depend on the objects' identity.
   region_.placeholder =
       std::string(region::kPrefix) + Object::take(PyMarshal_WriteObjectToString(description.get(), 2)).text();

@@ -26,19 +26,23 @@ bool canBeMapped(const Scope& scope) {
 }
 
 bool isNamedIn(const syntax::ProjectModule& module, const std::string& dotted) {
-  const auto isUnder = [&](const std::string& name) { return name == dotted || name.starts_with(dotted + "."); };
+  const auto isUnder = [&](const std::string& name) {
+    return name == dotted || name.starts_with(dotted + ".");
+  };
   const auto isReference = [&](const syntax::Reference& reference) {
     std::string path;
     for (const std::string& part : reference.path) path += (path.empty() ? "" : ".") + part;
     return isUnder(path);
   };
   const auto importsMember = [&](const syntax::ScopedNode& import) {
-    return import.node.is(Kind::ImportFrom) && std::ranges::any_of(import.node.list("names"), [&](Node alias) {
+    return import.node.is(Kind::ImportFrom) &&
+           std::ranges::any_of(import.node.list("names"), [&](Node alias) {
              return isUnder(module.sourceOf(import.node) + "." + alias.name("name"));
            });
   };
   const syntax::Scopes& scopes = *module.file->scopes;
-  return std::ranges::any_of(module.imports, isUnder) || std::ranges::any_of(scopes.references, isReference) ||
+  return std::ranges::any_of(module.imports, isUnder) ||
+         std::ranges::any_of(scopes.references, isReference) ||
          std::ranges::any_of(scopes.imports, importsMember);
 }
 
@@ -50,21 +54,22 @@ bool mayReplaceOperation(const syntax::ProjectModule& module, const RegionRules&
     return name.starts_with("__") || rules.lists("methods", name) || rules.lists("functions", name) ||
            rules.lists("maps", name);
   };
-  const bool isPatched =
-      std::ranges::any_of(rules.plugin.libraries, [&](auto& library) { return exposures.patched.contains(library); });
+  const bool isPatched = std::ranges::any_of(
+      rules.plugin.libraries, [&](auto& library) { return exposures.patched.contains(library); });
   return std::ranges::any_of(module.file->scopes->references, [&](const syntax::Reference& reference) {
     const std::string& last = reference.path.back();
     if (reference.writes) return isPatched && reference.path.size() > 1 && isOperation(last);
     return reference.call && (last == "setattr" || last == "patch" || last == "object") &&
-           std::ranges::any_of(reference.call.list("args"),
-                               [&](Node argument) { return argument.isString() && isOperation(argument.name("value")); });
+           std::ranges::any_of(reference.call.list("args"), [&](Node argument) {
+             return argument.isString() && isOperation(argument.name("value"));
+           });
   });
 }
 
 /// Neither a column nor a tensor of several elements has a truth.
 bool isTested(const Region::Slot& slot) {
-  return slot.field == "test" || slot.field == "ifs" || slot.field == "guard" || slot.parent.is(Kind::BoolOp) ||
-         (slot.parent.is(Kind::UnaryOp) && slot.parent["op"].is(Kind::Not));
+  return slot.field == "test" || slot.field == "ifs" || slot.field == "guard" ||
+         slot.parent.is(Kind::BoolOp) || (slot.parent.is(Kind::UnaryOp) && slot.parent["op"].is(Kind::Not));
 }
 
 } // namespace
@@ -85,10 +90,17 @@ private:
   using Slot = Region::Slot;
 
   Region blank(Region::Kind kind, const Slot& slot, Node node, const Scope& scope) const {
-    return {.kind = kind, .plugin = &rules_.plugin, .file = &file_, .scope = &scope, .slot = slot, .span = node.span()};
+    return {.kind = kind,
+            .plugin = &rules_.plugin,
+            .file = &file_,
+            .scope = &scope,
+            .slot = slot,
+            .span = node.span()};
   }
 
-  void keep(Region region, Node node) { regions_.byNode_.emplace(node, &regions_.all.emplace_back(std::move(region))); }
+  void keep(Region region, Node node) {
+    regions_.byNode_.emplace(node, &regions_.all.emplace_back(std::move(region)));
+  }
 
   /// The names in a class's body are looked up in a mapping of its own.
   static bool canHaveRegions(const Scope& scope) { return scope.host().kind != Scope::Kind::Class; }
@@ -98,7 +110,8 @@ private:
     if (!PyList_Check(value.get())) return visit({node, field}, value, scope);
     const std::vector<Object> items = value.items();
     for (size_t i = 0; i < items.size(); ++i) visit({node, field, static_cast<int>(i)}, items[i], scope);
-    if (rules_.lists("joins-assignments", "true") && canHaveRegions(scope)) joinAssignments(node, field, items, scope);
+    if (rules_.lists("joins-assignments", "true") && canHaveRegions(scope))
+      joinAssignments(node, field, items, scope);
   }
 
   void visitFields(Node node, const Scope& scope) {
@@ -146,17 +159,21 @@ private:
   }
 
   bool isJoinable(const Object& item) {
-    const Node node = PyObject_HasAttr(item.get(), syntax::attributeName("_fields")) ? Node(item.get()) : Node();
-    return node.is(Kind::Assign) && node.list("targets").size() == 1 && node.list("targets")[0].is(Kind::Name) &&
-           !joined_.contains(node) && rules_.operationsIn(node["value"]).value_or(0) != 0;
+    const Node node =
+        PyObject_HasAttr(item.get(), syntax::attributeName("_fields")) ? Node(item.get()) : Node();
+    return node.is(Kind::Assign) && node.list("targets").size() == 1 &&
+           node.list("targets")[0].is(Kind::Name) && !joined_.contains(node) &&
+           rules_.operationsIn(node["value"]).value_or(0) != 0;
   }
 
-  void joinAssignments(Node parent, const std::string& field, const std::vector<Object>& items, const Scope& scope) {
+  void joinAssignments(Node parent, const std::string& field, const std::vector<Object>& items,
+                       const Scope& scope) {
     for (size_t first = 0, end = 0; first < items.size(); first = end + 1) {
       for (end = first; end < items.size() && isJoinable(items[end]);) ++end;
       if (end - first < 2) continue;
       const Node opening(items[first].get());
-      Region region = blank(Region::Kind::Assignments, {parent, field, static_cast<int>(first)}, opening, scope);
+      Region region =
+          blank(Region::Kind::Assignments, {parent, field, static_cast<int>(first)}, opening, scope);
       region.statementCount = end - first;
       RegionWriter writer(rules_, region);
       for (size_t i = first; i < end; ++i) {
@@ -183,11 +200,13 @@ private:
       for (const Scope& scope : module.file->scopes->all) {
         if (!scope.parent || !canBeMapped(scope)) continue;
         if (scope.name() == name) named.push_back(&scope);
-        if (module.file.get() == &file_ && (scope.kind == Scope::Kind::Lambda || values.contains(scope.name())))
+        if (module.file.get() == &file_ &&
+            (scope.kind == Scope::Kind::Lambda || values.contains(scope.name())))
           passedAround.push_back(&scope);
       }
     }
-    const bool isVariable = argument.is(Kind::Name) && (user.owner(name) || file_.scopes->globalLines.contains(name));
+    const bool isVariable =
+        argument.is(Kind::Name) && (user.owner(name) || file_.scopes->globalLines.contains(name));
     return named.empty() && isVariable ? passedAround : named;
   }
 
@@ -219,10 +238,12 @@ Regions::Regions(const syntax::Project& project, const syntax::Exposures& exposu
   for (const Plugin* plugin : exposures.plugins) {
     const RegionRules rules(*plugin);
     const auto rulesOut = [&](const syntax::ProjectModule& module) {
-      return std::ranges::any_of(rules.listed("unless"), [&](auto& dotted) { return isNamedIn(module, dotted); }) ||
+      return std::ranges::any_of(rules.listed("unless"),
+                                 [&](auto& dotted) { return isNamedIn(module, dotted); }) ||
              (!rules.lists("checks-patches", "true") && mayReplaceOperation(module, rules, exposures));
     };
-    if (plugin->regions.empty() || plugin->glue.empty() || std::ranges::any_of(project.modules, rulesOut)) continue;
+    if (plugin->regions.empty() || plugin->glue.empty() || std::ranges::any_of(project.modules, rulesOut))
+      continue;
     for (const syntax::ProjectModule& module : project.modules)
       RegionFinder(*this, project, module, *plugin, joined).run();
   }

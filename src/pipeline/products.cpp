@@ -27,7 +27,8 @@ backend::COptions cOptionsOf(const backend::Input& input, const CompileRequest& 
 }
 
 void writeArtifact(const backend::Input& input, const CompileRequest& request, CompileResult& result) {
-  if (input.module.functions.empty() && (input.form != backend::Form::Hosted || input.payload.empty())) return;
+  if (input.module.functions.empty() && (input.form != backend::Form::Hosted || input.payload.empty()))
+    return;
   if (request.usesCBackend)
     backend::buildThroughC(input, cOptionsOf(input, request), request.artifactPath);
   else

@@ -16,11 +16,13 @@ std::set<std::string_view> constantsUsedIn(const ir::Module& module) {
 
 const FunctionReport* functionAround(const Report& report, const lower::Region& region) {
   const syntax::Scope* scope = region.scope;
-  while (scope->parent && scope->kind != syntax::Scope::Kind::Function && scope->kind != syntax::Scope::Kind::Lambda)
+  while (scope->parent && scope->kind != syntax::Scope::Kind::Function &&
+         scope->kind != syntax::Scope::Kind::Lambda)
     scope = scope->parent;
   const auto found = std::ranges::find_if(report.functions, [&](const FunctionReport& function) {
     return function.file == region.file->path &&
-           (scope->parent ? function.span == scope->node.span() && function.name != "<module>" : function.name == "<module>");
+           (scope->parent ? function.span == scope->node.span() && function.name != "<module>"
+                          : function.name == "<module>");
   });
   return found == report.functions.end() ? nullptr : &*found;
 }

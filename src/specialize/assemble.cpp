@@ -39,13 +39,14 @@ std::set<InstanceId> findHot(World& world, const CallGraph& graph) {
 
 bool isKernel(const SourceFunction& function) { return function.ufunc || function.isMapped; }
 
-/// The small functions behind a ufunc or a mapped function, and those that a profile has seen called often. LLVM would count their
-/// rare paths against inlining them.
+/// The small functions behind a ufunc or a mapped function, and those that a profile has seen called often.
+/// LLVM would count their rare paths against inlining them.
 std::set<InstanceId> findWorthInlining(World& world, const CallGraph& graph) {
   constexpr size_t kMostUsualInstructions = 250;
   std::set<InstanceId> behind;
   for (const InstanceId id : std::views::reverse(graph.reached))
-    if (behind.contains(id) || (isKernel(world.program.functions[world[id].source]) && behind.insert(id).second))
+    if (behind.contains(id) ||
+        (isKernel(world.program.functions[world[id].source]) && behind.insert(id).second))
       for (const Product::Call& call : world[id].product.calls)
         if (!isModuleBody(world, call.callee)) behind.insert(call.callee);
   std::map<InstanceId, size_t> sizes;

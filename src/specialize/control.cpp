@@ -145,7 +145,8 @@ void Interpreter::runInsts(llvm::ArrayRef<ir::Inst> insts) {
     if (inPrelude()) continue;
     // Two users of one iterator have to see each other's progress.
     for (const ir::ValueId result : inst.results)
-      if (body.isShared(result) && inst.op != Op::GetMethod) frame.values[result] = settle(frame.values[result]);
+      if (body.isShared(result) && inst.op != Op::GetMethod)
+        frame.values[result] = settle(frame.values[result]);
   }
 }
 

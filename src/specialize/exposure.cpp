@@ -87,8 +87,9 @@ void World::expose(SourceFunctionId function) {
         kind == SourceFunction::Kind::ClassBody || kind == SourceFunction::Kind::GeneratorExpression)
       expose(child);
   }
-  if ((source.kind == SourceFunction::Kind::Function || source.isMapped) && !source.isGenerator && isCompiled(function) &&
-      !program.isStandalone && (!program.entersOnlyObserved || !source.observedSignatures.empty()))
+  if ((source.kind == SourceFunction::Kind::Function || source.isMapped) && !source.isGenerator &&
+      isCompiled(function) && !program.isStandalone &&
+      (!program.entersOnlyObserved || !source.observedSignatures.empty()))
     addEntry(function);
 }
 

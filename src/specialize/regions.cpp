@@ -68,9 +68,8 @@ struct RegionRunner {
   Val load(const ir::Inst& leaf) {
     in.root_.inst = &leaf;
     const llvm::SaveAndRestore state(in.root_.state);
-    return in.attempt(
-        [&] { return leaf.op == Op::LoadLocal ? in.loadLocal(leaf.imm) : in.loadGlobal(leaf); },
-        [&] { return in.objectOp(Op::Catch, {}), miss(), Interpreter::none(); });
+    return in.attempt([&] { return leaf.op == Op::LoadLocal ? in.loadLocal(leaf.imm) : in.loadGlobal(leaf); },
+                      [&] { return in.objectOp(Op::Catch, {}), miss(), Interpreter::none(); });
   }
 
   /// These tests need no GIL, and are mostly those that the expression is about to make.

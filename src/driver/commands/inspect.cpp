@@ -24,10 +24,10 @@ struct InspectedStage {
 };
 
 constexpr InspectedStage kInspectedStages[] = {
-    {"analysis", Product::Report},      {"ir", Product::LoweredIr},
-    {"columnar", Product::Report},
-    {"tensor", Product::SpecializedIr}, {"canonical", Product::CanonicalIr},
-    {"optimized", Product::Ir, "ir"},   {"llvm", Product::LlvmIr, "llvm-ir"},
+    {"analysis", Product::Report},        {"ir", Product::LoweredIr},
+    {"columnar", Product::Report},        {"tensor", Product::SpecializedIr},
+    {"canonical", Product::CanonicalIr},  {"optimized", Product::Ir, "ir"},
+    {"llvm", Product::LlvmIr, "llvm-ir"},
 };
 
 const InspectedStage& stageNamed(const std::string& name) {
@@ -62,8 +62,8 @@ std::string columnarText(const Report& report, const std::string& target) {
   std::vector<std::string> paragraphs;
   for (const Remark& region : report.optimizations)
     if (region.code == "columnar ops fused")
-      paragraphs.push_back("; " + region.file + ":" + std::to_string(region.span.line) + ", in " + region.function +
-                           ": " + region.message + "\n" + region.help);
+      paragraphs.push_back("; " + region.file + ":" + std::to_string(region.span.line) + ", in " +
+                           region.function + ": " + region.message + "\n" + region.help);
   if (paragraphs.empty())
     throw Failure(target + " has no expression that the pandas or PyArrow plugin would fuse",
                   "`hasten doctor` says whether they are in use");

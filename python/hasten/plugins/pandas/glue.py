@@ -26,6 +26,7 @@ _FUNCTIONS = {
     id(pd.notna): "pd.notna",
 }
 _MASKED: dict[str, Any] = {"b": BooleanArray, "i": IntegerArray, "f": FloatingArray}
+_LEAST_ROWS_OF_QUICK_CALLS = 20_000
 _PLAIN = (str, int, float, bool, type(None))
 _WIDENED = {np.dtype(name): name[:-2] + "64" for name in ("float64", "float32", "int64", "int32")}
 
@@ -80,12 +81,14 @@ def are_aligned(first: Any, other: Any) -> bool:
     return bool(type(first) is type(other) and first.dtype == other.dtype != object and first.equals(other))
 
 
-def is_worthwhile(flavor: int, length: int, weight: int) -> bool:
+def is_worthwhile(flavor: int, length: int, weight: int, slow_calls: int) -> bool:
     """`weight` counts the loops that do more than logic."""
     # numexpr has rules of its own for dtypes, and threads.
     if expressions.USE_NUMEXPR and length > expressions._MIN_ELEMENTS:
         return False
-    return weight > 0 or flavor != _ARROW_SERIES
+    if flavor == _ARROW_SERIES and weight == 0:
+        return False
+    return slow_calls > 0 or (weight > 1 and length >= _LEAST_ROWS_OF_QUICK_CALLS)
 
 
 def allocate_array(length: int, dtype: str) -> Any:
@@ -96,7 +99,9 @@ def allocate_bytes(size: int) -> Any:
     return sys.modules["pyarrow"].allocate_buffer(size)
 
 
-def finish(flavor: int, dtype: str, length: int, values: Any, nulls: Any, name: Any, attrs: Any, index: Any) -> Any:
+def finish(
+    flavor: int, dtype: str, length: int, values: Any, nulls: Any, name: Any, attrs: Any, index: Any
+) -> Any:
     if flavor == _NUMPY_ARRAY:
         return values
     if flavor == _MASKED_SERIES:

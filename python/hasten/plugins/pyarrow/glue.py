@@ -17,6 +17,8 @@ _OPERATORS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "neg"
 OPERATORS = {sign: name + "_checked" for sign, name in _OPERATORS.items() if hasattr(pa.Array, "__add__")}
 _ARRAYS = (pa.DoubleArray, pa.Int64Array, pa.BooleanArray, pa.FloatArray, pa.Int32Array)
 _TYPES = {name: pa.type_for_alias(name) for name in ("bool", "int32", "int64", "float32", "float64")}
+# Below this, exporting the operands costs more than the calls that it saves.
+_LEAST_WORK = 40_000
 
 allocate_bytes = pa.allocate_buffer
 
@@ -33,7 +35,9 @@ def name_of_function(function: Any) -> str | None:
 
 
 def item(table: Any, key: object) -> Any:
-    return table.column(key) if type(table) in (pa.Table, pa.RecordBatch) and type(key) in (str, int) else None
+    return (
+        table.column(key) if type(table) in (pa.Table, pa.RecordBatch) and type(key) in (str, int) else None
+    )
 
 
 column = item
@@ -53,8 +57,8 @@ def describe(value: Any) -> tuple[Any, ...] | None:
     return None
 
 
-def is_worthwhile(flavor: int, length: int, weight: int) -> bool:
-    return weight > 0
+def is_worthwhile(flavor: int, length: int, weight: int, slow_calls: int) -> bool:
+    return weight > 1 and length * weight >= _LEAST_WORK
 
 
 def finish(flavor: int, dtype: str, length: int, values: Any, validity: Any, *labels: None) -> Any:
