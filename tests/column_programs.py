@@ -7,6 +7,7 @@ import hashlib, random, sys, warnings
 import numpy as np, pandas as pd, pyarrow as pa, pyarrow.compute as pc
 
 LENGTHS = [1, 7, 64, 511, 513, 1100]
+MASKED = {"b": pd.arrays.BooleanArray, "i": pd.arrays.IntegerArray, "f": pd.arrays.FloatingArray}
 ODD_FLOATS = [0.0, -0.0, np.inf, -np.inf, np.nan, 1e30, 1e-40]
 
 def numbers(chance, dtype, length, is_wild):
@@ -40,8 +41,7 @@ def series(chance, backing, dtype, index, is_wild):
         step = chance.choice([1, 1, 2, -1])
         values = numbers(chance, dtype, length * abs(step), is_wild)[::step]
     if backing == "masked":
-        kind = {"b": pd.arrays.BooleanArray, "i": pd.arrays.IntegerArray, "f": pd.arrays.FloatingArray}[dtype[0]]
-        values = kind(values, np.array([chance.random() < 0.2 for _ in values]))
+        values = MASKED[dtype[0]](values, np.array([chance.random() < 0.2 for _ in values]))
     if chance.random() < 0.3:
         index = index.copy(deep=True).rename("other")
     if is_wild and chance.random() < 0.05:
@@ -66,7 +66,7 @@ def operands(library, seed):
         scalars += [pa.scalar(4), pa.scalar(0.25)]
         return [*columns, pa.table({"u": columns[0], "v": columns[1]}), chance.choice(scalars)]
     index = chance.choice([pd.RangeIndex(length), pd.Index(np.arange(length) * 3, name="key")])
-    backings = chance.choice([["numpy"], ["numpy"], ["masked"], ["arrow"], ["numpy", "masked"], ["numpy", "arrow"]])
+    backings = chance.choice(["numpy", "numpy", "masked", "arrow", "numpy masked", "numpy arrow"]).split()
     columns = [series(chance, chance.choice(backings), dtype, index, is_wild) for dtype in dtypes]
     frame = pd.DataFrame({"u": columns[0].array, "v": columns[1].array}, index=index)
     if chance.random() < 0.3:
@@ -76,7 +76,7 @@ def operands(library, seed):
 def shown(value):
     # A float's repr gives all of its bits, but for a NaN's.
     if isinstance(value, pd.Series):
-        labels = value.dtype, value.name, value.attrs, value.index.name, type(value.index), list(value.index[:2])
+        labels = value.dtype, value.name, value.attrs, value.index[:2]
     elif isinstance(value, (pa.Array, pa.ChunkedArray)):
         value.validate(full=True)
         labels = value.type, value.null_count, [len(chunk) for chunk in getattr(value, "chunks", [])]

@@ -87,7 +87,8 @@ def test_every_kind_of_scope_fuses(sandbox, flags):
 
         frames = settings["frames"]
         print(frame.a * RATE + frames[0]["b"])
-        print(Report(frame).total("a"), closure(frame.a), *generator(frame.b), asyncio.run(coroutine(frame.a)))
+        print(Report(frame).total("a"), closure(frame.a), *generator(frame.b))
+        print(asyncio.run(coroutine(frame.a)))
         print(looping(frame.a, 40), looping(1.0, 100), looping(np.ones(2), 3))
     """
     result, fused, _ = compare(sandbox, program, *flags)
@@ -120,8 +121,10 @@ def test_a_miss_keeps_effects_warnings_and_tracebacks(sandbox, flags):
             return a * 2 + b
 
         holder, frame, big = Holder(), s.to_frame(), pa.array([2**62])
-        print(formula(Loud([1.0]), s), holder.column * 2 + holder.column, formula(s, s[::-1]), formula(s, s[:1]))
-        print(np.sqrt(s * 2), formula(s[:0], s[:0]), formula(s.astype("int8"), 1), formula(pd.Series(["a"]), "b"))
+        print(formula(Loud([1.0]), s), holder.column * 2 + holder.column)
+        print(formula(s, s[::-1]), formula(s, s[:1]))
+        print(np.sqrt(s * 2), formula(s[:0], s[:0]))
+        print(formula(s.astype("int8"), 1), formula(pd.Series(["a"]), "b"))
         print(frame.size * 2 + s[0], formula(s.set_flags(allows_duplicate_labels=False), 1).flags)
         for attempt in (
             lambda: unbound(Loud([1.0])),
@@ -238,7 +241,8 @@ def test_apply_infers_pandas_dtypes(sandbox, flags):
     ]
     lines = [f"    for s in floats, ints:\n        show(s.apply(lambda x: {result}))" for result in results]
     calls = """
-    show(floats.apply(noted)), show(ints.astype("int32").map(noted)), show(scaled(floats.astype("float32"), 3))
+    show(floats.apply(noted)), show(ints.astype("int32").map(noted))
+    show(scaled(floats.astype("float32"), 3))
     show(indirect(ints, noted)), print(seen)
     """
     result, _, mapped = compare(sandbox, MAPPED + "\n".join(lines) + calls, *flags)
@@ -270,7 +274,8 @@ def test_other_receivers_of_apply_and_map_are_left_alone(sandbox):
         def map(self, function):
             return function(21)
 
-    for receiver in (Box(), floats[:0], floats.astype("Float64"), floats.astype(str), floats.to_frame(), ints > 0):
+    others = floats[:0], floats.astype("Float64"), floats.astype(str), floats.to_frame(), ints > 0
+    for receiver in (Box(), *others):
         print(receiver.map(noted))
     print(indirect(floats, np.abs), indirect(floats, "sum"), seen)
     """

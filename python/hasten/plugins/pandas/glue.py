@@ -1,4 +1,4 @@
-"""Takes a Series apart for `hasten._columns`, and makes one of its result. None means that pandas has to do it."""
+"""Takes a Series apart for `hasten._columns`, and makes one of its result. None leaves it to pandas."""
 
 import sys
 from collections.abc import Callable
