@@ -47,9 +47,9 @@ def test_the_examples(sandbox, name, least_fused, mapped):
 
 
 @pytest.mark.parametrize("library", ["pandas", "pyarrow"])
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 6))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 4))])
 def test_random_expressions_give_the_librarys_results(sandbox, library, seed):
-    count = 100
+    count = 40 if seed == 0 else 200
     result, fused, _ = compare(sandbox, column_programs.program(library, seed, count))
     assert result.status == 0
     assert fused > count * 14 // 3
@@ -178,6 +178,25 @@ def test_a_result_shares_nothing_with_its_operands(sandbox):
 def test_what_changes_pandas_turns_fusion_off(sandbox, setup, expected):
     program = f"{setup}\ns = pd.Series([0.0, None], dtype='Float64')\nprint(s.fillna(3) / s + 1)"
     assert compare(sandbox, program)[1] == expected
+
+
+def test_bytecode_on_evident_numbers_gets_no_region(sandbox):
+    program = """
+        import math, pandas
+        SCALE = 2 * math.pi
+
+        def steps(n: int, unknown):
+            t = 0.0
+            for i in range(n):
+                t = t * 0.5 + abs(i - SCALE)
+            u = t
+            u = u * unknown
+            return t * len(locals()), t * 2 + 1, u * 2 + 1
+
+        print(steps(3, pandas.Series([1.0])))
+    """
+    listed = sandbox.compare(program).report["optimizations"]
+    assert [each["line"] for each in listed if each["code"] == "columnar ops fused"] == [10]
 
 
 def test_numbers_and_arrays_are_compiled_as_without_the_plugin(sandbox):

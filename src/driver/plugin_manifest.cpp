@@ -18,6 +18,7 @@ constexpr std::pair<std::string_view, toml::node_type> kRegionKeys[] = {
     {"checks-patches", toml::node_type::boolean},
     {"unless", toml::node_type::array},
     {"doubtful", toml::node_type::array},
+    {"needs-call", toml::node_type::boolean},
     {"operators", toml::node_type::array},
     {"methods", toml::node_type::array},
     {"functions", toml::node_type::array},

@@ -1,5 +1,6 @@
 #include "lower/regions.h"
 
+#include "lower/region_numbers.h"
 #include "lower/region_trees.h"
 
 #include <algorithm>
@@ -65,6 +66,8 @@ bool mayReplaceOperation(const syntax::ProjectModule& module, const RegionRules&
            });
   });
 }
+
+bool hasCallIn(Node node) { return node.is(Kind::Call) || std::ranges::any_of(node.children(), hasCallIn); }
 
 /// Neither a column nor a tensor of several elements has a truth.
 bool isTested(const Region::Slot& slot) {
@@ -142,7 +145,9 @@ private:
     const bool isOperation = node.is(Kind::BinOp, Kind::UnaryOp, Kind::Compare, Kind::Call);
     const std::optional<size_t> count = isOperation ? rules_.operationsIn(node) : std::nullopt;
     if (!count || !canHaveRegions(scope)) return visitFields(node, scope);
-    if (*count < leastOperations_ || isTested(slot)) return;
+    if (*count < leastOperations_ || isTested(slot) || guesser_.isNumber(node, scope) ||
+        (rules_.lists("needs-call", "true") && !hasCallIn(node)))
+      return;
     Region region = blank(Region::Kind::Expression, slot, node, scope);
     RegionWriter writer(rules_, region);
     writer.addOutput(node);
@@ -158,18 +163,18 @@ private:
     for (const Node child : node.children()) visitUnderDoubtful(child, scope);
   }
 
-  bool isJoinable(const Object& item) {
+  bool isJoinable(const Object& item, const Scope& scope) {
     const Node node =
         PyObject_HasAttr(item.get(), syntax::attributeName("_fields")) ? Node(item.get()) : Node();
     return node.is(Kind::Assign) && node.list("targets").size() == 1 &&
            node.list("targets")[0].is(Kind::Name) && !joined_.contains(node) &&
-           rules_.operationsIn(node["value"]).value_or(0) != 0;
+           rules_.operationsIn(node["value"]).value_or(0) != 0 && !guesser_.isNumber(node["value"], scope);
   }
 
   void joinAssignments(Node parent, const std::string& field, const std::vector<Object>& items,
                        const Scope& scope) {
     for (size_t first = 0, end = 0; first < items.size(); first = end + 1) {
-      for (end = first; end < items.size() && isJoinable(items[end]);) ++end;
+      for (end = first; end < items.size() && isJoinable(items[end], scope);) ++end;
       if (end - first < 2) continue;
       const Node opening(items[first].get());
       Region region =
@@ -228,6 +233,7 @@ private:
   const syntax::Project& project_;
   const syntax::SourceFile& file_;
   RegionRules rules_;
+  NumberGuesser guesser_;
   /// The assignments that are in some plugin's run.
   std::set<Node>& joined_;
   size_t leastOperations_ = 2;
