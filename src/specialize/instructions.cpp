@@ -89,6 +89,8 @@ void Interpreter::runInst(const ir::Inst& inst) {
     if (constants_[ir::ConstantId(inst.imm)].text.starts_with("async."))
       return define(inst, runAsyncHook(inst, [&] { return operand(inst, 0); }));
     return define(inst, callHook(constants_[ir::ConstantId(inst.imm)].text, operands(inst)));
+  case Op::Region: return;
+  case Op::Intercept: return define(inst, intercept(inst));
   case Op::ParallelAccepts:
   case Op::ParallelApart:
   case Op::ParallelEnter:
