@@ -1,0 +1,1 @@
+"""Evaluates runs of tensor operations through ATen. See docs/pytorch.md."""
