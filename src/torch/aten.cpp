@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <dlfcn.h>
+#include <memory>
 #include <stack>
 #include <string>
 
@@ -37,7 +38,7 @@ struct Libtorch {
   bool (*requiresGrad)(const uint64_t*);
   bool (*hasFunctionMode)();
   bool (*hasProfiler)();
-  bool (*hasForwardGradients)();
+  std::shared_ptr<void> (*forwardGradientLevel)(uint64_t);
   const bool* detectsAnomalies;
   const std::stack<char>& (*savedTensorHooks)();
   void* (*warningHandler)();
@@ -74,7 +75,7 @@ const char* findSymbols() {
   find(libtorch.requiresGrad, "_ZNK3c1010TensorImpl13requires_gradEv");
   find(libtorch.hasFunctionMode, "_ZN2at4impl27torch_function_mode_enabledEv");
   find(libtorch.hasProfiler, "_ZN2at12hasCallbacksEv");
-  find(libtorch.hasForwardGradients, "_ZN5torch8autograd14ForwardADLevel13has_any_levelEv");
+  find(libtorch.forwardGradientLevel, "_ZN5torch8autograd14ForwardADLevel14try_get_by_idxEm");
   find(libtorch.detectsAnomalies, "_ZN5torch8autograd11AnomalyMode8_enabledE");
   find(libtorch.savedTensorHooks, "_ZN2at23SavedTensorDefaultHooks13get_tls_stateEv");
   find(libtorch.warningHandler, "_ZN3c1012WarningUtils19get_warning_handlerEv");
@@ -151,7 +152,7 @@ bool isThreadPlain() {
   const bool isInference = keys->included == libtorch.keys.unincludedForInference &&
                            keys->excluded == libtorch.keys.excludedForInference;
   return (isDefault || isInference) && !libtorch.hasFunctionMode() && !libtorch.hasProfiler() &&
-         !libtorch.hasForwardGradients() && !*libtorch.detectsAnomalies && libtorch.savedTensorHooks().empty();
+         !libtorch.forwardGradientLevel(0) && !*libtorch.detectsAnomalies && libtorch.savedTensorHooks().empty();
 }
 
 Tensor* plainTensorIn(PyObject* object) {

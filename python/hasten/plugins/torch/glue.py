@@ -35,7 +35,8 @@ def _is_own(value: Any, name: str, home: types.ModuleType) -> bool:
 def _original(owner: str, name: str) -> tuple[dict[str, Any] | None, object] | None:
     if owner:
         members = vars(_MODULES[owner])
-        return (members, members[name]) if _is_own(members.get(name), name, _MODULES[owner]) else None
+        home = torch.functional if owner == "torch" else _MODULES[owner]
+        return (members, members[name]) if _is_own(members.get(name), name, home) else None
     member = inspect.getattr_static(torch.Tensor, name, None)
     is_slot = isinstance(member, types.WrapperDescriptorType) and member.__name__ == name
     return (None, member) if is_slot or _is_own(member, name, torch._tensor) else None
