@@ -1,4 +1,4 @@
-"""Each case gives what the library does. The name of one that has to be left to the library starts with `miss`."""
+"""The name of each case that has to run as a region starts with `hit`."""
 
 import sys
 import threading
@@ -122,7 +122,7 @@ def other_tensors():
 
 def patches():
     with mock.patch("torch.nn.functional.relu", torch.sin):
-        show("patched function", layer, X, W)
+        show("miss patched function", layer, X, W)
     with mock.patch("torch.relu", torch.cos):
         show("miss patched callee", layer, X, W)
     with mock.patch.object(torch.Tensor, "__add__", lambda a, b: a - b):
@@ -180,9 +180,7 @@ class Net(torch.nn.Module):
         self.scale = 0.25
 
     def forward(self, x):
-        h = F.linear(x, self.inner.weight, self.inner.bias)
-        h = (h - self.shift) * self.gain * self.scale
-        return h
+        return (F.linear(x, self.inner.weight, self.inner.bias) - self.shift) * self.gain * self.scale
 
 
 class Counting(Net):

@@ -1,0 +1,144 @@
+"""The PyTorch plugin against the real library. Importing that takes seconds, so each program has many cases."""
+
+import importlib.util
+import json
+import socket
+import sys
+import tomllib
+
+import pytest
+import tensor_expressions
+from harness import LAUNCHER, ROOT
+
+pytestmark = [
+    pytest.mark.plugins,
+    pytest.mark.long,
+    pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="needs PyTorch"),
+]
+
+PROGRAMS = ROOT / "tests" / "torch_programs"
+# Threads that spin while they wait would starve the other tests.
+ENVIRONMENT = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0"}
+
+
+def copy(sandbox, *names):
+    for name in names:
+        sandbox.write(name, (PROGRAMS / name).read_bytes())
+
+
+def notes_of(sandbox, program, *flags, **options):
+    """Compares with CPython, and gives what the plugin did for each case."""
+    copy(sandbox, "observe.py", "operands.py")
+    result = sandbox.compare(program, *flags, env=ENVIRONMENT, **options)
+    assert result.status == 0, result.stderr
+    return json.loads((sandbox.directory / "notes.json").read_text())
+
+
+def missed(notes):
+    return [name for name, note in notes.items() if note["raised"] or not note.get("regions")]
+
+
+def test_the_example(sandbox):
+    result = sandbox.compare((ROOT / "examples/plugins/torch_spirals.py").read_bytes(), env=ENVIRONMENT)
+    assert result.stdout.endswith("accuracy 100%\n")
+    fused = {each["function"] for each in result.report["optimizations"] if each["code"] == "tensor ops fused"}
+    assert {"Classifier.forward", "adam"} <= fused
+
+
+def test_each_operation_has_the_librarys_bits_strides_and_gradients(sandbox):
+    notes = notes_of(sandbox, tensor_expressions.program_of_each_operation())
+    assert len(notes) > 900
+    assert missed(notes) == []
+
+
+@pytest.mark.parametrize(("seed", "flags"), [(1, []), (2, ["--compile-all"])], ids=["as it comes", "compiled"])
+def test_random_chains(sandbox, seed, flags):
+    notes = notes_of(sandbox, tensor_expressions.random_program(seed, 60), *flags)
+    assert missed(notes) == []
+    fusible = [note for name, note in notes.items() if name.startswith("fused")]
+    # One operation alone on a large tensor is left to ATen.
+    assert sum(note["operators"] == 0 for note in fusible) > 0.5 * len(fusible) > 10
+
+
+def test_what_is_unusual_is_left_to_the_library(sandbox):
+    # The profiler logs the time.
+    notes = notes_of(sandbox, (PROGRAMS / "unusual.py").read_bytes(), whole_stderr=False)
+    assert len(notes) > 70
+    assert [name for name, note in notes.items() if bool(note.get("regions")) != name.startswith("hit")] == []
+
+
+def test_the_manifest_lists_what_the_evaluator_has_bound(sandbox):
+    script = "import json, hasten.plugins.torch.glue as glue; print(json.dumps(glue.spellings()))"
+    spellings = json.loads(sandbox.python("-c", script).stdout)
+    assert [text for text, is_bound in spellings.items() if not is_bound] == []
+    regions = tomllib.loads((ROOT / "python/hasten/plugins/torch/plugin.toml").read_text())["regions"]
+    assert set(regions["attributes"]) == {text[1:] for text in spellings if text[0] == "@"}
+    assert set(regions["methods"]) == {text[1:] for text in spellings if text[0] == "." and text[1] != "_"}
+    assert set(regions["functions"]) == {text.split(".")[1] for text in spellings if text[0].isalpha()}
+
+
+def test_patches_from_before_the_first_region_count(sandbox):
+    program = """
+        import torch
+        import torch.nn.functional as F
+        from observe import show
+
+        torch.tanh = torch.cos
+        F.relu = lambda x: x.sin()
+        torch.Tensor.sqrt = torch.Tensor.exp
+        x = torch.arange(4.0)
+        show("hit", lambda x: x * 2 + 1, x)
+        show("function", lambda x: torch.tanh(x) + 1, x)
+        show("python", lambda x: F.relu(x) + 1, x)
+        show("method", lambda x: x.sqrt() + 1, x)
+        """
+    assert missed(notes_of(sandbox, program)) == ["function", "python", "method"]
+
+
+def test_torch_compile_gets_a_whole_graph(sandbox):
+    result = sandbox.compare(
+        """
+        import torch
+
+        def backend(graph, inputs):
+            print(graph.code)
+            return graph
+
+        def f(x):
+            return (x * 2 + 1).relu()
+
+        print(torch.compile(f, backend=backend, fullgraph=True)(torch.arange(3.0)))
+        """
+    )
+    assert result.status == 0, result.stderr
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def torchrun(sandbox, *command, **variables):
+    """Gives the number of builds, and the lines that each rank wrote."""
+    words = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    variables |= ENVIRONMENT | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
+    result = sandbox.application([*words, f"--master-port={free_port()}", *command], env=variables)
+    assert result.status == 0, result.stderr
+    files = [sandbox.directory / f"rank{rank}.txt" for rank in range(2)]
+    lines = [file.read_text().splitlines() for file in files]
+    for file in files:
+        file.unlink()
+    return result.builds, lines
+
+
+def test_a_warm_cache_serves_torchrun_with_no_build_in_the_ranks(sandbox):
+    copy(sandbox, "train.py", "network.py")
+    sandbox.write("pyproject.toml", '[tool.hasten]\nmodules = ["network"]\n')
+    _, [[weights, regions], _] = torchrun(sandbox, "train.py", HASTEN_IMPORT="python")
+    assert regions == "0"
+
+    warming = sandbox.application([LAUNCHER, "build", "--warm", "train.py", "network.py"])
+    assert (warming.status, warming.builds) == (0, 3)
+    for command in (["train.py"], ["--no-python", sys.executable, LAUNCHER, "run", "train.py"]):
+        assert torchrun(sandbox, *command) == (0, [[weights, "5"]] * 2)
