@@ -17,8 +17,8 @@ pytestmark = [
 ]
 
 PROGRAMS = ROOT / "tests" / "torch_programs"
-# Threads that spin while they wait would starve the other tests.
-ENVIRONMENT = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0"}
+# Threads that spin while they wait would starve the other tests. The profiler would log the time.
+ENVIRONMENT = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0", "KINETO_LOG_LEVEL": "6"}
 
 
 def copy(sandbox, *names):
@@ -26,10 +26,10 @@ def copy(sandbox, *names):
         sandbox.write(name, (PROGRAMS / name).read_bytes())
 
 
-def notes_of(sandbox, program, *flags, **options):
+def notes_of(sandbox, program, *flags):
     """Compares with CPython, and gives what the plugin did for each case."""
     copy(sandbox, "observe.py", "operands.py")
-    result = sandbox.compare(program, *flags, env=ENVIRONMENT, **options)
+    result = sandbox.compare(program, *flags, env=ENVIRONMENT)
     assert result.status == 0, result.stderr
     return json.loads((sandbox.directory / "notes.json").read_text())
 
@@ -61,8 +61,7 @@ def test_random_chains(sandbox, seed, flags):
 
 
 def test_what_is_unusual_is_left_to_the_library(sandbox):
-    # The profiler logs the time.
-    notes = notes_of(sandbox, (PROGRAMS / "unusual.py").read_bytes(), whole_stderr=False)
+    notes = notes_of(sandbox, (PROGRAMS / "unusual.py").read_bytes())
     assert len(notes) > 70
     assert [name for name, note in notes.items() if bool(note.get("regions")) != name.startswith("hit")] == []
 
