@@ -9,7 +9,7 @@ def bind(
     parameter: type,
     size: type,
     module_getattr: object,
-    keys: tuple[int, int, int, int],
+    keys: tuple[int, int, int, int, int, int],
     original: Callable[[str, str], tuple[dict[str, Any] | None, object] | None],
     literal: Callable[[str], object],
     /,

@@ -7,6 +7,7 @@
 #include <memory>
 #include <stack>
 #include <string>
+#include <utility>
 
 namespace hasten::torch {
 namespace {
@@ -25,6 +26,7 @@ struct Libtorch {
 
   Getter<int32_t> dtype;
   Getter<int64_t> rank;
+  Getter<int64_t> elements;
   Getter<const int64_t*> sizes;
   Getter<const int64_t*> strides;
   Getter<const void*> data;
@@ -33,6 +35,7 @@ struct Libtorch {
   bool (*isGradEnabled)();
 
   Tensor (*empty)(IntArray, Dtype, bool pinned, std::optional<int8_t> format);
+  const uint64_t* undefined;
   Scalar (*item)(const Tensor&);
   PyObject* (*wrap)(Tensor&&);
   bool (*requiresGrad)(const uint64_t*);
@@ -62,6 +65,7 @@ const char* findSymbols() {
   };
   find(libtorch.dtype, "aoti_torch_get_dtype");
   find(libtorch.rank, "aoti_torch_get_dim");
+  find(libtorch.elements, "aoti_torch_get_numel");
   find(libtorch.sizes, "aoti_torch_get_sizes");
   find(libtorch.strides, "aoti_torch_get_strides");
   find(libtorch.data, "torch_get_const_data_ptr");
@@ -70,6 +74,7 @@ const char* findSymbols() {
   find(libtorch.isGradEnabled, "aoti_torch_grad_mode_is_enabled");
   find(libtorch.empty,
        "_ZN2at6detail9empty_cpuEN3c108ArrayRefIlEENS1_10ScalarTypeEbSt8optionalINS1_12MemoryFormatEE");
+  find(libtorch.undefined, "_ZN3c1019UndefinedTensorImpl10_singletonE");
   find(libtorch.item, "_ZN2at6native23_local_scalar_dense_cpuERKNS_6TensorE");
   find(libtorch.wrap, "_Z16THPVariable_WrapON2at10TensorBaseE");
   find(libtorch.requiresGrad, "_ZNK3c1010TensorImpl13requires_gradEv");
@@ -140,19 +145,24 @@ const char* bindLibtorch(const char* extension, PyObject* tensorType, PyObject* 
   return missing ? missing : testLayouts();
 }
 
-void* findOperator(std::string_view name, std::string_view parameters) {
+void* findOperator(std::string_view name, std::string_view parameters, std::string_view member) {
   std::string symbol = "_ZN2at4_ops" + std::to_string(name.size());
-  return dlsym(libtorch.handle, symbol.append(name).append("4callE").append(parameters).c_str());
+  return findSymbol(symbol.append(name).append(member).append(parameters).c_str());
 }
 
-bool isThreadPlain() {
+void* findSymbol(const char* symbol) { return dlsym(libtorch.handle, symbol); }
+const DispatchKeys& dispatchKeys() { return libtorch.keys; }
+
+ThreadMode threadMode() {
   static thread_local const ThreadKeys* keys;
   if (!keys) keys = static_cast<const ThreadKeys*>(dlsym(libtorch.handle, kThreadKeysSymbol));
   const bool isDefault = keys->included == 0 && keys->excluded == 0;
   const bool isInference = keys->included == libtorch.keys.unincludedForInference &&
                            keys->excluded == libtorch.keys.excludedForInference;
-  return (isDefault || isInference) && !libtorch.hasFunctionMode() && !libtorch.hasProfiler() &&
-         !libtorch.forwardGradientLevel(0) && !*libtorch.detectsAnomalies && libtorch.savedTensorHooks().empty();
+  if (!(isDefault || isInference) || libtorch.hasFunctionMode() || libtorch.hasProfiler() ||
+      libtorch.forwardGradientLevel(0) || *libtorch.detectsAnomalies || !libtorch.savedTensorHooks().empty())
+    return ThreadMode::Unusual;
+  return isDefault && libtorch.isGradEnabled() ? ThreadMode::Recording : ThreadMode::NotRecording;
 }
 
 Tensor* plainTensorIn(PyObject* object) {
@@ -170,6 +180,8 @@ PyTypeObject* tensorType() { return libtorch.tensorType; }
 
 Dtype dtypeOf(const Tensor& tensor) { return static_cast<Dtype>(get(libtorch.dtype, tensor)); }
 
+int64_t elementsOf(const Tensor& tensor) { return get(libtorch.elements, tensor); }
+
 std::span<const int64_t> sizesOf(const Tensor& tensor) {
   return {get(libtorch.sizes, tensor), static_cast<size_t>(get(libtorch.rank, tensor))};
 }
@@ -177,14 +189,14 @@ std::span<const int64_t> sizesOf(const Tensor& tensor) {
 const int64_t* stridesOf(const Tensor& tensor) { return get(libtorch.strides, tensor); }
 const void* dataOf(const Tensor& tensor) { return get(libtorch.data, tensor); }
 
-bool isTracked(const Tensor& tensor) {
-  return libtorch.isGradEnabled() && libtorch.requiresGrad(tensor.implementation);
-}
+bool requiresGradient(const Tensor& tensor) { return libtorch.requiresGrad(tensor.implementation); }
+bool isTracked(const Tensor& tensor) { return requiresGradient(tensor) && libtorch.isGradEnabled(); }
 
 Tensor* allocateTensor(std::span<const int64_t> sizes, Dtype dtype) {
   return new Tensor(libtorch.empty({sizes.data(), sizes.size()}, dtype, false, std::nullopt));
 }
 
+Tensor takeFrom(Tensor& tensor) { return Tensor(std::exchange(tensor.implementation, libtorch.undefined)); }
 void deleteTensor(Tensor* tensor) { libtorch.destroy(tensor); }
 
 PyObject* wrapTensor(Tensor* tensor) {

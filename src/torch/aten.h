@@ -16,6 +16,7 @@ namespace hasten::torch {
 
 /// An `at::Tensor`. A pointer to one is the shim's handle. It cannot be copied, so C++ returns it through memory.
 struct Tensor {
+  explicit Tensor(const uint64_t* owned) : implementation(owned) {}
   Tensor(const Tensor&) = delete;
   const uint64_t* implementation;
 };
@@ -43,17 +44,28 @@ struct DispatchKeys {
   /// What `inference_mode` changes in a thread's two sets.
   uint64_t unincludedForInference = 0;
   uint64_t excludedForInference = 0;
+  /// The number of a key that no tensor has, and the set of that and autograd's: see recording.h.
+  uint16_t spare = 0;
+  uint64_t forRecording = 0;
 };
 
 /// `extension` is the path of `torch._C`. Gives what is wrong, or null.
 const char* bindLibtorch(const char* extension, PyObject* tensorType, PyObject* parameterType, DispatchKeys keys);
 
 /// `at::_ops::NAME::call`, or null. `parameters` is the end of its mangled name.
-void* findOperator(std::string_view name, std::string_view parameters);
+void* findOperator(std::string_view name, std::string_view parameters, std::string_view member = "4callE");
+void* findSymbol(const char* symbol);
+const DispatchKeys& dispatchKeys();
 
-/// Whether nothing on this thread watches or alters operators: no mode, tracer, autocast, transform, profiler,
-/// anomaly detection, forward gradients or hooks on saved tensors.
-bool isThreadPlain();
+enum class ThreadMode : uint8_t {
+  /// Something watches or alters operators: a mode, tracer, autocast, transform, profiler, anomaly detection,
+  /// forward gradients or hooks on saved tensors.
+  Unusual,
+  Recording,
+  /// `no_grad` or `inference_mode`.
+  NotRecording,
+};
+ThreadMode threadMode();
 
 /// The tensor inside a dense, real, CPU `Tensor` or `Parameter`. Null for anything else, subclasses included.
 Tensor* plainTensorIn(PyObject* object);
@@ -63,15 +75,19 @@ PyTypeObject* tensorType();
 
 Dtype dtypeOf(const Tensor& tensor);
 inline bool isFloat32Or64(Dtype dtype) { return dtype == Dtype::Float32 || dtype == Dtype::Float64; }
+int64_t elementsOf(const Tensor& tensor);
 std::span<const int64_t> sizesOf(const Tensor& tensor);
 const int64_t* stridesOf(const Tensor& tensor);
 /// Null if it has no memory.
 const void* dataOf(const Tensor& tensor);
+bool requiresGradient(const Tensor& tensor);
 /// Whether autograd records what is done with it now.
 bool isTracked(const Tensor& tensor);
 
 /// A new contiguous tensor, which the dispatcher does not hear of.
 Tensor* allocateTensor(std::span<const int64_t> sizes, Dtype dtype);
+/// Leaves `tensor` undefined.
+Tensor takeFrom(Tensor& tensor);
 void deleteTensor(Tensor* tensor);
 /// Takes `tensor`. Gives null with an exception, or the object, whose tensor is `tensorInside`.
 PyObject* wrapTensor(Tensor* tensor);
@@ -94,13 +110,14 @@ private:
   bool isSprung_ = false;
 };
 
-/// The library's own bindings release the GIL around each operator, and autograd's locks count on that.
 class WithoutGil {
 public:
-  WithoutGil() : state_(PyEval_SaveThread()) {}
+  explicit WithoutGil(bool releases = true) : state_(releases ? PyEval_SaveThread() : nullptr) {}
   WithoutGil(const WithoutGil&) = delete;
   // CPython ends a daemon thread by unwinding from here.
-  ~WithoutGil() noexcept(false) { PyEval_RestoreThread(state_); }
+  ~WithoutGil() noexcept(false) {
+    if (state_) PyEval_RestoreThread(state_);
+  }
 
 private:
   PyThreadState* state_;

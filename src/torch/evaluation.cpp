@@ -2,6 +2,7 @@
 // miss the values are dropped and the original code starts again, to give its own errors and warnings.
 #include "runtime/cpython/ref.h"
 #include "torch/fusion.h"
+#include "torch/recording.h"
 #include "torch/region.h"
 
 namespace hasten::torch {
@@ -17,8 +18,9 @@ constexpr int kMostWaste = 4 * kWasteOfMiss;
 /// Each function that gives a bool gives false for a miss.
 class Evaluation {
 public:
-  explicit Evaluation(Region& region)
+  Evaluation(Region& region, ThreadMode mode)
       : region_(region), values_(region.nodes.size()), states_(region.nodes.size()),
+        isRecording_(mode == ThreadMode::Recording),
         mayFuse_(!region.hasMetNan.load(std::memory_order_relaxed) && isArithmeticStandard()) {}
 
   /// Null for a miss.
@@ -127,21 +129,48 @@ private:
       ArgumentBuffer buffer;
       const std::optional<Arguments> arguments = gather(candidate, buffer);
       if (!arguments || !spelling.isIntactFor(*(*arguments)[0])) continue;
-      if (mayFuse_ && spelling.operation->elementwise != Elementwise::None) {
-        FusionPlan plan;
-        while ((plan = planFusion(spelling.operation->elementwise, *arguments)).computeFirst)
-          if (!compute(static_cast<int>(plan.computeFirst - values_.data()))) return false;
-        if (plan.deferred) {
-          values_[index].defer(*plan.deferred);
-          states_[index].candidate = &candidate;
-          return true;
-        }
-      }
+      const bool isElementwise = mayFuse_ && spelling.operation->elementwise != Elementwise::None;
+      const bool isRecorded = isElementwise && isRecording_ && std::ranges::any_of(*arguments, needsGradient);
+      if (isElementwise && !isRecorded && defer(index, candidate, *arguments)) return true;
       if (!computeInputs(index)) return false;
+      if (isRecorded && spelling.redispatch && computeAndRecord(index, spelling, *arguments)) return true;
       if (call(index, spelling, *arguments)) return true;
       if (PyErr_Occurred()) return false;
     }
     return false;
+  }
+
+  static bool needsGradient(const Value* value) { return value->tensor() && requiresGradient(*value->tensor()); }
+
+  /// This and the next give false if ATen has to do it.
+  bool defer(int index, const Candidate& candidate, Arguments arguments) {
+    FusionPlan plan;
+    while ((plan = planFusion(candidate.spelling->operation->elementwise, arguments)).computeFirst)
+      if (!compute(static_cast<int>(plan.computeFirst - values_.data()))) return false;
+    if (!plan.deferred) return false;
+    values_[index].defer(*plan.deferred);
+    states_[index].candidate = &candidate;
+    return true;
+  }
+
+  bool computeAndRecord(int index, const Spelling& spelling, Arguments arguments) {
+    const FusionPlan plan = planFusion(spelling.operation->elementwise, arguments);
+    if (!plan.deferred) return false;
+    Value result;
+    result.defer(*plan.deferred);
+    return fuse(result) && values_[index].adopt(record(spelling.operation->recording.invoker, spelling.redispatch,
+                                                       arguments, *result.tensor()));
+  }
+
+  bool fuse(Value& value) {
+    const int count = value.deferred()->count;
+    const FusionOutcome outcome = mayFuse_ ? computeFused(value) : FusionOutcome::NoGain;
+    if (outcome == FusionOutcome::Done) fusedOperations_ += count;
+    if (outcome == FusionOutcome::MetNan) {
+      mayFuse_ = false;
+      region_.hasMetNan.store(true, std::memory_order_relaxed);
+    }
+    return outcome == FusionOutcome::Done;
   }
 
   bool call(int index, const Spelling& spelling, Arguments arguments) {
@@ -170,15 +199,7 @@ private:
   bool compute(int index) {
     Value& value = values_[index];
     if (!value.deferred()) return true;
-    const int count = value.deferred()->count;
-    const FusionOutcome outcome = mayFuse_ ? computeFused(value) : FusionOutcome::NoGain;
-    if (outcome == FusionOutcome::MetNan) {
-      mayFuse_ = false;
-      region_.hasMetNan.store(true, std::memory_order_relaxed);
-    }
-    if (outcome == FusionOutcome::Done) {
-      fusedOperations_ += count;
-    } else {
+    if (!fuse(value)) {
       const Candidate& candidate = *states_[index].candidate;
       ArgumentBuffer buffer;
       if (!computeInputs(index) || !call(index, *candidate.spelling, *gather(candidate, buffer))) return false;
@@ -212,6 +233,7 @@ private:
   Region& region_;
   std::vector<Value> values_;
   std::vector<State> states_;
+  bool isRecording_;
   bool mayFuse_;
   int operators_ = 0;
   int fusedOperations_ = 0;
@@ -219,8 +241,9 @@ private:
 
 PyObject* tryRegion(Region& region, std::span<PyObject* const> leaves) {
   const int waste = region.waste.load(std::memory_order_relaxed);
-  if (waste >= kMostWaste || !isThreadPlain()) return nullptr;
-  Evaluation evaluation(region);
+  const ThreadMode mode = threadMode();
+  if (waste >= kMostWaste || mode == ThreadMode::Unusual) return nullptr;
+  Evaluation evaluation(region, mode);
   runtime::Ref result;
   try {
     const WarningTrap trap;

@@ -21,9 +21,7 @@ int64_t elementsIn(std::span<const int64_t> sizes) {
 }
 
 /// Other strides, even of a dimension of size 1, would show in those of ATen's result.
-bool hasStandardStrides(const Tensor& tensor) {
-  const std::span<const int64_t> sizes = sizesOf(tensor);
-  const int64_t* strides = stridesOf(tensor);
+bool hasStandardStrides(std::span<const int64_t> sizes, const int64_t* strides) {
   int64_t expected = 1;
   for (size_t i = sizes.size(); i-- > 0; expected *= sizes[i])
     if (strides[i] != expected) return false;
@@ -46,15 +44,6 @@ std::optional<Broadcast> broadcastTo(std::span<const int64_t> result, std::span<
   while (i > 0 && operand[i - 1] == result[i - 1]) broadcast.period *= result[--i];
   while (i > 0 && operand[i - 1] == 1) --i;
   return i == 0 ? std::optional(broadcast) : std::nullopt;
-}
-
-/// A tensor with the value's sizes and dtype, if a fused loop can read the value.
-const Value* fusibleLike(const Value& value) {
-  if (value.deferred()) return value.deferred()->like;
-  const Tensor* tensor = value.tensor();
-  const bool isFusible = tensor && isFloat32Or64(dtypeOf(*tensor)) && !isTracked(*tensor) &&
-                         hasStandardStrides(*tensor) && dataOf(*tensor);
-  return isFusible ? &value : nullptr;
 }
 
 int operationsIn(const Value* value) { return value && value->deferred() ? value->deferred()->count : 0; }
@@ -98,9 +87,9 @@ private:
       for (const Value* operand : deferred->operands)
         if (operand) append(*operand);
       step = {.operation = deferred->operation, .isBinary = deferred->operands[1] != nullptr};
-    } else if (const Tensor* tensor = value.tensor()) {
-      const Broadcast broadcast = *broadcastTo(sizes_, sizesOf(*tensor));
-      step = {.data = static_cast<const Element*>(dataOf(*tensor)),
+    } else if (const Elements* elements = value.elements()) {
+      const Broadcast broadcast = *broadcastTo(sizes_, elements->sizes);
+      step = {.data = static_cast<const Element*>(elements->data),
               .repeats = broadcast.repeats,
               .period = broadcast.period};
     } else {
@@ -204,7 +193,7 @@ private:
 
 template <class Element>
 FusionOutcome runFused(const Value& root, const Tensor& result, int64_t elements) {
-  FusedLoop<Element> loop(root, sizesOf(result), static_cast<Element*>(const_cast<void*>(dataOf(result))));
+  FusedLoop<Element> loop(root, root.deferred()->result.sizes, static_cast<Element*>(const_cast<void*>(dataOf(result))));
   if (elements <= kGrain) {
     loop.runPart(0, elements, &loop);
   } else {
@@ -215,6 +204,16 @@ FusionOutcome runFused(const Value& root, const Tensor& result, int64_t elements
 }
 
 } // namespace
+
+const Elements* Value::elements() const {
+  if (deferred()) return &deferred_.result;
+  if (tensor_ && !elements_.data) {
+    elements_ = {.sizes = sizesOf(*tensor_), .dtype = dtypeOf(*tensor_)};
+    if (isFloat32Or64(elements_.dtype) && hasStandardStrides(elements_.sizes, stridesOf(*tensor_)))
+      elements_.data = dataOf(*tensor_);
+  }
+  return elements_.data ? &elements_ : nullptr;
+}
 
 bool isArithmeticStandard() {
 #ifdef __x86_64__
@@ -228,7 +227,7 @@ bool isArithmeticStandard() {
 FusionPlan planFusion(Elementwise operation, Arguments arguments) {
   const Value* first = arguments[0];
   const Value* second = arguments.size() > 1 ? arguments[1] : nullptr;
-  const Value* like = fusibleLike(*first);
+  const Elements* like = first->elements();
   if (!like) return {};
   if (operation == Elementwise::Power) {
     const double exponent = second->isNumber() ? second->rounded<double>() : 0;
@@ -237,9 +236,9 @@ FusionPlan planFusion(Elementwise operation, Arguments arguments) {
     second = nullptr;
   }
   if (second && !second->isNumber()) {
-    const Value* other = fusibleLike(*second);
-    if (!other || dtypeOf(*other->tensor()) != dtypeOf(*like->tensor())) return {};
-    const std::span<const int64_t> left = sizesOf(*like->tensor()), right = sizesOf(*other->tensor());
+    const Elements* other = second->elements();
+    if (!other || other->dtype != like->dtype) return {};
+    const std::span<const int64_t> left = like->sizes, right = other->sizes;
     if (!std::ranges::equal(left, right)) {
       const Value* smaller = second;
       if (!broadcastTo(left, right)) {
@@ -252,18 +251,18 @@ FusionPlan planFusion(Elementwise operation, Arguments arguments) {
   }
   const int count = 1 + operationsIn(first) + operationsIn(second);
   if (count > kMostFused) return {.computeFirst = first->deferred() ? first : second};
-  return {.deferred = Value::Deferred{operation, count, {first, second}, like}};
+  return {.deferred = Value::Deferred{operation, count, {first, second}, {like->sizes, like->dtype}}};
 }
 
 FusionOutcome computeFused(Value& value) {
-  const Tensor& like = *value.deferred()->like->tensor();
-  const int64_t elements = elementsIn(sizesOf(like));
+  const Elements& like = value.deferred()->result;
+  const int64_t elements = elementsIn(like.sizes);
   // One operation on a small tensor still saves ATen's planning.
   constexpr int64_t kSmall = 2048;
   if (value.deferred()->count == 1 && elements > kSmall) return FusionOutcome::NoGain;
 
-  const Dtype dtype = dtypeOf(like);
-  Tensor* result = allocateTensor(sizesOf(like), dtype);
+  const Dtype dtype = like.dtype;
+  Tensor* result = allocateTensor(like.sizes, dtype);
   const FusionOutcome outcome = dtype == Dtype::Float32 ? runFused<float>(value, *result, elements)
                                                         : runFused<double>(value, *result, elements);
   if (outcome == FusionOutcome::Done)

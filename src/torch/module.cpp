@@ -34,9 +34,9 @@ PyObject* bind(PyObject*, PyObject* arguments) {
   const char* extension = nullptr;
   PyObject *tensor, *parameter, *size, *moduleGetattr, *original, *literal;
   DispatchKeys keys;
-  if (!PyArg_ParseTuple(arguments, "yO!O!O!O(KKKK)OO", &extension, &PyType_Type, &tensor, &PyType_Type, &parameter,
+  if (!PyArg_ParseTuple(arguments, "yO!O!O!O(KKKKHK)OO", &extension, &PyType_Type, &tensor, &PyType_Type, &parameter,
                         &PyType_Type, &size, &moduleGetattr, &keys.ofTensor, &keys.ofInferenceTensor,
-                        &keys.unincludedForInference, &keys.excludedForInference, &original, &literal))
+                        &keys.unincludedForInference, &keys.excludedForInference, &keys.spare, &keys.forRecording, &original, &literal))
     return nullptr;
   if (isBound) Py_RETURN_NONE;
   try {

@@ -1,5 +1,7 @@
 #include "torch/operations.h"
 
+#include "torch/recording.h"
+
 namespace hasten::torch {
 namespace {
 
@@ -48,6 +50,12 @@ template <Dtype dtype>
 constexpr Signature kConversion{"RKNS_6TensorEN3c1010ScalarTypeEbbSt8optionalINS5_12MemoryFormatEE",
                                 invoke<Input, Always<dtype>, Always<false>, Always<false>, Unspecified>};
 
+constexpr Signature kRecordUnary{kOneTensor, invoke<RecordingKeys, Input>};
+constexpr Signature kRecordSum{"RKNS_6TensorES6_RKNS2_6ScalarE", invoke<RecordingKeys, Input, Operand, One>};
+constexpr Signature kRecordReversed{"RKNS_6TensorERKNS2_6ScalarES9_", invoke<RecordingKeys, Input, Number, One>};
+constexpr Signature kRecordProduct{"RKNS_6TensorES6_", invoke<RecordingKeys, Input, Operand>};
+constexpr Signature kRecordPower{"RKNS_6TensorERKNS2_6ScalarE", invoke<RecordingKeys, Input, Number>};
+
 constexpr std::string_view kOver = "input dim|axis keepdim|keepdims=False";
 constexpr std::string_view kVarianceParameters = "input dim|axis unbiased=True keepdim|keepdims=False";
 
@@ -58,23 +66,24 @@ constexpr std::string_view kVarianceParameters = "input dim|axis unbiased=True k
 
 constexpr Operation kOperations[] = {
   // Arithmetic.
-  {"add .__add__ .__radd__", "input other", "add_Tensor", kSum, Add},
+  {"add .__add__ .__radd__", "input other", "add_Tensor", kSum, Add, kRecordSum},
   {"add .__add__ .__radd__", "input other", "add_Scalar", kSumWithNumber},
-  {"sub .__sub__", "input other", "sub_Tensor", kSum, Subtract},
+  {"sub .__sub__", "input other", "sub_Tensor", kSum, Subtract, kRecordSum},
   {"sub .__sub__", "input other", "sub_Scalar", kSumWithNumber},
-  {".__rsub__", "input other", "rsub_Scalar", {kTensorAndTwoScalars, invoke<Input, Number, One>}, ReversedSubtract},
-  {"mul .__mul__ .__rmul__", "input other", "mul_Tensor", kProduct, Multiply},
+  {".__rsub__", "input other", "rsub_Scalar", {kTensorAndTwoScalars, invoke<Input, Number, One>},
+   ReversedSubtract, kRecordReversed},
+  {"mul .__mul__ .__rmul__", "input other", "mul_Tensor", kProduct, Multiply, kRecordProduct},
   {"mul .__mul__ .__rmul__", "input other", "mul_Scalar", kProductWithNumber},
-  {"div .__truediv__", "input other", "div_Tensor", kProduct, Divide},
+  {"div .__truediv__", "input other", "div_Tensor", kProduct, Divide, kRecordProduct},
   {"div .__truediv__", "input other", "div_Scalar", kProductWithNumber},
   {".__rtruediv__>.reciprocal>.__mul__", "input other", "mul_Tensor", {kTwoTensors, invokeReversedDivide}, ReversedDivide},
-  {"pow .__pow__", "input exponent", "pow_Tensor_Scalar", kWithNumber, Power},
+  {"pow .__pow__", "input exponent", "pow_Tensor_Scalar", kWithNumber, Power, kRecordPower},
   {"pow .__pow__", "input exponent", "pow_Tensor_Tensor", kBinary},
   {".__rpow__>torch.pow", "input other", "pow_Scalar", {"RKN3c106ScalarERKNS_6TensorE", invokeReversedPower}},
-  {"neg .__neg__", "input", "neg", kUnary, Negate},
-  {"abs builtins.abs>.__abs__", "input", "abs", kUnary, Absolute},
+  {"neg .__neg__", "input", "neg", kUnary, Negate, kRecordUnary},
+  {"abs builtins.abs>.__abs__", "input", "abs", kUnary, Absolute, kRecordUnary},
   {"square", "input", "square", kUnary, Square},
-  {"reciprocal", "input", "reciprocal", kUnary, Reciprocal},
+  {"reciprocal", "input", "reciprocal", kUnary, Reciprocal, kRecordUnary},
   {"sqrt", "input", "sqrt", kUnary},
   {"rsqrt", "input", "rsqrt", kUnary},
   {"exp", "input", "exp", kUnary},
@@ -98,6 +107,7 @@ constexpr Operation kOperations[] = {
   {".masked_fill", "input mask value", "masked_fill_Scalar", {"RKNS_6TensorES4_RKN3c106ScalarE", invoke<Input, Mask, Number>}},
 
   // Products.
+  {"matmul .__matmul__", "input other", "mm", {kTwoTensors, invoke<Matrix, Matrix>}},
   {"matmul .__matmul__", "input other", "matmul", kBinary},
   {"mm", "input mat2", "mm", kBinary},
   {"bmm", "input mat2", "bmm", kBinary},
@@ -106,8 +116,8 @@ constexpr Operation kOperations[] = {
   {"F.linear", "input weight bias=None", "linear", {"RKNS_6TensorES4_RKSt8optionalIS2_E", invoke<Input, Input, OptionalInput>}},
 
   // Activations, norms and losses.
-  {"relu", "input", "relu", kUnary, Relu},
-  {"F.relu>torch.relu", "input inplace==False", "relu", kUnary, Relu},
+  {"relu", "input", "relu", kUnary, Relu, kRecordUnary},
+  {"F.relu>torch.relu", "input inplace==False", "relu", kUnary, Relu, kRecordUnary},
   {"tanh F.tanh>.tanh", "input", "tanh", kUnary},
   {"sigmoid F.sigmoid>.sigmoid", "input", "sigmoid", kUnary},
   {"F.silu", "input inplace==False", "silu", kUnary},

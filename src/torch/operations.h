@@ -23,6 +23,8 @@ struct Operation {
   std::string_view aten;
   Signature signature;
   Elementwise elementwise = Elementwise::None;
+  /// That of its `redispatch`, if autograd can record a fused result of it.
+  Signature recording;
 };
 
 /// Overloads are tried in this order.

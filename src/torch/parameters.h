@@ -29,12 +29,21 @@ private:
 /// Gives the new tensor, or null if the arguments do not suit. It lets the operator's exceptions through.
 using Invoker = Tensor* (*)(void* function, Arguments arguments);
 
+/// Whether an operator may take long, or take one of autograd's locks, whose holder may be waiting for the GIL.
+inline bool mayWait(Arguments arguments) {
+  constexpr int64_t kFewElements = 512;
+  return std::ranges::any_of(arguments, [](const Value* value) {
+    const Tensor* tensor = value->tensor();
+    return tensor && (isTracked(*tensor) || elementsOf(*tensor) > kFewElements);
+  });
+}
+
 template <class... Parameters>
 Tensor* invoke(void* function, Arguments arguments) {
   ArgumentReader reader(arguments);
   const auto call = [&](Parameters&... parameters) -> Tensor* {
     if (!(parameters.read(reader) && ...)) return nullptr;
-    const WithoutGil released;
+    const WithoutGil released(mayWait(arguments));
     return new Tensor(reinterpret_cast<Tensor (*)(decltype(parameters.get())...)>(function)(parameters.get()...));
   };
   std::tuple<Parameters...> parameters;

@@ -1,6 +1,7 @@
 #include "torch/spellings.h"
 
 #include "runtime/cpython/ref.h"
+#include "torch/recording.h"
 
 namespace hasten::torch {
 namespace {
@@ -131,6 +132,7 @@ bool bindSpellings(PyObject* original, PyObject* literal) {
     const Spelling shared{
         .operation = &operation,
         .function = operation.aten.empty() ? nullptr : findOperator(operation.aten, operation.signature.mangled),
+        .redispatch = operation.recording.invoker ? prepareRecording(operation.aten, operation.recording.mangled) : nullptr,
         .parameters = std::move(*parameters)};
     for (const std::string_view word : split(operation.spellings, ' ')) {
       if (word.find_first_of(".@") != std::string_view::npos) {

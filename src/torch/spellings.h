@@ -34,6 +34,7 @@ struct Spelling {
   std::string text;
   const Operation* operation;
   void* function;
+  void* redispatch;
   std::vector<Parameter> parameters;
   /// The first is its own. A function is recognized by its value, under any name.
   std::vector<Binding> bindings;

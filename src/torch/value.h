@@ -28,6 +28,14 @@ enum class Elementwise : uint8_t {
   Reciprocal,
 };
 
+/// The elements of a tensor that a fused loop can read or write.
+struct Elements {
+  std::span<const int64_t> sizes;
+  Dtype dtype{};
+  /// Null until it is computed.
+  const void* data = nullptr;
+};
+
 /// A Python object, a tensor that has no object yet, or an elementwise operation that has been put off.
 class Value {
 public:
@@ -37,8 +45,8 @@ public:
     int count = 0;
     /// The second is null for a unary operation.
     std::array<const Value*, 2> operands{};
-    /// A tensor of the tree that has the result's sizes and dtype.
-    const Value* like = nullptr;
+    /// The sizes are those of some tensor in the tree.
+    Elements result;
   };
 
   Value() = default;
@@ -73,9 +81,11 @@ public:
     if (!object_ && (object_ = wrapTensor(std::exchange(tensor_, nullptr)))) tensor_ = tensorInside(object_);
     return object_;
   }
-  const Tensor* tensor() const { return tensor_; }
-  const Deferred* deferred() const { return deferred_.like ? &deferred_ : nullptr; }
-  bool isTensor() const { return tensor_ || deferred_.like; }
+  Tensor* tensor() const { return tensor_; }
+  const Deferred* deferred() const { return deferred_.count != 0 ? &deferred_ : nullptr; }
+  bool isTensor() const { return tensor_ || deferred(); }
+  /// Null if a fused loop cannot read it.
+  const Elements* elements() const;
 
   std::optional<int64_t> asInt() const { return exactInt(object_); }
   bool isFloat() const { return object_ && PyFloat_CheckExact(object_); }
@@ -99,6 +109,8 @@ private:
   /// Inside `object_` if there is one, and otherwise owned.
   Tensor* tensor_ = nullptr;
   Deferred deferred_;
+  /// It has no data until `elements` has found the tensor fusible.
+  mutable Elements elements_;
 };
 
 /// An operation's arguments, in the order of its parameters and with its defaults.

@@ -16,6 +16,8 @@ __all__ = ["counts", "prepare", "spellings"]
 
 _MODULES = {"torch": torch, "F": torch.nn.functional, "math": math, "builtins": builtins}
 _WRITTEN_IN_C = (types.BuiltinFunctionType, types.MethodDescriptorType, types.GetSetDescriptorType)
+# Only random generators have it, and it comes between autograd and the CPU.
+_SPARE_KEY = "CustomRNGKeyId"
 _OTHER_NAMES = {"rtruediv": "rdiv"}
 
 
@@ -45,7 +47,7 @@ def _original(owner: str, name: str) -> tuple[dict[str, Any] | None, object] | N
 def _keys(*names: str) -> int:
     bits = 0
     for name in names:
-        bits |= torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, name)).raw_repr()
+        bits |= torch._C.DispatchKeySet(torch._C._dispatch_key_parse(name)).raw_repr()
     return bits
 
 
@@ -60,7 +62,10 @@ bind(
         _keys("CPU", "AutocastCPU", "AutogradCPU", "ADInplaceOrView"),
         _keys("CPU", "AutocastCPU"),
         _keys("ADInplaceOrView"),
-        _keys("AutogradFunctionality", "AutogradOther", "AutogradNestedTensor"),
+        torch._C.DispatchKeySet(torch._C.DispatchKey.AutogradFunctionality).raw_repr()
+        | _keys("AutogradOther", "AutogradNestedTensor"),
+        int(torch._C._dispatch_key_parse(_SPARE_KEY)),
+        _keys("CPU", _SPARE_KEY, "AutogradCPU"),
     ),
     _original,
     ast.literal_eval,
