@@ -17,6 +17,8 @@ namespace hasten::driver {
 namespace {
 
 constexpr const char* kPluginGroup = "hasten.plugins";
+/// A build lists each `start` hook as an absent input, so that a warm run reads no manifest.
+constexpr llvm::StringLiteral kStartHookInput = "<start ";
 
 fs::path directoryOfPlugin(std::string package) {
   std::ranges::replace(package, '.', '/');
@@ -143,7 +145,11 @@ const Plugin* Plugins::find(const std::string& library) noexcept {
     // Its models may rely on any of its libraries that is there.
     for (const auto [index, version] : llvm::enumerate(plugin.versions))
       if (!plugin.supports(index) && (!version.empty() || libraries[index] == library)) return nullptr;
-    if (!llvm::is_contained(used_, &plugin)) used_.push_back(&plugin);
+    if (!llvm::is_contained(used_, &plugin)) {
+      used_.push_back(&plugin);
+      if (const std::string& hook = plugin.manifest.startHook; !hook.empty())
+        inputs_.push_back({kStartHookInput.str() + hook + ">", std::nullopt});
+    }
     return &plugin.manifest.plugin;
   }
   return nullptr;
@@ -192,9 +198,29 @@ void runBuildHooks(const Job& job, const Build& build, const fs::path& output) {
       for (const auto& [name, file] : modulesIn(reportOf(build)))
         py::check(PyDict_SetItem(files.get(), py::str(name).get(), py::str(file).get()));
       functionOfHook(plugin.manifest.buildHook)(files, py::list(job.request.program.searchPath),
-                                                output.empty() ? py::none() : py::str(output.native()));
+                                                py::str(resolved(output).native()));
     } catch (const py::Error& error) {
       throw Failure(plugin.blame("E1902", std::string("its `build` hook failed: ") + error.what()));
+    }
+  }
+}
+
+std::vector<std::string> startHooksOf(const Build& build) {
+  std::vector<std::string> hooks;
+  for (const Dependency& input : build.dependencies)
+    if (llvm::StringRef hook = input.path; hook.consume_front(kStartHookInput) && hook.consume_back(">"))
+      hooks.emplace_back(hook);
+  return hooks;
+}
+
+void runStartHooks(const std::vector<std::string>& hooks, const fs::path& directory) {
+  for (const std::string& hook : hooks) {
+    try {
+      // Its being there keeps the package loaded, and the import hook installed.
+      py::import(kPluginGroup);
+      functionOfHook(hook)(py::str(directory.native()));
+    } catch (const py::Error& error) {
+      printWarning("E1902: a plugin's `start` hook " + quote(hook) + " failed: " + error.what());
     }
   }
 }

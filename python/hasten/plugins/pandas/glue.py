@@ -22,10 +22,11 @@ _FUNCTIONS = {
     id(np.abs): "abs",
     id(np.sqrt): "sqrt",
     id(np.where): "np.where",
-    id(pd.isna): "isna",
-    id(pd.notna): "notna",
+    id(pd.isna): "pd.isna",
+    id(pd.notna): "pd.notna",
 }
 _MASKED: dict[str, Any] = {"b": BooleanArray, "i": IntegerArray, "f": FloatingArray}
+_LEAST_ROWS_OF_QUICK_CALLS = 20_000
 _PLAIN = (str, int, float, bool, type(None))
 _WIDENED = {np.dtype(name): name[:-2] + "64" for name in ("float64", "float32", "int64", "int32")}
 
@@ -80,12 +81,14 @@ def are_aligned(first: Any, other: Any) -> bool:
     return bool(type(first) is type(other) and first.dtype == other.dtype != object and first.equals(other))
 
 
-def is_worthwhile(flavor: int, length: int, weight: int) -> bool:
+def is_worthwhile(flavor: int, length: int, weight: int, slow_calls: int) -> bool:
     """`weight` counts the loops that do more than logic."""
     # numexpr has rules of its own for dtypes, and threads.
     if expressions.USE_NUMEXPR and length > expressions._MIN_ELEMENTS:
         return False
-    return weight > 0 or flavor != _ARROW_SERIES
+    if flavor == _ARROW_SERIES and weight == 0:
+        return False
+    return slow_calls > 0 or (weight > 1 and length >= _LEAST_ROWS_OF_QUICK_CALLS)
 
 
 def allocate_array(length: int, dtype: str) -> Any:
@@ -96,7 +99,9 @@ def allocate_bytes(size: int) -> Any:
     return sys.modules["pyarrow"].allocate_buffer(size)
 
 
-def finish(flavor: int, dtype: str, length: int, values: Any, nulls: Any, name: Any, attrs: Any, index: Any) -> Any:
+def finish(
+    flavor: int, dtype: str, length: int, values: Any, nulls: Any, name: Any, attrs: Any, index: Any
+) -> Any:
     if flavor == _NUMPY_ARRAY:
         return values
     if flavor == _MASKED_SERIES:
@@ -129,5 +134,8 @@ def copy_of_elements(series: Any) -> Any:
 
 
 def finish_mapping(series: Any, results: Any, dtype: str) -> Any:
-    values = results.view("int64") != 0 if dtype == "bool" else results.view(dtype)
+    if dtype == "object":
+        values = np.fromiter(results, object, len(results))
+    else:
+        values = results.view("int64") != 0 if dtype == "bool" else results.view(dtype)
     return pd.Series(values, index=series.index, copy=False).__finalize__(series)
