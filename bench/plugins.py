@@ -39,6 +39,14 @@ ROWS = [
     Row("pydantic", "validating", "pydantic_fields.py", ("validate",)),
     Row("fastapi", "requests to a handler that computes", "fastapi_requests.py", ("20000",)),
     Row("fastapi", "requests to a handler that does not", "fastapi_requests.py", ("0",)),
+    Row("torch", "a small residual block, 10 operations", "torch_chains.py", ("plain",)),
+    Row("torch", "the same with gradients", "torch_chains.py", ("gradients",)),
+    Row("torch", "the same, forward and backward", "torch_chains.py", ("backward",)),
+    Row("torch", "the same on a subclass, which misses", "torch_chains.py", ("subclass",)),
+    Row("torch", "a gate with gradients, with no numbers or `F`", "torch_chains.py", ("tensors",)),
+    Row("torch", "6 elementwise operations, 128 elements", "torch_chains.py", ("elementwise",)),
+    Row("torch", "the same, 2 million elements", "torch_chains.py", ("large",)),
+    Row("torch", "a large matrix product", "torch_chains.py", ("product",)),
 ]
 
 
