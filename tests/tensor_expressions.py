@@ -6,7 +6,7 @@ HEADER = """\
 import math
 import torch
 import torch.nn.functional as F
-from torch import tanh as squash
+from torch import tanh
 from operands import try_on
 
 torch.set_num_threads(2)
@@ -31,7 +31,7 @@ BOTH_WAYS = {
 }
 OTHERS = """
     x + y; k + x; x - k; k - x; x * column; k * x; x / row; x / k; k / x; -x; abs(x); x * point; point / x
-    x ** 2; x ** 3; x ** 0.5; x ** -1; x.abs() ** y; 2 ** x; x @ square; x @ row; row @ square; squash(x)
+    x ** 2; x ** 3; x ** 0.5; x ** -1; x.abs() ** y; 2 ** x; x @ square; x @ row; row @ square; tanh(x)
     x < y; x <= k; k < x; x > row; x >= y; x == y; x != 0; (x > 0) & (y > 0); ~(x > 0) | (y < k)
     torch.where(x > y, x, row); x.masked_fill(y > 0, -1e9); x.max(); x.min(); (x > 0).float(); x.double()
     F.linear(x, square); F.linear(x, square, bias=row); F.relu(x); F.relu(x, inplace=False); F.tanh(x)

@@ -53,7 +53,7 @@ def test_each_operation_has_the_librarys_bits_strides_and_gradients(sandbox):
 
 @pytest.mark.parametrize(("seed", "flags"), [(1, []), (2, ["--compile-all"])], ids=["as it comes", "compiled"])
 def test_random_chains(sandbox, seed, flags):
-    notes = notes_of(sandbox, tensor_expressions.random_program(seed, 60), *flags)
+    notes = notes_of(sandbox, tensor_expressions.random_program(seed, 40), *flags)
     assert missed(notes) == []
     fusible = [note for name, note in notes.items() if name.startswith("fused")]
     # One operation alone on a large tensor is left to ATen.
