@@ -43,6 +43,14 @@ ROWS = [
     Row("fastapi", "requests to a handler that does not", "fastapi_requests.py", ("0",)),
     Row("jax", "the first call of a network of 24 layers", "jax/network.py", ("first",), is_built=True),
     Row("jax", "2,000 later calls", "jax/network.py", ("later",), is_built=True),
+    Row("torch", "a small residual block, 10 operations", "torch_chains.py", ("plain",)),
+    Row("torch", "the same with gradients", "torch_chains.py", ("gradients",)),
+    Row("torch", "the same, forward and backward", "torch_chains.py", ("backward",)),
+    Row("torch", "the same on a subclass, which misses", "torch_chains.py", ("subclass",)),
+    Row("torch", "a gate with gradients, with no numbers or `F`", "torch_chains.py", ("tensors",)),
+    Row("torch", "6 elementwise operations, 128 elements", "torch_chains.py", ("elementwise",)),
+    Row("torch", "the same, 2 million elements", "torch_chains.py", ("large",)),
+    Row("torch", "a large matrix product", "torch_chains.py", ("product",)),
 ]
 
 
