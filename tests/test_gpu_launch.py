@@ -123,6 +123,18 @@ def test_bad_launches_raise(sandbox):
     assert "is not contiguous" in printed and "a const_ptr cannot be written through" in printed
 
 
+def test_a_parameter_that_is_subscripted_stays_an_array(sandbox):
+    body = """
+        @cuda.kernel
+        def fill(out: native.ptr[float]):
+            out[cuda.global_id()] = 7
+
+        attempt(fill, 1, 2, out := array.array("q", [0] * 3)), ran(fill)
+        print(out)
+    """
+    assert against_emulation(sandbox, body) == ["fill cpu"]
+
+
 FAILURE = """
     @cuda.device
     def ratio(a, b):

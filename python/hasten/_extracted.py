@@ -44,7 +44,7 @@ class Refused(Exception):
     """The function cannot be compiled. The message has the file, the line and the cause."""
 
 
-def _held(holder: Any, name: str) -> object:
+def held_by(holder: Any, name: str) -> object:
     if type(holder) is dict:
         return holder.get(name, _UNBOUND)
     try:
@@ -71,11 +71,11 @@ class Compiled:
 
     def is_current(self) -> bool:
         """False once a variable whose value is in the code has been rebound."""
-        return all(_held(holder, name) is value for holder, name, value in self.bindings)
+        return all(held_by(holder, name) is value for holder, name, value in self.bindings)
 
     def captured(self) -> list[object]:
         """The present values of the captures, which follow the arguments. Their forms may have changed."""
-        return [_held(holder, name) for holder, name in self.captures]
+        return [held_by(holder, name) for holder, name in self.captures]
 
 
 def is_enabled() -> bool:
@@ -178,11 +178,10 @@ def public_names(module: object) -> list[str]:
     return list(getattr(module, "__all__", None) or (name for name in vars(module) if name[0] != "_"))
 
 
-def unrun_function(code: CodeType, name: str, line: int, module: object) -> FunctionType:
-    """What a `def` at the top of the module's code would make, without its defaults and decorators."""
-    own = next(each for each in walk(code) if (each.co_name, each.co_firstlineno) == (name, line))
-    closure = tuple(CellType() for _ in own.co_freevars)
-    return FunctionType(own, vars(module), None, None, closure)
+def unrun_function(code: CodeType, name: str, line: int, module: object) -> FunctionType | None:
+    """What a top-level `def` would make, without its defaults and decorators. None in dead code."""
+    own = next((each for each in walk(code) if (each.co_name, each.co_firstlineno) == (name, line)), None)
+    return own and FunctionType(own, vars(module), None, None, tuple(CellType() for _ in own.co_freevars))
 
 
 def add_directive(function: FunctionType, decorator: Any, options: dict[str, object]) -> None:

@@ -33,7 +33,7 @@ set_source_files_properties(host.cpp PROPERTIES COMPILE_DEFINITIONS HASTEN_VERSI
 
 # Only a program that launches a GPU kernel loads this one.
 file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
-hasten_extension(cuda ${sources} python.cpp)
+hasten_extension(cuda ${sources} memory_library.cpp python.cpp)
 target_link_libraries(hasten_cuda PRIVATE hasten_support ${CMAKE_DL_LIBS})
 
 # The package in the build tree links to the sources, so that edits apply at once.

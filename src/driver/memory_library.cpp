@@ -12,11 +12,17 @@ namespace hasten::driver {
 namespace {
 
 /// `dlopen` takes a path that it has seen for the library that it found there, and descriptors are reused. So
-/// each path spells a serial number in steps that lead nowhere.
+/// each path spells a serial number in steps that lead nowhere. Each extension with this file has its own
+/// count.
 std::string freshPathOf(int descriptor) {
   static std::atomic<uint64_t> serial = 0;
-  std::string path = "/proc/self/./fd/";
-  for (uint64_t bits = ++serial; bits != 0; bits >>= 1) path += (bits & 1) != 0 ? "./" : "/";
+  std::string path = "/proc/self/";
+  const auto spell = [&](uint64_t bits) {
+    for (; bits != 0; bits >>= 1) path += (bits & 1) != 0 ? "./" : "/";
+  };
+  spell(reinterpret_cast<uintptr_t>(&serial));
+  path += "fd/";
+  spell(++serial);
   return path + std::to_string(descriptor);
 }
 

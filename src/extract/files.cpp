@@ -158,6 +158,7 @@ private:
     const int line = (decorators.empty() ? definition : decorators[0]).span().line;
     const Object function = glue()["unrun_function"].call(
         {source_->code, definition.value("name"), Object::integer(line), module_});
+    if (function.get() == Py_None) return;
     std::vector<Object> defaults;
     for (const Node value : definition["args"].list("defaults")) defaults.push_back(valueOf(value));
     if (!llvm::all_of(defaults, [](const Object& value) { return bool(value); })) defaults.clear();

@@ -21,7 +21,8 @@ RUNNER = Path(__file__).with_name("run_suite.py")
 MODULES = "bisect heapq colorsys difflib textwrap fractions statistics base64 fnmatch string random".split()
 # Each with the modules that it inherits tests from.
 LANGUAGE = {
-    name: [] for name in "grammar int long float set generators coroutines asyncgen exceptions scope with patma".split()
+    name: []
+    for name in "grammar int long float set generators coroutines asyncgen exceptions scope with patma".split()
 } | {
     "list": ["list_tests", "seq_tests"],
     "tuple": ["seq_tests"],

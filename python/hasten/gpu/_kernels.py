@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from hasten import _cuda, _extracted
-from hasten._extracted import Compiled, Refused, _held
+from hasten._extracted import Compiled, Refused, held_by
 from hasten.gpu._devices import devices
 from hasten.vocabulary.directives import directives_of
 from hasten.vocabulary.modules.grids import pointer_parameters
@@ -80,7 +80,7 @@ class Kernel:
     def build(self, function: FunctionType, warp: int, device: int | None, forms: str) -> Variant | str:
         if isinstance(stale := self.variants.get((warp, device, forms)), Variant):
             for holder, name, value in stale.compiled.bindings:
-                if _held(holder, name) is not value:
+                if held_by(holder, name) is not value:
                     self._changing[id(holder), name] = holder
         made: Variant | str
         try:
@@ -107,7 +107,7 @@ class Kernel:
                 "gpu", "cpu" if device is None else "ptx", function, forms.split(), offer, **options
             )
 
-        if changing := [_held(holder, name) for (_, name), holder in self._changing.copy().items()]:
+        if changing := [held_by(holder, name) for (_, name), holder in self._changing.copy().items()]:
             try:
                 return attempt(changing)
             except Refused:

@@ -2,37 +2,15 @@
 // by atomics, and even a race between blocks, gives the emulation's result.
 #include "driver/cuda/program.h"
 
+#include "driver/memory_library.h"
 #include "runtime/grid/grid.h"
 
 #include <chrono>
 #include <cstring>
 #include <dlfcn.h>
-#include <sys/mman.h>
-#include <system_error>
-#include <unistd.h>
 
 namespace hasten::cuda {
 namespace {
-
-/// `dlopen` takes a path that it has seen for the library that it found there, and descriptors are reused. So
-/// each path spells a serial number in steps that lead nowhere.
-std::string unusedPathOf(int descriptor) {
-  static std::atomic<uint64_t> serial = 0;
-  std::string path = "/proc/self/fd/";
-  for (uint64_t bits = ++serial; bits != 0; bits >>= 1) path += bits & 1 ? "./" : "/";
-  return path + std::to_string(descriptor);
-}
-
-void* openFromMemory(std::string_view image) {
-  const int file = memfd_create("hasten-kernel", MFD_CLOEXEC);
-  const bool isWritten = file >= 0 && std::cmp_equal(write(file, image.data(), image.size()), image.size());
-  const int error = errno;
-  void* library = isWritten ? dlopen(unusedPathOf(file).c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
-  if (file >= 0) close(file);
-  if (library) return library;
-  throw std::runtime_error("its code cannot be loaded: " +
-                           (isWritten ? dlerror() : std::generic_category().message(error)));
-}
 
 /// What a kernel may overwrite. Fresh pages cost more than the copy, so a thread keeps a block of modest
 /// size.
@@ -74,7 +52,7 @@ private:
 class CpuProgram : public Program {
 public:
   CpuProgram(std::string_view image, KernelFacts kernel)
-      : Program(std::move(kernel)), library_(openFromMemory(image), dlclose),
+      : Program(std::move(kernel)), library_(driver::openLibraryInMemory(image), dlclose),
         entry_(reinterpret_cast<decltype(entry_)>(dlsym(library_.get(), "hasten_grid_run"))) {
     if (!entry_) throw std::runtime_error("its code has no entry");
   }

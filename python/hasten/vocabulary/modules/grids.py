@@ -128,8 +128,23 @@ def launch_on(
         _Block(lambda: kernel(*arguments), (x, y, z), grid, block, warp).run()
 
 
+@functools.lru_cache(maxsize=256)
+def _indexed_names(code: Any) -> frozenset[str]:
+    """The variables that its body subscripts, which no pointer can be."""
+    import ast
+    import inspect
+    import textwrap
+
+    try:
+        definition: Any = ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
+        nodes = [node for statement in definition.body for node in ast.walk(statement)]
+    except (OSError, SyntaxError, AttributeError):
+        return frozenset()
+    return frozenset(getattr(node.value, "id", "") for node in nodes if isinstance(node, ast.Subscript))
+
+
 def pointer_parameters(kernel: Any) -> list[tuple[str, PointsTo | None]]:
-    """Each positional parameter, and what its annotation points to."""
+    """Each positional parameter, and what its annotation points to, unless it is used as an array."""
     code = getattr(kernel, "__code__", None)
     found = []
     for name in code.co_varnames[hasattr(kernel, "__self__") : code.co_argcount] if code else ():
@@ -138,7 +153,8 @@ def pointer_parameters(kernel: Any) -> list[tuple[str, PointsTo | None]]:
             marker = pointer_marker(
                 eval(annotation, kernel.__globals__) if type(annotation) is str else annotation
             )
-            found.append((name, marker if marker and code_of(marker.element) else None))
+            is_pointer = marker and code_of(marker.element) and name not in _indexed_names(code)
+            found.append((name, marker if is_pointer else None))
         except Exception:
             # An annotation may name what only a type checker has.
             found.append((name, None))

@@ -99,9 +99,8 @@ def as_pointer(value: object) -> Pointer:
 def load(pointer: Pointer) -> Any:
     # A GPU keeps its copy of memory that the host only reads.
     to_read = getattr(type(as_pointer(pointer).memory), "view_to_read", memoryview)
-    return struct.unpack(pointer.code, pointer._part(to_read(pointer.memory), struct.calcsize(pointer.code)))[
-        0
-    ]
+    content = pointer._part(to_read(pointer.memory), struct.calcsize(pointer.code))
+    return struct.unpack(pointer.code, content)[0]
 
 
 def packed(code: str, value: Any) -> bytes:
