@@ -19,11 +19,9 @@ TESTS = STDLIB / "test"
 RUNNER = Path(__file__).with_name("run_suite.py")
 
 MODULES = "bisect heapq colorsys difflib textwrap fractions statistics base64 fnmatch string random".split()
+ALONE = "grammar int long float set generators coroutines asyncgen exceptions scope with patma".split()
 # Each with the modules that it inherits tests from.
-LANGUAGE = {
-    name: []
-    for name in "grammar int long float set generators coroutines asyncgen exceptions scope with patma".split()
-} | {
+LANGUAGE = {name: [] for name in ALONE} | {
     "list": ["list_tests", "seq_tests"],
     "tuple": ["seq_tests"],
     "dict": ["mapping_tests"],
