@@ -81,8 +81,17 @@ def name_of(value):
     return value.stem if isinstance(value, Path) else None
 
 
-@pytest.mark.parametrize("program", ALL_PROGRAMS, ids=name_of)
-@pytest.mark.parametrize("kind", ["cuda", pytest.param("hip", marks=pytest.mark.long)])
+@pytest.mark.parametrize(
+    ("kind", "program"),
+    [
+        pytest.param(
+            kind, program, marks=[] if kind == "cuda" and program.parent == PROGRAMS else [pytest.mark.long]
+        )
+        for kind in COMPILERS
+        for program in ALL_PROGRAMS
+    ],
+    ids=name_of,
+)
 def test_the_source_does_what_the_emulation_does(sandbox, kind, program):
     run_on_shim(sandbox, kind, program)
 

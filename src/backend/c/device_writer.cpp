@@ -3,6 +3,8 @@
 #include "backend/c/writer/literals.h"
 #include "backend/c/writer/variables.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <bit>
 #include <cmath>
 #include <set>
@@ -22,6 +24,11 @@ void replaceBuiltin(Expr& expr) {
 bool isCast(const Expr& expr) { return expr.kind == Expr::Kind::Prefix && expr.text.starts_with('('); }
 
 } // namespace
+
+std::string unlikeMacros(const std::string& name) {
+  const bool isInCapitals = name.size() > 2 && llvm::isUpper(name[0]) && llvm::none_of(name, llvm::isLower);
+  return isInCapitals ? "py_" + name : name;
+}
 
 DeviceUnit::DeviceUnit(const gpu::Kernel& kernel, GpuLanguage language)
     : kernel(kernel), language(language), input{.module = kernel.module, .form = Form::Library},
@@ -79,6 +86,7 @@ void DeviceFunctionWriter::dropUnreadParameters(Routine& routine, llvm::function
 Body DeviceFunctionWriter::finishBody(llvm::function_ref<bool(size_t)> isFixed) {
   Routine routine = run();
   nameParameters(routine);
+  for (Variable& variable : routine.variables) variable.name = unlikeMacros(variable.name);
   if (thread_) std::ranges::rotate(routine.parameters, routine.parameters.begin() + 1);
   for (Node& node : routine.nodes)
     forEachValue(node, [&](VariableId, Expr& value) {
@@ -195,7 +203,7 @@ void DeviceFunctionWriter::writeAllocation(const ir::Inst& inst, const Operation
   std::string& name = arrayNames_[operation.number];
   if (name.empty()) {
     const std::string wanted = out_.routine.variables[variableOf(inst.result())].name;
-    name = names_.claim(!wanted.empty() ? wanted : isShared ? "shared" : "local");
+    name = names_.claim(!wanted.empty() ? unlikeMacros(wanted) : isShared ? "shared" : "local");
     arrays_ += std::string("    ") + (isShared ? "__shared__ " : "") +
                (gpu::sizeOf(memory.element) < 8 ? "__align__(8) " : "") + typeOfElement(memory.element) +
                " " + name + "[" + (memory.count > 0 ? count : "1") + "];\n";

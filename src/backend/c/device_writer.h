@@ -64,6 +64,9 @@ private:
   std::string arrays_, clearing_;
 };
 
+/// The headers of CUDA and HIP bring in hundreds of macros, so a name in capitals gets a prefix.
+std::string unlikeMacros(const std::string& name);
+
 /// The helpers of the device and of the host, as a table.
 std::string deviceTable(GpuLanguage language);
 

@@ -26,8 +26,7 @@ constexpr std::string_view kDeviceIncludes = R"c(#include <math.h>
 /// What generated code names without a prefix, besides <math.h>, and macros of the two runtimes' headers.
 constexpr llvm::StringLiteral kDeviceNames =
     "threadIdx blockIdx blockDim gridDim warpSize dim3 atomicAdd atomicAnd atomicCAS atomicExch atomicOr "
-    "atomicXor fabs floor sqrt kernels alloca major minor MAJOR_VERSION MINOR_VERSION PATCH_LEVEL HUGE_VAL "
-    "BUFSIZ M_E M_PI math_errhandling";
+    "atomicXor fabs floor sqrt kernels alloca major minor math_errhandling L_tmpnam P_tmpdir";
 
 const std::string& pythonNameOf(const gpu::Kernel& kernel) {
   return kernel.module.functions[kernel.entry].name;
@@ -58,7 +57,7 @@ public:
     for (const gpu::Kernel& each : kernels)
       for (const ir::Extern& callee : each.module.externs) names_.reserve(callee.symbol);
     std::vector<std::string> names;
-    for (const gpu::Kernel& each : kernels) names.push_back(names_.claim(pythonNameOf(each)));
+    for (const gpu::Kernel& each : kernels) names.push_back(names_.claim(unlikeMacros(pythonNameOf(each))));
     for (const auto [each, name] : llvm::zip(kernels, names)) writeKernel(each, name);
 
     std::string failures;
@@ -109,7 +108,7 @@ private:
                            : function.directives.inlining == Inlining::Never ? "__noinline__ "
                                                                              : "";
     const std::string start = "static __device__ " + (inlining + writer.resultType()) + " ";
-    const std::string wanted = plainNameOf(function);
+    const std::string wanted = unlikeMacros(plainNameOf(function));
     std::string& name = written_[start + wanted + "(" + listed(body.parameters) + ")" + body.text];
     if (name.empty()) {
       name = names_.claim(wanted);

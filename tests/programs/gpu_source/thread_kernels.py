@@ -113,8 +113,8 @@ def places(out: Buffer[int], flag: bool) -> None:
 @cuda.kernel
 def template(grid: int, threadIdx: native.ptr[float], status: float, launch: int) -> None:
     """Its names mean something to C++, to CUDA or to the launch."""
-    new, sin, dim3, fabs = grid + launch, status * 2, cuda.thread_id(), -status
-    put(threadIdx, dim3, new + math.sin(sin) + abs(fabs))
+    new, sin, dim3, fabs, FP_NAN = grid + launch, status * 2, cuda.thread_id(), -status, status + 1
+    put(threadIdx, dim3, new + math.sin(sin) + abs(fabs) * FP_NAN)
 
 
 @cuda.device
