@@ -5,6 +5,7 @@
 //                                 leaves the operator its usual meaning.
 //   D.__plain__                   (value) gives what a record stands for as a list's index or in an f-string.
 //   D.__field__                   (instance, name, value, is being initialized) gives what to store.
+//   D.__raises__                  is never called. With it, a certain TypeError is raised and not refused.
 //   D.slice.__new__               (start, stop, step)
 // prelude/dialect/primitives.py documents the primitives.
 

@@ -55,7 +55,8 @@ void Interpreter::refuseWithoutCPython(std::string cause) {
 }
 
 void Interpreter::reject(std::string_view error, const std::string& message) {
-  if (program_.dialect != nullptr) refuseWithoutCPython(message);
+  if (program_.dialect != nullptr && !world_.library.model(program_.dialect->name() + ".__raises__"))
+    refuseWithoutCPython(message);
   raise(error, message);
 }
 
