@@ -133,6 +133,12 @@ def dtype_name(element: object) -> str | None:
         return None
 
 
+def as_written(value: Any) -> object:
+    """The function that one of `@xla.jit`'s stands in for. Anything else is itself."""
+    home = value.__globals__.get("__name__") if type(value) is FunctionType else None
+    return getattr(value, "__wrapped__", value) if home == f"{vocabulary.__name__}.modules.xla" else value
+
+
 def is_programs(function: FunctionType) -> bool:
     package = str(function.__globals__.get("__name__")).partition(".")[0]
     return package not in _LIBRARIES

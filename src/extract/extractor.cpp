@@ -75,7 +75,7 @@ Object Extractor::captured(const Binding& binding, Span span) {
 }
 
 Object Extractor::expressionFor(const Binding& binding, Span span) {
-  const Object& value = binding.value;
+  const Object value = glue()["as_written"].call({binding.value});
   const std::string library = isLiteral(value) ? "" : libraryName(value);
   const bool isFunction = library.empty() && isProgramsFunction(value);
   if (library.empty() && !isFunction)
@@ -168,7 +168,7 @@ std::string Extracted::identity() const {
 
 Extracted extractLive(const Object& function, const std::vector<std::string>& forms,
                       const Object& formOfCapture) {
-  return Extractor(formOfCapture).extract(function, forms);
+  return Extractor(formOfCapture).extract(glue()["as_written"].call({function}), forms);
 }
 
 } // namespace hasten::extract
