@@ -1,1 +1,1 @@
-hasten_library(pipeline hasten_lower hasten_kernel hasten_extract hasten_specialize hasten_optimize hasten_llvm hasten_c)
+hasten_library(pipeline hasten_lower hasten_kernel hasten_extract hasten_specialize hasten_optimize hasten_llvm hasten_c hasten_stablehlo)

@@ -1,0 +1,1 @@
+hasten_library(stablehlo hasten_ir)
