@@ -31,6 +31,7 @@ from bench import (
     threads,
     ufuncs,
     workload,
+    xla,
 )
 from bench.contenders import CPYTHON, PEERS, TWIN, Contender
 from bench.measure import Failure, Meter
@@ -49,6 +50,7 @@ STUDIES = {
     "arrays": (arrays.report, "time array kernels beside Numba, Pythran and NumPy"),
     "ufuncs": (ufuncs.report, "time ppspecial's ufuncs beside postpyc's build"),
     "plugins": (plugins.report, "time programs that use a library with a plugin, beside the library alone"),
+    "xla": (xla.report, "time functions under `@xla.jit`, beside plain Python and NumPy"),
     "parallel": (parallel.report, "time parallel loops on one thread and on two"),
     "standalone": (standalone.report, "time executables beside `hasten run`, and hello-world beside C"),
     "kernels": (kernels.report, "time compiling a real-time experiment for each device"),

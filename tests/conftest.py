@@ -34,3 +34,10 @@ def package_copy(sandbox):
         elif path.name != "__pycache__":
             (copy / path.name).symlink_to(path)
     return copy, {"PYTHONPATH": copy.parent}
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """For a test that compiles in pytest's own process. A fault in the compiler is fatal there too."""
+    monkeypatch.setenv("HASTEN_CACHE_DIR", str(tmp_path / "own-cache"))
+    monkeypatch.setenv("HASTEN_STRICT", "1")

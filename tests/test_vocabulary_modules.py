@@ -9,7 +9,7 @@ from typing import Annotated
 import pytest
 
 import hasten
-from hasten import aio, atomic, concurrent, cpu, cuda, ffi, hip, i8, i32, native, simd, tile, u8, xla
+from hasten import aio, atomic, concurrent, cpu, cuda, ffi, hip, i8, i32, native, simd, tile, u8
 
 
 def memory(element, *values):
@@ -141,7 +141,6 @@ def test_tiles():
     data = memory(float, *[1] * 32, 2, 6, 9)
     tile.launch(scale, 2, data, 34)
     assert contents(data, 35) == [0] * 32 + [0.25, 0.75, 9]
-    assert xla.jit(scale) is scale and xla.devices() == []
 
 
 def test_coroutines_talk_over_their_own_socket():

@@ -1,0 +1,1 @@
+"""Runs the functions of `@xla.jit` through PJRT."""
