@@ -19,6 +19,8 @@ class Row(NamedTuple):
     title: str
     program: str
     arguments: tuple[str, ...] = ()
+    # Its plugin works in `hasten build --warm`.
+    is_built: bool = False
 
 
 ROWS = [
@@ -30,6 +32,8 @@ ROWS = [
     Row("pydantic", "validating", "pydantic_fields.py", ("validate",)),
     Row("fastapi", "requests to a handler that computes", "fastapi_requests.py", ("20000",)),
     Row("fastapi", "requests to a handler that does not", "fastapi_requests.py", ("0",)),
+    Row("jax", "the first call of a network of 24 layers", "jax/network.py", ("first",), is_built=True),
+    Row("jax", "2,000 later calls", "jax/network.py", ("later",), is_built=True),
 ]
 
 
@@ -47,6 +51,8 @@ def report(hasten: Sequence[str], repeat: int, timeout: int) -> str:
         variables = ONE_THREAD | {"OMP_NUM_THREADS": "1", "HASTEN_CACHE_DIR": str(scratch / "cache")}
         for row in (row for row in ROWS if row.library not in absent):
             program = str(PROGRAMS / "plugins" / row.program)
+            if row.is_built:
+                meter.run([*hasten, "build", "--warm", program], scratch, variables)
             commands = [sys.executable, program], [*hasten, "run", program, "--"]
             answers: set[bytes] = set()
             best = [float("inf")] * 2
