@@ -93,6 +93,7 @@ def test_exact_ufuncs_on_special_values():
     agrees(exact_functions, ends[:, None], ends)
 
 
+@pytest.mark.long
 def test_bits_and_powers():
     @xla.jit
     def bits(a, b):
@@ -173,7 +174,7 @@ def reductions(x):
     )
 
 
-@pytest.mark.parametrize("dtype", ["bool", "uint8", "float32"])
+@pytest.mark.parametrize("dtype", [pytest.param("bool", marks=pytest.mark.long), "uint8", "float32"])
 def test_reductions(dtype):
     x = sample(dtype, 3, 4, 5)
     agrees(reductions, x, tolerance=64)

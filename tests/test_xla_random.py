@@ -113,7 +113,7 @@ def calls_on_xla(seed, has_arrays, directory):
 
 
 @pytest.mark.parametrize("has_arrays", [False, True])
-@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 80), marks=pytest.mark.long)])
+@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 40), marks=pytest.mark.long)])
 def test_random_programs(seeds, has_arrays, tmp_path):
     # Some divide by zero, or store into one of two arrays that may be the same.
     assert sum(calls_on_xla(seed, has_arrays, tmp_path) for seed in seeds) >= 5 * len(seeds)

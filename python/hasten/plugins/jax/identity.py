@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import dis
 import hashlib
 import os
@@ -108,7 +109,7 @@ class Identity:
         self._add(source, code.co_qualname, code.co_firstlineno, code.co_argcount)
         globals_read, names = _names_in(code)
         for name in sorted(globals_read):
-            space = function.__globals__ if name in function.__globals__ else function.__builtins__
+            space = function.__globals__ if name in function.__globals__ else vars(builtins)
             self._variable(name, lambda space=space, name=name: space.get(name), names)
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             self._variable(name, lambda cell=cell: cell.cell_contents, names)
