@@ -9,7 +9,7 @@ import column_programs
 from harness import ROOT
 
 pytest.importorskip("pandas", minversion="3")
-pytest.importorskip("pyarrow")
+pytest.importorskip("pyarrow", minversion="23")
 pytestmark = pytest.mark.plugins
 
 COUNTING = """\
