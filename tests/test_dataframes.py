@@ -153,6 +153,22 @@ def test_what_the_library_does_as_fast_is_left_to_it(sandbox):
     assert compare(sandbox, program, is_eager=False)[1] == 2
 
 
+def test_many_short_operands_do_not_hide_a_long_one(sandbox):
+    program = """
+        import time
+
+        def square_plus(a):
+            return pc.add(pc.multiply(a, a), a)
+
+        short, long = pa.array([1.0]), pa.array(np.ones(50_000))
+        for _ in range(500):
+            square_plus(short)
+        time.sleep(0.05)
+        print(pc.sum(square_plus(long)))
+    """
+    assert compare(sandbox, program, is_eager=False)[1] == 1
+
+
 def test_a_result_shares_nothing_with_its_operands(sandbox):
     program = """
         s = pd.Series([1, 2, 3], name="s")

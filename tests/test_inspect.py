@@ -120,6 +120,8 @@ def test_the_docs_have_every_category():
         (ROOT / name).read_text() for name in ["src/specialize/report.cpp", "src/pipeline/pipeline.cpp"]
     )
     notes = re.findall(r"\bnote\((?:id, )?(?:\w+ \? )?\"([^\"]+)\"(?: : \"([^\"]+)\")?", sources)
+    for manifest in (ROOT / "python/hasten/plugins").glob("*/plugin.toml"):
+        notes.append(re.findall(r'^category = "(.+)"', manifest.read_text(), re.M))
     table = (ROOT / "docs/debugging.md").read_text().partition("| Category |")[2].partition("\n\n")[0]
     assert set(re.findall(r"^\| `(.+?)` \|", table, re.M)) == {
         name for pair in notes for name in pair if name

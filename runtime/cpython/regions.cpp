@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <ctime>
 #include <structmember.h>
 
 using namespace hasten::runtime;
@@ -62,16 +63,32 @@ PyObject* noteMiss(RegionObject& region) {
   return Py_NewRef(Py_NotImplemented);
 }
 
+int64_t coarseTime() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+/// A rest that counted calls would also pass by the large operands that may come next.
+PyObject* noteTooSmall(RegionObject& region) {
+  if (publish(region.misses, std::min(observe(region.misses) + 1, kFreeMisses)) == kFreeMisses)
+    publish(region.tooSmallAt, coarseTime());
+  return Py_NewRef(Py_NotImplemented);
+}
+
 /// NotImplemented for a miss.
 PyObject* ask(RegionObject& region, PyObject* const* leaves, Py_ssize_t count) {
   PyThreadState* python = PyThreadState_Get();
   if (allDieUnnoticed(leaves, count) || isObserved(python) || isFinalizing(python)) return noteMiss(region);
+  if (const int64_t tick = observe(region.tooSmallAt); tick != 0 && tick == coarseTime())
+    return Py_NewRef(Py_NotImplemented);
   PyObject* evaluator = evaluatorOf(region);
   if (!evaluator) return nullptr;
   if (evaluator == Py_None) return noteMiss(region);
   Ref result(PyObject_Vectorcall(evaluator, leaves, count, nullptr));
   if (!result && !dropsError()) return nullptr;
   if (!result || result == Py_NotImplemented) return noteMiss(region);
+  if (result == Py_None) return noteTooSmall(region);
   publish(region.misses, 0);
   return result.release();
 }

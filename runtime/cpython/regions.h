@@ -12,6 +12,8 @@ struct RegionObject {
   int64_t rests;
   /// In a row.
   int misses;
+  /// When the plugin last found the operands too small, by the coarse clock. It is not asked again that tick.
+  int64_t tooSmallAt;
   vectorcallfunc call;
   PyObject* description;
   /// What the plugin has prepared: null until it has been asked, and None if it has declined.

@@ -16,7 +16,7 @@ PyObject* evaluate(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
   return answerOf([&] {
     Handle result = evaluateRegion(Handle::borrow(arguments[0]), Handle::borrow(arguments[1]),
                                    {arguments + 2, arguments + count});
-    ++fusedCount;
+    if (result) ++fusedCount;
     return result;
   });
 }

@@ -64,11 +64,10 @@ public:
     const Term& result = terms_.back();
     require(result.isColumn() && !result.keepsChunks);
     const bool isArrow = result.isArrow() || result.flavor == Flavor::ArrowSeries;
-    require(
-        PyObject_IsTrue(glue_
-                            .call("is_worthwhile", "(iLnn)", static_cast<int>(result.flavor),
-                                  static_cast<long long>(length_), planner_.pass.weight(), planner_.slowCalls)
-                            .get()) == 1);
+    const Handle isWorthwhile =
+        glue_.call("is_worthwhile", "(iLnn)", static_cast<int>(result.flavor),
+                   static_cast<long long>(length_), planner_.pass.weight(), planner_.slowCalls);
+    if (isWorthwhile.get() != Py_True) return Handle::borrow(Py_None);
     const Type truths = isArrow ? Type::Bits : Type::Bool;
     const Handle data =
         output(isTruth(result.data.type) ? planner_.pass.convert(result.data, truths) : result.data, isArrow);

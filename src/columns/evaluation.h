@@ -6,8 +6,8 @@
 
 namespace hasten::columns {
 
-/// The value of a region with one output. docs/regions.md has the form of `nodes`, and
-/// python/hasten/plugins/pandas/glue.py says what `glue` provides.
+/// The value of a region with one output, or None if the library would be as fast. docs/regions.md has the
+/// form of `nodes`, and python/hasten/plugins/pandas/glue.py says what `glue` provides.
 Handle evaluateRegion(const Handle& glue, const Handle& nodes, std::span<PyObject* const> leaves);
 
 } // namespace hasten::columns

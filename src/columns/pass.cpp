@@ -188,7 +188,7 @@ const void* Pass::fetch(Step& step, int64_t start, int64_t count, char* room) {
       appendBits(reinterpret_cast<uint8_t*>(room), filled, bits, first, taken);
     } else {
       const char* data = static_cast<const char*>(piece.data) + first * source.stride;
-      if (taken == count && source.stride == size && reinterpret_cast<uintptr_t>(data) % size == 0) {
+      if (taken == count && source.stride == size && (reinterpret_cast<uintptr_t>(data) & (size - 1)) == 0) {
         // The processor does not see a stream in bursts as short as these.
         const int64_t ahead = std::min(2 * count, piece.length - skipped) * size;
         for (int64_t next = count * size; next < ahead; next += kCacheLine)
