@@ -121,7 +121,7 @@ private:
       return term;
     }
     term.data = load(loans_.ofBuffer(description[1]));
-    if (term.flavor == Flavor::MaskedSeries)
+    if (description[2])
       term.valid = planner_.pass.apply(Operation::Not, load(loans_.ofBuffer(description[2])));
     return term;
   }

@@ -72,7 +72,9 @@ def describe(value: Any) -> tuple[Any, ...] | None:
         return None
     if type(values) is ArrowExtensionArray:
         return _ARROW_SERIES, values.__arrow_array__(), None, *labels
-    return (_MASKED_SERIES, values._data, values._mask, *labels) if type(values) in _MASKED.values() else None
+    if type(values) not in _MASKED.values():
+        return None
+    return _MASKED_SERIES, values._data, values._mask if values._mask.any() else None, *labels
 
 
 def are_aligned(first: Any, other: Any) -> bool:
