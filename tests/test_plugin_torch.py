@@ -94,22 +94,39 @@ def test_patches_from_before_the_first_region_count(sandbox):
     assert missed(notes_of(sandbox, program)) == ["function", "python", "method"]
 
 
-def test_torch_compile_gets_a_whole_graph(sandbox):
-    result = sandbox.compare(
-        """
+def test_dynamo_traces_through_regions_and_prologues(sandbox):
+    program = """
         import torch
+        from observe import show
+
+        def scale(steps: int) -> float:
+            value = 1.0
+            for _ in range(steps):
+                value *= 0.5
+            return value
+
+        class Net(torch.nn.Module):
+            def forward(self, x):
+                h = (x * 2 + 1).relu()
+                h = h - x
+                return h * scale(3)
 
         def backend(graph, inputs):
-            print(graph.code)
+            print([node.target for node in graph.graph.nodes])
             return graph
 
-        def f(x):
-            return (x * 2 + 1).relu()
+        def traced(x):
+            net = Net()
+            net.compile(backend=backend, fullgraph=True)
+            return net(x)
 
-        print(torch.compile(f, backend=backend, fullgraph=True)(torch.arange(3.0)))
+        x = torch.arange(3.0)
+        show("traced", traced, x)
+        show("eager", Net(), x)
         """
-    )
-    assert result.status == 0, result.stderr
+    notes = notes_of(sandbox, program)
+    assert missed(notes) == ["traced"]
+    assert not notes["traced"]["raised"]
 
 
 def free_port():

@@ -5,6 +5,7 @@
 #include "runtime/cpython/assumed_globals.h"
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/deep_stack.h"
+#include "runtime/cpython/dynamo.h"
 #include "runtime/cpython/entry.h"
 #include "runtime/cpython/gil.h"
 #include "runtime/cpython/shortcut.h"
@@ -212,6 +213,7 @@ PyTypeObject* entryType() {
                            {Py_nb_invert, reinterpret_cast<void*>(hidePrologue)},
                            {Py_nb_matrix_multiply, reinterpret_cast<void*>(sealClass)},
                            {Py_tp_methods, methods},
+                           {Py_tp_getset, attributesForDynamo()},
                            {}};
     PyType_Spec spec = {"hasten.Entry", sizeof(EntryObject), 0,
                         Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};

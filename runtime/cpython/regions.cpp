@@ -1,5 +1,6 @@
 #include "runtime/cpython/regions.h"
 
+#include "runtime/cpython/dynamo.h"
 #include "runtime/cpython/shortcut.h"
 #include "runtime/region_constants.h"
 
@@ -79,6 +80,9 @@ PyObject* ask(RegionObject& region, PyObject* const* leaves, Py_ssize_t count) {
 /// Null if a name has no place, or has two, as a comprehension's variable may.
 const int* placesIn(RegionObject& region, PyCodeObject* code) {
   if (const int* known = observe(region.places)) return known;
+  // A tool that folds constants asks from a frame of its own.
+  PyObject** constants = as<PyTupleObject>(code->co_consts)->ob_item;
+  if (std::count(constants, constants + PyTuple_GET_SIZE(code->co_consts), &region.base) == 0) return nullptr;
   PyObject* names = field(region, region::kNames);
   auto* places = static_cast<int*>(PyMem_RawCalloc(PyTuple_GET_SIZE(names), sizeof(int)));
   for (Py_ssize_t leaf = 0; places && leaf < PyTuple_GET_SIZE(names); ++leaf) {
@@ -176,6 +180,7 @@ PyTypeObject* regionType() {
                            {Py_nb_positive, reinterpret_cast<void*>(takeOffered)},
                            {Py_tp_call, reinterpret_cast<void*>(PyVectorcall_Call)},
                            {Py_tp_methods, methods},
+                           {Py_tp_getset, attributesForDynamo()},
                            {Py_tp_members, members},
                            {}};
     PyType_Spec spec = {
