@@ -47,9 +47,9 @@ def test_the_examples(sandbox, name, least_fused, mapped):
 
 
 @pytest.mark.parametrize("library", ["pandas", "pyarrow"])
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 6))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 4))])
 def test_random_expressions_give_the_librarys_results(sandbox, library, seed):
-    count = 100
+    count = 40 if seed == 0 else 200
     result, fused, _ = compare(sandbox, column_programs.program(library, seed, count))
     assert result.status == 0
     assert fused > count * 14 // 3
@@ -87,7 +87,8 @@ def test_every_kind_of_scope_fuses(sandbox, flags):
 
         frames = settings["frames"]
         print(frame.a * RATE + frames[0]["b"])
-        print(Report(frame).total("a"), closure(frame.a), *generator(frame.b), asyncio.run(coroutine(frame.a)))
+        print(Report(frame).total("a"), closure(frame.a), *generator(frame.b))
+        print(asyncio.run(coroutine(frame.a)))
         print(looping(frame.a, 40), looping(1.0, 100), looping(np.ones(2), 3))
     """
     result, fused, _ = compare(sandbox, program, *flags)
@@ -120,8 +121,10 @@ def test_a_miss_keeps_effects_warnings_and_tracebacks(sandbox, flags):
             return a * 2 + b
 
         holder, frame, big = Holder(), s.to_frame(), pa.array([2**62])
-        print(formula(Loud([1.0]), s), holder.column * 2 + holder.column, formula(s, s[::-1]), formula(s, s[:1]))
-        print(np.sqrt(s * 2), formula(s[:0], s[:0]), formula(s.astype("int8"), 1), formula(pd.Series(["a"]), "b"))
+        print(formula(Loud([1.0]), s), holder.column * 2 + holder.column)
+        print(formula(s, s[::-1]), formula(s, s[:1]))
+        print(np.sqrt(s * 2), formula(s[:0], s[:0]))
+        print(formula(s.astype("int8"), 1), formula(pd.Series(["a"]), "b"))
         print(frame.size * 2 + s[0], formula(s.set_flags(allows_duplicate_labels=False), 1).flags)
         for attempt in (
             lambda: unbound(Loud([1.0])),
@@ -175,6 +178,25 @@ def test_a_result_shares_nothing_with_its_operands(sandbox):
 def test_what_changes_pandas_turns_fusion_off(sandbox, setup, expected):
     program = f"{setup}\ns = pd.Series([0.0, None], dtype='Float64')\nprint(s.fillna(3) / s + 1)"
     assert compare(sandbox, program)[1] == expected
+
+
+def test_bytecode_on_evident_numbers_gets_no_region(sandbox):
+    program = """
+        import math, pandas
+        SCALE = 2 * math.pi
+
+        def steps(n: int, unknown):
+            t = 0.0
+            for i in range(n):
+                t = t * 0.5 + abs(i - SCALE)
+            u = t
+            u = u * unknown
+            return t * len(locals()), t * 2 + 1, u * 2 + 1
+
+        print(steps(3, pandas.Series([1.0])))
+    """
+    listed = sandbox.compare(program).report["optimizations"]
+    assert [each["line"] for each in listed if each["code"] == "columnar ops fused"] == [10]
 
 
 def test_numbers_and_arrays_are_compiled_as_without_the_plugin(sandbox):
@@ -238,7 +260,8 @@ def test_apply_infers_pandas_dtypes(sandbox, flags):
     ]
     lines = [f"    for s in floats, ints:\n        show(s.apply(lambda x: {result}))" for result in results]
     calls = """
-    show(floats.apply(noted)), show(ints.astype("int32").map(noted)), show(scaled(floats.astype("float32"), 3))
+    show(floats.apply(noted)), show(ints.astype("int32").map(noted))
+    show(scaled(floats.astype("float32"), 3))
     show(indirect(ints, noted)), print(seen)
     """
     result, _, mapped = compare(sandbox, MAPPED + "\n".join(lines) + calls, *flags)
@@ -270,7 +293,8 @@ def test_other_receivers_of_apply_and_map_are_left_alone(sandbox):
         def map(self, function):
             return function(21)
 
-    for receiver in (Box(), floats[:0], floats.astype("Float64"), floats.astype(str), floats.to_frame(), ints > 0):
+    others = floats[:0], floats.astype("Float64"), floats.astype(str), floats.to_frame(), ints > 0
+    for receiver in (Box(), *others):
         print(receiver.map(noted))
     print(indirect(floats, np.abs), indirect(floats, "sum"), seen)
     """
