@@ -16,9 +16,10 @@ def compare(sandbox, program, *flags):
     return sandbox.compare(textwrap.dedent(program), *flags)
 
 
-def test_the_example(sandbox):
-    result = sandbox.compare((ROOT / "examples/plugins/scipy_option_prices.py").read_text())
-    assert result.status == 0
+@pytest.mark.parametrize("preamble", ["", "import pygments\n"], ids=["closed", "open"])
+def test_the_example(sandbox, preamble):
+    result = sandbox.compare(preamble + (ROOT / "examples/plugins/scipy_option_prices.py").read_text())
+    assert result.status == 0 and result.native_entries == 1
     assert [result.function(name)["status"] for name in ("closed_form", "payoff")] == ["native"] * 2
 
 
@@ -34,7 +35,9 @@ def test_special_functions_have_scipys_bits_types_and_warnings(sandbox, names):
     from scipy import special
 
     lines = ["import math\nimport numpy as np\nfrom scipy import special"]
-    lines.append("REALS = [0.0, -0.0, 0.3, 0.75, 1.0, 2.5, -1.5, -3.0, 40.0, 1e-300, math.nan]")
+    lines.append(
+        "REALS = [0.0, -0.0, 0.3, 0.75, 1.0, 2.5, -1.5, -3.0, 40.0, 1e-300]\nREALS.append(0 * math.inf)"
+    )
     for name in names:
         rest = ["y", "0.5", "x"][: getattr(special, name).nin - 1]
         calls = [
@@ -49,7 +52,7 @@ def test_special_functions_have_scipys_bits_types_and_warnings(sandbox, names):
         lines.append(
             f"for n, x in enumerate(REALS):\n    for y in REALS:\n        print(of_{name}(x, y, n - 2))"
         )
-    result = sandbox.compare("\n".join(lines), "--compile-all", "-O0")
+    result = sandbox.compare("\n".join(lines), "-O0")
     assert result.status == 0
     assert {result.function(f"of_{name}")["status"] for name in names} == {"native"}
 
@@ -64,9 +67,11 @@ def test_other_arguments_go_to_scipy(sandbox):
             for _ in range(2):
                 print(repr(erf(x)), repr(scipy.special.gamma(x)))
 
-        show(True), show(np.float32(0.5)), show(0.5j), show(2**53 + 1), show(2**63), show([1, 2]), show(np.arange(3))
+        show(True), show(np.float32(0.5)), show(0.5j), show(2**53 + 1)
+        show(2**63), show([1, 2]), show(np.arange(3))
         out = np.zeros(())
-        print(gamma(4.0, out), out, gamma(5.0, out=out), out, gamma.nin, scipy.special.psi is scipy.special.digamma)
+        print(gamma(4.0, out), out, gamma(5.0, out=out), out)
+        print(gamma.nin, scipy.special.psi is scipy.special.digamma)
         for arguments in (), (1.0, 2.0, 3.0):
             try:
                 erf(*arguments)
@@ -89,9 +94,9 @@ def test_the_error_state_is_obeyed(sandbox):
             return result
 
         print(total(-1))
-        with special.errstate(all="warn"):
+        with special.errstate(singular="warn"):
             print(total(0))
-        with special.errstate(all="raise"):
+        with special.errstate(singular="raise", overflow="raise"):
             print(total(1))
             print(total(0))
     """
@@ -129,8 +134,10 @@ def test_quad(sandbox):
 
         print(quad(bell, 0, 1), quad(bell, 1, 0), quad(bell, 2, 2), quad(bell, -np.inf, np.inf, 2.0))
         print(quad(bell, 0, math.inf, args=(0.5, 2), epsabs=1e-3, epsrel=1e-4, limit=9))
-        print(quad(lambda x: abs(x - 0.3), 0, 1, points=[0.3]), quad(lambda x: 2**70, 0, 1), quad(math.sin, 0, 3))
-        print(quad(lambda x: np.float32(x), 0, 1), quad(special.j0, 0, 9), quad(lambda x: special.erf(x) * x, 0, 1))
+        print(quad(lambda x: abs(x - 0.3), 0, 1, points=[0.3]), quad(lambda x: 2**70, 0, 1))
+        print(quad(math.sin, 0, 3))
+        print(quad(lambda x: np.float32(x), 0, 1), quad(special.j0, 0, 9))
+        print(quad(lambda x: special.erf(x) * x, 0, 1))
         print(counted(), volume(2.0))
         print(quad(lambda x: math.sin(1 / x), 1e-9, 1))
     """
@@ -146,7 +153,8 @@ def test_what_quad_does_by_itself(sandbox):
             return x * x + len(more)
 
         print(quad(square, 0, 1, full_output=1)[2]["neval"], quad(square, 0, 1, weight="sin", wvar=2))
-        print(quad(lambda x: 1j * x, 0, 1, complex_func=True), quad(square, 0, 1, args=[1, 2]), quad(square, 0, 1, "ab"))
+        print(quad(lambda x: 1j * x, 0, 1, complex_func=True))
+        print(quad(square, 0, 1, args=[1, 2]), quad(square, 0, 1, "ab"))
         quad(square, 0, 1, limit=0)
     """
     assert "ValueError" in compare(sandbox, program, "--compile-all").last_error_line
@@ -177,6 +185,37 @@ def test_an_integrand_that_raises(sandbox, failure):
     """
     result = entries_of(sandbox, program)
     assert result.status == 1 and result.native_entries < 5
+
+
+def test_callbacks_leak_nothing_and_end_at_ctrl_c(sandbox):
+    program = """
+        import gc, math, signal, sys
+        import numpy as np
+        from scipy import integrate, ndimage
+
+        def work(count):
+            for n in range(count):
+                weights = [1.0, n]
+                ndimage.generic_filter(np.ones(3), lambda window: window[0] * weights[1], 2)
+                try:
+                    integrate.quad(lambda x: math.sqrt(x * weights[0]), -(n % 2), 1)
+                except ValueError:
+                    pass
+            gc.collect()
+            return sys.getallocatedblocks()
+
+        def interrupting(x):
+            signal.raise_signal(signal.SIGINT)
+            return x
+
+        print(abs(work(500) - work(2000)) < 400)
+        try:
+            integrate.quad(interrupting, 0, 1)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    result = entries_of(sandbox, program)
+    assert result.stdout == "True\ninterrupted\n" and result.native_entries < 5
 
 
 def test_callbacks_on_several_threads(sandbox):
@@ -220,20 +259,19 @@ def test_generic_filter(sandbox):
             kept.append(window)
             return len(kept)
 
+        # SciPy goes on calling a Python function that has raised, so this does so only in the last call.
         def picky(window):
-            return window[int(window[1])]
+            return window[int(window[0])]
 
         image = (np.arange(48) * 7 % 11).reshape(6, 8)
         cross = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
-        print(repr(ndimage.generic_filter(image, spread, 3)), ndimage.generic_filter(image / 3, np.mean, size=(1, 2)))
-        print(ndimage.generic_filter(image, spread, footprint=cross, mode="constant", cval=2.5, extra_arguments=(0.5,)))
+        print(repr(ndimage.generic_filter(image, spread, 3)))
+        print(ndimage.generic_filter(image / 3, np.mean, size=(1, 2)))
+        print(ndimage.generic_filter(image, spread, None, cross, None, "constant", 2.5, 0, (0.5,)))
         out = np.zeros((6, 8), np.float32)
         print(ndimage.generic_filter(image, spoiling, 2, output=out, origin=-1) is out, out)
         print(ndimage.generic_filter([1.0, 2.0, 3.0], keeping, 2), kept)
-        try:
-            ndimage.generic_filter(image, picky, 2, output=out)
-        finally:
-            print(out)
+        ndimage.generic_filter([0, 0, 0, 9], picky, 1)
     """
     result = entries_of(sandbox, program)
     assert "IndexError" in result.last_error_line and result.native_entries < 5
@@ -248,8 +286,50 @@ def test_what_generic_filter_does_by_itself(sandbox):
             return window[0] + shift
 
         print(generic_filter(np.arange(4), first, 2, extra_keywords={"shift": 1}))
-        print(generic_filter(np.arange(4), first, 2, [1, 1, 1]))
+        def counted():
+            seen, total = [], 0
+            def noting(window):
+                nonlocal total
+                seen.append(total := total + window[0])
+                return total
+            return generic_filter(np.arange(4), noting, 2, [1, 1, 1]), seen, total
+
+        print(counted())
         generic_filter(np.arange(4), first)
     """
     result = compare(sandbox, program, "--compile-all")
     assert "UserWarning" in result.stderr and "RuntimeError" in result.last_error_line
+
+
+def test_in_a_library_that_others_can_patch(sandbox):
+    library = """
+        import math
+        from scipy import special
+        from scipy.integrate import quad
+
+        def density(x):
+            return math.exp(-x) * special.j0(x)
+
+        def total(count: int):
+            return sum(quad(density, 0, n)[0] + special.erf(n / 9) for n in range(count))
+    """
+    sandbox.write("physics.py", library)
+    program = """
+        import ctypes, sys
+        from unittest import mock
+        if sys.argv[1:]:
+            import hasten
+            hasten.install("physics")
+        import physics, scipy
+
+        print(physics.total(30))
+        with mock.patch("scipy.special.erf", lambda x: 1):
+            print(physics.total(3))
+        cosine = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(("cos", ctypes.CDLL("libm.so.6")))
+        for stand_in in scipy.LowLevelCallable(cosine), abs:
+            with mock.patch("physics.density", stand_in):
+                print(physics.total(3))
+    """
+    expected, actual = sandbox.application(program), sandbox.application(program, "compiled")
+    assert (actual.stdout, actual.stderr, expected.status) == (expected.stdout, "", 0)
+    assert 0 < actual.native_entries < 200
