@@ -74,8 +74,12 @@ def program_of_each_operation():
     for index, expression in enumerate(each_operation()):
         # The operations at the end make it a region, and keep its result's bits, strides and gradients in sight.
         text += function(f"case{index}", [f"return ({expression}).unsqueeze(0).squeeze(0)"])
-        for seed, options in enumerate(["", "tracked=True", "dtype='float64', tracked=True", "mode='inference'"]):
-            text += f"try_on({f'{expression} with {options}'!r}, case{index}, {4 * index + seed}, {options})\n"
+        for seed, options in enumerate(
+            ["", "tracked=True", "dtype='float64', tracked=True", "mode='inference'"]
+        ):
+            text += (
+                f"try_on({f'{expression} with {options}'!r}, case{index}, {4 * index + seed}, {options})\n"
+            )
     return text
 
 

@@ -7,6 +7,7 @@ import sys
 import tomllib
 
 import pytest
+
 import tensor_expressions
 from harness import LAUNCHER, ROOT
 
@@ -41,7 +42,9 @@ def missed(notes):
 def test_the_example(sandbox):
     result = sandbox.compare((ROOT / "examples/plugins/torch_spirals.py").read_bytes(), env=ENVIRONMENT)
     assert result.stdout.endswith("accuracy 100%\n")
-    fused = {each["function"] for each in result.report["optimizations"] if each["code"] == "tensor ops fused"}
+    fused = {
+        each["function"] for each in result.report["optimizations"] if each["code"] == "tensor ops fused"
+    }
     assert {"Classifier.forward", "adam"} <= fused
 
 
@@ -51,7 +54,9 @@ def test_each_operation_has_the_librarys_bits_strides_and_gradients(sandbox):
     assert missed(notes) == []
 
 
-@pytest.mark.parametrize(("seed", "flags"), [(1, []), (2, ["--compile-all"])], ids=["as it comes", "compiled"])
+@pytest.mark.parametrize(
+    ("seed", "flags"), [(1, []), (2, ["--compile-all"])], ids=["as it comes", "compiled"]
+)
 def test_random_chains(sandbox, seed, flags):
     notes = notes_of(sandbox, tensor_expressions.random_program(seed, 40), *flags)
     assert missed(notes) == []

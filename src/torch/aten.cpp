@@ -131,7 +131,8 @@ Result get(Getter<Result> getter, const Tensor& tensor) {
 
 } // namespace
 
-const char* bindLibtorch(const char* extension, PyObject* tensorType, PyObject* parameterType, DispatchKeys keys) {
+const char* bindLibtorch(const char* extension, PyObject* tensorType, PyObject* parameterType,
+                         DispatchKeys keys) {
 #ifndef __x86_64__
   // The fused loops match the signed zeros of x86-64's kernels.
   return "the kernels of this processor";

@@ -14,7 +14,8 @@
 
 namespace hasten::torch {
 
-/// An `at::Tensor`. A pointer to one is the shim's handle. It cannot be copied, so C++ returns it through memory.
+/// An `at::Tensor`. A pointer to one is the shim's handle. It cannot be copied, so C++ returns it through
+/// memory.
 struct Tensor {
   explicit Tensor(const uint64_t* owned) : implementation(owned) {}
   Tensor(const Tensor&) = delete;
@@ -50,7 +51,8 @@ struct DispatchKeys {
 };
 
 /// `extension` is the path of `torch._C`. Gives what is wrong, or null.
-const char* bindLibtorch(const char* extension, PyObject* tensorType, PyObject* parameterType, DispatchKeys keys);
+const char* bindLibtorch(const char* extension, PyObject* tensorType, PyObject* parameterType,
+                         DispatchKeys keys);
 
 /// `at::_ops::NAME::call`, or null. `parameters` is the end of its mangled name.
 void* findOperator(std::string_view name, std::string_view parameters, std::string_view member = "4callE");
@@ -96,7 +98,8 @@ inline Tensor* tensorInside(PyObject* object) { return reinterpret_cast<Tensor*>
 /// Runs `work` on parts of a range, on the library's threads.
 bool splitAmongThreads(int64_t count, int64_t grain, void (*work)(int64_t, int64_t, void*), void* context);
 
-/// While one lives, libtorch's warnings on this thread are only noted. It is laid out as a `c10::WarningHandler`.
+/// While one lives, libtorch's warnings on this thread are only noted. It is laid out as a
+/// `c10::WarningHandler`.
 class WarningTrap {
 public:
   WarningTrap();

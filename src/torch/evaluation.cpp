@@ -1,5 +1,5 @@
-// Evaluates a region's nodes in Python's order. No operation changes a tensor or draws a random number, so on a
-// miss the values are dropped and the original code starts again, to give its own errors and warnings.
+// Evaluates a region's nodes in Python's order. No operation changes a tensor or draws a random number, so on
+// a miss the values are dropped and the original code starts again, to give its own errors and warnings.
 #include "runtime/cpython/ref.h"
 #include "torch/fusion.h"
 #include "torch/recording.h"
@@ -99,13 +99,17 @@ private:
     const Value& right = values_[node.inputs.back()];
     if (left.isTensor()) {
       // Python asks a subclass first, and the order of the operands decides the result's strides.
-      const auto holdsParameter = [](const Value& value) { return value.object() && isParameter(value.object()); };
-      const bool isReflected = node.isComparison && right.isTensor() && holdsParameter(right) && !holdsParameter(left);
+      const auto holdsParameter = [](const Value& value) {
+        return value.object() && isParameter(value.object());
+      };
+      const bool isReflected =
+          node.isComparison && right.isTensor() && holdsParameter(right) && !holdsParameter(left);
       return dispatch(index, isReflected ? node.others : node.members);
     }
     if (!left.isNumber()) return false;
     if (right.isTensor()) return dispatch(index, node.others);
-    return right.isNumber() && node.arithmetic && values_[index].adopt(node.arithmetic(left.object(), right.object()));
+    return right.isNumber() && node.arithmetic &&
+           values_[index].adopt(node.arithmetic(left.object(), right.object()));
   }
 
   /// Nothing, if one that must have its default does not.
@@ -140,7 +144,9 @@ private:
     return false;
   }
 
-  static bool needsGradient(const Value* value) { return value->tensor() && requiresGradient(*value->tensor()); }
+  static bool needsGradient(const Value* value) {
+    return value->tensor() && requiresGradient(*value->tensor());
+  }
 
   /// This and the next give false if ATen has to do it.
   bool defer(int index, const Candidate& candidate, Arguments arguments) {
@@ -158,8 +164,8 @@ private:
     if (!plan.deferred) return false;
     Value result;
     result.defer(*plan.deferred);
-    return fuse(result) && values_[index].adopt(record(spelling.operation->recording.invoker, spelling.redispatch,
-                                                       arguments, *result.tensor()));
+    return fuse(result) && values_[index].adopt(record(spelling.operation->recording.invoker,
+                                                       spelling.redispatch, arguments, *result.tensor()));
   }
 
   bool fuse(Value& value) {
@@ -175,7 +181,8 @@ private:
 
   bool call(int index, const Spelling& spelling, Arguments arguments) {
     if (!spelling.function) return values_[index].adopt(callPython(spelling, arguments));
-    if (!values_[index].adopt(spelling.operation->signature.invoker(spelling.function, arguments))) return false;
+    if (!values_[index].adopt(spelling.operation->signature.invoker(spelling.function, arguments)))
+      return false;
     ++operators_;
     return true;
   }
@@ -184,10 +191,12 @@ private:
     std::array<PyObject*, kMostArguments> objects;
     for (size_t i = 0; i < arguments.size(); ++i) {
       const bool isReceiver = i == 0 && spelling.kind != Spelling::Kind::Function;
-      if (!(isReceiver || arguments[i]->isNumber()) || !(objects[i] = arguments[i]->wrapped())) return nullptr;
+      if (!(isReceiver || arguments[i]->isNumber()) || !(objects[i] = arguments[i]->wrapped()))
+        return nullptr;
     }
     PyObject* callee = spelling.callee();
-    if (spelling.kind == Spelling::Kind::Attribute) return Py_TYPE(callee)->tp_descr_get(callee, objects[0], nullptr);
+    if (spelling.kind == Spelling::Kind::Attribute)
+      return Py_TYPE(callee)->tp_descr_get(callee, objects[0], nullptr);
     return PyObject_Vectorcall(callee, objects.data(), arguments.size(), nullptr);
   }
 
@@ -202,7 +211,8 @@ private:
     if (!fuse(value)) {
       const Candidate& candidate = *states_[index].candidate;
       ArgumentBuffer buffer;
-      if (!computeInputs(index) || !call(index, *candidate.spelling, *gather(candidate, buffer))) return false;
+      if (!computeInputs(index) || !call(index, *candidate.spelling, *gather(candidate, buffer)))
+        return false;
     }
     releaseInputs(index);
     return true;

@@ -52,7 +52,8 @@ int operationsIn(const Value* value) { return value && value->deferred() ? value
 template <class Element>
 class FusedLoop {
 public:
-  FusedLoop(const Value& root, std::span<const int64_t> sizes, Element* output) : sizes_(sizes), output_(output) {
+  FusedLoop(const Value& root, std::span<const int64_t> sizes, Element* output)
+      : sizes_(sizes), output_(output) {
     append(root);
   }
 
@@ -135,7 +136,8 @@ private:
     }
   }
 
-  [[gnu::always_inline]] static void apply(Elementwise operation, Block a, Block b, Element* out, int64_t count) {
+  [[gnu::always_inline]] static void apply(Elementwise operation, Block a, Block b, Element* out,
+                                           int64_t count) {
     using E = Element;
     switch (operation) {
     case Elementwise::Add: return map(a, b, out, count, [](E x, E y) { return x + y; });
@@ -193,7 +195,8 @@ private:
 
 template <class Element>
 FusionOutcome runFused(const Value& root, const Tensor& result, int64_t elements) {
-  FusedLoop<Element> loop(root, root.deferred()->result.sizes, static_cast<Element*>(const_cast<void*>(dataOf(result))));
+  FusedLoop<Element> loop(root, root.deferred()->result.sizes,
+                          static_cast<Element*>(const_cast<void*>(dataOf(result))));
   if (elements <= kGrain) {
     loop.runPart(0, elements, &loop);
   } else {

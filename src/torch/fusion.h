@@ -1,8 +1,8 @@
 // Computes a tree of elementwise operations in one pass over memory, a block at a time.
 //
-// It takes only operations that IEEE 754 rounds in one way, in the order in which they were written, so the bits
-// are ATen's. Which NaN an operation gives is not fixed so. Every operation here passes a NaN on, so a result
-// without one has met none, and any other is left to ATen.
+// It takes only operations that IEEE 754 rounds in one way, in the order in which they were written, so the
+// bits are ATen's. Which NaN an operation gives is not fixed so. Every operation here passes a NaN on, so a
+// result without one has met none, and any other is left to ATen.
 #pragma once
 
 #include "torch/value.h"

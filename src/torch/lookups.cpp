@@ -19,7 +19,8 @@ struct {
 
 PyObject* memberOfModule(PyObject* module, PyObject* name) {
   PyTypeObject* type = Py_TYPE(module);
-  if (_PyType_Lookup(type, lookups.getattributeName) != lookups.objectGetattribute || _PyType_Lookup(type, name))
+  if (_PyType_Lookup(type, lookups.getattributeName) != lookups.objectGetattribute ||
+      _PyType_Lookup(type, name))
     return nullptr;
   const runtime::Ref members(PyObject_GenericGetDict(module, nullptr));
   if (!members) {
@@ -46,7 +47,8 @@ void bindLookups(PyObject* sizeType, PyObject* moduleGetattr) {
              .getattrName = intern("__getattr__"),
              .getattributeName = intern("__getattribute__"),
              .registryNames = {intern("_parameters"), intern("_buffers"), intern("_modules")}};
-  if (!PyErr_Occurred()) lookups.objectGetattribute = _PyType_Lookup(&PyBaseObject_Type, lookups.getattributeName);
+  if (!PyErr_Occurred())
+    lookups.objectGetattribute = _PyType_Lookup(&PyBaseObject_Type, lookups.getattributeName);
 }
 
 bool isTupleOrSize(PyObject* object) {
@@ -54,8 +56,8 @@ bool isTupleOrSize(PyObject* object) {
 }
 
 PyObject* lookUpAttribute(PyObject* object, PyObject* name) {
-  const bool isModule =
-      !PyModule_Check(object) && _PyType_Lookup(Py_TYPE(object), lookups.getattrName) == lookups.moduleGetattr;
+  const bool isModule = !PyModule_Check(object) &&
+                        _PyType_Lookup(Py_TYPE(object), lookups.getattrName) == lookups.moduleGetattr;
   return isModule ? memberOfModule(object, name) : runtime::quietAttribute(object, name);
 }
 

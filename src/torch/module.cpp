@@ -23,7 +23,8 @@ PyObject* prepare(PyObject*, PyObject* arguments) {
   if (!PyArg_ParseTuple(arguments, "O!O", &PyTuple_Type, &nodes, &outputs)) return nullptr;
   std::unique_ptr<Region> region = isBound ? prepareRegion(nodes, outputs) : nullptr;
   if (!region) return PyErr_Occurred() ? nullptr : Py_NewRef(Py_None);
-  const runtime::Ref capsule(PyCapsule_New(region.get(), nullptr, [](PyObject* self) { delete regionIn(self); }));
+  const runtime::Ref capsule(
+      PyCapsule_New(region.get(), nullptr, [](PyObject* self) { delete regionIn(self); }));
   if (!capsule) return nullptr;
   std::ignore = region.release();
   static PyMethodDef definition{"region", _PyCFunction_CAST(callRegion), METH_FASTCALL};
@@ -34,9 +35,10 @@ PyObject* bind(PyObject*, PyObject* arguments) {
   const char* extension = nullptr;
   PyObject *tensor, *parameter, *size, *moduleGetattr, *original, *literal;
   DispatchKeys keys;
-  if (!PyArg_ParseTuple(arguments, "yO!O!O!O(KKKKHK)OO", &extension, &PyType_Type, &tensor, &PyType_Type, &parameter,
-                        &PyType_Type, &size, &moduleGetattr, &keys.ofTensor, &keys.ofInferenceTensor,
-                        &keys.unincludedForInference, &keys.excludedForInference, &keys.spare, &keys.forRecording, &original, &literal))
+  if (!PyArg_ParseTuple(arguments, "yO!O!O!O(KKKKHK)OO", &extension, &PyType_Type, &tensor, &PyType_Type,
+                        &parameter, &PyType_Type, &size, &moduleGetattr, &keys.ofTensor,
+                        &keys.ofInferenceTensor, &keys.unincludedForInference, &keys.excludedForInference,
+                        &keys.spare, &keys.forRecording, &original, &literal))
     return nullptr;
   if (isBound) Py_RETURN_NONE;
   try {
@@ -52,8 +54,9 @@ PyObject* bind(PyObject*, PyObject* arguments) {
 }
 
 PyObject* reportCounts(PyObject*, PyObject*) {
-  return Py_BuildValue("{sLsLsLsL}", "regions", counts.regions.load(), "misses", counts.misses.load(), "operators",
-                       counts.operators.load(), "fused_operations", counts.fusedOperations.load());
+  return Py_BuildValue("{sLsLsLsL}", "regions", counts.regions.load(), "misses", counts.misses.load(),
+                       "operators", counts.operators.load(), "fused_operations",
+                       counts.fusedOperations.load());
 }
 
 PyObject* reportSpellings(PyObject*, PyObject*) {

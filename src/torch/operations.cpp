@@ -38,13 +38,15 @@ constexpr Signature kProduct{kTwoTensors, invoke<Input, Operand>};
 constexpr Signature kProductWithNumber{kTensorAndScalar, invoke<UntrackedInput, Number>};
 constexpr Signature kWithInt{"RKNS_6TensorEl", invoke<Input, Int>};
 constexpr Signature kWithTwoInts{"RKNS_6TensorEll", invoke<Input, Int, Int>};
-constexpr Signature kSoftmax{"RKNS_6TensorElSt8optionalIN3c1010ScalarTypeEE", invoke<Input, Int, Unspecified>};
+constexpr Signature kSoftmax{"RKNS_6TensorElSt8optionalIN3c1010ScalarTypeEE",
+                             invoke<Input, Int, Unspecified>};
 constexpr Signature kTotal{"RKNS_6TensorESt8optionalIN3c1010ScalarTypeEE", invoke<Input, Unspecified>};
 constexpr Signature kTotalOver{"RKNS_6TensorEN3c1016OptionalArrayRefIlEEbSt8optionalINS5_10ScalarTypeEE",
                                invoke<Input, Dims, Bool, Unspecified>};
 constexpr Signature kReduceOver{"RKNS_6TensorEN3c108ArrayRefIlEEb", invoke<Input, IntOrInts, Bool>};
 constexpr Signature kVariance{"RKNS_6TensorEb", invoke<Input, Bool>};
-constexpr Signature kVarianceOver{"RKNS_6TensorEN3c1016OptionalArrayRefIlEEbb", invoke<Input, Dims, Bool, Bool>};
+constexpr Signature kVarianceOver{"RKNS_6TensorEN3c1016OptionalArrayRefIlEEbb",
+                                  invoke<Input, Dims, Bool, Bool>};
 constexpr Signature kPosition{"RKNS_6TensorESt8optionalIlEb", invoke<Input, OptionalInt, Bool>};
 template <Dtype dtype>
 constexpr Signature kConversion{"RKNS_6TensorEN3c1010ScalarTypeEbbSt8optionalINS5_12MemoryFormatEE",
@@ -52,7 +54,8 @@ constexpr Signature kConversion{"RKNS_6TensorEN3c1010ScalarTypeEbbSt8optionalINS
 
 constexpr Signature kRecordUnary{kOneTensor, invoke<RecordingKeys, Input>};
 constexpr Signature kRecordSum{"RKNS_6TensorES6_RKNS2_6ScalarE", invoke<RecordingKeys, Input, Operand, One>};
-constexpr Signature kRecordReversed{"RKNS_6TensorERKNS2_6ScalarES9_", invoke<RecordingKeys, Input, Number, One>};
+constexpr Signature kRecordReversed{"RKNS_6TensorERKNS2_6ScalarES9_",
+                                    invoke<RecordingKeys, Input, Number, One>};
 constexpr Signature kRecordProduct{"RKNS_6TensorES6_", invoke<RecordingKeys, Input, Operand>};
 constexpr Signature kRecordPower{"RKNS_6TensorERKNS2_6ScalarE", invoke<RecordingKeys, Input, Number>};
 

@@ -1,5 +1,5 @@
-// Converts values to the parameters of ATen's operators. Each converter takes no more than the library's Python
-// binding does, and passes the same. Whatever it declines is left to that binding.
+// Converts values to the parameters of ATen's operators. Each converter takes no more than the library's
+// Python binding does, and passes the same. Whatever it declines is left to that binding.
 #pragma once
 
 #include "torch/lookups.h"
@@ -29,7 +29,8 @@ private:
 /// Gives the new tensor, or null if the arguments do not suit. It lets the operator's exceptions through.
 using Invoker = Tensor* (*)(void* function, Arguments arguments);
 
-/// Whether an operator may take long, or take one of autograd's locks, whose holder may be waiting for the GIL.
+/// Whether an operator may take long, or take one of autograd's locks, whose holder may be waiting for the
+/// GIL.
 inline bool mayWait(Arguments arguments) {
   constexpr int64_t kFewElements = 512;
   return std::ranges::any_of(arguments, [](const Value* value) {
@@ -44,7 +45,8 @@ Tensor* invoke(void* function, Arguments arguments) {
   const auto call = [&](Parameters&... parameters) -> Tensor* {
     if (!(parameters.read(reader) && ...)) return nullptr;
     const WithoutGil released(mayWait(arguments));
-    return new Tensor(reinterpret_cast<Tensor (*)(decltype(parameters.get())...)>(function)(parameters.get()...));
+    return new Tensor(
+        reinterpret_cast<Tensor (*)(decltype(parameters.get())...)>(function)(parameters.get()...));
   };
   std::tuple<Parameters...> parameters;
   return std::apply(call, parameters);
@@ -58,7 +60,8 @@ struct Input {
   const Tensor& get() const { return *tensor; }
 };
 
-/// An operator's overload for a Scalar has another name in the graph than the one that Python's binding calls.
+/// An operator's overload for a Scalar has another name in the graph than the one that Python's binding
+/// calls.
 struct UntrackedInput : Input {
   bool read(ArgumentReader& reader) { return Input::read(reader) && !isTracked(*tensor); }
 };
@@ -81,8 +84,9 @@ struct Target : Input {
   }
 };
 
-/// A tensor, or a number beside a float32 or float64 tensor. Python's binding makes a float64 tensor of it, which
-/// the operator then converts. Rounding it here gives the same bits, and saves more than the operator takes.
+/// A tensor, or a number beside a float32 or float64 tensor. Python's binding makes a float64 tensor of it,
+/// which the operator then converts. Rounding it here gives the same bits, and saves more than the operator
+/// takes.
 struct Operand : Input {
   Value number;
   bool read(ArgumentReader& reader) {
@@ -189,7 +193,8 @@ struct Text {
   bool read(ArgumentReader& reader) {
     PyObject* object = reader.next().object();
     if (!object || !PyUnicode_CheckExact(object) || !PyUnicode_IS_ASCII(object)) return false;
-    value = {static_cast<const char*>(PyUnicode_DATA(object)), static_cast<size_t>(PyUnicode_GET_LENGTH(object))};
+    value = {static_cast<const char*>(PyUnicode_DATA(object)),
+             static_cast<size_t>(PyUnicode_GET_LENGTH(object))};
     return true;
   }
   std::string_view get() const { return value; }

@@ -42,10 +42,10 @@ using Registrar = std::function<void()> (*)(void* dispatcher, OperatorName, std:
 
 void* prepareRecording(std::string_view name, std::string_view parameters) {
   const auto dispatcher = reinterpret_cast<void* (*)()>(findSymbol("_ZN3c1010Dispatcher13realSingletonEv"));
-  const auto registerKernel = reinterpret_cast<Registrar>(
-      findSymbol("_ZN3c1010Dispatcher12registerImplENS_12OperatorNameESt8optionalINS_11DispatchKeyEENS_"
-                 "14KernelFunctionES2_INS_4impl12CppSignatureEESt10unique_ptrINS_14FunctionSchemaESt14default_"
-                 "deleteISA_EENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"));
+  const auto registerKernel = reinterpret_cast<Registrar>(findSymbol(
+      "_ZN3c1010Dispatcher12registerImplENS_12OperatorNameESt8optionalINS_11DispatchKeyEENS_"
+      "14KernelFunctionES2_INS_4impl12CppSignatureEESt10unique_ptrINS_14FunctionSchemaESt14default_"
+      "deleteISA_EENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"));
   void* redispatch = findOperator(name, parameters, "10redispatchEN3c1014DispatchKeySetE");
   if (!dispatcher || !registerKernel || !redispatch) return nullptr;
 
@@ -53,9 +53,10 @@ void* prepareRecording(std::string_view name, std::string_view parameters) {
   if (std::ranges::count(registered, redispatch) != 0) return redispatch;
   registered.push_back(redispatch);
   const size_t end = std::min(name.find('_'), name.size());
-  registerKernel(dispatcher(),
-                 {"aten::" + std::string(name.substr(0, end)), std::string(name.substr(std::min(end + 1, name.size())))},
-                 dispatchKeys().spare, {}, std::nullopt, nullptr, "registered by Hasten");
+  registerKernel(
+      dispatcher(),
+      {"aten::" + std::string(name.substr(0, end)), std::string(name.substr(std::min(end + 1, name.size())))},
+      dispatchKeys().spare, {}, std::nullopt, nullptr, "registered by Hasten");
   return redispatch;
 }
 

@@ -1,8 +1,9 @@
 // Has autograd record an operation whose result has been computed already.
 //
-// For a small tensor, ATen spends more on planning an elementwise loop than a fused loop takes in all. Autograd's
-// own kernel builds the graph, and then asks the next dispatch key for the result. So the call carries a key that
-// no tensor has, under which a kernel is registered that only hands the result over. No other call reaches it.
+// For a small tensor, ATen spends more on planning an elementwise loop than a fused loop takes in all.
+// Autograd's own kernel builds the graph, and then asks the next dispatch key for the result. So the call
+// carries a key that no tensor has, under which a kernel is registered that only hands the result over. No
+// other call reaches it.
 #pragma once
 
 #include "torch/parameters.h"

@@ -104,7 +104,8 @@ private:
       return true;
     }
     if (kind == "unary" || kind == "binary")
-      return readIndex(b, node.inputs) && (kind == "unary" || readIndex(c, node.inputs)) && readOperator(node, a);
+      return readIndex(b, node.inputs) && (kind == "unary" || readIndex(c, node.inputs)) &&
+             readOperator(node, a);
     return kind == "call" && readIndex(a, node.inputs) && readIndices(b, node.inputs) && readCall(node, c);
   }
 
@@ -119,13 +120,14 @@ private:
     node.isComparison = found->isComparison;
     node.members = findCandidates(Spelling::Kind::Method, found->method, node.inputs);
     if (node.inputs.size() == 2)
-      node.others =
-          findCandidates(Spelling::Kind::Method, found->reflected, std::array{node.inputs[1], node.inputs[0]});
+      node.others = findCandidates(Spelling::Kind::Method, found->reflected,
+                                   std::array{node.inputs[1], node.inputs[0]});
     return true;
   }
 
   bool readCall(Node& node, PyObject* names) {
-    if (!names || !PyTuple_Check(names) || PyTuple_GET_SIZE(names) >= std::ssize(node.inputs)) return malformed();
+    if (!names || !PyTuple_Check(names) || PyTuple_GET_SIZE(names) >= std::ssize(node.inputs))
+      return malformed();
     std::vector<std::string> keywords;
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); ++i) {
       std::string_view keyword;

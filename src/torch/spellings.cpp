@@ -47,10 +47,12 @@ std::optional<std::vector<Parameter>> parseParameters(std::string_view text, PyO
 std::optional<Binding> findBinding(std::string_view text, PyObject* original) {
   const size_t dot = text.find_last_of(".@");
   const std::string name(text.substr(dot + 1));
-  const Ref found(PyObject_CallFunction(original, "ss", std::string(text.substr(0, dot)).c_str(), name.c_str()));
+  const Ref found(
+      PyObject_CallFunction(original, "ss", std::string(text.substr(0, dot)).c_str(), name.c_str()));
   PyObject* dictionary = nullptr;
   PyObject* value = nullptr;
-  if (!found || found.get() == Py_None || !PyArg_ParseTuple(found, "OO", &dictionary, &value)) return std::nullopt;
+  if (!found || found.get() == Py_None || !PyArg_ParseTuple(found, "OO", &dictionary, &value))
+    return std::nullopt;
   PyObject* key = PyUnicode_InternFromString(name.c_str());
   if (!key) return std::nullopt;
   return Binding{Py_XNewRef(runtime::nullIfNone(dictionary)), key, Py_NewRef(value)};
@@ -117,7 +119,8 @@ bool Spelling::isIntactFor(const Value& first) const {
       if (PyDict_GetItemWithError(binding.dictionary, binding.name) != binding.original) return false;
       continue;
     }
-    if (type->tp_getattro != PyObject_GenericGetAttr || _PyType_Lookup(type, binding.name) != binding.original)
+    if (type->tp_getattro != PyObject_GenericGetAttr ||
+        _PyType_Lookup(type, binding.name) != binding.original)
       return false;
     const bool isSpecial = PyUnicode_READ_CHAR(binding.name, 0) == '_';
     if (object && !isSpecial && kind != Kind::Attribute && isHiddenByInstance(object, binding)) return false;
@@ -129,11 +132,14 @@ bool bindSpellings(PyObject* original, PyObject* literal) {
   for (const Operation& operation : allOperations()) {
     std::optional<std::vector<Parameter>> parameters = parseParameters(operation.parameters, literal);
     if (!parameters) return false;
-    const Spelling shared{
-        .operation = &operation,
-        .function = operation.aten.empty() ? nullptr : findOperator(operation.aten, operation.signature.mangled),
-        .redispatch = operation.recording.invoker ? prepareRecording(operation.aten, operation.recording.mangled) : nullptr,
-        .parameters = std::move(*parameters)};
+    const Spelling shared{.operation = &operation,
+                          .function = operation.aten.empty()
+                                          ? nullptr
+                                          : findOperator(operation.aten, operation.signature.mangled),
+                          .redispatch = operation.recording.invoker
+                                            ? prepareRecording(operation.aten, operation.recording.mangled)
+                                            : nullptr,
+                          .parameters = std::move(*parameters)};
     for (const std::string_view word : split(operation.spellings, ' ')) {
       if (word.find_first_of(".@") != std::string_view::npos) {
         addSpelling(word, shared, original);

@@ -1,4 +1,5 @@
-// Ties the table of operations to the library's live objects, and a call's arguments to an operation's parameters.
+// Ties the table of operations to the library's live objects, and a call's arguments to an operation's
+// parameters.
 #pragma once
 
 #include "torch/operations.h"
@@ -45,8 +46,8 @@ struct Spelling {
   bool isIntactFor(const Value& first) const;
 };
 
-/// `original(owner, name)` gives a module's dict or None, and the library's own value; or None if that has been
-/// replaced. `literal(text)` evaluates a default. Fails with their exception.
+/// `original(owner, name)` gives a module's dict or None, and the library's own value; or None if that has
+/// been replaced. `literal(text)` evaluates a default. Fails with their exception.
 bool bindSpellings(PyObject* original, PyObject* literal);
 /// Those whose operator and object were found.
 std::span<const Spelling> allSpellings();
@@ -63,7 +64,8 @@ struct Candidate {
   std::vector<Source> sources;
 };
 
-/// The last of `nodes` are named by `keywords`. A method's receiver is the first. An empty `name` stands for any.
+/// The last of `nodes` are named by `keywords`. A method's receiver is the first. An empty `name` stands for
+/// any.
 std::vector<Candidate> findCandidates(Spelling::Kind kind, std::string_view name, std::span<const int> nodes,
                                       std::span<const std::string> keywords = {});
 

@@ -30,7 +30,11 @@ def describe(value):
         return type(value).__name__, [describe(item) for item in value]
     if not isinstance(value, torch.Tensor):
         return repr(value)
-    if type(value) not in (torch.Tensor, torch.nn.Parameter) or value.layout != torch.strided or value.is_meta:
+    if (
+        type(value) not in (torch.Tensor, torch.nn.Parameter)
+        or value.layout != torch.strided
+        or value.is_meta
+    ):
         return type(value).__name__, repr(value)
     elements = torch.empty(value.shape, dtype=value.dtype).copy_(value.detach()).flatten()
     bits = elements.view(torch.uint8).numpy().tobytes()

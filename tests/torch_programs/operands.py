@@ -25,7 +25,9 @@ def make(chooser, shape, dtype, data, tracked):
     return torch.nn.Parameter(values) if chooser.random() < 0.5 else values.requires_grad_()
 
 
-def try_on(name, function, seed, rows=4, columns=6, dtype="float32", data="plain", tracked=False, mode="grad"):
+def try_on(
+    name, function, seed, rows=4, columns=6, dtype="float32", data="plain", tracked=False, mode="grad"
+):
     """`function` takes x, y, row, column, square, point, labels and k."""
     chooser = random.Random(seed)
     torch.manual_seed(seed)
