@@ -9,7 +9,7 @@ import column_programs
 from harness import ROOT
 
 pytest.importorskip("pandas", minversion="3")
-pytest.importorskip("pyarrow")
+pytest.importorskip("pyarrow", minversion="23")
 pytestmark = pytest.mark.plugins
 
 COUNTING = """\
@@ -151,6 +151,22 @@ def test_what_the_library_does_as_fast_is_left_to_it(sandbox):
             print(pc.sum(pc.add(pc.multiply(a, a), a)), pc.sum(pc.invert(pc.is_null(a))), (-abs(s)).sum())
     """
     assert compare(sandbox, program, is_eager=False)[1] == 2
+
+
+def test_many_short_operands_do_not_hide_a_long_one(sandbox):
+    program = """
+        import time
+
+        def square_plus(a):
+            return pc.add(pc.multiply(a, a), a)
+
+        short, long = pa.array([1.0]), pa.array(np.ones(50_000))
+        for _ in range(500):
+            square_plus(short)
+        time.sleep(0.05)
+        print(pc.sum(square_plus(long)))
+    """
+    assert compare(sandbox, program, is_eager=False)[1] == 1
 
 
 def test_a_result_shares_nothing_with_its_operands(sandbox):
