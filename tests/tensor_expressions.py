@@ -14,8 +14,8 @@ torch.set_num_threads(2)
 PARAMETERS = "x, y, row, column, square, point, labels, k"
 
 BOTH_WAYS = {
-    "{x}": "abs cos erf exp flatten log log1p mean neg reciprocal relu rsqrt sigmoid sin sqrt square squeeze std sum"
-    " tanh var argmax argmin",
+    "{x}": "abs cos erf exp flatten log log1p mean neg reciprocal relu rsqrt sigmoid sin sqrt"
+    " square squeeze std sum tanh var argmax argmin",
     "{x}, y": "add div eq ge gt le lt maximum minimum mul ne pow sub",
     "{x}, k": "add div eq ge gt le lt mul ne sub clamp",
     "{x}, 1": "amax amin argmax logsumexp log_softmax mean softmax squeeze std sum unsqueeze var pow",
@@ -36,16 +36,19 @@ OTHERS = """
     torch.where(x > y, x, row); x.masked_fill(y > 0, -1e9); x.max(); x.min(); (x > 0).float(); x.double()
     F.linear(x, square); F.linear(x, square, bias=row); F.relu(x); F.relu(x, inplace=False); F.tanh(x)
     F.sigmoid(x); F.silu(x); F.gelu(x); F.gelu(x, approximate="tanh"); F.leaky_relu(x); F.leaky_relu(x, 0.2)
-    F.elu(x); F.elu(x, alpha=0.3); F.softplus(x); F.softplus(x, 2, 1.5); F.softmax(x, dim=-1); F.log_softmax(x, 0)
-    F.layer_norm(x, (x.shape[1],)); F.layer_norm(x, row.shape, row, row, eps=1e-3); F.mse_loss(x, y)
+    F.elu(x); F.elu(x, alpha=0.3); F.softplus(x); F.softplus(x, 2, 1.5); F.softmax(x, dim=-1)
+    F.log_softmax(x, 0); F.layer_norm(x, (x.shape[1],))
+    F.layer_norm(x, row.shape, row, row, eps=1e-3); F.mse_loss(x, y)
     F.mse_loss(x, y, reduction="none"); F.cross_entropy(x, labels)
     F.cross_entropy(x, labels, row.detach().abs(), reduction="sum", ignore_index=1, label_smoothing=0.1)
-    x.view(-1); x.view(2, -1, 3); x.view((6, 4)); x.t().reshape(y.shape); torch.reshape(x, (3, -1)); x.permute(1, 0)
-    row.expand(x.size(0), -1); x.t().contiguous(); x.T; x.mT; x[1]; x[-1]; x.detach(); x.data
+    x.view(-1); x.view(2, -1, 3); x.view((6, 4)); x.t().reshape(y.shape); torch.reshape(x, (3, -1))
+    x.permute(1, 0); row.expand(x.size(0), -1); x.t().contiguous(); x.T; x.mT; x[1]; x[-1]; x.detach(); x.data
     x.reshape((x @ square).shape[1], -1); x.view(x.numel() // 2, x.dim()); x.view(x.size()) * x.ndim
-    x / math.sqrt(x.shape[-1]); x * math.exp(-2) * math.log(3); x * (math.sin(k) - math.cos(k)) + math.tanh(abs(k))
+    x / math.sqrt(x.shape[-1]); x * math.exp(-2) * math.log(3)
+    x * (math.sin(k) - math.cos(k)) + math.tanh(abs(k))
     x * (1 - k / 4) ** 2; labels * 2 + 1; labels / 2 - k
 """
+VARIANTS = ["", "tracked=True", "dtype='float64', tracked=True", "mode='inference'"]
 
 EXACT = ["({} + {})", "({} - {})", "({} * {})", "({} / {})"]
 EXACT_OF_ONE = ["(-{})", "{}.abs()", "F.relu({})", "({} ** 2)", "({} ** 3)", "{}.reciprocal()", "{}.square()"]
@@ -72,14 +75,11 @@ def function(name, lines):
 def program_of_each_operation():
     text = HEADER
     for index, expression in enumerate(each_operation()):
-        # The operations at the end make it a region, and keep its result's bits, strides and gradients in sight.
+        # The views make it a region, and hide nothing of its result.
         text += function(f"case{index}", [f"return ({expression}).unsqueeze(0).squeeze(0)"])
-        for seed, options in enumerate(
-            ["", "tracked=True", "dtype='float64', tracked=True", "mode='inference'"]
-        ):
-            text += (
-                f"try_on({f'{expression} with {options}'!r}, case{index}, {4 * index + seed}, {options})\n"
-            )
+        for seed, options in enumerate(VARIANTS):
+            name = f"{expression} with {options}"
+            text += f"try_on({name!r}, case{index}, {4 * index + seed}, {options})\n"
     return text
 
 

@@ -1,4 +1,4 @@
-"""The PyTorch plugin against the real library. Importing that takes seconds, so each program has many cases."""
+"""The PyTorch plugin against the real library. That is slow to import, so each program has many cases."""
 
 import importlib.util
 import json

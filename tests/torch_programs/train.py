@@ -2,10 +2,9 @@
 
 import sys
 
-import hasten
+import hasten  # noqa: F401 - it serves the modules that pyproject.toml names.
 
-hasten.install("network")
-
+# isort: split
 import network
 import torch
 import torch.distributed
