@@ -5,6 +5,8 @@
 #include "torch/recording.h"
 #include "torch/region.h"
 
+#include <memory_resource>
+
 namespace hasten::torch {
 
 Counts counts;
@@ -19,7 +21,7 @@ constexpr int kMostWaste = 4 * kWasteOfMiss;
 class Evaluation {
 public:
   Evaluation(Region& region, ThreadMode mode)
-      : region_(region), values_(region.nodes.size()), states_(region.nodes.size()),
+      : region_(region), values_(region.nodes.size(), &arena_), states_(region.nodes.size(), &arena_),
         isRecording_(mode == ThreadMode::Recording),
         mayFuse_(!region.hasMetNan.load(std::memory_order_relaxed) && isArithmeticStandard()) {}
 
@@ -241,8 +243,11 @@ private:
   }
 
   Region& region_;
-  std::vector<Value> values_;
-  std::vector<State> states_;
+  /// glibc merges its small free blocks at each large request, and then ATen's own allocations are slower.
+  std::array<std::byte, 12288> room_;
+  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size(), std::pmr::new_delete_resource()};
+  std::pmr::vector<Value> values_;
+  std::pmr::vector<State> states_;
   bool isRecording_;
   bool mayFuse_;
   int operators_ = 0;
