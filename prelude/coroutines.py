@@ -6,6 +6,7 @@ from .primitives import (
     fields,
     is_a,
     model,
+    nothing,
     pack,
     primitive,
     python_version,
@@ -38,6 +39,14 @@ def await_next(iterator: Any) -> Any:
 
 @runtime("hasten_await", "fails")
 def await_object(awaitable: Object, what: I64) -> Object: ...
+
+
+@runtime("hasten_closings")
+def closings() -> I64: ...
+
+
+@runtime("hasten_go_on_closing", "fails")
+def go_on_closing(before: I64) -> None: ...
 
 
 @runtime("hasten_async_iterator_of", "fails")
@@ -77,10 +86,16 @@ def async_items(iterator: Any) -> Any:
     return value_record("async_items", iterator)
 
 
+@model("async.__next__")
+def async_generator_next(generator: Any) -> Any:
+    found = try_advance(generator)
+    return nothing() if is_a(found, "nothing") else pack(found[0])
+
+
 @model("async_items.__step__")
 def async_step(items: Any) -> Any:
     (iterator,) = fields(items)
-    found = try_advance(iterator) if is_a(iterator, "generator") else await_next(iterator)
+    found = await_next(iterator)
     if is_a(found, "nothing"):
         stop()
     return pack(found[0], items)

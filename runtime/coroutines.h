@@ -23,6 +23,7 @@ bool hasten_is_new_task();
 int32_t hasten_wait_for_turn();
 int32_t hasten_wait_for_time(double seconds);
 int32_t hasten_wait_for_task(int64_t task);
+/// Gives a bool, which is false if the socket has been closed meanwhile.
 int32_t hasten_wait_for_socket(int64_t socket, bool writes);
 /// Runs all tasks until the first has ended, and then cancels the others.
 int32_t hasten_run_tasks();
@@ -45,6 +46,10 @@ void hasten_socket_close(int64_t socket);
 
 /// Suspends the native code until its coroutine has awaited the object. `what` is an Awaited.
 PyObject* hasten_await(PyObject* awaitable, int64_t what);
+/// Closing a coroutine goes on even if the one that it awaits catches GeneratorExit. The second raises that
+/// again if one has been thrown in since the first.
+int64_t hasten_closings();
+int32_t hasten_go_on_closing(int64_t closings);
 /// What `async for` makes of its source, and of what an `__aiter__` has returned.
 PyObject* hasten_async_iterator_of(PyObject* source);
 PyObject* hasten_checked_async_iterator(PyObject* iterator);

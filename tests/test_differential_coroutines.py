@@ -6,6 +6,8 @@ import textwrap
 
 import pytest
 
+from harness import ROOT
+
 pytestmark = pytest.mark.skipif(
     bool(sysconfig.get_config_var("Py_GIL_DISABLED")), reason="they stay bytecode"
 )
@@ -328,6 +330,59 @@ def test_driving_by_hand(sandbox):
     )
     assert result.function("adder")["status"] != "python"
     assert "never awaited" in result.stderr and result.stdout.endswith("closed at exit 0\n")
+
+
+def test_closing_interrupting_and_outliving_a_thread(sandbox):
+    result = sandbox.compare(
+        """
+        import _thread, functools, operator, threading, types
+
+        @types.coroutine
+        def pause():
+            yield
+
+        def fib(n):
+            return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+        async def step():
+            try:
+                await pause()
+            except GeneratorExit:
+                print("step gave up")
+            return fib(20)
+
+        async def job():
+            try:
+                while True:
+                    try:
+                        print(await step())
+                    except ValueError:
+                        while True:
+                            fib(3)
+            finally:
+                print("cleanup")
+
+        first, second = job(), job()
+        thread = threading.Thread(target=first.send, args=[None])
+        thread.start()
+        thread.join()
+        first.send(None)
+        first.close()
+        second.send(None)
+        try:
+            list(map(operator.call, [_thread.interrupt_main, functools.partial(second.throw, ValueError)]))
+        except KeyboardInterrupt:
+            print("interrupted")
+        """,
+        "--compile-all",
+        env={"PYTHONMALLOC": "debug"},
+    )
+    assert result.function("job")["status"] != "python" and result.stdout.count("cleanup") == 2
+
+
+def test_aio_with_cpython(sandbox):
+    result = sandbox.compare(ROOT / "tests" / "programs" / "standalone" / "tasks.py", "--compile-all", "-O0")
+    assert result.function("send")["status"] != "python" and result.stdout.endswith("finished\n")
 
 
 def test_only_coroutines_that_gain_are_compiled(sandbox):

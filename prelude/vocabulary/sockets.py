@@ -68,7 +68,7 @@ def socket_close(socket: I64) -> None: ...
 
 
 @runtime("hasten_wait_for_socket", "fails", "native")
-def wait_for_socket(socket: I64, writes: bool) -> None: ...
+def wait_for_socket(socket: I64, writes: bool) -> bool: ...
 
 
 @runtime("hasten_is_key")
@@ -86,10 +86,11 @@ def is_open_socket(socket: int) -> bool:
 def await_socket(socket: int, writes: bool) -> bool:
     """False if it has been closed meanwhile."""
     if is_standalone():
-        wait_for_socket(socket, writes)
-    else:
-        await_value(vocabulary_member("aio._change_in")(socket, writes))
-    return is_open_socket(socket)
+        return wait_for_socket(socket, writes)
+    sockets = boxed(vocabulary_member("aio._sockets"))
+    before = sockets.get(socket)
+    await_value(vocabulary_member("aio._change_in")(socket, writes))
+    return sockets.get(socket) is before
 
 
 def fits_transfer(pointer: Any, count: int, writes: bool) -> bool:
@@ -205,7 +206,8 @@ def await_connecting(connecting: Any) -> int:
     socket = socket_connect(host, confine(port, 0, 65535))
     if socket < 0:
         return socket
-    wait_for_socket(socket, True)
+    if not wait_for_socket(socket, True):
+        return BAD_DESCRIPTOR
     outcome = socket_outcome(socket)
     if outcome == 0:
         return socket

@@ -28,6 +28,8 @@ struct Driver {
   HastenEntry entry;
   EntryCall call;
   int64_t depth;
+  /// How often GeneratorExit has been thrown in.
+  int64_t closings;
   /// These are set from its first await on: a weak reference, its last thread, and its place in the list.
   PyObject* coroutine;
   uint64_t thread;
@@ -124,6 +126,10 @@ PyObject* noteException(PyObject* self) {
   const Ref exception(PyErr_GetHandledException());
   if (exception && newestFrame(exception) == currentFrame(PyThreadState_Get())) dropNewestFrame(exception);
   if (driver.stage == Stage::Over || !exception) return boxBool(true);
+  // The prologue would run the signal's handler next, outside its `try`, and the native code would never
+  // know.
+  if (PyErr_CheckSignals() < 0) return deliver(driver, Stage::Thrown, Ref(takeException())), boxBool(false);
+  driver.closings += PyErr_GivenExceptionMatches(exception, PyExc_GeneratorExit);
   return deliver(driver, Stage::Thrown, exception), boxBool(false);
 }
 
@@ -185,6 +191,8 @@ HastenOutcome hasten::runtime::startCoroutine(const HastenEntry& entry, const En
   Driver* driver = type ? PyObject_New(Driver, type) : nullptr;
   if (!driver) return HastenOutcome::Failed;
   new (driver) Driver{.base = PyObject(driver->base), .entry = entry, .call = call, .depth = depth};
+  // That of the thread would end with it.
+  driver->call.recursionLimit = &PyInterpreterState_Get()->ceval.recursion_limit;
   Ref owner(&driver->base);
   if (!(driver->fiber = Fiber::acquire(entry.deepStack, runOnFiber, driver))) return HastenOutcome::Missed;
   proceed(*driver);
@@ -215,6 +223,12 @@ PyObject* hasten_await(PyObject* awaitable, int64_t what) {
   PyObject* value = std::exchange(driver.value, nullptr);
   if (std::exchange(driver.stage, Stage::Running) == Stage::Answered) return value;
   return restoreException(value), nullptr;
+}
+
+int64_t hasten_closings() { return runningDriver->closings; }
+
+int32_t hasten_go_on_closing(int64_t closings) {
+  return runningDriver->closings == closings ? 0 : (PyErr_SetNone(PyExc_GeneratorExit), -1);
 }
 
 PyObject* hasten_async_iterator_of(PyObject* source) {

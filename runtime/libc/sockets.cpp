@@ -18,6 +18,8 @@ namespace {
 struct Socket {
   Waiters readers, writers;
   bool isOpen, isWatched;
+  /// A later socket gets the same descriptor.
+  int64_t closings;
 };
 
 /// By descriptor. Tasks point into them, so they never move.
@@ -97,8 +99,10 @@ int32_t hasten_wait_for_socket(int64_t socket, bool writes) {
       return waited.isWatched = false, raise(Error::OSError, "%s", strerror(errno)), -1;
   }
   ++waitingCount;
+  const int64_t closings = waited.closings;
   const int32_t status = waitAmong(writes ? waited.writers : waited.readers);
-  return --waitingCount, status;
+  --waitingCount;
+  return status < 0 ? status : waited.closings == closings;
 }
 
 int64_t hasten_socket_listen(PyObject* host, int64_t port, int64_t backlog) {
@@ -140,6 +144,7 @@ bool hasten_socket_is_open(int64_t socket) {
 void hasten_socket_close(int64_t socket) {
   if (!hasten_socket_is_open(socket)) return;
   Socket& closed = *sockets[socket];
+  ++closed.closings;
   closed.isOpen = closed.isWatched = false;
   wake(closed.readers, false);
   wake(closed.writers, false);

@@ -24,7 +24,7 @@ struct Task {
   Task *older, *newer;
   Waiters joiners;
   PyObject* handled;
-  bool isLate, isCancelled, hasEnded;
+  bool isLate, isJoining, isCancelled, wasCancelled, hasEnded;
 };
 
 } // namespace hasten::runtime
@@ -152,11 +152,15 @@ void runRound() {
   showFailures(false);
 }
 
+// One that waits for another task learns of it from that one.
 void cancelTasks() {
+  const auto goesOnWaiting = [](const Task* task) { return task->isJoining && task->list != &readyTasks; };
   timers.count = 0;
   for (Task* task = oldestTask; task; task = task->newer)
-    if (task->list) *task->list = {};
+    if (task->list && !goesOnWaiting(task)) *task->list = {};
   for (Task* task = oldestTask; task; task = task->newer) {
+    task->wasCancelled = true;
+    if (goesOnWaiting(task)) continue;
     task->isCancelled = true, task->isLate = false;
     append(readyTasks, task);
   }
@@ -186,7 +190,7 @@ int64_t hasten_start_task(bool isFirst) {
   if (task) freeTasks = task->next;
   task = reinterpret_cast<Task*>(stack + size) - 1;
   task->stack = stack, task->list = nullptr, task->joiners = {}, task->handled = nullptr;
-  task->isLate = task->isCancelled = task->hasEnded = false;
+  task->isLate = task->isJoining = task->isCancelled = task->wasCancelled = task->hasEnded = false;
   task->newer = nullptr, task->older = std::exchange(newestTask, task);
   (task->older ? task->older->newer : oldestTask) = task;
   task->context.prepare(stack, size - sizeof(Task), runTask);
@@ -212,7 +216,9 @@ int32_t hasten_wait_for_time(double seconds) {
 int32_t hasten_wait_for_task(int64_t task) {
   if (reinterpret_cast<Task*>(task) == runningTask)
     return raise(Error::RuntimeError, "%s", "Task cannot await on itself"), -1;
-  return waitAmong(reinterpret_cast<Task*>(task)->joiners);
+  runningTask->isJoining = true;
+  const int32_t status = waitAmong(reinterpret_cast<Task*>(task)->joiners);
+  return runningTask->isJoining = false, status;
 }
 
 int32_t hasten_run_tasks() {
@@ -221,8 +227,8 @@ int32_t hasten_run_tasks() {
   // asyncio learns of the end in the next round.
   if (readyTasks.first && !interruption) runRound();
   const Ref cause(std::exchange(interruption, nullptr));
-  cancelTasks();
-  while (oldestTask && !interruption) runRound();
+  // Those that start meanwhile are not waited for.
+  while (oldestTask && !interruption) oldestTask->wasCancelled ? runRound() : cancelTasks();
   isScheduling = false;
   showFailures(true);
   const Ref later(std::exchange(interruption, nullptr));

@@ -11,7 +11,14 @@ namespace {
 
 using ir::Op;
 
-const std::string kHasStarted = "has started";
+const std::string kProgress = "progress";
+enum Progress : int8_t { NotAwaited, BeingAwaited, Spent };
+
+bool handlesExceptions(const Body& body) {
+  return std::ranges::any_of(body.function.blocks, [](const ir::Block& block) {
+    return std::ranges::count(block.insts, Op::EnterHandler, &ir::Inst::op) != 0;
+  });
+}
 
 std::optional<Awaited> awaitedBy(std::string_view hook) {
   if (hook == "async.await") return Awaited::Expression;
@@ -60,7 +67,7 @@ std::optional<Val> Interpreter::callAsync(SourceFunctionId function,
     emit_.deadEnd();
   }
   std::optional<Val> coroutine = program_.isStandalone ? makeGenerator(function, arguments) : std::nullopt;
-  if (coroutine) storeField(*coroutine, kHasStarted, boolVal(emit_.boolConstant(false)), false);
+  if (coroutine) storeField(*coroutine, kProgress, intVal(NotAwaited), false);
   return coroutine;
 }
 
@@ -75,7 +82,13 @@ Val Interpreter::awaitCall(Code call, Awaited what, llvm::function_ref<void()> a
   const llvm::SaveAndRestore unawaited(consumer_, {});
   Outcomes outcomes;
   for (DirectAwait& each : direct)
-    explore(std::move(each.path), outcomes, [&] { return callFunction(each.function, each.arguments); });
+    explore(std::move(each.path), outcomes, [&] {
+      if (program_.isStandalone || !handlesExceptions(*world_.bodyOf(each.function)))
+        return callFunction(each.function, each.arguments);
+      const Val before = callRuntime("closings", {});
+      Val result = callFunction(each.function, each.arguments);
+      return callRuntime("go_on_closing", before), result;
+    });
   for (Outcome& each : given)
     explore(std::move(each.path), outcomes, [&] { return awaitValue(each.value, what); });
   return merge(std::move(outcomes));
@@ -97,13 +110,19 @@ Val Interpreter::runCoroutine(const Val& coroutine) {
     const SourceFunction& source = program_.functions[function];
     if (source.isGenerator) refuseWithoutCPython();
     const Val self = refined(coroutine);
-    require(emit_.negate(loadField(self, kHasStarted).part()), "RuntimeError",
-            "cannot reuse already awaited coroutine");
-    storeField(self, kHasStarted, boolVal(emit_.boolConstant(true)), true);
+    const auto isNot = [&](Progress progress) {
+      return binary(Op::Compare, ir::Operator::NotEqual, loadField(self, kProgress), intVal(progress)).part();
+    };
+    const auto become = [&](Progress progress) { storeField(self, kProgress, intVal(progress), true); };
+    require(isNot(BeingAwaited), "RuntimeError", "coroutine is being awaited already");
+    require(isNot(Spent), "RuntimeError", "cannot reuse already awaited coroutine");
+    become(BeingAwaited);
     std::vector<Val> arguments;
     for (size_t i = 0; i < source.parameters.size() + (world_.hasClosure(function) ? 1 : 0); ++i)
       arguments.push_back(takeField(self, argumentField(function, i)));
-    return callFunction(function, arguments);
+    Val result = attempt([&] { return callFunction(function, arguments); },
+                         [&]() -> Val { become(Spent), propagate(); });
+    return become(Spent), result;
   });
 }
 
@@ -168,18 +187,22 @@ std::optional<Val> Interpreter::callAsyncPrimitive(const std::string& name, Valu
   const auto caught = [&] { return objectOp(Op::Catch, {}); };
   if (name == "await_value") return awaitValue(first, Awaited::Expression);
   if (name == "await_next") {
-    const auto next = [&] {
-      return split(first, [&](const Val& iterator) {
-        return iterator.type.is(Kind::Struct)
-                   ? callClassMethod(iterator, "__anext__", {})
-                   : callPrelude(world_.library.function("next_awaitable"), iterator);
-      });
-    };
     const auto recover = [&] {
       return choose(callRuntime("catch_stop_async_iteration", {}).part(), nothing,
                     [&]() -> Val { propagate(); });
     };
-    return attempt([&] { return Val::ofItems(awaitCall(next, Awaited::Next)); }, recover);
+    return split(first, [&](const Val& iterator) {
+      if (iterator.type.is(Kind::Generator)) {
+        const llvm::SaveAndRestore resuming(consumer_, {.resumes = true});
+        return callHook("async.__next__", iterator);
+      }
+      const auto next = [&] {
+        return iterator.type.is(Kind::Struct)
+                   ? callClassMethod(iterator, "__anext__", {})
+                   : callPrelude(world_.library.function("next_awaitable"), iterator);
+      };
+      return attempt([&] { return Val::ofItems(awaitCall(next, Awaited::Next)); }, recover);
+    });
   }
   if (name == "set_new_task") {
     // A library has no entry for a task to start at.

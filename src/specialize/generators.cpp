@@ -53,7 +53,7 @@ Val Interpreter::startGenerator(const Val& function, const Val& source) {
 
 Val Interpreter::resume(const Val& generator, const Val& sent, const Val& thrown) {
   return byClass(generator, [&](SourceFunctionId function) {
-    if (!program_.functions[function].isGenerator) refuseWithoutCPython();
+    if (program_.functions[function].isAsync && !consumer_.resumes) refuseWithoutCPython();
     const std::array arguments{refined(generator), settle(sent), thrown};
     return callInstance(instanceFor(function, arguments), arguments);
   });
@@ -122,7 +122,11 @@ void Interpreter::enterGenerator(Values parameters) {
     bindParameters(arguments);
     return goOn(ir::Function::kEntry);
   });
-  when(Running, [&] { return fail("ValueError", "generator already executing"); });
+  when(Running, [&] {
+    return program_.functions[root_.source].isAsync
+               ? fail("RuntimeError", "anext(): asynchronous generator is already running")
+               : fail("ValueError", "generator already executing");
+  });
   root_.returns.push_back({emit_.suspend(), nothing()});
 }
 

@@ -112,6 +112,8 @@ private:
     /// Set for an `await`.
     std::vector<DirectAwait>* awaits = nullptr;
     bool iterates = false;
+    /// An `async for` is asking its generator for an item.
+    bool resumes = false;
   };
 
   /// The innermost model being inlined.

@@ -1,9 +1,11 @@
-// Evaluates a region's nodes in Python's order. No operation changes a tensor or draws a random number, so on a
-// miss the values are dropped and the original code starts again, to give its own errors and warnings.
+// Evaluates a region's nodes in Python's order. No operation changes a tensor or draws a random number, so on
+// a miss the values are dropped and the original code starts again, to give its own errors and warnings.
 #include "runtime/cpython/ref.h"
 #include "torch/fusion.h"
 #include "torch/recording.h"
 #include "torch/region.h"
+
+#include <memory_resource>
 
 namespace hasten::torch {
 
@@ -19,7 +21,7 @@ constexpr int kMostWaste = 4 * kWasteOfMiss;
 class Evaluation {
 public:
   Evaluation(Region& region, ThreadMode mode)
-      : region_(region), values_(region.nodes.size()), states_(region.nodes.size()),
+      : region_(region), values_(region.nodes.size(), &arena_), states_(region.nodes.size(), &arena_),
         isRecording_(mode == ThreadMode::Recording),
         mayFuse_(!region.hasMetNan.load(std::memory_order_relaxed) && isArithmeticStandard()) {}
 
@@ -99,13 +101,17 @@ private:
     const Value& right = values_[node.inputs.back()];
     if (left.isTensor()) {
       // Python asks a subclass first, and the order of the operands decides the result's strides.
-      const auto holdsParameter = [](const Value& value) { return value.object() && isParameter(value.object()); };
-      const bool isReflected = node.isComparison && right.isTensor() && holdsParameter(right) && !holdsParameter(left);
+      const auto holdsParameter = [](const Value& value) {
+        return value.object() && isParameter(value.object());
+      };
+      const bool isReflected =
+          node.isComparison && right.isTensor() && holdsParameter(right) && !holdsParameter(left);
       return dispatch(index, isReflected ? node.others : node.members);
     }
     if (!left.isNumber()) return false;
     if (right.isTensor()) return dispatch(index, node.others);
-    return right.isNumber() && node.arithmetic && values_[index].adopt(node.arithmetic(left.object(), right.object()));
+    return right.isNumber() && node.arithmetic &&
+           values_[index].adopt(node.arithmetic(left.object(), right.object()));
   }
 
   /// Nothing, if one that must have its default does not.
@@ -140,7 +146,9 @@ private:
     return false;
   }
 
-  static bool needsGradient(const Value* value) { return value->tensor() && requiresGradient(*value->tensor()); }
+  static bool needsGradient(const Value* value) {
+    return value->tensor() && requiresGradient(*value->tensor());
+  }
 
   /// This and the next give false if ATen has to do it.
   bool defer(int index, const Candidate& candidate, Arguments arguments) {
@@ -158,8 +166,8 @@ private:
     if (!plan.deferred) return false;
     Value result;
     result.defer(*plan.deferred);
-    return fuse(result) && values_[index].adopt(record(spelling.operation->recording.invoker, spelling.redispatch,
-                                                       arguments, *result.tensor()));
+    return fuse(result) && values_[index].adopt(record(spelling.operation->recording.invoker,
+                                                       spelling.redispatch, arguments, *result.tensor()));
   }
 
   bool fuse(Value& value) {
@@ -175,7 +183,8 @@ private:
 
   bool call(int index, const Spelling& spelling, Arguments arguments) {
     if (!spelling.function) return values_[index].adopt(callPython(spelling, arguments));
-    if (!values_[index].adopt(spelling.operation->signature.invoker(spelling.function, arguments))) return false;
+    if (!values_[index].adopt(spelling.operation->signature.invoker(spelling.function, arguments)))
+      return false;
     ++operators_;
     return true;
   }
@@ -184,10 +193,12 @@ private:
     std::array<PyObject*, kMostArguments> objects;
     for (size_t i = 0; i < arguments.size(); ++i) {
       const bool isReceiver = i == 0 && spelling.kind != Spelling::Kind::Function;
-      if (!(isReceiver || arguments[i]->isNumber()) || !(objects[i] = arguments[i]->wrapped())) return nullptr;
+      if (!(isReceiver || arguments[i]->isNumber()) || !(objects[i] = arguments[i]->wrapped()))
+        return nullptr;
     }
     PyObject* callee = spelling.callee();
-    if (spelling.kind == Spelling::Kind::Attribute) return Py_TYPE(callee)->tp_descr_get(callee, objects[0], nullptr);
+    if (spelling.kind == Spelling::Kind::Attribute)
+      return Py_TYPE(callee)->tp_descr_get(callee, objects[0], nullptr);
     return PyObject_Vectorcall(callee, objects.data(), arguments.size(), nullptr);
   }
 
@@ -202,7 +213,8 @@ private:
     if (!fuse(value)) {
       const Candidate& candidate = *states_[index].candidate;
       ArgumentBuffer buffer;
-      if (!computeInputs(index) || !call(index, *candidate.spelling, *gather(candidate, buffer))) return false;
+      if (!computeInputs(index) || !call(index, *candidate.spelling, *gather(candidate, buffer)))
+        return false;
     }
     releaseInputs(index);
     return true;
@@ -231,8 +243,11 @@ private:
   }
 
   Region& region_;
-  std::vector<Value> values_;
-  std::vector<State> states_;
+  /// glibc merges its small free blocks at each large request, and then ATen's own allocations are slower.
+  std::array<std::byte, 12288> room_;
+  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size(), std::pmr::new_delete_resource()};
+  std::pmr::vector<Value> values_;
+  std::pmr::vector<State> states_;
   bool isRecording_;
   bool mayFuse_;
   int operators_ = 0;

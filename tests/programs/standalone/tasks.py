@@ -76,6 +76,29 @@ async def client(port, size):
     return await sender, sum(native.load(native.offset(data, i)) for i in range(0, size, 1000)), await aio.read(peer, data, 1)
 
 
+async def read_once(peer):
+    return await aio.read(peer, native.stack_alloc[u8](8), 8)
+
+
+async def read_while_closed():
+    listener = aio.listen("127.0.0.1", 0)
+    await aio.connect("127.0.0.1", aio.port(listener))
+    first = await aio.accept(listener)
+    await send(await aio.connect("127.0.0.1", aio.port(listener)), 5)
+    reader = aio.spawn(read_once(first))
+    await aio.sleep(0)
+    aio.close(first)
+    return await aio.accept(listener) == first, await reader
+
+
+async def supervise(listener):
+    try:
+        await aio.spawn(serve(listener))
+    finally:
+        aio.spawn(ticker("late", 1, 1000, []))
+        print("no longer supervising")
+
+
 async def main():
     log = []
     tasks = [aio.spawn(ticker("a", 3, 0, log)), aio.spawn(ticker("b", 2, 0, log)), aio.spawn(ticker("c", 2, 0.01, log))]
@@ -102,13 +125,14 @@ async def main():
 
     listener = aio.listen("127.0.0.1", 0)
     port = aio.port(listener)
-    aio.spawn(serve(listener))
+    aio.spawn(supervise(listener))
     print([await task for task in [aio.spawn(client(port, size)) for size in (1, 5000, 8_000_000)]])
     print(aio.listen("127.0.0.1", port), aio.port(-5))
     unused = aio.listen("127.0.0.1", 0)
     port = aio.port(unused)
     aio.close(unused)
     print(await aio.connect("127.0.0.1", port))
+    print(await read_while_closed())
     return "finished"
 
 

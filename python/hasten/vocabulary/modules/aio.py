@@ -84,12 +84,6 @@ def _kept(opened: socket.socket) -> int:
     return opened.fileno()
 
 
-def _socket(fd: int) -> socket.socket:
-    if fd not in _sockets:
-        raise OSError(errno.EBADF, "no such socket")
-    return _sockets[fd]
-
-
 def listen(host: str, port: int, backlog: int = 16) -> int:
     import socket
 
@@ -119,14 +113,16 @@ async def sleep(seconds: float) -> None:
 
 
 async def accept(fd: int) -> int:
-    while True:
+    opened = _sockets.get(fd)
+    while opened:
         try:
-            return _kept(_socket(fd).accept()[0])
+            return _kept(opened.accept()[0])
         except BlockingIOError:
             pass
         except OSError as error:
             return _code(error)
         await _change_in(fd, False)
+    return -errno.EBADF
 
 
 async def connect(host: str, port: int) -> int:
@@ -145,21 +141,23 @@ async def connect(host: str, port: int) -> int:
 
 async def read(fd: int, buffer: Pointer, count: int) -> int:
     """At most `count` bytes. 0 once the peer has closed."""
-    while True:
+    opened = _sockets.get(fd)
+    while opened:
         try:
-            return _socket(fd).recv_into(as_pointer(buffer).view(count, writes=True))
+            return opened.recv_into(as_pointer(buffer).view(count, writes=True))
         except BlockingIOError:
             pass
         except OSError as error:
             return _code(error)
         await _change_in(fd, False)
+    return -errno.EBADF
 
 
 async def write(fd: int, buffer: Pointer, count: int) -> int:
-    done = 0
-    while True:
+    opened, done = _sockets.get(fd), 0
+    while opened:
         try:
-            done += _socket(fd).send(as_pointer(buffer).view(count)[done:])
+            done += opened.send(as_pointer(buffer).view(count)[done:])
             if done == count:
                 return count
             continue
@@ -168,6 +166,7 @@ async def write(fd: int, buffer: Pointer, count: int) -> int:
         except OSError as error:
             return _code(error)
         await _change_in(fd, True)
+    return -errno.EBADF
 
 
 async def _awaited(awaitable: Awaitable[T]) -> T:
