@@ -149,8 +149,8 @@ inline float __int_as_float(int bits) { return shim::bitsAs<float>(bits); }
   SHIM_ATOMIC(atomicExch, T, value)                                                                          \
   SHIM_ATOMIC(atomicMax, T, value > old ? value : old)                                                       \
   SHIM_ATOMIC(atomicAnd, T, old& value)                                                                      \
-  SHIM_ATOMIC(atomicOr, T, old | value) SHIM_ATOMIC(atomicXor, T, old ^ value) inline T atomicCAS(           \
-      T* item, T expected, T value) {                                                                        \
+  SHIM_ATOMIC(atomicOr, T, old | value)                                                                      \
+  SHIM_ATOMIC(atomicXor, T, old ^ value) inline T atomicCAS(T* item, T expected, T value) {                  \
     const T old = *item;                                                                                     \
     *item = old == expected ? value : old;                                                                   \
     return old;                                                                                              \
