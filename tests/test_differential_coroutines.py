@@ -362,6 +362,10 @@ def test_closing_interrupting_and_outliving_a_thread(sandbox):
             finally:
                 print("cleanup")
 
+        def throw_with_a_signal_pending(coroutine):
+            throw = functools.partial(locals()["coroutine"].throw, ValueError)
+            list(map(operator.call, [_thread.interrupt_main, throw]))
+
         first, second = job(), job()
         thread = threading.Thread(target=first.send, args=[None])
         thread.start()
@@ -370,7 +374,7 @@ def test_closing_interrupting_and_outliving_a_thread(sandbox):
         first.close()
         second.send(None)
         try:
-            list(map(operator.call, [_thread.interrupt_main, functools.partial(second.throw, ValueError)]))
+            throw_with_a_signal_pending(second)
         except KeyboardInterrupt:
             print("interrupted")
         """,

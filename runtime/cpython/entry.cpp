@@ -5,9 +5,7 @@
 #include "runtime/cpython/assumed_globals.h"
 #include "runtime/cpython/bytecode.h"
 #include "runtime/cpython/coroutines.h"
-== == == =
 #include "runtime/cpython/dynamo.h"
-             >>>>>>> torch
 #include "runtime/cpython/entry.h"
 #include "runtime/cpython/gil.h"
 #include "runtime/cpython/shortcut.h"
@@ -18,7 +16,7 @@
 #include <algorithm>
 #include <new>
 
-             using namespace hasten::runtime;
+using namespace hasten::runtime;
 
 namespace {
 

@@ -48,11 +48,12 @@ const std::set<std::string>& NumberGuesser::numbersOf(const Scope& scope) {
   if (!isNew || !scope.node.is(Kind::Module, Kind::FunctionDef, Kind::AsyncFunctionDef)) return numbers;
   NumberBindings bindings;
   bindings.collect(scope.node);
-  for (const Node parameter : scope.parent ? syntax::parametersOf(scope.node) : syntax::Nodes())
+  for (const Node parameter : scope.parent ? syntax::parametersOf(scope.node) : syntax::Nodes()) {
     if (isNameAmong(parameter["annotation"], {"int", "float"}))
       bindings.assigned.emplace_back(parameter.name("arg"), Node());
     else
       bindings.others.insert(parameter.name("arg"));
+  }
   // Each is a number until it is seen to be given something else, since `t = t * 2` proves nothing.
   for (const auto& [name, value] : bindings.assigned)
     if (!bindings.others.contains(name)) numbers.insert(name);

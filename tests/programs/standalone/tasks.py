@@ -95,7 +95,6 @@ async def supervise(listener):
     try:
         await aio.spawn(serve(listener))
     finally:
-        aio.spawn(ticker("late", 1, 1000, []))
         print("no longer supervising")
 
 
