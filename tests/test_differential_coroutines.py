@@ -206,6 +206,9 @@ def test_errors_and_tracebacks(sandbox):
             def __anext__(self):
                 return self.left
 
+        class Broken:
+            def __await__(self): 1 / 0
+
         class Half:
             async def __aenter__(self): pass
 
@@ -252,10 +255,14 @@ def test_errors_and_tracebacks(sandbox):
                 await once
                 await once
             if n == 15: await divide()
+            if n == 17:
+                async for _ in Giving(Giving(1, Broken()), 2): pass
+            if n == 18:
+                async with Giving(asyncio.ensure_future(divide(1)), asyncio.ensure_future(divide(0))): pass
             if n == 16: return [x async for x in stops_generating(KeyError)]
 
         async def case_all():
-            for n in range(17):
+            for n in range(19):
                 try:
                     await attempt(n)
                 except Exception as error:

@@ -209,7 +209,7 @@ def _add_prologues(file: str) -> dict[tuple[str, int], CodeType]:
 
 def _instrument(code: CodeType, settings: Mapping[str, Any]) -> CodeType:
     if code.co_flags & _GENERATOR_OR_COROUTINE or code.co_name == "<lambda>":
-        raise RuntimeError("`@jit` takes only a `def` that does not suspend")
+        raise RuntimeError("`@jit` enters native code only through a `def` that does not suspend")
     try:
         file, digest = _source_of(code)
     except RuntimeError:

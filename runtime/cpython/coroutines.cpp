@@ -158,17 +158,43 @@ PyTypeObject* driverType() {
   return as<PyTypeObject>(type);
 }
 
-bool isAwaitable(PyObject* value) {
-  const PyAsyncMethods* methods = Py_TYPE(value)->tp_as_async;
-  if (methods && methods->am_await) return true;
-  const Ref code(PyGen_CheckExact(value) ? PyObject_GetAttrString(value, "gi_code") : nullptr);
-  return code && (as<PyCodeObject>(code)->co_flags & CO_ITERABLE_COROUTINE) != 0;
+/// What has to be awaited in place of a value whose `__await__` has been called.
+struct Begun {
+  PyObject base;
+  PyObject* iterator;
+};
+
+PyObject* begunWith(PyObject* iterator) {
+  static PyObject* type;
+  if (!type) {
+    const unaryfunc await = [](PyObject* self) { return Py_NewRef(as<Begun>(self)->iterator); };
+    const destructor destroy = [](PyObject* self) {
+      Py_DECREF(as<Begun>(self)->iterator);
+      PyObject_Free(self);
+      Py_DECREF(type);
+    };
+    PyType_Slot slots[] = {
+        {Py_am_await, reinterpret_cast<void*>(await)}, {Py_tp_dealloc, reinterpret_cast<void*>(destroy)}, {}};
+    PyType_Spec spec = {"hasten.Awaitable", sizeof(Begun), 0,
+                        Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+    if (!(type = PyType_FromSpec(&spec))) return nullptr;
+  }
+  Begun* begun = PyObject_New(Begun, as<PyTypeObject>(type));
+  if (!begun) return nullptr;
+  begun->iterator = Py_NewRef(iterator);
+  return &begun->base;
 }
 
-PyObject* rejectAwaitable(PyObject* value, Awaited what) {
+/// `async with` and `async for` have their own errors for a wrong value.
+PyObject* checkedAwaitable(PyObject* value, Awaited what) {
+  const PyAsyncMethods* methods = Py_TYPE(value)->tp_as_async;
+  if (what == Awaited::Expression || PyCoro_CheckExact(value) ||
+      (methods && methods->am_await == PyObject_SelfIter))
+    return Py_NewRef(value);
   static PyObject* attempts[3];
   const auto argument = static_cast<uint8_t>(what == Awaited::Next ? Awaited::Expression : what);
-  Py_XDECREF(interpret(attempts[argument], {{GET_AWAITABLE, argument}}, {value}));
+  if (const Ref iterator(interpret(attempts[argument], {{GET_AWAITABLE, argument}}, {value})); iterator)
+    return iterator.get() == value && PyGen_CheckExact(value) ? Py_NewRef(value) : begunWith(iterator);
   if (what != Awaited::Next) return nullptr;
   const Ref cause(takeException());
   const Ref message(PyUnicode_FromFormat("'async for' received an invalid object from __anext__: %.100s",
@@ -214,11 +240,12 @@ void hasten::runtime::closeSuspendedCoroutines() {
 }
 
 PyObject* hasten_await(PyObject* awaitable, int64_t what) {
-  if (what != int64_t(Awaited::Expression) && !isAwaitable(awaitable))
-    return rejectAwaitable(awaitable, Awaited(what));
+  Ref checked(checkedAwaitable(awaitable, Awaited(what)));
+  if (!checked) return nullptr;
   Driver& driver = *runningDriver;
   if (!driver.coroutine && !enlist(driver)) return nullptr;
-  deliver(driver, Stage::Waiting, awaitable);
+  deliver(driver, Stage::Waiting, checked);
+  checked.reset(nullptr);
   driver.fiber->suspend();
   PyObject* value = std::exchange(driver.value, nullptr);
   if (std::exchange(driver.stage, Stage::Running) == Stage::Answered) return value;
