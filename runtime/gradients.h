@@ -23,6 +23,8 @@ struct HastenGradArray {
   HastenGradAxes axes;
   /// Laid out as the data is. Null until they are asked for.
   double* adjoints;
+  /// The host has allowed its elements to be changed.
+  bool isChanged;
 };
 
 /// Each gives null or false if the gradient has to give up.
@@ -36,6 +38,8 @@ struct HastenGradHost {
   double* (*adjoints)(HastenGradArray* array);
   /// Runs the pullbacks of all that was made after the array.
   bool (*pull)(HastenGradArray* array);
+  /// Fails for an array that the function has not made itself.
+  bool (*allowChanges)(HastenGradArray* array);
   /// A NaN if that cannot be done.
   double (*ufunc)(const char* name, double a, double b);
   /// Lets signals and other threads in.
@@ -49,6 +53,8 @@ struct HastenGradCall {
   /// src/driver/gradients/forms.h gives the layout.
   const int64_t* input;
   const HastenGradHost* host;
+  /// The last array that has been made, and whose pullback has not run.
+  HastenGradArray* const* newest;
   int64_t recursionLimit;
   // Compiled code fills in the rest.
   double value;

@@ -1,4 +1,4 @@
-"""An array is a record of a handle, an address, a shift from there, extents and strides. It never changes.
+"""An array is a record of a handle, an address, a shift from there, extents and strides.
 
 So a view costs nothing, and its adjoints lie where its elements do.
 """
@@ -36,6 +36,7 @@ from .runtime import (
     DATA_REGION,
     apply_numpy,
     as_numpy_float,
+    begin_change,
     give_up,
     give_up_unless,
     integer_handle,
@@ -188,6 +189,23 @@ def result_of_pushed(count: int, name: str, dtype: str, rank: int, parameter: in
 def by_numpy(name: str, operands: Any, dtype: str, rank: int, parameter: int = 0) -> Any:
     """src/driver/gradients/operations.h explains the parameter. Any other dtype or rank gives up."""
     return result_of_pushed(all_pushed(operands, tuple_length(operands)), name, dtype, rank, parameter)
+
+
+def require_own_elements(axis: int, array: Any) -> None:
+    """What `broadcast_to` gives is read-only."""
+    give_up_unless((tuple_at(steps_of(array), axis) != 0) | (tuple_at(extents_of(array), axis) < 2))
+
+
+def begin_changing(array: Any) -> Any:
+    if dtype_of(array) != "float64":
+        refuse("it changes an array that is not of floats")
+    each_made(require_own_elements, ndim_of(array), array)
+    return begin_change(fields(array)[0])
+
+
+def overwrite_array(array: Any, source: Any) -> None:
+    begin_changing(array)
+    by_numpy("copyto", pack(array, source), "float64", ndim_of(array))
 
 
 def axis_meant(axis: Any, rank: int) -> Any:

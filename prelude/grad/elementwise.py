@@ -23,7 +23,15 @@ from ..primitives import (
 from ..runtime import c_atan2, c_exp, c_pow
 from ..standalone.mathematics import c_function, chosen_by_name
 from ..standalone.runtime import replaced_name
-from .arrays import by_numpy, each_made, element_type_of, is_grad_array, operand_of, operand_rank
+from .arrays import (
+    by_numpy,
+    each_made,
+    element_type_of,
+    is_grad_array,
+    operand_of,
+    operand_rank,
+    overwrite_array,
+)
 from .numbers import differentiable_power, differentiable_remainder, finite_or_give_up, whole_quotient
 from .runtime import as_numpy_float, depending_on, give_up, give_up_unless, held_constant, ufunc_of_floats
 
@@ -35,8 +43,6 @@ KEEPING_INTS = (
     "add subtract multiply power ndarray.__pow__ floor_divide remainder maximum minimum negative "
     "positive absolute square sign bitwise_and bitwise_or bitwise_xor invert floor ceil trunc"
 )
-# Operation::kInPlace
-IN_PLACE = 1
 
 
 def widest_rank(operands: Any, count: int) -> int:
@@ -50,11 +56,11 @@ def common_type(a: Any, b: Any) -> str:
     return promoted(element_type_of(a), element_type_of(b))
 
 
-def elementwise_by_numpy(name: str, operands: Any, parameter: int = 0) -> Any:
+def elementwise_by_numpy(name: str, operands: Any) -> Any:
     count = tuple_length(operands)
     dtype = common_type(tuple_at(operands, 0), tuple_at(operands, count - 1))
     dtype = "bool" if is_among(name, GIVING_BOOLS) else dtype if is_among(name, KEEPING_INTS) else "float64"
-    return by_numpy(name, operands, dtype, widest_rank(operands, count), parameter)
+    return by_numpy(name, operands, dtype, widest_rank(operands, count))
 
 
 def name_in_c(name: str) -> Any:
@@ -244,17 +250,17 @@ def ufunc_of_operator(name: str) -> Any:
     return chosen_by_name(name, pairs, 0)
 
 
-def operator_on_arrays(name: str, a: Any, b: Any, parameter: int) -> Any:
-    if name == "matmul" and parameter == 0:
+def operator_on_arrays(name: str, a: Any, b: Any) -> Any:
+    if name == "matmul":
         return product_of_members(pack(a, b), name)
-    if is_among(name, "matmul lshift rshift"):
+    if is_among(name, "lshift rshift"):
         refuse("this operator on an array cannot be compiled here")
     if name == "pow" and is_grad_array(a) and is_a(b, NUMBERS):
         # NumPy's operator has shortcuts that its function lacks.
         if is_constant_equal(b, 2) and dtype_of(a) == "float64":
-            return elementwise_by_numpy("square", pack(a), parameter)
-        return elementwise_by_numpy("ndarray.__pow__", pack(a, b), parameter)
-    return elementwise_by_numpy(ufunc_of_operator(name), pack(a, b), parameter)
+            return elementwise_by_numpy("square", pack(a))
+        return elementwise_by_numpy("ndarray.__pow__", pack(a, b))
+    return elementwise_by_numpy(ufunc_of_operator(name), pack(a, b))
 
 
 def own_list(value: Any) -> Any:
@@ -280,8 +286,13 @@ def grad_operator(name: str, is_in_place: bool, a: Any, b: Any = ...) -> Any:
     if is_a(b, "nothing"):
         return elementwise_by_numpy(ufunc_of_operator(name), pack(a)) if is_grad_array(a) else nothing()
     if is_grad_array(a) or is_grad_array(b):
-        changes = is_in_place and not is_a(a, NUMBERS)
-        return operator_on_arrays(name, operand_of(a), operand_of(b), IN_PLACE if changes else 0)
+        result = operator_on_arrays(name, operand_of(a), operand_of(b))
+        if not (is_in_place and is_grad_array(a)):
+            return result
+        if name == "matmul":
+            refuse("`@=` cannot be compiled here")
+        overwrite_array(a, result)
+        return a
     if is_record(a, "grad list") and is_in_place:
         refuse("it changes a list that is not its own")
     if is_record(a, "grad list") or is_record(b, "grad list"):

@@ -233,10 +233,18 @@ def with_dtype(value: Any, dtype: str) -> Any:
     )
 
 
-@model("grad.numpy.array", "grad.numpy.asarray", "grad array.astype")
+@model("grad.numpy.asarray")
 def grad_as_array(given: Any, /, dtype: Any = None) -> Any:
     value = operand_of(given)
     return with_dtype(value, dtype_named_by(dtype, element_type_of(value)))
+
+
+@model("grad.numpy.array", "grad array.astype")
+def grad_new_array(given: Any, /, dtype: Any = None) -> Any:
+    """Only an array of floats can change, so no other needs copying."""
+    array = grad_as_array(given, dtype)
+    is_shared = is_grad_array(given) and dtype_of(given) == "float64" and dtype_of(array) == "float64"
+    return grad_ufunc("positive", pack(array)) if is_shared else array
 
 
 @model("grad array.copy")
@@ -254,12 +262,12 @@ def grad_full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
     return grad_array_copy(grad_broadcast(grad_as_array(fill_value, dtype), shape))
 
 
-@model("grad.numpy.zeros", "grad.numpy.ones")
+@model("grad.numpy.zeros", "grad.numpy.ones", "grad.numpy.empty")
 def grad_filled(shape: Any, dtype: Any = None) -> Any:
-    return grad_full(shape, 0.0 if replaced_name() == "zeros" else 1.0, dtype)
+    return grad_full(shape, 1.0 if replaced_name() == "ones" else 0.0, dtype)
 
 
-@model("grad.numpy.zeros_like", "grad.numpy.ones_like")
+@model("grad.numpy.zeros_like", "grad.numpy.ones_like", "grad.numpy.empty_like")
 def grad_filled_like(a: Any, /) -> Any:
     array = array_operand_of(a)
     return grad_full(extents_of(array), with_dtype(replaced_name() == "ones_like", dtype_of(array)))

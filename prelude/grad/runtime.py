@@ -64,6 +64,15 @@ def read_float(handle: I64, address: I64, index: I64) -> float:
     """Its adjoint is added to the handle's, at the same index."""
 
 
+@runtime("hasten_grad_change", "fails")
+def begin_change(handle: I64) -> I64: ...
+
+
+@runtime("hasten_grad_write")
+def write_float(handle: I64, address: I64, index: I64, value: float, old: float, newest: I64) -> None:
+    """`newest` is what `begin_change` has just given."""
+
+
 @runtime("hasten_grad_result")
 def set_result(value: float) -> None: ...
 

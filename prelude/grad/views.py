@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ..arithmetic import real
+from ..constants import NUMBERS
 from ..dialect.primitives import refuse
 from ..ndarrays.primitives import (
     dtype_of,
@@ -32,6 +34,7 @@ from .arrays import (
     any_word,
     array_operand_of,
     axis_meant,
+    begin_changing,
     by_numpy,
     count_of_elements,
     each_made,
@@ -41,10 +44,11 @@ from .arrays import (
     is_grad_array,
     operand_of,
     operand_rank,
+    overwrite_array,
     some_items,
     steps_of,
 )
-from .runtime import give_up_unless
+from .runtime import give_up, give_up_unless, held_constant, read_float, write_float
 
 
 @model("grad.slice.__new__")
@@ -131,12 +135,17 @@ def gathered(array: Any, keys: Any, start: int, operands: Any, slices: int, kept
     )
 
 
-@model("grad array.__getitem__")
-def grad_array_item(array: Any, key: Any) -> Any:
-    keys = key if is_a(key, "tuple") else pack(key)
+def axes_without_keys(array: Any, keys: Any) -> Any:
     spare = ndim_of(array) - total_over_keys(axes_taken_by, keys)
     if spare < 0 or total_over_keys(count_as_ellipsis, keys) > 1:
         refuse("an array has too many indices")
+    return spare
+
+
+@model("grad array.__getitem__")
+def grad_array_item(array: Any, key: Any) -> Any:
+    keys = key if is_a(key, "tuple") else pack(key)
+    spare = axes_without_keys(array, keys)
     if total_over_keys(arrays_in, keys) > 0:
         return gathered(array, keys, 0, pack(array), 0, ndim_of(array), 0)
     shift, extents, steps = axes_after_keys(array, keys, 0, 0, spare)
@@ -148,9 +157,30 @@ def grad_array_slice(array: Any, start: Any, end: Any, step: Any) -> Any:
     return grad_array_item(array, new_grad_slice(start, end, step))
 
 
-@model("grad array.__setitem__", "grad array.__setslice__", "grad list.__setitem__", "grad list.__setslice__")
+@model("grad array.__setitem__")
+def set_grad_array_item(array: Any, key: Any, value: Any) -> None:
+    keys = key if is_a(key, "tuple") else pack(key)
+    if total_over_keys(arrays_in, keys) > 0:
+        refuse("an assignment by a mask or an array of ints cannot be compiled here")
+    shift, extents, steps = axes_after_keys(array, keys, 0, 0, axes_without_keys(array, keys))
+    if tuple_length(extents) > 0:
+        overwrite_array(grad_view(array, shift, extents, steps), operand_of(value))
+    elif is_a(value, NUMBERS):
+        handle, address, own, _, _ = fields(array)
+        number, newest, index = real(value), begin_changing(array), wrapping_add(own, shift)
+        write_float(handle, address, index, number, held_constant(read_float(handle, address, index)), newest)
+    else:
+        give_up()
+
+
+@model("grad array.__setslice__")
+def set_grad_array_slice(array: Any, start: Any, end: Any, step: Any, value: Any) -> None:
+    set_grad_array_item(array, new_grad_slice(start, end, step), value)
+
+
+@model("grad list.__setitem__", "grad list.__setslice__")
 def refuse_to_change(*_operands: Any) -> None:
-    refuse("it changes an array, or a list that is not its own")
+    refuse("it changes a list that is not its own")
 
 
 @model("grad array.__len__")

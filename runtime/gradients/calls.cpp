@@ -22,6 +22,12 @@ int32_t roundsUntilPoll = kRoundsBetweenPolls;
 
 int64_t firstAdjoints(int64_t handle) { return addressOrFailure(call->host->adjoints(arrayOf(handle))); }
 
+int64_t firstChange(int64_t handle) {
+  return addressOrFailure(call->host->allowChanges(arrayOf(handle)) ? *call->newest : nullptr);
+}
+
+int32_t pullAfter(int64_t handle) { return call->host->pull(arrayOf(handle)) ? 0 : giveUp(); }
+
 int32_t pollHost() {
   roundsUntilPoll = kRoundsBetweenPolls;
   return call->host->poll() ? 0 : giveUp();

@@ -13,6 +13,8 @@ extern int32_t roundsUntilPoll;
 inline HastenGradArray* arrayOf(int64_t handle) { return reinterpret_cast<HastenGradArray*>(handle); }
 [[gnu::cold]] int64_t firstAdjoints(int64_t handle);
 [[gnu::cold]] int32_t pollHost();
+[[gnu::cold]] int64_t firstChange(int64_t handle);
+int32_t pullAfter(int64_t handle);
 
 } // namespace hasten::runtime::gradients
 
@@ -39,5 +41,9 @@ int64_t hasten_grad_apply(int64_t count, PyObject* name, int64_t parameter, int6
 int64_t hasten_grad_adjoints(int64_t handle);
 /// Gives the adjoint of a variable.
 double hasten_grad_pull(int64_t handle);
+/// Comes before each change to an array. Gives the handle of the newest one.
+int64_t hasten_grad_change(int64_t handle);
+/// Runs the pullbacks of all that was made since that was the newest.
+int32_t hasten_grad_rewind(int64_t newest);
 double hasten_grad_ufunc(PyObject* name, double a, double b);
 }

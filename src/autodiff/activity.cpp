@@ -17,7 +17,11 @@ bool dependsOnVaried(const Module& module, FunctionId id, const Inst& inst, cons
   switch (primitiveOf(module, inst)) {
   case Primitive::Varied: return true;
   case Primitive::Constant:
+  case Primitive::Write:
+  case Primitive::Change:
   case Primitive::Result: return false;
+  // Any array that the function makes may be the one that is later given a varied float.
+  case Primitive::Apply: return llvm::any_of(inst.operands, isVaried) || changesArrays(module);
   case Primitive::Depend: return isVaried(inst.operands[0]) || isVaried(inst.operands[1]);
   case Primitive::NoDerivative:
     if (isVaried(inst.operands[0])) throw Obstacle{id, "the gamma function has no derivative here"};
@@ -67,7 +71,8 @@ private:
       for (const auto [param, argument] : llvm::zip(function.blocks[edge.target].params, edge.arguments))
         mark(own.varied, param.index, own.isVaried(argument));
     const auto isActive = [&](ValueId value) { return own.isActive(function, value); };
-    bool isTaped = llvm::any_of(inst.operands, isActive) || llvm::any_of(inst.results, isActive);
+    bool isTaped = llvm::any_of(inst.operands, isActive) || llvm::any_of(inst.results, isActive) ||
+                   primitiveOf(module_, inst) == Primitive::Change;
 
     if (inst.op == Op::Return) {
       for (const auto [index, operand] : llvm::enumerate(inst.operands))

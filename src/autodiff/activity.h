@@ -13,7 +13,8 @@ namespace hasten::autodiff {
 
 struct FunctionActivity {
   llvm::BitVector varied, variedResults;
-  /// It has an active value, or calls a function that has. Only then does it get two sweeps.
+  /// It has an active value or changes an array, or calls a function that does. Only then does it get two
+  /// sweeps.
   bool isTaped = false;
 
   bool isVaried(ir::ValueId value) const { return value.index < varied.size() && varied[value.index]; }

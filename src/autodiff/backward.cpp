@@ -67,6 +67,7 @@ private:
   bool hasWork(const Inst& inst) const {
     const Primitive primitive = primitiveOf(subject_.module, inst);
     if (primitive == Primitive::Number || primitive == Primitive::Result) return isActive(inst.operands[0]);
+    if (primitive == Primitive::Change || primitive == Primitive::Write) return true;
     return (inst.op == Op::CallFunction && subject_.backwardOf[FunctionId(inst.imm)]) ||
            llvm::any_of(inst.results, [&](ValueId v) { return isActive(v) || cells_.storedAt.contains(v); });
   }
@@ -191,7 +192,9 @@ private:
     const Primitive primitive = primitiveOf(subject_.module, inst);
     if (inst.op == Op::CallFunction) return undoCall(out, inst, ofResults, shares);
     if (primitive == Primitive::Result) return add(out, shares, inst.operands[0], out.real(1));
+    if (primitive == Primitive::Write) return undoWrite(at, inst, shares);
     const ValueId result = inst.result();
+    if (primitive == Primitive::Change) return rewind(at, result);
     if (primitive == Primitive::Number)
       return add(out, shares, inst.operands[0],
                  out.call("hasten_grad_pull", {recalled(result)}, kFloat, recall_.failure()));
@@ -209,6 +212,23 @@ private:
     for (const auto [operand, share] :
          llvm::zip(inst.operands, sharesOf(out, inst, adjoint, operands, recalled(result))))
       add(out, shares, operand, share);
+  }
+
+  void rewind(BlockId at, ValueId newest) {
+    out_.in(mirrors_[at]).call("hasten_grad_rewind", {recall_.value(newest, at)}, {}, recall_.failure());
+  }
+
+  /// The element gets its old value back, for the pullbacks of the operations that saw it.
+  void undoWrite(BlockId at, const Inst& inst, Adjoints& shares) {
+    enum : uint8_t { Handle, Address, Index, New, Old, Newest };
+    const Writer out = out_.in(mirrors_[at]);
+    const auto recalled = [&](size_t operand) { return recall_.value(inst.operands[operand], at); };
+    rewind(at, inst.operands[Newest]);
+    const ValueId adjoints = recall_.adjoints(inst.operands[Handle], at);
+    const ValueId index = recalled(Index);
+    add(out, shares, inst.operands[New], out.load(Element::F64, kAdjointRegion, adjoints, index, kFloat));
+    out.store(Element::F64, kAdjointRegion, adjoints, index, out.real(0));
+    out.store(Element::F64, kDataRegion, recalled(Address), index, recalled(Old));
   }
 
   void undoCall(const Writer& out, const Inst& inst, llvm::ArrayRef<ValueId> ofResults, Adjoints& shares) {

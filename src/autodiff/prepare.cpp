@@ -141,7 +141,10 @@ void mergeRepeatedWork(Module& module) {
     std::map<Work, ValueId> loaded;
     rewriteInstructions(module, function, [&](const Writer&, Inst& inst) {
       const bool hasEffect = optimize::hasEffect(module, inst);
-      if (has(inst.op, Terminator)) computed.clear();
+      const Primitive primitive = primitiveOf(module, inst);
+      const bool mayWrite = primitive == Primitive::Write || primitive == Primitive::Change ||
+                            (inst.op == Op::CallFunction && changesArrays(module));
+      if (has(inst.op, Terminator) || mayWrite) computed.clear();
       if (has(inst.op, Terminator) || hasEffect) loaded.clear();
       if (hasEffect || inst.results.size() != 1 || function.repOf(inst.result()) == Rep::Object)
         return ValueId();

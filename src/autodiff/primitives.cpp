@@ -20,6 +20,8 @@ Primitive primitiveNamed(std::string_view symbol) {
       .Case("hasten_grad_is_numpy", Primitive::IsNumpy)
       .Case("hasten_grad_input", Primitive::Input)
       .Case("hasten_grad_read", Primitive::Read)
+      .Case("hasten_grad_write", Primitive::Write)
+      .Case("hasten_grad_change", Primitive::Change)
       .Case("hasten_grad_number", Primitive::Number)
       .Case("hasten_grad_operand", Primitive::Operand)
       .Case("hasten_grad_apply", Primitive::Apply)
@@ -32,6 +34,12 @@ Primitive primitiveOf(const Module& module, const Inst& inst) {
                                    : Primitive::None;
 }
 
+bool changesArrays(const Module& module) {
+  return llvm::any_of(module.externs, [](const Extern& callee) {
+    return primitiveNamed(callee.symbol) == Primitive::Change;
+  });
+}
+
 void expandPrimitives(Module& module, const Registers& registers) {
   const ExternId poll = optimize::declare(module, {.symbol = "hasten_grad_poll", .fails = true});
   for (Function& function : module.functions)
@@ -40,6 +48,11 @@ void expandPrimitives(Module& module, const Registers& registers) {
       if (inst.op == Op::Poll) inst = {.op = Op::CallExtern, .imm = poll.index, .edges = inst.edges};
       if (primitive == Primitive::Input)
         inst = {.op = Op::StaticLoad, .results = inst.results, .imm = registers.input.index};
+      if (primitive == Primitive::Write)
+        inst = {.op = Op::MemoryStore,
+                .operands = {out.noOwner(), inst.operands[1], inst.operands[2], inst.operands[3]},
+                .imm = int64_t(Element::F64),
+                .imm2 = kDataRegion};
       if (primitive == Primitive::Read)
         return out.load(Element::F64, kDataRegion, inst.operands[1], inst.operands[2], kFloat);
       return isIdentity(primitive) ? inst.operands[0] : ValueId();

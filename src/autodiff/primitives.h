@@ -19,10 +19,12 @@ enum class Primitive : uint8_t {
   // These become other instructions.
   Input,
   Read,
+  Write,
   // These stay calls.
   Number,
   Operand,
   Apply,
+  Change,
   Result,
 };
 
@@ -32,7 +34,10 @@ inline bool isIdentity(Primitive primitive) {
   return primitive >= Primitive::Constant && primitive <= Primitive::Varied;
 }
 
-/// The regions of memory.load and memory.store. Nothing writes to the first once compiled code can read it.
+/// True if the program may assign to the elements of an array.
+bool changesArrays(const ir::Module& module);
+
+/// The regions of memory.load and memory.store. In the first, only the floats of an array can change.
 enum Region : uint8_t { kDataRegion = 1, kAdjointRegion, kTapeRegion };
 
 /// The words that the export sets before each call.

@@ -46,6 +46,10 @@ ValueId Recall::source(ValueId value, bool throughRefinements) const {
   return value;
 }
 
+bool Recall::isSteadyRead(const Inst& inst) const {
+  return primitiveOf(out_.module, inst) == Primitive::Read && (!changesArrays_ || isFixed(inst.operands[1]));
+}
+
 bool Recall::isFixed(ValueId value) const {
   const Inst* inst = definitions_[value];
   return inst != nullptr && (isConstant(inst->op) || primitiveOf(out_.module, *inst) == Primitive::Input);
@@ -79,8 +83,7 @@ bool Recall::isFree(ValueId value, LoopId loop, int depth) const {
   const auto isExact = [&](ValueId operand) { return held(operand) == forward_.values[operand]; };
   const Op op = inst->op;
   const bool needsExact = op == Op::IntToFloat || op == Op::IntPosition ||
-                          (op == Op::MemoryLoad && inst->imm2 == kDataRegion) ||
-                          primitiveOf(out_.module, *inst) == Primitive::Read;
+                          (op == Op::MemoryLoad && inst->imm2 == kDataRegion) || isSteadyRead(*inst);
   const bool isCheap = keepsLowBits(op) || op == Op::IntRefine || op == Op::FloatAdd ||
                        op == Op::FloatSubtract || op == Op::FloatMultiply || op == Op::FloatNegate;
   const int deeper = op == Op::IntRefine ? depth : depth + 1;

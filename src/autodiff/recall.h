@@ -63,6 +63,8 @@ private:
   ir::ValueId placeholder(Note note, ir::Value result);
   ir::Value held(ir::ValueId value) const;
   ir::ValueId source(ir::ValueId value, bool throughRefinements) const;
+  /// True for a read of a float that is the same whenever the backward sweep repeats it.
+  bool isSteadyRead(const ir::Inst& inst) const;
   bool isFixed(ir::ValueId value) const;
   bool isInvariant(ir::ValueId value, LoopId loop) const;
   bool isFree(ir::ValueId value, LoopId loop, int depth = 0) const;
@@ -76,6 +78,7 @@ private:
   const Table<ir::ValueId, const ir::Inst*> definitions_;
   Table<ir::ValueId, ir::BlockId> homes_;
   const ir::BlockId failure_;
+  const bool changesArrays_ = changesArrays(out_.module);
   std::map<std::pair<ir::BlockId, Key>, ir::ValueId> known_;
   /// The parameters of each loop's head, in order.
   Table<LoopId, std::vector<std::pair<Key, ir::ValueId>>> carried_;

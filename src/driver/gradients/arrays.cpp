@@ -50,7 +50,7 @@ Axes Axes::with(int axis, int64_t extent, int64_t stride) const {
 Node& Arrays::newNode() {
   Node& node = *new (arena_.allocate(sizeof(Node))) Node{};
   node.data = reinterpret_cast<char*>(&node.number);
-  node.previous = std::exchange(last_, &node);
+  node.previous = static_cast<Node*>(std::exchange(last_, &node));
   return node;
 }
 
@@ -167,7 +167,7 @@ double* Arrays::adjointsOf(Node& node) {
 
 void Arrays::pullBackTo(const Node* node) {
   while (last_ != node) {
-    Node& current = *last_;
+    Node& current = *static_cast<Node*>(last_);
     if (current.pullback && current.adjoints) current.pullback(*this, current);
     if (current.pullback && current.adjoints)
       spare_.emplace_back(current.adjoints, current.whole().axes.size());

@@ -1,4 +1,5 @@
-// The arrays of one call of a gradient. None of them ever changes, and all last until the call ends.
+// The arrays of one call of a gradient. All last until the call ends, and the backward sweep undoes each
+// change to one.
 #pragma once
 
 #include "driver/gradients/arena.h"
@@ -50,6 +51,8 @@ struct Node : HastenGradArray {
   bool isActive = false;
   /// Its adjoints are to be a NumPy array.
   bool isArgument = false;
+  /// The function has not made it.
+  bool isGiven = false;
   /// These are borrowed, and may be null.
   PyObject *object = nullptr, *adjointObject = nullptr;
   /// Where there are no axes.
@@ -67,6 +70,8 @@ struct Node : HastenGradArray {
   int64_t parameter = 0;
   Node* previous = nullptr;
 
+  /// The node that has its elements.
+  Node& owner() { return isView ? operands[0].node->owner() : *this; }
   View whole() { return {this, 0, {axes, rank}}; }
 };
 
@@ -95,13 +100,14 @@ public:
   /// Runs the pullbacks of the nodes after this one, which may be null.
   void pullBackTo(const Node* node);
   void clear();
+  HastenGradArray* const* newest() const { return &last_; }
 
   /// The operands of the operations that compiled code is putting together.
   std::vector<View> pending;
 
 private:
   Arena arena_;
-  Node* last_ = nullptr;
+  HastenGradArray* last_ = nullptr;
   std::vector<py::Object> objects_;
   /// Adjoints that have been pulled back, and their counts.
   std::vector<std::pair<double*, int64_t>> spare_;

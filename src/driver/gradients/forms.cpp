@@ -97,6 +97,7 @@ Node* Input::takeArray(const Form& form, PyObject* value) {
   services::ArrayFacts facts{};
   if (!services::describeArray(value, facts)) return nullptr;
   Node* node = arrays_.adopt(py::Object::borrow(value), form.dtype, form.rank);
+  if (node) node->isGiven = true;
   if (!node || !form.isVaried) return node;
   node = asFloats(arrays_, node->whole()).node;
   const Axes axes = node->whole().axes;
@@ -104,7 +105,7 @@ Node* Input::takeArray(const Form& form, PyObject* value) {
     arrays_.pending.push_back(node->whole());
     node = &apply(arrays_, operationNamed("ndarray.copy"), 1, 0, numpy::kFloat64, form.rank);
   }
-  node->isActive = node->isArgument = true;
+  node->isGiven = node->isActive = node->isArgument = true;
   return node;
 }
 

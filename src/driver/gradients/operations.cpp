@@ -117,6 +117,29 @@ Node& gatherNumbers(Arrays& arrays, std::span<const View> operands) {
   return result;
 }
 
+/// The result holds what was overwritten.
+Node& assign(Arrays& arrays, std::span<View> operands) {
+  const View& target = operands[0];
+  const View& source = operands[1] = asFloats(arrays, operands[1]);
+  if (source.axes.rank > target.axes.rank ||
+      !broadcastShape(operands, target.axes.rank).hasShapeOf(target.axes))
+    throw GiveUp();
+  const auto copyOf = [&](const View& view) -> Node& {
+    Node& copy = arrays.newFloats(view.axes);
+    copyFloats(valuesOf(copy.whole()), valuesOf(view));
+    return copy;
+  };
+  const bool mayOverlap = &source.node->owner() == &target.node->owner();
+  const View steady = mayOverlap ? copyOf(source).whole() : source;
+  Node& old = copyOf(target);
+  copyFloats(valuesOf(target), valuesOf(steady));
+  old.operands = operands;
+  old.pullback = pullAssignment;
+  // A pullback runs only if there are some.
+  old.adjoints = old.whole().floats();
+  return old;
+}
+
 Node& compute(Arrays& arrays, const Operation& operation, std::span<View> operands, int64_t parameter,
               int dtype, int rank) {
   const auto isFloat = [](const View& view) { return view.node->dtype == numpy::kFloat64; };
@@ -170,19 +193,19 @@ Node& apply(Arrays& arrays, const Operation& operation, int64_t count, int64_t p
             int rank) {
   const std::span<View> operands = arrays.kept(std::span(arrays.pending).last(count));
   arrays.pending.resize(arrays.pending.size() - count);
-  // The reference's `+=` makes a new array of an active one, and changes any other.
-  if (operation.style == Style::Plain && parameter == Operation::kInPlace && !operands[0].node->isActive)
-    throw GiveUp();
+  for (const View& operand : operands) operand.node->isActive = operand.node->owner().isActive;
+  if (operation.pullback == pullAssignment) return assign(arrays, operands);
   Node& result = compute(arrays, operation, operands, parameter, dtype, rank);
+  result.operands = operands;
+  result.isView = operation.pullback == pullReshaped && dtype == numpy::kFloat64 &&
+                  result.whole().floats() == operands[0].floats();
   const bool isStep = operation.elementwise && !operation.elementwise->first.add;
   if (dtype != numpy::kFloat64 || isStep ||
       std::ranges::none_of(operands, [](const View& operand) { return operand.node->isActive; }))
     return result;
   if (!operation.pullback) throw GiveUp();
   result.isActive = true;
-  result.isView = operation.pullback == pullReshaped && result.whole().floats() == operands[0].floats();
   result.pullback = result.isView ? nullptr : operation.pullback;
-  result.operands = operands;
   result.elementwise = operation.elementwise;
   result.parameter = parameter;
   return result;

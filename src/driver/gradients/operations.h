@@ -8,12 +8,12 @@ namespace hasten::driver::gradients {
 struct Operation {
   /// How it is called, and what its parameter is.
   enum class Style : uint8_t {
-    Plain,     ///< With its operands. kInPlace, or 0.
+    Plain,     ///< With its operands.
     Reduction, ///< A bit for each axis, and kKeepsAxes.
     Joining,   ///< With a list of its operands, and the axis.
     Subscript, ///< With a tuple of all but the first. A bit for each place in it that is `:` instead.
   };
-  static constexpr int64_t kKeepsAxes = 1 << kMostAxes, kInPlace = 1;
+  static constexpr int64_t kKeepsAxes = 1 << kMostAxes;
 
   Style style = Style::Plain;
   PyObject* callable = nullptr;

@@ -173,7 +173,18 @@ void pullReshaped(Arrays& arrays, Node& node) {
   shareWhole(arrays, node.operands[0], {node.adjoints, node.operands[0].axes.dense()});
 }
 
+void pullAssignment(Arrays& arrays, Node& node) {
+  const View& target = node.operands[0];
+  const Strided adjoints{arrays.adjointsOf(*target.node) + target.shift, target.axes};
+  copyFloats(valuesOf(target), valuesOf(node.whole()));
+  // The source may be a part of the same array.
+  copyFloats(adjointsOfResult(node), adjoints);
+  copyFloats(adjoints, valuesOf(arrays.newNumber(0, false).whole()));
+  share(arrays, node.operands[1], kWhole, target.axes, {adjointsOfResult(node)});
+}
+
 Pullback pullbackNamed(std::string_view name) {
+  if (name == "copyto") return pullAssignment;
   if (name == "add.reduce") return pullSum;
   if (name == "maximum.reduce" || name == "minimum.reduce") return pullExtreme;
   if (name == "matmul" || name == "dot") return pullProduct;

@@ -5,6 +5,7 @@
 namespace hasten::driver::gradients {
 
 void pullElementwise(Arrays& arrays, Node& node);
+void pullAssignment(Arrays& arrays, Node& node);
 void pullSum(Arrays& arrays, Node& node);
 /// For a `reshape` that had to copy.
 void pullReshaped(Arrays& arrays, Node& node);

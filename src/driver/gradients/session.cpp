@@ -93,6 +93,11 @@ constexpr HastenGradHost kHost{
         [](HastenGradArray* array) {
           return orZero([&] { return shared->arrays.pullBackTo(static_cast<Node*>(array)), true; });
         },
+    .allowChanges =
+        [](HastenGradArray* array) {
+          Node& owner = static_cast<Node*>(array)->owner();
+          return !owner.isGiven && (array->isChanged = owner.isActive = true);
+        },
     .ufunc =
         [](const char* name, double a, double b) {
           return orZero([&] { return std::optional(applyToNumbers(name, a, b)); }).value_or(NAN);
@@ -150,6 +155,7 @@ std::optional<double> Session::run(Entry entry) {
                           int64_t(shared->tape.size() / sizeof(int64_t)) - kHastenGradLargestRecord - 1,
                       .input = shared->input.finish(),
                       .host = &kHost,
+                      .newest = shared->arrays.newest(),
                       .recursionLimit = std::min(Py_GetRecursionLimit(), kDeepestRecursion)};
   const bool hasFinished = entry(&call) != 0;
   offerPages(hasFinished ? shared->tape.first(call.tapeUsed * sizeof(int64_t)) : shared->tape);

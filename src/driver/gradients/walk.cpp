@@ -1,6 +1,7 @@
 #include "driver/gradients/walk.h"
 
 #include "driver/gradients/operations.h"
+#include "driver/gradients/slopes.h"
 
 #include <algorithm>
 
@@ -108,6 +109,10 @@ void spread(const Slope& slope, const Axes& shape, const Strided& target, bool a
       if (!isDirect) scatter(place, steps[4], shares, count, assigns);
     }
   });
+}
+
+void copyFloats(const Strided& target, const Strided& source) {
+  spread(kWhole, target.axes, target, true, {source});
 }
 
 void runLoop(const services::UfuncLoop& loop, const Axes& shape, const Strided& a, const Strided& b,

@@ -30,6 +30,9 @@ struct Slope {
 void spread(const Slope& slope, const Axes& shape, const Strided& target, bool assigns,
             const std::array<Strided, 4>& inputs);
 
+/// Broadcasts the source to the target.
+void copyFloats(const Strided& target, const Strided& source);
+
 /// `b` is ignored if the loop has one input.
 void runLoop(const services::UfuncLoop& loop, const Axes& shape, const Strided& a, const Strided& b,
              const Strided& output);

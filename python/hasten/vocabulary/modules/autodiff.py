@@ -14,7 +14,9 @@ from collections.abc import Callable, Iterable
 from types import BuiltinFunctionType, CellType, CodeType, FunctionType, SimpleNamespace
 from typing import Any, Protocol
 
+from .blanks import MAKERS, NumpyOfBlanks, making_blanks
 from .derivatives import DERIVATIVES, PARTIALS
+from .histories import Step
 from .tape import Traced, applied, combined, value_of, with_partials
 
 
@@ -79,6 +81,25 @@ def _only_calls_float(code: CodeType) -> bool:
     )
 
 
+@functools.cache
+def _may_fill_arrays(code: CodeType) -> bool:
+    """An installed library is left alone, since its C code needs real arrays."""
+    import dis
+
+    return "-packages/" not in code.co_filename and any(
+        step.opname in ("STORE_SUBSCR", "STORE_SLICE") or (step.opname == "BINARY_OP" and "=" in step.argrepr)
+        for inner in _codes_in(code)
+        for step in dis.get_instructions(inner)
+    )
+
+
+def _for_filling(value: Any) -> Any:
+    numpy = sys.modules["numpy"]
+    if any(value is getattr(numpy, name) for name in MAKERS):
+        return making_blanks(value)
+    return NumpyOfBlanks() if value is numpy else None
+
+
 def _codes_in(code: CodeType) -> list[CodeType]:
     return [
         code,
@@ -112,7 +133,8 @@ def _for_tracing(value: Any, copies: dict[object, Any]) -> Any:
         copy.__kwdefaults__ = value.__kwdefaults__
         used = {name for inner in _codes_in(code) for name in inner.co_names}
         for name in used.intersection(names):
-            names[name] = _for_tracing(names[name], copies)
+            filling = "numpy" in sys.modules and _may_fill_arrays(code) and _for_filling(names[name])
+            names[name] = filling or _for_tracing(names[name], copies)
         if "float" in used and _only_calls_float(code):
             names.setdefault("float", _float)
         for cell, original in zip(cells, value.__closure__ or (), strict=True):
@@ -120,7 +142,7 @@ def _for_tracing(value: Any, copies: dict[object, Any]) -> Any:
     return copies[value]
 
 
-def _traced(argument: Any, tape: list[Traced]) -> Any:
+def _traced(argument: Any, tape: list[Step]) -> Any:
     if type(argument) in (list, tuple):
         return type(argument)(_traced(item, tape) for item in argument)
     if isinstance(argument, Traced):
@@ -129,7 +151,7 @@ def _traced(argument: Any, tape: list[Traced]) -> Any:
 
 
 def _gradient_of(argument: Any) -> Any:
-    if not isinstance(argument, Traced):
+    if not isinstance(argument, Step):
         return type(argument)(map(_gradient_of, argument))
     gradient = 0.0 if argument.gradient is None else argument.gradient
     return float(gradient) if isinstance(argument.value, float) else argument.value * 0.0 + gradient
@@ -139,14 +161,14 @@ def _differentiated(function: Callable[..., Any], argnums: int | tuple[int, ...]
     positions = argnums if isinstance(argnums, tuple) else (argnums,)
 
     def gradient(*given: Any, **keywords: Any) -> Any:
-        tape: list[Traced] = []
+        tape: list[Step] = []
         arguments = list(given)
         for position in positions:
             if not 0 <= position < len(given):
                 raise TypeError(f"argnums names argument {position}, and the call has {len(given)}")
             arguments[position] = _traced(given[position], tape)
-        # The function may change a list that it is given.
-        inputs = [_copied(arguments[position]) for position in positions]
+        # The function may change a list or an array that it is given.
+        inputs = [_steps_of(arguments[position]) for position in positions]
         result = _for_tracing(function, {})(*arguments, **keywords)
         if not isinstance(value_of(result), int | float):
             raise TypeError(
@@ -167,8 +189,8 @@ def _differentiated(function: Callable[..., Any], argnums: int | tuple[int, ...]
     return compiled_gradient(function, argnums, gives_value, gradient) or gradient
 
 
-def _copied(traced: Any) -> Any:
-    return traced if isinstance(traced, Traced) else type(traced)(map(_copied, traced))
+def _steps_of(traced: Any) -> Any:
+    return traced.step if isinstance(traced, Traced) else type(traced)(map(_steps_of, traced))
 
 
 def value_and_grad(function: Callable[..., Any], argnums: int | tuple[int, ...] = 0) -> Gradient:

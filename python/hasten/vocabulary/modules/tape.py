@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 import sys
@@ -9,8 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .derivatives import DERIVATIVES, PARTIALS, PARTIALS_OF_UFUNCS, UFUNCS_WITHOUT_DERIVATIVES
-
-Pullback = Callable[[Any], Any]
+from .histories import Pullback, Recorded, frozen, unbroadcast
 
 _OPERATORS_OF_UFUNCS = {
     "add": "add",
@@ -23,8 +23,18 @@ _OPERATORS_OF_UFUNCS = {
 }
 
 
+class Blank:
+    """An array that may yet be given a derivative."""
+
+    value: Any
+
+
 def value_of(operand: Any) -> Any:
-    return operand.value if isinstance(operand, Traced) else operand
+    return operand.value if isinstance(operand, Traced | Blank) else operand
+
+
+def _kept(operand: Any) -> Any:
+    return operand.value if isinstance(operand, Traced) else frozen(value_of(operand))
 
 
 def _numpy() -> Any:
@@ -35,13 +45,15 @@ def _library_for(value: Any) -> Any:
     return math if isinstance(value, int | float) else _numpy()
 
 
-def _gathered(operand: Any) -> Any:
+def gathered(operand: Any) -> Any:
     """One traced array for a list, a tuple or an array of objects that has traced values in it."""
+    if isinstance(operand, Blank):
+        return operand.value
     if not isinstance(operand, list | tuple) and getattr(operand, "dtype", None) != "O":
         return operand
     if getattr(operand, "ndim", 1) == 0:
         return operand.item()
-    items = [_gathered(item) for item in operand]
+    items = [gathered(item) for item in operand]
     return _joined("stack", items) if any(isinstance(item, Traced) for item in items) else operand
 
 
@@ -52,24 +64,13 @@ def combined(result: Any, operands: Iterable[Any], pullbacks: Iterable[Pullback]
 
 
 def with_partials(function: Any, library: Any, partials: Iterable[Callable[..., Any]], *operands: Any) -> Any:
-    values = [value_of(operand) for operand in operands]
-    result = function(*values)
+    result = function(*map(value_of, operands))
+    values = [_kept(operand) for operand in operands]
 
     def pullback(partial: Callable[..., Any]) -> Pullback:
         return lambda g: g * partial(library, *values, result)
 
     return combined(result, operands, map(pullback, partials))
-
-
-def _unbroadcast(gradient: Any, like: Any) -> Any:
-    """Sums over the axes along which an operand was repeated."""
-    shape = getattr(like, "shape", ())
-    while getattr(gradient, "ndim", 0) > len(shape):
-        gradient = gradient.sum(axis=0)
-    for axis, size in enumerate(shape):
-        if size == 1 and gradient.shape[axis] != 1:
-            gradient = gradient.sum(axis=axis, keepdims=True)
-    return gradient
 
 
 def _matmul_pullbacks(a: Any, b: Any) -> tuple[Pullback, Pullback]:
@@ -81,15 +82,21 @@ def _matmul_pullbacks(a: Any, b: Any) -> tuple[Pullback, Pullback]:
         return g[..., None, :] if a.ndim == 1 else g
 
     return (
-        lambda g: _unbroadcast(as_matrix(g) @ right.swapaxes(-1, -2), left).reshape(a.shape),
-        lambda g: _unbroadcast(left.swapaxes(-1, -2) @ as_matrix(g), right).reshape(b.shape),
+        lambda g: unbroadcast(as_matrix(g) @ right.swapaxes(-1, -2), left).reshape(a.shape),
+        lambda g: unbroadcast(left.swapaxes(-1, -2) @ as_matrix(g), right).reshape(b.shape),
     )
 
 
+def _log_of_base(base: Any, exponent: Any) -> Any:
+    """`0 ** x` is flat where it is 0."""
+    nonzero = base + ((base == 0) & (exponent > 0))
+    return _library_for(nonzero).log(nonzero)
+
+
 def _binary(name: str, left: Any, right: Any, function: Any = None) -> Any:
-    left, right = _gathered(left), _gathered(right)
-    a, b = value_of(left), value_of(right)
-    result = (function or getattr(operator, name))(a, b)
+    left, right = gathered(left), gathered(right)
+    result = (function or getattr(operator, name))(value_of(left), value_of(right))
+    a, b = _kept(left), _kept(right)
     a, b = (_numpy().asarray(each) if isinstance(each, list | tuple) else each for each in (a, b))
     pullbacks: dict[str, tuple[Pullback, Pullback]] = {
         "add": (lambda g: g, lambda g: g),
@@ -97,7 +104,7 @@ def _binary(name: str, left: Any, right: Any, function: Any = None) -> Any:
         "mul": (lambda g: g * b, lambda g: g * a),
         "truediv": (lambda g: g / b, lambda g: -g * result / b),
         "mod": (lambda g: g, lambda g: -g * (a // b)),
-        "pow": (lambda g: g * b * a ** (b - (b != 0)), lambda g: g * result * _library_for(a).log(a)),
+        "pow": (lambda g: g * b * a ** (b - (b != 0)), lambda g: g * result * _log_of_base(a, b)),
     }
     return combined(result, (left, right), _matmul_pullbacks(a, b) if name == "matmul" else pullbacks[name])
 
@@ -109,20 +116,20 @@ def applied(name: str, x: Traced) -> Any:
 
 
 def _dot(a: Any, b: Any) -> Any:
-    ranks = [_numpy().ndim(value_of(_gathered(each))) for each in (a, b)]
+    ranks = [_numpy().ndim(value_of(gathered(each))) for each in (a, b)]
     if max(ranks) > 2:
         raise TypeError("hasten.grad has no derivative for `dot` with more than two dimensions")
     return _binary("mul" if 0 in ranks else "matmul", a, b, _numpy().dot)
 
 
 def _where(condition: Any, a: Any, b: Any) -> Any:
-    where, chosen, a, b = _numpy().where, value_of(condition), _gathered(a), _gathered(b)
+    where, chosen, a, b = _numpy().where, _kept(condition), gathered(a), gathered(b)
     pullbacks = (lambda g: where(chosen, g, 0.0), lambda g: where(chosen, 0.0, g))
     return combined(where(chosen, value_of(a), value_of(b))[()], (a, b), pullbacks)
 
 
 def _joined(name: str, items: Iterable[Any], axis: int = 0) -> Any:
-    numpy, parts = _numpy(), [_gathered(item) for item in items]
+    numpy, parts = _numpy(), [gathered(item) for item in items]
     values = [value_of(part) for part in parts]
     result = getattr(numpy, name)(values, axis)
     pullbacks: list[Pullback] = []
@@ -152,35 +159,18 @@ _ARRAY_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "diff": lambda a: a[..., 1:] - a[..., :-1],
     "stack": lambda items, axis=0: _joined("stack", items, axis),
     "concatenate": lambda items, axis=0: _joined("concatenate", items, axis),
-    "outer": lambda a, b: _numpy().ravel(_gathered(a))[:, None] * _numpy().ravel(_gathered(b)),
+    "outer": lambda a, b: _numpy().ravel(gathered(a))[:, None] * _numpy().ravel(gathered(b)),
     "reshape": lambda a, shape: a.reshape(shape),
     "transpose": lambda a, axes=None: a.transpose(axes),
 }
+_CANNOT_HOLD = (
+    "hasten.grad cannot give a derivative to this array: make it with `numpy.zeros` in this function"
+)
 _METHODS = "sum mean max min var std cumsum ravel broadcast_to".split()
 _FUNCTIONS_WITHOUT_DERIVATIVES = "argmax argmin any all zeros_like ones_like shape ndim size".split()
 
 
-class Traced:
-    tape: list[Traced]
-
-    def __init__(self, tape: list[Traced], value: Any, sources: list[tuple[Traced, Pullback]]) -> None:
-        if any(source.tape is not tape for source, _ in sources):
-            raise TypeError("hasten.grad does not differentiate a gradient")
-        self.tape, self.value, self.sources = tape, value, sources
-        self.gradient: Any = None
-        tape.append(self)
-
-    def derived(self, value: Any, pullback: Pullback) -> Traced:
-        return Traced(self.tape, value, [(self, pullback)])
-
-    def propagate(self) -> None:
-        """Gives each value on the tape that this one depends on its gradient."""
-        self.gradient = 1.0
-        for node in reversed(self.tape):
-            for source, pullback in node.sources if node.gradient is not None else ():
-                share = _unbroadcast(pullback(node.gradient), source.value)
-                source.gradient = share if source.gradient is None else source.gradient + share
-
+class Traced(Recorded):
     def __float__(self) -> float:
         raise TypeError("hasten.grad has no derivative for this function")
 
@@ -209,7 +199,7 @@ class Traced:
         return self.derived(-self.value, operator.neg)
 
     def __pos__(self) -> Traced:
-        return self
+        return self.derived(+self.value, operator.pos)
 
     def __abs__(self) -> Any:
         return applied("fabs", self)
@@ -218,12 +208,17 @@ class Traced:
         return len(self.value)
 
     def __getitem__(self, key: Any) -> Traced:
+        key = frozen(key)
+
         def pullback(g: Any) -> Any:
             whole = _numpy().zeros(self.shape)
             _numpy().add.at(whole, key, g)
             return whole
 
-        return self.derived(self.value[key], pullback)
+        return self.derived(self.value[key], pullback, operator.itemgetter(key))
+
+    def __setitem__(self, key: Any, source: Any) -> None:
+        self.assign(key, gathered(source))
 
     def __iter__(self) -> Iterator[Traced]:
         return map(self.__getitem__, range(len(self)))
@@ -247,15 +242,21 @@ class Traced:
     def transpose(self, *axes: Any) -> Traced:
         order = axes[0] if len(axes) == 1 else axes or None
         inverse = None if order is None else _numpy().argsort([axis % self.ndim for axis in order])
-        return self.derived(self.value.transpose(order), lambda g: _numpy().transpose(g, inverse))
+        viewer = operator.methodcaller("transpose", order)
+        return self.derived(viewer(self.value), lambda g: _numpy().transpose(g, inverse), viewer)
 
     def reshape(self, *shape: Any) -> Traced:
-        return self.derived(self.value.reshape(*shape), lambda g: _numpy().reshape(g, self.shape))
+        viewer = operator.methodcaller("reshape", *shape)
+        return self.derived(viewer(self.value), lambda g: _numpy().reshape(g, self.shape), viewer)
 
     def ravel(self) -> Traced:
-        return self.reshape(-1)
+        viewer = operator.methodcaller("ravel")
+        return self.derived(viewer(self.value), lambda g: _numpy().reshape(g, self.shape), viewer)
 
-    flatten, dot, clip = ravel, _dot, _clip
+    def flatten(self) -> Traced:
+        return self.copy().ravel()
+
+    dot, clip = _dot, _clip
 
     def copy(self) -> Traced:
         return self.derived(self.value.copy(), lambda g: g)
@@ -271,7 +272,8 @@ class Traced:
         return self.value.argmin(axis)
 
     def broadcast_to(self, shape: Any) -> Traced:
-        return self.derived(_numpy().broadcast_to(self.value, shape), lambda g: g)
+        viewer = functools.partial(_numpy().broadcast_to, shape=shape)
+        return self.derived(viewer(self.value), lambda g: g, viewer)
 
     def sum(self, axis: Any = None, keepdims: bool = False) -> Traced:
         numpy = _numpy()
@@ -315,6 +317,8 @@ class Traced:
 
     def __array_ufunc__(self, ufunc: Any, method: str, *given: Any, **options: Any) -> Any:
         name = {"absolute": "fabs"}.get(ufunc.__name__, ufunc.__name__.replace("arc", "a"))
+        if any(isinstance(each, _numpy().ndarray) for each in options.get("out", ())):
+            raise TypeError(_CANNOT_HOLD)
         if method != "__call__" or options:
             return NotImplemented
         if name in _OPERATORS_OF_UFUNCS:
@@ -323,9 +327,7 @@ class Traced:
             return ufunc(*map(value_of, given))
         partials = (DERIVATIVES[name],) if name in DERIVATIVES else PARTIALS_OF_UFUNCS.get(name)
         partials = PARTIALS[name] if name == "atan2" else partials
-        return (
-            with_partials(ufunc, _numpy(), partials, *map(_gathered, given)) if partials else NotImplemented
-        )
+        return with_partials(ufunc, _numpy(), partials, *map(gathered, given)) if partials else NotImplemented
 
     def __array_function__(self, function: Any, _types: Any, arguments: Any, options: Any) -> Any:
         name = {"amax": "max", "amin": "min"}.get(function.__name__, function.__name__)
@@ -339,6 +341,14 @@ class Traced:
 
 
 def _define_operator(name: str) -> None:
+    def in_place(self: Traced, other: Any) -> Any:
+        result = _binary(name, self, other)
+        if not getattr(self.value, "ndim", 0):
+            return result
+        self[...] = result
+        return self
+
+    setattr(Traced, f"__i{name}__", in_place)
     setattr(Traced, f"__{name}__", lambda self, other: _binary(name, self, other))
     setattr(Traced, f"__r{name}__", lambda self, other: _binary(name, other, self))
 
