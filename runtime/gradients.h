@@ -27,6 +27,14 @@ struct HastenGradArray {
   bool isChanged;
 };
 
+enum class HastenGradLeeway : int64_t {
+  None,
+  /// The result need have no floats until an operation that has no leeway.
+  MayWait,
+  /// Besides, compiled code uses it only once, as an operand.
+  Temporary,
+};
+
 /// Each gives null or false if the gradient has to give up.
 struct HastenGradHost {
   HastenGradArray* (*number)(double value, bool isActive);
@@ -34,7 +42,8 @@ struct HastenGradHost {
   /// Pushes a view that starts `shift` elements into the array.
   bool (*operand)(HastenGradArray* array, int64_t shift, int64_t rank, const HastenGradAxes& axes);
   /// Pops the operands. The result has to have this dtype and rank. The name lasts as long as the process.
-  HastenGradArray* (*apply)(const char* name, int64_t count, int64_t parameter, int64_t dtype, int64_t rank);
+  HastenGradArray* (*apply)(const char* name, int64_t count, int64_t parameter, int64_t dtype, int64_t rank,
+                            HastenGradLeeway leeway);
   double* (*adjoints)(HastenGradArray* array);
   /// Runs the pullbacks of all that was made after the array.
   bool (*pull)(HastenGradArray* array);

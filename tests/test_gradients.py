@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+import hasten
+
 np = pytest.importorskip("numpy")
 
-from gradient_checks import checked_gradient  # noqa: E402
+from gradient_checks import by_reference, checked_gradient, flattened  # noqa: E402
 
 normal = np.random.default_rng(7).standard_normal
 
@@ -258,3 +260,46 @@ def test_random_programs_agree_with_differences(sandbox):
 def test_random_programs_agree_with_jax(sandbox, first):
     pytest.importorskip("jaxlib")
     check_seeds(sandbox, "jax", range(first, first + 5))
+
+
+def long_stencil(x, w):
+    gaps = x[2:] - 2.0 * x[1:-1] + np.sin(x[:-2]) ** 2
+    return np.sum(100.0 * gaps**2 + (1.0 - x[:-2] * w) ** 2 + gaps / (2.0 + x[2:] * x[:-2] * 0.01))
+
+
+def long_chain(x, w):
+    """More operations than can wait at once, with elements read and written between them."""
+    y = x * w
+    for k in range(40):
+        y = np.tanh(y * 0.9 + x * w)
+        if k % 15 == 3:
+            y = y * y[-1] + x[k : k + 1]
+            y[5] = w
+    return np.mean(y * y) + np.sum(np.exp(-y[100:] * y[:-100]) * x[:99:-1])
+
+
+def long_rows(x, w):
+    m = x.reshape(2, -1) * w
+    kept = np.cos(m)
+    total = np.sum((m + m[0]) * (m - w) + kept)
+    for k in range(2):
+        total += np.sum(np.sqrt(kept[k] + 2.0) + m[1 - k] * m[k])
+    return total + np.max(m * m)
+
+
+@pytest.mark.parametrize("function", [long_stencil, long_chain, long_rows])
+@pytest.mark.parametrize("length", [8194, 20_002])
+def test_operations_on_long_arrays_are_fused_without_a_trace(function, length):
+    both, arguments = hasten.value_and_grad(function, (0, 1)), (normal(length), 0.7)
+    value, gradients = both(*arguments)
+    assert both.compiled and value == function(*arguments)
+    expected = by_reference(function, arguments, 2)
+    np.testing.assert_allclose(flattened(gradients), expected, rtol=1e-9, atol=1e-11)
+
+
+def test_a_warning_about_a_long_temporary_is_not_lost():
+    slope = hasten.grad(lambda x: np.sum(1.0 / np.exp(x) + x))
+    assert slope(np.zeros(20_000)).max() == 0 and slope.compiled
+    with pytest.warns(RuntimeWarning):
+        slope(np.full(20_000, 1000.0))
+    assert not slope.compiled

@@ -183,7 +183,7 @@ def all_pushed(operands: Any, count: int) -> Any:
 
 
 def result_of_pushed(count: int, name: str, dtype: str, rank: int, parameter: int) -> Any:
-    return array_with_handle(apply_numpy(count, name, parameter, type_number(dtype), rank), dtype, rank)
+    return array_with_handle(apply_numpy(count, name, parameter, type_number(dtype), rank, 0), dtype, rank)
 
 
 def by_numpy(name: str, operands: Any, dtype: str, rank: int, parameter: int = 0) -> Any:

@@ -94,7 +94,8 @@ def push_view(
 
 
 @runtime("hasten_grad_apply", "fails")
-def apply_numpy(count: I64, name: str, parameter: I64, dtype: I64, rank: I64) -> I64: ...
+def apply_numpy(count: I64, name: str, parameter: I64, dtype: I64, rank: I64, leeway: I64) -> I64:
+    """src/autodiff raises the leeway from 0 where it can."""
 
 
 @runtime("hasten_grad_ufunc", "pure")

@@ -56,8 +56,10 @@ int64_t hasten_grad_operand(int64_t count, int64_t handle, int64_t shift, int64_
   return call->host->operand(arrayOf(handle), shift, rank, axes) ? count + 1 : giveUp();
 }
 
-int64_t hasten_grad_apply(int64_t count, PyObject* name, int64_t parameter, int64_t dtype, int64_t rank) {
-  return addressOrFailure(call->host->apply(textOfName(name), count, parameter, dtype, rank));
+int64_t hasten_grad_apply(int64_t count, PyObject* name, int64_t parameter, int64_t dtype, int64_t rank,
+                          int64_t leeway) {
+  return addressOrFailure(
+      call->host->apply(textOfName(name), count, parameter, dtype, rank, HastenGradLeeway(leeway)));
 }
 
 double hasten_grad_pull(int64_t handle) {

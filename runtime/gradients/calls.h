@@ -36,7 +36,8 @@ int64_t hasten_grad_integer(int64_t value);
 int64_t hasten_grad_operand(int64_t count, int64_t handle, int64_t shift, int64_t rank, int64_t extent0,
                             int64_t extent1, int64_t extent2, int64_t extent3, int64_t stride0,
                             int64_t stride1, int64_t stride2, int64_t stride3);
-int64_t hasten_grad_apply(int64_t count, PyObject* name, int64_t parameter, int64_t dtype, int64_t rank);
+int64_t hasten_grad_apply(int64_t count, PyObject* name, int64_t parameter, int64_t dtype, int64_t rank,
+                          int64_t leeway);
 /// The handle may be the 0 that stands for a union's absent member.
 int64_t hasten_grad_adjoints(int64_t handle);
 /// Gives the adjoint of a variable.

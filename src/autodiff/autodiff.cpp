@@ -3,6 +3,7 @@
 #include "autodiff/numpy_floats.h"
 #include "autodiff/prepare.h"
 #include "autodiff/tape.h"
+#include "autodiff/waiting.h"
 #include "optimize/edit.h"
 #include "optimize/passes.h"
 #include "runtime/gradients.h"
@@ -159,6 +160,7 @@ void differentiate(Module& module, FunctionId entry) {
                      .function = module.functions.add(writeExport(subject, entry)),
                      .params = {{}},
                      .result = CValue()}};
+  letOperationsWait(module);
   expandPrimitives(module, subject.registers);
 }
 

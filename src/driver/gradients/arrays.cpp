@@ -1,5 +1,7 @@
 #include "driver/gradients/arrays.h"
 
+#include "driver/gradients/pullbacks.h"
+#include "driver/gradients/walk.h"
 #include "runtime/services.h"
 
 #include <algorithm>
@@ -147,11 +149,20 @@ double* Arrays::newAdjoints(Node& node) {
   return node.adjoints = reinterpret_cast<double*>(facts.data);
 }
 
+double* Arrays::zeroed(double* buffer, int64_t count) {
+  static double zero = 0;
+  if (count < Backlog::kShortestRow && !backlog.isWaiting())
+    std::fill_n(buffer, count, 0.0);
+  else
+    copyFloats(backlog, {buffer, {{{count}, {1}}, 1}}, {&zero});
+  return buffer;
+}
+
 double* Arrays::adjointsOf(Node& node) {
   if (node.adjoints) return node.adjoints;
   if (node.isView) return node.adjoints = adjointsOf(*node.operands[0].node) + node.operands[0].shift;
   const int64_t size = node.whole().axes.size();
-  if (node.isArgument) return std::fill_n(newAdjoints(node), size, 0.0), node.adjoints;
+  if (node.isArgument) return zeroed(newAdjoints(node), size);
   // Compiled code may add to those of an array that is neither active nor dense.
   int64_t before = 0;
   int64_t count = 1;
@@ -160,25 +171,32 @@ double* Arrays::adjointsOf(Node& node) {
     before += std::max<int64_t>(-reach, 0);
     count += std::abs(reach);
   }
-  double* buffer = newBuffer(count);
-  std::fill_n(buffer, count, 0.0);
-  return node.adjoints = buffer + before;
+  return node.adjoints = zeroed(newBuffer(count), count) + before;
 }
 
 void Arrays::pullBackTo(const Node* node) {
   while (last_ != node) {
     Node& current = *static_cast<Node*>(last_);
-    if (current.pullback && current.adjoints) current.pullback(*this, current);
-    if (current.pullback && current.adjoints)
-      spare_.emplace_back(current.adjoints, current.whole().axes.size());
+    if (current.pullback && current.adjoints) {
+      // The others also touch floats by themselves, or have NumPy do so.
+      current.pullback == pullElementwise || current.pullback == pullSum ? backlog.open() : backlog.close();
+      current.pullback(*this, current);
+    }
+    // A uniform node may point to the adjoint of a number.
+    if (current.pullback && current.adjoints && !current.isUniform && current.rank > 0) {
+      const auto [buffer, size] = spare_.emplace_back(current.adjoints, current.whole().axes.size());
+      if (backlog.isWaiting()) backlog.discard(buffer, size);
+    }
     // This also skips the nodes that the pullback has made.
     last_ = current.previous;
   }
+  backlog.close();
 }
 
 void Arrays::clear() {
   last_ = nullptr;
   pending.clear();
+  backlog.abandon();
   spare_.clear();
   objects_.clear();
   arena_.reset();

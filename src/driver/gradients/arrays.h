@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/gradients/arena.h"
+#include "driver/gradients/backlog.h"
 #include "driver/python.h"
 #include "runtime/dtypes.h"
 #include "runtime/gradients.h"
@@ -53,6 +54,10 @@ struct Node : HastenGradArray {
   bool isArgument = false;
   /// The function has not made it.
   bool isGiven = false;
+  /// It is an operand only once.
+  bool isTemporary = false;
+  /// Its adjoints are all the same, and are held as one float that it does not own.
+  bool isUniform = false;
   /// These are borrowed, and may be null.
   PyObject *object = nullptr, *adjointObject = nullptr;
   /// Where there are no axes.
@@ -104,8 +109,11 @@ public:
 
   /// The operands of the operations that compiled code is putting together.
   std::vector<View> pending;
+  Backlog backlog;
 
 private:
+  double* zeroed(double* buffer, int64_t count);
+
   Arena arena_;
   HastenGradArray* last_ = nullptr;
   std::vector<py::Object> objects_;

@@ -15,16 +15,21 @@ namespace {
 
 using Style = Operation::Style;
 
+constexpr int kWarnedOf = FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW;
+
 Operation findOperation(llvm::StringRef name) {
   py::Object callable = py::import("numpy");
   for (const llvm::StringRef part : llvm::split(name, '.')) callable = callable.attr(part.str().c_str());
   const Elementwise* elementwise = elementwiseNamed(name);
+  // It has the same bits as a product, whose loop has wider vectors.
+  const services::UfuncLoop loop =
+      name == "square" ? findOperation("multiply").loop : services::floatLoopOf(callable.get());
   return {.style = name.ends_with(".reduce")                  ? Style::Reduction
                    : name == "concatenate" || name == "stack" ? Style::Joining
                    : name == "ndarray.__getitem__"            ? Style::Subscript
                                                               : Style::Plain,
           .callable = Py_NewRef(callable.get()),
-          .loop = services::floatLoopOf(callable.get()),
+          .loop = loop,
           .elementwise = elementwise,
           .pullback = elementwise ? pullElementwise : pullbackNamed(name)};
 }
@@ -56,7 +61,6 @@ Axes broadcastShape(std::span<const View> operands, int rank) {
 /// Gives up where NumPy would warn. The flags are rarely set, and slow to clear.
 template <class Work>
 void runQuietly(Work work) {
-  constexpr int kWarnedOf = FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW;
   work();
   if (std::fetestexcept(kWarnedOf) == 0) return;
   std::feclearexcept(kWarnedOf);
@@ -64,14 +68,38 @@ void runQuietly(Work work) {
   if (std::fetestexcept(kWarnedOf) != 0) throw GiveUp();
 }
 
+/// True if a share that the pullback of an elementwise operation will compute reads that input.
+bool readsInput(const Elementwise& elementwise, std::span<const View> operands, bool Slope::* input) {
+  return (operands[0].node->isActive && elementwise.first.*input) ||
+         (operands.size() > 1 && operands[1].node->isActive && elementwise.second.*input);
+}
+
+void discardTemporaries(Arrays& arrays, const Elementwise& elementwise, std::span<const View> operands) {
+  for (size_t index = 0; index < operands.size(); ++index) {
+    Node& node = *operands[index].node;
+    if (node.isTemporary && !node.isView &&
+        !readsInput(elementwise, operands, index == 0 ? &Slope::readsA : &Slope::readsB) &&
+        (!node.isActive ||
+         (node.elementwise && !readsInput(*node.elementwise, node.operands, &Slope::readsY))))
+      arrays.backlog.discard(node.whole().floats(), node.whole().axes.size());
+  }
+}
+
 /// This spares the call's overhead, and puts the result in memory that the last call has warmed.
 Node& runInnerLoop(Arrays& arrays, const Operation& operation, std::span<View> operands, int rank) {
   for (View& operand : operands) operand = asFloats(arrays, operand);
   Node& result = arrays.newFloats(broadcastShape(operands, rank));
   const Strided output = valuesOf(result.whole());
-  runQuietly([&] {
-    runLoop(operation.loop, output.axes, valuesOf(operands.front()), valuesOf(operands.back()), output);
-  });
+  const auto work = [&] {
+    runLoop(arrays.backlog, operation.loop, output.axes, valuesOf(operands.front()),
+            valuesOf(operands.back()), output);
+  };
+  if (!arrays.backlog.isOpen() && output.axes.size() >= Backlog::kShortestRow) {
+    std::feclearexcept(kWarnedOf);
+    arrays.backlog.open();
+  }
+  arrays.backlog.isOpen() ? work() : runQuietly(work);
+  if (arrays.backlog.isWaiting()) discardTemporaries(arrays, *operation.elementwise, operands);
   return result;
 }
 
@@ -83,7 +111,8 @@ Node* sumByInnerLoop(Arrays& arrays, const View& operand) {
     return nullptr;
   Node& result = arrays.newNumber(0, false);
   const Strided total = valuesOf(result.whole());
-  runQuietly([&] { *total.data = 0, runLoop(add, operand.axes, total, valuesOf(operand), total); });
+  runQuietly(
+      [&] { *total.data = 0, runLoop(arrays.backlog, add, operand.axes, total, valuesOf(operand), total); });
   return &result;
 }
 
@@ -119,6 +148,7 @@ Node& gatherNumbers(Arrays& arrays, std::span<const View> operands) {
 
 /// The result holds what was overwritten.
 Node& assign(Arrays& arrays, std::span<View> operands) {
+  finishOperations(arrays);
   const View& target = operands[0];
   const View& source = operands[1] = asFloats(arrays, operands[1]);
   if (source.axes.rank > target.axes.rank ||
@@ -126,13 +156,13 @@ Node& assign(Arrays& arrays, std::span<View> operands) {
     throw GiveUp();
   const auto copyOf = [&](const View& view) -> Node& {
     Node& copy = arrays.newFloats(view.axes);
-    copyFloats(valuesOf(copy.whole()), valuesOf(view));
+    copyFloats(arrays.backlog, valuesOf(copy.whole()), valuesOf(view));
     return copy;
   };
   const bool mayOverlap = &source.node->owner() == &target.node->owner();
   const View steady = mayOverlap ? copyOf(source).whole() : source;
   Node& old = copyOf(target);
-  copyFloats(valuesOf(target), valuesOf(steady));
+  copyFloats(arrays.backlog, valuesOf(target), valuesOf(steady));
   old.operands = operands;
   old.pullback = pullAssignment;
   // A pullback runs only if there are some.
@@ -150,6 +180,7 @@ Node& compute(Arrays& arrays, const Operation& operation, std::span<View> operan
   if (dtype == numpy::kFloat64 && operation.elementwise && operation.loop.function &&
       std::ranges::all_of(operands, suitsLoop))
     return runInnerLoop(arrays, operation, operands, rank);
+  finishOperations(arrays);
   if (dtype == numpy::kFloat64 && operation.style == Style::Joining && rank == 1 &&
       std::ranges::any_of(operands, isFloat) && std::ranges::all_of(operands, isNumber))
     return gatherNumbers(arrays, operands);
@@ -167,6 +198,12 @@ const Operation& operationNamed(const char* name) {
   const Operation*& found = known[name];
   if (!found) found = new Operation(findOperation(name));
   return *found;
+}
+
+void finishOperations(Arrays& arrays) {
+  if (!arrays.backlog.isOpen()) return;
+  arrays.backlog.close();
+  if (std::fetestexcept(kWarnedOf) != 0) throw GiveUp();
 }
 
 View asFloats(Arrays& arrays, const View& view) {

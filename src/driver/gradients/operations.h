@@ -25,9 +25,12 @@ struct Operation {
 /// By its dotted name in `numpy`, whose text has to last.
 const Operation& operationNamed(const char* name);
 
-/// Pops its operands from `arrays.pending`.
+/// Pops its operands from `arrays.pending`. The result may have no floats until the next call of this, or of
+/// `finishOperations`.
 Node& apply(Arrays& arrays, const Operation& operation, int64_t count, int64_t parameter, int dtype,
             int rank);
+
+void finishOperations(Arrays& arrays);
 
 /// As float64s. Only for what is not active, unless it has them already.
 View asFloats(Arrays& arrays, const View& view);

@@ -8,7 +8,7 @@
 namespace hasten::driver::gradients {
 namespace {
 
-Strided adjointsOfResult(Node& node) { return {node.adjoints, node.whole().axes}; }
+Strided adjointsOfResult(Node& node) { return {node.adjoints, node.isUniform ? Axes{} : node.whole().axes}; }
 
 /// True if a walk of this shape meets each of the node's adjoints once, and is the first to meet them.
 bool isFirstVisit(const View& operand, const Axes& shape) {
@@ -22,8 +22,15 @@ void share(Arrays& arrays, const View& operand, const Slope& slope, const Axes& 
            const std::array<Strided, 4>& inputs) {
   if (!operand.node->isActive) return;
   const bool assigns = isFirstVisit(operand, shape);
+  // What a sum gives each of its terms. No other share will be added to a temporary's.
+  if (assigns && slope.add == kWhole.add && inputs[0].axes.rank == 0 && shape.rank > 0 &&
+      operand.node->isTemporary && operand.node->pullback == pullElementwise) {
+    operand.node->adjoints = inputs[0].data;
+    operand.node->isUniform = true;
+    return;
+  }
   double* adjoints = assigns ? arrays.newAdjoints(*operand.node) : arrays.adjointsOf(*operand.node);
-  spread(slope, shape, {adjoints + operand.shift, operand.axes}, assigns, inputs);
+  spread(arrays.backlog, slope, shape, {adjoints + operand.shift, operand.axes}, assigns, inputs);
 }
 
 void shareWhole(Arrays& arrays, const View& operand, const Strided& adjoints) {
@@ -46,7 +53,7 @@ void pullExtreme(Arrays& arrays, Node& node) {
   std::fill_n(ties.data, reduced.size(), 0.0);
   const std::array inputs{withReducedAxes(adjointsOfResult(node), node), valuesOf(operand),
                           withReducedAxes(ties, node), withReducedAxes(valuesOf(node.whole()), node)};
-  spread(kTie, operand.axes, inputs[2], false, inputs);
+  spread(arrays.backlog, kTie, operand.axes, inputs[2], false, inputs);
   share(arrays, operand, kShareOfTie, operand.axes, inputs);
 }
 
@@ -154,19 +161,20 @@ void pullElementwise(Arrays& arrays, Node& node) {
     return index == 0 ? node.elementwise->first : node.elementwise->second;
   };
   const auto canInherit = [&](const View& operand) {
-    return operand.node->isActive && !operand.node->isArgument && isFirstVisit(operand, shape) &&
-           operand.axes.hasLayoutOf(shape);
+    return !node.isUniform && operand.node->isActive && !operand.node->isArgument &&
+           isFirstVisit(operand, shape) && operand.axes.hasLayoutOf(shape);
   };
   // The operand that comes last can have the result's adjoints turned into its own, where they are.
   const size_t last = canInherit(operands.front()) ? 0 : operands.size() - 1;
   if (operands.size() == 2) share(arrays, operands[1 - last], slopeOf(1 - last), shape, inputs);
   if (!canInherit(operands[last])) return share(arrays, operands[last], slopeOf(last), shape, inputs);
   operands[last].node->adjoints = std::exchange(node.adjoints, nullptr);
-  if (slopeOf(last).add != kWhole.add) spread(slopeOf(last), shape, inputs[0], true, inputs);
+  if (slopeOf(last).add != kWhole.add) spread(arrays.backlog, slopeOf(last), shape, inputs[0], true, inputs);
 }
 
 void pullSum(Arrays& arrays, Node& node) {
-  shareWhole(arrays, node.operands[0], withReducedAxes(adjointsOfResult(node), node));
+  const Strided adjoints = adjointsOfResult(node);
+  shareWhole(arrays, node.operands[0], node.rank == 0 ? adjoints : withReducedAxes(adjoints, node));
 }
 
 void pullReshaped(Arrays& arrays, Node& node) {
@@ -176,10 +184,10 @@ void pullReshaped(Arrays& arrays, Node& node) {
 void pullAssignment(Arrays& arrays, Node& node) {
   const View& target = node.operands[0];
   const Strided adjoints{arrays.adjointsOf(*target.node) + target.shift, target.axes};
-  copyFloats(valuesOf(target), valuesOf(node.whole()));
+  copyFloats(arrays.backlog, valuesOf(target), valuesOf(node.whole()));
   // The source may be a part of the same array.
-  copyFloats(adjointsOfResult(node), adjoints);
-  copyFloats(adjoints, valuesOf(arrays.newNumber(0, false).whole()));
+  copyFloats(arrays.backlog, adjointsOfResult(node), adjoints);
+  copyFloats(arrays.backlog, adjoints, valuesOf(arrays.newNumber(0, false).whole()));
   share(arrays, node.operands[1], kWhole, target.axes, {adjointsOfResult(node)});
 }
 

@@ -78,11 +78,14 @@ constexpr HastenGradHost kHost{
                    true;
           });
         },
-    .apply = [](const char* name, int64_t count, int64_t parameter, int64_t dtype,
-                int64_t rank) -> HastenGradArray* {
+    .apply = [](const char* name, int64_t count, int64_t parameter, int64_t dtype, int64_t rank,
+                HastenGradLeeway leeway) -> HastenGradArray* {
       return orZero([&] {
         if (PyErr_CheckSignals() < 0) throw py::Raised();
-        return &apply(shared->arrays, operationNamed(name), count, parameter, int(dtype), int(rank));
+        Node& result = apply(shared->arrays, operationNamed(name), count, parameter, int(dtype), int(rank));
+        result.isTemporary = leeway == HastenGradLeeway::Temporary;
+        if (leeway == HastenGradLeeway::None) finishOperations(shared->arrays);
+        return &result;
       });
     },
     .adjoints =

@@ -18,14 +18,26 @@ struct At {
   double y() const { return ys[index]; }
 };
 
-/// The target may be `g` itself.
 template <class Share, bool Assigns>
-void kernel(double* target, const double* g, const double* a, const double* b, const double* y,
-            int64_t count) {
-  if (target == g)
-    for (int64_t i = 0; i < count; ++i) target[i] = Share()(At{target, a, b, y, i});
-  else
-    for (int64_t i = 0; i < count; ++i) target[i] = Share()(At{g, a, b, y, i}) + (Assigns ? -0.0 : target[i]);
+void kernel(double* target, const std::array<Slope::Input, 4>& inputs, int64_t count) {
+  withWideVectors([=, &inputs]() __attribute__((always_inline)) mutable {
+    auto [g, a, b, y] = inputs;
+    const auto valueAt = [&](int64_t i) __attribute__((always_inline)) {
+      return Share()(At{g.start, a.start, b.start, y.start, i}) + (Assigns ? -0.0 : target[i]);
+    };
+    for (; count >= Slope::kStrip; count -= Slope::kStrip, target += Slope::kStrip) {
+      // With the loads before the stores, vectors need no test for overlap.
+      double strip[Slope::kStrip];
+#pragma unroll
+      for (int64_t i = 0; i < Slope::kStrip; ++i) strip[i] = valueAt(i);
+#pragma unroll
+      for (int64_t i = 0; i < Slope::kStrip; ++i) target[i] = strip[i];
+      const auto advance = [](auto&... each) { ((each.start += each.step * Slope::kStrip), ...); };
+      advance(g, a, b, y);
+    }
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (int64_t i = 0; i < count; ++i) target[i] = valueAt(i);
+  });
 }
 
 /// `reads` has the letters of what it reads besides `g`.

@@ -1,4 +1,4 @@
-"""What the reference gives a function for `numpy.zeros(n)` and the like, as NumPy's own cannot hold derivatives."""
+"""What the reference gives a function for `numpy.zeros(n)` and the like, so that it can fill them."""
 
 from __future__ import annotations
 

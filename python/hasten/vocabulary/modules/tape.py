@@ -163,9 +163,7 @@ _ARRAY_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "reshape": lambda a, shape: a.reshape(shape),
     "transpose": lambda a, axes=None: a.transpose(axes),
 }
-_CANNOT_HOLD = (
-    "hasten.grad cannot give a derivative to this array: make it with `numpy.zeros` in this function"
-)
+_CANNOT_HOLD = "hasten.grad cannot give this array a derivative: make it with `numpy.zeros` in this function"
 _METHODS = "sum mean max min var std cumsum ravel broadcast_to".split()
 _FUNCTIONS_WITHOUT_DERIVATIVES = "argmax argmin any all zeros_like ones_like shape ndim size".split()
 
