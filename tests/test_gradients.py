@@ -210,7 +210,18 @@ def relaxation(x, steps):
     return float(state.sum())
 
 
+def same_element_each_round(m, far):
+    total = 0.0
+    for i in range(len(m)):
+        for j in range(i):
+            total += (m[i, 0] - m[j, -1]) * m[-i, 1] * (m[i - 1, 2] if j else total)
+        for _ in range(far - far):
+            total += m[far, i]
+    return total
+
+
 CASES = [
+    (same_element_each_round, (normal((4, 3)), 1 << 40), 1),
     (every_function, (0.4, 1.3), 2),
     (every_operator, (0.4, 1.3), 2),
     (at_zero, (0.0,), 1),

@@ -40,6 +40,8 @@ int64_t hasten_grad_apply(int64_t count, PyObject* name, int64_t parameter, int6
                           int64_t leeway);
 /// The handle may be the 0 that stands for a union's absent member.
 int64_t hasten_grad_adjoints(int64_t handle);
+/// The element need not exist if the share is zero.
+void hasten_grad_add(int64_t adjoints, int64_t index, double share);
 /// Gives the adjoint of a variable.
 double hasten_grad_pull(int64_t handle);
 /// Comes before each change to an array. Gives the handle of the newest one.

@@ -23,4 +23,8 @@ int32_t hasten_grad_rewind(int64_t newest) {
   return __builtin_expect(*call->newest == arrayOf(newest), 1) ? 0 : pullAfter(newest);
 }
 
+void hasten_grad_add(int64_t adjoints, int64_t index, double share) {
+  if (share != 0) reinterpret_cast<double*>(adjoints)[index] += share;
+}
+
 void hasten_grad_result(double value) { hasten::runtime::gradients::call->value = value; }

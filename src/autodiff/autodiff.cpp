@@ -1,5 +1,6 @@
 #include "autodiff/autodiff.h"
 
+#include "autodiff/invariant_reads.h"
 #include "autodiff/numpy_floats.h"
 #include "autodiff/prepare.h"
 #include "autodiff/tape.h"
@@ -134,6 +135,8 @@ void differentiate(Module& module, FunctionId entry) {
   const auto newWord = [&] { return module.statics.add(Storage::I64); };
   Subject subject{module, {newWord(), newWord(), newWord()}};
   for (Function& function : module.functions) subject.shapes.add(shapeForReversal(module, function));
+  for (const FunctionId id : module.functions.ids())
+    addStandInsForReads(module, module.functions[id], subject.shapes[id]);
   subject.activity = findActivity(module);
   subject.cells = addCells(module, subject.activity);
 

@@ -204,6 +204,9 @@ private:
     if (!adjoint) return;
     if (const auto position = cells_.positionOf.find(result); position != cells_.positionOf.end())
       return addToMemory(out, kTapeRegion, tape_, recalled(position->second), adjoint);
+    if (primitive == Primitive::StandIn)
+      return void(out.call("hasten_grad_add",
+                           {recall_.adjoints(inst.operands[0], at), recalled(inst.operands[1]), adjoint}));
     if (primitive == Primitive::Read) {
       const ValueId address = recall_.adjoints(inst.operands[0], at);
       return addToMemory(out, kAdjointRegion, address, recalled(inst.operands[2]), adjoint);

@@ -20,6 +20,7 @@ Primitive primitiveNamed(std::string_view symbol) {
       .Case("hasten_grad_is_numpy", Primitive::IsNumpy)
       .Case("hasten_grad_input", Primitive::Input)
       .Case("hasten_grad_read", Primitive::Read)
+      .Case("hasten_grad_stand_in", Primitive::StandIn)
       .Case("hasten_grad_write", Primitive::Write)
       .Case("hasten_grad_change", Primitive::Change)
       .Case("hasten_grad_number", Primitive::Number)
@@ -53,6 +54,7 @@ void expandPrimitives(Module& module, const Registers& registers) {
                 .operands = {out.noOwner(), inst.operands[1], inst.operands[2], inst.operands[3]},
                 .imm = int64_t(Element::F64),
                 .imm2 = kDataRegion};
+      if (primitive == Primitive::StandIn) return out.real(0);
       if (primitive == Primitive::Read)
         return out.load(Element::F64, kDataRegion, inst.operands[1], inst.operands[2], kFloat);
       return isIdentity(primitive) ? inst.operands[0] : ValueId();

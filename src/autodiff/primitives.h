@@ -19,6 +19,7 @@ enum class Primitive : uint8_t {
   // These become other instructions.
   Input,
   Read,
+  StandIn,
   Write,
   // These stay calls.
   Number,
