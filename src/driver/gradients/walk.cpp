@@ -9,7 +9,7 @@ namespace hasten::driver::gradients {
 namespace {
 
 /// A shorter row costs more in overhead than a long stride does.
-constexpr int64_t kShortRow = 8;
+constexpr int64_t kShortRow = Slope::kStrip;
 
 /// Calls `row` with a count, and with where each array starts and its step.
 template <size_t N, class Visit>
