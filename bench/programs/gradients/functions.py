@@ -113,6 +113,13 @@ def pair_energy(places):
     return total
 
 
+def smoothed(x):
+    y = np.zeros(len(x))
+    for i in range(1, len(x)):
+        y[i] = 0.9 * y[i - 1] + x[i] * x[i]
+    return y @ y
+
+
 def logistic_loss(weights, features, labels):
     return np.mean(np.log1p(np.exp(-labels * (features @ weights))))
 
@@ -156,6 +163,7 @@ def calls():
         ("A fit to a list of points", line_fit, ((0.5, 0.1), list(map(tuple, normal((1000, 2)).tolist())))),
         ("Rosenbrock, a loop over an array", rosenbrock_loop, (normal(10_000),)),
         ("Energy of pairs, loops over an array", pair_energy, (normal((200, 3)),)),
+        ("A filter that fills an array", smoothed, (normal(10_000),)),
         ("Logistic regression", logistic_loss, (normal(20), normal((2000, 20)), np.sign(normal(2000)))),
         ("A network of two layers", network, (normal((32, 64)), normal(64), normal((256, 32)), normal(256))),
         ("Softmax", softmax_loss, (normal((20, 10)), normal((500, 20)), np.eye(10)[np.arange(500) % 10])),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,6 +11,8 @@ from typing import Any, Self
 Pullback = Callable[[Any], Any]
 # Makes a view of an array, whether that is traced or not.
 Viewer = Callable[[Any], Any]
+# A loop that uses one large matrix in each round keeps one copy of it.
+_COPIES: weakref.WeakValueDictionary[object, Any] = weakref.WeakValueDictionary()
 
 
 def unbroadcast(gradient: Any, like: Any) -> Any:
@@ -27,8 +30,14 @@ def frozen(operand: Any) -> Any:
     """For a pullback to keep, since the function may go on to change its plain arrays and lists."""
     if isinstance(operand, tuple):
         return tuple(map(frozen, operand))
-    is_array = "numpy" in sys.modules and isinstance(operand, sys.modules["numpy"].ndarray)
-    return operand.copy() if is_array or isinstance(operand, list) else operand
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not isinstance(operand, numpy.ndarray):
+        return operand.copy() if isinstance(operand, list) else operand
+    place = operand.__array_interface__["data"], operand.shape, operand.strides, operand.dtype
+    copy = _COPIES.get(place)
+    if copy is None or not numpy.array_equal(copy, operand):
+        copy = _COPIES[place] = operand.copy(order="K")
+    return copy
 
 
 @dataclass(slots=True)
