@@ -23,6 +23,16 @@ struct HastenGradArray {
   HastenGradAxes axes;
   /// Laid out as the data is. Null until they are asked for.
   double* adjoints;
+  /// The host has allowed its elements to be changed.
+  bool isChanged;
+};
+
+enum class HastenGradLeeway : int64_t {
+  None,
+  /// The result need have no floats until an operation that has no leeway.
+  MayWait,
+  /// Besides, compiled code uses it only once, as an operand.
+  Temporary,
 };
 
 /// Each gives null or false if the gradient has to give up.
@@ -32,10 +42,13 @@ struct HastenGradHost {
   /// Pushes a view that starts `shift` elements into the array.
   bool (*operand)(HastenGradArray* array, int64_t shift, int64_t rank, const HastenGradAxes& axes);
   /// Pops the operands. The result has to have this dtype and rank. The name lasts as long as the process.
-  HastenGradArray* (*apply)(const char* name, int64_t count, int64_t parameter, int64_t dtype, int64_t rank);
+  HastenGradArray* (*apply)(const char* name, int64_t count, int64_t parameter, int64_t dtype, int64_t rank,
+                            HastenGradLeeway leeway);
   double* (*adjoints)(HastenGradArray* array);
   /// Runs the pullbacks of all that was made after the array.
   bool (*pull)(HastenGradArray* array);
+  /// Fails for an array that the function has not made itself.
+  bool (*allowChanges)(HastenGradArray* array);
   /// A NaN if that cannot be done.
   double (*ufunc)(const char* name, double a, double b);
   /// Lets signals and other threads in.
@@ -49,6 +62,8 @@ struct HastenGradCall {
   /// src/driver/gradients/forms.h gives the layout.
   const int64_t* input;
   const HastenGradHost* host;
+  /// The last array that has been made, and whose pullback has not run.
+  HastenGradArray* const* newest;
   int64_t recursionLimit;
   // Compiled code fills in the rest.
   double value;

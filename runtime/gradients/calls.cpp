@@ -22,6 +22,12 @@ int32_t roundsUntilPoll = kRoundsBetweenPolls;
 
 int64_t firstAdjoints(int64_t handle) { return addressOrFailure(call->host->adjoints(arrayOf(handle))); }
 
+int64_t firstChange(int64_t handle) {
+  return addressOrFailure(call->host->allowChanges(arrayOf(handle)) ? *call->newest : nullptr);
+}
+
+int32_t pullAfter(int64_t handle) { return call->host->pull(arrayOf(handle)) ? 0 : giveUp(); }
+
 int32_t pollHost() {
   roundsUntilPoll = kRoundsBetweenPolls;
   return call->host->poll() ? 0 : giveUp();
@@ -50,8 +56,10 @@ int64_t hasten_grad_operand(int64_t count, int64_t handle, int64_t shift, int64_
   return call->host->operand(arrayOf(handle), shift, rank, axes) ? count + 1 : giveUp();
 }
 
-int64_t hasten_grad_apply(int64_t count, PyObject* name, int64_t parameter, int64_t dtype, int64_t rank) {
-  return addressOrFailure(call->host->apply(textOfName(name), count, parameter, dtype, rank));
+int64_t hasten_grad_apply(int64_t count, PyObject* name, int64_t parameter, int64_t dtype, int64_t rank,
+                          int64_t leeway) {
+  return addressOrFailure(
+      call->host->apply(textOfName(name), count, parameter, dtype, rank, HastenGradLeeway(leeway)));
 }
 
 double hasten_grad_pull(int64_t handle) {

@@ -1,8 +1,10 @@
 #include "autodiff/autodiff.h"
 
+#include "autodiff/invariant_reads.h"
 #include "autodiff/numpy_floats.h"
 #include "autodiff/prepare.h"
 #include "autodiff/tape.h"
+#include "autodiff/waiting.h"
 #include "optimize/edit.h"
 #include "optimize/passes.h"
 #include "runtime/gradients.h"
@@ -133,6 +135,8 @@ void differentiate(Module& module, FunctionId entry) {
   const auto newWord = [&] { return module.statics.add(Storage::I64); };
   Subject subject{module, {newWord(), newWord(), newWord()}};
   for (Function& function : module.functions) subject.shapes.add(shapeForReversal(module, function));
+  for (const FunctionId id : module.functions.ids())
+    addStandInsForReads(module, module.functions[id], subject.shapes[id]);
   subject.activity = findActivity(module);
   subject.cells = addCells(module, subject.activity);
 
@@ -159,6 +163,7 @@ void differentiate(Module& module, FunctionId entry) {
                      .function = module.functions.add(writeExport(subject, entry)),
                      .params = {{}},
                      .result = CValue()}};
+  letOperationsWait(module);
   expandPrimitives(module, subject.registers);
 }
 

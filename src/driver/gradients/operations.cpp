@@ -15,16 +15,21 @@ namespace {
 
 using Style = Operation::Style;
 
+constexpr int kWarnedOf = FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW;
+
 Operation findOperation(llvm::StringRef name) {
   py::Object callable = py::import("numpy");
   for (const llvm::StringRef part : llvm::split(name, '.')) callable = callable.attr(part.str().c_str());
   const Elementwise* elementwise = elementwiseNamed(name);
+  // It has the same bits as a product, whose loop has wider vectors.
+  const services::UfuncLoop loop =
+      name == "square" ? findOperation("multiply").loop : services::floatLoopOf(callable.get());
   return {.style = name.ends_with(".reduce")                  ? Style::Reduction
                    : name == "concatenate" || name == "stack" ? Style::Joining
                    : name == "ndarray.__getitem__"            ? Style::Subscript
                                                               : Style::Plain,
           .callable = Py_NewRef(callable.get()),
-          .loop = services::floatLoopOf(callable.get()),
+          .loop = loop,
           .elementwise = elementwise,
           .pullback = elementwise ? pullElementwise : pullbackNamed(name)};
 }
@@ -56,7 +61,6 @@ Axes broadcastShape(std::span<const View> operands, int rank) {
 /// Gives up where NumPy would warn. The flags are rarely set, and slow to clear.
 template <class Work>
 void runQuietly(Work work) {
-  constexpr int kWarnedOf = FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW;
   work();
   if (std::fetestexcept(kWarnedOf) == 0) return;
   std::feclearexcept(kWarnedOf);
@@ -64,14 +68,38 @@ void runQuietly(Work work) {
   if (std::fetestexcept(kWarnedOf) != 0) throw GiveUp();
 }
 
+/// True if a share that the pullback of an elementwise operation will compute reads that input.
+bool readsInput(const Elementwise& elementwise, std::span<const View> operands, bool Slope::* input) {
+  return (operands[0].node->isActive && elementwise.first.*input) ||
+         (operands.size() > 1 && operands[1].node->isActive && elementwise.second.*input);
+}
+
+void discardTemporaries(Arrays& arrays, const Elementwise& elementwise, std::span<const View> operands) {
+  for (size_t index = 0; index < operands.size(); ++index) {
+    Node& node = *operands[index].node;
+    if (node.isTemporary && !node.isView &&
+        !readsInput(elementwise, operands, index == 0 ? &Slope::readsA : &Slope::readsB) &&
+        (!node.isActive ||
+         (node.elementwise && !readsInput(*node.elementwise, node.operands, &Slope::readsY))))
+      arrays.backlog.discard(node.whole().floats(), node.whole().axes.size());
+  }
+}
+
 /// This spares the call's overhead, and puts the result in memory that the last call has warmed.
 Node& runInnerLoop(Arrays& arrays, const Operation& operation, std::span<View> operands, int rank) {
   for (View& operand : operands) operand = asFloats(arrays, operand);
   Node& result = arrays.newFloats(broadcastShape(operands, rank));
   const Strided output = valuesOf(result.whole());
-  runQuietly([&] {
-    runLoop(operation.loop, output.axes, valuesOf(operands.front()), valuesOf(operands.back()), output);
-  });
+  const auto work = [&] {
+    runLoop(arrays.backlog, operation.loop, output.axes, valuesOf(operands.front()),
+            valuesOf(operands.back()), output);
+  };
+  if (!arrays.backlog.isOpen() && output.axes.size() >= Backlog::kShortestRow) {
+    std::feclearexcept(kWarnedOf);
+    arrays.backlog.open();
+  }
+  arrays.backlog.isOpen() ? work() : runQuietly(work);
+  if (arrays.backlog.isWaiting()) discardTemporaries(arrays, *operation.elementwise, operands);
   return result;
 }
 
@@ -83,7 +111,8 @@ Node* sumByInnerLoop(Arrays& arrays, const View& operand) {
     return nullptr;
   Node& result = arrays.newNumber(0, false);
   const Strided total = valuesOf(result.whole());
-  runQuietly([&] { *total.data = 0, runLoop(add, operand.axes, total, valuesOf(operand), total); });
+  runQuietly(
+      [&] { *total.data = 0, runLoop(arrays.backlog, add, operand.axes, total, valuesOf(operand), total); });
   return &result;
 }
 
@@ -117,6 +146,30 @@ Node& gatherNumbers(Arrays& arrays, std::span<const View> operands) {
   return result;
 }
 
+/// The result holds what was overwritten.
+Node& assign(Arrays& arrays, std::span<View> operands) {
+  finishOperations(arrays);
+  const View& target = operands[0];
+  const View& source = operands[1] = asFloats(arrays, operands[1]);
+  if (source.axes.rank > target.axes.rank ||
+      !broadcastShape(operands, target.axes.rank).hasShapeOf(target.axes))
+    throw GiveUp();
+  const auto copyOf = [&](const View& view) -> Node& {
+    Node& copy = arrays.newFloats(view.axes);
+    copyFloats(arrays.backlog, valuesOf(copy.whole()), valuesOf(view));
+    return copy;
+  };
+  const bool mayOverlap = &source.node->owner() == &target.node->owner();
+  const View steady = mayOverlap ? copyOf(source).whole() : source;
+  Node& old = copyOf(target);
+  copyFloats(arrays.backlog, valuesOf(target), valuesOf(steady));
+  old.operands = operands;
+  old.pullback = pullAssignment;
+  // A pullback runs only if there are some.
+  old.adjoints = old.whole().floats();
+  return old;
+}
+
 Node& compute(Arrays& arrays, const Operation& operation, std::span<View> operands, int64_t parameter,
               int dtype, int rank) {
   const auto isFloat = [](const View& view) { return view.node->dtype == numpy::kFloat64; };
@@ -127,6 +180,7 @@ Node& compute(Arrays& arrays, const Operation& operation, std::span<View> operan
   if (dtype == numpy::kFloat64 && operation.elementwise && operation.loop.function &&
       std::ranges::all_of(operands, suitsLoop))
     return runInnerLoop(arrays, operation, operands, rank);
+  finishOperations(arrays);
   if (dtype == numpy::kFloat64 && operation.style == Style::Joining && rank == 1 &&
       std::ranges::any_of(operands, isFloat) && std::ranges::all_of(operands, isNumber))
     return gatherNumbers(arrays, operands);
@@ -144,6 +198,12 @@ const Operation& operationNamed(const char* name) {
   const Operation*& found = known[name];
   if (!found) found = new Operation(findOperation(name));
   return *found;
+}
+
+void finishOperations(Arrays& arrays) {
+  if (!arrays.backlog.isOpen()) return;
+  arrays.backlog.close();
+  if (std::fetestexcept(kWarnedOf) != 0) throw GiveUp();
 }
 
 View asFloats(Arrays& arrays, const View& view) {
@@ -170,19 +230,19 @@ Node& apply(Arrays& arrays, const Operation& operation, int64_t count, int64_t p
             int rank) {
   const std::span<View> operands = arrays.kept(std::span(arrays.pending).last(count));
   arrays.pending.resize(arrays.pending.size() - count);
-  // The reference's `+=` makes a new array of an active one, and changes any other.
-  if (operation.style == Style::Plain && parameter == Operation::kInPlace && !operands[0].node->isActive)
-    throw GiveUp();
+  for (const View& operand : operands) operand.node->isActive = operand.node->owner().isActive;
+  if (operation.pullback == pullAssignment) return assign(arrays, operands);
   Node& result = compute(arrays, operation, operands, parameter, dtype, rank);
+  result.operands = operands;
+  result.isView = operation.pullback == pullReshaped && dtype == numpy::kFloat64 &&
+                  result.whole().floats() == operands[0].floats();
   const bool isStep = operation.elementwise && !operation.elementwise->first.add;
   if (dtype != numpy::kFloat64 || isStep ||
       std::ranges::none_of(operands, [](const View& operand) { return operand.node->isActive; }))
     return result;
   if (!operation.pullback) throw GiveUp();
   result.isActive = true;
-  result.isView = operation.pullback == pullReshaped && result.whole().floats() == operands[0].floats();
   result.pullback = result.isView ? nullptr : operation.pullback;
-  result.operands = operands;
   result.elementwise = operation.elementwise;
   result.parameter = parameter;
   return result;

@@ -8,12 +8,12 @@ namespace hasten::driver::gradients {
 struct Operation {
   /// How it is called, and what its parameter is.
   enum class Style : uint8_t {
-    Plain,     ///< With its operands. kInPlace, or 0.
+    Plain,     ///< With its operands.
     Reduction, ///< A bit for each axis, and kKeepsAxes.
     Joining,   ///< With a list of its operands, and the axis.
     Subscript, ///< With a tuple of all but the first. A bit for each place in it that is `:` instead.
   };
-  static constexpr int64_t kKeepsAxes = 1 << kMostAxes, kInPlace = 1;
+  static constexpr int64_t kKeepsAxes = 1 << kMostAxes;
 
   Style style = Style::Plain;
   PyObject* callable = nullptr;
@@ -25,9 +25,12 @@ struct Operation {
 /// By its dotted name in `numpy`, whose text has to last.
 const Operation& operationNamed(const char* name);
 
-/// Pops its operands from `arrays.pending`.
+/// Pops its operands from `arrays.pending`. The result may have no floats until the next call of this, or of
+/// `finishOperations`.
 Node& apply(Arrays& arrays, const Operation& operation, int64_t count, int64_t parameter, int dtype,
             int rank);
+
+void finishOperations(Arrays& arrays);
 
 /// As float64s. Only for what is not active, unless it has them already.
 View asFloats(Arrays& arrays, const View& view);

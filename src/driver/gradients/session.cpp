@@ -78,11 +78,14 @@ constexpr HastenGradHost kHost{
                    true;
           });
         },
-    .apply = [](const char* name, int64_t count, int64_t parameter, int64_t dtype,
-                int64_t rank) -> HastenGradArray* {
+    .apply = [](const char* name, int64_t count, int64_t parameter, int64_t dtype, int64_t rank,
+                HastenGradLeeway leeway) -> HastenGradArray* {
       return orZero([&] {
         if (PyErr_CheckSignals() < 0) throw py::Raised();
-        return &apply(shared->arrays, operationNamed(name), count, parameter, int(dtype), int(rank));
+        Node& result = apply(shared->arrays, operationNamed(name), count, parameter, int(dtype), int(rank));
+        result.isTemporary = leeway == HastenGradLeeway::Temporary;
+        if (leeway == HastenGradLeeway::None) finishOperations(shared->arrays);
+        return &result;
       });
     },
     .adjoints =
@@ -92,6 +95,11 @@ constexpr HastenGradHost kHost{
     .pull =
         [](HastenGradArray* array) {
           return orZero([&] { return shared->arrays.pullBackTo(static_cast<Node*>(array)), true; });
+        },
+    .allowChanges =
+        [](HastenGradArray* array) {
+          Node& owner = static_cast<Node*>(array)->owner();
+          return !owner.isGiven && (array->isChanged = owner.isActive = true);
         },
     .ufunc =
         [](const char* name, double a, double b) {
@@ -150,6 +158,7 @@ std::optional<double> Session::run(Entry entry) {
                           int64_t(shared->tape.size() / sizeof(int64_t)) - kHastenGradLargestRecord - 1,
                       .input = shared->input.finish(),
                       .host = &kHost,
+                      .newest = shared->arrays.newest(),
                       .recursionLimit = std::min(Py_GetRecursionLimit(), kDeepestRecursion)};
   const bool hasFinished = entry(&call) != 0;
   offerPages(hasFinished ? shared->tape.first(call.tapeUsed * sizeof(int64_t)) : shared->tape);
