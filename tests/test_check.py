@@ -1,5 +1,6 @@
 """`hasten check`: the command, every code's examples, and the checks that are not about plain types."""
 
+import importlib.util
 import json
 import re
 import sysconfig
@@ -13,6 +14,7 @@ from harness import ROOT, Sandbox
 
 CASES = ROOT / "tests" / "check_cases"
 # There every parallel loop runs on one thread, and `check` says so.
+PLUGIN_LIBRARIES = "fastapi jax pandas pyarrow pydantic scipy torch uvicorn xxhash".split()
 EXPECTED_HERE = {"E1650", "E1701"} if sysconfig.get_config_var("Py_GIL_DISABLED") else set()
 
 
@@ -373,8 +375,13 @@ def test_the_examples_and_the_manual_have_no_errors(sandbox):
             if re.search(r"^(from|import) hasten", program, re.M) and "import geometry" not in program:
                 sandbox.write(f"{page}_{number}.py", program)
     pytest.importorskip("numpy")
+    # An example of a plugin imports a library that may not be installed.
+    absent = [name for name in PLUGIN_LIBRARIES if not importlib.util.find_spec(name)]
     assert [
-        each for each in findings(sandbox, ".", ROOT / "examples") if each["code"] not in EXPECTED_HERE
+        each
+        for each in findings(sandbox, ".", ROOT / "examples")
+        if each["code"] not in EXPECTED_HERE
+        and not (each["code"] == "E1102" and any(f"`{name}" in each["message"] for name in absent))
     ] == []
 
 

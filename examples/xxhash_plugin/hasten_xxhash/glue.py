@@ -6,4 +6,4 @@ from xxhash import _xxhash
 def address_of(symbol: str) -> int:
     """-1 if this build of xxhash does not export the function."""
     function = getattr(ctypes.CDLL(_xxhash.__file__), symbol, None)
-    return ctypes.cast(function, ctypes.c_void_p).value if function else -1
+    return (function and ctypes.cast(function, ctypes.c_void_p).value) or -1
