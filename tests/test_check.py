@@ -13,8 +13,8 @@ import pytest
 from harness import ROOT, Sandbox
 
 CASES = ROOT / "tests" / "check_cases"
-# There every parallel loop runs on one thread, and `check` says so.
 PLUGIN_LIBRARIES = "fastapi jax pandas pyarrow pydantic scipy torch uvicorn xxhash".split()
+# There every parallel loop runs on one thread, and `check` says so.
 EXPECTED_HERE = {"E1650", "E1701"} if sysconfig.get_config_var("Py_GIL_DISABLED") else set()
 
 
