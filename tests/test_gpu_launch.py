@@ -228,6 +228,21 @@ def test_globals_and_closures_are_followed(sandbox):
     assert against_emulation(sandbox, body) == ["scale cpu", "2", "scale cpu", "scale cpu"]
 
 
+def test_changed_defaults_are_followed(sandbox):
+    body = """
+    def helper(k=3): return k
+    @cuda.kernel
+    def fill(out, extra=0): out[0] = helper() + extra
+
+    out = np.zeros(1)
+    for helper.__defaults__, fill.__defaults__ in ((3,), (0,)), ((4,), fill.__defaults__), ((4,), (10,)):
+        cuda.launch(fill, 1, 1, out), print(out), ran(fill)
+    for helper.__defaults__ in (5,), (6,):
+        cuda.launch(fill, 1, 1, out), print(out)
+    """
+    assert against_emulation(sandbox, body) == ["fill cpu"] * 3
+
+
 def test_under_hasten_run_and_a_tracer(sandbox):
     body = (
         FILL

@@ -179,3 +179,17 @@ def test_the_example_recovers_its_parameters(sandbox):
     pytest.importorskip("numpy")
     result = sandbox.python(EXAMPLE)
     assert (result.stdout, result.stderr) == ("length 1.300, damping 0.250\ncompiled: True\n", "")
+
+
+def test_it_follows_the_defaults_of_what_it_calls(sandbox):
+    program = """
+    import hasten
+
+    def helper(x, k=3.0): return x * k
+    def f(x): return helper(x)
+
+    slope = hasten.grad(f)
+    for helper.__defaults__ in (3.0,), (4.0,):
+        print(slope(1.0), slope.compiled)
+    """
+    assert run(sandbox, program).stdout.split() == ["3.0", "True", "4.0", "True"]

@@ -47,6 +47,8 @@ class Refused(Exception):
 def held_by(holder: Any, name: str) -> object:
     if type(holder) is dict:
         return holder.get(name, _UNBOUND)
+    if type(holder) is FunctionType:
+        return getattr(holder, name)
     try:
         return holder.cell_contents
     except ValueError:

@@ -22,11 +22,18 @@ public:
     const auto given = [&](const Object& value) {
       return extractor_.expressionFor({value, {}, "a default argument"}, definition.span());
     };
+    // The function is the holder of its defaults.
     std::vector<Object> defaults, keywordDefaults;
-    if (const Object live = function_["__defaults__"]; live.get() != Py_None)
+    if (const Object live = function_["__defaults__"]; live.get() != Py_None) {
+      extractor_.assume({live, function_, "__defaults__"});
       for (const Object& value : live.items()) defaults.push_back(given(value));
+    }
     for (const Node parameter : parameters.list("kwonlyargs")) {
-      const Object value = syntax::entryOf(function_["__kwdefaults__"], parameter.name("arg"));
+      const Object live = function_["__kwdefaults__"], value = syntax::entryOf(live, parameter.name("arg"));
+      if (value) {
+        extractor_.assume({live, function_, "__kwdefaults__"});
+        extractor_.assume({value, live, std::string(parameter.name("arg"))});
+      }
       keywordDefaults.push_back(value ? given(value) : Object::none());
     }
     parameters.object().set("defaults", Object::list(defaults));

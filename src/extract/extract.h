@@ -39,7 +39,7 @@ struct Extracted {
   /// The module's statements, but for the call at its end.
   std::vector<Object> statements;
   LineMap lines;
-  /// Tuples of (holder, name, value), where a holder is a dict or a cell: what the code takes to be so.
+  /// Tuples of (holder, name, value), where a holder is a dict, cell or function: what the code relies on.
   std::vector<Object> bindings;
   /// Tuples of (holder, name), for each capture.
   std::vector<Object> captures;

@@ -85,6 +85,8 @@ class Kernel:
         made: Variant | str
         try:
             compiled = self._compile(function, warp, device, forms)
+            # The launch looks at the kernel's own defaults.
+            compiled.bindings = [each for each in compiled.bindings if each[0] is not function]
             made = Variant(compiled, *_loaded(compiled.content, compiled.facts, device))
         except Refused as refusal:
             made = str(refusal)

@@ -16,6 +16,8 @@ py::Object valueOfVariable(const Variant::Variable& variable, PyObject* cells) {
   PyObject* value = nullptr;
   if (PyCell_Check(holder))
     value = PyCell_Get(holder);
+  else if (PyFunction_Check(holder))
+    value = PyObject_GetAttr(holder, variable.name.get());
   else
 #if PY_VERSION_HEX >= 0x030D0000
     PyDict_GetItemRef(holder, variable.name.get(), &value);
