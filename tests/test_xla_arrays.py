@@ -398,3 +398,41 @@ def test_numpys_errors_are_left_to_it():
     agrees(risky, x, 2, 1.5)
     for n, real in (200, 1.0), (-1, 1.0), (1, math.nan), (1, 1e30):
         agrees(risky, x, n, real, on_xla=False)
+
+
+def test_a_power_of_one_half_is_a_root_only_where_numpy_takes_one():
+    @xla.jit
+    def powers(x, n, each):
+        return x**n, x**each, x[0] ** n, x[1] ** 0.5, np.power(x[0], n), np.power(x[1], 0.5), x ** each[:1]
+
+    for n in 0.5, 3.0:
+        agrees(powers, np.array([-math.inf, -0.0]), n, np.full(2, n))
+
+
+def test_the_square_of_bools_is_int8():
+    power = xla.jit(lambda x, n: x**n)
+    agrees(power, np.array([True, False]), 3)
+    agrees(power, np.array([True, False]), 2, on_xla=False)
+
+
+def test_cumsum_and_clip_keep_the_sign_of_zero():
+    @xla.jit
+    def signs(x, low):
+        return np.cumsum(x), np.clip(x, 0, 1), np.clip(x, low, 1), x.clip(-1, low)
+
+    for x in [-0.0], [-0.0, -0.0, 0.0, 2.0, -3.0, math.nan], [-0.0] * 100:
+        agrees(signs, np.array(x), -0.0)
+
+
+def test_changed_defaults_are_followed():
+    def helper(x, k=3, *, shift=1):
+        return x * k + shift
+
+    scaled = xla.jit(lambda x: helper(x))
+    agrees(scaled, 1)
+    helper.__defaults__ = (4,)
+    agrees(scaled, 1)
+    helper.__kwdefaults__["shift"] = 2
+    agrees(scaled, 1)
+    helper.__kwdefaults__ = {"shift": 3}
+    agrees(scaled, 1)

@@ -52,7 +52,9 @@ Item runningTotal(const Call& call) {
   if (!call.has(1) || x.rank() == 0) x = reshape(x, {sizeOf(x.shape())});
   const int64_t axis = call.has(1) ? axisOf(call.state, call[1], x.rank()) : 0;
   const bool adds = call.name == "cumsum";
-  return newArray(call.state, accumulate(adds ? "add" : "multiply", x, like(x, adds ? 0 : 1), axis));
+  // Only -0.0 leaves every float as it is.
+  const Value start = adds && x.dtype().isFloat() ? realLike(x, -0.0) : like(x, adds ? 0 : 1);
+  return newArray(call.state, accumulate(adds ? "add" : "multiply", x, start, axis));
 }
 
 Value extremeAlong(Value x, const Axes& axes, bool isMost) {

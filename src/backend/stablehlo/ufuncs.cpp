@@ -40,9 +40,17 @@ Value intPower(State& state, Value base, Value exponent) {
 Value floatPower(Value base, Value exponent) {
   const std::optional<double> known = constantIn(exponent) ? constantIn(exponent).real() : std::nullopt;
   if (known == 2.0 || known == 1.0) return known == 2.0 ? base * base : base;
-  if (base.rank() > 0 && (known == 0.5 || known == -1.0))
-    return known == 0.5 ? unary("sqrt", base) : like(base, 1) / base;
+  if (base.rank() > 0 && known == -1.0) return like(base, 1) / base;
   return binary("power", base, exponent);
+}
+
+/// NumPy's ufunc takes the square root if all elements share the exponent 0.5, which matters to -inf and
+/// -0.0.
+Value powerOrRoot(Value base, Value exponent) {
+  if (const Value known = constantIn(exponent))
+    return known.real() == 0.5 ? unary("sqrt", base) : floatPower(base, exponent);
+  return select(compare("EQ", exponent, realLike(exponent, 0.5)), unary("sqrt", base),
+                floatPower(base, exponent));
 }
 
 /// NumPy gives 0 for an int divided by zero.
@@ -101,7 +109,7 @@ llvm::ArrayRef<Ufunc> ufuncs() {
       {"divide", 2, Loop::Quotient, [](State&, Name, X x) { return x[0] / x[1]; }},
       {"floor_divide remainder fmod", 2, Loop::BoolAsInt8,
        [](State&, Name name, X x) { return divided(name, x[0], x[1]); }},
-      {"power", 2, Loop::BoolAsInt8,
+      {"power scalar_power", 2, Loop::BoolAsInt8,
        [](State& state, Name, X x) {
          return x[0].dtype().isFloat() ? floatPower(x[0], x[1]) : intPower(state, x[0], x[1]);
        }},
@@ -210,8 +218,14 @@ Item clip(const Call& call) {
     if (call.has(bound)) operands.push_back(call[bound]);
   const Values given = tensorsOf(call.state, operands);
   const Values all = aligned(call.state, given, commonDtype(operands, given));
-  const Value raised = call.has(1) ? extreme("maximum", all[0], all[1]) : all[0];
-  return arrayOrScalar(call.state, call.has(2) ? extreme("minimum", raised, all.back()) : raised);
+  // Between two scalars, NumPy keeps a zero that equals a bound, with its sign.
+  const bool keepsZeros =
+      given.size() == 3 && given[1].rank() == 0 && given[2].rank() == 0 && all[0].dtype().isFloat();
+  const auto limited = [&](const char* name, Value x, Value bound) {
+    return keepsZeros ? select(compare("EQ", x, bound), x, extreme(name, x, bound)) : extreme(name, x, bound);
+  };
+  const Value raised = call.has(1) ? limited("maximum", all[0], all[1]) : all[0];
+  return arrayOrScalar(call.state, call.has(2) ? limited("minimum", raised, all.back()) : raised);
 }
 
 Item roundedTo(const Call& call) {
@@ -239,7 +253,11 @@ std::optional<Item> callUfunc(State& state, const std::string& name, llvm::Array
                   " and no options");
   const Values tensors = tensorsOf(state, operands);
   const Dtype dtype = loopDtype(name, ufunc->loop, operands, tensors);
-  return arrayOrScalar(state, ufunc->run(state, name, aligned(state, tensors, dtype)));
+  const Values all = aligned(state, tensors, dtype);
+  if (name == "power" && dtype.isFloat() && sizeOf(tensors[1].shape()) == 1 &&
+      (tensors[1].rank() == 0 || sizeOf(all[0].shape()) > 1))
+    return arrayOrScalar(state, powerOrRoot(all[0], all[1]));
+  return arrayOrScalar(state, ufunc->run(state, name, all));
 }
 
 Item applyOperator(State& state, const std::string& name, bool isInPlace, llvm::ArrayRef<Item> operands) {
@@ -261,8 +279,15 @@ Item applyOperator(State& state, const std::string& name, bool isInPlace, llvm::
   // That makes a difference to bools.
   const bool isSquare = name == "pow" && operands[0].is(Item::Kind::Array) &&
                         operands[1] == Item::number(state.graph().integer(2));
-  Item result = isSquare ? callRoutine(state, "square", operands[0])
-                         : callRoutine(state, kFunctions.at(name), operands);
+  if (name == "pow" && !isSquare && operands[0].is(Item::Kind::Array) && operands[1].is(Item::Kind::Number) &&
+      operands[1].value.dtype().isInt() && typeOfArray(state, operands[0]).dtype.isBool())
+    state.require(compare("NE", operands[1].value, like(operands[1].value, 2)));
+  const bool isOfScalars = name == "pow" && std::ranges::all_of(operands, [](const Item& x) {
+                             return x.is(Item::Kind::Number) || x.is(Item::Kind::Scalar);
+                           });
+  Item result = isSquare      ? callRoutine(state, "square", operands[0])
+                : isOfScalars ? callUfunc(state, "scalar_power", operands).value()
+                              : callRoutine(state, kFunctions.at(name), operands);
   if (!target.is(Item::Kind::Array)) return result;
 
   const Value contents = tensorOf(state, result);
