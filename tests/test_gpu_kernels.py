@@ -333,6 +333,47 @@ def test_math():
     check(kernel, 1, 12, np.zeros((12, 4)), array.array("d", [(i - 5.5) * 0.77 for i in range(12)]))
 
 
+def test_whole_roots_of_ints_that_might_be_wide():
+    def kernel(out, given):
+        i = cuda.thread_id()
+        n = given[i]
+        out[i, 0], out[i, 1], out[i, 2] = math.isqrt(8 * n + 1), math.isqrt(n * n - 1), math.isqrt(n * n)
+        out[i, 3] = math.isqrt(out[i, 0])
+
+    given = [1, 99, 2**26 + 1, 2**31 + 1, 3**19, math.isqrt(2**63)]
+    assert check(kernel, 1, len(given), np.zeros((len(given), 4), np.int64), array.array("q", given)) is None
+    out = np.zeros((1, 4), np.int64)
+    assert run(kernel, 1, 1, out, array.array("q", [2**40]))["retry"]
+    assert run(kernel, 1, 1, out, array.array("q", [-1]))["error"] == "ValueError"
+
+
+def test_only_loops_that_may_wait_look_for_failures():
+    def at_barrier(out):
+        done = cuda.shared[int, 1]()
+        while not native.load(done):
+            if cuda.thread_id() == 0:
+                out[1] = 1
+                native.store(done, 1)
+            cuda.syncthreads()
+
+    def for_lock(out):
+        lock = cuda.shared[int, 1]()
+        while atomic.exchange(lock, 1):
+            pass
+        out[1] += 1
+        atomic.store(lock, 0)
+
+    def counted(out):
+        for i in range(len(out)):
+            out[1] = i
+            cuda.syncthreads()
+
+    for kernel in at_barrier, for_lock, counted:
+        ptx = compiled("ptx", kernel, ints(2)).content
+        assert (b"ld.volatile" in ptx) == (kernel is not counted)
+        assert PTXAS is None or "registers" in assemble(ptx, "sm_75")
+
+
 def test_builtins_on_scalars_and_generator_expressions():
     def kernel(out, singles, limit):
         i = cuda.thread_id()

@@ -16,6 +16,7 @@ from ..primitives import (
     float_divide,
     float_floor,
     float_negate,
+    float_sqrt,
     float_to_int,
     floor_divide,
     int_to_float,
@@ -41,7 +42,7 @@ from ..standalone.rejection import require_as
 from ..standalone.runtime import replaced_name
 from .grid import PAST_64_BITS
 from .operations import word_of_number
-from .scalars import device_number
+from .scalars import device_index, device_number
 from .tiles import is_tile, tile_operator
 
 DOMAIN_ERROR = "math domain error"
@@ -164,6 +165,16 @@ def device_whole_part(value: Any, /) -> Any:
         return integer(value)
     x = real(number)
     return float_to_int(float_floor(x) if replaced_name() == "floor" else float_negate(float_floor(-x)))
+
+
+@model("gpu.math.isqrt")
+def device_whole_root(number: Any, /) -> Any:
+    n = device_index(number)
+    require_as(n >= 0, "math.isqrt(-1)")
+    require(n < 2**63, "OverflowError", PAST_64_BITS)
+    root = confine(float_to_int(float_sqrt(int_to_float(n))), 0, 2**32)
+    # Rounding can take the root of a large non-square up to the next whole number.
+    return root if n < 2**52 or root * root <= n else confine(root - 1, 0, 2**32)
 
 
 @model("gpu.builtins.float")

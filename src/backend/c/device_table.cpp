@@ -21,6 +21,7 @@ static __device__ inline void hasten_syncwarp() { __syncwarp(); }
 /* A thread keeps its own value if no running thread has the lane. */
 template <class T>
 static __device__ inline T hasten_shuffle(T value, int64_t lane) {
+    __syncwarp(); /* A shuffle alone orders no memory. */
     const unsigned running = __ballot_sync(~0u, 1);
     const bool exists = (uint64_t)lane < 32 && (running >> lane & 1);
     return __shfl_sync(~0u, value, (int)(exists ? lane : hasten_lane()));

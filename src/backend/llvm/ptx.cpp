@@ -9,13 +9,19 @@
 #include "runtime/grid/grid.h"
 #include "support/refusal.h"
 
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace hasten::backend {
 namespace {
@@ -203,6 +209,63 @@ private:
   std::map<size_t, llvm::GlobalVariable*> shared_;
 };
 
+/// The headers of the loops that have no known count, and may wait for another thread.
+std::vector<llvm::BasicBlock*> waitingLoops(llvm::Function& entry) {
+  llvm::DominatorTree dominators(entry);
+  llvm::LoopInfo loops(dominators);
+  const llvm::TargetLibraryInfoImpl known(entry.getParent()->getTargetTriple());
+  llvm::TargetLibraryInfo library(known);
+  llvm::AssumptionCache assumptions(entry);
+  llvm::ScalarEvolution evolution(entry, library, assumptions, dominators, loops);
+  const auto waits = [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr ? call->isConvergent() : instruction.isAtomic() && !instruction.use_empty();
+  };
+  // A mere bound has to be small, since an overflow check gives one too.
+  const auto isCounted = [&](const llvm::Loop* loop) {
+    return evolution.hasLoopInvariantBackedgeTakenCount(loop) ||
+           evolution.getSmallConstantMaxTripCount(loop) != 0;
+  };
+  std::vector<llvm::BasicBlock*> headers;
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder())
+    if (llvm::any_of(loop->blocks(), [&](llvm::BasicBlock* block) { return llvm::any_of(*block, waits); }) &&
+        !isCounted(loop))
+      headers.push_back(loop->getHeader());
+  return headers;
+}
+
+/// A thread that has failed will never set a flag or free a lock, so one that may wait for that ends too.
+void endWaitsAfterFailure(llvm::Function& entry) {
+  constexpr uint32_t kRoundsPerPoll = 1024;
+  const std::vector<llvm::BasicBlock*> headers = waitingLoops(entry);
+  if (headers.empty()) return;
+  llvm::LLVMContext& context = entry.getContext();
+  llvm::IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
+  llvm::AllocaInst* rounds = builder.CreateAlloca(builder.getInt32Ty());
+  builder.CreateStore(builder.getInt32(0), rounds);
+  auto* ended = llvm::BasicBlock::Create(context, "abandoned", &entry);
+  llvm::IRBuilder<>(ended).CreateRetVoid();
+  for (llvm::BasicBlock* header : headers) {
+    llvm::BasicBlock* body = header->splitBasicBlock(header->getFirstInsertionPt());
+    auto* poll = llvm::BasicBlock::Create(context, "poll", &entry);
+    header->getTerminator()->eraseFromParent();
+    builder.SetInsertPoint(header);
+    llvm::Value* count =
+        builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), rounds), builder.getInt32(1));
+    builder.CreateStore(count, rounds);
+    builder.CreateCondBr(builder.CreateIsNull(builder.CreateAnd(count, kRoundsPerPoll - 1)), poll, body);
+    builder.SetInsertPoint(poll);
+    llvm::Value* status = builder.CreateLoad(builder.getInt64Ty(), entry.getArg(entry.arg_size() - 1), true);
+    builder.CreateCondBr(builder.CreateIsNull(status), body, ended);
+  }
+  // What the optimizer has inferred may no longer hold.
+  entry.removeFnAttr(llvm::Attribute::Memory);
+  entry.removeFnAttr(llvm::Attribute::NoReturn);
+  entry.setAttributes(entry.getAttributes().removeParamAttributes(context, entry.arg_size() - 1));
+  llvm::DominatorTree dominators(entry);
+  llvm::PromoteMemToReg(rounds, dominators);
+}
+
 std::unique_ptr<llvm::TargetMachine> createGpuMachine(const std::string& architecture) {
   TargetInfo target{.triple = "nvptx64-nvidia-cuda", .llvmTriple = "nvptx64-nvidia-cuda"};
   requireBackend(target);
@@ -267,6 +330,8 @@ std::string emitPtx(std::span<const gpu::Kernel> kernels, const PtxOptions& opti
     llvm::for_each(*module, keepSingles);
     if (problem = linkLibdevice(*module, options.libdevice); !problem.empty()) return;
     PassRunner(*machine).run(*module, "default<O3>");
+    for (const gpu::Kernel& kernel : kernels)
+      if (!kernel.sites.empty()) endWaitsAfterFailure(*module->getFunction(kernel.symbol));
     expandWideDivisions(*module);
     verify(*module);
     if (options.stopsAtIr)
