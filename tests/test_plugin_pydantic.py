@@ -103,3 +103,44 @@ def test_whatever_validation_has_not_seen(sandbox):
     """
     result = sandbox.compare(program, "--compile-all")
     assert result.status == 0 and result.function("describe")["status"] != "python"
+
+
+@pytest.mark.parametrize("enabled", ["true", "false"])
+def test_string_annotations_find_their_callers_variables(sandbox, enabled):
+    sandbox.write("pyproject.toml", f"[tool.hasten.plugins.pydantic]\nenabled = {enabled}\n")
+    program = """
+        from pydantic import BaseModel, TypeAdapter as Adapter, validate_call
+
+        class Early(BaseModel):
+            z: "Later"
+
+        def work(n):
+            return sum(i * i % 7 for i in range(n))
+
+        def local_models():
+            class Node(BaseModel):
+                v: int
+            class Tree(BaseModel):
+                nodes: list["Node"]
+            return Tree(nodes=[{"v": work(10)}])
+
+        def adapter():
+            Row = dict[str, int]
+            return Adapter("list[Row]").validate_python([{"a": work(10)}])
+
+        def rebuild():
+            Later = int
+            Early.model_rebuild()
+            return Early(z=work(10))
+
+        def validated():
+            Count = int
+            @validate_call
+            def twice(n: "Count"):
+                return n * 2
+            return twice("4")
+
+        print(local_models(), adapter(), rebuild(), validated())
+    """
+    result = sandbox.compare(program, "--compile-all")
+    assert result.status == 0 and result.function("work")["status"] != "python"

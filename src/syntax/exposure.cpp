@@ -4,6 +4,7 @@
 #include "syntax/exposure.h"
 
 #include "runtime/vocabulary.h"
+#include "syntax/frame_readers.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -144,6 +145,7 @@ public:
         scanAttribute(attribute.name("attr"), !attribute["ctx"].is(Kind::Load), module, attribute);
       for (Node string : module.file->scopes->strings) scanString(module, string);
     }
+    for (const auto& [scope, culprit] : findFramesReadByPackages(project_)) needFrame(scope, culprit);
     result_.plugins = project_.plugins;
     if (!project_.plugins.empty())
       for (const ProjectModule& module : project_.modules) scanForPlugins(module);
