@@ -99,6 +99,23 @@ def test_patches_from_before_the_first_region_count(sandbox):
     assert missed(notes_of(sandbox, program)) == ["function", "python", "method"]
 
 
+def test_a_run_of_assignments_ends_where_it_would_keep_a_replaced_tensor(sandbox):
+    program = """
+        import torch
+        from observe import show
+
+        def scale(q, k):
+            q = q * 0.5
+            q = q + 1
+            k = k * 0.5
+            k = k + q
+            return k
+
+        show("two runs", scale, torch.ones(3), torch.ones(3))
+        """
+    assert notes_of(sandbox, program)["two runs"]["regions"] == 2
+
+
 def test_dynamo_traces_through_regions_and_prologues(sandbox):
     program = """
         import torch

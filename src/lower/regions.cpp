@@ -69,6 +69,11 @@ bool mayReplaceOperation(const syntax::ProjectModule& module, const RegionRules&
 
 bool hasCallIn(Node node) { return node.is(Kind::Call) || std::ranges::any_of(node.children(), hasCallIn); }
 
+void addNamesReadIn(Node node, std::set<std::string>& names) {
+  if (node.is(Kind::Name)) names.insert(node.name("id"));
+  for (const Node child : node.children()) addNamesReadIn(child, names);
+}
+
 /// Neither a column nor a tensor of several elements has a truth.
 bool isTested(const Region::Slot& slot) {
   return slot.field == "test" || slot.field == "ifs" || slot.field == "guard" ||
@@ -171,10 +176,26 @@ private:
            rules_.operationsIn(node["value"]).value_or(0) != 0 && !guesser_.isNumber(node["value"], scope);
   }
 
+  /// A run holds its leaves until it ends. So once it has replaced one, which Python would free there, it
+  /// goes on only with that name.
+  size_t endOfRun(const std::vector<Object>& items, size_t first, const Scope& scope) {
+    std::set<std::string> read, assigned;
+    std::string replaced;
+    size_t end = first;
+    for (; end < items.size() && isJoinable(items[end], scope); ++end) {
+      const Node statement(items[end].get());
+      const std::string target = statement.list("targets")[0].name("id");
+      if (!replaced.empty() && target != replaced) break;
+      addNamesReadIn(statement["value"], read);
+      if (assigned.insert(target).second && read.contains(target)) replaced = target;
+    }
+    return end;
+  }
+
   void joinAssignments(Node parent, const std::string& field, const std::vector<Object>& items,
                        const Scope& scope) {
-    for (size_t first = 0, end = 0; first < items.size(); first = end + 1) {
-      for (end = first; end < items.size() && isJoinable(items[end], scope);) ++end;
+    for (size_t first = 0, end = 0; first < items.size(); first = std::max(end, first + 1)) {
+      end = endOfRun(items, first, scope);
       if (end - first < 2) continue;
       const Node opening(items[first].get());
       Region region =
