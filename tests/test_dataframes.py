@@ -149,6 +149,7 @@ def test_what_the_library_does_as_fast_is_left_to_it(sandbox):
         for length in 10, 50_000:
             a, s = pa.array(np.arange(length) / 2), pd.Series(np.arange(length) / 2)
             print(pc.sum(pc.add(pc.multiply(a, a), a)), pc.sum(pc.invert(pc.is_null(a))), (-abs(s)).sum())
+            print(s.fillna(0).astype(float).sum(), (s % 0.3 + 1).sum(), (~s.isna()).sum())
     """
     assert compare(sandbox, program, is_eager=False)[1] == 2
 
@@ -272,6 +273,8 @@ def test_apply_infers_pandas_dtypes(sandbox, flags):
         "x > 0 or 5",
         "'high' if x > 0 else 'low'",
         "x * 2**61",
+        "(x, 1)",
+        "[x] if x > 0 else {1: x}",
         "pd.Series([x, x + 1])",
     ]
     lines = [f"    for s in floats, ints:\n        show(s.apply(lambda x: {result}))" for result in results]
@@ -301,6 +304,53 @@ def test_apply_raises_from_within_pandas_after_the_same_effects(sandbox):
     """
     result, _, mapped = compare(sandbox, MAPPED + program)
     assert (result.status, mapped) == (0, 2)
+
+
+def test_a_string_that_arrow_refuses_raises_from_within_pandas(sandbox):
+    program = r"""
+    try:
+        floats.apply(lambda x: "a" if x > 0 else "\ud800")
+    except UnicodeEncodeError as error:
+        print([frame.name for frame in traceback.extract_tb(error.__traceback__)])
+    """
+    result, _, mapped = compare(sandbox, MAPPED + program, "--compile-all", "-O0")
+    assert "apply_standard" in result.stdout and mapped == 1
+
+
+def test_chained_assignment_warns(sandbox):
+    program = """
+        import pandas as pd
+
+        def by_label(frame):
+            for i in range(2):
+                frame["a"][i] = 0
+
+        def by_mask(frame):
+            frame[frame.a > 1]["a"] = 0
+
+        def by_row(frame):
+            frame.loc[0]["a"] = 0
+
+        def of_call(frame):
+            frame.dropna()["a"] = 0
+
+        def in_place(frame):
+            frame.a.fillna(0, inplace=True)
+
+        def updating(frame):
+            frame["a"].update(frame.a)
+
+        def fill(grid):
+            for i in range(len(grid)):
+                grid[i][i] = i
+
+        for change in by_label, by_mask, by_row, of_call, in_place, updating:
+            change(pd.DataFrame({"a": [1.0, None, 3.0], "b": "text"}))
+        fill([[0, 0], [0, 0]])
+    """
+    result = sandbox.compare(program, "--compile-all", "-O0")
+    assert result.stderr.count("ChainedAssignmentError:") == 6
+    assert result.function("fill")["status"] != "python"
 
 
 def test_other_receivers_of_apply_and_map_are_left_alone(sandbox):

@@ -64,9 +64,10 @@ public:
     const Term& result = terms_.back();
     require(result.isColumn() && !result.keepsChunks);
     const bool isArrow = result.isArrow() || result.flavor == Flavor::ArrowSeries;
-    const Handle isWorthwhile =
-        glue_.call("is_worthwhile", "(iLnn)", static_cast<int>(result.flavor),
-                   static_cast<long long>(length_), planner_.pass.weight(), planner_.slowCalls);
+    const size_t weight = std::max(planner_.pass.weight(), planner_.addedLoops) - planner_.addedLoops;
+    const Handle isWorthwhile = glue_.call("is_worthwhile", "(iLnn)", static_cast<int>(result.flavor),
+                                           static_cast<long long>(length_), weight, planner_.slowCalls);
+    require(isWorthwhile.get() != Py_NotImplemented);
     if (isWorthwhile.get() != Py_True) return Handle::borrow(Py_None);
     const Type truths = isArrow ? Type::Bits : Type::Bool;
     const Handle data =

@@ -61,13 +61,7 @@ T quotient(T a, T b) {
 
 template <class T>
 T flooredRemainder(T a, T b) {
-  T rest = 0;
-  if constexpr (std::is_floating_point_v<T>) {
-    rest = std::fmod(a, b);
-    if (rest == 0) return std::copysign(T{0}, b);
-  } else if (b != 0 && b != -1) {
-    rest = a % b;
-  }
+  const T rest = b != 0 && b != -1 ? a % b : 0;
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
@@ -101,7 +95,9 @@ Kernel numberKernel(Operation operation) {
   case Operation::Subtract: return loopOf<T, T, [](T a, T b) { return a - b; }>();
   case Operation::Multiply: return loopOf<T, T, [](T a, T b) { return a * b; }>();
   case Operation::Divide: return loopOf<T, T, quotient<T>>();
-  case Operation::Remainder: return loopOf<T, T, flooredRemainder<T>>();
+  case Operation::Remainder:
+    if constexpr (std::is_integral_v<T>) return loopOf<T, T, flooredRemainder<T>>();
+    return nullptr;
   case Operation::Negate: return loopOf<T, T, [](T a) { return -a; }>();
   case Operation::Less: return loopOf<Byte, T, [](T a, T b) { return a < b; }>();
   case Operation::LessEqual: return loopOf<Byte, T, [](T a, T b) { return a <= b; }>();

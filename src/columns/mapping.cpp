@@ -1,6 +1,7 @@
 // The function's loop turns a copy of the elements into its results, in place. Where those are not simply
-// numbers or strings, or it raises, pandas runs its own method after all, on a function that replays them. So
-// the program's function runs once for each element, and the dtype and the traceback are still pandas' work.
+// numbers, strings or containers, or it raises, pandas runs its own method after all, on a function that
+// replays them. So the program's function runs once for each element, and the dtype and the traceback are
+// still pandas' work.
 #include "columns/mapping.h"
 
 #include "runtime/region_constants.h"
@@ -21,6 +22,19 @@ Handle entryOf(const Handle& function) {
   for (Py_ssize_t i = 0; i < constants.size(); ++i)
     if (std::string_view(Py_TYPE(constants[i].get())->tp_name) == "hasten.Entry") return constants[i];
   return {};
+}
+
+/// Arrow refuses a surrogate, and that has to be raised from within pandas.
+bool isEncodableString(PyObject* item) {
+  if (!PyUnicode_CheckExact(item)) return false;
+  if (PyUnicode_KIND(item) == PyUnicode_1BYTE_KIND) return true;
+  for (Py_ssize_t i = 0; i < PyUnicode_GET_LENGTH(item); ++i)
+    if (Py_UNICODE_IS_SURROGATE(PyUnicode_READ_CHAR(item, i))) return false;
+  return true;
+}
+
+bool isPlainContainer(PyObject* item) {
+  return PyTuple_CheckExact(item) || PyList_CheckExact(item) || PyDict_CheckExact(item);
 }
 
 struct Results {
@@ -52,11 +66,10 @@ struct Results {
     traceback = Handle::ownOrNull(trail);
   }
 
-  bool areAllStrings() const {
+  bool areAll(bool (*isWanted)(PyObject*)) const {
     if (std::cmp_not_equal(PyList_GET_SIZE(others.get()), kinds.size())) return false;
     PyObject** items = PySequence_Fast_ITEMS(others.get());
-    return std::all_of(items, items + kinds.size(),
-                       [](PyObject* item) { return PyUnicode_CheckExact(item); });
+    return std::all_of(items, items + kinds.size(), isWanted);
   }
 
   /// Makes floats of ints that are among floats. Null if pandas has to decide.
@@ -119,7 +132,7 @@ Handle mapSeries(const Handle& glue, const Handle& series, const Handle& method,
   looped = true;
   if (!ran)
     results.takeException();
-  else if (results.areAllStrings())
+  else if (results.areAll(isEncodableString) || results.areAll(isPlainContainer))
     return glue.call("finish_mapping", "(OOs)", series.get(), results.others.get(), "object");
   else if (const char* dtype = results.settleDtype())
     return glue.call("finish_mapping", "(OOs)", series.get(), results.array.get(), dtype);

@@ -91,9 +91,9 @@ void Planner::seriesArithmetic(std::string_view spelling, const Term& a, const T
   // With other operands, the dtype depends on the values, or the bits on the C library.
   require(result.flavor == Flavor::NumpySeries && b.isNumber() && !isTruth(typeOf(a)));
   if (spelling == "%") {
-    require(!isNumberEqualTo(b, 0));
-    result.data =
-        pass.apply(Operation::Remainder, left, type == Type::Float32 ? exactlyAs(b, type) : as(b, type));
+    // NumPy's own loop over floats is faster.
+    require(isInteger(type) && !isNumberEqualTo(b, 0));
+    result.data = pass.apply(Operation::Remainder, left, as(b, type));
   } else if (isNumberEqualTo(b, 2)) {
     result.data = pass.apply(Operation::Multiply, left, left);
   } else {
@@ -226,7 +226,10 @@ Term Planner::seriesFunction(std::string_view name, const Arguments& arguments) 
     require(!isNaNNumber(filler) &&
             (filler.isColumn() ? filler.flavor == series.flavor : filler.flavor != Flavor::ArrowNumber));
     const bool hasNaNs = series.flavor == Flavor::NumpySeries && isFloat(series.data.type);
-    if (hasNaNs) series.valid = compared("==", series.data, series.data);
+    if (hasNaNs) {
+      series.valid = compared("==", series.data, series.data);
+      ++addedLoops;
+    }
     fillNulls(series, filler);
     return series;
   }

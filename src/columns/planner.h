@@ -62,6 +62,8 @@ public:
   Pass pass;
   /// How many binary operators and `where`s of Series it has planned. Each takes pandas tens of microseconds.
   size_t slowCalls = 0;
+  /// How many of the pass's loops save the library no loop of its own.
+  size_t addedLoops = 0;
 
   // pandas_rules.cpp. A method's first argument is its receiver.
   Term seriesOperator(std::string_view spelling, const Term& a, const Term& b);

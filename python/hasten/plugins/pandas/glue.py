@@ -83,14 +83,14 @@ def are_aligned(first: Any, other: Any) -> bool:
     return bool(type(first) is type(other) and first.dtype == other.dtype != object and first.equals(other))
 
 
-def is_worthwhile(flavor: int, length: int, weight: int, slow_calls: int) -> bool:
-    """`weight` counts the loops that do more than logic."""
+def is_worthwhile(flavor: int, length: int, weight: int, slow_calls: int) -> Any:
+    """`weight` counts the loops that do more than logic. NotImplemented says that no length would gain."""
     # numexpr has rules of its own for dtypes, and threads.
     if expressions.USE_NUMEXPR and length > expressions._MIN_ELEMENTS:
         return False
-    if flavor == _ARROW_SERIES and weight == 0:
-        return False
-    return slow_calls > 0 or (weight > 1 and length >= _LEAST_ROWS_OF_QUICK_CALLS)
+    if (flavor == _ARROW_SERIES and weight == 0) or (slow_calls == 0 and weight <= 1):
+        return NotImplemented
+    return slow_calls > 0 or length >= _LEAST_ROWS_OF_QUICK_CALLS
 
 
 def allocate_array(length: int, dtype: str) -> Any:
