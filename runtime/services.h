@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-using PyObject = struct _object; // NOLINT(bugprone-reserved-identifier)
+using PyObject = struct _object; // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace hasten::services {
 

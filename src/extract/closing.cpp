@@ -92,7 +92,7 @@ private:
 
   Object expression(Node node) {
     if (const Binding outside = lookUp(node); outside.value) {
-      const Object made = extractor_.expressionFor(outside, node.span());
+      Object made = extractor_.expressionFor(outside, node.span());
       if (!nodeOf(made).is(Kind::Name) || !isLocal(nodeOf(made).name("id"))) return made;
       return dottedName(extractor_.aliasOf(nodeOf(made).name("id")), node.span());
     }

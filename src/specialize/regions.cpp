@@ -149,7 +149,7 @@ void Interpreter::runRegion(const ir::Inst& marker, llvm::ArrayRef<ir::Inst> ins
 }
 
 Val Interpreter::intercept(const ir::Inst& inst) {
-  const Val receiver = operand(inst, 0);
+  Val receiver = operand(inst, 0);
   if (!RegionRunner::isArbitrary(receiver.type) || receiver.type.known) return receiver;
   return split(receiver, [&](const Val& member) {
     if (!member.type.is(Kind::Object)) return member;

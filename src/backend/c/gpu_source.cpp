@@ -34,7 +34,7 @@ const std::string& pythonNameOf(const gpu::Kernel& kernel) {
 
 /// `start(items)`, with as many lines as that takes.
 std::string withList(const std::string& start, llvm::ArrayRef<std::string> items) {
-  const std::string whole = start + "(" + listed(items) + ")";
+  std::string whole = start + "(" + listed(items) + ")";
   if (whole.size() <= kWidestHead) return whole;
   const std::string indent = "\n" + std::string(start.find_first_not_of(' ') + 8, ' ');
   std::string text = start + "(";

@@ -78,7 +78,7 @@ Item identityMatrix(const Call& call) {
 
 Item converted(const Call& call) {
   State& state = call.state;
-  const Item source = call.name == "asarray" ? unified(state, call[0]) : call[0];
+  Item source = call.name == "asarray" ? unified(state, call[0]) : call[0];
   const Value x = tensorOf(state, source);
   const bool isArray = source.is(Item::Kind::Array),
              isMethod = call.name == "astype" || call.name == "copy_method";

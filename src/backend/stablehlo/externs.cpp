@@ -14,7 +14,7 @@ using Sort = Item::Kind;
 /// A zero stands for a member that its union is not, so no run gets here with one.
 const Item& handleIn(const Item& operand) {
   if (operand.kind < Sort::Number) throw PathFails();
-  return operand;
+  return operand; // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 const std::string& textIn(const Item& operand) {

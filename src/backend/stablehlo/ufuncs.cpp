@@ -275,7 +275,7 @@ Item applyOperator(State& state, const std::string& name, bool isInPlace, llvm::
        (isInPlace && operands[0].isSequence())))
     throw Refusal("an operator on " + describe(state, operands[0]) + " and " +
                   describe(state, operands.back()) + " is not translated for XLA");
-  const Item target = isInPlace ? unified(state, operands[0]) : Item();
+  Item target = isInPlace ? unified(state, operands[0]) : Item();
   // That makes a difference to bools.
   const bool isSquare = name == "pow" && operands[0].is(Item::Kind::Array) &&
                         operands[1] == Item::number(state.graph().integer(2));

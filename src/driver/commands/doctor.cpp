@@ -128,7 +128,7 @@ std::vector<std::string> describeGpus() {
 }
 
 std::string describeLibdevice() {
-  const std::string file = findLibdevice(py::sys("path").toStrings());
+  std::string file = findLibdevice(py::sys("path").toStrings());
   if (!file.empty() && isFile(file)) return file;
   return (file.empty() ? "missing" : "missing at " + file) + "; only some of `math` on a GPU needs it";
 }
