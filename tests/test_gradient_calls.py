@@ -1,11 +1,8 @@
 """How a compiled gradient is called, what it is bound to, and when the reference runs instead."""
 
-import signal
 from pathlib import Path
 
 import pytest
-
-from harness import finish
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "gradients.py"
 
@@ -137,6 +134,7 @@ def test_the_tape_grows_and_threads_take_turns(sandbox):
 
 def test_ctrl_c_stops_an_endless_loop(sandbox):
     program = """
+        import signal
         import hasten
 
         def f(x, n):
@@ -147,12 +145,13 @@ def test_ctrl_c_stops_an_endless_loop(sandbox):
         slope = hasten.grad(f)
         slope(1.0, 1)
         print(slope.compiled, flush=True)
+        # It counts CPU time, so it comes once the loop has begun.
+        signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
         slope(1.0, 0)
         """
-    process = sandbox.start(sandbox.write("main.py", program))
-    assert process.stdout.readline() == b"True\n"
-    process.send_signal(signal.SIGINT)
-    assert "KeyboardInterrupt" in finish(process).stderr
+    result = sandbox.python(sandbox.write("main.py", program))
+    assert (result.stdout, result.last_error_line) == ("True\n", "KeyboardInterrupt")
 
 
 def test_it_compiles_what_hasten_has_compiled_already(sandbox):

@@ -1,5 +1,6 @@
 // What each lowered op means to the specializer. An op with no case here is left to CPython.
 
+#include "lower/dialect.h"
 #include "specialize/interpreter.h"
 #include "support/fault.h"
 
@@ -53,7 +54,9 @@ void Interpreter::runInst(const ir::Inst& inst) {
   case Op::Unreachable: return emit_.leave(Op::Unreachable);
   case Op::Poll:
     // The prelude's loops end in a time bounded by memory, as CPython's own do.
-    if (!inPrelude() && !program_.isStandalone) {
+    // A gradient is built as a standalone program, but runs in Python's process.
+    if (!inPrelude() &&
+        (!program_.isStandalone || (program_.dialect != nullptr && program_.dialect->name() == "grad"))) {
       const ir::Edge edge = failure();
       emit_.emit(Op::Poll).edges.push_back(edge);
     }
