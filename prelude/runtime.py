@@ -389,3 +389,24 @@ def c_fmod(x: float, y: float) -> float: ...
 
 @runtime("copysign", "pure")
 def c_copysign(x: float, y: float) -> float: ...
+
+
+# ---- Calls of C by address, for the vocabulary and for plugins
+
+
+# fmt: off
+@runtime("hasten_call_for_int")
+def call_for_int(
+    address: I64, may_block: bool, is_long: bool, i0: I64, i1: I64, i2: I64, i3: I64, i4: I64, i5: I64,
+    i6: I64, i7: I64, i8: I64, i9: I64, i10: I64, i11: I64,
+    f0: float, f1: float, f2: float, f3: float, f4: float, f5: float, f6: float, f7: float,
+) -> I64: ...
+
+
+@runtime("hasten_call_for_float")
+def call_for_float(
+    address: I64, may_block: bool, is_long: bool, i0: I64, i1: I64, i2: I64, i3: I64, i4: I64, i5: I64,
+    i6: I64, i7: I64, i8: I64, i9: I64, i10: I64, i11: I64,
+    f0: float, f1: float, f2: float, f3: float, f4: float, f5: float, f6: float, f7: float,
+) -> float: ...
+# fmt: on

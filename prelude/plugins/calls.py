@@ -17,11 +17,10 @@ from ..primitives import (
     tuple_join,
     tuple_length,
 )
+from ..runtime import call_for_float, call_for_int
 from .primitives import callback
 from .runtime import (
     begin_callback,
-    c_call_for_float,
-    c_call_for_int,
     current_callback,
 )
 
@@ -49,12 +48,12 @@ def c_call_arguments(address: int, numbers: Any) -> Any:
 
 def call_c(address: int, *numbers: Any) -> Any:
     """Calls a C function that gives a double, with the GIL. Each number is a float, or an int of 64 bits."""
-    return apply(c_call_for_float, c_call_arguments(address, numbers))
+    return apply(call_for_float, c_call_arguments(address, numbers))
 
 
 def call_c_for_int(address: int, *numbers: Any) -> Any:
     """The same, for one that gives an int of 64 bits."""
-    return apply(c_call_for_int, c_call_arguments(address, numbers))
+    return apply(call_for_int, c_call_arguments(address, numbers))
 
 
 @callback

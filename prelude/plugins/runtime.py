@@ -46,21 +46,3 @@ def callback_give(call: I64, integer: I64, real: float) -> None: ...
 
 @runtime("hasten_callback_array", "fails")
 def callback_array(call: I64, address: I64, count: I64) -> Object: ...
-
-
-# fmt: off
-@runtime("hasten_call_for_int")
-def c_call_for_int(
-    address: I64, may_block: bool, is_long: bool, i0: I64, i1: I64, i2: I64, i3: I64, i4: I64, i5: I64,
-    i6: I64, i7: I64, i8: I64, i9: I64, i10: I64, i11: I64,
-    f0: float, f1: float, f2: float, f3: float, f4: float, f5: float, f6: float, f7: float,
-) -> I64: ...
-
-
-@runtime("hasten_call_for_float")
-def c_call_for_float(
-    address: I64, may_block: bool, is_long: bool, i0: I64, i1: I64, i2: I64, i3: I64, i4: I64, i5: I64,
-    i6: I64, i7: I64, i8: I64, i9: I64, i10: I64, i11: I64,
-    f0: float, f1: float, f2: float, f3: float, f4: float, f5: float, f6: float, f7: float,
-) -> float: ...
-# fmt: on

@@ -26,7 +26,7 @@ from ..primitives import (
     tuple_join,
     tuple_length,
 )
-from ..runtime import I64, Object
+from ..runtime import I64, Object, call_for_float, call_for_int
 from ..standalone.runtime import new_token
 from .pointers import address_of_element, checked_index, is_pointer, reject, view_address, view_size
 
@@ -41,24 +41,6 @@ C_BUFFER = 5
 INT_REGISTERS = 6
 MOST_FOREIGN_INTS = 12
 MOST_FOREIGN_FLOATS = 8
-
-
-# fmt: off
-@runtime("hasten_call_for_int")
-def call_for_int(
-    address: I64, may_block: bool, is_long: bool, i0: I64, i1: I64, i2: I64, i3: I64, i4: I64, i5: I64,
-    i6: I64, i7: I64, i8: I64, i9: I64, i10: I64, i11: I64,
-    f0: float, f1: float, f2: float, f3: float, f4: float, f5: float, f6: float, f7: float,
-) -> I64: ...
-
-
-@runtime("hasten_call_for_float")
-def call_for_float(
-    address: I64, may_block: bool, is_long: bool, i0: I64, i1: I64, i2: I64, i3: I64, i4: I64, i5: I64,
-    i6: I64, i7: I64, i8: I64, i9: I64, i10: I64, i11: I64,
-    f0: float, f1: float, f2: float, f3: float, f4: float, f5: float, f6: float, f7: float,
-) -> float: ...
-# fmt: on
 
 
 @runtime("hasten_single_to_register", "pure")

@@ -140,11 +140,6 @@ def compiled(function: object) -> bool:
     return any(type(constant).__module__ == "hasten" for constant in constants)
 
 
-def never_compiled(_function: object) -> bool:
-    """The `compiled` of the modules whose kernels and sockets are only emulated."""
-    return False
-
-
 ptr = Subscriptable(lambda element: Annotated[Pointer, PointsTo(element, True)])
 const_ptr = Subscriptable(lambda element: Annotated[Pointer, PointsTo(element, False)])
 cast = Subscriptable(lambda element: lambda pointer: _cast(element, pointer))
